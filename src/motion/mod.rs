@@ -1,0 +1,15 @@
+//! The arithmetic of steering: a wish becomes an acceleration, a stack shares the
+//! accelerations out, and the integrator clamps what is left.
+
+mod heading;
+mod integrator;
+mod shares;
+mod vector;
+mod vehicle;
+
+pub(crate) use heading::turn_heading;
+pub(crate) use integrator::Drive;
+pub(crate) use shares::{Entries, StackKind, Wish};
+pub(crate) use vector::{FURTHEST, is_sane, truncate};
+pub use vehicle::Vehicle;
+pub(crate) use vehicle::{VEHICLE_NUMBERS, VehicleNumber};

@@ -1,0 +1,37 @@
+use glam::Vec3;
+
+/// The largest coordinate accepted anywhere. Its square still fits an `f32`.
+pub(crate) const FURTHEST: f32 = 1e12;
+
+/// Whether every coordinate is a number that distances can be taken between.
+pub(crate) fn is_sane(vector: Vec3) -> bool {
+    vector.abs().cmple(Vec3::splat(FURTHEST)).all()
+}
+
+/// Shortens a finite vector to at most `limit`, however long it is.
+#[inline]
+pub(crate) fn truncate(vector: Vec3, limit: f32) -> Vec3 {
+    let squared = vector.length_squared();
+    if squared.is_finite() {
+        let length = squared.sqrt();
+        if length > limit { vector * (limit / length) } else { vector }
+    } else {
+        vector.as_dvec3().clamp_length_max(limit.into()).as_vec3()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_vector_too_long_to_square_keeps_its_direction() {
+        assert_eq!(truncate(Vec3::new(0.0, -3e38, 0.0), 2.0), Vec3::new(0.0, -2.0, 0.0));
+    }
+
+    #[test]
+    fn nan_is_not_sane() {
+        assert!(!is_sane(Vec3::new(0.0, f32::NAN, 0.0)));
+        assert!(is_sane(Vec3::splat(-1e9)));
+    }
+}
