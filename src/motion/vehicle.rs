@@ -39,14 +39,14 @@ impl Default for Vehicle {
 #[derive(Debug)]
 pub(crate) struct VehicleNumber {
     pub name: &'static str,
-    pub least: f32,
+    pub least: f64,
     pub doc: &'static str,
     pub field: fn(&mut Vehicle) -> &mut f32,
 }
 
 impl VehicleNumber {
     /// Small enough that no product of two limits overflows.
-    pub const MOST: f32 = 1e9;
+    pub const MOST: f64 = 1e9;
 }
 
 pub(crate) static VEHICLE_NUMBERS: [VehicleNumber; 7] = [

@@ -43,10 +43,11 @@ impl Hits {
         &self.ranks[..self.count]
     }
 
-    /// Replaces the hits with those of `candidates` that pass `keep`.
-    pub fn choose(&mut self, candidates: &[u32], mut keep: impl FnMut(u32) -> bool) {
+    /// Replaces the hits with `ranks`.
+    pub fn choose(&mut self, ranks: impl Iterator<Item = u32>) {
         self.ranks.clear();
-        self.ranks.extend(candidates.iter().filter(|&&rank| keep(rank)));
+        self.ranks.extend(ranks);
+        self.ranks.sort_unstable();
         self.count = self.ranks.len();
     }
 

@@ -1,0 +1,88 @@
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+
+use super::Value;
+
+/// Whose keys these are: an agent's `memory`, or one entry's `own`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Scope(u32);
+
+impl Scope {
+    pub const MEMORY: Self = Self(0);
+
+    /// Taken from the name, so that an entry finds its keys again after a reload.
+    pub fn of_entry(name: &str) -> Self {
+        Self((xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32).max(1))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Slot {
+    scope: Scope,
+    key: SmolStr,
+    value: Value,
+}
+
+/// Named values. Most agents have a handful, so one list, in order of key, holds every scope.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record(Vec<Slot>);
+
+impl Clone for Record {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
+
+impl Record {
+    fn find(&self, scope: Scope, key: &[u8]) -> Option<usize> {
+        self.0.iter().position(|slot| slot.scope == scope && slot.key.as_bytes() == key)
+    }
+
+    pub fn get(&self, scope: Scope, key: &[u8]) -> Option<&Value> {
+        self.find(scope, key).map(|at| &self.0[at].value)
+    }
+
+    /// `None` removes the key. Returns whether the key is new.
+    pub fn set(&mut self, scope: Scope, key: &str, value: Option<Value>) -> bool {
+        match (self.find(scope, key.as_bytes()), value) {
+            (Some(at), Some(value)) => self.0[at].value = value,
+            (Some(at), None) => drop(self.0.remove(at)),
+            (None, Some(value)) => {
+                let at = self.0.partition_point(|slot| slot.key.as_str() < key);
+                self.0.reserve_exact(1);
+                self.0.insert(at, Slot { scope, key: key.into(), value });
+                return true;
+            }
+            (None, None) => {}
+        }
+        false
+    }
+
+    pub fn iter(&self, scope: Scope) -> impl Iterator<Item = (&str, &Value)> {
+        self.0.iter().filter(move |slot| slot.scope == scope).map(|slot| (slot.key.as_str(), &slot.value))
+    }
+
+    /// Keys in every scope.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether one scope is within the limits on keys and bytes.
+    pub fn check(&self, scope: Scope, most_keys: usize, most_bytes: usize) -> Result<(), String> {
+        if self.iter(scope).count() > most_keys {
+            Err(format!("a record may hold at most {most_keys} keys"))
+        } else if self.iter(scope).map(|(key, value)| key.len() + value.bulk()).sum::<usize>() > most_bytes {
+            Err(format!("a record may hold at most {most_bytes} bytes"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn clear_own(&mut self) {
+        self.0.retain(|slot| slot.scope == Scope::MEMORY);
+    }
+}

@@ -1,0 +1,180 @@
+//! What agents can learn of each other, from a snapshot taken as the step begins.
+
+use glam::Vec3;
+
+use super::{Agent, AgentId, Random};
+use crate::space::{Grid, Hits, Space};
+
+/// A tag with no more members than this is searched by list, however wide the radius.
+const FEW: usize = 64;
+
+/// An agent as others sense it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Body {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub heading: Vec3,
+    pub radius: f32,
+    pub id: AgentId,
+    pub behaviour: u32,
+}
+
+/// A tag, as the behaviours that carry it.
+#[derive(Debug)]
+pub(crate) struct Tag {
+    /// By behaviour.
+    pub carried: Vec<bool>,
+    /// The behaviours that are `true` above.
+    pub carriers: Vec<u32>,
+}
+
+/// Sums over a neighbourhood.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Flock {
+    pub count: usize,
+    pub centre: Vec3,
+    pub velocity: Vec3,
+    pub push: Vec3,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Senses {
+    pub grid: Grid,
+    /// By rank.
+    pub bodies: Vec<Body>,
+    /// For each behaviour, its first few members' ranks. One more than `FEW` means many.
+    members: Vec<Vec<u32>>,
+    cell: f32,
+    space: Space,
+}
+
+/// The way from `other` to `me` when they share a spot: opposite for the two, and fixed.
+pub(crate) fn parting(me: AgentId, other: AgentId, space: Space) -> Vec3 {
+    let away = Random::new(me.min(other).0).branch(me.max(other).0).direction(space);
+    if me < other { away } else { -away }
+}
+
+impl Senses {
+    pub fn rebuild(&mut self, agents: &[Agent], behaviours: usize, cell: f32, space: Space) {
+        (self.cell, self.space) = (cell, space);
+        self.grid.rebuild(agents.iter().map(|agent| agent.position), cell);
+        self.bodies.resize(agents.len(), Body::default());
+        self.members.resize(behaviours, Vec::new());
+        self.members.iter_mut().for_each(Vec::clear);
+        for (index, agent) in agents.iter().enumerate() {
+            let &Agent { position, velocity, heading, id, behaviour, .. } = agent;
+            let rank = self.grid.rank_of(index);
+            self.bodies[rank as usize] =
+                Body { position, velocity, heading, radius: agent.vehicle.radius, id, behaviour };
+            let members = &mut self.members[behaviour as usize];
+            if members.len() <= FEW {
+                members.push(rank);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn body(&self, rank: u32) -> &Body {
+        &self.bodies[rank as usize]
+    }
+
+    /// The members of `tag`, if they are few.
+    fn few(&self, tag: &Tag) -> Option<impl Iterator<Item = u32>> {
+        let lists = tag.carriers.iter().map(|&behaviour| &self.members[behaviour as usize]);
+        (lists.clone().map(Vec::len).sum::<usize>() <= FEW).then(|| lists.flatten().copied())
+    }
+
+    /// Whether a search for `tag` uses the grid, whose cells should then suit its radius.
+    pub fn uses_grid(&self, tag: Option<&Tag>) -> bool {
+        tag.is_none_or(|tag| self.few(tag).is_none())
+    }
+
+    /// Finds the others within `radius` of the agent at `rank`. Returns a count of the work done.
+    #[inline]
+    pub fn neighbours(&self, rank: u32, radius: f32, tag: Option<&Tag>, hits: &mut Hits) -> usize {
+        let centre = self.body(rank).position;
+        let Some(tag) = tag else { return self.grid.within(centre, radius, rank, hits) };
+        if let Some(members) = self.few(tag) {
+            let near = |other: u32| self.body(other).position.distance_squared(centre) <= radius * radius;
+            hits.choose(members.filter(|&other| other != rank && radius >= 0.0 && near(other)));
+            return FEW / 8;
+        }
+        let work = self.grid.within(centre, radius, rank, hits) + hits.ranks().len() / 4;
+        hits.retain(|other| tag.carried[self.body(other).behaviour as usize]);
+        work
+    }
+
+    /// The nearest other, and the work done. The lowest id wins a tie.
+    pub fn nearest(&self, rank: u32, radius: f32, tag: Option<&Tag>, hits: &mut Hits) -> (Option<u32>, usize) {
+        let centre = self.body(rank).position;
+        let mut reach = if self.uses_grid(tag) { radius.min(self.cell / 2.0) } else { radius };
+        let mut work = 0;
+        loop {
+            work += self.neighbours(rank, reach, tag, hits) + hits.ranks().len() / 4;
+            let order = |&other: &u32| {
+                let body = self.body(other);
+                (body.position.distance_squared(centre).to_bits(), body.id)
+            };
+            let found = hits.ranks().iter().copied().min_by_key(order);
+            if found.is_some() || reach >= radius {
+                return (found, work);
+            }
+            reach = if self.grid.is_covered_by(centre, reach) { radius } else { radius.min(reach * 3.0) };
+        }
+    }
+
+    /// Adds up the `others` that lie within `fov` radians, centred on the heading.
+    #[inline]
+    pub fn flock(&self, rank: u32, others: &[u32], radius: f32, fov: f32) -> Flock {
+        let me = self.body(rank);
+        let all_round = fov >= std::f32::consts::TAU;
+        let edge_of_view = if all_round { -2.0 } else { libm::cosf(fov.max(0.0) / 2.0) };
+        let fade = 1.0 / radius.max(1e-20);
+        let mut sum = Flock::default();
+        // Sum in grid order: float addition is not associative, and replays must match.
+        for &other in others {
+            let other = self.body(other);
+            let offset = other.position - me.position;
+            let distance = offset.length();
+            if !all_round && offset.dot(me.heading) < edge_of_view * distance {
+                continue;
+            }
+            sum.count += 1;
+            sum.centre += offset;
+            sum.velocity += other.velocity;
+            sum.push += if distance > 1e-15 {
+                offset * (fade - 1.0 / distance)
+            } else {
+                parting(me.id, other.id, self.space)
+            };
+        }
+        let mean = 1.0 / sum.count.max(1) as f32;
+        Flock { centre: me.position + sum.centre * mean, velocity: sum.velocity * mean, ..sum }
+    }
+}
+
+/// The radii that a step asked about, which set the next step's cell size.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Radii {
+    count: u64,
+    /// A float's bits are close to its logarithm, and add up exactly in any order.
+    bits: u64,
+}
+
+impl Radii {
+    #[inline]
+    pub fn note(&mut self, radius: f32) {
+        self.count += 1;
+        self.bits += u64::from(radius.clamp(0.25, 1e3).to_bits());
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.bits += other.bits;
+    }
+
+    /// Roughly their geometric mean.
+    pub fn typical(&self) -> Option<f32> {
+        self.bits.checked_div(self.count).map(|bits| f32::from_bits(bits as u32))
+    }
+}

@@ -1,0 +1,124 @@
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::AgentId;
+
+/// What memory, `vars`, messages and events can hold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Value {
+    /// A Lua number.
+    Number(f64),
+    /// A Lua boolean.
+    Bool(bool),
+    /// A Lua string.
+    Text(Arc<str>),
+    /// A Lua vector.
+    Vector(Vec3),
+    /// An agent, which may have gone since.
+    Agent(AgentId),
+    /// Values of the other kinds. Lists do not nest.
+    List(#[serde(deserialize_with = "flat_list")] Arc<[Value]>),
+}
+
+/// Reads a list without recursion, so that a damaged save cannot overflow the stack.
+fn flat_list<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Arc<[Value]>, D::Error> {
+    #[derive(Deserialize)]
+    enum Item {
+        Number(f64),
+        Bool(bool),
+        Text(Arc<str>),
+        Vector(Vec3),
+        Agent(AgentId),
+    }
+    let value = |item| match item {
+        Item::Number(number) => Value::Number(number),
+        Item::Bool(flag) => Value::Bool(flag),
+        Item::Text(text) => Value::Text(text),
+        Item::Vector(vector) => Value::Vector(vector),
+        Item::Agent(id) => Value::Agent(id),
+    };
+    Ok(Vec::<Item>::deserialize(from)?.into_iter().map(value).collect())
+}
+
+impl Value {
+    /// The number, if it is one.
+    pub fn as_number(&self) -> Option<f64> {
+        if let Self::Number(number) = self { Some(*number) } else { None }
+    }
+
+    /// The string, if it is one.
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// The vector, if it is one.
+    pub fn as_vector(&self) -> Option<Vec3> {
+        if let Self::Vector(vector) = self { Some(*vector) } else { None }
+    }
+
+    /// The bytes it holds beyond its own, as limits count them.
+    pub(crate) fn bulk(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::List(items) => items.iter().map(|item| 16 + item.bulk()).sum(),
+            _ => 0,
+        }
+    }
+
+    /// NaN has many bit patterns, which would spread into the hash.
+    pub(crate) fn check(&self) -> Result<(), &'static str> {
+        match self {
+            Self::Number(number) if number.is_nan() => Err("NaN cannot be stored or sent"),
+            Self::Vector(vector) if vector.is_nan() => Err("a vector with NaN cannot be stored or sent"),
+            Self::List(items) => items.iter().try_for_each(|item| match item {
+                Self::List(_) => Err("a list cannot hold another list"),
+                _ => item.check(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::Number(_) => "a number",
+            Self::Bool(_) => "a boolean",
+            Self::Text(_) => "a string",
+            Self::Vector(_) => "a vector",
+            Self::Agent(_) => "an agent",
+            Self::List(_) => "a list",
+        }
+    }
+}
+
+/// Writes the value as a behaviour file would.
+impl std::fmt::Display for Value {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Number(number) => write!(out, "{number}"),
+            Self::Bool(flag) => write!(out, "{flag}"),
+            Self::Text(text) => write!(out, "{text:?}"),
+            Self::Vector(v) if v.z == 0.0 => write!(out, "({}, {})", v.x, v.y),
+            Self::Vector(v) => write!(out, "({}, {}, {})", v.x, v.y, v.z),
+            Self::Agent(id) => write!(out, "agent {id}"),
+            Self::List(items) => {
+                write!(out, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}
+
+macro_rules! value_from {
+    ($($from:ty => $variant:ident),*) => {$(
+        impl From<$from> for Value {
+            fn from(value: $from) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+value_from!(f64 => Number, f32 => Number, i32 => Number, bool => Bool, &str => Text, String => Text);
+value_from!(Vec3 => Vector, AgentId => Agent, Vec<Value> => List);

@@ -1,0 +1,237 @@
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+
+use super::SourceFile;
+
+/// Characters kept of a message, which may quote a script's own text.
+const LONGEST_MESSAGE: usize = 600;
+
+/// A stretch of a file.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub file: Arc<SourceFile>,
+    pub span: Range<usize>,
+}
+
+impl Place {
+    /// The whole of a line, less its indent.
+    pub fn line(file: &Arc<SourceFile>, number: usize) -> Self {
+        let start = file.line_start(number);
+        let line = file.text[start..].lines().next().unwrap_or_default();
+        let start = start + line.len() - line.trim_start().len();
+        Self { file: file.clone(), span: start..start + line.trim().len() }
+    }
+
+    /// The first `word` from line `number` on, or else that line.
+    pub fn near(file: &Arc<SourceFile>, number: usize, word: &str) -> Self {
+        Self::line(file, number).find(word)
+    }
+
+    /// The first whole `word` from here on that is not in a Lua comment, or else this place.
+    pub fn find(&self, word: &str) -> Self {
+        let text = &self.file.text;
+        let joins = |c: char| word.is_ascii() && (c.is_alphanumeric() || c == '_');
+        let stands_alone = |&at: &usize| {
+            let before = text[..at].rsplit('\n').next().unwrap_or_default();
+            !before.ends_with(joins) && !before.contains("--") && !text[at + word.len()..].starts_with(joins)
+        };
+        let found = text[self.span.start..].match_indices(word).take(64).map(|(at, _)| self.span.start + at);
+        match found.filter(|_| !word.is_empty()).find(stands_alone) {
+            Some(at) => Self { file: self.file.clone(), span: at..at + word.len() },
+            None => self.clone(),
+        }
+    }
+
+    pub fn line_number(&self) -> usize {
+        self.file.text[..self.span.start].bytes().filter(|&byte| byte == b'\n').count() + 1
+    }
+
+    /// `hint` goes under the marked text, and may be empty.
+    pub fn error(&self, message: impl AsRef<str>, hint: impl AsRef<str>) -> Diagnostic {
+        let mut diagnostic = Diagnostic::in_file(&self.file.name, message);
+        diagnostic.0.place = Some(self.clone());
+        diagnostic.0.hint = shortened(hint.as_ref());
+        diagnostic
+    }
+
+    pub fn warning(&self, message: impl AsRef<str>, hint: impl AsRef<str>) -> Diagnostic {
+        let mut diagnostic = self.error(message, hint);
+        diagnostic.0.is_warning = true;
+        diagnostic
+    }
+}
+
+/// Also keeps a file's escape codes away from the terminal.
+fn shortened(text: &str) -> String {
+    text.chars().take(LONGEST_MESSAGE).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// A hint for a `name` that is not among those `known`.
+pub(crate) fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
+    let mut known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    known.sort_unstable();
+    known.dedup();
+    let name = name.chars().take(80).collect::<String>().to_lowercase();
+    let likeness = |other: &String| {
+        let other = other.to_lowercase();
+        let holds = name.len() > 2 && other.len() > 2 && (other.contains(&name) || name.contains(&other));
+        strsim::normalized_damerau_levenshtein(&name, &other) + if holds { 0.3 } else { 0.0 }
+    };
+    let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match nearest {
+        None => "there are none".into(),
+        Some(nearest) if likeness(nearest) >= 0.5 => format!("did you mean `{nearest}`?"),
+        Some(_) if known.len() <= 12 => format!("expected one of `{}`", known.join("`, `")),
+        Some(nearest) => format!("the nearest name is `{nearest}`"),
+    }
+}
+
+/// Something wrong in a file. Displays as an annotated snippet.
+#[derive(Clone, PartialEq)]
+pub struct Diagnostic(Box<Details>);
+
+#[derive(Clone, PartialEq)]
+struct Details {
+    file: String,
+    place: Option<Place>,
+    message: String,
+    hint: String,
+    note: String,
+    is_warning: bool,
+}
+
+impl Diagnostic {
+    /// A fault of a whole file or folder.
+    pub(crate) fn in_file(file: &str, message: impl AsRef<str>) -> Self {
+        Self(Box::new(Details {
+            file: file.into(),
+            place: None,
+            message: shortened(message.as_ref()),
+            hint: String::new(),
+            note: String::new(),
+            is_warning: false,
+        }))
+    }
+
+    pub(crate) fn with_note(mut self, note: impl AsRef<str>) -> Self {
+        self.0.note = shortened(note.as_ref());
+        self
+    }
+
+    /// The file's path, starting from the pack's path as it was given.
+    pub fn file(&self) -> &str {
+        &self.0.file
+    }
+
+    /// Counts from 1. `None` when the fault is the whole file's.
+    pub fn line(&self) -> Option<usize> {
+        self.0.place.as_ref().map(Place::line_number)
+    }
+
+    /// The cause, in one line.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// A warning does not stop a pack from loading.
+    pub fn is_warning(&self) -> bool {
+        self.0.is_warning
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { file, place, message, hint, note, is_warning } = &*self.0;
+        let title = if *is_warning { Level::WARNING } else { Level::ERROR }.primary_title(message);
+        let mut group = match place {
+            None => title.element(Origin::path(file)),
+            Some(place) => {
+                let (text, at) = (&place.file.text, place.span.start);
+                // A file may be one enormous line.
+                let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+                let start = start.max(text.floor_char_boundary(at.saturating_sub(2000)));
+                let shown = &text[start..text.floor_char_boundary(at + 2000)];
+                let line = shown.lines().next().unwrap_or_default();
+                let span = (at - start).min(line.len())..(place.span.end - start).min(line.len());
+                let mark = AnnotationKind::Primary.span(span).label((!hint.is_empty()).then_some(hint));
+                title.element(Snippet::source(line).path(file).line_start(place.line_number()).annotation(mark))
+            }
+        };
+        if !note.is_empty() {
+            group = group.element(Level::NOTE.message(note));
+        }
+        out.write_str(&Renderer::plain().render(&[group]))
+    }
+}
+
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "\n{self}")
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// Everything that was found wrong, each thing once.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Diagnostics(Vec<Diagnostic>);
+
+impl Diagnostics {
+    /// Nobody reads further than this, and a hostile file could have millions.
+    const MOST: usize = 200;
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.0.len() >= Self::MOST
+    }
+
+    pub(crate) fn push(&mut self, diagnostic: Diagnostic) {
+        let repeats = |seen: &Diagnostic| {
+            let span = |of: &Diagnostic| of.0.place.as_ref().map(|place| place.span.clone());
+            span(seen) == span(&diagnostic)
+                && seen.0.file == diagnostic.0.file
+                && seen.0.message == diagnostic.0.message
+        };
+        if !self.is_full() && !self.0.iter().any(repeats) {
+            self.0.push(diagnostic);
+        }
+    }
+
+    pub(crate) fn append(&mut self, others: Self) {
+        others.0.into_iter().for_each(|diagnostic| self.push(diagnostic));
+    }
+
+    /// Notes a failure, so that reading can go on and find the next.
+    pub(crate) fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|diagnostic| self.push(diagnostic)).ok()
+    }
+
+    /// `value`, if nothing was found.
+    pub(crate) fn or<T>(self, value: T) -> Result<T, Self> {
+        if self.0.is_empty() { Ok(value) } else { Err(self) }
+    }
+}
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+impl std::ops::Deref for Diagnostics {
+    type Target = [Diagnostic];
+
+    fn deref(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"))
+    }
+}
+
+impl std::error::Error for Diagnostics {}

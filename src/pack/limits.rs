@@ -1,0 +1,70 @@
+use std::time::Duration;
+
+/// How much a pack, a scene or a script may ask for. The defaults are far above honest use.
+///
+/// Games in lockstep must use the same limits.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Work in one call to a script. A loop turn or a call is about 1, and senses cost what they
+    /// search.
+    pub fuel: u64,
+    /// Bytes in each thread's Lua VM.
+    pub script_memory: usize,
+    /// Lua calls inside one another.
+    pub call_depth: usize,
+    /// A last resort against one call that is slow without using much fuel. Unlike fuel, it
+    /// depends on the machine.
+    pub call_time: Duration,
+    /// Events from one call.
+    pub events: usize,
+    /// Messages from one call.
+    pub messages: usize,
+    /// Keys in one record: `memory`, an entry's `own`, or `vars`.
+    pub record_keys: usize,
+    /// Bytes of strings and lists in one record, event, message or script-made path.
+    pub record_bytes: usize,
+    /// Events kept for a host that does not drain them. The oldest go first.
+    pub queued_events: usize,
+    /// Bytes in a script.
+    pub script_bytes: usize,
+    /// Bytes in a behaviour file, a scene or a map.
+    pub file_bytes: usize,
+    /// Files and folders in a pack.
+    pub files: usize,
+    /// Depth of stacks, of `require`, of `extends` and of brackets in RON.
+    pub nesting: usize,
+    /// Entries in one brain, counted in every state.
+    pub entries: usize,
+    /// Agents alive at once.
+    pub agents: usize,
+    /// Cells in a map.
+    pub map_cells: usize,
+    /// Route searching in one step, in about the time of a corner examined. The search that
+    /// passes it is finished, and the rest wait.
+    pub route_work: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            fuel: 5_000_000,
+            script_memory: 128 << 20,
+            call_depth: 1000,
+            call_time: Duration::from_secs(1),
+            events: 256,
+            messages: 8192,
+            record_keys: 256,
+            record_bytes: 64 << 10,
+            queued_events: 1 << 20,
+            script_bytes: 512 << 10,
+            file_bytes: 32 << 20,
+            files: 10_000,
+            nesting: 32,
+            entries: 4096,
+            agents: 1_000_000,
+            map_cells: 2048 * 2048,
+            route_work: 4000,
+        }
+    }
+}
