@@ -1,0 +1,98 @@
+//! Turns a failed call into a message that a modder can act on.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::meter::{Frame, Meter, Trip};
+use super::raw::{Kind, Stack};
+use super::sandbox::GLOBALS;
+use crate::pack::{Diagnostic, Place, SourceFile, suggestion};
+
+pub(super) type Scripts = BTreeMap<String, Arc<SourceFile>>;
+
+/// What went wrong in one call. Cheap, as it may happen for every agent on every step.
+#[derive(Clone, Debug)]
+pub(super) struct Failure {
+    pub trip: Option<Trip>,
+    pub frame: Option<Frame>,
+    pub message: String,
+    unknown_global: String,
+}
+
+/// Splits Lua's `chunk:line: message`.
+pub(super) fn split_position(message: &str) -> Option<(&str, usize, &str)> {
+    let (position, rest) = message.split_once(": ")?;
+    let (chunk, line) = position.rsplit_once(':')?;
+    Some((chunk, line.parse().ok()?, rest))
+}
+
+impl Failure {
+    /// A call that returned something that it may not.
+    pub fn new(message: String) -> Self {
+        Self { trip: None, frame: None, message, unknown_global: String::new() }
+    }
+
+    /// Takes the failure out of the meter. If the call raised an error, it is on top of `stack`.
+    pub fn take(meter: &Meter, stack: Stack, result: Result<(), bool>) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]).into_owned();
+        let mut message = match result {
+            Ok(()) => String::new(),
+            Err(_) => stack.bytes(-1, text).unwrap_or_else(|| {
+                format!("the script raised {} as its error", super::values::describe(stack, -1))
+            }),
+        };
+        if result == Err(true) {
+            meter.trip(Trip::Memory);
+        } else if message.ends_with("stack overflow") && stack.kind(-1) == Kind::String {
+            meter.stop("calls are nested too deeply (stack overflow): is a recursion endless?".into());
+        }
+        let (trip, frame) = meter.take_failure();
+        match &trip {
+            Some(Trip::Memory) => {
+                message = format!("the script ran out of memory (the limit is {} bytes)", meter.limits.script_memory);
+            }
+            Some(Trip::Other(reason)) => message.clone_from(reason),
+            None => {}
+        }
+        Self { trip, frame, message, unknown_global: meter.unknown_global.take() }
+    }
+
+    /// `function` is where the failing function begins, for when Lua cannot say more.
+    pub fn diagnose(&self, scripts: &Scripts, function: &Place) -> Diagnostic {
+        let line_in = |chunk: &str, line| Some(Place::line(scripts.get(chunk)?, line));
+        let (named, message) = match split_position(&self.message) {
+            Some((chunk, line, rest)) if chunk == "prelude" || scripts.contains_key(chunk) => {
+                (line_in(chunk, line), rest)
+            }
+            _ => (None, self.message.as_str()),
+        };
+        let found = named.or_else(|| self.frame.as_ref().and_then(|frame| line_in(&frame.chunk, frame.line)));
+        let place = found.unwrap_or_else(|| function.clone());
+        let called = self.frame.as_ref().and_then(|frame| frame.called.as_deref());
+        let called = called.filter(|&name| name != "magnitude" && GLOBALS.contains(&name)).unwrap_or("length");
+        let message = message.replace("'magnitude'", &format!("'{called}'"));
+
+        let global = place.find(&self.unknown_global);
+        if global != place && place.span.contains(&global.span.start) && message.contains("nil") {
+            let name = &self.unknown_global;
+            let hint = if SEALED.contains(&name.as_str()) {
+                format!("`{name}` is not available to scripts")
+            } else {
+                format!("`{name}` is not defined; {}", suggestion(name, GLOBALS))
+            };
+            return global.error(message, hint);
+        }
+        let hint = if message.contains("readonly table") {
+            "a script cannot change agents, params, modules or globals; keep state in `me.memory` or `own`"
+        } else {
+            ""
+        };
+        place.error(message, hint)
+    }
+}
+
+/// Lua's own globals that the sandbox leaves out.
+const SEALED: [&str; 17] = [
+    "_G", "buffer", "collectgarbage", "coroutine", "debug", "dofile", "gcinfo", "getfenv", "io", "load", "loadfile",
+    "loadstring", "newproxy", "os", "package", "setfenv", "_ENV",
+];

@@ -1,0 +1,180 @@
+//! Behaviours bound to their scripts: all that a step needs to know, and nothing of any one VM.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::definitions::{Catalogue, Param};
+use super::failure::Scripts;
+use super::host::Host;
+use crate::crowd::{Agent, AgentId, Random, Scope, Tag};
+use crate::motion::{StackKind, Vehicle, VehicleNumber};
+use crate::pack::Place;
+
+/// A seeded difference between agents of one behaviour.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Variation {
+    /// From its key, so that an agent keeps its place in the range across reloads.
+    label: u64,
+    spread: f32,
+}
+
+impl Variation {
+    pub fn new(key: &str, spread: f32) -> Self {
+        Self { label: xxhash_rust::xxh3::xxh3_64(key.as_bytes()), spread }
+    }
+
+    pub fn factor(&self, seed: Random, id: AgentId) -> f64 {
+        1.0 + f64::from(self.spread) * seed.branch(id.0).branch(self.label).signed()
+    }
+}
+
+/// What a call gets as `p`.
+#[derive(Debug, Default)]
+pub(crate) struct ParamTable {
+    pub params: Vec<Param>,
+    /// Indices into `params`.
+    pub varied: Vec<(usize, Variation)>,
+}
+
+impl ParamTable {
+    /// The numbers that are this agent's own.
+    pub fn varied(&self, seed: Random, id: AgentId) -> impl Iterator<Item = (&str, f64)> {
+        self.varied.iter().filter_map(move |(index, variation)| {
+            let param = &self.params[*index];
+            let value = param.value.as_number()? * variation.factor(seed, id);
+            Some((param.name.as_str(), if value.is_nan() { param.min } else { value.max(param.min).min(param.max) }))
+        })
+    }
+}
+
+/// An entry or a hook of one brain: the unit that is reported, timed and switched off.
+#[derive(Debug)]
+pub(crate) struct Site {
+    /// The brain's name and the entry's or hook's, as in `deer/run.evade`.
+    pub key: String,
+    /// What time spent here counts towards: the recipe's name, or else the key.
+    pub account: Arc<str>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Hook {
+    pub function: usize,
+    pub site: usize,
+    pub params: usize,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub(crate) enum Work {
+    Script(Hook),
+    Host { recipe: usize, params: usize },
+    /// Indices into the role's entries.
+    Stack(StackKind, Vec<usize>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Entry {
+    /// Without one it cannot be tuned.
+    pub name: Option<String>,
+    /// What explanations call it.
+    pub label: Arc<str>,
+    pub depth: usize,
+    pub place: Option<Place>,
+    pub site: usize,
+    pub scope: Scope,
+    pub weight: f32,
+    pub weight_variation: Option<Variation>,
+    pub speed: f32,
+    pub target: Option<Hook>,
+    pub work: Work,
+    /// The recipe's own params, as opposed to the brain's.
+    pub params: Option<usize>,
+}
+
+/// A behaviour in one of its states.
+#[derive(Debug, Default)]
+pub(crate) struct Role {
+    pub behaviour: u32,
+    /// `None` if the host moves it.
+    pub state: Option<Arc<str>>,
+    /// The first is the whole `steer`, and each stack comes before its entries.
+    pub entries: Vec<Entry>,
+    pub enter: Option<Hook>,
+    pub exit: Option<Hook>,
+    /// The brain's before the state's, here and in `on`.
+    pub think: Vec<Hook>,
+    pub on: Vec<(String, Hook)>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Behaviour {
+    pub name: Arc<str>,
+    pub script: Option<String>,
+    pub vehicle: Vehicle,
+    pub vehicle_variations: Vec<(&'static VehicleNumber, Variation)>,
+    pub think_interval: f64,
+    pub think_variation: Option<Variation>,
+    /// The brain's.
+    pub params: usize,
+    pub roles: Range<u32>,
+    pub start: u32,
+    /// Whether any state has a hook.
+    pub thinks: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Program {
+    /// By name.
+    pub behaviours: Vec<Behaviour>,
+    pub roles: Vec<Role>,
+    pub sites: Vec<Site>,
+    pub tables: Vec<ParamTable>,
+    pub tags: FxHashMap<Box<[u8]>, Tag>,
+    pub catalogue: Catalogue,
+    pub scripts: Scripts,
+    pub host: Arc<Host>,
+}
+
+impl Program {
+    pub fn behaviour_named(&self, name: &str) -> Option<u32> {
+        self.behaviours.binary_search_by(|behaviour| (*behaviour.name).cmp(name)).ok().map(|index| index as u32)
+    }
+
+    #[inline]
+    pub fn behaviour(&self, index: u32) -> &Behaviour {
+        &self.behaviours[index as usize]
+    }
+
+    #[inline]
+    pub fn role(&self, index: u32) -> &Role {
+        &self.roles[index as usize]
+    }
+
+    /// The role of `behaviour` in the state `name`.
+    pub fn role_named(&self, behaviour: u32, name: &[u8]) -> Option<u32> {
+        let is_named = |&role: &u32| self.role(role).state.as_ref().is_some_and(|state| state.as_bytes() == name);
+        self.behaviour(behaviour).roles.clone().find(is_named)
+    }
+
+    pub fn states(&self, behaviour: u32) -> impl Iterator<Item = &str> {
+        self.behaviour(behaviour).roles.clone().filter_map(|role| self.role(role).state.as_deref())
+    }
+
+    /// Gives an agent a behaviour: in `role` if it has that already, or else from the start.
+    pub fn cast(&self, agent: &mut Agent, behaviour: u32, role: Option<u32>, seed: Random, step: u64) {
+        let Behaviour { script, vehicle, vehicle_variations, start, .. } = self.behaviour(behaviour);
+        let before = (agent.vehicle.radius, agent.scripted);
+        (agent.behaviour, agent.scripted, agent.vehicle) = (behaviour, script.is_some(), *vehicle);
+        for (number, variation) in vehicle_variations {
+            let field = (number.field)(&mut agent.vehicle);
+            *field = (f64::from(*field) * variation.factor(seed, agent.id)).max(number.least) as f32;
+        }
+        agent.placed |= before != (agent.vehicle.radius, agent.scripted);
+        match role {
+            Some(role) => agent.mind.role = role,
+            None => agent.mind.enter(*start, step),
+        }
+    }
+}
