@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Progress, Record};
 use crate::motion::{Drive, Vehicle};
-use crate::space::{Route, Track};
+use crate::space::{Route, Terrain, Track};
 
 /// Names an agent. Ids count up from 0 in spawn order, and are never reused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -69,6 +69,15 @@ pub(crate) enum Course {
     Own(Arc<Track>),
 }
 
+impl Course {
+    pub fn track<'a>(&'a self, terrain: &'a Terrain) -> Option<&'a Arc<Track>> {
+        match self {
+            Self::Named(name) => terrain.paths.get(&**name),
+            Self::Own(track) => Some(track),
+        }
+    }
+}
+
 /// All that an agent's scripts can change.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Mind {
@@ -83,7 +92,7 @@ pub(crate) struct Mind {
     /// The step on which the state was entered.
     pub entered: u64,
     pub path: Option<Course>,
-    pub route: Option<Route>,
+    pub routes: Vec<Route>,
     pub record: Record,
 }
 
@@ -97,7 +106,7 @@ impl Default for Mind {
             facing: None,
             entered: 0,
             path: None,
-            route: None,
+            routes: Vec::new(),
             record: Record::default(),
         }
     }
@@ -112,9 +121,10 @@ impl Clone for Mind {
 
     /// Reuses the record's room, so that drafting a change allocates nothing.
     fn clone_from(&mut self, source: &Self) {
-        let mut record = std::mem::take(&mut self.record);
+        let (mut record, mut routes) = (std::mem::take(&mut self.record), std::mem::take(&mut self.routes));
+        routes.clone_from(&source.routes);
         record.clone_from(&source.record);
-        *self = Self { record, path: source.path.clone(), route: source.route.clone(), ..*source };
+        *self = Self { record, routes, path: source.path.clone(), ..*source };
     }
 }
 

@@ -15,12 +15,13 @@ pub(crate) struct Body {
     pub velocity: Vec3,
     pub heading: Vec3,
     pub radius: f32,
+    pub speed: f32,
     pub id: AgentId,
     pub behaviour: u32,
 }
 
 /// A tag, as the behaviours that carry it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Tag {
     /// By behaviour.
     pub carried: Vec<bool>,
@@ -65,7 +66,7 @@ impl Senses {
             let &Agent { position, velocity, heading, id, behaviour, .. } = agent;
             let rank = self.grid.rank_of(index);
             self.bodies[rank as usize] =
-                Body { position, velocity, heading, radius: agent.vehicle.radius, id, behaviour };
+                Body { position, velocity, heading, radius: agent.vehicle.radius, speed: velocity.length(), id, behaviour };
             let members = &mut self.members[behaviour as usize];
             if members.len() <= FEW {
                 members.push(rank);

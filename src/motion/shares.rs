@@ -3,7 +3,7 @@ use glam::Vec3;
 use super::Drive;
 
 /// The least `weight * urgency` that takes over a `priority` stack.
-const MEANINGFUL: f32 = 0.05;
+pub(crate) const MEANINGFUL: f32 = 0.05;
 
 /// What an entry asks for. Its urgency is above zero.
 #[derive(Clone, Copy, Debug, PartialEq)]

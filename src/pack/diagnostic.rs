@@ -58,9 +58,7 @@ impl Place {
     }
 
     pub fn warning(&self, message: impl AsRef<str>, hint: impl AsRef<str>) -> Diagnostic {
-        let mut diagnostic = self.error(message, hint);
-        diagnostic.0.is_warning = true;
-        diagnostic
+        self.error(message, hint).into_warning()
     }
 }
 
@@ -114,6 +112,11 @@ impl Diagnostic {
             note: String::new(),
             is_warning: false,
         }))
+    }
+
+    pub(crate) fn into_warning(mut self) -> Self {
+        self.0.is_warning = true;
+        self
     }
 
     pub(crate) fn with_note(mut self, note: impl AsRef<str>) -> Self {

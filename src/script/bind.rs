@@ -123,8 +123,8 @@ impl Binder {
         };
         let (label, scope) = (name.as_deref().unwrap_or(unnamed).into(), Scope::of_entry(&key));
         let target = target.map(|target| hook(&target, self.params));
-        let weight_variation = None;
-        entries.push(Entry { name, label, depth, place, site, scope, weight, weight_variation, speed, target, work, params });
+        let (weight_place, weight_variation) = (None, None);
+        entries.push(Entry { name, label, depth, place, site, scope, weight, weight_place, weight_variation, speed, target, work, params });
         if let Action::Stack(kind, inner) = &action {
             let mut indices = Vec::new();
             for definition in inner {

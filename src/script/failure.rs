@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::meter::{Frame, Meter, Trip};
-use super::raw::{Kind, Stack};
+use super::raw::Stack;
 use super::sandbox::GLOBALS;
 use crate::pack::{Diagnostic, Place, SourceFile, suggestion};
 
@@ -32,6 +32,11 @@ impl Failure {
         Self { trip: None, frame: None, message, unknown_global: String::new() }
     }
 
+    pub fn out_of_memory(meter: &Meter) -> Self {
+        let message = format!("the script ran out of memory (the limit is {} bytes)", meter.limits.script_memory);
+        Self { trip: Some(Trip::Memory), ..Self::new(message) }
+    }
+
     /// Takes the failure out of the meter. If the call raised an error, it is on top of `stack`.
     pub fn take(meter: &Meter, stack: Stack, result: Result<(), bool>) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]).into_owned();
@@ -43,18 +48,21 @@ impl Failure {
         };
         if result == Err(true) {
             meter.trip(Trip::Memory);
-        } else if message.ends_with("stack overflow") && stack.kind(-1) == Kind::String {
+        } else if message.ends_with("stack overflow") {
             meter.stop("calls are nested too deeply (stack overflow): is a recursion endless?".into());
         }
         let (trip, frame) = meter.take_failure();
         match &trip {
-            Some(Trip::Memory) => {
-                message = format!("the script ran out of memory (the limit is {} bytes)", meter.limits.script_memory);
-            }
+            Some(Trip::Memory) => message = Self::out_of_memory(meter).message,
             Some(Trip::Other(reason)) => message.clone_from(reason),
             None => {}
         }
         Self { trip, frame, message, unknown_global: meter.unknown_global.take() }
+    }
+
+    /// Whether other input might have avoided it, as it would not a limit or a misspelt name.
+    pub fn is_about_a_value(&self) -> bool {
+        self.trip.is_none() && self.unknown_global.is_empty() && !self.message.contains(" no ")
     }
 
     /// `function` is where the failing function begins, for when Lua cannot say more.
@@ -67,7 +75,8 @@ impl Failure {
             _ => (None, self.message.as_str()),
         };
         let found = named.or_else(|| self.frame.as_ref().and_then(|frame| line_in(&frame.chunk, frame.line)));
-        let place = found.unwrap_or_else(|| function.clone());
+        let quoted = || message.split('`').nth(1).filter(|_| message.starts_with("there is no state"));
+        let place = found.unwrap_or_else(|| quoted().map_or(function.clone(), |name| function.find(name)));
         let called = self.frame.as_ref().and_then(|frame| frame.called.as_deref());
         let called = called.filter(|&name| name != "magnitude" && GLOBALS.contains(&name)).unwrap_or("length");
         let message = message.replace("'magnitude'", &format!("'{called}'"));

@@ -85,6 +85,8 @@ pub(crate) struct Entry {
     pub site: usize,
     pub scope: Scope,
     pub weight: f32,
+    /// Where a behaviour file set the weight.
+    pub weight_place: Option<Place>,
     pub weight_variation: Option<Variation>,
     pub speed: f32,
     pub target: Option<Hook>,
@@ -132,6 +134,8 @@ pub(crate) struct Program {
     pub sites: Vec<Site>,
     pub tables: Vec<ParamTable>,
     pub tags: FxHashMap<Box<[u8]>, Tag>,
+    /// How many functions each VM holds.
+    pub functions: usize,
     pub catalogue: Catalogue,
     pub scripts: Scripts,
     pub host: Arc<Host>,

@@ -171,6 +171,11 @@ macro_rules! luau {
     };
 }
 
+fn copy_text(from_luau: *const std::ffi::c_char) -> Option<String> {
+    // SAFETY: Luau gives null, or a terminated string that a function on the stack keeps alive.
+    (!from_luau.is_null()).then(|| unsafe { CStr::from_ptr(from_luau) }.to_string_lossy().into_owned())
+}
+
 impl<'a> Stack<'a> {
     fn context(self) -> &'a Context {
         let context = luau!(lua_getthreaddata(self));
@@ -183,25 +188,31 @@ impl<'a> Stack<'a> {
         luau!(lua_error(self))
     }
 
-    /// The innermost frame that is in a script's file.
-    pub fn script_frame(self) -> Option<Frame> {
-        let text = |pointer: *const std::ffi::c_char| {
-            // SAFETY: Luau gives null, or a terminated string that lives as long as its frame.
-            (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into_owned())
-        };
+    /// The script, line and name of a running function, or of one on the stack if `level` is negative.
+    fn info(self, level: i32) -> Option<(Option<String>, usize, Option<String>)> {
         // SAFETY: the struct is plain data, for Luau to fill in.
         let mut info: ffi::lua_Debug = unsafe { std::mem::zeroed() };
+        (luau!(lua_getinfo(self, level, c"sln".as_ptr(), &mut info)) != 0).then(|| {
+            let chunk = copy_text(info.source).and_then(|source| Some(source.strip_prefix('@')?.into()));
+            (chunk, info.currentline.max(1) as usize, copy_text(info.name))
+        })
+    }
+
+    /// The innermost frame that is in a script's file.
+    pub fn script_frame(self) -> Option<Frame> {
         let mut called = None;
-        for level in 0..64 {
-            if luau!(lua_getinfo(self, level, c"sln".as_ptr(), &mut info)) == 0 {
-                break;
+        for (chunk, line, name) in (0..64).map_while(|level| self.info(level)) {
+            if let Some(chunk) = chunk {
+                return Some(Frame { chunk, line, called });
             }
-            if let Some(chunk) = text(info.source)?.strip_prefix('@') {
-                return Some(Frame { chunk: chunk.into(), line: info.currentline.max(1) as usize, called });
-            }
-            called = text(info.name);
+            called = name;
         }
         None
+    }
+
+    /// The script that the function on top is from.
+    pub fn chunk_of_top(self) -> Option<String> {
+        self.info(-1)?.0
     }
 
     /// Calls the function under `arguments` values. An error is left on top, and the result says
@@ -387,8 +398,6 @@ impl<'a> Stack<'a> {
 
     /// Pushes a function's upvalue, counted from 1, and returns its name.
     pub fn push_upvalue(self, function: i32, number: i32) -> Option<String> {
-        let name = luau!(lua_getupvalue(self, function, number));
-        // SAFETY: null, or a terminated string that the function keeps alive.
-        (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned())
+        copy_text(luau!(lua_getupvalue(self, function, number)))
     }
 }

@@ -83,7 +83,10 @@ impl Program {
         let amount = param.value.as_number().unwrap_or_default() as f32;
         match knob {
             Knob::Param { table, index } => self.tables[table].params[index] = param,
-            Knob::Weight { role, entry } => self.roles[role].entries[entry].weight = amount,
+            Knob::Weight { role, entry } => {
+                let entry = &mut self.roles[role].entries[entry];
+                (entry.weight, entry.weight_place) = (amount, Some(place.clone()));
+            }
             Knob::Speed { role, entry } => self.roles[role].entries[entry].speed = amount,
         }
         Ok(())

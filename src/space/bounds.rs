@@ -14,6 +14,10 @@ pub enum Space {
 }
 
 impl Space {
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Plane { "Plane" } else { "Volume" }
+    }
+
     /// Drops the part of `vector` that this space does not have.
     #[inline]
     pub(crate) fn admit(self, vector: Vec3) -> Vec3 {
@@ -32,6 +36,12 @@ pub enum Edge {
     Wrap,
     /// It stops, as at a wall.
     Solid,
+}
+
+impl Edge {
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Wrap { "Wrap" } else { "Solid" }
+    }
 }
 
 /// The box that a world fits in.

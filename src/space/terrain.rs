@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::obstacles::Hit;
 use super::path::Track;
 use super::{Bounds, Edge, FlowField, Map, Obstacle, ObstacleId, Obstacles, Piece, Space};
 
@@ -18,6 +19,8 @@ pub(crate) struct Terrain {
     /// The host's obstacles and the map's walls.
     pub obstacles: Obstacles,
     pub next_obstacle: u64,
+    /// Goes up whenever an obstacle comes or goes.
+    pub revision: u64,
     pub paths: BTreeMap<String, Arc<Track>>,
     pub fields: BTreeMap<String, FlowField>,
 }
@@ -41,11 +44,25 @@ impl Terrain {
     pub fn add_obstacle(&mut self, obstacle: Obstacle) -> ObstacleId {
         let id = ObstacleId(self.next_obstacle);
         self.next_obstacle += 1;
+        self.revision += 1;
         self.obstacles.insert(id, obstacle, self.space);
         id
     }
 
-    /// Whether anything can stop a body.
+    pub fn remove_obstacle(&mut self, id: ObstacleId) -> Option<Obstacle> {
+        let removed = (id.0 < FIRST_MAP_WALL).then(|| self.obstacles.remove(id, self.space))?;
+        removed.inspect(|_| self.revision += 1)
+    }
+
+    /// The first obstacle or solid edge that a body of `padding` touches, and the pieces tried.
+    pub fn cast(&self, start: DVec3, motion: DVec3, padding: f64) -> (Option<Hit>, usize) {
+        let (hit, tried) = self.obstacles.cast(start, motion, padding);
+        let sides = self.sides().filter_map(|side| side.hit(start, motion, padding));
+        let hits = hit.into_iter().chain(sides.map(|(share, normal)| Hit { share, normal }));
+        (hits.min_by(|a, b| a.share.total_cmp(&b.share)), tried)
+    }
+
+    /// Whether nothing can stop a body.
     pub fn is_open(&self) -> bool {
         self.obstacles.is_empty() && self.solid_bounds().is_none()
     }

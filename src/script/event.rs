@@ -1,0 +1,78 @@
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::crowd::{AgentId, Value};
+use crate::pack::{Diagnostic, Diagnostics};
+
+/// Something that happened in a step.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A script called `me:emit(name, value)`.
+    Emitted {
+        /// Whose script.
+        agent: AgentId,
+        /// The script's name for the event.
+        name: Arc<str>,
+        /// `None` if the script gave none.
+        value: Option<Value>,
+    },
+    /// A brain moved to another state, or entered the same one again.
+    StateChanged {
+        /// Whose brain.
+        agent: AgentId,
+        /// The state that it left.
+        from: Arc<str>,
+        /// The state that it is in now.
+        to: Arc<str>,
+    },
+    /// An agent has wanted to move for a second and a half, and has got nowhere.
+    Stalled {
+        /// Which agent.
+        agent: AgentId,
+    },
+    /// There is no route to where an agent asked to go.
+    Unreachable {
+        /// Which agent.
+        agent: AgentId,
+        /// Where it wanted to go.
+        goal: Vec3,
+    },
+    /// Changed files are now in use.
+    Reloaded,
+    /// Changed files are wrong, and the last good ones are still in use.
+    ReloadFailed {
+        /// What is wrong.
+        diagnostics: Diagnostics,
+    },
+    /// A script failed. Each failure is reported once between reloads.
+    ScriptError {
+        /// The first agent that it failed for.
+        agent: AgentId,
+        /// Where and why.
+        diagnostic: Diagnostic,
+    },
+    /// A script called `print`.
+    Printed {
+        /// `None` while a file loads.
+        agent: Option<AgentId>,
+        /// One line.
+        text: String,
+    },
+}
+
+impl Event {
+    /// The agent that it is about.
+    pub fn agent(&self) -> Option<AgentId> {
+        match *self {
+            Self::Emitted { agent, .. }
+            | Self::StateChanged { agent, .. }
+            | Self::Stalled { agent }
+            | Self::Unreachable { agent, .. }
+            | Self::ScriptError { agent, .. } => Some(agent),
+            Self::Printed { agent, .. } => agent,
+            Self::Reloaded | Self::ReloadFailed { .. } => None,
+        }
+    }
+}
