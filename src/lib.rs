@@ -1,5 +1,55 @@
+//! Steering behaviours that modders write in Lua and designers tune in RON while the game runs.
+//!
+//! Rust owns the vehicles, the spatial index and the integrator. A script can only wish for a
+//! velocity, so no mod can hang, crash or desync the game.
+//!
+//! ```
+//! use moonsteer::{Event, Simulation, Vec3};
+//!
+//! let mut sim = Simulation::builder().seed(1).build()?;
+//! let deer = sim.spawn("deer", Vec3::ZERO)?;
+//! sim.spawn("wolf", Vec3::new(5.0, 0.0, 0.0))?;
+//! for _frame in 0..60 {
+//!     sim.advance(1.0 / 60.0);
+//!     for event in sim.drain_events() {
+//!         if let Event::StateChanged { agent, to, .. } = event {
+//!             println!("agent {agent}: {to}");
+//!         }
+//!     }
+//! }
+//! assert_eq!(sim.agent(deer)?.state(), Some("run"));
+//! # Ok::<(), moonsteer::Error>(())
+//! ```
+//!
+//! Start at [`Simulation`] and [`Builder`]. The manual is in the repository's `docs/`.
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+// The command line and the inspector are the only readers of some of the library's insides.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// Each module imports only from those above it.
 mod motion;
+
 mod space;
+
+mod crowd;
+
+mod pack;
+
+mod script;
+
+mod reload;
+
+mod simulation;
+
+pub use glam::{self, Vec3};
+
+pub use crate::crowd::{AgentId, Pose, Target, Value};
+pub use crate::motion::Vehicle;
+pub use crate::pack::{Diagnostic, Diagnostics, Limits};
+pub use crate::script::{Desire, Event, Other, Situation};
+pub use crate::simulation::{AgentRef, Builder, Error, NoSuchAgent, Simulation, Telemetry};
+pub use crate::space::{Bounds, Edge, FlowField, Map, Obstacle, ObstacleId, Path, Space};
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

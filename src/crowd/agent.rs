@@ -3,8 +3,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Progress, Record};
-use crate::motion::{Drive, Vehicle};
+use super::{Dodge, Progress, Record};
+use crate::motion::{Drive, Vehicle, is_sane};
 use crate::space::{Route, Terrain, Track};
 
 /// Names an agent. Ids count up from 0 in spawn order, and are never reused.
@@ -159,6 +159,7 @@ pub(crate) struct Agent {
     pub placed: bool,
     pub mind: Mind,
     pub progress: Progress,
+    pub dodge: Dodge,
     /// Before the last step, for drawing between steps.
     pub previous: Pose,
     pub corrections: u64,
@@ -178,6 +179,7 @@ impl Agent {
             placed: true,
             mind: Mind::default(),
             progress: Progress::at(position),
+            dodge: Dodge::default(),
             previous: Pose { position, heading: Vec3::X },
             corrections: 0,
         }
@@ -186,6 +188,19 @@ impl Agent {
     #[inline]
     pub fn drive(&self, dt: f32) -> Drive {
         Drive::new(&self.vehicle, self.mind.speed_scale, dt)
+    }
+
+    /// Whether its numbers are ones that a step could have left.
+    pub fn is_sound(&self) -> bool {
+        let (mind, dodge) = (&self.mind, self.dodge);
+        let aim = if let Some(Target::Point(point)) = mind.target { point } else { Vec3::ZERO };
+        let headings = [self.heading, self.previous.heading, mind.facing.unwrap_or(Vec3::X)];
+        [self.position, self.velocity / 1e4, self.previous.position / 4.0, aim].into_iter().all(is_sane)
+            && headings.into_iter().all(|heading| (heading.length() - 1.0).abs() < 1e-3)
+            && (0.0..=Mind::MOST_SPEED_SCALE).contains(&mind.speed_scale)
+            && [dodge.reach, dodge.detour, dodge.remaining].into_iter().all(f32::is_finite)
+            && self.corrections < u64::MAX / 2
+            && mind.routes.iter().all(Route::is_sound)
     }
 
     /// Puts it somewhere else at once, with no glide for the eye to follow.

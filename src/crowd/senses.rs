@@ -79,6 +79,10 @@ impl Senses {
         &self.bodies[rank as usize]
     }
 
+    pub fn behaviours_present(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.members).filter(|(_, members)| !members.is_empty()).map(|(behaviour, _)| behaviour)
+    }
+
     /// The members of `tag`, if they are few.
     fn few(&self, tag: &Tag) -> Option<impl Iterator<Item = u32>> {
         let lists = tag.carriers.iter().map(|&behaviour| &self.members[behaviour as usize]);

@@ -113,6 +113,14 @@ impl Files {
         }
         files
     }
+
+    /// Equal for the same text, wherever it lies and however its lines end.
+    pub fn fingerprint(&self) -> u64 {
+        let files = self.scripts.values().chain(self.behaviours.values().filter_map(|stack| stack.last()));
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        files.flatten().flat_map(|file| file.text.lines()).for_each(|line| hasher.update(line.as_bytes()));
+        hasher.digest()
+    }
 }
 
 fn read_memory(name: &str, files: &[(String, Vec<u8>)], limits: &Limits) -> Members {

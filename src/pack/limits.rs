@@ -40,8 +40,8 @@ pub struct Limits {
     pub agents: usize,
     /// Cells in a map.
     pub map_cells: usize,
-    /// Route searching in one step, in about the time of a corner examined. The search that
-    /// passes it is finished, and the rest wait.
+    /// Route searching in one step, each unit being about one place examined. A search that
+    /// passes it carries on in the next step.
     pub route_work: usize,
 }
 
@@ -64,7 +64,7 @@ impl Default for Limits {
             entries: 4096,
             agents: 1_000_000,
             map_cells: 2048 * 2048,
-            route_work: 4000,
+            route_work: 8000,
         }
     }
 }

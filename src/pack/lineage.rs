@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use super::{BehaviourFile, Diagnostic, Diagnostics, Files, Limits, Setting, suggestion};
+use super::{BehaviourFile, Diagnostic, Diagnostics, Files, Limits, Setting, SourceFile, suggestion};
 
 /// A behaviour's files, eldest first.
 #[derive(Debug)]
 pub(crate) struct Lineage {
     pub name: String,
+    /// The name of the last pack's file for it.
+    pub file: String,
     /// Its own name and its ancestors'.
     pub names: Vec<String>,
     pub files: Vec<Rc<BehaviourFile>>,
@@ -37,11 +40,15 @@ pub(crate) fn lineages(files: &Files, settings: &[Setting], limits: &Limits, fou
             found.push(Diagnostic::in_file(&file.name, format!("there is no behaviour `{name}`: {hint}")));
         }
     }
-    layers.keys().filter_map(|name| found.keep(trace(name, &layers, limits))?).collect()
+    let lineage = |(name, stack): (&String, &Vec<Option<Arc<SourceFile>>>)| {
+        let lineage = found.keep(trace(name, &layers, limits))??;
+        Some(Lineage { file: stack.last()?.as_ref()?.name.clone(), ..lineage })
+    };
+    files.behaviours.iter().filter_map(lineage).collect()
 }
 
 fn trace(name: &str, layers: &Layers, limits: &Limits) -> Result<Option<Lineage>, Diagnostic> {
-    let mut lineage = Lineage { name: name.into(), names: vec![name.into()], files: Vec::new() };
+    let mut lineage = Lineage { name: name.into(), file: String::new(), names: vec![name.into()], files: Vec::new() };
     let (mut current, mut stack) = (name, layers[name].as_slice());
     loop {
         let Some((Some(file), earlier)) = stack.split_last() else { return Ok(None) };

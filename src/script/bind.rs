@@ -63,6 +63,7 @@ impl Binder {
         let has_hooks = |role: &Role| role.enter.is_some() || !role.think.is_empty() || !role.on.is_empty();
         self.program.behaviours.push(Behaviour {
             name: lineage.name.as_str().into(),
+            file: lineage.file.clone(),
             script: script.map(|(name, _)| name.into()),
             params: self.params,
             roles: first..self.program.roles.len() as u32,

@@ -59,7 +59,7 @@ impl Loader {
         }
         lineages.extend(more(&catalogue));
         let (host, functions) = (self.host.clone(), vm.functions.len());
-        let program = Program { scripts, host, functions, ..bind(catalogue, &lineages, found) };
+        let program = Program { scripts, host, functions, fingerprint: files.fingerprint(), ..bind(catalogue, &lineages, found) };
         found.keep(vm.install(&program).map_err(internal))?;
         Some((program, vm))
     }

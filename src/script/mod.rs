@@ -40,7 +40,7 @@ pub(crate) use host::Host;
 pub use host::{Desire, Other, Situation};
 pub(crate) use load::{Loaded, Loader};
 pub(crate) use output::{Fault, Message, Output};
-pub(crate) use program::Program;
+pub(crate) use program::{Behaviour, Program, Role};
 pub(crate) use session::World;
 pub(crate) use tuning::Knob;
 pub(crate) use vm::{Pass, Vm};

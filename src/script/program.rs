@@ -113,6 +113,8 @@ pub(crate) struct Role {
 #[derive(Debug, Default)]
 pub(crate) struct Behaviour {
     pub name: Arc<str>,
+    /// The name of the last pack's file for it.
+    pub file: String,
     pub script: Option<String>,
     pub vehicle: Vehicle,
     pub vehicle_variations: Vec<(&'static VehicleNumber, Variation)>,
@@ -136,6 +138,8 @@ pub(crate) struct Program {
     pub tags: FxHashMap<Box<[u8]>, Tag>,
     /// How many functions each VM holds.
     pub functions: usize,
+    /// Of the files that it came from.
+    pub fingerprint: u64,
     pub catalogue: Catalogue,
     pub scripts: Scripts,
     pub host: Arc<Host>,
@@ -160,6 +164,12 @@ impl Program {
     pub fn role_named(&self, behaviour: u32, name: &[u8]) -> Option<u32> {
         let is_named = |&role: &u32| self.role(role).state.as_ref().is_some_and(|state| state.as_bytes() == name);
         self.behaviour(behaviour).roles.clone().find(is_named)
+    }
+
+    /// The behaviour of that name, and its role in that state if it has one.
+    pub fn find_role(&self, behaviour: &str, state: Option<&str>) -> Option<(u32, Option<u32>)> {
+        let behaviour = self.behaviour_named(behaviour)?;
+        Some((behaviour, self.behaviour(behaviour).roles.clone().find(|&role| self.role(role).state.as_deref() == state)))
     }
 
     pub fn states(&self, behaviour: u32) -> impl Iterator<Item = &str> {

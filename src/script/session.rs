@@ -136,6 +136,8 @@ impl<'a> Session<'a> {
         me.set_number(me_field::MASS, agent.vehicle.mass);
         me.set_number(me_field::MAX_FORCE, agent.vehicle.max_force);
         me.set_number(me_field::RESPONSE_TIME, agent.vehicle.response_time);
+        me.set_boolean(me_field::SOLID, agent.vehicle.solid);
+        me.set_number(me_field::AVOID_HORIZON, agent.vehicle.avoid_horizon);
         self.show_speeds(agent.vehicle.max_speed * agent.mind.speed_scale, 1.0);
         if self.is_watched() {
             self.output.borrow_mut().explanation.get_or_insert_default();

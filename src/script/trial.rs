@@ -24,7 +24,7 @@ pub(super) fn stand_ins(catalogue: &Catalogue) -> Vec<Lineage> {
     let stand_in = |name: &String| {
         let script = Some(Keyed { key: name.clone(), place: place.clone(), value: () });
         let files = vec![Rc::new(BehaviourFile { script, ..BehaviourFile::default() })];
-        Lineage { name: name.clone(), names: Vec::new(), files }
+        Lineage { name: name.clone(), file: String::new(), names: Vec::new(), files }
     };
     recipes.map(|(name, _)| name).chain(catalogue.brains.keys()).map(stand_in).collect()
 }

@@ -28,6 +28,8 @@ pub(super) mod me_field {
     pub const MAX_FORCE: usize = 7;
     pub const RESPONSE_TIME: usize = 8;
     pub const MAX_SPEED: usize = 9;
+    pub const SOLID: usize = 10;
+    pub const AVOID_HORIZON: usize = 11;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +42,7 @@ pub(crate) enum Pass {
 
 /// One thread's copy of the scripts. It holds nothing of the simulation between batches.
 pub(crate) struct Vm {
-    pub(super) me: Sheet<10>,
+    pub(super) me: Sheet<12>,
     pub(super) views: RefCell<Views>,
     pub(super) query: RefCell<Query>,
     pub(super) functions: Vec<Ref>,
@@ -79,8 +81,8 @@ impl Vm {
         let [agent, gone, point, path, me] = api::templates(lua, &api)?.map(|template| keep(lua, template));
         let templates = Templates { agent: agent?, gone: gone?, point: point?, path: path? };
         let (template, mut sheet) = (me?, None);
-        let fields = [&BODY_FIELDS[..], &[c"mass", c"max_force", c"response_time", c"max_speed"]].concat();
-        let fields: [&CStr; 10] = std::array::from_fn(|index| fields[index]);
+        let fields = [&BODY_FIELDS[..], &[c"mass", c"max_force", c"response_time", c"max_speed", c"solid", c"avoid_horizon"]].concat();
+        let fields: [&CStr; 12] = std::array::from_fn(|index| fields[index]);
         protected::<()>(lua, (), |stack| sheet = Some(Sheet::new(stack, template, fields)))?;
         let me = sheet.ok_or_else(|| mlua::Error::runtime("`me` could not be made"))?;
         let (handler, own, world) = (keep(lua, error_handler(lua)?)?, keep(lua, &api.own)?, keep(lua, &api.world)?);

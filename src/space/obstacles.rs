@@ -127,6 +127,12 @@ impl Obstacles {
         self.shapes.is_empty()
     }
 
+    /// The corners of the box around them all, and how many pieces they have.
+    pub fn spread(&self) -> (DVec2, DVec2, usize) {
+        let around = if self.is_empty() { AABB::from_point([0.0; 2]) } else { self.parts.root().envelope() };
+        (around.lower().into(), around.upper().into(), self.parts.size())
+    }
+
     /// Fills `found` with the parts whose boxes come within `reach` of `point`, by key.
     pub fn near(&self, point: DVec3, reach: f64, found: &mut Vec<Part>) {
         found.clear();

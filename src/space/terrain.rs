@@ -41,6 +41,10 @@ impl Terrain {
         self.obstacles.shapes().range(..ObstacleId(FIRST_MAP_WALL)).map(|(&id, obstacle)| (id, obstacle))
     }
 
+    pub fn is_map_wall(id: ObstacleId) -> bool {
+        id.0 >= FIRST_MAP_WALL
+    }
+
     pub fn add_obstacle(&mut self, obstacle: Obstacle) -> ObstacleId {
         let id = ObstacleId(self.next_obstacle);
         self.next_obstacle += 1;
@@ -50,7 +54,7 @@ impl Terrain {
     }
 
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Option<Obstacle> {
-        let removed = (id.0 < FIRST_MAP_WALL).then(|| self.obstacles.remove(id, self.space))?;
+        let removed = (!Self::is_map_wall(id)).then(|| self.obstacles.remove(id, self.space))?;
         removed.inspect(|_| self.revision += 1)
     }
 

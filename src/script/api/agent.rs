@@ -10,9 +10,9 @@ use crate::script::values::{number, optional_number, quoted, text, wrong};
 use crate::script::views::Aim;
 use crate::space::{Path, Track};
 
-const SHARED: [&str; 14] = [
+const SHARED: [&str; 16] = [
     "id", "position", "velocity", "heading", "speed", "state", "target", "alive", "radius", "mass", "max_speed",
-    "max_force", "response_time", "has_tag",
+    "max_force", "response_time", "solid", "avoid_horizon", "has_tag",
 ];
 const PRIVATE: [&str; 16] = [
     "memory", "path", "speed_scale", "time_in_state", "stalled_for", "neighbours", "nearest", "flock",
@@ -54,6 +54,8 @@ fn push_field(session: &Session, stack: Stack, agent: &Agent, mind: &Mind, key: 
         },
         b"mass" => stack.push_number(agent.vehicle.mass.into()),
         b"max_speed" => stack.push_number((agent.vehicle.max_speed * mind.speed_scale).into()),
+        b"solid" => stack.push_boolean(agent.vehicle.solid),
+        b"avoid_horizon" => stack.push_number(agent.vehicle.avoid_horizon.into()),
         b"max_force" => stack.push_number(agent.vehicle.max_force.into()),
         b"response_time" => stack.push_number(agent.vehicle.response_time.into()),
         _ => return false,

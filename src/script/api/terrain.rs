@@ -112,8 +112,8 @@ pub(super) fn route(session: &Session, stack: Stack) -> Outcome {
         step: session.world.step,
         dt: session.world.dt,
     };
-    let (found, change, tried) = session.mind(|mind| directions(session.world.terrain, &mind.routes, &traveller, goal));
-    session.meter().charge(50 + tried * PIECE);
+    let (found, change) = session.mind(|mind| directions(session.world.terrain, &mind.routes, &traveller, goal));
+    session.meter().charge(100);
     if let Some(change) = change {
         session.edit(|mind| change.apply(&mut mind.routes));
     }

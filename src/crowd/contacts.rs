@@ -1,0 +1,134 @@
+//! Pushes solid bodies apart, after everything has moved.
+
+use glam::Vec3;
+
+use super::senses::parting;
+use super::{Agent, Mover};
+use crate::motion::truncate;
+use crate::space::{Grid, Hits, Terrain};
+
+/// Overlap that is let be, as a share of the two radii. Resting bodies then stay at rest.
+const SLACK: f32 = 0.004;
+/// Pairs are listed this much before they touch, as pushing one body moves it towards others.
+const MARGIN: f32 = 1.15;
+const ROUNDS: usize = 4;
+const SWEEPS: usize = 8;
+/// A body can touch no more than this many of its own size, unless they are heaped on one spot.
+const MOST_PAIRS: usize = 24;
+
+#[derive(Clone, Copy, Debug)]
+struct Solid {
+    index: usize,
+    position: Vec3,
+    velocity: Vec3,
+    radius: f32,
+    /// One over the mass. Zero for a body that the host moves.
+    give: f32,
+    /// It cannot be pushed against this unit vector, as a wall is there. Zero if it is free.
+    braced: Vec3,
+    is_moved: bool,
+}
+
+impl Solid {
+    /// How it moves for a unit push along `direction`.
+    #[inline]
+    fn yielding(&self, direction: Vec3) -> Vec3 {
+        (direction - self.braced * direction.dot(self.braced).min(0.0)) * self.give
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Contacts {
+    solids: Vec<Solid>,
+    grid: Grid,
+    hits: Hits,
+    pairs: Vec<(u32, u32)>,
+    mover: Mover,
+}
+
+impl Contacts {
+    pub fn resolve(&mut self, agents: &mut [Agent], terrain: &Terrain, dt: f32) {
+        let solid = |(index, agent): (usize, &Agent)| {
+            let &Agent { position, velocity, vehicle, .. } = agent;
+            let give = if agent.scripted { 1.0 / vehicle.mass } else { 0.0 };
+            vehicle.solid.then_some(Solid { index, position, velocity, radius: vehicle.radius, give, braced: Vec3::ZERO, is_moved: false })
+        };
+        self.solids.clear();
+        self.solids.extend(agents.iter().enumerate().filter_map(solid));
+        for _ in 0..ROUNDS {
+            self.find_pairs();
+            let sweeps = (0..SWEEPS).take_while(|_| self.separate(agents, terrain)).count();
+            if sweeps == 0 || (!self.commit(agents, terrain, dt) && sweeps < SWEEPS) {
+                break;
+            }
+        }
+    }
+
+    /// The wider body of each pair finds it, so one giant does not widen every search.
+    fn find_pairs(&mut self) {
+        let mean = self.solids.iter().map(|solid| solid.radius).sum::<f32>() / self.solids.len() as f32;
+        self.grid.rebuild(self.solids.iter().map(|solid| solid.position), (4.0 * mean).max(0.01));
+        self.pairs.clear();
+        for (rank, &first) in self.grid.order().iter().enumerate() {
+            let solid = &self.solids[first as usize];
+            self.grid.within(solid.position, 2.0 * solid.radius * MARGIN, rank as u32, &mut self.hits);
+            let mut alike = 0;
+            for second in self.hits.ranks().iter().map(|&rank| self.grid.order()[rank as usize]) {
+                let other = &self.solids[second as usize];
+                let reach = (solid.radius + other.radius) * MARGIN;
+                if (solid.radius, second) > (other.radius, first) && solid.position.distance_squared(other.position) < reach * reach {
+                    self.pairs.push((first, second));
+                    alike += usize::from(other.radius > solid.radius / 2.0);
+                }
+                if alike == MOST_PAIRS {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// One sweep over the pairs. Returns whether any overlapped.
+    fn separate(&mut self, agents: &[Agent], terrain: &Terrain) -> bool {
+        let mut overlapped = false;
+        for &(first, second) in &self.pairs {
+            let Ok([a, b]) = self.solids.get_disjoint_mut([first as usize, second as usize]) else { continue };
+            let (offset, touching) = (a.position - b.position, (a.radius + b.radius) * (1.0 - SLACK));
+            if offset.length_squared() >= touching * touching || a.give + b.give == 0.0 {
+                continue;
+            }
+            let distance = offset.length();
+            let normal = if distance > 1e-6 * touching { offset / distance } else { parting(agents[a.index].id, agents[b.index].id, terrain.space) };
+            let (a_yields, b_yields) = (a.yielding(normal), b.yielding(-normal));
+            // The floor keeps a body that is pinned to a wall from shooting out along it.
+            let give = (a_yields - b_yields).dot(normal).max(0.25 * (a.give + b.give).min(4.0 * a.give.min(b.give).max(1e-3 * a.give.max(b.give))));
+            let (push, stop) = ((a.radius + b.radius - distance) / give, (b.velocity - a.velocity).dot(normal).max(0.0) / give);
+            for (solid, yields) in [(a, a_yields), (b, b_yields)] {
+                solid.position += yields * push;
+                solid.velocity += yields * stop;
+                solid.is_moved |= solid.give > 0.0;
+            }
+            overlapped = true;
+        }
+        overlapped
+    }
+
+    /// Moves the agents to where they were pushed, as far as obstacles allow. Returns whether any
+    /// was stopped short, or went far enough to meet a body that it was not paired with.
+    fn commit(&mut self, agents: &mut [Agent], terrain: &Terrain, dt: f32) -> bool {
+        let mut is_unsettled = false;
+        for solid in self.solids.iter_mut().filter(|solid| solid.is_moved) {
+            let agent = &mut agents[solid.index];
+            let motion = solid.position - agent.position;
+            if motion.is_finite() && solid.velocity.is_finite() {
+                agent.velocity = truncate(solid.velocity, agent.drive(dt).max_speed);
+                if self.mover.shift(agent, motion, terrain) {
+                    solid.braced = (agent.position - solid.position).normalize_or(solid.braced);
+                    is_unsettled = true;
+                }
+                is_unsettled |= motion.length() > solid.radius * (MARGIN - 1.0);
+            }
+            (solid.position, solid.velocity, solid.is_moved) = (agent.position, agent.velocity, false);
+        }
+        is_unsettled
+    }
+}

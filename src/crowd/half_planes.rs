@@ -1,0 +1,97 @@
+//! The velocity nearest to a preferred one, among those that a set of limits allows.
+
+use glam::Vec2;
+
+/// Allows the velocities whose part along the unit vector `normal` is at least `least`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct HalfPlane {
+    pub normal: Vec2,
+    pub least: f32,
+}
+
+impl HalfPlane {
+    #[inline]
+    pub fn shortfall(&self, velocity: Vec2) -> f32 {
+        self.least - velocity.dot(self.normal)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Aim {
+    Near(Vec2),
+    /// As far as possible along a unit vector.
+    Along(Vec2),
+}
+
+/// The best velocity on the edge of `plane` that the `earlier` ones allow.
+#[inline]
+fn on_edge(plane: HalfPlane, earlier: &[HalfPlane], max_speed: f32, aim: Aim) -> Option<Vec2> {
+    let (foot, along) = (plane.normal * plane.least, plane.normal.perp());
+    let half = Some(max_speed * max_speed - plane.least * plane.least).filter(|&squared| squared >= 0.0)?.sqrt();
+    let (mut low, mut high) = (-half, half);
+    for other in earlier {
+        let (slope, needed) = (along.dot(other.normal), other.shortfall(foot));
+        if slope > 1e-6 {
+            low = low.max(needed / slope);
+        } else if slope < -1e-6 {
+            high = high.min(needed / slope);
+        } else if needed > 1e-6 {
+            return None;
+        }
+    }
+    let wanted = match aim {
+        Aim::Near(preferred) => preferred.dot(along),
+        Aim::Along(direction) => direction.dot(along).signum() * half,
+    };
+    (low <= high).then(|| foot + along * wanted.max(low).min(high))
+}
+
+/// Adds the planes one at a time. Fails with the first that cannot be met, and the best before it.
+#[inline]
+fn satisfy(planes: &[HalfPlane], max_speed: f32, aim: Aim) -> Result<Vec2, (usize, Vec2)> {
+    let mut best = match aim {
+        Aim::Near(preferred) => preferred.clamp_length_max(max_speed),
+        Aim::Along(direction) => direction * max_speed,
+    };
+    for (index, &plane) in planes.iter().enumerate() {
+        if plane.shortfall(best) > 0.0 {
+            best = on_edge(plane, &planes[..index], max_speed, aim).ok_or((index, best))?;
+        }
+    }
+    Ok(best)
+}
+
+#[derive(Debug, Default)]
+pub(super) struct HalfPlanes {
+    pub planes: Vec<HalfPlane>,
+    /// How many of the first may never be broken. They all allow standing still.
+    pub firm: usize,
+    relaxed: Vec<HalfPlane>,
+}
+
+impl HalfPlanes {
+    /// If nothing meets them all, the velocity whose worst shortfall is least.
+    pub fn nearest(&mut self, preferred: Vec2, max_speed: f32) -> Vec2 {
+        let (failed, mut best) = match satisfy(&self.planes, max_speed, Aim::Near(preferred)) {
+            Ok(best) => return best,
+            Err((failed, _)) if failed < self.firm => return Vec2::ZERO,
+            Err(failure) => failure,
+        };
+        let mut worst = 0.0;
+        for (index, plane) in self.planes.iter().enumerate().skip(failed) {
+            if plane.shortfall(best) > worst {
+                // Meet this one as well as possible, while no earlier one falls further short.
+                let no_worse = |other: &HalfPlane| {
+                    let (normal, length) = (other.normal - plane.normal).normalize_and_length();
+                    (length > 1e-5).then(|| HalfPlane { normal, least: (other.least - plane.least) / length })
+                };
+                self.relaxed.clear();
+                self.relaxed.extend(&self.planes[..self.firm]);
+                self.relaxed.extend(self.planes[self.firm..index].iter().filter_map(no_worse));
+                best = satisfy(&self.relaxed, max_speed, Aim::Along(plane.normal)).unwrap_or(best);
+                worst = plane.shortfall(best);
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,81 @@
+//! One agent's step: accelerate, move, turn.
+
+use glam::Vec3;
+
+use super::{Agent, Pose};
+use crate::motion::{FURTHEST, turn_heading};
+use crate::space::{Sweeper, Terrain};
+
+/// Slower than this, in metres a second, is not real motion, and does not turn the heading.
+const RESTING: f32 = 0.02;
+
+#[derive(Debug, Default)]
+pub(crate) struct Mover {
+    sweeper: Sweeper,
+    /// Made since this was last taken.
+    pub corrections: u64,
+}
+
+impl Mover {
+    /// `wished` is the stack's acceleration, and `acceleration` what avoidance left of it.
+    /// Returns whether the agent has just stalled.
+    #[inline]
+    pub fn step(&mut self, agent: &mut Agent, wished: Vec3, acceleration: Vec3, terrain: &Terrain, dt: f32) -> bool {
+        agent.previous = Pose { position: agent.position, heading: agent.heading };
+        agent.mind.entering = false;
+        if !agent.scripted {
+            agent.position = in_range(agent.position + agent.velocity * dt);
+            turn(agent, RESTING, dt);
+            return false;
+        }
+        let drive = agent.drive(dt);
+        let wished_speed = (agent.velocity + wished * drive.response_time).length().min(drive.max_speed);
+        agent.velocity = drive.accelerate(agent.velocity, acceleration);
+        if self.shift(agent, agent.velocity * dt, terrain) {
+            agent.corrections += 1;
+            self.corrections += 1;
+        }
+        turn(agent, RESTING * agent.vehicle.max_speed.min(1.0), dt);
+        agent.progress.record(agent.position, wished_speed, drive.max_acceleration / 2.0, dt)
+    }
+
+    /// Moves a body as far as obstacles and bounds allow. Returns whether they stopped it.
+    #[inline]
+    pub fn shift(&mut self, agent: &mut Agent, motion: Vec3, terrain: &Terrain) -> bool {
+        let mut corrected = false;
+        if terrain.is_open() {
+            agent.position = in_range(agent.position + motion);
+        } else {
+            corrected = self.free(agent, terrain);
+            let motion = if (agent.position + motion).abs().max_element() > FURTHEST { Vec3::ZERO } else { motion };
+            let moved = self.sweeper.sweep(terrain, agent.position, motion, agent.velocity, agent.vehicle.radius);
+            (agent.position, agent.velocity) = (in_range(moved.position), moved.velocity);
+            corrected |= moved.corrected;
+        }
+        agent.placed = false;
+        if let Some(wrapped) = terrain.bounds.and_then(|bounds| bounds.wrapped(agent.position, terrain.space)) {
+            agent.place(wrapped);
+            corrected |= !terrain.is_open() && self.free(agent, terrain);
+        }
+        corrected
+    }
+
+    /// Takes a body out of anything that it was put inside.
+    fn free(&mut self, agent: &mut Agent, terrain: &Terrain) -> bool {
+        let outside = agent.placed.then(|| self.sweeper.put_outside(terrain, agent.position, agent.vehicle.radius));
+        outside.flatten().inspect(|&outside| agent.place(in_range(outside))).is_some()
+    }
+}
+
+#[inline]
+fn in_range(position: Vec3) -> Vec3 {
+    position.clamp(Vec3::splat(-FURTHEST), Vec3::splat(FURTHEST))
+}
+
+#[inline]
+fn turn(agent: &mut Agent, resting: f32, dt: f32) {
+    let speed = agent.velocity.length();
+    if let Some(wanted) = agent.mind.facing.or((speed > resting.max(1e-15)).then(|| agent.velocity / speed)) {
+        agent.heading = turn_heading(agent.heading, wanted, agent.vehicle.turn_rate * dt);
+    }
+}

@@ -1,0 +1,151 @@
+//! What a host does to agents between steps.
+
+use glam::Vec3;
+
+use super::{AgentRef, Error, NoSuchAgent, Simulation};
+use crate::crowd::{Agent, AgentId, Course, Random, Record, Scope, Target, Value};
+use crate::motion::is_sane;
+use crate::pack::{Limits, suggestion};
+use crate::script::Message;
+
+fn check_value(value: &Value, limits: &Limits) -> Result<(), Error> {
+    value.check().map_err(Error::invalid)?;
+    if value.bulk() > limits.record_bytes {
+        return Err(Error::Invalid(format!("the value is over the limit of {} bytes", limits.record_bytes)));
+    }
+    Ok(())
+}
+
+/// Sets a key, or leaves the record as it was.
+pub(super) fn store(record: &mut Record, key: &str, value: Option<Value>, limits: &Limits) -> Result<(), Error> {
+    value.iter().try_for_each(|value| check_value(value, limits))?;
+    let before = record.get(Scope::MEMORY, key.as_bytes()).cloned();
+    record.set(Scope::MEMORY, key, value);
+    record.check(Scope::MEMORY, limits.record_keys, limits.record_bytes).map_err(|reason| {
+        record.set(Scope::MEMORY, key, before);
+        Error::Invalid(reason)
+    })
+}
+
+impl Simulation {
+    fn agent_mut(&mut self, id: AgentId) -> Result<&mut Agent, NoSuchAgent> {
+        self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))
+    }
+
+    fn admit(&self, vector: Vec3, name: &str) -> Result<Vec3, Error> {
+        if !is_sane(vector) {
+            return Err(Error::Invalid(format!("the {name} must be finite and within 1e12, not {vector}")));
+        }
+        Ok(self.state.terrain.space.admit(vector))
+    }
+
+    pub(super) fn behaviour_named(&self, name: &str) -> Result<u32, Error> {
+        let unknown = || Error::NoSuchBehaviour { name: name.into(), hint: suggestion(name, self.behaviours()) };
+        self.scripts.program.behaviour_named(name).ok_or_else(unknown)
+    }
+
+    /// The names that can be spawned, in order.
+    pub fn behaviours(&self) -> impl Iterator<Item = &str> {
+        self.scripts.program.behaviours.iter().map(|behaviour| &*behaviour.name)
+    }
+
+    /// Adds an agent, at rest and facing along x.
+    pub fn spawn(&mut self, behaviour: &str, position: Vec3) -> Result<AgentId, Error> {
+        let (behaviour, position) = (self.behaviour_named(behaviour)?, self.admit(position, "position")?);
+        if self.state.agents.count() >= self.loader.limits.agents {
+            return Err(Error::Invalid(format!("the world is at its limit of {} agents", self.loader.limits.agents)));
+        }
+        let agent = self.state.agents.add(position);
+        self.scripts.program.cast(agent, behaviour, None, Random::new(self.state.seed), self.state.steps);
+        Ok(agent.id)
+    }
+
+    /// Removes an agent. Its pursuers lose their target on the next step.
+    pub fn despawn(&mut self, id: AgentId) -> Result<(), NoSuchAgent> {
+        self.state.agents.remove(id).ok_or(NoSuchAgent(id))
+    }
+
+    /// One agent.
+    pub fn agent(&self, id: AgentId) -> Result<AgentRef<'_>, NoSuchAgent> {
+        self.state.agents.get(id).map(|agent| AgentRef { simulation: self, agent }).ok_or(NoSuchAgent(id))
+    }
+
+    /// Every agent, in spawn order.
+    pub fn agents(&self) -> impl Iterator<Item = AgentRef<'_>> + Clone {
+        self.state.agents.living().map(|agent| AgentRef { simulation: self, agent })
+    }
+
+    /// How many agents there are.
+    pub fn agent_count(&self) -> usize {
+        self.state.agents.count()
+    }
+
+    /// Sets `me.target` to a point or to another agent.
+    pub fn set_target(&mut self, id: AgentId, target: impl Into<Target>) -> Result<(), Error> {
+        let target = match target.into() {
+            Target::Point(point) => Target::Point(self.admit(point, "target")?),
+            Target::Agent(other) => Target::Agent(self.agent(other)?.id()),
+        };
+        self.agent_mut(id)?.mind.target = Some(target);
+        Ok(())
+    }
+
+    /// Sets `me.target` to nil.
+    pub fn clear_target(&mut self, id: AgentId) -> Result<(), NoSuchAgent> {
+        self.agent_mut(id).map(|agent| agent.mind.target = None)
+    }
+
+    /// Sets `me.path` to a path given to [`add_path`](Self::add_path), or to nil.
+    pub fn set_path(&mut self, id: AgentId, name: Option<&str>) -> Result<(), Error> {
+        let paths = &self.state.terrain.paths;
+        if let Some(name) = name.filter(|&name| !paths.contains_key(name)) {
+            return Err(Error::Invalid(format!("there is no path `{name}`; {}", suggestion(name, paths.keys()))));
+        }
+        self.agent_mut(id)?.mind.path = name.map(|name| Course::Named(name.into()));
+        Ok(())
+    }
+
+    /// Changes an agent's behaviour. It keeps its motion, memory and target, and its state if the
+    /// new brain has one of that name.
+    pub fn set_behaviour(&mut self, id: AgentId, behaviour: &str) -> Result<(), Error> {
+        let (behaviour, program) = (self.behaviour_named(behaviour)?, &self.scripts.program);
+        let role = self.agent(id)?.state().and_then(|state| program.role_named(behaviour, state.as_bytes()));
+        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        program.cast(agent, behaviour, role, Random::new(self.state.seed), self.state.steps);
+        Ok(())
+    }
+
+    /// Says where an agent is and how it moves: for players, teleports, and physics engines that
+    /// own the position.
+    pub fn set_motion(&mut self, id: AgentId, position: Vec3, velocity: Vec3) -> Result<(), Error> {
+        let (position, velocity) = (self.admit(position, "position")?, self.admit(velocity, "velocity")?);
+        let agent = self.agent_mut(id)?;
+        // Progress is still measured from where it was, so a body that physics holds back stalls.
+        let progress = agent.progress;
+        agent.place(position);
+        (agent.velocity, agent.progress) = (velocity, progress);
+        Ok(())
+    }
+
+    /// Turns an agent at once to face along `direction`.
+    pub fn set_heading(&mut self, id: AgentId, direction: Vec3) -> Result<(), Error> {
+        let heading = self.admit(direction, "heading")?.try_normalize();
+        let heading = heading.ok_or_else(|| Error::invalid("a heading cannot be zero"))?;
+        let agent = self.agent_mut(id)?;
+        (agent.heading, agent.previous.heading) = (heading, heading);
+        Ok(())
+    }
+
+    /// Sets a key of `me.memory`. `None` removes it.
+    pub fn set_memory(&mut self, id: AgentId, key: &str, value: Option<Value>) -> Result<(), Error> {
+        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        store(&mut agent.mind.record, key, value, &self.loader.limits)
+    }
+
+    /// Sends a message, which the agent's `on` handlers get in the next step, with a nil sender.
+    pub fn send(&mut self, id: AgentId, name: &str, value: Option<Value>) -> Result<(), Error> {
+        value.iter().try_for_each(|value| check_value(value, &self.loader.limits))?;
+        self.state.mail.push(Message { to: self.agent(id)?.id(), sender: None, name: name.into(), value });
+        Ok(())
+    }
+}

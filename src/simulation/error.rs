@@ -1,0 +1,46 @@
+use crate::crowd::AgentId;
+use crate::pack::Diagnostics;
+use crate::space::ObstacleId;
+
+/// The agent has been despawned, or never existed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no agent {0}")]
+pub struct NoSuchAgent(pub AgentId);
+
+/// Why the simulation refused something. It is then as it was before.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A pack has errors.
+    #[error(transparent)]
+    Files(#[from] Diagnostics),
+    /// A stale id.
+    #[error(transparent)]
+    NoSuchAgent(#[from] NoSuchAgent),
+    /// No pack has a behaviour of that name.
+    #[error("there is no behaviour `{name}`; {hint}")]
+    NoSuchBehaviour {
+        /// The name that was asked for.
+        name: String,
+        /// The nearest that exists, in words.
+        hint: String,
+    },
+    /// The obstacle has been removed.
+    #[error("there is no such obstacle")]
+    NoSuchObstacle(ObstacleId),
+    /// An argument is NaN, out of range or past one of the [`Limits`](crate::Limits).
+    #[error("{0}")]
+    Invalid(String),
+    /// A save is damaged, cut off, or from a newer release.
+    #[error("{0}")]
+    BadSave(String),
+    /// The system refused a file, a thread or a port.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+impl Error {
+    pub(super) fn invalid(reason: impl Into<String>) -> Self {
+        Self::Invalid(reason.into())
+    }
+}

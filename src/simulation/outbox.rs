@@ -1,0 +1,57 @@
+use std::collections::VecDeque;
+
+use crate::script::Event;
+
+/// Printed lines let through in a burst, and in each simulated second after it.
+const PRINTS: f64 = 60.0;
+
+/// Events on their way to the host.
+pub(crate) struct Outbox {
+    queue: VecDeque<Event>,
+    /// Those of the step under way.
+    pub(super) pending: Vec<Event>,
+    capacity: usize,
+    print_allowance: f64,
+    /// Copies for the inspector, if there is one, which must not take the host's.
+    pub tap: Option<Vec<Event>>,
+}
+
+impl Outbox {
+    pub(super) fn new(capacity: usize) -> Self {
+        Self { queue: VecDeque::new(), pending: Vec::new(), capacity, print_allowance: PRINTS, tap: None }
+    }
+
+    pub(super) fn post(&mut self, event: Event) {
+        if let Event::Printed { .. } = event {
+            if self.print_allowance < 1.0 {
+                return;
+            }
+            self.print_allowance -= 1.0;
+        }
+        if let Some(tap) = &mut self.tap {
+            tap.push(event.clone());
+        }
+        self.queue.push_back(event);
+        if self.queue.len() > self.capacity {
+            self.queue.pop_front();
+        }
+    }
+
+    /// Posts what files printed as they loaded.
+    pub(super) fn post_printed(&mut self, lines: &mut Vec<String>) {
+        lines.drain(..).for_each(|text| self.post(Event::Printed { agent: None, text }));
+    }
+
+    /// Posts the step's events in order of agent.
+    pub(super) fn end_step(&mut self, dt: f64) {
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.sort_by_key(Event::agent);
+        pending.drain(..).for_each(|event| self.post(event));
+        self.pending = pending;
+        self.print_allowance = PRINTS.min(self.print_allowance + PRINTS * dt);
+    }
+
+    pub(super) fn take(&mut self) -> impl Iterator<Item = Event> + use<> {
+        std::mem::take(&mut self.queue).into_iter()
+    }
+}

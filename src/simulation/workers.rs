@@ -1,0 +1,37 @@
+use std::sync::Mutex;
+
+/// With fewer jobs than this, waking another thread costs more than it saves.
+const LEAST_JOBS: usize = 4;
+
+/// The calling thread, and any others that share its work.
+pub(super) struct Workers(Option<rayon::ThreadPool>);
+
+impl Workers {
+    pub fn new(threads: usize) -> std::io::Result<Self> {
+        let pool = || {
+            let builder = rayon::ThreadPoolBuilder::new().num_threads(threads - 1).stack_size(8 << 20);
+            builder.thread_name(|number| format!("moonsteer {}", number + 1)).build()
+        };
+        (threads > 1).then(pool).transpose().map(Self).map_err(std::io::Error::other)
+    }
+
+    /// Hands out `jobs` in order. Each thread works with one of `tools`.
+    pub fn share<T: Send, J>(
+        &self,
+        tools: &mut [T],
+        jobs: impl ExactSizeIterator<Item = J> + Send,
+        work: impl Fn(&mut T, J) + Sync,
+    ) {
+        let Some((own, others)) = tools.split_first_mut() else { return };
+        let Some(pool) = self.0.as_ref().filter(|_| jobs.len() >= LEAST_JOBS) else {
+            return jobs.for_each(|job| work(own, job));
+        };
+        let helpers = jobs.len() / 2;
+        let jobs = Mutex::new(jobs);
+        let drain = |tool: &mut T| std::iter::from_fn(|| jobs.lock().ok()?.next()).for_each(|job| work(tool, job));
+        pool.in_place_scope(|scope| {
+            others.iter_mut().take(helpers).for_each(|tool| scope.spawn(|_| drain(tool)));
+            drain(own);
+        });
+    }
+}
