@@ -42,6 +42,16 @@ mod reload;
 
 mod simulation;
 
+#[cfg(feature = "cli")]
+mod scene;
+
+#[cfg(feature = "inspector")]
+mod inspector;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
 pub use glam::{self, Vec3};
 
 pub use crate::crowd::{AgentId, Pose, Target, Value};

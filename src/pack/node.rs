@@ -145,8 +145,41 @@ impl<'a> Node<'a> {
         Err(self.place().error(format!("`{found}` is not {what}"), suggestion(&found, names)))
     }
 
-    pub fn has_names(self) -> bool {
-        matches!(self.children(), Some(Children::Named(_)))
+    /// The brackets after a name.
+    fn brackets(self) -> Self {
+        Self { text: self.text[self.word().len()..].trim_start(), ..self }
+    }
+
+    /// The one value in `Name(value)`.
+    pub fn argument(self, what: &str) -> Result<Self, Diagnostic> {
+        match self.brackets().items().as_deref() {
+            Ok([only]) => Ok(*only),
+            _ => Err(self.error(format!("{what} takes one value in its brackets"))),
+        }
+    }
+
+    pub fn arguments_as_vector(self) -> Option<Vec3> {
+        self.brackets().vector().ok()
+    }
+
+    /// One of `kinds`, with its arguments given by name, in order, or not at all.
+    pub fn call(self, what: &str, kinds: &[(&'static str, &[&str])]) -> Result<(&'static str, Fields<'a>), Diagnostic> {
+        let word = self.variant(what, &kinds.iter().map(|&(name, _)| name).collect::<Vec<_>>())?;
+        let &(kind, names) = kinds.iter().find(|&&(name, _)| name == word).ok_or_else(|| self.expected(what))?;
+        let values = if self.brackets().text.is_empty() { Ok(Vec::new()) } else { self.brackets().items() };
+        let Ok(values) = values else { return Ok((kind, self.record(kind, names)?)) };
+        if values.len() > names.len() {
+            return Err(self.error(format!("{kind} takes only `{}`", names.join("`, `"))));
+        }
+        let entries = names.iter().zip(values).map(|(&name, value)| Keyed { key: name.into(), place: value.place(), value });
+        Ok((kind, Fields { whole: self, what: kind, entries: entries.collect() }))
+    }
+
+    /// A struct that may have only the fields `names`.
+    pub fn record(self, what: &'static str, names: &[&str]) -> Result<Fields<'a>, Diagnostic> {
+        let mut found = Diagnostics::default();
+        let fields = self.fields(what, names, &mut found)?;
+        found.first().cloned().map_or(Ok(fields), Err)
     }
 
     /// The pairs of a map or a struct. A key given twice is an error.

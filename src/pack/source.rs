@@ -55,6 +55,12 @@ impl SourceFile {
         Self::from_bytes(name, &bytes, Some(path.into()), most_bytes)
     }
 
+    /// A pack may replace what a built-in file leans on, and cannot then mend that file. So a
+    /// built-in file's keys that no longer fit are passed over, not reported.
+    pub fn is_built_in(&self) -> bool {
+        self.path.is_none() && self.name.starts_with("<built-in>")
+    }
+
     pub fn name_of(path: &Path) -> String {
         let short = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty());
         short.unwrap_or(path).display().to_string()

@@ -249,11 +249,16 @@ impl Reader<'_> {
         let params = if let Action::Recipe(_, params) = &mut entry.action { params.as_mut_slice() } else { &mut [] };
         for (key, value) in fields.named.iter().filter(|(key, _)| !ENTRY_KEYS.contains(&key.as_str())) {
             let place = entry.place.as_ref().unwrap_or(&fields.place).find(key);
-            let Some(param) = params.iter_mut().find(|param| param.name == *key) else {
-                let hint = suggestion(key, params.iter().map(|param| param.name.as_str()).chain(ENTRY_KEYS));
-                return Err(place.error(format!("{subject} has no param `{key}`"), hint));
+            let set = match params.iter_mut().find(|param| param.name == *key) {
+                Some(param) => param.set(Fields::plain_value(key, value, &place)?, &place),
+                None => {
+                    let hint = suggestion(key, params.iter().map(|param| param.name.as_str()).chain(ENTRY_KEYS));
+                    Err(place.error(format!("{subject} has no param `{key}`"), hint))
+                }
             };
-            param.set(Fields::plain_value(key, value, &place)?, &place)?;
+            if !place.file.is_built_in() {
+                set?;
+            }
         }
         Ok(Some(entry))
     }

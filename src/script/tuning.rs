@@ -202,7 +202,7 @@ impl Tuner<'_> {
             };
             Err(place.error(format!("`{}` has no {what} `{key}`", behaviour.name), hint))
         };
-        if self.is_strict {
+        if self.is_strict && !place.file.is_built_in() {
             self.found.keep(result);
         }
     }

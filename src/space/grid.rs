@@ -152,7 +152,7 @@ impl Grid {
     /// Far-off points share the outermost cells, which slows a query but never fails it.
     #[inline]
     fn cell_of(&self, point: Vec3) -> IVec3 {
-        let scaled = wide::f32x4::new((point * self.cells_per_metre).extend(0.0).to_array());
+        let scaled = wide::f32x4::from_array((point * self.cells_per_metre).extend(0.0).to_array());
         // Rounding to nearest is one instruction, and any rounding that keeps order will do.
         let [x, y, z, _] = scaled.fast_max((-1e9).into()).fast_min(1e9.into()).fast_round_int().to_array();
         IVec3::new(x, y, z)

@@ -1,0 +1,60 @@
+use std::io::Write;
+
+use clap::Args;
+
+use super::Verdict;
+use super::options::Packs;
+use crate::pack::Limits;
+use crate::script::Param;
+
+#[derive(Args)]
+pub(super) struct List {
+    #[command(flatten)]
+    packs: Packs,
+}
+
+/// A pack's text must not reach the terminal as commands.
+fn line(out: &mut impl Write, text: String) -> std::io::Result<()> {
+    writeln!(out, "{}", text.replace(char::is_control, " ").trim_end())
+}
+
+fn write_params(out: &mut impl Write, params: &[Param]) -> std::io::Result<()> {
+    params.iter().try_for_each(|Param { name, value, min, max, doc }| {
+        let range = match (min.is_finite(), max.is_finite()) {
+            (true, true) => format!("{min} to {max}"),
+            (true, false) => format!("{min} or more"),
+            (false, true) => format!("up to {max}"),
+            (false, false) => String::new(),
+        };
+        line(out, format!("      {:<24} {range:<14} {doc}", format!("{name} = {value}")))
+    })
+}
+
+impl List {
+    pub fn execute(self) -> Verdict {
+        let packs = self.packs.or_nearby(None);
+        let (simulation, out) = (packs.builder().build()?, &mut std::io::stdout().lock());
+        let program = &simulation.scripts.program;
+        writeln!(out, "Recipes")?;
+        for (name, recipe) in program.catalogue.recipes.iter().filter_map(|(name, recipe)| Some((name, recipe.as_ref()?))) {
+            line(out, format!("  {name:<18} {}", recipe.doc))?;
+            write_params(out, &recipe.params)?;
+        }
+        writeln!(out, "\nBrains")?;
+        for (name, brain) in program.catalogue.brains.iter().filter_map(|(name, brain)| Some((name, brain.as_ref()?))) {
+            let states: Vec<_> = brain.states.iter().map(|state| &*state.name).collect();
+            line(out, format!("  {name:<18} {} States: {}.", brain.doc, states.join(", ")))?;
+            write_params(out, &brain.params)?;
+        }
+        writeln!(out, "\nBehaviours")?;
+        for behaviour in &program.behaviours {
+            line(out, format!("  {:<18} {}", behaviour.name, behaviour.script.as_deref().unwrap_or("(moved by the game)")))?;
+        }
+        writeln!(out, "\nScenes")?;
+        for source in packs.all_scenes() {
+            let summary = source.read(&Limits::default()).map_or("(has errors)".into(), |scene| scene.summary());
+            line(out, format!("  {:<18} {summary}", source.name()))?;
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,62 @@
+//! Options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use crate::pack::Pack;
+use crate::scene::SceneSource;
+use crate::simulation::{Builder, Simulation};
+
+pub(super) fn is_pack(folder: &Path) -> bool {
+    Pack::FOLDERS.iter().any(|inner| folder.join(inner).is_dir())
+}
+
+#[derive(Args, Clone)]
+pub(super) struct Packs {
+    /// Add a pack; later ones win [default: the current folder, if it is a pack]
+    #[arg(long = "pack", value_name = "DIR")]
+    pub folders: Vec<PathBuf>,
+    /// Lay one value over the packs, as in deer.weights.separation=2
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<(String, String)>,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (path, value) = text.split_once('=').filter(|(path, _)| path.contains('.')).ok_or("write it like deer.weights.separation=2")?;
+    Ok((path.trim().into(), value.trim().into()))
+}
+
+impl Packs {
+    /// With no `--pack`: the current folder, and the pack whose `scenes/` holds `scene`.
+    pub fn or_nearby(mut self, scene: Option<&Path>) -> Self {
+        if self.folders.is_empty() {
+            let scenes = scene.into_iter().flat_map(Path::ancestors).find(|folder| folder.ends_with("scenes"));
+            let owner = scenes.and_then(Path::parent).filter(|owner| owner.canonicalize().ok() != Path::new(".").canonicalize().ok());
+            let nearby = [Some(Path::new(".")), owner.filter(|owner| !owner.as_os_str().is_empty())];
+            self.folders.extend(nearby.into_iter().flatten().filter(|folder| is_pack(folder)).map(PathBuf::from));
+        }
+        self
+    }
+
+    pub fn builder(&self) -> Builder {
+        let builder = self.folders.iter().fold(Simulation::builder(), |builder, folder| builder.pack(folder));
+        self.settings.iter().fold(builder, |builder, (path, value)| builder.set(path, value))
+    }
+
+    /// The packs' own scenes, the last pack's first.
+    pub fn scenes(&self) -> Vec<SceneSource> {
+        self.folders.iter().rev().flat_map(|folder| SceneSource::all_in(&folder.join("scenes"))).collect()
+    }
+
+    pub fn all_scenes(&self) -> Vec<SceneSource> {
+        self.scenes().into_iter().chain(SceneSource::built_in()).collect()
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub(super) struct Threads {
+    /// Threads that share each step; results do not depend on it
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=Builder::MOST_THREADS as i64))]
+    pub threads: u16,
+}

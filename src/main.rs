@@ -1,0 +1,5 @@
+//! The `moonsteer` command.
+
+fn main() -> std::process::ExitCode {
+    moonsteer::cli::main()
+}

@@ -1,0 +1,125 @@
+use glam::Vec3;
+
+use super::Name;
+use super::read::area;
+use crate::pack::{Diagnostic, Node, Place};
+
+/// What an expectation measures for each of its agents.
+#[derive(Clone, Debug)]
+pub(super) enum Measure {
+    /// To a point, or else to the agent's target or the end of its path.
+    Distance(Option<Vec3>),
+    /// 0 in the state, and 1 out of it.
+    State(String),
+    /// 0 on a step with the event, and 1 on others.
+    Event(String),
+    Speed,
+    Separation,
+    Overlap,
+    Outside(Vec3, Vec3),
+    Stall,
+    Alignment,
+    Overshoot,
+    Corrections,
+    SideSwitches,
+}
+
+/// When the measure must be in range.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum When {
+    /// At some moment from `from` to `by`.
+    Once { by: f64 },
+    /// At every moment from `from` on.
+    Always,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Expectation {
+    pub place: Place,
+    /// Otherwise, every scripted agent.
+    pub agent: Option<Name>,
+    pub measure: Measure,
+    pub when: When,
+    pub from: f64,
+    pub at_least: f64,
+    pub at_most: f64,
+}
+
+const EXPECTATIONS: [(&str, &[&str]); 14] = [
+    ("Arrives", &["agent", "within", "by", "at", "from"]),
+    ("ReachesState", &["agent", "state", "by", "from"]),
+    ("Emits", &["agent", "name", "by", "from"]),
+    ("AtRest", &["agent", "from"]),
+    ("Speed", &["agent", "at_least", "at_most", "from"]),
+    ("Separation", &["agent", "at_least", "from"]),
+    ("Overlap", &["agent", "at_most", "from"]),
+    ("Inside", &["agent", "area", "from"]),
+    ("NoStalls", &["agent", "from"]),
+    ("Aligned", &["agent", "at_least", "from"]),
+    ("Overshoot", &["agent", "at_most", "at_least"]),
+    ("NoCorrections", &["agent"]),
+    ("Corrections", &["agent", "at_most", "at_least"]),
+    ("SideSwitches", &["agent", "at_most"]),
+];
+
+/// Metres a second.
+const AT_REST: f64 = 0.05;
+
+impl Expectation {
+    pub fn read(node: Node) -> Result<Self, Diagnostic> {
+        let (kind, fields) = node.call("an expectation", &EXPECTATIONS)?;
+        let amount = |name| fields.read(name, |node| node.amount(name));
+        let (at_least, at_most) = (amount("at_least")?, amount("at_most")?);
+        let (measure, fixed_most) = match kind {
+            "Arrives" => (Measure::Distance(fields.read("at", Node::vector)?), amount("within")?.or(Some(0.2))),
+            "ReachesState" => (Measure::State(fields.need("state")?.string()?), Some(0.0)),
+            "Emits" => (Measure::Event(fields.need("name")?.string()?), Some(0.0)),
+            "AtRest" => (Measure::Speed, Some(AT_REST)),
+            "Inside" => (area(fields.need("area")?).map(|(min, max)| Measure::Outside(min, max))?, Some(0.0)),
+            "NoStalls" => (Measure::Stall, Some(0.0)),
+            "NoCorrections" => (Measure::Corrections, Some(0.0)),
+            "Speed" => (Measure::Speed, None),
+            "Separation" => (Measure::Separation, None),
+            "Overlap" => (Measure::Overlap, None),
+            "Aligned" => (Measure::Alignment, None),
+            "Overshoot" => (Measure::Overshoot, None),
+            "Corrections" => (Measure::Corrections, None),
+            _ => (Measure::SideSwitches, None),
+        };
+        if fixed_most.or(at_least).or(at_most).is_none() {
+            return Err(node.error(format!("`{kind}` needs a limit: `at_least` or `at_most`")));
+        }
+        let when = match measure {
+            Measure::Distance(_) | Measure::State(_) | Measure::Event(_) => When::Once { by: amount("by")?.unwrap_or(f64::INFINITY) },
+            _ => When::Always,
+        };
+        // With no `from`, being at rest is about how the run ends.
+        let from = amount("from")?.unwrap_or(if kind == "AtRest" { f64::INFINITY } else { 0.0 });
+        let (at_least, at_most) = (at_least.unwrap_or(f64::NEG_INFINITY), fixed_most.or(at_most).unwrap_or(f64::INFINITY));
+        Ok(Self { place: node.place(), agent: fields.read("agent", Node::name)?, measure, when, from, at_least, at_most })
+    }
+
+    /// Whether the measure only grows, so that `at_least` is about where it ends.
+    pub fn is_tally(&self) -> bool {
+        matches!(self.measure, Measure::Overshoot | Measure::Corrections | Measure::SideSwitches)
+    }
+
+    /// The measure in words, for a failure.
+    pub fn describe(&self, value: f64) -> String {
+        match &self.measure {
+            Measure::Distance(_) if value.is_infinite() => "had no target or path to arrive at".into(),
+            Measure::Distance(_) => format!("came no nearer than {value:.3} m"),
+            Measure::State(state) => format!("was never in the state `{state}`"),
+            Measure::Event(name) => format!("never emitted `{name}`"),
+            Measure::Speed => format!("moved at {value:.3} m/s"),
+            Measure::Separation => format!("was {value:.3} m from another"),
+            Measure::Overlap => format!("overlapped another by {value:.3} m"),
+            Measure::Outside(..) => format!("was {value:.3} m outside the area"),
+            Measure::Stall => format!("was stalled for {value:.1} s"),
+            Measure::Alignment => format!("was in a group aligned by {value:.3}"),
+            Measure::Overshoot => format!("overshot by {value:.3} m"),
+            Measure::Corrections => format!("had {value} corrections"),
+            Measure::SideSwitches => format!("switched sides {value} times"),
+        }
+    }
+}

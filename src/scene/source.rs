@@ -1,0 +1,78 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+
+use super::Scene;
+use crate::pack::{Diagnostic, Diagnostics, Limits, SourceFile, suggestion};
+
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/scenes");
+
+/// Where a scene is.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum SceneSource {
+    File(PathBuf),
+    BuiltIn(&'static str),
+}
+
+fn is_scene(path: &Path) -> bool {
+    let is_hidden = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['.', '#', '~']));
+    !is_hidden && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
+impl SceneSource {
+    pub fn built_in() -> impl Iterator<Item = Self> {
+        BUILT_IN.files().filter(|file| is_scene(file.path())).filter_map(|file| file.path().file_stem()?.to_str()).map(Self::BuiltIn)
+    }
+
+    /// The scenes in `folder` and below it, by name.
+    pub fn all_in(folder: &Path) -> Vec<Self> {
+        let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+        entries.map(|entry| entry.into_path()).filter(|path| is_scene(path) && path.is_file()).map(Self::File).collect()
+    }
+
+    /// A file, or else one of the `known` by name.
+    pub fn find(name: &Path, known: &[Self]) -> Result<Self, Diagnostic> {
+        if name.exists() && !name.is_dir() {
+            return Ok(Self::File(name.into()));
+        }
+        let name = name.to_string_lossy();
+        known.iter().find(|source| source.name() == name).cloned().ok_or_else(|| {
+            let hint = suggestion(&name, known.iter().map(Self::name));
+            Diagnostic::in_file(&name, format!("there is no such scene file, nor a built-in scene of that name; {hint}"))
+        })
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::File(path) => path.file_stem().unwrap_or_default().to_string_lossy().into(),
+            Self::BuiltIn(name) => (*name).into(),
+        }
+    }
+
+    /// A file beside the scene.
+    pub(super) fn sibling(&self, name: &str, limits: &Limits) -> Result<Arc<SourceFile>, Diagnostic> {
+        match self {
+            Self::File(path) => {
+                let path = path.parent().unwrap_or(path).join(name);
+                if path.exists() && !path.is_file() {
+                    return Err(Diagnostic::in_file(&SourceFile::name_of(&path), "it is not a plain file"));
+                }
+                SourceFile::read(&path, limits.file_bytes)
+            }
+            Self::BuiltIn(_) => {
+                let shown = format!("<built-in>/scenes/{name}");
+                let file = BUILT_IN.get_file(name).ok_or_else(|| Diagnostic::in_file(&shown, "there is no such file"))?;
+                SourceFile::from_bytes(shown, file.contents(), None, limits.file_bytes)
+            }
+        }
+    }
+
+    pub fn read(&self, limits: &Limits) -> Result<Scene, Diagnostics> {
+        let file = match self {
+            Self::File(path) => SourceFile::read(path, limits.file_bytes),
+            Self::BuiltIn(name) => self.sibling(&format!("{name}.ron"), limits),
+        };
+        Scene::read(&file?, self, limits)
+    }
+}
