@@ -1,0 +1,2 @@
+-- Goes to its target, and obstacles come first.
+return brain { steer = priority { "avoid_obstacles", "arrive" } }

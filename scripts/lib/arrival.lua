@@ -1,0 +1,110 @@
+-- Braking to a point without overshooting it. `arrive`, `go_to` and `follow_path` are built on this.
+local arrival = {}
+
+--- The fastest that `me` can go and still stop within `left` metres.
+---@param me Me
+---@param left number
+---@param slow_radius number
+---@return number
+function arrival.speed(me, left, slow_radius)
+  local braking = me.max_force / me.mass
+  local one_step = braking * world.dt
+  local ramp = left < slow_radius and left / slow_radius or 1
+  return math.min(me.max_speed * ramp, math.sqrt(one_step * one_step + braking * left) - one_step)
+end
+
+--- The fastest that `me` can turn from `way` to `onward`, and swing no more than `slack` wide.
+---@param me Me
+---@param way vector
+---@param onward vector
+---@param slack number
+---@return number
+function arrival.corner_speed(me, way, onward, slack)
+  if length(onward) == 0 then return me.max_speed end
+  local sideways = math.min(math.sqrt(2 * me.max_force / me.mass * slack), slack / math.max(me.response_time, world.dt))
+  return math.min(me.max_speed, sideways / math.max(distance(way, onward), 1e-3))
+end
+
+--- A vehicle eases towards a wish. To brake in time, a wish must ask for this much more.
+---@param me Me
+---@return number
+local function lag(me)
+  return math.max(me.response_time / world.dt, 1) - 1
+end
+
+--- A wish for `speed` along the unit vector `way`, which sheds extra speed at once.
+---@param me Me
+---@param way vector
+---@param speed number
+---@return vector
+function arrival.wish(me, way, speed)
+  return way * (speed + math.min(0, speed - dot(me.velocity, way)) * lag(me))
+end
+
+--- A wish to stop as fast as the brakes allow.
+---@param me Me
+---@return vector
+function arrival.halt(me)
+  return me.velocity * -lag(me)
+end
+
+--- A wish to reach `point` and then move with it at `velocity`.
+---@param me Me
+---@param point vector
+---@param velocity vector
+---@param slow_radius number
+---@return vector
+function arrival.track(me, point, velocity, slow_radius)
+  local offset = point - me.position
+  local wanted = velocity + direction(offset) * arrival.speed(me, length(offset), slow_radius)
+  return arrival.wish(me, direction(wanted), math.min(length(wanted), me.max_speed))
+end
+
+--- Whether others who have stopped fill the ground between `me` and `goal`.
+---@param me Me
+---@param goal vector
+---@param left number
+---@return boolean
+local function is_crowded_out(me, goal, left)
+  if not me.solid and me.avoid_horizon == 0 then return false end
+  local is_blocked = false
+  for _, other in ipairs(me:neighbours(me.radius * 3)) do
+    is_blocked = is_blocked or (other.speed < 0.1 * me.max_speed and distance(other.position, goal) < left - me.radius / 2)
+  end
+  -- In a queue or a passing jam, the ground round the goal is still empty.
+  if not is_blocked or left > me.radius * 100 then return false end
+  local covered = 0
+  for _, other in ipairs(me:neighbours(left * 2)) do
+    if distance(other.position, goal) < left then covered = covered + (other.radius + me.radius / 2) ^ 2 end
+  end
+  return covered > 0.6 * (left - me.radius) ^ 2 and covered > 0
+end
+
+--- Whether `me` is at the end of its journey, or as near as a crowd allows. Emits `arrived` once it
+--- has stopped there, and stays arrived until it is well clear again.
+---@param me Me
+---@param own Record
+---@param goal vector
+---@param left number
+---@param stop_radius number
+---@return boolean
+function arrival.is_there(me, own, goal, left, stop_radius)
+  stop_radius = math.max(stop_radius, 0.001)
+  local leash = own.leash
+  if leash and (left > leash or distance(goal, own.goal) > 2 * stop_radius) then
+    own.leash, own.goal, own.has_stopped, leash = nil, nil, nil, nil
+  end
+  if not leash then
+    if left > stop_radius and not is_crowded_out(me, goal, left) then return false end
+    own.leash, own.goal = math.max(left, stop_radius) + stop_radius, goal
+  end
+  -- Latecomers to the same goal shove, and shoving back would never end.
+  if leash and left > leash - stop_radius and is_crowded_out(me, goal, left) then own.leash = left + stop_radius end
+  if not own.has_stopped and me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2) then
+    own.has_stopped = true
+    me:emit("arrived")
+  end
+  return true
+end
+
+return arrival

@@ -1,0 +1,26 @@
+-- Sidesteps the agent that it would hit soonest. For dense crowds, set avoid_horizon instead.
+return recipe {
+  params = {
+    look_ahead = param { 1.5, min = 0, doc = "Seconds ahead that it looks." },
+    padding = param { 0.3, min = 0, doc = "Room to leave between bodies." },
+    tag = param { "", doc = "Only agents with this tag count. Empty is everyone." },
+  },
+  ---@param me Me
+  ---@param p Params
+  desire = function(me, p)
+    local soonest, dodge = p.look_ahead, nil
+    for _, other in ipairs(me:neighbours(2 * (me.max_speed * p.look_ahead + me.radius) + p.padding, p.tag)) do
+      local offset, closing = other.position - me.position, me.velocity - other.velocity
+      local time = dot(offset, closing) / math.max(dot(closing, closing), 1e-9)
+      local miss = closing * time - offset
+      local room = me.radius + other.radius + p.padding
+      if time > 0 and time < soonest and length(miss) < room then
+        -- Dead centre, both keep right.
+        soonest = time
+        dodge = length(miss) > 0.01 * room and direction(miss) or -perpendicular(direction(closing))
+      end
+    end
+    if not dodge then return nil end
+    return me.velocity + dodge * me.max_speed, math.min(1, 2 * (1 - soonest / p.look_ahead))
+  end,
+}

@@ -1,0 +1,39 @@
+-- Follows `me.path`. At the end of an open one it stops and emits `arrived`.
+local arrival = require("lib.arrival")
+
+return recipe {
+  params = {
+    look_ahead = param { 0.4, min = 0, doc = "Seconds ahead on the path that it aims. More cuts corners." },
+    slow_radius = param { 2, min = 0, doc = "It slows down within this distance of the end." },
+    stop_radius = param { 0.1, min = 0, doc = "This near is there. It sets off again at twice this." },
+  },
+  ---@param me Me
+  ---@param p Params
+  ---@param own Record
+  desire = function(me, p, _, own)
+    local path = me.path
+    if not path then return nil end
+    local position = me.position
+    -- A new path is joined at its nearest point. After that, progress only goes forwards.
+    local progress = path:project(position, own.path == path.id and own.progress or nil)
+    local lead = math.max(me.speed * math.max(p.look_ahead, 2 * world.dt), me.radius, 0.1)
+    local last = path.looped and progress + path.length / 2 or path.length
+    local ahead = math.min(progress + lead, last)
+    -- Round a hairpin, the aim comes back to where we stand. The bend then counts as passed.
+    while ahead < last and distance(path:point(ahead), position) < lead / 4 do
+      progress, ahead = ahead - lead / 2, math.min(ahead + lead / 2, last)
+    end
+    own.path, own.progress = path.id, progress
+
+    local aim = path:point(ahead)
+    local way, left = direction(aim - position), distance(aim, position) + last - ahead
+    if path.looped and path.length > 0 then
+      left = math.huge
+    elseif ahead == last and arrival.is_there(me, own, aim, left, p.stop_radius) then
+      return arrival.halt(me)
+    end
+    local beyond = path:point(math.min(ahead + lead + me.speed ^ 2 * me.mass / math.max(me.max_force, 1e-6) / 2, last))
+    local cornering = arrival.corner_speed(me, way, direction(beyond - aim), path.radius + me.radius)
+    return arrival.wish(me, way, math.min(arrival.speed(me, left, p.slow_radius), cornering))
+  end,
+}

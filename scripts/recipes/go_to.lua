@@ -1,0 +1,25 @@
+-- Takes a route round every obstacle to the target, stops on it and emits `arrived`.
+-- If there is no way there, it stands still.
+local arrival = require("lib.arrival")
+
+return recipe {
+  params = {
+    slow_radius = param { 2, min = 0, doc = "It slows down within this distance of the end." },
+    stop_radius = param { 0.1, min = 0, doc = "This near is there. It sets off again at twice this." },
+  },
+  ---@param me Me
+  ---@param p Params
+  ---@param target Target?
+  ---@param own Record
+  desire = function(me, p, target, own)
+    if not target then return nil end
+    local way, left, corner, onward = me:route(target.position)
+    if not way or (left > 0 and length(way) == 0) then return arrival.halt(me) end
+    if arrival.is_there(me, own, target.position, left, p.stop_radius) then return arrival.halt(me) end
+    local slack = me.radius / 2 + 0.02
+    local at_corner = arrival.corner_speed(me, way, onward, slack)
+    local run_up = math.max(0, distance(me.position, corner) - 2 * me.radius)
+    local speed = math.min(arrival.speed(me, left, p.slow_radius), math.sqrt(at_corner ^ 2 + me.max_force / me.mass * run_up))
+    return arrival.wish(me, way, speed)
+  end,
+}

@@ -1,0 +1,229 @@
+---@meta
+-- moonsteer's script API, for lua-language-server. Nothing here runs.
+
+---Three numbers. x and y are the ground, and z is up.
+---@class vector
+---@field x number
+---@field y number
+---@field z number
+---@operator add(vector): vector
+---@operator sub(vector): vector
+---@operator mul(number|vector): vector
+---@operator div(number|vector): vector
+---@operator unm: vector
+
+---Numbers, booleans, strings, vectors, agents or lists of these, by name.
+---@alias Record table<string, any>
+
+---A recipe's or a brain's params, as the behaviour file set them. Read-only.
+---@alias Params table<string, any>
+
+---An agent or a point. A point has no `id`, `heading`, `state` or `target`.
+---@class Target
+---@field position vector
+---@field velocity vector
+---@field speed number
+---@field radius number
+---@field alive boolean False for a remembered agent that has gone, which then has only its `id`.
+---@field id integer?
+---@field heading vector?
+---@field state string?
+---@field target Target?
+---@field has_tag fun(self: Target, tag: string): boolean
+
+---Any agent. Read-only.
+---@class Agent: Target
+---@field id integer
+---@field heading vector A unit vector.
+---@field mass number
+---@field max_speed number
+---@field max_force number
+---@field response_time number
+---@field solid boolean
+---@field avoid_horizon number
+
+---@class Path
+---@field id number Changes when the path is replaced.
+---@field length number
+---@field looped boolean
+---@field radius number
+---@field point fun(self: Path, s: number): vector The point `s` metres along.
+---@field project fun(self: Path, point: vector, from_s: number?): number The nearest `s`; with `from_s`, only just ahead of that.
+
+---@class Obstacle
+---@field position vector Its middle.
+---@field radius number Of a circle that holds it.
+---@field closest vector Its nearest point.
+
+---The agent that is running.
+---@class Me: Agent
+---@field memory Record Kept across states, reloads and saves.
+---@field target any Assign a vector, an agent or nil. Reads back as a `Target` or nil.
+---@field path any Assign a name, a list of points or nil. Reads back as a `Path` or nil.
+---@field speed_scale number Assignable. Multiplies `max_speed`.
+---@field time_in_state number Seconds.
+---@field stalled_for number Seconds for which it has wanted to move and got nowhere.
+---@field neighbours fun(self: Me, radius: number, tag: string?): Agent[]
+---@field nearest fun(self: Me, radius: number, tag: string?): Agent?
+---@field flock fun(self: Me, radius: number, tag: string?, fov: number?): integer, vector, vector, vector Count, centre, mean velocity, push.
+---@field obstacles fun(self: Me, radius: number): Obstacle[] Nearest first.
+---@field route fun(self: Me, point: vector): vector?, number, vector, vector Direction, distance left, next corner, direction after it.
+---@field face fun(self: Me, direction: vector?) Holds the heading there until it is given nil.
+---@field emit fun(self: Me, name: string, value: any) An event for the game.
+---@field send fun(self: Me, other: Target, name: string, value: any) A message, delivered in the next step.
+---@field draw_line fun(self: Me, from: vector, to: vector)
+---@field draw_circle fun(self: Me, centre: vector, radius: number)
+---@field draw_point fun(self: Me, point: vector)
+
+---@class World
+---@field dt number Seconds in a step.
+---@field time number Seconds simulated before this step.
+---@field space "Plane"|"Volume"
+---@field bounds { min: vector, max: vector, edge: "Wrap"|"Solid" }?
+---@field vars Record Set by the game. Read-only.
+---@field cast fun(from: vector, to: vector, padding: number?): number?, vector, vector The first hit: distance, normal, point.
+---@field field fun(name: string, position: vector): vector
+world = {}
+
+---The functions that the game has added.
+---@type table<string, function>
+host = {}
+
+---@alias Desire fun(me: Me, p: Params, target: Target?, own: Record): vector?, number?
+---@alias Hook fun(me: Me, p: Params): string?
+---@alias Handler fun(me: Me, p: Params, value: any, sender: Agent?): string?
+
+---A recipe's name, a function, a stack, or a table round one of these.
+---@alias Entry string|Desire|table
+
+---@class Recipe
+---@field params table<string, any>?
+---@field desire Desire Returns a desired velocity and an urgency, or nil to abstain.
+
+---@class State
+---@field steer Entry?
+---@field think Hook? May return the next state's name.
+---@field enter fun(me: Me, p: Params)?
+---@field exit fun(me: Me, p: Params)?
+---@field on table<string, Handler>?
+
+---@class Brain: State
+---@field params table<string, any>?
+---@field start string?
+---@field states table<string, State>?
+
+---@param definition Recipe
+---@return Recipe
+function recipe(definition) end
+
+---@param definition Brain
+---@return Brain
+function brain(definition) end
+
+---A default, with a range and a line of doc.
+---@param definition { [1]: any, min: number?, max: number?, doc: string? }
+---@return any
+function param(definition) end
+
+---A weighted sum.
+---@param entries Entry[]
+---@return table
+function blend(entries) end
+
+---The first entry that has something to say.
+---@param entries Entry[]
+---@return table
+function priority(entries) end
+
+---Each entry in turn, until the force is spent.
+---@param entries Entry[]
+---@return table
+function budget(entries) end
+
+---One entry, by chance. Weights are probabilities.
+---@param entries Entry[]
+---@return table
+function dither(entries) end
+
+---@param x number
+---@param y number
+---@param z number?
+---@return vector
+function vec(x, y, z) end
+
+---@param v vector
+---@return number
+function length(v) end
+
+---@param a vector
+---@param b vector
+---@return number
+function distance(a, b) end
+
+---The unit vector along `v`, or zero for zero.
+---@param v vector
+---@return vector
+function direction(v) end
+
+---`v`, shortened to at most `limit`.
+---@param v vector
+---@param limit number
+---@return vector
+function truncate(v, limit) end
+
+---@param a vector
+---@param b vector
+---@return number
+function dot(a, b) end
+
+---A quarter turn left.
+---@param v vector
+---@return vector
+function perpendicular(v) end
+
+---Turns `v` left about z.
+---@param v vector
+---@param angle number Radians.
+---@return vector
+function rotate(v, angle) end
+
+---@generic T: number|vector
+---@param a T
+---@param b T
+---@param t number
+---@return T
+function lerp(a, b, t) end
+
+-- Luau's additions to Lua 5.1.
+
+---@param value any
+---@return string
+function typeof(value) end
+
+---@type table<string, any>
+vector = {}
+
+---@type table<string, function>
+bit32 = {}
+
+---@type table<string, any>
+utf8 = {}
+
+---@param value table|string
+---@return integer
+function rawlen(value) end
+
+---@type fun(x: number, min: number, max: number): number
+math.clamp = nil
+---@type fun(x: number): number
+math.sign = nil
+---@type fun(x: number): integer
+math.round = nil
+---@type fun(x: number, y: number?, z: number?): number
+math.noise = nil
+---@type fun(list: table, value: any): integer?
+table.find = nil
+---@type fun(subject: table): table
+table.clone = nil
+---@type fun(text: string, separator: string?): string[]
+string.split = nil
