@@ -42,7 +42,7 @@ mod reload;
 
 mod simulation;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "inspector")]
 mod scene;
 
 #[cfg(feature = "inspector")]

@@ -21,22 +21,34 @@ impl Check {
     pub fn execute(mut self) -> Verdict {
         self.packs.folders.extend(self.pack);
         let packs = self.packs.or_nearby(None);
-        if let Some(folder) = packs.folders.iter().find(|folder| folder.is_dir() && !is_pack(folder) && !folder.join("scenes").is_dir()) {
+        if let Some(folder) = packs
+            .folders
+            .iter()
+            .find(|folder| folder.is_dir() && !is_pack(folder) && !folder.join("scenes").is_dir())
+        {
             anyhow::bail!("{} is not a pack: it has no `scripts` or `behaviours` folder", folder.display());
         }
         let mut found = packs.builder().check();
         let loads = found.iter().all(|diagnostic| diagnostic.is_warning());
         for source in packs.scenes() {
-            let staged = source.read(&Limits::default()).and_then(|scene| match loads.then(|| Stage::set_up(scene, packs.builder())) {
-                Some(Err(Error::Files(found))) => Err(found),
-                _ => Ok(()),
+            let staged = source.read(&Limits::default()).and_then(|scene| {
+                match loads.then(|| Stage::set_up(scene, packs.builder())) {
+                    Some(Err(Error::Files(found))) => Err(found),
+                    _ => Ok(()),
+                }
             });
             found.append(staged.err().unwrap_or_else(Diagnostics::default));
         }
         found.iter().for_each(|diagnostic| tell(format_args!("{diagnostic}\n")));
         let warnings = found.iter().filter(|diagnostic| diagnostic.is_warning()).count();
-        let subject = packs.folders.last().map_or("the built-in pack".into(), |folder| folder.display().to_string());
-        writeln!(std::io::stdout(), "{subject}: {}, {}", plural(found.len() - warnings, "error"), plural(warnings, "warning"))?;
+        let subject =
+            packs.folders.last().map_or("the built-in pack".into(), |folder| folder.display().to_string());
+        writeln!(
+            std::io::stdout(),
+            "{subject}: {}, {}",
+            plural(found.len() - warnings, "error"),
+            plural(warnings, "warning")
+        )?;
         Ok(found.len() == warnings)
     }
 }

@@ -36,23 +36,35 @@ impl List {
         let (simulation, out) = (packs.builder().build()?, &mut std::io::stdout().lock());
         let program = &simulation.scripts.program;
         writeln!(out, "Recipes")?;
-        for (name, recipe) in program.catalogue.recipes.iter().filter_map(|(name, recipe)| Some((name, recipe.as_ref()?))) {
+        for (name, recipe) in
+            program.catalogue.recipes.iter().filter_map(|(name, recipe)| Some((name, recipe.as_ref()?)))
+        {
             line(out, format!("  {name:<18} {}", recipe.doc))?;
             write_params(out, &recipe.params)?;
         }
         writeln!(out, "\nBrains")?;
-        for (name, brain) in program.catalogue.brains.iter().filter_map(|(name, brain)| Some((name, brain.as_ref()?))) {
+        for (name, brain) in
+            program.catalogue.brains.iter().filter_map(|(name, brain)| Some((name, brain.as_ref()?)))
+        {
             let states: Vec<_> = brain.states.iter().map(|state| &*state.name).collect();
             line(out, format!("  {name:<18} {} States: {}.", brain.doc, states.join(", ")))?;
             write_params(out, &brain.params)?;
         }
         writeln!(out, "\nBehaviours")?;
         for behaviour in &program.behaviours {
-            line(out, format!("  {:<18} {}", behaviour.name, behaviour.script.as_deref().unwrap_or("(moved by the game)")))?;
+            line(
+                out,
+                format!(
+                    "  {:<18} {}",
+                    behaviour.name,
+                    behaviour.script.as_deref().unwrap_or("(moved by the game)")
+                ),
+            )?;
         }
         writeln!(out, "\nScenes")?;
         for source in packs.all_scenes() {
-            let summary = source.read(&Limits::default()).map_or("(has errors)".into(), |scene| scene.summary());
+            let summary =
+                source.read(&Limits::default()).map_or("(has errors)".into(), |scene| scene.summary());
             line(out, format!("  {:<18} {summary}", source.name()))?;
         }
         Ok(true)

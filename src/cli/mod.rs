@@ -66,8 +66,16 @@ pub fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         // Whoever was reading has seen enough.
-        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
-        Err(error) if error.is::<Misuse>() => Arguments::command().error(clap::error::ErrorKind::InvalidValue, error).exit(),
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) if error.is::<Misuse>() => {
+            Arguments::command().error(clap::error::ErrorKind::InvalidValue, error).exit()
+        }
         Err(error) => {
             tell(describe(&error));
             ExitCode::FAILURE
@@ -77,7 +85,10 @@ pub fn main() -> ExitCode {
 
 /// Diagnostics bring their own heading.
 fn describe(error: &anyhow::Error) -> String {
-    if error.is::<Diagnostic>() || error.is::<Diagnostics>() || matches!(error.downcast_ref(), Some(Error::Files(_))) {
+    if error.is::<Diagnostic>()
+        || error.is::<Diagnostics>()
+        || matches!(error.downcast_ref(), Some(Error::Files(_)))
+    {
         error.to_string()
     } else {
         format!("error: {error:#}")
@@ -93,7 +104,9 @@ fn tell(message: impl std::fmt::Display) {
 fn announce(event: &Event) {
     match event {
         Event::Reloaded => tell("reloaded"),
-        Event::ReloadFailed { diagnostics } => tell(format_args!("{diagnostics}\nnot reloaded: the last good files are still running")),
+        Event::ReloadFailed { diagnostics } => {
+            tell(format_args!("{diagnostics}\nnot reloaded: the last good files are still running"))
+        }
         Event::ScriptError { diagnostic, .. } => tell(diagnostic),
         Event::Printed { agent: Some(agent), text } => tell(format_args!("agent {agent}: {text}")),
         Event::Printed { agent: None, text } => tell(text),

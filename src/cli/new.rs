@@ -40,7 +40,10 @@ impl New {
                 .and_then(|()| std::fs::File::create_new(&path)?.write_all(text.as_bytes()))
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        writeln!(std::io::stdout(), "Wrote a pack to {shown}. In that folder, try `moonsteer lamp` and `moonsteer test`.")?;
+        writeln!(
+            std::io::stdout(),
+            "Wrote a pack to {shown}. In that folder, try `moonsteer lamp` and `moonsteer test`."
+        )?;
         Ok(true)
     }
 }

@@ -23,7 +23,10 @@ pub(super) struct Packs {
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
-    let (path, value) = text.split_once('=').filter(|(path, _)| path.contains('.')).ok_or("write it like deer.weights.separation=2")?;
+    let (path, value) = text
+        .split_once('=')
+        .filter(|(path, _)| path.contains('.'))
+        .ok_or("write it like deer.weights.separation=2")?;
     Ok((path.trim().into(), value.trim().into()))
 }
 
@@ -31,10 +34,14 @@ impl Packs {
     /// With no `--pack`: the current folder, and the pack whose `scenes/` holds `scene`.
     pub fn or_nearby(mut self, scene: Option<&Path>) -> Self {
         if self.folders.is_empty() {
-            let scenes = scene.into_iter().flat_map(Path::ancestors).find(|folder| folder.ends_with("scenes"));
-            let owner = scenes.and_then(Path::parent).filter(|owner| owner.canonicalize().ok() != Path::new(".").canonicalize().ok());
+            let scenes =
+                scene.into_iter().flat_map(Path::ancestors).find(|folder| folder.ends_with("scenes"));
+            let owner = scenes
+                .and_then(Path::parent)
+                .filter(|owner| owner.canonicalize().ok() != Path::new(".").canonicalize().ok());
             let nearby = [Some(Path::new(".")), owner.filter(|owner| !owner.as_os_str().is_empty())];
-            self.folders.extend(nearby.into_iter().flatten().filter(|folder| is_pack(folder)).map(PathBuf::from));
+            self.folders
+                .extend(nearby.into_iter().flatten().filter(|folder| is_pack(folder)).map(PathBuf::from));
         }
         self
     }

@@ -62,7 +62,10 @@ pub(super) struct Run {
 
 fn step_length(text: &str) -> Result<f64, String> {
     let (least, most) = Builder::DT.into_inner();
-    text.parse().ok().filter(|dt| Builder::DT.contains(dt)).ok_or(format!("give seconds, from {least} to {most}"))
+    text.parse()
+        .ok()
+        .filter(|dt| Builder::DT.contains(dt))
+        .ok_or(format!("give seconds, from {least} to {most}"))
 }
 
 fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
@@ -77,32 +80,51 @@ fn cannot(verb: &str, path: &Path) -> String {
 impl Run {
     pub fn execute(self) -> Verdict {
         let (stage, mut simulation) = self.set_up()?;
-        simulation.watched = self.explain.as_ref().map(|name| find_agent(name, &stage, &simulation)).transpose()?;
+        simulation.watched =
+            self.explain.as_ref().map(|name| find_agent(name, &stage, &simulation)).transpose()?;
         let steps = self.steps.unwrap_or(stage.scene.steps);
         let traces_to_stdout = self.trace.as_ref().is_some_and(|path| path == "-");
         let mut trace = self.trace.as_deref().map(open_trace).transpose()?;
         // Words must not get in among the JSON.
-        let mut words: Box<dyn Write> = if self.json || traces_to_stdout { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
+        let mut words: Box<dyn Write> = if self.json || traces_to_stdout {
+            Box::new(std::io::stderr())
+        } else {
+            Box::new(std::io::stdout())
+        };
         let mut picture = self.picture.as_deref().map(|path| Picture::new(path, steps, &simulation));
-        let bar = if traces_to_stdout || self.explain.is_some() { ProgressBar::hidden() } else { ProgressBar::new(steps) };
+        let bar = if traces_to_stdout || self.explain.is_some() {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::new(steps)
+        };
         bar.set_style(ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left")?);
 
         let (began, mut is_broken) = (Instant::now(), false);
         for done in 0..=steps {
             if done > 0 {
                 if self.realtime {
-                    std::thread::sleep(Duration::from_secs_f64(done as f64 * simulation.dt()).saturating_sub(began.elapsed()));
+                    std::thread::sleep(
+                        Duration::from_secs_f64(done as f64 * simulation.dt())
+                            .saturating_sub(began.elapsed()),
+                    );
                 }
                 stage.step(&mut simulation)?;
                 bar.inc(1);
             }
             let events: Vec<_> = simulation.drain_events().collect();
-            for event in events.iter().filter(|event| !matches!(event, Event::StateChanged { .. } | Event::Emitted { .. })) {
-                is_broken = matches!(event, Event::ReloadFailed { .. }) || (is_broken && *event != Event::Reloaded);
+            for event in events
+                .iter()
+                .filter(|event| !matches!(event, Event::StateChanged { .. } | Event::Emitted { .. }))
+            {
+                is_broken =
+                    matches!(event, Event::ReloadFailed { .. }) || (is_broken && *event != Event::Reloaded);
                 bar.suspend(|| announce(event));
             }
             trace.iter_mut().try_for_each(|trace| write_step(trace, &stage, &simulation, &events))?;
-            simulation.watched.iter().try_for_each(|&id| explain_step(&mut words, &simulation, id, &events))?;
+            simulation
+                .watched
+                .iter()
+                .try_for_each(|&id| explain_step(&mut words, &simulation, id, &events))?;
             picture.iter_mut().for_each(|picture| picture.record(&simulation));
         }
         bar.finish_and_clear();
@@ -111,7 +133,7 @@ impl Run {
             simulation.save_to(path).with_context(|| cannot("write", path))?;
         }
         if let Some((picture, path)) = picture.zip(self.picture.as_ref()) {
-            picture.write(path).with_context(|| cannot("write", path))?;
+            picture.write(path, &simulation).with_context(|| cannot("write", path))?;
         }
         if self.json {
             writeln!(std::io::stdout(), "{}", summary(&simulation))?;
@@ -125,13 +147,17 @@ impl Run {
         let packs = self.packs.clone().or_nearby(Some(&self.scene));
         let mut scene = SceneSource::find(&self.scene, &packs.all_scenes())?.read(&Limits::default())?;
         (scene.dt, scene.seed) = (self.dt.unwrap_or(scene.dt), self.seed.unwrap_or(scene.seed));
-        let (stage, mut simulation) = Stage::set_up(scene, packs.builder().watch(self.watch).threads(self.threads.threads.into()))?;
+        let (stage, mut simulation) =
+            Stage::set_up(scene, packs.builder().watch(self.watch).threads(self.threads.threads.into()))?;
         if let Some(path) = &self.resume {
             let save = std::fs::read(path).with_context(|| cannot("read", path))?;
             simulation.load(&save).with_context(|| cannot("resume from", path))?;
             let (dt, seed) = (simulation.dt(), simulation.state.seed);
             if self.dt.is_some_and(|asked| asked != dt) || self.seed.is_some_and(|asked| asked != seed) {
-                return Err(Misuse(format!("a save keeps its own --dt and --seed, which here are {dt} and {seed}")).into());
+                return Err(Misuse(format!(
+                    "a save keeps its own --dt and --seed, which here are {dt} and {seed}"
+                ))
+                .into());
             }
         }
         Ok((stage, simulation))
@@ -140,7 +166,10 @@ impl Run {
 
 fn open_trace(path: &Path) -> anyhow::Result<BufWriter<Box<dyn Write>>> {
     let file = || File::create(path).with_context(|| cannot("write", path));
-    Ok(BufWriter::with_capacity(1 << 16, if path == "-" { Box::new(std::io::stdout()) } else { Box::new(file()?) }))
+    Ok(BufWriter::with_capacity(
+        1 << 16,
+        if path == "-" { Box::new(std::io::stdout()) } else { Box::new(file()?) },
+    ))
 }
 
 fn find_agent(name: &str, stage: &Stage, simulation: &Simulation) -> Result<AgentId, Misuse> {

@@ -22,27 +22,40 @@ pub(super) struct Test {
 
 impl Test {
     pub fn execute(self) -> Verdict {
-        let scenes_in = |path: &Path| Some(path.join("scenes")).filter(|inner| inner.is_dir()).unwrap_or(path.into());
+        let scenes_in =
+            |path: &Path| Some(path.join("scenes")).filter(|inner| inner.is_dir()).unwrap_or(path.into());
         let mut runs = Vec::new();
         for path in self.scenes.iter().map(|path| scenes_in(path)) {
             let packs = self.packs.clone().or_nearby(Some(&path));
-            let sources = if path.is_dir() { SceneSource::all_in(&path) } else { vec![SceneSource::find(&path, &packs.all_scenes())?] };
+            let sources = if path.is_dir() {
+                SceneSource::all_in(&path)
+            } else {
+                vec![SceneSource::find(&path, &packs.all_scenes())?]
+            };
             anyhow::ensure!(!sources.is_empty(), "there are no scenes in {}", path.display());
             runs.extend(sources.into_iter().map(|source| (source, packs.clone())));
         }
         if self.scenes.is_empty() {
             let packs = self.packs.or_nearby(None);
-            let sources = if packs.folders.is_empty() { SceneSource::all_in(Path::new("scenes")) } else { packs.scenes() };
-            anyhow::ensure!(!sources.is_empty(), "there are no scenes in the pack's `scenes` folder; name a scene or a folder");
+            let sources = if packs.folders.is_empty() {
+                SceneSource::all_in(Path::new("scenes"))
+            } else {
+                packs.scenes()
+            };
+            anyhow::ensure!(
+                !sources.is_empty(),
+                "there are no scenes in the pack's `scenes` folder; name a scene or a folder"
+            );
             runs.extend(sources.into_iter().map(|source| (source, packs.clone())));
         }
 
         let (mut failed, mut out) = (0, std::io::stdout());
         for (source, packs) in &runs {
-            let met = judge(source, packs.builder().threads(self.threads.threads.into())).unwrap_or_else(|error| {
-                tell(describe(&error));
-                None
-            });
+            let met =
+                judge(source, packs.builder().threads(self.threads.threads.into())).unwrap_or_else(|error| {
+                    tell(describe(&error));
+                    None
+                });
             match met {
                 Some(count) => writeln!(out, "ok      {} ({})", source.name(), plural(count, "expectation"))?,
                 None => writeln!(out, "FAILED  {}", source.name())?,

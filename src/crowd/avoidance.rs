@@ -61,7 +61,8 @@ impl Avoider {
     pub fn avoid(&mut self, throng: &Throng, agent: &Agent, rank: u32, acceleration: Vec3) -> Avoided {
         let (drive, mut dodge) = (agent.drive(throng.dt), agent.dodge);
         let velocity = agent.velocity.truncate();
-        let wished = (velocity + acceleration.truncate() * drive.response_time).clamp_length_max(drive.max_speed);
+        let wished =
+            (velocity + acceleration.truncate() * drive.response_time).clamp_length_max(drive.max_speed);
         let is_stuck = agent.progress.stalled_for > 0.0 && dodge.remaining <= 0.0;
         let horizon = agent.vehicle.avoid_horizon;
         self.limits.planes.clear();
@@ -78,9 +79,14 @@ impl Avoider {
             dodge.remaining -= throng.dt;
             preferred = turned(wished, dodge.detour);
         }
-        let chosen = if horizon > 0.0 { self.choose(velocity, preferred, dodge.remaining <= 0.0, &drive) } else { None };
+        let chosen = if horizon > 0.0 {
+            self.choose(velocity, preferred, dodge.remaining <= 0.0, &drive)
+        } else {
+            None
+        };
         let turning = (preferred != wished).then(|| (preferred - velocity) / drive.response_time);
-        let level = chosen.map(|next| (next - velocity) / throng.dt).or(turning).filter(|level| level.is_finite());
+        let level =
+            chosen.map(|next| (next - velocity) / throng.dt).or(turning).filter(|level| level.is_finite());
         Avoided { acceleration: level.map_or(acceleration, |level| level.extend(acceleration.z)), dodge }
     }
 
@@ -116,7 +122,9 @@ impl Avoider {
         let speed = soon.min(drive.max_speed);
         let reach = (speed * speed / drive.max_acceleration.max(1e-6)).max(2.0 * speed * drive.dt).min(1e3);
         terrain.obstacles.near(position, (radius + reach).into(), &mut self.parts);
-        for gap in self.parts.iter().map(|part| part.piece).chain(terrain.sides()).map(|piece| piece.gap(position)) {
+        for gap in
+            self.parts.iter().map(|part| part.piece).chain(terrain.sides()).map(|piece| piece.gap(position))
+        {
             let room = (gap.distance as f32 - radius * 1.005).max(0.0);
             let (normal, level) = gap.normal.truncate().as_vec2().normalize_and_length();
             if room < reach && level > 0.1 {
@@ -128,9 +136,17 @@ impl Avoider {
     }
 
     /// Returns the radius to try first next time.
-    fn mind_neighbours(&mut self, throng: &Throng, agent: &Agent, rank: u32, horizon: f32, max_speed: f32) -> f32 {
+    fn mind_neighbours(
+        &mut self,
+        throng: &Throng,
+        agent: &Agent,
+        rank: u32,
+        horizon: f32,
+        max_speed: f32,
+    ) -> f32 {
         let (senses, me) = (throng.senses, throng.senses.body(rank));
-        let range = (me.radius + throng.widest) * BERTH + horizon * (max_speed + throng.fastest).min(1.5 * max_speed.max(throng.fastest));
+        let range = (me.radius + throng.widest) * BERTH
+            + horizon * (max_speed + throng.fastest).min(1.5 * max_speed.max(throng.fastest));
         let mut reach = agent.dodge.reach.max(me.radius).max(range / 64.0).min(range);
         loop {
             senses.neighbours(rank, reach, None, &mut self.hits);
@@ -140,7 +156,8 @@ impl Avoider {
             reach = range.min(reach * 1.5 + 1e-6);
         }
         let order = |&other: &u32| {
-            u64::from(senses.grid.position(other).distance_squared(me.position).to_bits()) << 32 | u64::from(other)
+            u64::from(senses.grid.position(other).distance_squared(me.position).to_bits()) << 32
+                | u64::from(other)
         };
         self.nearest.clear();
         self.nearest.extend(self.hits.ranks().iter().map(order));
@@ -176,7 +193,11 @@ impl Avoider {
         };
         let detour = if freedom(1.4) > 1.1 * freedom(-1.4) { 1.4 } else { -1.4 };
         let crossing = 2.0 * agent.vehicle.radius / wished.length().max(1e-3);
-        Dodge { detour, remaining: (crossing + drive.response_time).min(2.0) * (1.0 + doubt * random.unit() as f32), reach: 0.0 }
+        Dodge {
+            detour,
+            remaining: (crossing + drive.response_time).min(2.0) * (1.0 + doubt * random.unit() as f32),
+            reach: 0.0,
+        }
     }
 }
 
@@ -200,15 +221,20 @@ fn half_plane(me: &Body, other: &Body, share: f32, horizon: f32, dt: f32) -> Opt
     let rate = 1.0 / if spare > 0.0 { horizon } else { dt.max(0.1) };
     let from_disc = closing - offset * rate;
     let facing = from_disc.dot(offset);
-    let (normal, depth) = if spare <= 0.0 || (facing < 0.0 && facing * facing > radius * radius * from_disc.length_squared()) {
-        let length = from_disc.length();
-        let normal = if length > 1e-9 { from_disc / length } else { parting(me.id, other.id, Space::Plane).truncate() };
-        (normal, radius * rate - length)
-    } else {
-        // Dead ahead, go right.
-        let side = if offset.perp_dot(from_disc) > 0.0 { 1.0 } else { -1.0 };
-        let normal = (offset.perp() * (side * spare.sqrt()) - offset * radius) / offset.length_squared();
-        (normal, -closing.dot(normal))
-    };
+    let (normal, depth) =
+        if spare <= 0.0 || (facing < 0.0 && facing * facing > radius * radius * from_disc.length_squared()) {
+            let length = from_disc.length();
+            let normal = if length > 1e-9 {
+                from_disc / length
+            } else {
+                parting(me.id, other.id, Space::Plane).truncate()
+            };
+            (normal, radius * rate - length)
+        } else {
+            // Dead ahead, go right.
+            let side = if offset.perp_dot(from_disc) > 0.0 { 1.0 } else { -1.0 };
+            let normal = (offset.perp() * (side * spare.sqrt()) - offset * radius) / offset.length_squared();
+            (normal, -closing.dot(normal))
+        };
     Some(HalfPlane { normal, least: me.velocity.truncate().dot(normal) + share * depth })
 }

@@ -51,7 +51,15 @@ impl Contacts {
         let solid = |(index, agent): (usize, &Agent)| {
             let &Agent { position, velocity, vehicle, .. } = agent;
             let give = if agent.scripted { 1.0 / vehicle.mass } else { 0.0 };
-            vehicle.solid.then_some(Solid { index, position, velocity, radius: vehicle.radius, give, braced: Vec3::ZERO, is_moved: false })
+            vehicle.solid.then_some(Solid {
+                index,
+                position,
+                velocity,
+                radius: vehicle.radius,
+                give,
+                braced: Vec3::ZERO,
+                is_moved: false,
+            })
         };
         self.solids.clear();
         self.solids.extend(agents.iter().enumerate().filter_map(solid));
@@ -76,7 +84,9 @@ impl Contacts {
             for second in self.hits.ranks().iter().map(|&rank| self.grid.order()[rank as usize]) {
                 let other = &self.solids[second as usize];
                 let reach = (solid.radius + other.radius) * MARGIN;
-                if (solid.radius, second) > (other.radius, first) && solid.position.distance_squared(other.position) < reach * reach {
+                if (solid.radius, second) > (other.radius, first)
+                    && solid.position.distance_squared(other.position) < reach * reach
+                {
                     self.pairs.push((first, second));
                     alike += usize::from(other.radius > solid.radius / 2.0);
                 }
@@ -91,17 +101,28 @@ impl Contacts {
     fn separate(&mut self, agents: &[Agent], terrain: &Terrain) -> bool {
         let mut overlapped = false;
         for &(first, second) in &self.pairs {
-            let Ok([a, b]) = self.solids.get_disjoint_mut([first as usize, second as usize]) else { continue };
+            let Ok([a, b]) = self.solids.get_disjoint_mut([first as usize, second as usize]) else {
+                continue;
+            };
             let (offset, touching) = (a.position - b.position, (a.radius + b.radius) * (1.0 - SLACK));
             if offset.length_squared() >= touching * touching || a.give + b.give == 0.0 {
                 continue;
             }
             let distance = offset.length();
-            let normal = if distance > 1e-6 * touching { offset / distance } else { parting(agents[a.index].id, agents[b.index].id, terrain.space) };
+            let normal = if distance > 1e-6 * touching {
+                offset / distance
+            } else {
+                parting(agents[a.index].id, agents[b.index].id, terrain.space)
+            };
             let (a_yields, b_yields) = (a.yielding(normal), b.yielding(-normal));
             // The floor keeps a body that is pinned to a wall from shooting out along it.
-            let give = (a_yields - b_yields).dot(normal).max(0.25 * (a.give + b.give).min(4.0 * a.give.min(b.give).max(1e-3 * a.give.max(b.give))));
-            let (push, stop) = ((a.radius + b.radius - distance) / give, (b.velocity - a.velocity).dot(normal).max(0.0) / give);
+            let give = (a_yields - b_yields)
+                .dot(normal)
+                .max(0.25 * (a.give + b.give).min(4.0 * a.give.min(b.give).max(1e-3 * a.give.max(b.give))));
+            let (push, stop) = (
+                (a.radius + b.radius - distance) / give,
+                (b.velocity - a.velocity).dot(normal).max(0.0) / give,
+            );
             for (solid, yields) in [(a, a_yields), (b, b_yields)] {
                 solid.position += yields * push;
                 solid.velocity += yields * stop;

@@ -27,7 +27,8 @@ enum Aim {
 #[inline]
 fn on_edge(plane: HalfPlane, earlier: &[HalfPlane], max_speed: f32, aim: Aim) -> Option<Vec2> {
     let (foot, along) = (plane.normal * plane.least, plane.normal.perp());
-    let half = Some(max_speed * max_speed - plane.least * plane.least).filter(|&squared| squared >= 0.0)?.sqrt();
+    let half =
+        Some(max_speed * max_speed - plane.least * plane.least).filter(|&squared| squared >= 0.0)?.sqrt();
     let (mut low, mut high) = (-half, half);
     for other in earlier {
         let (slope, needed) = (along.dot(other.normal), other.shortfall(foot));

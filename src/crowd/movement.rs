@@ -20,7 +20,14 @@ impl Mover {
     /// `wished` is the stack's acceleration, and `acceleration` what avoidance left of it.
     /// Returns whether the agent has just stalled.
     #[inline]
-    pub fn step(&mut self, agent: &mut Agent, wished: Vec3, acceleration: Vec3, terrain: &Terrain, dt: f32) -> bool {
+    pub fn step(
+        &mut self,
+        agent: &mut Agent,
+        wished: Vec3,
+        acceleration: Vec3,
+        terrain: &Terrain,
+        dt: f32,
+    ) -> bool {
         agent.previous = Pose { position: agent.position, heading: agent.heading };
         agent.mind.entering = false;
         if !agent.scripted {
@@ -47,13 +54,16 @@ impl Mover {
             agent.position = in_range(agent.position + motion);
         } else {
             corrected = self.free(agent, terrain);
-            let motion = if (agent.position + motion).abs().max_element() > FURTHEST { Vec3::ZERO } else { motion };
-            let moved = self.sweeper.sweep(terrain, agent.position, motion, agent.velocity, agent.vehicle.radius);
+            let motion =
+                if (agent.position + motion).abs().max_element() > FURTHEST { Vec3::ZERO } else { motion };
+            let moved =
+                self.sweeper.sweep(terrain, agent.position, motion, agent.velocity, agent.vehicle.radius);
             (agent.position, agent.velocity) = (in_range(moved.position), moved.velocity);
             corrected |= moved.corrected;
         }
         agent.placed = false;
-        if let Some(wrapped) = terrain.bounds.and_then(|bounds| bounds.wrapped(agent.position, terrain.space)) {
+        if let Some(wrapped) = terrain.bounds.and_then(|bounds| bounds.wrapped(agent.position, terrain.space))
+        {
             agent.place(wrapped);
             corrected |= !terrain.is_open() && self.free(agent, terrain);
         }
@@ -62,7 +72,8 @@ impl Mover {
 
     /// Takes a body out of anything that it was put inside.
     fn free(&mut self, agent: &mut Agent, terrain: &Terrain) -> bool {
-        let outside = agent.placed.then(|| self.sweeper.put_outside(terrain, agent.position, agent.vehicle.radius));
+        let outside =
+            agent.placed.then(|| self.sweeper.put_outside(terrain, agent.position, agent.vehicle.radius));
         outside.flatten().inspect(|&outside| agent.place(in_range(outside))).is_some()
     }
 }

@@ -38,8 +38,12 @@ impl Progress {
         }
         let was_stalled = self.is_stalled();
         let expected = self.wished.min(could * self.elapsed * self.elapsed);
-        let stuck = self.wished > 0.1 * self.elapsed && position.distance(self.anchor) < LEAST_SHARE * expected;
-        *self = Self { stalled_for: if stuck { self.stalled_for + self.elapsed } else { 0.0 }, ..Self::at(position) };
+        let stuck =
+            self.wished > 0.1 * self.elapsed && position.distance(self.anchor) < LEAST_SHARE * expected;
+        *self = Self {
+            stalled_for: if stuck { self.stalled_for + self.elapsed } else { 0.0 },
+            ..Self::at(position)
+        };
         self.is_stalled() && !was_stalled
     }
 }

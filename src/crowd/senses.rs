@@ -65,8 +65,15 @@ impl Senses {
         for (index, agent) in agents.iter().enumerate() {
             let &Agent { position, velocity, heading, id, behaviour, .. } = agent;
             let rank = self.grid.rank_of(index);
-            self.bodies[rank as usize] =
-                Body { position, velocity, heading, radius: agent.vehicle.radius, speed: velocity.length(), id, behaviour };
+            self.bodies[rank as usize] = Body {
+                position,
+                velocity,
+                heading,
+                radius: agent.vehicle.radius,
+                speed: velocity.length(),
+                id,
+                behaviour,
+            };
             let members = &mut self.members[behaviour as usize];
             if members.len() <= FEW {
                 members.push(rank);
@@ -110,7 +117,13 @@ impl Senses {
     }
 
     /// The nearest other, and the work done. The lowest id wins a tie.
-    pub fn nearest(&self, rank: u32, radius: f32, tag: Option<&Tag>, hits: &mut Hits) -> (Option<u32>, usize) {
+    pub fn nearest(
+        &self,
+        rank: u32,
+        radius: f32,
+        tag: Option<&Tag>,
+        hits: &mut Hits,
+    ) -> (Option<u32>, usize) {
         let centre = self.body(rank).position;
         let mut reach = if self.uses_grid(tag) { radius.min(self.cell / 2.0) } else { radius };
         let mut work = 0;

@@ -26,7 +26,8 @@ pub(crate) struct BehaviourFile {
     pub vary: Vec<Keyed<f32>>,
 }
 
-const FIELDS: [&str; 8] = ["extends", "script", "tags", "vehicle", "think_interval", "weights", "params", "vary"];
+const FIELDS: [&str; 8] =
+    ["extends", "script", "tags", "vehicle", "think_interval", "weights", "params", "vary"];
 
 fn table<'a, T>(
     node: Option<Node<'a>>,
@@ -34,19 +35,29 @@ fn table<'a, T>(
     read: impl Fn(Node<'a>, &str) -> Result<T, Diagnostic>,
 ) -> Vec<Keyed<T>> {
     let entries = node.and_then(|node| found.keep(node.entries())).unwrap_or_default();
-    let keep = |Keyed { key, place, value }| Some(Keyed { value: found.keep(read(value, &key))?, key, place });
+    let keep =
+        |Keyed { key, place, value }| Some(Keyed { value: found.keep(read(value, &key))?, key, place });
     entries.into_iter().filter_map(keep).collect()
 }
 
 impl BehaviourFile {
     /// Reads what it can, and notes the rest in `found`.
-    pub fn read(file: &Arc<SourceFile>, limits: &Limits, found: &mut Diagnostics) -> Result<Self, Diagnostic> {
+    pub fn read(
+        file: &Arc<SourceFile>,
+        limits: &Limits,
+        found: &mut Diagnostics,
+    ) -> Result<Self, Diagnostic> {
         let fields = Node::root(file, limits.nesting)?.fields("a behaviour", &FIELDS, found)?;
         let mut behaviour = Self {
             extends: fields.read("extends", Node::name)?,
             script: fields.read("script", Node::name)?,
-            tags: found.keep(fields.read("tags", |node| node.list(Node::string))).flatten().unwrap_or_default(),
-            think_interval: found.keep(fields.read("think_interval", |node| node.amount("think_interval"))).flatten(),
+            tags: found
+                .keep(fields.read("tags", |node| node.list(Node::string)))
+                .flatten()
+                .unwrap_or_default(),
+            think_interval: found
+                .keep(fields.read("think_interval", |node| node.amount("think_interval")))
+                .flatten(),
             weights: table(fields.get("weights"), found, |node, key| Ok(node.amount(key)? as f32)),
             params: table(fields.get("params"), found, |node, _| node.plain_value()),
             vary: table(fields.get("vary"), found, |node, key| Ok(node.number_in(key, 0.0..=1.0)? as f32)),
@@ -63,7 +74,8 @@ impl BehaviourFile {
         let names: Vec<_> = VEHICLE_NUMBERS.iter().map(|number| number.name).chain(["solid"]).collect();
         let fields = node.fields("a vehicle", &names, found)?;
         for number in &VEHICLE_NUMBERS {
-            let read = fields.read(number.name, |node| node.number_in(number.name, number.least..=VehicleNumber::MOST));
+            let read = fields
+                .read(number.name, |node| node.number_in(number.name, number.least..=VehicleNumber::MOST));
             self.vehicle.extend(found.keep(read).flatten().map(|value| (number, value as f32)));
         }
         self.solid = fields.read("solid", Node::boolean)?;
@@ -88,10 +100,19 @@ impl Setting {
         (behaviour, field, key)
     }
 
+    /// The whole field's value, with `value` as its only one.
+    pub(super) fn as_field(&self, value: &str) -> String {
+        match self.parts() {
+            (_, "vehicle", Some(key)) => format!("({key}: {value})"),
+            (.., Some(key)) => format!("{{ {key:?}: {value} }}"),
+            (.., None) => value.into(),
+        }
+    }
+
     /// The behaviour file that would say the same, so that it is checked as any other is.
     pub fn as_file(&self) -> Result<Arc<SourceFile>, Diagnostic> {
         let name = format!("setting {}", self.path);
-        let (behaviour, field, key) = self.parts();
+        let (behaviour, field, _) = self.parts();
         if field.is_empty() || !field.chars().all(|c| c.is_ascii_alphabetic() || c == '_') {
             return Err(Diagnostic::in_file(&name, "a setting's name looks like `deer.weights.separation`"));
         }
@@ -100,11 +121,7 @@ impl Setting {
             && self.value.parse::<f64>().is_err()
             && self.value.parse::<bool>().is_err();
         let value = if bare { format!("{:?}", self.value) } else { self.value.clone() };
-        let value = match key {
-            Some(key) if field == "vehicle" => format!("({key}: {value})"),
-            Some(key) => format!("{{ {key:?}: {value} }}"),
-            None => value,
-        };
+        let value = self.as_field(&value);
         Ok(SourceFile::from_text(name, &format!("(extends: {behaviour:?}, {field}: {value})")))
     }
 }

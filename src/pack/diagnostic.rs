@@ -160,7 +160,9 @@ impl fmt::Display for Diagnostic {
                 let line = shown.lines().next().unwrap_or_default();
                 let span = (at - start).min(line.len())..(place.span.end - start).min(line.len());
                 let mark = AnnotationKind::Primary.span(span).label((!hint.is_empty()).then_some(hint));
-                title.element(Snippet::source(line).path(file).line_start(place.line_number()).annotation(mark))
+                title.element(
+                    Snippet::source(line).path(file).line_start(place.line_number()).annotation(mark),
+                )
             }
         };
         if !note.is_empty() {

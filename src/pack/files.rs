@@ -18,7 +18,10 @@ static BUILT_IN: [(&str, Dir); 2] = [
 pub(crate) enum Pack {
     Folder(PathBuf),
     /// Paths inside the pack, with their contents.
-    Memory { name: String, files: Arc<[(String, Vec<u8>)]> },
+    Memory {
+        name: String,
+        files: Arc<[(String, Vec<u8>)]>,
+    },
 }
 
 impl Pack {
@@ -141,20 +144,23 @@ fn read_folder(root: &Path, roots: &[PathBuf], limits: &Limits, found: &mut Diag
     let mut left = limits.files;
     for folder in Pack::FOLDERS.map(|folder| root.join(folder)).iter().filter(|folder| folder.exists()) {
         let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
-        let mut walk = walk.into_iter().filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy()));
+        let mut walk =
+            walk.into_iter().filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy()));
         while let Some(entry) = walk.next() {
             let Some(fewer) = left.checked_sub(1) else {
                 found.push(fault(root, &format!("the pack is over the limit of {} files", limits.files)));
                 return members;
             };
             left = fewer;
-            let path = entry.as_ref().map_or_else(|error| error.path().unwrap_or(folder), |entry| entry.path());
+            let path =
+                entry.as_ref().map_or_else(|error| error.path().unwrap_or(folder), |entry| entry.path());
             if path.file_name().is_some_and(|name| is_hidden(&name.to_string_lossy())) {
                 continue;
             }
             let member = Member::at(&path.strip_prefix(root).unwrap_or(path).to_string_lossy());
             let is_folder = entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir());
-            let is_inside = || path.canonicalize().is_ok_and(|real| roots.iter().any(|root| real.starts_with(root)));
+            let is_inside =
+                || path.canonicalize().is_ok_and(|real| roots.iter().any(|root| real.starts_with(root)));
             match (&entry, member) {
                 (Err(_), None) if !path.is_dir() => {}
                 (Err(error), _) => found.push(fault(path, &format!("cannot read it: {error}"))),

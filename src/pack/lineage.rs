@@ -10,8 +10,8 @@ use super::{BehaviourFile, Diagnostic, Diagnostics, Files, Limits, Setting, Sour
 #[derive(Debug)]
 pub(crate) struct Lineage {
     pub name: String,
-    /// The name of the last pack's file for it.
-    pub file: String,
+    /// The last pack's file for it.
+    pub file: Arc<SourceFile>,
     /// Its own name and its ancestors'.
     pub names: Vec<String>,
     pub files: Vec<Rc<BehaviourFile>>,
@@ -21,7 +21,12 @@ pub(crate) struct Lineage {
 type Layers = BTreeMap<String, Vec<Option<Rc<BehaviourFile>>>>;
 
 /// Every behaviour whose ancestors can be read, by name. The rest are noted in `found`.
-pub(crate) fn lineages(files: &Files, settings: &[Setting], limits: &Limits, found: &mut Diagnostics) -> Vec<Lineage> {
+pub(crate) fn lineages(
+    files: &Files,
+    settings: &[Setting],
+    limits: &Limits,
+    found: &mut Diagnostics,
+) -> Vec<Lineage> {
     let read = |file: &_, found: &mut Diagnostics| {
         let behaviour = BehaviourFile::read(file, limits, found);
         found.keep(behaviour).map(Rc::new)
@@ -42,13 +47,14 @@ pub(crate) fn lineages(files: &Files, settings: &[Setting], limits: &Limits, fou
     }
     let lineage = |(name, stack): (&String, &Vec<Option<Arc<SourceFile>>>)| {
         let lineage = found.keep(trace(name, &layers, limits))??;
-        Some(Lineage { file: stack.last()?.as_ref()?.name.clone(), ..lineage })
+        Some(Lineage { file: stack.last()?.clone()?, ..lineage })
     };
     files.behaviours.iter().filter_map(lineage).collect()
 }
 
 fn trace(name: &str, layers: &Layers, limits: &Limits) -> Result<Option<Lineage>, Diagnostic> {
-    let mut lineage = Lineage { name: name.into(), file: String::new(), names: vec![name.into()], files: Vec::new() };
+    let mut lineage =
+        Lineage { name: name.into(), file: Arc::default(), names: vec![name.into()], files: Vec::new() };
     let (mut current, mut stack) = (name, layers[name].as_slice());
     loop {
         let Some((Some(file), earlier)) = stack.split_last() else { return Ok(None) };
@@ -57,7 +63,10 @@ fn trace(name: &str, layers: &Layers, limits: &Limits) -> Result<Option<Lineage>
         let fail = |message: String, hint: &str| Err(parent.place.error(message, hint));
         if parent.key == current {
             if earlier.is_empty() {
-                return fail(format!("`{current}` extends itself, a cycle"), "no earlier pack has this behaviour");
+                return fail(
+                    format!("`{current}` extends itself, a cycle"),
+                    "no earlier pack has this behaviour",
+                );
             }
             stack = earlier;
             continue;

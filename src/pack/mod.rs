@@ -7,6 +7,7 @@ mod limits;
 mod lineage;
 mod node;
 mod source;
+mod splice;
 
 pub(crate) use behaviour::{BehaviourFile, Keyed, Setting};
 pub use diagnostic::{Diagnostic, Diagnostics};

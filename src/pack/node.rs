@@ -90,7 +90,8 @@ impl<'a> Node<'a> {
         }
         // ron counts two or three levels for each bracket.
         let options = ron::Options::default().with_recursion_limit(nesting.saturating_mul(3).min(120));
-        let raw: &RawValue = options.from_str(&file.text).map_err(|error| syntax_error(file, &error, nesting))?;
+        let raw: &RawValue =
+            options.from_str(&file.text).map_err(|error| syntax_error(file, &error, nesting))?;
         Ok(Self { file, text: "" }.child(raw))
     }
 
@@ -123,7 +124,9 @@ impl<'a> Node<'a> {
         let found: String = self.text.lines().next().unwrap_or_default().chars().take(40).collect();
         let quoted = self.text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         let hint = match quoted {
-            Some(inner) if inner.parse::<f64>().is_ok() || inner.parse::<bool>().is_ok() => "remove the quotes",
+            Some(inner) if inner.parse::<f64>().is_ok() || inner.parse::<bool>().is_ok() => {
+                "remove the quotes"
+            }
             None if what == "a string" && self.word() == self.text => "put it in double quotes",
             _ => "",
         };
@@ -146,7 +149,7 @@ impl<'a> Node<'a> {
     }
 
     /// The brackets after a name.
-    fn brackets(self) -> Self {
+    pub fn brackets(self) -> Self {
         Self { text: self.text[self.word().len()..].trim_start(), ..self }
     }
 
@@ -163,15 +166,24 @@ impl<'a> Node<'a> {
     }
 
     /// One of `kinds`, with its arguments given by name, in order, or not at all.
-    pub fn call(self, what: &str, kinds: &[(&'static str, &[&str])]) -> Result<(&'static str, Fields<'a>), Diagnostic> {
+    pub fn call(
+        self,
+        what: &str,
+        kinds: &[(&'static str, &[&str])],
+    ) -> Result<(&'static str, Fields<'a>), Diagnostic> {
         let word = self.variant(what, &kinds.iter().map(|&(name, _)| name).collect::<Vec<_>>())?;
-        let &(kind, names) = kinds.iter().find(|&&(name, _)| name == word).ok_or_else(|| self.expected(what))?;
+        let &(kind, names) =
+            kinds.iter().find(|&&(name, _)| name == word).ok_or_else(|| self.expected(what))?;
         let values = if self.brackets().text.is_empty() { Ok(Vec::new()) } else { self.brackets().items() };
         let Ok(values) = values else { return Ok((kind, self.record(kind, names)?)) };
         if values.len() > names.len() {
             return Err(self.error(format!("{kind} takes only `{}`", names.join("`, `"))));
         }
-        let entries = names.iter().zip(values).map(|(&name, value)| Keyed { key: name.into(), place: value.place(), value });
+        let entries = names.iter().zip(values).map(|(&name, value)| Keyed {
+            key: name.into(),
+            place: value.place(),
+            value,
+        });
         Ok((kind, Fields { whole: self, what: kind, entries: entries.collect() }))
     }
 
@@ -206,7 +218,12 @@ impl<'a> Node<'a> {
     }
 
     /// A struct that may have only the fields `names`. Others are noted in `found`.
-    pub fn fields(self, what: &'static str, names: &[&str], found: &mut Diagnostics) -> Result<Fields<'a>, Diagnostic> {
+    pub fn fields(
+        self,
+        what: &'static str,
+        names: &[&str],
+        found: &mut Diagnostics,
+    ) -> Result<Fields<'a>, Diagnostic> {
         let entries = self.entries()?;
         for Keyed { key, place, .. } in entries.iter().filter(|entry| !names.contains(&entry.key.as_str())) {
             if !found.is_full() {
@@ -275,7 +292,8 @@ impl<'a> Node<'a> {
         let items = items.ok_or_else(|| self.expected("`(x, y)` or `(x, y, z)`"))?;
         let mut vector = Vec3::ZERO;
         for (axis, item) in items.into_iter().enumerate() {
-            vector[axis] = item.number_in(["x", "y", "z"][axis], (-FURTHEST).into()..=FURTHEST.into())? as f32;
+            vector[axis] =
+                item.number_in(["x", "y", "z"][axis], (-FURTHEST).into()..=FURTHEST.into())? as f32;
         }
         Ok(vector)
     }
@@ -314,7 +332,11 @@ pub(crate) struct Fields<'a> {
 impl<'a> Fields<'a> {
     /// A field set to `None` counts as absent.
     pub fn get(&self, name: &str) -> Option<Node<'a>> {
-        self.entries.iter().find(|entry| entry.key == name).map(|entry| entry.value).filter(|node| !node.is_none())
+        self.entries
+            .iter()
+            .find(|entry| entry.key == name)
+            .map(|entry| entry.value)
+            .filter(|node| !node.is_none())
     }
 
     pub fn need(&self, name: &str) -> Result<Node<'a>, Diagnostic> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Diagnostic, Place};
 
 /// A file's text, and the name that messages give it.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct SourceFile {
     pub name: String,
     /// Has no byte-order mark, and ends with a newline.
@@ -34,14 +34,18 @@ impl SourceFile {
         most_bytes: usize,
     ) -> Result<Arc<Self>, Diagnostic> {
         if bytes.len() > most_bytes {
-            return Err(Diagnostic::in_file(&name, format!("the file is over the limit of {most_bytes} bytes")));
+            return Err(Diagnostic::in_file(
+                &name,
+                format!("the file is over the limit of {most_bytes} bytes"),
+            ));
         }
         match std::str::from_utf8(bytes) {
             Ok(text) => Ok(Self::new(name, text, path)),
             Err(error) => {
                 let file = Self::new(name, &String::from_utf8_lossy(bytes), None);
                 let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-                Err(Place::near(&file, line, "\u{fffd}").error("the file is not UTF-8 text", "save it as UTF-8"))
+                Err(Place::near(&file, line, "\u{fffd}")
+                    .error("the file is not UTF-8 text", "save it as UTF-8"))
             }
         }
     }

@@ -81,7 +81,9 @@ impl Worker {
                 while self.wait(QUIET)? && began.elapsed() < 5 * QUIET {}
             }
             let began = Instant::now();
-            let changed = self.changed(&self.files);
+            // New settings may mean that a slider has just been saved into a file.
+            let reread = || Some(self.loader.read()).filter(|files| *files != self.files);
+            let changed = if self.is_retuned { reread() } else { self.changed(&self.files) };
             patience = if self.watch.is_some() { POLL.max(began.elapsed() * 100) } else { Duration::MAX };
             if let Some(files) = changed {
                 outbox.send(self.load_settled(files)).ok()?;

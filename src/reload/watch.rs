@@ -15,11 +15,18 @@ pub(super) struct Watch {
 impl Watch {
     pub fn new<'a>(roots: impl Iterator<Item = &'a Path>, wake: impl Fn() + Send + 'static) -> Self {
         let roots: Vec<_> = roots.filter_map(|root| std::path::absolute(root).ok()).collect();
-        let folders: Vec<_> = roots.iter().flat_map(|root| Pack::FOLDERS.map(|folder| root.join(folder))).collect();
+        let folders: Vec<_> =
+            roots.iter().flat_map(|root| Pack::FOLDERS.map(|folder| root.join(folder))).collect();
         // The root and its parent are watched to see whole folders replaced.
-        let above = roots.iter().flat_map(|root| root.ancestors().take(2)).map(|path| (path.into(), RecursiveMode::NonRecursive));
-        let paths = above.chain(folders.iter().map(|folder| (folder.clone(), RecursiveMode::Recursive))).collect();
-        let matters = move |path: &PathBuf| roots.contains(path) || folders.iter().any(|folder| path.starts_with(folder));
+        let above = roots
+            .iter()
+            .flat_map(|root| root.ancestors().take(2))
+            .map(|path| (path.into(), RecursiveMode::NonRecursive));
+        let paths =
+            above.chain(folders.iter().map(|folder| (folder.clone(), RecursiveMode::Recursive))).collect();
+        let matters = move |path: &PathBuf| {
+            roots.contains(path) || folders.iter().any(|folder| path.starts_with(folder))
+        };
         let handle = move |event: notify::Result<notify::Event>| {
             if event.map_or(true, |event| event.paths.is_empty() || event.paths.iter().any(&matters)) {
                 wake();

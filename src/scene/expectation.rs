@@ -71,7 +71,9 @@ impl Expectation {
         let amount = |name| fields.read(name, |node| node.amount(name));
         let (at_least, at_most) = (amount("at_least")?, amount("at_most")?);
         let (measure, fixed_most) = match kind {
-            "Arrives" => (Measure::Distance(fields.read("at", Node::vector)?), amount("within")?.or(Some(0.2))),
+            "Arrives" => {
+                (Measure::Distance(fields.read("at", Node::vector)?), amount("within")?.or(Some(0.2)))
+            }
             "ReachesState" => (Measure::State(fields.need("state")?.string()?), Some(0.0)),
             "Emits" => (Measure::Event(fields.need("name")?.string()?), Some(0.0)),
             "AtRest" => (Measure::Speed, Some(AT_REST)),
@@ -90,13 +92,24 @@ impl Expectation {
             return Err(node.error(format!("`{kind}` needs a limit: `at_least` or `at_most`")));
         }
         let when = match measure {
-            Measure::Distance(_) | Measure::State(_) | Measure::Event(_) => When::Once { by: amount("by")?.unwrap_or(f64::INFINITY) },
+            Measure::Distance(_) | Measure::State(_) | Measure::Event(_) => {
+                When::Once { by: amount("by")?.unwrap_or(f64::INFINITY) }
+            }
             _ => When::Always,
         };
         // With no `from`, being at rest is about how the run ends.
         let from = amount("from")?.unwrap_or(if kind == "AtRest" { f64::INFINITY } else { 0.0 });
-        let (at_least, at_most) = (at_least.unwrap_or(f64::NEG_INFINITY), fixed_most.or(at_most).unwrap_or(f64::INFINITY));
-        Ok(Self { place: node.place(), agent: fields.read("agent", Node::name)?, measure, when, from, at_least, at_most })
+        let (at_least, at_most) =
+            (at_least.unwrap_or(f64::NEG_INFINITY), fixed_most.or(at_most).unwrap_or(f64::INFINITY));
+        Ok(Self {
+            place: node.place(),
+            agent: fields.read("agent", Node::name)?,
+            measure,
+            when,
+            from,
+            at_least,
+            at_most,
+        })
     }
 
     /// Whether the measure only grows, so that `at_least` is about where it ends.

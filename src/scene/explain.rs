@@ -8,17 +8,30 @@ use crate::simulation::Simulation;
 use crate::space::Space;
 
 /// Writes why the watched agent moved as it did in the last step.
-pub(crate) fn explain_step(out: &mut impl Write, simulation: &Simulation, id: AgentId, events: &[Event]) -> std::io::Result<()> {
+pub(crate) fn explain_step(
+    out: &mut impl Write,
+    simulation: &Simulation,
+    id: AgentId,
+    events: &[Event],
+) -> std::io::Result<()> {
     let Ok(agent) = simulation.agent(id) else { return Ok(()) };
     let show = |v: Vec3| match simulation.state.terrain.space {
         Space::Plane => format!("({:.2}, {:.2})", v.x, v.y),
         Space::Volume => format!("({:.2}, {:.2}, {:.2})", v.x, v.y, v.z),
     };
-    let (step, time, state) = (simulation.steps(), simulation.time(), agent.state().unwrap_or("(no script)").escape_debug());
-    writeln!(out, "step {step}  {time:.3} s  {state}  at {}  moving {}", show(agent.position()), show(agent.velocity()))?;
+    let (step, time, state) =
+        (simulation.steps(), simulation.time(), agent.state().unwrap_or("(no script)").escape_debug());
+    writeln!(
+        out,
+        "step {step}  {time:.3} s  {state}  at {}  moving {}",
+        show(agent.position()),
+        show(agent.velocity())
+    )?;
     for event in events.iter().filter(|event| event.agent() == Some(id)) {
         match event {
-            Event::StateChanged { from, to, .. } => writeln!(out, "  state: {} -> {}", from.escape_debug(), to.escape_debug())?,
+            Event::StateChanged { from, to, .. } => {
+                writeln!(out, "  state: {} -> {}", from.escape_debug(), to.escape_debug())?
+            }
             Event::Emitted { name, .. } => writeln!(out, "  emitted {name:?}")?,
             Event::Stalled { .. } => writeln!(out, "  stalled")?,
             Event::Unreachable { goal, .. } => writeln!(out, "  no route to {}", show(*goal))?,

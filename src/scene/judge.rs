@@ -55,9 +55,16 @@ impl<'a> Judge<'a> {
         let case = |id| Case { id, approach: None, side: 0.0, tally: 0.0, decisive: None };
         let cases = |expectation: &Expectation| match &expectation.agent {
             Some(name) => stage.ids_of(name).unwrap_or_default().map(AgentId).map(case).collect(),
-            None => simulation.agents().filter(|agent| agent.state().is_some()).map(|agent| case(agent.id())).collect(),
+            None => simulation
+                .agents()
+                .filter(|agent| agent.state().is_some())
+                .map(|agent| case(agent.id()))
+                .collect(),
         };
-        let (cases, end) = (stage.scene.expectations.iter().map(cases).collect(), stage.scene.steps as f64 * simulation.dt());
+        let (cases, end) = (
+            stage.scene.expectations.iter().map(cases).collect(),
+            stage.scene.steps as f64 * simulation.dt(),
+        );
         let mut judge = Self { stage, cases, end, grid: Grid::default(), hits: Hits::default() };
         judge.observe(simulation, &[]);
         judge
@@ -76,11 +83,16 @@ impl<'a> Judge<'a> {
             if time < from - slack || matches!(expectation.when, When::Once { by } if time > by + slack) {
                 continue;
             }
-            let (mut cases, agents): (Vec<_>, Vec<_>) =
-                cases.iter_mut().filter_map(|case| simulation.agent(case.id).ok().map(|agent| (case, agent))).unzip();
+            let (mut cases, agents): (Vec<_>, Vec<_>) = cases
+                .iter_mut()
+                .filter_map(|case| simulation.agent(case.id).ok().map(|agent| (case, agent)))
+                .unzip();
             let among = self.among(expectation, &agents, simulation);
             for (index, (case, agent)) in cases.iter_mut().zip(&agents).enumerate() {
-                let value = among.get(index).copied().unwrap_or_else(|| case.measure(&expectation.measure, simulation, agent, events));
+                let value = among
+                    .get(index)
+                    .copied()
+                    .unwrap_or_else(|| case.measure(&expectation.measure, simulation, agent, events));
                 let is_decisive = case.decisive.is_none_or(|(earlier, _)| match expectation.when {
                     When::Once { .. } => value < earlier,
                     When::Always if expectation.is_tally() => value > earlier,
@@ -111,7 +123,8 @@ impl<'a> Judge<'a> {
         self.grid.rebuild(all.iter().map(AgentRef::position), reach);
         let measure = |agent: &AgentRef| {
             self.grid.within(agent.position(), reach, u32::MAX, &mut self.hits);
-            let others = self.hits.ranks().iter().map(|&rank| &all[self.grid.order()[rank as usize] as usize]);
+            let others =
+                self.hits.ranks().iter().map(|&rank| &all[self.grid.order()[rank as usize] as usize]);
             let gaps = others.filter(|other| other.id() != agent.id()).map(|other| {
                 let bodies = if is_overlap { agent.vehicle().radius + other.vehicle().radius } else { 0.0 };
                 f64::from(agent.position().distance(other.position()) - bodies)
@@ -131,7 +144,9 @@ impl<'a> Judge<'a> {
         let Expectation { place, at_least, at_most, when, .. } = expectation;
         let is_once = matches!(when, When::Once { .. });
         if cases.iter().all(|case| case.decisive.is_none()) {
-            return Some(place.error("this was never checked", "it has no agents, or the run ends before `from`"));
+            return Some(
+                place.error("this was never checked", "it has no agents, or the run ends before `from`"),
+            );
         }
         let judged = |case: &Case| {
             let (value, time) = case.decisive.or(is_once.then_some((f64::MAX, self.end)))?;
@@ -139,9 +154,18 @@ impl<'a> Judge<'a> {
         };
         let failed: Vec<_> = cases.iter().filter_map(judged).filter(|(excess, ..)| *excess > 0.0).collect();
         let &(excess, id, value, time) = failed.iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let who = self.stage.name_of(id).map_or(format!("agent {id}"), |name| format!("`{name}` (agent {id})"));
-        let others = if failed.len() > 1 { format!(", and {} more fell short", failed.len() - 1) } else { String::new() };
-        let deadline = if let When::Once { by } = when { format!(" by {:.2} s", by.min(self.end)) } else { String::new() };
+        let who =
+            self.stage.name_of(id).map_or(format!("agent {id}"), |name| format!("`{name}` (agent {id})"));
+        let others = if failed.len() > 1 {
+            format!(", and {} more fell short", failed.len() - 1)
+        } else {
+            String::new()
+        };
+        let deadline = if let When::Once { by } = when {
+            format!(" by {:.2} s", by.min(self.end))
+        } else {
+            String::new()
+        };
         if value == f64::MAX {
             return Some(place.error(format!("{who} was gone before it was checked{others}"), ""));
         }
@@ -150,23 +174,37 @@ impl<'a> Judge<'a> {
             return Some(place.error(format!("{who} {what}{deadline}{others}"), ""));
         }
         let (side, limit) = if value > *at_most { ("over", at_most) } else { ("under", at_least) };
-        Some(place.error(format!("{who} {what}{deadline}, at {time:.2} s{others}"), format!("{excess:.3} {side} the limit of {limit}")))
+        Some(place.error(
+            format!("{who} {what}{deadline}, at {time:.2} s{others}"),
+            format!("{excess:.3} {side} the limit of {limit}"),
+        ))
     }
 }
 
 impl Case {
-    fn measure(&mut self, measure: &Measure, simulation: &Simulation, agent: &AgentRef, events: &[Event]) -> f64 {
+    fn measure(
+        &mut self,
+        measure: &Measure,
+        simulation: &Simulation,
+        agent: &AgentRef,
+        events: &[Event],
+    ) -> f64 {
         let position = agent.position();
-        let happened = |test: &dyn Fn(&Event) -> bool| events.iter().any(|event| event.agent() == Some(self.id) && test(event));
+        let happened = |test: &dyn Fn(&Event) -> bool| {
+            events.iter().any(|event| event.agent() == Some(self.id) && test(event))
+        };
         match measure {
-            Measure::Distance(point) => {
-                point.or_else(|| goal(simulation, agent)).map_or(f64::INFINITY, |goal| goal.distance(position).into())
-            }
+            Measure::Distance(point) => point
+                .or_else(|| goal(simulation, agent))
+                .map_or(f64::INFINITY, |goal| goal.distance(position).into()),
             Measure::State(state) => {
-                let passed = happened(&|event| matches!(event, Event::StateChanged { to, .. } if **to == **state));
+                let passed =
+                    happened(&|event| matches!(event, Event::StateChanged { to, .. } if **to == **state));
                 f64::from(!passed && agent.state() != Some(state))
             }
-            Measure::Event(wanted) => f64::from(!happened(&|event| matches!(event, Event::Emitted { name, .. } if **name == **wanted))),
+            Measure::Event(wanted) => f64::from(!happened(
+                &|event| matches!(event, Event::Emitted { name, .. } if **name == **wanted),
+            )),
             Measure::Speed => agent.velocity().length().into(),
             Measure::Outside(min, max) => {
                 let out = position - position.clamp(*min, *max);
@@ -190,7 +228,8 @@ impl Case {
         } else {
             let sideways = ahead.cross(agent.velocity()).z;
             if sideways.abs() > SIDEWAYS * agent.vehicle().max_speed {
-                self.tally += f64::from(std::mem::replace(&mut self.side, sideways.signum()) * sideways < 0.0);
+                self.tally +=
+                    f64::from(std::mem::replace(&mut self.side, sideways.signum()) * sideways < 0.0);
             }
         }
         self.tally

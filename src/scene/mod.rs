@@ -20,7 +20,7 @@ pub(crate) use self::judge::Judge;
 pub(crate) use self::source::SceneSource;
 pub(crate) use self::stage::Stage;
 use self::timeline::Cue;
-pub(crate) use self::trace::{event_json, value_json, write_step};
+pub(crate) use self::trace::{value_json, write_step};
 use crate::crowd::Value;
 use crate::pack::{Keyed, Place, SourceFile};
 use crate::space::{Bounds, FlowField, Map, Obstacle, Path, Space};
@@ -85,6 +85,8 @@ pub(crate) struct Scene {
     space: Space,
     bounds: Option<Bounds>,
     map: Option<Map>,
+    /// The map's file, if it is on disk.
+    pub map_path: Option<std::path::PathBuf>,
     obstacles: Vec<NamedObstacle>,
     paths: Vec<Keyed<Path>>,
     fields: Vec<Keyed<FlowField>>,
@@ -98,6 +100,12 @@ pub(crate) struct Scene {
 impl Scene {
     /// The comment that the file opens with.
     pub fn summary(&self) -> String {
-        self.file.text.lines().map_while(|line| line.strip_prefix("//")).map(str::trim).collect::<Vec<_>>().join(" ")
+        self.file
+            .text
+            .lines()
+            .map_while(|line| line.strip_prefix("//"))
+            .map(str::trim)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }

@@ -13,22 +13,47 @@ use crate::simulation::Builder;
 use crate::space::{Bounds, Edge, FlowField, Obstacle, Path, Space};
 
 const FIELDS: [&str; 13] = [
-    "dt", "steps", "seed", "space", "bounds", "obstacles", "map", "paths", "fields", "vars", "agents", "timeline",
+    "dt",
+    "steps",
+    "seed",
+    "space",
+    "bounds",
+    "obstacles",
+    "map",
+    "paths",
+    "fields",
+    "vars",
+    "agents",
+    "timeline",
     "expect",
 ];
 
 /// Reads the items of a list, going on past those that are wrong.
-fn each<'a, T>(node: Option<Node<'a>>, found: &mut Diagnostics, read: impl Fn(Node<'a>) -> Result<T, Diagnostic>) -> Vec<T> {
+fn each<'a, T>(
+    node: Option<Node<'a>>,
+    found: &mut Diagnostics,
+    read: impl Fn(Node<'a>) -> Result<T, Diagnostic>,
+) -> Vec<T> {
     let items = node.and_then(|node| found.keep(node.items())).unwrap_or_default();
     items.into_iter().filter_map(|item| found.keep(read(item))).collect()
 }
 
-fn named<'a, T>(node: Node<'a>, read: impl Fn(Node<'a>) -> Result<T, Diagnostic>) -> Result<Vec<Keyed<T>>, Diagnostic> {
-    node.entries()?.into_iter().map(|Keyed { key, place, value }| Ok(Keyed { key, place, value: read(value)? })).collect()
+fn named<'a, T>(
+    node: Node<'a>,
+    read: impl Fn(Node<'a>) -> Result<T, Diagnostic>,
+) -> Result<Vec<Keyed<T>>, Diagnostic> {
+    node.entries()?
+        .into_iter()
+        .map(|Keyed { key, place, value }| Ok(Keyed { key, place, value: read(value)? }))
+        .collect()
 }
 
 impl Scene {
-    pub(super) fn read(file: &Arc<SourceFile>, source: &SceneSource, limits: &Limits) -> Result<Self, Diagnostics> {
+    pub(super) fn read(
+        file: &Arc<SourceFile>,
+        source: &SceneSource,
+        limits: &Limits,
+    ) -> Result<Self, Diagnostics> {
         let mut found = Diagnostics::default();
         let fields = Node::root(file, limits.nesting)?.fields("a scene", &FIELDS, &mut found)?;
         let map = |node: Node| {
@@ -36,20 +61,35 @@ impl Scene {
                 Some(_) => fault,
                 None => node.error(format!("the map `{}`: {}", fault.file(), fault.message())),
             };
-            read_map(&source.sibling(&node.string()?, limits).map_err(blame)?, limits)
+            let file = source.sibling(&node.string()?, limits).map_err(blame)?;
+            Ok((read_map(&file, limits)?, file.path.clone()))
         };
-        let space = |node: Node| Ok(if node.variant("a space", &["Plane", "Volume"])? == "Plane" { Space::Plane } else { Space::Volume });
+        let (map, map_path) = found.keep(fields.read("map", map)).flatten().unzip();
+        let space = |node: Node| {
+            Ok(if node.variant("a space", &["Plane", "Volume"])? == "Plane" {
+                Space::Plane
+            } else {
+                Space::Volume
+            })
+        };
         let mut scene = Self {
             file: file.clone(),
-            dt: found.keep(fields.read("dt", |node| node.number_in("dt", Builder::DT))).flatten().unwrap_or(1.0 / 60.0),
+            dt: found
+                .keep(fields.read("dt", |node| node.number_in("dt", Builder::DT)))
+                .flatten()
+                .unwrap_or(1.0 / 60.0),
             steps: found.keep(fields.read("steps", Node::count)).flatten().unwrap_or(600),
             seed: found.keep(fields.read("seed", Node::count)).flatten().unwrap_or(0),
             space: found.keep(fields.read("space", space)).flatten().unwrap_or_default(),
             bounds: found.keep(fields.read("bounds", bounds)).flatten(),
-            map: found.keep(fields.read("map", map)).flatten(),
+            map,
+            map_path: map_path.flatten(),
             obstacles: each(fields.get("obstacles"), &mut found, obstacle),
             paths: found.keep(fields.read("paths", |node| named(node, path))).flatten().unwrap_or_default(),
-            fields: found.keep(fields.read("fields", |node| named(node, field))).flatten().unwrap_or_default(),
+            fields: found
+                .keep(fields.read("fields", |node| named(node, field)))
+                .flatten()
+                .unwrap_or_default(),
             vars: found.keep(fields.read("vars", |node| named(node, datum))).flatten().unwrap_or_default(),
             groups: each(fields.get("agents"), &mut found, group),
             timeline: each(fields.get("timeline"), &mut found, Cue::read),
@@ -61,7 +101,9 @@ impl Scene {
             agents = agents.saturating_add(group.count);
             agents > limits.agents
         }) {
-            found.push(group.place.error(format!("the scene is over the limit of {} agents", limits.agents), ""));
+            found.push(
+                group.place.error(format!("the scene is over the limit of {} agents", limits.agents), ""),
+            );
         }
         found.or(scene)
     }
@@ -73,7 +115,11 @@ fn corners(fields: &Fields) -> Result<(Vec3, Vec3), Diagnostic> {
 
 pub(super) fn area(node: Node) -> Result<(Vec3, Vec3), Diagnostic> {
     let (min, max) = corners(&node.record("an area", &["min", "max"])?)?;
-    if min.cmple(max).all() { Ok((min, max)) } else { Err(node.error("an area's `min` cannot be above its `max`")) }
+    if min.cmple(max).all() {
+        Ok((min, max))
+    } else {
+        Err(node.error("an area's `min` cannot be above its `max`"))
+    }
 }
 
 fn bounds(node: Node) -> Result<Bounds, Diagnostic> {
@@ -92,7 +138,10 @@ pub(super) fn obstacle(node: Node) -> Result<NamedObstacle, Diagnostic> {
         _ => node.record("a polygon", &["name", "points"])?,
     };
     let shape = match kind {
-        "Circle" => Obstacle::Circle { centre: fields.need("centre")?.vector()?, radius: fields.need("radius")?.amount("radius")? as f32 },
+        "Circle" => Obstacle::Circle {
+            centre: fields.need("centre")?.vector()?,
+            radius: fields.need("radius")?.amount("radius")? as f32,
+        },
         "Wall" => Obstacle::Wall { from: fields.need("from")?.vector()?, to: fields.need("to")?.vector()? },
         _ => Obstacle::Polygon { points: fields.need("points")?.list(Node::vector)? },
     };
@@ -103,8 +152,10 @@ pub(super) fn obstacle(node: Node) -> Result<NamedObstacle, Diagnostic> {
 fn path(node: Node) -> Result<Path, Diagnostic> {
     let fields = node.record("a path", &["points", "looped", "radius", "smooth"])?;
     let flag = |name| Ok::<_, Diagnostic>(fields.read(name, Node::boolean)?.unwrap_or(false));
-    let path = Path::new(fields.need("points")?.list(Node::vector)?).looped(flag("looped")?).smooth(flag("smooth")?);
-    let radius = fields.read("radius", |node| node.amount("radius"))?.map_or(path.radius, |radius| radius as f32);
+    let path =
+        Path::new(fields.need("points")?.list(Node::vector)?).looped(flag("looped")?).smooth(flag("smooth")?);
+    let radius =
+        fields.read("radius", |node| node.amount("radius"))?.map_or(path.radius, |radius| radius as f32);
     path.check().map(|()| path.radius(radius)).map_err(|reason| node.error(reason))
 }
 
@@ -129,7 +180,11 @@ pub(super) fn datum(node: Node) -> Result<Datum, Diagnostic> {
 
 pub(super) fn aim(node: Node) -> Result<Aim, Diagnostic> {
     // `Point(1, 2)` means what `Point((1, 2))` does.
-    let vector = || node.argument("a point").and_then(Node::vector).or_else(|error| node.arguments_as_vector().ok_or(error));
+    let vector = || {
+        node.argument("a point")
+            .and_then(Node::vector)
+            .or_else(|error| node.arguments_as_vector().ok_or(error))
+    };
     Ok(match node.variant("a target", &["Point", "Agent", "Offset", "Across"])? {
         "Point" => Aim::Point(vector()?),
         "Offset" => Aim::Offset(vector()?),
@@ -139,22 +194,44 @@ pub(super) fn aim(node: Node) -> Result<Aim, Diagnostic> {
 }
 
 fn group(node: Node) -> Result<Group, Diagnostic> {
-    let names = ["name", "behaviour", "position", "velocity", "heading", "target", "path", "memory", "count", "area", "ring", "speed"];
+    let names = [
+        "name",
+        "behaviour",
+        "position",
+        "velocity",
+        "heading",
+        "target",
+        "path",
+        "memory",
+        "count",
+        "area",
+        "ring",
+        "speed",
+    ];
     let fields = node.record("an agent", &names)?;
     for (one, other) in [("area", "ring"), ("area", "position"), ("speed", "velocity")] {
         if let Some((_, second)) = fields.get(one).zip(fields.get(other)) {
             return Err(second.error(format!("an agent cannot have both `{one}` and `{other}`")));
         }
     }
-    let heading = |node: Node| node.vector()?.try_normalize().ok_or_else(|| node.error("a heading cannot be zero"));
+    let heading =
+        |node: Node| node.vector()?.try_normalize().ok_or_else(|| node.error("a heading cannot be zero"));
     let (area, ring) = (fields.read("area", area)?, fields.read("ring", |node| node.amount("ring"))?);
     Ok(Group {
         place: node.place(),
         name: fields.read("name", Node::name)?,
         behaviour: fields.need("behaviour")?.name()?,
-        count: fields.read("count", Node::count)?.map_or(1, |count| usize::try_from(count).unwrap_or(usize::MAX)),
-        position: fields.read("position", Node::vector)?.or(area.map(|(min, max)| min.midpoint(max))).unwrap_or_default(),
-        spread: area.map(|(min, max)| Spread::Area(min, max)).or(ring.map(|ring| Spread::Ring(ring as f32))).unwrap_or(Spread::Spot),
+        count: fields
+            .read("count", Node::count)?
+            .map_or(1, |count| usize::try_from(count).unwrap_or(usize::MAX)),
+        position: fields
+            .read("position", Node::vector)?
+            .or(area.map(|(min, max)| min.midpoint(max)))
+            .unwrap_or_default(),
+        spread: area
+            .map(|(min, max)| Spread::Area(min, max))
+            .or(ring.map(|ring| Spread::Ring(ring as f32)))
+            .unwrap_or(Spread::Spot),
         velocity: fields.read("velocity", Node::vector)?.unwrap_or_default(),
         speed: fields.read("speed", |node| node.amount("speed"))?.unwrap_or(0.0) as f32,
         heading: fields.read("heading", heading)?,

@@ -22,13 +22,21 @@ fn is_scene(path: &Path) -> bool {
 
 impl SceneSource {
     pub fn built_in() -> impl Iterator<Item = Self> {
-        BUILT_IN.files().filter(|file| is_scene(file.path())).filter_map(|file| file.path().file_stem()?.to_str()).map(Self::BuiltIn)
+        BUILT_IN
+            .files()
+            .filter(|file| is_scene(file.path()))
+            .filter_map(|file| file.path().file_stem()?.to_str())
+            .map(Self::BuiltIn)
     }
 
     /// The scenes in `folder` and below it, by name.
     pub fn all_in(folder: &Path) -> Vec<Self> {
         let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-        entries.map(|entry| entry.into_path()).filter(|path| is_scene(path) && path.is_file()).map(Self::File).collect()
+        entries
+            .map(|entry| entry.into_path())
+            .filter(|path| is_scene(path) && path.is_file())
+            .map(Self::File)
+            .collect()
     }
 
     /// A file, or else one of the `known` by name.
@@ -39,7 +47,10 @@ impl SceneSource {
         let name = name.to_string_lossy();
         known.iter().find(|source| source.name() == name).cloned().ok_or_else(|| {
             let hint = suggestion(&name, known.iter().map(Self::name));
-            Diagnostic::in_file(&name, format!("there is no such scene file, nor a built-in scene of that name; {hint}"))
+            Diagnostic::in_file(
+                &name,
+                format!("there is no such scene file, nor a built-in scene of that name; {hint}"),
+            )
         })
     }
 
@@ -62,7 +73,9 @@ impl SceneSource {
             }
             Self::BuiltIn(_) => {
                 let shown = format!("<built-in>/scenes/{name}");
-                let file = BUILT_IN.get_file(name).ok_or_else(|| Diagnostic::in_file(&shown, "there is no such file"))?;
+                let file = BUILT_IN
+                    .get_file(name)
+                    .ok_or_else(|| Diagnostic::in_file(&shown, "there is no such file"))?;
                 SourceFile::from_bytes(shown, file.contents(), None, limits.file_bytes)
             }
         }

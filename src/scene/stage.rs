@@ -51,7 +51,9 @@ impl Stage {
         for (index, group) in self.scene.groups.iter().enumerate() {
             let first = self.ids.last().map_or(0, |ids| ids.end);
             self.ids.push(first..first + group.count as u64);
-            if let Some(name) = group.name.as_ref().filter(|name| self.groups.insert(name.key.clone(), index).is_some()) {
+            if let Some(name) =
+                group.name.as_ref().filter(|name| self.groups.insert(name.key.clone(), index).is_some())
+            {
                 found.push(name.place.error(format!("two agents are named `{}`", name.key), ""));
             }
         }
@@ -70,7 +72,9 @@ impl Stage {
             match &cue.action {
                 Action::AddObstacle(obstacle) => add(&mut standing, &obstacle.name)?,
                 Action::RemoveObstacle(name) => {
-                    let id = standing.remove(&name.key).ok_or_else(|| unknown("standing obstacle", name, standing.keys()))?;
+                    let id = standing
+                        .remove(&name.key)
+                        .ok_or_else(|| unknown("standing obstacle", name, standing.keys()))?;
                     self.removals.insert(index, id);
                 }
                 _ => {}
@@ -90,7 +94,9 @@ impl Stage {
             Some(name) if paths().all(|path| *path != name.key) => Err(unknown("path", name, paths())),
             _ => Ok(()),
         };
-        let aim = |aim: &Option<Aim>| aim.iter().try_for_each(|aim| self.target(aim, Vec3::ZERO, Vec3::ZERO).map(drop));
+        let aim = |aim: &Option<Aim>| {
+            aim.iter().try_for_each(|aim| self.target(aim, Vec3::ZERO, Vec3::ZERO).map(drop))
+        };
         let datum = |datum: &Option<Datum>| datum.iter().try_for_each(|datum| self.value(datum).map(drop));
         for group in &self.scene.groups {
             if !found.is_full() {
@@ -159,7 +165,9 @@ impl Stage {
         Ok(match datum {
             Datum::Plain(value) => value.clone(),
             Datum::Agent(name) => self.id_of(name)?.into(),
-            Datum::List(items) => items.iter().map(|item| self.value(item)).collect::<Result<Vec<_>, _>>()?.into(),
+            Datum::List(items) => {
+                items.iter().map(|item| self.value(item)).collect::<Result<Vec<_>, _>>()?.into()
+            }
         })
     }
 
@@ -180,20 +188,37 @@ impl Stage {
         }
         for (index, group) in (0..).zip(&scene.groups) {
             let mut random = Random::new(scene.seed).branch(u64::MAX).branch(index);
-            (0..group.count).try_for_each(|number| self.spawn(simulation, group, number, &mut random)).map_err(at(&group.place))?;
+            (0..group.count)
+                .try_for_each(|number| self.spawn(simulation, group, number, &mut random))
+                .map_err(at(&group.place))?;
         }
-        for (group, id) in scene.groups.iter().zip(&self.ids).flat_map(|(group, ids)| ids.clone().map(move |id| (group, AgentId(id)))) {
+        for (group, id) in scene
+            .groups
+            .iter()
+            .zip(&self.ids)
+            .flat_map(|(group, ids)| ids.clone().map(move |id| (group, AgentId(id))))
+        {
             if let (Some(aim), Ok(agent)) = (&group.target, simulation.agent(id)) {
-                simulation.set_target(id, self.target(aim, agent.position(), group.position)?).map_err(at(&group.place))?;
+                simulation
+                    .set_target(id, self.target(aim, agent.position(), group.position)?)
+                    .map_err(at(&group.place))?;
             }
             for item in &group.memory {
-                simulation.set_memory(id, &item.key, Some(self.value(&item.value)?)).map_err(at(&item.place))?;
+                simulation
+                    .set_memory(id, &item.key, Some(self.value(&item.value)?))
+                    .map_err(at(&item.place))?;
             }
         }
         Ok(())
     }
 
-    fn spawn(&self, simulation: &mut Simulation, group: &Group, number: usize, random: &mut Random) -> Result<(), Error> {
+    fn spawn(
+        &self,
+        simulation: &mut Simulation,
+        group: &Group,
+        number: usize,
+        random: &mut Random,
+    ) -> Result<(), Error> {
         let position = match group.spread {
             Spread::Spot => group.position,
             Spread::Area(min, max) => min + (max - min) * Vec3::from([(); 3].map(|()| random.unit() as f32)),
@@ -202,7 +227,8 @@ impl Stage {
                 group.position + Vec3::new(cos as f32, sin as f32, 0.0) * radius
             }
         };
-        let velocity = self.scene.space.admit(group.velocity + random.direction(self.scene.space) * group.speed);
+        let velocity =
+            self.scene.space.admit(group.velocity + random.direction(self.scene.space) * group.speed);
         let id = simulation.spawn(&group.behaviour.key, position)?;
         simulation.set_motion(id, position, velocity)?;
         simulation.set_heading(id, group.heading.or(velocity.try_normalize()).unwrap_or(Vec3::X))?;
@@ -214,7 +240,8 @@ impl Stage {
         let (timeline, step, dt) = (&self.scene.timeline, simulation.steps(), simulation.dt());
         let first = timeline.partition_point(|cue| cue.step(dt) < step);
         let due = timeline.iter().enumerate().skip(first).take_while(|(_, cue)| cue.step(dt) == step);
-        let played = due.into_iter().try_for_each(|(index, cue)| self.play(simulation, index).map_err(at(&cue.place)));
+        let played =
+            due.into_iter().try_for_each(|(index, cue)| self.play(simulation, index).map_err(at(&cue.place)));
         simulation.step();
         played
     }
@@ -222,7 +249,9 @@ impl Stage {
     fn play(&self, simulation: &mut Simulation, index: usize) -> Result<(), Error> {
         let value = |datum: &Option<Datum>| datum.as_ref().and_then(|datum| self.value(datum).ok());
         let (name, order) = match &self.scene.timeline[index].action {
-            Action::AddObstacle(obstacle) => return simulation.add_obstacle(obstacle.shape.clone()).map(drop),
+            Action::AddObstacle(obstacle) => {
+                return simulation.add_obstacle(obstacle.shape.clone()).map(drop);
+            }
             Action::RemoveObstacle(_) => return simulation.remove_obstacle(self.removals[&index]).map(drop),
             Action::SetVar(key, datum) => return simulation.set_var(key, value(datum)),
             Action::Agents(name, order) => (name, order),
@@ -238,7 +267,9 @@ impl Stage {
                     let target = self.target(aim, position, self.scene.groups[group].position);
                     simulation.set_target(id, target.map_err(Diagnostics::from)?)?;
                 }
-                Order::SetPath(path) => simulation.set_path(id, path.as_ref().map(|name| name.key.as_str()))?,
+                Order::SetPath(path) => {
+                    simulation.set_path(id, path.as_ref().map(|name| name.key.as_str()))?
+                }
                 Order::SetBehaviour(behaviour) => simulation.set_behaviour(id, &behaviour.key)?,
                 Order::SetVelocity(velocity) => simulation.set_motion(id, position, *velocity)?,
                 Order::SetMemory(key, datum) => simulation.set_memory(id, key, value(datum))?,

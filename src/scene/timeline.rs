@@ -61,7 +61,9 @@ impl Cue {
             "SetPath" => order(Order::SetPath(fields.read("path", Node::name)?))?,
             "SetBehaviour" => order(Order::SetBehaviour(fields.need("behaviour")?.name()?))?,
             "SetVelocity" => order(Order::SetVelocity(fields.need("velocity")?.vector()?))?,
-            "SetMemory" => order(Order::SetMemory(fields.need("key")?.string()?, fields.read("value", datum)?))?,
+            "SetMemory" => {
+                order(Order::SetMemory(fields.need("key")?.string()?, fields.read("value", datum)?))?
+            }
             _ => order(Order::Send(fields.need("name")?.string()?, fields.read("value", datum)?))?,
         };
         Ok(Self { at, place: node.place(), action })

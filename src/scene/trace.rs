@@ -43,13 +43,15 @@ pub(crate) fn value_json(value: &Value) -> Json {
     }
 }
 
-pub(crate) fn event_json(event: &Event) -> Json {
+fn event_json(event: &Event) -> Json {
     let fault = |kind: &str, diagnostic: Option<&Diagnostic>| {
         let (file, message) = diagnostic.map(|found| (found.file(), found.message())).unzip();
         json!({ "kind": kind, "file": file, "line": diagnostic.and_then(Diagnostic::line), "message": message })
     };
     let mut json = match event {
-        Event::Emitted { name, value, .. } => json!({ "kind": "emitted", "name": name, "value": value.as_ref().map(value_json) }),
+        Event::Emitted { name, value, .. } => {
+            json!({ "kind": "emitted", "name": name, "value": value.as_ref().map(value_json) })
+        }
         Event::StateChanged { from, to, .. } => json!({ "kind": "state_changed", "from": from, "to": to }),
         Event::Stalled { .. } => json!({ "kind": "stalled" }),
         Event::Unreachable { goal, .. } => json!({ "kind": "unreachable", "goal": goal }),
@@ -64,7 +66,12 @@ pub(crate) fn event_json(event: &Event) -> Json {
     json
 }
 
-pub(crate) fn write_step(out: &mut impl Write, stage: &Stage, simulation: &Simulation, events: &[Event]) -> std::io::Result<()> {
+pub(crate) fn write_step(
+    out: &mut impl Write,
+    stage: &Stage,
+    simulation: &Simulation,
+    events: &[Event],
+) -> std::io::Result<()> {
     let agents = simulation.agents().map(|agent| TracedAgent {
         id: agent.id().0,
         name: stage.name_of(agent.id()),
@@ -75,7 +82,10 @@ pub(crate) fn write_step(out: &mut impl Write, stage: &Stage, simulation: &Simul
         heading: agent.heading(),
     });
     let (agents, events) = (agents.collect(), events.iter().map(event_json).collect());
-    serde_json::to_writer(&mut *out, &Line { step: simulation.steps(), time: simulation.time(), agents, events })?;
+    serde_json::to_writer(
+        &mut *out,
+        &Line { step: simulation.steps(), time: simulation.time(), agents, events },
+    )?;
     out.write_all(b"\n")?;
     out.flush()
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::definitions::{Action, Brain, Catalogue, Desire, EntryDefinition, Param, Reactions, ScriptFunction};
+use super::definitions::{
+    Action, Brain, Catalogue, Desire, EntryDefinition, Param, Reactions, ScriptFunction,
+};
 use super::program::{Behaviour, Entry, Hook, ParamTable, Program, Role, Site, Work};
 use super::tuning::tune;
 use crate::crowd::{Scope, Tag};
@@ -12,7 +14,8 @@ use crate::pack::{Diagnostic, Diagnostics, Keyed, Lineage, suggestion};
 const MOST_ENTRIES: usize = 200_000;
 
 pub(super) fn bind(catalogue: Catalogue, lineages: &[Lineage], found: &mut Diagnostics) -> Program {
-    let mut binder = Binder { program: Program::default(), sites: HashMap::new(), script: String::new(), params: 0 };
+    let mut binder =
+        Binder { program: Program::default(), sites: HashMap::new(), script: String::new(), params: 0 };
     for lineage in lineages {
         let script = lineage.files.iter().rev().find_map(|file| file.script.as_ref());
         let brain = match script.map(|script| found.keep(look_up(&catalogue, script)).flatten()) {
@@ -21,8 +24,12 @@ pub(super) fn bind(catalogue: Catalogue, lineages: &[Lineage], found: &mut Diagn
         };
         binder.add(lineage, script.map(|script| script.key.as_str()).zip(brain.as_ref()), lineages.len());
         tune(&mut binder.program, lineage, found);
-        if let (Some(script), true) = (script, binder.program.tables.len() + binder.program.roles.len() > MOST_ENTRIES) {
-            found.push(script.place.error(format!("the packs are over the limit of {MOST_ENTRIES} entries"), ""));
+        if let (Some(script), true) =
+            (script, binder.program.tables.len() + binder.program.roles.len() > MOST_ENTRIES)
+        {
+            found.push(
+                script.place.error(format!("the packs are over the limit of {MOST_ENTRIES} entries"), ""),
+            );
             break;
         }
     }
@@ -96,23 +103,35 @@ impl Binder {
     }
 
     fn add_reactions(&mut self, role: &mut Role, reactions: &Reactions, within: &str) {
-        role.think.extend(reactions.think.as_ref().map(|think| self.hook(think, &format!("{within}think()"))));
+        role.think
+            .extend(reactions.think.as_ref().map(|think| self.hook(think, &format!("{within}think()"))));
         for (name, handler) in &reactions.on {
             role.on.push((name.clone(), self.hook(handler, &format!("{within}on.{name}()"))));
         }
     }
 
-    fn add_entry(&mut self, entries: &mut Vec<Entry>, definition: &EntryDefinition, within: &str, depth: usize) {
+    fn add_entry(
+        &mut self,
+        entries: &mut Vec<Entry>,
+        definition: &EntryDefinition,
+        within: &str,
+        depth: usize,
+    ) {
         let EntryDefinition { name, place, weight, speed, target, action } = definition.clone();
         let index = entries.len();
         let key = name.clone().unwrap_or_else(|| format!("#{index}"));
         let recipe = match &action {
-            Action::Recipe(Desire::Script(desire), _) => std::path::Path::new(&desire.place.file.name).file_stem(),
+            Action::Recipe(Desire::Script(desire), _) => {
+                std::path::Path::new(&desire.place.file.name).file_stem()
+            }
             _ => None,
         };
         let site = self.site(&format!("{within}{key}"), recipe.and_then(|stem| stem.to_str()));
-        let hook = |function: &ScriptFunction, params| {
-            Hook { function: function.number, site, params, place: function.place.clone() }
+        let hook = |function: &ScriptFunction, params| Hook {
+            function: function.number,
+            site,
+            params,
+            place: function.place.clone(),
         };
         let params = if let Action::Recipe(_, params) = &action { Some(self.table(params)) } else { None };
         let (work, unnamed) = match (&action, params.unwrap_or(self.params)) {
@@ -125,7 +144,21 @@ impl Binder {
         let (label, scope) = (name.as_deref().unwrap_or(unnamed).into(), Scope::of_entry(&key));
         let target = target.map(|target| hook(&target, self.params));
         let (weight_place, weight_variation) = (None, None);
-        entries.push(Entry { name, label, depth, place, site, scope, weight, weight_place, weight_variation, speed, target, work, params });
+        entries.push(Entry {
+            name,
+            label,
+            depth,
+            place,
+            site,
+            scope,
+            weight,
+            weight_place,
+            weight_variation,
+            speed,
+            target,
+            work,
+            params,
+        });
         if let Action::Stack(kind, inner) = &action {
             let mut indices = Vec::new();
             for definition in inner {

@@ -118,7 +118,10 @@ impl Brain {
 
     pub fn of_recipe(name: &str, recipe: &Recipe) -> Self {
         let steer = Some(EntryDefinition::of_recipe(name, recipe, None));
-        Self { states: vec![State { name: Self::ONLY_STATE.into(), steer, ..State::default() }], ..Self::default() }
+        Self {
+            states: vec![State { name: Self::ONLY_STATE.into(), steer, ..State::default() }],
+            ..Self::default()
+        }
     }
 }
 

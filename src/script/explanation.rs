@@ -11,7 +11,7 @@ use super::program::Entry;
 pub(crate) enum Outcome {
     /// Its stack was settled before its turn.
     Starved,
-    /// Its weight is 0.
+    /// Its weight is 0, or the inspector has silenced it.
     Muted,
     Abstained,
     Failed,
@@ -36,7 +36,7 @@ impl Outcome {
 #[derive(Clone, Debug)]
 pub(crate) struct EntryReport {
     pub label: Arc<str>,
-    pub is_named: bool,
+    pub site: usize,
     pub depth: usize,
     pub outcome: Outcome,
     pub weight: f32,
@@ -52,7 +52,7 @@ impl EntryReport {
     pub(super) fn new(entry: &Entry, weight: f32) -> Self {
         Self {
             label: entry.label.clone(),
-            is_named: entry.name.is_some(),
+            site: entry.site,
             depth: entry.depth,
             outcome: if weight > 0.0 { Outcome::Starved } else { Outcome::Muted },
             weight,

@@ -33,7 +33,8 @@ impl Failure {
     }
 
     pub fn out_of_memory(meter: &Meter) -> Self {
-        let message = format!("the script ran out of memory (the limit is {} bytes)", meter.limits.script_memory);
+        let message =
+            format!("the script ran out of memory (the limit is {} bytes)", meter.limits.script_memory);
         Self { trip: Some(Trip::Memory), ..Self::new(message) }
     }
 
@@ -78,7 +79,8 @@ impl Failure {
         let quoted = || message.split('`').nth(1).filter(|_| message.starts_with("there is no state"));
         let place = found.unwrap_or_else(|| quoted().map_or(function.clone(), |name| function.find(name)));
         let called = self.frame.as_ref().and_then(|frame| frame.called.as_deref());
-        let called = called.filter(|&name| name != "magnitude" && GLOBALS.contains(&name)).unwrap_or("length");
+        let called =
+            called.filter(|&name| name != "magnitude" && GLOBALS.contains(&name)).unwrap_or("length");
         let message = message.replace("'magnitude'", &format!("'{called}'"));
 
         let global = place.find(&self.unknown_global);
@@ -102,6 +104,21 @@ impl Failure {
 
 /// Lua's own globals that the sandbox leaves out.
 const SEALED: [&str; 17] = [
-    "_G", "buffer", "collectgarbage", "coroutine", "debug", "dofile", "gcinfo", "getfenv", "io", "load", "loadfile",
-    "loadstring", "newproxy", "os", "package", "setfenv", "_ENV",
+    "_G",
+    "buffer",
+    "collectgarbage",
+    "coroutine",
+    "debug",
+    "dofile",
+    "gcinfo",
+    "getfenv",
+    "io",
+    "load",
+    "loadfile",
+    "loadstring",
+    "newproxy",
+    "os",
+    "package",
+    "setfenv",
+    "_ENV",
 ];

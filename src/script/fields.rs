@@ -59,14 +59,18 @@ impl Fields {
 
     pub fn refuse_items(&self, what: &str) -> Result<(), Diagnostic> {
         match self.items.first() {
-            Some(item) => Err(self.place.error(format!("{what} has {} with no name", describe(item)), "write `name = …`")),
+            Some(item) => Err(self
+                .place
+                .error(format!("{what} has {} with no name", describe(item)), "write `name = …`")),
             None => Ok(()),
         }
     }
 
     pub fn allow_keys(&self, what: &str, keys: &[&str]) -> Result<(), Diagnostic> {
         match self.named.keys().find(|key| !keys.contains(&key.as_str())) {
-            Some(key) => Err(self.place_of(key).error(format!("{what} has no field `{key}`"), suggestion(key, keys))),
+            Some(key) => {
+                Err(self.place_of(key).error(format!("{what} has no field `{key}`"), suggestion(key, keys)))
+            }
             None => Ok(()),
         }
     }
@@ -111,10 +115,14 @@ impl Fields {
         let plain = match value {
             LuaValue::Boolean(flag) => Some((*flag).into()),
             LuaValue::String(text) if text.as_bytes().len() <= 4096 => Some(text.to_string_lossy().into()),
-            LuaValue::Vector(v) => Some(Vec3::new(v.x(), v.y(), v.z())).filter(|v| !v.is_nan()).map(Value::from),
+            LuaValue::Vector(v) => {
+                Some(Vec3::new(v.x(), v.y(), v.z())).filter(|v| !v.is_nan()).map(Value::from)
+            }
             _ => number(value).map(Value::from),
         };
         let message = format!("the param `{name}` must be a number, a boolean, a short string or a vector");
-        plain.ok_or_else(|| place.error(message, "for a range and a doc, write `param { 5, min = 0, doc = \"…\" }`"))
+        plain.ok_or_else(|| {
+            place.error(message, "for a range and a doc, write `param { 5, min = 0, doc = \"…\" }`")
+        })
     }
 }

@@ -112,8 +112,10 @@ impl Situation<'_, '_> {
 
     /// One of the recipe's params, as this entry and behaviour set it.
     pub fn param(&self, name: &str) -> Option<Value> {
-        let varied = self.params.varied(self.session.world.seed, self.id()).find(|(varied, _)| *varied == name);
-        let shared = || self.params.params.iter().find(|param| param.name == name).map(|param| param.value.clone());
+        let varied =
+            self.params.varied(self.session.world.seed, self.id()).find(|(varied, _)| *varied == name);
+        let shared =
+            || self.params.params.iter().find(|param| param.name == name).map(|param| param.value.clone());
         varied.map(|(_, number)| number.into()).or_else(shared)
     }
 

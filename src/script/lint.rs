@@ -20,14 +20,17 @@ pub(super) fn warn_of_idle_entries(program: &Program, found: &mut Diagnostics) {
             let mut blocker: Option<&Entry> = None;
             for entry in indices.iter().map(|&index| &entries[index]) {
                 let (label, name, weight) = (&entry.label, kind.name(), entry.weight);
-                if let (Some(place), true) = (entry.weight_place.as_ref().or(entry.place.as_ref()), weight > 1.0)
+                if let (Some(place), true) =
+                    (entry.weight_place.as_ref().or(entry.place.as_ref()), weight > 1.0)
                     && matches!(kind, StackKind::Budget | StackKind::Dither)
                 {
-                    let message = format!("the weight of `{label}` is {weight}, and a `{name}` takes no share over 1");
+                    let message =
+                        format!("the weight of `{label}` is {weight}, and a `{name}` takes no share over 1");
                     found.push(place.warning(message, "put the entry earlier, or lower the others"));
                 }
                 if let (Some(place), Some(blocker)) = (&entry.place, blocker) {
-                    let hint = format!("`{}` comes first in this `{name}`, and never abstains", blocker.label);
+                    let hint =
+                        format!("`{}` comes first in this `{name}`, and never abstains", blocker.label);
                     found.push(place.warning(format!("`{label}` can never run"), hint));
                 }
                 let is_certain = match kind {
@@ -57,7 +60,8 @@ impl ModuleState {
 
     pub fn warn_of_changes(&self, vm: &Vm, found: &mut Diagnostics) {
         let now = Self::of(vm).0;
-        for (module, name) in self.0.iter().filter(|(key, was)| now.get(key) != Some(was)).map(|(key, _)| key) {
+        for (module, name) in self.0.iter().filter(|(key, was)| now.get(key) != Some(was)).map(|(key, _)| key)
+        {
             let Some(file) = vm.modules.scripts.get(module) else { continue };
             found.push(Place::near(file, 1, name).warning(
                 format!("`{name}` is a module-level local that keeps state"),
@@ -83,7 +87,9 @@ impl Walker<'_> {
         match stack.kind(at) {
             Kind::Nil => return 1,
             Kind::Boolean => return 2 + u64::from(stack.is_true(at)),
-            Kind::Number | Kind::Vector => return hash(format!("{:?}", (stack.number(at), stack.vector(at))).as_bytes()),
+            Kind::Number | Kind::Vector => {
+                return hash(format!("{:?}", (stack.number(at), stack.vector(at))).as_bytes());
+            }
             Kind::String => return stack.bytes(at, hash).unwrap_or_default(),
             _ if depth > 64 || address == self.vm.me.address || !self.seen.insert(address) => {}
             Kind::Table => {
@@ -91,7 +97,9 @@ impl Walker<'_> {
                 while let Some(next) = stack.push_pair(at, cursor) {
                     let value = self.fingerprint(stack, depth + 1);
                     stack.pop(1);
-                    sum = sum.wrapping_add(hash(&(value ^ self.fingerprint(stack, depth + 1).rotate_left(17)).to_le_bytes()));
+                    sum = sum.wrapping_add(hash(
+                        &(value ^ self.fingerprint(stack, depth + 1).rotate_left(17)).to_le_bytes(),
+                    ));
                     stack.pop(1);
                     cursor = next;
                 }

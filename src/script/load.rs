@@ -35,7 +35,9 @@ fn internal(error: impl std::fmt::Display) -> Diagnostic {
 /// Runs `count` copies of `work` side by side, each with room to compile.
 fn on_deep_stacks<T: Send>(count: usize, work: impl Fn() -> T + Sync) -> Result<Vec<T>, Diagnostic> {
     std::thread::scope(|scope| {
-        let spawn = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work).map_err(internal);
+        let spawn = |_| {
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work).map_err(internal)
+        };
         let threads = (0..count).map(spawn).collect::<Result<Vec<_>, _>>()?;
         threads.into_iter().map(|thread| thread.join().map_err(|_| internal("a thread panicked"))).collect()
     })
@@ -47,10 +49,16 @@ impl Loader {
     }
 
     /// Loads all that it can, noting the rest in `found`.
-    fn first(&self, files: &Files, more: impl Fn(&super::definitions::Catalogue) -> Vec<Lineage>, found: &mut Diagnostics) -> Option<(Program, Vm)> {
+    fn first(
+        &self,
+        files: &Files,
+        more: impl Fn(&super::definitions::Catalogue) -> Vec<Lineage>,
+        found: &mut Diagnostics,
+    ) -> Option<(Program, Vm)> {
         found.append(files.unreadable.clone());
         let mut lineages = lineages(files, &self.settings, &self.limits, found);
-        let scripts: Scripts = files.scripts.iter().filter_map(|(name, file)| Some((name.clone(), file.clone()?))).collect();
+        let scripts: Scripts =
+            files.scripts.iter().filter_map(|(name, file)| Some((name.clone(), file.clone()?))).collect();
         let loaded = Vm::load(&scripts, &self.host, &self.limits, found).map_err(internal);
         let (mut vm, mut catalogue) = found.keep(loaded)?;
         for (name, _) in files.scripts.iter().filter(|(_, file)| file.is_none()) {
@@ -59,7 +67,13 @@ impl Loader {
         }
         lineages.extend(more(&catalogue));
         let (host, functions) = (self.host.clone(), vm.functions.len());
-        let program = Program { scripts, host, functions, fingerprint: files.fingerprint(), ..bind(catalogue, &lineages, found) };
+        let program = Program {
+            scripts,
+            host,
+            functions,
+            fingerprint: files.fingerprint(),
+            ..bind(catalogue, &lineages, found)
+        };
         found.keep(vm.install(&program).map_err(internal))?;
         Some((program, vm))
     }
@@ -69,8 +83,14 @@ impl Loader {
             let mut found = Diagnostics::default();
             (self.first(files, |_| Vec::new(), &mut found), found)
         };
-        let Some((Some((program, mut vm)), found)) = on_deep_stacks(1, attempt)?.pop().filter(|(first, _)| first.is_some()) else {
-            return Err(internal(format!("they need more than the limit of {} bytes", self.limits.script_memory)).into());
+        let Some((Some((program, mut vm)), found)) =
+            on_deep_stacks(1, attempt)?.pop().filter(|(first, _)| first.is_some())
+        else {
+            return Err(internal(format!(
+                "they need more than the limit of {} bytes",
+                self.limits.script_memory
+            ))
+            .into());
         };
         let program = Arc::new(found.or(program)?);
         let printed = std::mem::take(&mut vm.printed);
@@ -80,7 +100,8 @@ impl Loader {
     }
 
     pub fn fresh_vms(&self, program: &Arc<Program>, count: usize) -> Result<Vec<Vm>, Diagnostic> {
-        let vms: Option<_> = on_deep_stacks(count, || Vm::fresh(program, &self.limits))?.into_iter().collect();
+        let vms: Option<_> =
+            on_deep_stacks(count, || Vm::fresh(program, &self.limits))?.into_iter().collect();
         vms.ok_or_else(|| internal("they did not load the same way twice"))
     }
 

@@ -35,12 +35,12 @@ mod vm;
 
 pub(crate) use definitions::Param;
 pub use event::Event;
-pub(crate) use explanation::{Drawing, EntryReport, Explanation, Outcome, Purpose, Shape};
+pub(crate) use explanation::{Explanation, Outcome, Purpose, Shape};
 pub(crate) use host::Host;
 pub use host::{Desire, Other, Situation};
 pub(crate) use load::{Loaded, Loader};
 pub(crate) use output::{Fault, Message, Output};
 pub(crate) use program::{Behaviour, Program, Role};
 pub(crate) use session::World;
-pub(crate) use tuning::Knob;
+pub(crate) use tuning::Named;
 pub(crate) use vm::{Pass, Vm};

@@ -63,13 +63,17 @@ impl Modules {
         let define = |name: &str, body: Box<dyn Fn(&Self, &Lua, Value) -> Result<Value, String>>| {
             let modules = Rc::downgrade(&modules);
             let attempt = lua.create_function(move |lua, argument: Value| {
-                let result = modules.upgrade().map_or(Ok(Value::Nil), |modules| body(&modules, lua, argument));
+                let result =
+                    modules.upgrade().map_or(Ok(Value::Nil), |modules| body(&modules, lua, argument));
                 Ok(result.map_or_else(|message| (Value::Nil, Some(message)), |value| (value, None)))
             })?;
-            lua.globals().raw_set(name, sandbox.helpers.get::<Function>("raising")?.call::<Function>(attempt)?)
+            lua.globals()
+                .raw_set(name, sandbox.helpers.get::<Function>("raising")?.call::<Function>(attempt)?)
         };
         define("require", Box::new(Self::require))?;
-        for made in [Made::Recipe, Made::Brain, Made::Param].into_iter().chain(StackKind::ALL.map(Made::Stack)) {
+        for made in
+            [Made::Recipe, Made::Brain, Made::Param].into_iter().chain(StackKind::ALL.map(Made::Stack))
+        {
             define(made.name(), Box::new(move |modules, lua, fields| modules.construct(lua, made, fields)))?;
         }
         Ok(modules)
@@ -81,7 +85,10 @@ impl Modules {
             return Err(format!("`{name}` can be used only while the file loads, not inside a function"));
         }
         if !fields.is_table() {
-            return Err(format!("`{name}` takes a table, as in `{name} {{ … }}`, not a {}", fields.type_name()));
+            return Err(format!(
+                "`{name}` takes a table, as in `{name} {{ … }}`, not a {}",
+                fields.type_name()
+            ));
         }
         self.meter.charge(100);
         let mut frame = None;
@@ -93,7 +100,9 @@ impl Modules {
         let (_, copy): (Value, Table) = copied.map_err(|_| "not enough memory")?;
         copy.set_readonly(true);
         if let Some(frame) = frame {
-            self.made.borrow_mut().insert(copy.to_pointer().addr(), (made, frame.chunk, frame.line, copy.clone()));
+            self.made
+                .borrow_mut()
+                .insert(copy.to_pointer().addr(), (made, frame.chunk, frame.line, copy.clone()));
         }
         Ok(Value::Table(copy))
     }
@@ -115,7 +124,10 @@ impl Modules {
         }
         let chain = self.loading.borrow().clone();
         if let Some(first) = chain.iter().position(|loading| *loading == name) {
-            return Err(format!("`require` goes round in a cycle: {} -> {name}", chain[first..].join(" -> ")));
+            return Err(format!(
+                "`require` goes round in a cycle: {} -> {name}",
+                chain[first..].join(" -> ")
+            ));
         }
         if chain.len() > self.meter.limits.nesting {
             return Err(format!("`require` is nested past the limit of {}", self.meter.limits.nesting));
@@ -144,7 +156,8 @@ impl Modules {
     fn run(&self, lua: &Lua, name: &str) -> Result<Value, Diagnostic> {
         let file = &self.scripts[name];
         let start = Place::line(file, 1);
-        let (chunk, environment) = compile(lua, name, &file.text).map_err(|error| syntax_error(&start, &error))?;
+        let (chunk, environment) =
+            compile(lua, name, &file.text).map_err(|error| syntax_error(&start, &error))?;
         let mut failure = None;
         let returned = error_handler(lua).and_then(|handler| {
             protected::<(Value, Value)>(lua, (handler, chunk), |stack| {
@@ -180,7 +193,10 @@ impl Modules {
     pub fn finish(&self) {
         self.finished.set(true);
         self.made.take();
-        self.values().iter().filter_map(|(_, value)| value.as_table()).for_each(|table| table.set_readonly(true));
+        self.values()
+            .iter()
+            .filter_map(|(_, value)| value.as_table())
+            .for_each(|table| table.set_readonly(true));
     }
 
     pub fn values(&self) -> Vec<(String, Value)> {

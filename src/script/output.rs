@@ -44,8 +44,11 @@ impl Fault {
 
     pub fn diagnose(&self, program: &Program) -> Diagnostic {
         let (key, agent) = (&program.sites[self.site].key, self.agent);
-        let cost = if self.failure.trip.is_some() { ", which is switched off until the next reload" } else { "" };
-        self.failure.diagnose(&program.scripts, &self.function).with_note(format!("agent {agent}, in `{key}`{cost}"))
+        let cost =
+            if self.failure.trip.is_some() { ", which is switched off until the next reload" } else { "" };
+        self.failure
+            .diagnose(&program.scripts, &self.function)
+            .with_note(format!("agent {agent}, in `{key}`{cost}"))
     }
 }
 

@@ -151,7 +151,11 @@ impl List {
 
     /// Pushes the list, holding `sheets`.
     #[inline]
-    pub fn push<'a, const N: usize>(&self, stack: Stack, sheets: impl ExactSizeIterator<Item = &'a Sheet<N>>) {
+    pub fn push<'a, const N: usize>(
+        &self,
+        stack: Stack,
+        sheets: impl ExactSizeIterator<Item = &'a Sheet<N>>,
+    ) {
         assert!(self.is_intact() && sheets.len() <= self.capacity);
         // SAFETY: the table is alive, with `capacity` slots, and no Lua runs meanwhile. Sheets are
         // in the registry for good, so the collector needs no barrier to find them.

@@ -1,5 +1,6 @@
 //! Behaviours bound to their scripts: all that a step needs to know, and nothing of any one VM.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use super::failure::Scripts;
 use super::host::Host;
 use crate::crowd::{Agent, AgentId, Random, Scope, Tag};
 use crate::motion::{StackKind, Vehicle, VehicleNumber};
-use crate::pack::Place;
+use crate::pack::{Place, SourceFile};
 
 /// A seeded difference between agents of one behaviour.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +45,10 @@ impl ParamTable {
         self.varied.iter().filter_map(move |(index, variation)| {
             let param = &self.params[*index];
             let value = param.value.as_number()? * variation.factor(seed, id);
-            Some((param.name.as_str(), if value.is_nan() { param.min } else { value.max(param.min).min(param.max) }))
+            Some((
+                param.name.as_str(),
+                if value.is_nan() { param.min } else { value.max(param.min).min(param.max) },
+            ))
         })
     }
 }
@@ -69,7 +73,10 @@ pub(crate) struct Hook {
 #[derive(Debug)]
 pub(crate) enum Work {
     Script(Hook),
-    Host { recipe: usize, params: usize },
+    Host {
+        recipe: usize,
+        params: usize,
+    },
     /// Indices into the role's entries.
     Stack(StackKind, Vec<usize>),
 }
@@ -113,9 +120,11 @@ pub(crate) struct Role {
 #[derive(Debug, Default)]
 pub(crate) struct Behaviour {
     pub name: Arc<str>,
-    /// The name of the last pack's file for it.
-    pub file: String,
+    /// The last pack's file for it.
+    pub file: Arc<SourceFile>,
     pub script: Option<String>,
+    /// The keys that its files set, as in `weights.run.evade`.
+    pub keys: BTreeSet<String>,
     pub vehicle: Vehicle,
     pub vehicle_variations: Vec<(&'static VehicleNumber, Variation)>,
     pub think_interval: f64,
@@ -147,7 +156,10 @@ pub(crate) struct Program {
 
 impl Program {
     pub fn behaviour_named(&self, name: &str) -> Option<u32> {
-        self.behaviours.binary_search_by(|behaviour| (*behaviour.name).cmp(name)).ok().map(|index| index as u32)
+        self.behaviours
+            .binary_search_by(|behaviour| (*behaviour.name).cmp(name))
+            .ok()
+            .map(|index| index as u32)
     }
 
     #[inline]
@@ -162,14 +174,18 @@ impl Program {
 
     /// The role of `behaviour` in the state `name`.
     pub fn role_named(&self, behaviour: u32, name: &[u8]) -> Option<u32> {
-        let is_named = |&role: &u32| self.role(role).state.as_ref().is_some_and(|state| state.as_bytes() == name);
+        let is_named =
+            |&role: &u32| self.role(role).state.as_ref().is_some_and(|state| state.as_bytes() == name);
         self.behaviour(behaviour).roles.clone().find(is_named)
     }
 
     /// The behaviour of that name, and its role in that state if it has one.
     pub fn find_role(&self, behaviour: &str, state: Option<&str>) -> Option<(u32, Option<u32>)> {
         let behaviour = self.behaviour_named(behaviour)?;
-        Some((behaviour, self.behaviour(behaviour).roles.clone().find(|&role| self.role(role).state.as_deref() == state)))
+        Some((
+            behaviour,
+            self.behaviour(behaviour).roles.clone().find(|&role| self.role(role).state.as_deref() == state),
+        ))
     }
 
     pub fn states(&self, behaviour: u32) -> impl Iterator<Item = &str> {

@@ -144,7 +144,9 @@ pub(super) type Outcome = Result<i32, String>;
 
 /// Makes a Lua function of `function`, which must be a plain `fn` item.
 pub(super) fn native<F: Fn(&Session, Stack) -> Outcome + Copy>(lua: &Lua, _: F) -> mlua::Result<Function> {
-    unsafe extern "C-unwind" fn call<F: Fn(&Session, Stack) -> Outcome + Copy>(state: *mut ffi::lua_State) -> c_int {
+    unsafe extern "C-unwind" fn call<F: Fn(&Session, Stack) -> Outcome + Copy>(
+        state: *mut ffi::lua_State,
+    ) -> c_int {
         const { assert!(size_of::<F>() == 0) };
         let stack = Stack(state, PhantomData);
         // SAFETY: `enter` keeps the session alive while the pointer is set, and it is only ever
@@ -152,7 +154,9 @@ pub(super) fn native<F: Fn(&Session, Stack) -> Outcome + Copy>(lua: &Lua, _: F) 
         let (session, function) =
             unsafe { (stack.context().session.get().cast::<Session>().as_ref(), std::mem::zeroed::<F>()) };
         let Some(session) = session else {
-            stack.raise("this needs an agent, so it cannot be used while a file loads; move it into a function");
+            stack.raise(
+                "this needs an agent, so it cannot be used while a file loads; move it into a function",
+            );
         };
         function(session, stack).unwrap_or_else(|message| stack.raise(&message))
     }

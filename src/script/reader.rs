@@ -38,14 +38,19 @@ pub(super) fn read_scripts(
     }
     let mut reader =
         Reader { modules, limits, found, catalogue: Catalogue::default(), functions: Vec::new(), entries: 0 };
-    let under = |folder| values.iter().filter_map(move |(path, value)| Some((path.strip_prefix(folder)?, *path, value)));
+    let under = |folder| {
+        values.iter().filter_map(move |(path, value)| Some((path.strip_prefix(folder)?, *path, value)))
+    };
     for (name, path, value) in under("recipes/") {
         let recipe = value.as_ref().map(|value| reader.recipe(path, value));
         reader.catalogue.recipes.insert(name.into(), recipe.and_then(|recipe| reader.found.keep(recipe)));
     }
     for (index, recipe) in host.recipes.iter().enumerate() {
         let (doc, params) = ("Written in Rust.".into(), recipe.params.clone());
-        reader.catalogue.recipes.insert(recipe.name.clone(), Some(Recipe { doc, params, desire: Desire::Host(index) }));
+        reader
+            .catalogue
+            .recipes
+            .insert(recipe.name.clone(), Some(Recipe { doc, params, desire: Desire::Host(index) }));
     }
     for (name, path, value) in under("brains/") {
         let faults = reader.found.len();
@@ -68,7 +73,8 @@ impl Reader<'_> {
             Some((_, (kind, _))) => format!("a {}", kind.name()),
             None => describe(value).into(),
         };
-        let last_return = file.text.lines().collect::<Vec<_>>().iter().rposition(|line| line.starts_with("return"));
+        let last_return =
+            file.text.lines().collect::<Vec<_>>().iter().rposition(|line| line.starts_with("return"));
         let name = made.name();
         Err(Place::line(file, last_return.map_or(usize::MAX, |line| line + 1)).error(
             format!("a script in `{name}s/` must return a {name}, not {found}"),
@@ -79,7 +85,8 @@ impl Reader<'_> {
     fn number_function(&mut self, function: &Function, near: &Place) -> ScriptFunction {
         let info = function.info();
         let file = info.source.and_then(|source| self.modules.scripts.get(source.strip_prefix('@')?));
-        let place = file.zip(info.line_defined).map_or_else(|| near.clone(), |(file, line)| Place::line(file, line));
+        let place =
+            file.zip(info.line_defined).map_or_else(|| near.clone(), |(file, line)| Place::line(file, line));
         self.functions.push(function.clone());
         ScriptFunction { number: self.functions.len() - 1, place }
     }
@@ -117,7 +124,9 @@ impl Reader<'_> {
         self.entries = 0;
         let mut states = Vec::new();
         if let Some(listed) = fields.table("states")? {
-            if let Some(key) = ["steer", "enter", "exit"].into_iter().find(|&key| fields.named.contains_key(key)) {
+            if let Some(key) =
+                ["steer", "enter", "exit"].into_iter().find(|&key| fields.named.contains_key(key))
+            {
                 let message = format!("a brain with `states` cannot have its own `{key}`");
                 return Err(fields.place_of(key).error(message, "move it into a state"));
             }
@@ -143,7 +152,9 @@ impl Reader<'_> {
                 place.error(format!("there is no state `{start}` to start in"), suggestion(&start, names()))
             })?,
             None if states.len() == 1 => 0,
-            None => return Err(fields.place.error("the brain needs `start`, naming one of its `states`", "")),
+            None => {
+                return Err(fields.place.error("the brain needs `start`, naming one of its `states`", ""));
+            }
         };
         Ok(Some(Brain { doc, params, states, start, reactions }))
     }
@@ -171,13 +182,22 @@ impl Reader<'_> {
     }
 
     /// `None` if it, or an entry in it, has an error that has been reported.
-    fn entry(&mut self, value: &LuaValue, near: &Place, depth: usize) -> Result<Option<EntryDefinition>, Diagnostic> {
+    fn entry(
+        &mut self,
+        value: &LuaValue,
+        near: &Place,
+        depth: usize,
+    ) -> Result<Option<EntryDefinition>, Diagnostic> {
         self.entries += 1;
         if depth > self.limits.nesting * 2 {
-            return Err(near.error(format!("stacks are nested past the limit of {}", self.limits.nesting), ""));
+            return Err(
+                near.error(format!("stacks are nested past the limit of {}", self.limits.nesting), "")
+            );
         }
         if self.entries > self.limits.entries {
-            return Err(near.error(format!("the brain is over the limit of {} entries", self.limits.entries), ""));
+            return Err(
+                near.error(format!("the brain is over the limit of {} entries", self.limits.entries), "")
+            );
         }
         match value {
             LuaValue::String(name) => {
@@ -235,10 +255,12 @@ impl Reader<'_> {
     /// A table around an entry.
     fn wrapped(&mut self, fields: &Fields, depth: usize) -> Result<Option<EntryDefinition>, Diagnostic> {
         let [inner] = fields.items.as_slice() else {
-            let message = format!("an entry's table holds one recipe, function or stack, not {}", fields.items.len());
+            let message =
+                format!("an entry's table holds one recipe, function or stack, not {}", fields.items.len());
             return Err(fields.place.error(message, "for several, use a stack such as `blend { … }`"));
         };
-        let Some(mut entry) = self.entry(inner, &fields.place, depth - usize::from(self.is_stack(inner)))? else {
+        let Some(mut entry) = self.entry(inner, &fields.place, depth - usize::from(self.is_stack(inner)))?
+        else {
             return Ok(None);
         };
         let subject = entry.name.as_ref().map_or("the entry".into(), |name| format!("`{name}`"));
@@ -246,13 +268,15 @@ impl Reader<'_> {
         entry.weight = fields.amount("weight")?.unwrap_or(entry.weight);
         entry.speed = fields.amount("speed")?.unwrap_or(entry.speed);
         entry.target = self.function(fields, "target")?.or(entry.target);
-        let params = if let Action::Recipe(_, params) = &mut entry.action { params.as_mut_slice() } else { &mut [] };
+        let params =
+            if let Action::Recipe(_, params) = &mut entry.action { params.as_mut_slice() } else { &mut [] };
         for (key, value) in fields.named.iter().filter(|(key, _)| !ENTRY_KEYS.contains(&key.as_str())) {
             let place = entry.place.as_ref().unwrap_or(&fields.place).find(key);
             let set = match params.iter_mut().find(|param| param.name == *key) {
                 Some(param) => param.set(Fields::plain_value(key, value, &place)?, &place),
                 None => {
-                    let hint = suggestion(key, params.iter().map(|param| param.name.as_str()).chain(ENTRY_KEYS));
+                    let hint =
+                        suggestion(key, params.iter().map(|param| param.name.as_str()).chain(ENTRY_KEYS));
                     Err(place.error(format!("{subject} has no param `{key}`"), hint))
                 }
             };
@@ -282,7 +306,11 @@ fn described_param(name: &str, fields: &Fields) -> Result<Param, Diagnostic> {
     Ok(param)
 }
 
-fn refuse_repeats<'a>(entry: &'a EntryDefinition, seen: &mut BTreeSet<&'a str>, near: &Place) -> Result<(), Diagnostic> {
+fn refuse_repeats<'a>(
+    entry: &'a EntryDefinition,
+    seen: &mut BTreeSet<&'a str>,
+    near: &Place,
+) -> Result<(), Diagnostic> {
     if let Some(name) = entry.name.as_deref().filter(|&name| !seen.insert(name)) {
         let message = format!("two entries in one state are named `{name}`");
         return Err(entry.place.as_ref().unwrap_or(near).error(message, "give one its own `name = \"…\"`"));

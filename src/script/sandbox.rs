@@ -13,11 +13,51 @@ use crate::pack::Limits;
 
 /// Every global that a script can see.
 pub(super) const GLOBALS: [&str; 45] = [
-    "assert", "bit32", "blend", "brain", "budget", "direction", "distance", "dither", "dot", "error",
-    "getmetatable", "host", "ipairs", "length", "lerp", "math", "next", "pairs", "param", "pcall",
-    "perpendicular", "print", "priority", "rawequal", "rawget", "rawlen", "rawset", "recipe", "require",
-    "rotate", "select", "setmetatable", "string", "table", "tonumber", "tostring", "truncate", "type",
-    "typeof", "unpack", "utf8", "vec", "vector", "world", "xpcall",
+    "assert",
+    "bit32",
+    "blend",
+    "brain",
+    "budget",
+    "direction",
+    "distance",
+    "dither",
+    "dot",
+    "error",
+    "getmetatable",
+    "host",
+    "ipairs",
+    "length",
+    "lerp",
+    "math",
+    "next",
+    "pairs",
+    "param",
+    "pcall",
+    "perpendicular",
+    "print",
+    "priority",
+    "rawequal",
+    "rawget",
+    "rawlen",
+    "rawset",
+    "recipe",
+    "require",
+    "rotate",
+    "select",
+    "setmetatable",
+    "string",
+    "table",
+    "tonumber",
+    "tostring",
+    "truncate",
+    "type",
+    "typeof",
+    "unpack",
+    "utf8",
+    "vec",
+    "vector",
+    "world",
+    "xpcall",
 ];
 
 /// Lines kept of what files print as they load.
@@ -56,7 +96,9 @@ impl Sandbox {
         let helpers: Table = prelude.call(prelude_natives(lua, &meter, &printed)?)?;
 
         let globals = lua.globals();
-        helpers.get::<Table>("globals")?.for_each(|name: Value, value: Value| globals.raw_set(name, value))?;
+        helpers
+            .get::<Table>("globals")?
+            .for_each(|name: Value, value: Value| globals.raw_set(name, value))?;
         helpers.get::<Table>("library")?.for_each(|name: Value, replacements: Table| {
             let library: Table = globals.raw_get(name)?;
             replacements.for_each(|name: Value, value: Value| library.raw_set(name, value))
@@ -77,7 +119,9 @@ impl Sandbox {
         let (lua, meter) = (&self.engine.lua, self.engine.meter().clone());
         let globals = lua.globals();
         let note_unknown = lua.create_function(move |_, (_, name): (Value, Value)| {
-            meter.unknown_global.replace(name.as_string().map(|name| name.to_string_lossy()).unwrap_or_default());
+            meter
+                .unknown_global
+                .replace(name.as_string().map(|name| name.to_string_lossy()).unwrap_or_default());
             Ok(())
         })?;
         globals.set_metatable(Some(locked(lua, "globals", [("__index", note_unknown)])?))?;
@@ -99,12 +143,17 @@ pub(super) fn compile(lua: &Lua, name: &str, text: &str) -> mlua::Result<(Functi
     environment.set_metatable(Some(lua.create_table_from([("__index", lua.globals())])?))?;
     environment.set_safeenv(true);
     let shebang = if text.starts_with("#!") { "--" } else { "" };
-    let chunk = lua.load(format!("{ALIASES}{shebang}{text}")).set_name(format!("@{name}")).set_mode(ChunkMode::Text);
+    let chunk =
+        lua.load(format!("{ALIASES}{shebang}{text}")).set_name(format!("@{name}")).set_mode(ChunkMode::Text);
     Ok((chunk.set_environment(environment.clone()).into_function()?, environment))
 }
 
 /// A metatable that scripts see only as `name`.
-pub(super) fn locked<const N: usize>(lua: &Lua, name: &str, methods: [(&str, Function); N]) -> mlua::Result<Table> {
+pub(super) fn locked<const N: usize>(
+    lua: &Lua,
+    name: &str,
+    methods: [(&str, Function); N],
+) -> mlua::Result<Table> {
     let metatable = lua.create_table_from(methods)?;
     metatable.raw_set("__metatable", name)?;
     metatable.set_readonly(true);
@@ -146,7 +195,9 @@ pub(super) fn finish_loading(lua: &Lua) -> mlua::Result<()> {
 
 fn agent_id(_: &Lua, value: Value) -> mlua::Result<Value> {
     let is_agent = |table: &&Table| {
-        table.metatable().is_some_and(|meta| meta.raw_get("__metatable").is_ok_and(|name: String| name == "agent"))
+        table
+            .metatable()
+            .is_some_and(|meta| meta.raw_get("__metatable").is_ok_and(|name: String| name == "agent"))
     };
     value.as_table().filter(is_agent).map_or(Ok(Value::Nil), |agent| agent.raw_get("id"))
 }

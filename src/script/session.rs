@@ -26,6 +26,7 @@ pub(crate) struct World<'a> {
     pub inbox: &'a [Message],
     /// By site.
     pub switched_off: &'a [bool],
+    pub muted: &'a [usize],
     pub seed: Random,
     /// Steps completed.
     pub step: u64,
@@ -247,7 +248,11 @@ impl<'a> Session<'a> {
     #[inline]
     pub fn draw(&self, purpose: Purpose, shape: impl FnOnce() -> Shape) {
         if self.is_watched() {
-            self.output.borrow_mut().explanation.get_or_insert_default().draw(Drawing { purpose, shape: shape() });
+            self.output
+                .borrow_mut()
+                .explanation
+                .get_or_insert_default()
+                .draw(Drawing { purpose, shape: shape() });
         }
     }
 

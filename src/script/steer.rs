@@ -37,7 +37,8 @@ impl<'a> Session<'a> {
         };
         std::hint::black_box(ranks.clone().map(touch).fold(0, u32::wrapping_add));
         for rank in ranks.take_while(|_| !self.is_halted.get()) {
-            let acceleration = if self.world.agent(rank).scripted { self.steer(stack, rank) } else { Vec3::ZERO };
+            let acceleration =
+                if self.world.agent(rank).scripted { self.steer(stack, rank) } else { Vec3::ZERO };
             self.output.borrow_mut().accelerations.push(acceleration);
         }
     }
@@ -48,7 +49,8 @@ impl<'a> Session<'a> {
         let drive = self.agent().drive(self.world.dt as f32);
         let mut walk = Walk::new(self, stack, &drive);
         if walk.is_watched {
-            let reports = walk.entries.iter().map(|entry| EntryReport::new(entry, walk.weight_of(entry))).collect();
+            let reports =
+                walk.entries.iter().map(|entry| EntryReport::new(entry, walk.weight_of(entry))).collect();
             self.output.borrow_mut().explanation.get_or_insert_default().entries = reports;
         }
         let acceleration = match StackKind::Blend.combine(&mut walk, &drive) {
@@ -74,7 +76,10 @@ impl<'a> Session<'a> {
                 Ok(Some(Desire { velocity, urgency: urgency.map_or(1.0, |urgency| urgency as f32) }))
             }
             _ if stack.kind(slot::RESULT) == Kind::Nil => Ok(None),
-            _ => Err(format!("`desire` must return a finite vector or nil, not {}", describe(stack, slot::RESULT))),
+            _ => Err(format!(
+                "`desire` must return a finite vector or nil, not {}",
+                describe(stack, slot::RESULT)
+            )),
         })
     }
 }
@@ -85,13 +90,23 @@ impl<'a, 'b> Walk<'a, 'b> {
     pub fn new(session: &'b Session<'a>, stack: Stack<'b>, drive: &'b Drive) -> Self {
         let entries = &session.world.program.role(session.agent().mind.role).entries;
         let indices = &[0][..entries.len().min(1)];
-        Self { session, stack, drive, entries, indices, speed: 1.0, aim: None, is_watched: session.is_watched() }
+        Self {
+            session,
+            stack,
+            drive,
+            entries,
+            indices,
+            speed: 1.0,
+            aim: None,
+            is_watched: session.is_watched(),
+        }
     }
 
     #[inline]
     fn weight_of(&self, entry: &Entry) -> f32 {
         let Session { world, .. } = self.session;
-        let factor = entry.weight_variation.map(|variation| variation.factor(world.seed, self.session.agent().id));
+        let factor =
+            entry.weight_variation.map(|variation| variation.factor(world.seed, self.session.agent().id));
         factor.map_or(entry.weight, |factor| entry.weight * factor as f32)
     }
 
@@ -109,6 +124,9 @@ impl<'a, 'b> Walk<'a, 'b> {
         let entry = &self.entries[index];
         if !session.may_run(entry.site) {
             return Err(Outcome::SwitchedOff);
+        }
+        if session.world.muted.contains(&entry.site) {
+            return Err(Outcome::Muted);
         }
         let mut aim = self.aim;
         if let Some(target) = &entry.target {
@@ -128,7 +146,8 @@ impl<'a, 'b> Walk<'a, 'b> {
             }
             Work::Host { recipe, params } => self.host_desire(entry, *recipe, *params, own_aim())?,
         };
-        let Desire { velocity, urgency } = desire.filter(|desire| desire.urgency > 0.0).ok_or(Outcome::Abstained)?;
+        let Desire { velocity, urgency } =
+            desire.filter(|desire| desire.urgency > 0.0).ok_or(Outcome::Abstained)?;
         let desired = session.world.terrain.space.admit(velocity);
         self.report(index, |report| report.desired = Some(desired));
         Ok(Wish { acceleration: drive.towards(desired, session.agent().velocity), urgency })
@@ -140,7 +159,13 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 
     #[inline(never)]
-    fn host_desire(&self, entry: &Entry, recipe: usize, params: usize, aim: Aim) -> Result<Option<Desire>, Outcome> {
+    fn host_desire(
+        &self,
+        entry: &Entry,
+        recipe: usize,
+        params: usize,
+        aim: Aim,
+    ) -> Result<Option<Desire>, Outcome> {
         let (session, program) = (self.session, self.session.world.program);
         let situation = Situation { session, params: &program.tables[params], aim };
         session.meter().start();
@@ -164,7 +189,10 @@ impl Entries for Walk<'_, '_> {
     fn run(&mut self, index: usize) -> Option<Wish> {
         let result = self.attempt(self.indices[index]);
         self.report(self.indices[index], |report| match result {
-            Ok(wish) => (report.outcome, report.urgency, report.acceleration) = (Outcome::Wished, wish.urgency, wish.acceleration),
+            Ok(wish) => {
+                (report.outcome, report.urgency, report.acceleration) =
+                    (Outcome::Wished, wish.urgency, wish.acceleration)
+            }
             Err(outcome) => report.outcome = outcome,
         });
         result.ok()

@@ -39,7 +39,8 @@ impl<'a> Session<'a> {
     /// Consecutive ids take consecutive steps, so a crowd's thinking is spread evenly.
     fn is_due(&self, agent: &Agent) -> bool {
         let behaviour = self.world.program.behaviour(agent.behaviour);
-        let factor = behaviour.think_variation.map_or(1.0, |variation| variation.factor(self.world.seed, agent.id));
+        let factor =
+            behaviour.think_variation.map_or(1.0, |variation| variation.factor(self.world.seed, agent.id));
         let period = (behaviour.think_interval * factor / self.world.dt + 0.5) as u64;
         period <= 1 || self.world.step.wrapping_add(agent.id.0).is_multiple_of(period)
     }
@@ -77,8 +78,15 @@ impl<'a> Session<'a> {
                 Err(format!("there is no state `{name}`; {}", suggestion(&name, program.states(behaviour))))
             }
             // `return hungry and "eat"` gives false.
-            None if matches!(stack.kind(slot::RESULT), Kind::Nil | Kind::Boolean) && !stack.is_true(slot::RESULT) => Ok(None),
-            None => Err(format!("this must return a state's name or nothing, not {}", describe(stack, slot::RESULT))),
+            None if matches!(stack.kind(slot::RESULT), Kind::Nil | Kind::Boolean)
+                && !stack.is_true(slot::RESULT) =>
+            {
+                Ok(None)
+            }
+            None => Err(format!(
+                "this must return a state's name or nothing, not {}",
+                describe(stack, slot::RESULT)
+            )),
         };
         self.may_run(hook.site).then(|| self.call::<N, _>(stack, hook, more, read)).flatten().flatten()
     }

@@ -24,7 +24,7 @@ pub(super) fn stand_ins(catalogue: &Catalogue) -> Vec<Lineage> {
     let stand_in = |name: &String| {
         let script = Some(Keyed { key: name.clone(), place: place.clone(), value: () });
         let files = vec![Rc::new(BehaviourFile { script, ..BehaviourFile::default() })];
-        Lineage { name: name.clone(), file: String::new(), names: Vec::new(), files }
+        Lineage { name: name.clone(), file: Arc::default(), names: Vec::new(), files }
     };
     recipes.map(|(name, _)| name).chain(catalogue.brains.keys()).map(stand_in).collect()
 }
@@ -32,7 +32,8 @@ pub(super) fn stand_ins(catalogue: &Catalogue) -> Vec<Lineage> {
 /// One agent in each state of each behaviour, close together, each with a target and a path.
 fn cast(program: &Program, seed: Random) -> Agents {
     let mut agents = Agents::default();
-    let path = Track::new(Path::new([Vec3::ZERO, Vec3::X * 9.0, Vec3::ONE * 9.0]), Space::Plane).ok().map(Arc::new);
+    let path =
+        Track::new(Path::new([Vec3::ZERO, Vec3::X * 9.0, Vec3::ONE * 9.0]), Space::Plane).ok().map(Arc::new);
     for (number, role) in (0..).zip(&program.roles) {
         let mut random = seed.branch(number);
         let agent = agents.add(random.direction(Space::Plane) * (3.0 * random.unit() as f32));
@@ -61,6 +62,7 @@ pub(super) fn run(program: &Program, vm: &mut Vm, found: &mut Diagnostics) {
             vars: &vars,
             inbox: &[],
             switched_off: &switched_off,
+            muted: &[],
             seed,
             step: 0,
             dt: 1.0 / 60.0,
@@ -72,7 +74,9 @@ pub(super) fn run(program: &Program, vm: &mut Vm, found: &mut Diagnostics) {
             let diagnostic = fault.failure.diagnose(&program.scripts, &fault.function);
             let note = format!("on a trial agent, in `{}`", program.sites[fault.site].key);
             found.push(match fault.lacked_input && fault.failure.is_about_a_value() {
-                true => diagnostic.into_warning().with_note(note + "; it may need a value that the game supplies"),
+                true => {
+                    diagnostic.into_warning().with_note(note + "; it may need a value that the game supplies")
+                }
                 false => diagnostic.with_note(note),
             });
             if fault.is_out_of_memory() {

@@ -65,15 +65,24 @@ impl Program {
 
     /// The knob as a param, with its value and range.
     pub fn knob(&self, knob: Knob) -> Param {
-        let amount = |name, value: f32, doc: &str| Param { min: 0.0, max: 1e9, doc: doc.into(), ..Param::new(name, value.into()) };
+        let amount = |name, value: f32, doc: &str| Param {
+            min: 0.0,
+            max: 1e9,
+            doc: doc.into(),
+            ..Param::new(name, value.into())
+        };
         match knob {
             Knob::Param { table, index } => self.tables[table].params[index].clone(),
-            Knob::Weight { role, entry } => {
-                amount("weight", self.roles[role].entries[entry].weight, "How much this entry counts in its stack.")
-            }
-            Knob::Speed { role, entry } => {
-                amount("speed", self.roles[role].entries[entry].speed, "Scales the max_speed that this entry sees.")
-            }
+            Knob::Weight { role, entry } => amount(
+                "weight",
+                self.roles[role].entries[entry].weight,
+                "How much this entry counts in its stack.",
+            ),
+            Knob::Speed { role, entry } => amount(
+                "speed",
+                self.roles[role].entries[entry].speed,
+                "Scales the max_speed that this entry sees.",
+            ),
         }
     }
 
@@ -95,7 +104,9 @@ impl Program {
     fn vary(&mut self, knob: Knob, spread: &Keyed<f32>) -> Result<(), Diagnostic> {
         let variation = Variation::new(&spread.key, spread.value);
         match knob {
-            Knob::Weight { role, entry } => self.roles[role].entries[entry].weight_variation = Some(variation),
+            Knob::Weight { role, entry } => {
+                self.roles[role].entries[entry].weight_variation = Some(variation)
+            }
             Knob::Param { table, index } if self.knob(knob).value.as_number().is_some() => {
                 self.tables[table].varied.retain(|&(varied, _)| varied != index);
                 self.tables[table].varied.push((index, variation));
@@ -113,9 +124,14 @@ pub(super) fn tune(program: &mut Program, lineage: &Lineage, found: &mut Diagnos
     let (weights, params) = (program.weight_knobs(behaviour), program.param_knobs(behaviour));
     let mut tuner = Tuner { program, behaviour, weights, params, found, is_strict: true };
     // Keys written for an ancestor's other script apply where they can, and are checked there.
-    let is_other = |file: &BehaviourFile| file.script.as_ref().is_some_and(|other| Some(&other.key) != script.as_ref());
+    let is_other =
+        |file: &BehaviourFile| file.script.as_ref().is_some_and(|other| Some(&other.key) != script.as_ref());
     let last_other = lineage.files.iter().rposition(|file| is_other(file));
-    let is_strict = |at: usize| last_other.is_none_or(|other| lineage.files[other + 1..=at.max(other)].iter().any(|file| file.script.is_some()));
+    let is_strict = |at: usize| {
+        last_other.is_none_or(|other| {
+            lineage.files[other + 1..=at.max(other)].iter().any(|file| file.script.is_some())
+        })
+    };
     for (at, file) in lineage.files.iter().enumerate() {
         tuner.is_strict = is_strict(at);
         tuner.apply(file);
@@ -144,6 +160,8 @@ impl Tuner<'_> {
         for (number, value) in &file.vehicle {
             *(number.field)(&mut behaviour.vehicle) = *value;
         }
+        behaviour.keys.extend(file.weights.iter().map(|weight| format!("weights.{}", weight.key)));
+        behaviour.keys.extend(file.params.iter().map(|param| format!("params.{}", param.key)));
         behaviour.vehicle.solid = file.solid.unwrap_or(behaviour.vehicle.solid);
         behaviour.think_interval = file.think_interval.unwrap_or(behaviour.think_interval);
         for Keyed { key, place, value } in by_length(&file.weights) {
@@ -174,7 +192,12 @@ impl Tuner<'_> {
                 knobs.iter().flat_map(|named| &named.keys).map(|key| format!("{table}.{key}")).collect()
             };
             let mut known = [within("weights", &self.weights), within("params", &self.params)].concat();
-            known.extend(VEHICLE_NUMBERS.iter().map(|number| vehicle_key(number.name)).chain(["think_interval".into()]));
+            known.extend(
+                VEHICLE_NUMBERS
+                    .iter()
+                    .map(|number| vehicle_key(number.name))
+                    .chain(["think_interval".into()]),
+            );
             self.found.push(place.error(format!("there is no `{key}` to vary"), suggestion(key, known)));
         }
     }

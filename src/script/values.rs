@@ -53,7 +53,9 @@ impl Session<'_> {
     #[inline]
     pub fn point(&self, stack: Stack, at: i32, name: &str) -> Result<Vec3, String> {
         let point = stack.vector(at).filter(|&point| is_sane(point));
-        point.map(|point| self.world.terrain.space.admit(point)).ok_or_else(|| wrong(stack, at, name, "a vector"))
+        point
+            .map(|point| self.world.terrain.space.admit(point))
+            .ok_or_else(|| wrong(stack, at, name, "a vector"))
     }
 
     /// The rank of the living agent at `at`.
@@ -100,7 +102,9 @@ impl Session<'_> {
     pub fn push_aim(&self, stack: Stack, aim: Aim) {
         match aim {
             Aim::Nothing => stack.push_nil(),
-            Aim::Point { position, velocity } => self.vm.views.borrow_mut().push_point(stack, position, velocity),
+            Aim::Point { position, velocity } => {
+                self.vm.views.borrow_mut().push_point(stack, position, velocity)
+            }
             Aim::Agent(rank) => self.push_rank(stack, rank),
         }
     }
@@ -110,7 +114,9 @@ impl Session<'_> {
         match stack.kind(at) {
             Kind::Nil => Ok(Aim::Nothing),
             Kind::Boolean if !stack.is_true(at) => Ok(Aim::Nothing),
-            Kind::Vector => Ok(Aim::Point { position: self.point(stack, at, "a target")?, velocity: Vec3::ZERO }),
+            Kind::Vector => {
+                Ok(Aim::Point { position: self.point(stack, at, "a target")?, velocity: Vec3::ZERO })
+            }
             Kind::Table => {
                 if let Some(id) = self.id_at(stack, at) {
                     return Ok(self.aim_of(Some(id.into())));
@@ -119,7 +125,8 @@ impl Session<'_> {
                 stack.push_field(at, c"velocity");
                 let position = self.point(stack, -2, "a target's `position`")?;
                 let is_still = stack.kind(-1) == Kind::Nil;
-                let velocity = if is_still { Vec3::ZERO } else { self.point(stack, -1, "a target's `velocity`")? };
+                let velocity =
+                    if is_still { Vec3::ZERO } else { self.point(stack, -1, "a target's `velocity`")? };
                 stack.pop(2);
                 Ok(Aim::Point { position, velocity })
             }
@@ -167,7 +174,8 @@ impl Session<'_> {
     pub fn take_room(&self, room: &mut usize, bytes: usize) -> Result<(), String> {
         let meter = self.meter();
         meter.charge(bytes / 8);
-        let too_big = || meter.stop(format!("a value is over the limit of {} bytes", meter.limits.record_bytes));
+        let too_big =
+            || meter.stop(format!("a value is over the limit of {} bytes", meter.limits.record_bytes));
         *room = room.checked_sub(bytes).ok_or_else(too_big)?;
         Ok(())
     }
@@ -201,7 +209,9 @@ impl Session<'_> {
             }
             self.take_room(room, 16)?;
             let item = self.item_at(stack, -1, room)?;
-            items.push(item.ok_or_else(|| format!("a list can hold only {ITEMS}, not {}", describe(stack, -1)))?);
+            items.push(
+                item.ok_or_else(|| format!("a list can hold only {ITEMS}, not {}", describe(stack, -1)))?,
+            );
             stack.pop(1);
             cursor = next;
         }

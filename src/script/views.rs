@@ -51,7 +51,13 @@ impl<const N: usize, T> Pool<N, T> {
     }
 
     /// Pushes the sheet that stands for `subject`, which `fill` sets up if it is new.
-    fn push(&mut self, stack: Stack, subject: T, same: impl Fn(&T, &T) -> bool, fill: impl FnOnce(&Sheet<N>)) {
+    fn push(
+        &mut self,
+        stack: Stack,
+        subject: T,
+        same: impl Fn(&T, &T) -> bool,
+        fill: impl FnOnce(&Sheet<N>),
+    ) {
         let recent = (0..self.held.len()).rev().take(16).find(|&slot| same(&self.held[slot], &subject));
         let sheet = if let Some(slot) = recent { &self.sheets[slot] } else { self.take(stack, subject) };
         fill(sheet);

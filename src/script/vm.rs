@@ -81,11 +81,16 @@ impl Vm {
         let [agent, gone, point, path, me] = api::templates(lua, &api)?.map(|template| keep(lua, template));
         let templates = Templates { agent: agent?, gone: gone?, point: point?, path: path? };
         let (template, mut sheet) = (me?, None);
-        let fields = [&BODY_FIELDS[..], &[c"mass", c"max_force", c"response_time", c"max_speed", c"solid", c"avoid_horizon"]].concat();
+        let fields = [
+            &BODY_FIELDS[..],
+            &[c"mass", c"max_force", c"response_time", c"max_speed", c"solid", c"avoid_horizon"],
+        ]
+        .concat();
         let fields: [&CStr; 12] = std::array::from_fn(|index| fields[index]);
         protected::<()>(lua, (), |stack| sheet = Some(Sheet::new(stack, template, fields)))?;
         let me = sheet.ok_or_else(|| mlua::Error::runtime("`me` could not be made"))?;
-        let (handler, own, world) = (keep(lua, error_handler(lua)?)?, keep(lua, &api.own)?, keep(lua, &api.world)?);
+        let (handler, own, world) =
+            (keep(lua, error_handler(lua)?)?, keep(lua, &api.own)?, keep(lua, &api.world)?);
         sandbox.seal()?;
 
         let (catalogue, functions) = read_scripts(lua, &modules, host, limits, found);
@@ -95,7 +100,10 @@ impl Vm {
             me,
             views: Views::new(&templates).into(),
             query: Default::default(),
-            functions: functions.iter().map(|function: &Function| keep(lua, function)).collect::<Result<_, _>>()?,
+            functions: functions
+                .iter()
+                .map(|function: &Function| keep(lua, function))
+                .collect::<Result<_, _>>()?,
             tables: Vec::new(),
             api,
             modules,
@@ -134,7 +142,8 @@ impl Vm {
     pub fn fresh(program: &Arc<Program>, limits: &Limits) -> Option<Self> {
         let mut found = Diagnostics::default();
         let (mut vm, _) = Self::load(&program.scripts, &program.host, limits, &mut found).ok()?;
-        (found.is_empty() && vm.functions.len() == program.functions && vm.install(program).is_ok()).then_some(vm)
+        (found.is_empty() && vm.functions.len() == program.functions && vm.install(program).is_ok())
+            .then_some(vm)
     }
 
     /// The clock, the space or the bounds may have changed without a step.

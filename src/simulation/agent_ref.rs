@@ -55,7 +55,10 @@ impl<'a> AgentRef<'a> {
         let Some(owed) = self.simulation.owed else { return Pose { position, heading } };
         let share = (owed / self.simulation.dt()).clamp(0.0, 1.0) as f32;
         let turned = previous.heading.angle_between(heading) * share;
-        Pose { position: previous.position.lerp(position, share), heading: turn_heading(previous.heading, heading, turned) }
+        Pose {
+            position: previous.position.lerp(position, share),
+            heading: turn_heading(previous.heading, heading, turned),
+        }
     }
 
     /// Its body and limits, with its own variation.
@@ -65,7 +68,8 @@ impl<'a> AgentRef<'a> {
 
     /// `None` too once a target agent has gone.
     pub fn target(&self) -> Option<Target> {
-        let is_gone = |target: &Target| matches!(*target, Target::Agent(id) if self.simulation.agent(id).is_err());
+        let is_gone =
+            |target: &Target| matches!(*target, Target::Agent(id) if self.simulation.agent(id).is_err());
         self.agent.mind.target.filter(|target| !is_gone(target))
     }
 

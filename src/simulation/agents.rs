@@ -17,7 +17,12 @@ fn check_value(value: &Value, limits: &Limits) -> Result<(), Error> {
 }
 
 /// Sets a key, or leaves the record as it was.
-pub(super) fn store(record: &mut Record, key: &str, value: Option<Value>, limits: &Limits) -> Result<(), Error> {
+pub(super) fn store(
+    record: &mut Record,
+    key: &str,
+    value: Option<Value>,
+    limits: &Limits,
+) -> Result<(), Error> {
     value.iter().try_for_each(|value| check_value(value, limits))?;
     let before = record.get(Scope::MEMORY, key.as_bytes()).cloned();
     record.set(Scope::MEMORY, key, value);
@@ -40,7 +45,8 @@ impl Simulation {
     }
 
     pub(super) fn behaviour_named(&self, name: &str) -> Result<u32, Error> {
-        let unknown = || Error::NoSuchBehaviour { name: name.into(), hint: suggestion(name, self.behaviours()) };
+        let unknown =
+            || Error::NoSuchBehaviour { name: name.into(), hint: suggestion(name, self.behaviours()) };
         self.scripts.program.behaviour_named(name).ok_or_else(unknown)
     }
 
@@ -53,7 +59,10 @@ impl Simulation {
     pub fn spawn(&mut self, behaviour: &str, position: Vec3) -> Result<AgentId, Error> {
         let (behaviour, position) = (self.behaviour_named(behaviour)?, self.admit(position, "position")?);
         if self.state.agents.count() >= self.loader.limits.agents {
-            return Err(Error::Invalid(format!("the world is at its limit of {} agents", self.loader.limits.agents)));
+            return Err(Error::Invalid(format!(
+                "the world is at its limit of {} agents",
+                self.loader.limits.agents
+            )));
         }
         let agent = self.state.agents.add(position);
         self.scripts.program.cast(agent, behaviour, None, Random::new(self.state.seed), self.state.steps);
@@ -99,7 +108,10 @@ impl Simulation {
     pub fn set_path(&mut self, id: AgentId, name: Option<&str>) -> Result<(), Error> {
         let paths = &self.state.terrain.paths;
         if let Some(name) = name.filter(|&name| !paths.contains_key(name)) {
-            return Err(Error::Invalid(format!("there is no path `{name}`; {}", suggestion(name, paths.keys()))));
+            return Err(Error::Invalid(format!(
+                "there is no path `{name}`; {}",
+                suggestion(name, paths.keys())
+            )));
         }
         self.agent_mut(id)?.mind.path = name.map(|name| Course::Named(name.into()));
         Ok(())

@@ -33,7 +33,20 @@ impl Default for Builder {
     fn default() -> Self {
         let (settings, host, limits, space, bounds, map, observer) = Default::default();
         let packs = vec![Pack::built_in()];
-        Self { packs, settings, host, limits, watch: false, threads: 1, seed: 0, dt: 1.0 / 60.0, space, bounds, map, observer }
+        Self {
+            packs,
+            settings,
+            host,
+            limits,
+            watch: false,
+            threads: 1,
+            seed: 0,
+            dt: 1.0 / 60.0,
+            space,
+            bounds,
+            map,
+            observer,
+        }
     }
 }
 
@@ -49,7 +62,11 @@ impl Builder {
 
     /// Adds a pack that is not on disk. Each file is a path such as `behaviours/deer.ron` and its
     /// contents. Messages call the pack `name`.
-    pub fn pack_from_memory<P: Into<String>, B: AsRef<[u8]>>(mut self, name: &str, files: impl IntoIterator<Item = (P, B)>) -> Self {
+    pub fn pack_from_memory<P: Into<String>, B: AsRef<[u8]>>(
+        mut self,
+        name: &str,
+        files: impl IntoIterator<Item = (P, B)>,
+    ) -> Self {
         let files = files.into_iter().map(|(path, bytes)| (path.into(), bytes.as_ref().to_vec())).collect();
         self.packs.push(Pack::Memory { name: name.into(), files });
         self
@@ -130,7 +147,13 @@ impl Builder {
 
     pub(crate) fn loader(&mut self) -> Loader {
         let (packs, settings, limits) = (self.packs.clone(), self.settings.clone(), self.limits.clone());
-        Loader { packs, settings, host: Arc::new(std::mem::take(&mut self.host)), limits, threads: self.threads }
+        Loader {
+            packs,
+            settings,
+            host: Arc::new(std::mem::take(&mut self.host)),
+            limits,
+            threads: self.threads,
+        }
     }
 
     /// Every error and warning in the packs. Beyond what [`build`](Self::build) finds, it runs
@@ -141,7 +164,12 @@ impl Builder {
 
     fn check_numbers(&self) -> Result<(), String> {
         if !Self::DT.contains(&self.dt) {
-            return Err(format!("dt must be from {} to {} seconds, not {}", Self::DT.start(), Self::DT.end(), self.dt));
+            return Err(format!(
+                "dt must be from {} to {} seconds, not {}",
+                Self::DT.start(),
+                Self::DT.end(),
+                self.dt
+            ));
         }
         if !(1..=Self::MOST_THREADS).contains(&self.threads) {
             return Err(format!("threads must be from 1 to {}, not {}", Self::MOST_THREADS, self.threads));
@@ -162,7 +190,17 @@ impl Builder {
         let (agents, vars, mail, planner, telemetry) = Default::default();
         let terrain = Terrain::new(self.space, self.bounds, self.map, BTreeMap::new());
         let mut simulation = Simulation {
-            state: State { dt: self.dt, seed: self.seed, steps: 0, agents, terrain, vars, mail, cell: 4.0, planner },
+            state: State {
+                dt: self.dt,
+                seed: self.seed,
+                steps: 0,
+                agents,
+                terrain,
+                vars,
+                mail,
+                cell: 4.0,
+                planner,
+            },
             scripts: Scripts::new(loaded),
             reloader: reloads.then(|| Reloader::start(loader.clone(), files, self.watch)).transpose()?,
             loader,

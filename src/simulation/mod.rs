@@ -17,6 +17,7 @@ pub use self::agent_ref::AgentRef;
 pub use self::builder::Builder;
 pub use self::error::{Error, NoSuchAgent};
 use self::outbox::Outbox;
+pub(crate) use self::outbox::Tap;
 use self::reloading::Scripts;
 use self::step::Scratch;
 pub use self::telemetry::Telemetry;
@@ -47,6 +48,7 @@ pub(crate) struct State {
 pub(crate) trait Observer: Send {
     /// Called before each frame and after each step.
     fn observe(&mut self, simulation: &mut Simulation);
+    fn address(&self) -> String;
 }
 
 /// A world of agents, and the scripts that steer them.
@@ -92,7 +94,8 @@ impl Simulation {
         self.swap_in_reloads();
         self.let_observer_look();
         let (dt, frame_seconds) = (self.state.dt, frame_seconds.into());
-        let mut owed = self.owed.unwrap_or(0.0) + frame_seconds.max(0.0).min(MOST_CATCH_UP.max(dt)) * self.pace;
+        let mut owed =
+            self.owed.unwrap_or(0.0) + frame_seconds.max(0.0).min(MOST_CATCH_UP.max(dt)) * self.pace;
         let mut steps = 0;
         // A frame of one step's length should take a step, however the two were rounded.
         while owed >= self.state.dt * (1.0 - 1e-5) {
@@ -140,6 +143,9 @@ impl Simulation {
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let State { steps, agents, .. } = &self.state;
-        out.debug_struct("Simulation").field("steps", steps).field("agents", &agents.count()).finish_non_exhaustive()
+        out.debug_struct("Simulation")
+            .field("steps", steps)
+            .field("agents", &agents.count())
+            .finish_non_exhaustive()
     }
 }

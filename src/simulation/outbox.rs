@@ -5,6 +5,11 @@ use crate::script::Event;
 /// Printed lines let through in a burst, and in each simulated second after it.
 const PRINTS: f64 = 60.0;
 
+pub(crate) struct Tap {
+    pub wants: fn(&Event) -> bool,
+    pub events: Vec<Event>,
+}
+
 /// Events on their way to the host.
 pub(crate) struct Outbox {
     queue: VecDeque<Event>,
@@ -12,8 +17,8 @@ pub(crate) struct Outbox {
     pub(super) pending: Vec<Event>,
     capacity: usize,
     print_allowance: f64,
-    /// Copies for the inspector, if there is one, which must not take the host's.
-    pub tap: Option<Vec<Event>>,
+    /// Copies of the events that pass a test, for the inspector, which must not take the host's.
+    pub tap: Option<Tap>,
 }
 
 impl Outbox {
@@ -28,8 +33,8 @@ impl Outbox {
             }
             self.print_allowance -= 1.0;
         }
-        if let Some(tap) = &mut self.tap {
-            tap.push(event.clone());
+        if let Some(tap) = self.tap.as_mut().filter(|tap| (tap.wants)(&event)) {
+            tap.events.push(event.clone());
         }
         self.queue.push_back(event);
         if self.queue.len() > self.capacity {

@@ -13,6 +13,8 @@ pub(crate) struct Scripts {
     pub(super) vms: Vec<Vm>,
     /// By site.
     pub(super) switched_off: Vec<bool>,
+    /// Sites that the inspector has silenced.
+    pub muted: Vec<usize>,
     pub(super) reported: HashSet<(usize, usize)>,
     /// By behaviour: whether its agents do their half of avoiding.
     pub(super) avoids: Vec<bool>,
@@ -20,9 +22,12 @@ pub(crate) struct Scripts {
 
 impl Scripts {
     pub(super) fn new(Loaded { program, vms, .. }: Loaded) -> Self {
-        let avoids = program.behaviours.iter().map(|behaviour| behaviour.script.is_some() && behaviour.vehicle.avoid_horizon > 0.0);
+        let avoids = program
+            .behaviours
+            .iter()
+            .map(|behaviour| behaviour.script.is_some() && behaviour.vehicle.avoid_horizon > 0.0);
         let (switched_off, avoids) = (vec![false; program.sites.len()], avoids.collect());
-        Self { program, vms, switched_off, reported: HashSet::new(), avoids }
+        Self { program, vms, switched_off, muted: Vec::new(), reported: HashSet::new(), avoids }
     }
 
     /// Frees whatever scripts have hoarded.
@@ -59,14 +64,22 @@ impl Simulation {
 
     fn install(&mut self, mut loaded: Loaded) -> Result<(), Diagnostics> {
         let (old, new) = (self.scripts.program.clone(), loaded.program.clone());
-        let find = |role: &crate::script::Role| new.find_role(&old.behaviour(role.behaviour).name, role.state.as_deref());
+        let find = |role: &crate::script::Role| {
+            new.find_role(&old.behaviour(role.behaviour).name, role.state.as_deref())
+        };
         let successors: Vec<_> = old.roles.iter().map(find).collect();
         let agents = &mut self.state.agents;
         agents.sweep_up();
-        let orphan = successors.contains(&None).then(|| agents.living().find(|agent| successors[agent.mind.role as usize].is_none()));
+        let orphan = successors
+            .contains(&None)
+            .then(|| agents.living().find(|agent| successors[agent.mind.role as usize].is_none()));
         let result = if let Some(orphan) = orphan.flatten() {
             let crate::script::Behaviour { name, file, .. } = old.behaviour(orphan.behaviour);
-            Err(Diagnostic::in_file(file, format!("the behaviour `{name}` is gone, and agents still use it")).into())
+            Err(Diagnostic::in_file(
+                &file.name,
+                format!("the behaviour `{name}` is gone, and agents still use it"),
+            )
+            .into())
         } else {
             let seed = Random::new(self.state.seed);
             for agent in &mut agents.all {

@@ -14,7 +14,8 @@ impl Simulation {
         requests.clear();
         for agent in &agents.all {
             let (owner, start, radius) = (agent.id.0, agent.position.truncate(), agent.vehicle.radius);
-            let request = |route: &Route| Some(Request { since: route.asked?, owner, start, goal: route.goal, radius });
+            let request =
+                |route: &Route| Some(Request { since: route.asked?, owner, start, goal: route.goal, radius });
             requests.extend(agent.mind.routes.iter().filter_map(request));
         }
         self.scratch.is_routing = !requests.is_empty() || planner.is_busy();

@@ -16,7 +16,9 @@ use super::{Builder, Error, Simulation, State};
 use crate::crowd::{Agent, Agents, Random, Record};
 use crate::pack::Limits;
 use crate::script::Message;
-use crate::space::{Bounds, FlowField, Map, Obstacle, ObstacleId, Planner, SavedPlanner, Space, Terrain, Track};
+use crate::space::{
+    Bounds, FlowField, Map, Obstacle, ObstacleId, Planner, SavedPlanner, Space, Terrain, Track,
+};
 
 const MAGIC: &[u8] = b"moonsteer save\n";
 const VERSION: u32 = 1;
@@ -55,11 +57,17 @@ impl Simulation {
         let (mut roles, mut numbers) = (Vec::new(), vec![None; program.roles.len()]);
         let mut number_of = |agent: &Agent| {
             *numbers[agent.mind.role as usize].get_or_insert_with(|| {
-                roles.push((program.behaviour(agent.behaviour).name.clone(), program.role(agent.mind.role).state.clone()));
+                roles.push((
+                    program.behaviour(agent.behaviour).name.clone(),
+                    program.role(agent.mind.role).state.clone(),
+                ));
                 roles.len() as u32 - 1
             })
         };
-        let living = agents.living().map(|agent| (number_of(agent), agent.vehicle.radius, Cow::Borrowed(agent))).collect();
+        let living = agents
+            .living()
+            .map(|agent| (number_of(agent), agent.vehicle.radius, Cow::Borrowed(agent)))
+            .collect();
         let off = program.sites.iter().zip(&self.scripts.switched_off).filter(|(_, off)| **off);
         Contents {
             dt: *dt,
@@ -111,22 +119,27 @@ impl Simulation {
     /// changed since, agents carry over as they do in a reload. On an error nothing changes.
     pub fn load(&mut self, save: &[u8]) -> Result<(), Error> {
         let damaged = |reason: &str| Error::BadSave(format!("the save is damaged: {reason}"));
-        let contents: Contents = postcard::from_bytes(body(save)?).map_err(|error| damaged(&error.to_string()))?;
+        let contents: Contents =
+            postcard::from_bytes(body(save)?).map_err(|error| damaged(&error.to_string()))?;
         contents.check_size(&self.loader.limits).map_err(Error::Invalid)?;
         contents.check().map_err(|reason| damaged(&reason))?;
         let program = self.scripts.program.clone();
         let find = |(behaviour, state): &(Arc<str>, Option<Arc<str>>)| {
             let behaviour = self.behaviour_named(behaviour)?;
-            Ok(program.find_role(&program.behaviour(behaviour).name, state.as_deref()).unwrap_or((behaviour, None)))
+            Ok(program
+                .find_role(&program.behaviour(behaviour).name, state.as_deref())
+                .unwrap_or((behaviour, None)))
         };
         let roles = contents.roles.iter().map(find).collect::<Result<Vec<_>, Error>>()?;
 
         let Contents { dt, seed, steps, cell, space, bounds, next_obstacle, revision, .. } = contents;
-        let obstacles = contents.obstacles.into_iter().map(|(id, obstacle)| (id, obstacle.into_owned())).collect();
+        let obstacles =
+            contents.obstacles.into_iter().map(|(id, obstacle)| (id, obstacle.into_owned())).collect();
         let (paths, fields) = (contents.paths.into_owned(), contents.fields.into_owned());
         let terrain = Terrain::new(space, bounds, contents.map.map(Cow::into_owned), obstacles);
         let terrain = Terrain { next_obstacle, revision, paths, fields, ..terrain };
-        let planner = Planner::restore(contents.planner, &terrain).ok_or_else(|| damaged("its routes do not fit its obstacles"))?;
+        let planner = Planner::restore(contents.planner, &terrain)
+            .ok_or_else(|| damaged("its routes do not fit its obstacles"))?;
         let mut agents = Agents::default();
         agents.next_id = contents.next_agent;
         for (number, radius, agent) in contents.agents {
@@ -139,7 +152,10 @@ impl Simulation {
         let (vars, mail) = (contents.vars.into_owned(), contents.mail.into_owned());
         self.state = State { dt, seed, steps, agents, terrain, vars, mail, cell, planner };
         for (site, off) in program.sites.iter().zip(&mut self.scripts.switched_off) {
-            *off = contents.switched_off.iter().any(|(key, print)| *key == site.key && *print == program.fingerprint);
+            *off = contents
+                .switched_off
+                .iter()
+                .any(|(key, print)| *key == site.key && *print == program.fingerprint);
         }
         self.scripts.vms.iter().for_each(|vm| vm.forget_world());
         (self.scratch.is_routing, self.explanation, self.owed) = (true, None, None);
@@ -157,7 +173,10 @@ fn body(save: &[u8]) -> Result<&[u8], Error> {
     let number = |bytes: &[u8]| bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte));
     let (version, checksum) = header[MAGIC.len()..].split_at(4);
     if number(version) > VERSION.into() {
-        return refuse(&format!("the save is from a newer moonsteer: its format is {}, and this one reads up to {VERSION}", number(version)));
+        return refuse(&format!(
+            "the save is from a newer moonsteer: its format is {}, and this one reads up to {VERSION}",
+            number(version)
+        ));
     }
     if number(version) == 0 || number(checksum) != xxh3_64(body) {
         return refuse("the save is damaged or cut off: its checksum does not match");
@@ -168,7 +187,11 @@ fn body(save: &[u8]) -> Result<&[u8], Error> {
 impl Contents<'_> {
     fn check_size(&self, limits: &Limits) -> Result<(), String> {
         if self.agents.len() > limits.agents {
-            return Err(format!("the save has {} agents, and the limit is {}", self.agents.len(), limits.agents));
+            return Err(format!(
+                "the save has {} agents, and the limit is {}",
+                self.agents.len(),
+                limits.agents
+            ));
         }
         self.map.iter().try_for_each(|map| map.check(limits.map_cells))
     }
@@ -181,7 +204,9 @@ impl Contents<'_> {
         self.fields.values().try_for_each(FlowField::check)?;
         let is_sound = Builder::DT.contains(&self.dt)
             && (0.01..=1e4).contains(&self.cell)
-            && [self.steps, self.next_agent, self.next_obstacle, self.revision].iter().all(|&count| count < COUNTABLE)
+            && [self.steps, self.next_agent, self.next_obstacle, self.revision]
+                .iter()
+                .all(|&count| count < COUNTABLE)
             && self.obstacles.keys().all(|id| id.0 < self.next_obstacle)
             && self.agents.is_sorted_by(|(.., a), (.., b)| a.id < b.id)
             && self.agents.iter().all(|(role, _, agent)| {

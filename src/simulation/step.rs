@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::workers::Workers;
 use super::{Simulation, State};
 use crate::crowd::{AgentId, Avoided, Avoider, Contacts, Mover, Radii, Random, Senses, Throng};
-use crate::script::{Event, Fault, Message, Output, Pass, World};
+use crate::script::{Behaviour, Event, Fault, Message, Output, Pass, Program, World};
 use crate::space::Request;
 
 /// Agents that go through Lua together. Limits are counted by batch, so it does not vary with
@@ -44,15 +44,46 @@ impl Scratch {
     pub fn new(threads: usize) -> std::io::Result<Self> {
         let (senses, inbox, outputs, avoided, contacts, radii, requests) = Default::default();
         let (workers, tools) = (Workers::new(threads)?, (0..threads).map(|_| Tools::default()).collect());
-        Ok(Self { workers, tools, senses, inbox, outputs, avoided, contacts, radii, requests, is_routing: false })
+        Ok(Self {
+            workers,
+            tools,
+            senses,
+            inbox,
+            outputs,
+            avoided,
+            contacts,
+            radii,
+            requests,
+            is_routing: false,
+        })
     }
+}
+
+fn view<'a>(
+    state: &'a State,
+    (program, switched_off, muted): (&'a Program, &'a [bool], &'a [usize]),
+    senses: &'a Senses,
+    inbox: &'a [Message],
+    watched: Option<AgentId>,
+) -> World<'a> {
+    let State { agents, terrain, vars, .. } = state;
+    let (seed, step, dt) = (Random::new(state.seed), state.steps, state.dt);
+    World { program, agents, senses, terrain, vars, inbox, switched_off, muted, seed, step, dt, watched }
 }
 
 impl Simulation {
     /// Takes one fixed step.
     pub fn step(&mut self) {
         self.swap_in_reloads();
-        let passes = [Self::index, Self::think, Self::steer, Self::route, Self::avoid, Self::integrate, Self::contacts];
+        let passes = [
+            Self::index,
+            Self::think,
+            Self::steer,
+            Self::route,
+            Self::avoid,
+            Self::integrate,
+            Self::contacts,
+        ];
         let mut began = Instant::now();
         for (number, pass) in passes.into_iter().enumerate() {
             pass(self);
@@ -63,10 +94,32 @@ impl Simulation {
         self.let_observer_look();
     }
 
-    fn index(&mut self) {
-        let State { agents, terrain, mail, cell, .. } = &mut self.state;
+    /// Works out how the watched agent would steer now, and changes nothing.
+    pub(crate) fn explain_now(&mut self) {
+        self.sense();
+        let Self { state, scripts, scratch, watched, .. } = self;
+        let Some(index) = watched.and_then(|id| state.agents.index_of(id)) else { return };
+        let (rank, mut output) = (scratch.senses.grid.rank_of(index), Output::default());
+        let world = view(
+            state,
+            (&scripts.program, &scripts.switched_off, &scripts.muted),
+            &scratch.senses,
+            &[],
+            *watched,
+        );
+        scripts.vms[0].run(Pass::Steer, world, rank..rank + 1, &mut output);
+        self.explanation = output.explanation;
+    }
+
+    fn sense(&mut self) {
+        let State { agents, terrain, cell, .. } = &mut self.state;
         agents.sweep_up();
         self.scratch.senses.rebuild(&agents.all, self.scripts.program.behaviours.len(), *cell, terrain.space);
+    }
+
+    fn index(&mut self) {
+        self.sense();
+        let State { agents, mail, .. } = &mut self.state;
         self.scratch.outputs.resize_with(agents.count().div_ceil(BATCH), Output::default);
         self.scratch.inbox.clear();
         std::mem::swap(&mut self.scratch.inbox, mail);
@@ -75,8 +128,11 @@ impl Simulation {
     }
 
     /// Whether any agent's behaviour passes `test`.
-    fn any_behaviour(&self, test: impl Fn(&crate::script::Behaviour) -> bool) -> bool {
-        self.scratch.senses.behaviours_present().any(|behaviour| test(self.scripts.program.behaviour(behaviour)))
+    fn any_behaviour(&self, test: impl Fn(&Behaviour) -> bool) -> bool {
+        self.scratch
+            .senses
+            .behaviours_present()
+            .any(|behaviour| test(self.scripts.program.behaviour(behaviour)))
     }
 
     fn think(&mut self) {
@@ -112,28 +168,31 @@ impl Simulation {
     /// Returns the first call, in the order of ranks, that passed a limit.
     fn try_scripts(&mut self, pass: Pass) -> Option<Fault> {
         let Self { state, scripts, scratch, watched, .. } = self;
-        let world = World {
-            program: &scripts.program,
-            agents: &state.agents,
-            senses: &scratch.senses,
-            terrain: &state.terrain,
-            vars: &state.vars,
-            inbox: &scratch.inbox,
-            switched_off: &scripts.switched_off,
-            seed: Random::new(state.seed),
-            step: state.steps,
-            dt: state.dt,
-            watched: *watched,
-        };
+        let world = view(
+            state,
+            (&scripts.program, &scripts.switched_off, &scripts.muted),
+            &scratch.senses,
+            &scratch.inbox,
+            *watched,
+        );
         let (count, first_trip) = (state.agents.count(), AtomicUsize::new(usize::MAX));
-        scratch.workers.share(&mut scripts.vms, scratch.outputs.iter_mut().enumerate(), |vm, (batch, output)| {
-            if batch < first_trip.load(Ordering::Relaxed) {
-                vm.run(pass, world, (batch * BATCH) as u32..count.min((batch + 1) * BATCH) as u32, output);
-                if output.trip.is_some() {
-                    first_trip.fetch_min(batch, Ordering::Relaxed);
+        scratch.workers.share(
+            &mut scripts.vms,
+            scratch.outputs.iter_mut().enumerate(),
+            |vm, (batch, output)| {
+                if batch < first_trip.load(Ordering::Relaxed) {
+                    vm.run(
+                        pass,
+                        world,
+                        (batch * BATCH) as u32..count.min((batch + 1) * BATCH) as u32,
+                        output,
+                    );
+                    if output.trip.is_some() {
+                        first_trip.fetch_min(batch, Ordering::Relaxed);
+                    }
                 }
-            }
-        });
+            },
+        );
         scratch.outputs.get_mut(first_trip.into_inner())?.trip.take()
     }
 
@@ -153,7 +212,9 @@ impl Simulation {
             *self.telemetry.recipes.entry(account).or_default() += time * Output::SAMPLING;
         }
         if let Some(mut explanation) = output.explanation.take() {
-            explanation.drawings.extend(self.explanation.take().into_iter().flat_map(|earlier| earlier.drawings));
+            explanation
+                .drawings
+                .extend(self.explanation.take().into_iter().flat_map(|earlier| earlier.drawings));
             self.explanation = Some(explanation);
         }
         for fault in std::mem::take(&mut output.faults) {
@@ -176,14 +237,19 @@ impl Simulation {
         }
         let State { agents, terrain, seed, steps, dt, .. } = &self.state;
         let Scratch { workers, tools, senses, outputs, avoided, radii, .. } = &mut self.scratch;
-        let (fastest, widest) = senses.bodies.iter().fold((0f32, 0f32), |most, body| (most.0.max(body.speed), most.1.max(body.radius)));
+        let (fastest, widest) = senses
+            .bodies
+            .iter()
+            .fold((0f32, 0f32), |most, body| (most.0.max(body.speed), most.1.max(body.radius)));
         let random = Random::new(!*seed).branch(*steps);
-        let throng = Throng { senses, terrain, avoids: &self.scripts.avoids, fastest, widest, random, dt: *dt as f32 };
+        let throng =
+            Throng { senses, terrain, avoids: &self.scripts.avoids, fastest, widest, random, dt: *dt as f32 };
         avoided.resize(agents.count(), Avoided::default());
         let batches = avoided.chunks_mut(BATCH).zip(outputs.iter_mut()).enumerate();
         workers.share(tools, batches, |tools, (batch, (avoided, output))| {
             output.radii = Radii::default();
-            for ((rank, avoided), &acceleration) in (batch * BATCH..).zip(avoided).zip(&output.accelerations) {
+            for ((rank, avoided), &acceleration) in (batch * BATCH..).zip(avoided).zip(&output.accelerations)
+            {
                 let agent = &agents.all[senses.grid.order()[rank] as usize];
                 *avoided = Avoided { acceleration, dodge: agent.dodge };
                 if agent.scripted && (agent.vehicle.solid || agent.vehicle.avoid_horizon > 0.0) {
@@ -204,7 +270,10 @@ impl Simulation {
             for (index, agent) in (chunk * CHUNK..).zip(agents) {
                 let rank = senses.grid.rank_of(index) as usize;
                 let wished = outputs[rank / BATCH].accelerations[rank % BATCH];
-                let acceleration = avoided.get(rank).inspect(|avoided| agent.dodge = avoided.dodge).map_or(wished, |avoided| avoided.acceleration);
+                let acceleration = avoided
+                    .get(rank)
+                    .inspect(|avoided| agent.dodge = avoided.dodge)
+                    .map_or(wished, |avoided| avoided.acceleration);
                 if tools.mover.step(agent, wished, acceleration, terrain, *dt as f32) {
                     tools.stalled.push(agent.id);
                 }
@@ -219,7 +288,11 @@ impl Simulation {
 
     fn contacts(&mut self) {
         if self.any_behaviour(|behaviour| behaviour.vehicle.solid) {
-            self.scratch.contacts.resolve(&mut self.state.agents.all, &self.state.terrain, self.state.dt as f32);
+            self.scratch.contacts.resolve(
+                &mut self.state.agents.all,
+                &self.state.terrain,
+                self.state.dt as f32,
+            );
         }
     }
 

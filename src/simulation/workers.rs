@@ -28,7 +28,8 @@ impl Workers {
         };
         let helpers = jobs.len() / 2;
         let jobs = Mutex::new(jobs);
-        let drain = |tool: &mut T| std::iter::from_fn(|| jobs.lock().ok()?.next()).for_each(|job| work(tool, job));
+        let drain =
+            |tool: &mut T| std::iter::from_fn(|| jobs.lock().ok()?.next()).for_each(|job| work(tool, job));
         pool.in_place_scope(|scope| {
             others.iter_mut().take(helpers).for_each(|tool| scope.spawn(|_| drain(tool)));
             drain(own);

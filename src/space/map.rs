@@ -54,6 +54,19 @@ impl Map {
         })
     }
 
+    /// Each row's unbroken runs of blocked cells, as column, row and length.
+    pub(crate) fn blocked_runs(&self) -> Vec<[usize; 3]> {
+        let mut runs = Vec::new();
+        for (row, cells) in self.blocked.chunks(self.columns).enumerate() {
+            let mut column = 0;
+            for run in cells.chunk_by(bool::eq) {
+                runs.extend(run[0].then_some([column, row, run.len()]));
+                column += run.len();
+            }
+        }
+        runs
+    }
+
     /// The borders between free and blocked cells, each as long as it runs straight.
     pub(crate) fn walls(&self) -> Vec<Obstacle> {
         let (columns, rows) = (self.columns as i64, self.rows() as i64);

@@ -11,12 +11,40 @@ use crate::script::views::Aim;
 use crate::space::{Path, Track};
 
 const SHARED: [&str; 16] = [
-    "id", "position", "velocity", "heading", "speed", "state", "target", "alive", "radius", "mass", "max_speed",
-    "max_force", "response_time", "solid", "avoid_horizon", "has_tag",
+    "id",
+    "position",
+    "velocity",
+    "heading",
+    "speed",
+    "state",
+    "target",
+    "alive",
+    "radius",
+    "mass",
+    "max_speed",
+    "max_force",
+    "response_time",
+    "solid",
+    "avoid_horizon",
+    "has_tag",
 ];
 const PRIVATE: [&str; 16] = [
-    "memory", "path", "speed_scale", "time_in_state", "stalled_for", "neighbours", "nearest", "flock",
-    "obstacles", "route", "face", "emit", "send", "draw_line", "draw_circle", "draw_point",
+    "memory",
+    "path",
+    "speed_scale",
+    "time_in_state",
+    "stalled_for",
+    "neighbours",
+    "nearest",
+    "flock",
+    "obstacles",
+    "route",
+    "face",
+    "emit",
+    "send",
+    "draw_line",
+    "draw_circle",
+    "draw_point",
 ];
 const STALE: &str = "this agent was kept from an earlier call; keep agents in `me.memory`";
 
@@ -24,7 +52,9 @@ pub(super) fn has_tag(session: &Session, stack: Stack) -> Outcome {
     let tag = stack.bytes(2, |name| session.filter(name));
     let tag = tag.ok_or_else(|| wrong(stack, 2, "the tag in `agent:has_tag(tag)`", "a string"))?;
     let behaviour = session.rank_at(stack, 1).map(|rank| session.world.senses.body(rank).behaviour as usize);
-    stack.push_boolean(tag.zip(behaviour).is_some_and(|(tag, behaviour)| tag.carried.get(behaviour) == Some(&true)));
+    stack.push_boolean(
+        tag.zip(behaviour).is_some_and(|(tag, behaviour)| tag.carried.get(behaviour) == Some(&true)),
+    );
     Ok(1)
 }
 
@@ -32,7 +62,9 @@ pub(super) fn read(session: &Session, stack: Stack) -> Outcome {
     let rank = session.rank_at(stack, 1).ok_or(STALE)?;
     let (agent, is_me) = (session.world.agent(rank), rank == session.rank());
     let push = |key: &[u8]| match is_me {
-        true => session.mind(|mind| push_field(session, stack, agent, mind, key) || push_private(session, stack, mind, key)),
+        true => session.mind(|mind| {
+            push_field(session, stack, agent, mind, key) || push_private(session, stack, mind, key)
+        }),
         false => push_field(session, stack, agent, &agent.mind, key),
     };
     if stack.bytes(2, push) == Some(true) {
@@ -102,7 +134,9 @@ pub(super) fn write(session: &Session, stack: Stack) -> Outcome {
         session.edit(|mind| mind.path = course);
     } else {
         let key = quoted(stack, 2);
-        return Err(format!("`me.{key}` cannot be assigned; `target`, `path`, `speed_scale` and `me.memory.{key}` can"));
+        return Err(format!(
+            "`me.{key}` cannot be assigned; `target`, `path`, `speed_scale` and `me.memory.{key}` can"
+        ));
     }
     Ok(0)
 }

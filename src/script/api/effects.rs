@@ -25,7 +25,12 @@ enum Traffic {
 }
 
 /// Reads a name and the value after it, and counts them against the limits.
-fn outgoing(session: &Session, stack: Stack, at: i32, traffic: Traffic) -> Result<(Arc<str>, Option<Value>), String> {
+fn outgoing(
+    session: &Session,
+    stack: Stack,
+    at: i32,
+    traffic: Traffic,
+) -> Result<(Arc<str>, Option<Value>), String> {
     let meter = session.meter();
     let (what, most) = match traffic {
         Traffic::Events => ("events", meter.limits.events),
@@ -42,7 +47,8 @@ fn outgoing(session: &Session, stack: Stack, at: i32, traffic: Traffic) -> Resul
     }
 
     // Each call may be within its limit while a crowd of them fills the machine.
-    let (site, totals) = (session.hook.get().map_or(0, |hook| hook.site), &mut session.output.borrow_mut().traffic);
+    let (site, totals) =
+        (session.hook.get().map_or(0, |hook| hook.site), &mut session.output.borrow_mut().traffic);
     let at = totals.iter().position(|&(seen, _)| seen == site).unwrap_or_else(|| {
         totals.push((site, 0));
         totals.len() - 1
@@ -63,7 +69,9 @@ pub(super) fn emit(session: &Session, stack: Stack) -> Outcome {
 
 pub(super) fn send(session: &Session, stack: Stack) -> Outcome {
     on_me(session, stack, "send")?;
-    let to = session.id_at(stack, 2).ok_or_else(|| wrong(stack, 2, "`other` in `me:send(other, name)`", "an agent"))?;
+    let to = session
+        .id_at(stack, 2)
+        .ok_or_else(|| wrong(stack, 2, "`other` in `me:send(other, name)`", "an agent"))?;
     let (name, value) = outgoing(session, stack, 3, Traffic::Messages)?;
     session.output.borrow_mut().messages.push(Message { to, sender: Some(session.agent().id), name, value });
     Ok(0)
@@ -71,7 +79,8 @@ pub(super) fn send(session: &Session, stack: Stack) -> Outcome {
 
 pub(super) fn face(session: &Session, stack: Stack) -> Outcome {
     on_me(session, stack, "face")?;
-    let direction = (stack.kind(2) != Kind::Nil).then(|| session.point(stack, 2, "the direction")).transpose()?;
+    let direction =
+        (stack.kind(2) != Kind::Nil).then(|| session.point(stack, 2, "the direction")).transpose()?;
     let facing = direction.and_then(Vec3::try_normalize);
     if session.mind(|mind| mind.facing != facing) {
         session.edit(|mind| mind.facing = facing);
@@ -97,7 +106,8 @@ pub(in crate::script) fn print(session: &Session, stack: Stack) -> Outcome {
 
 /// `math.random`, as Lua defines it.
 pub(in crate::script) fn random(session: &Session, stack: Stack) -> Outcome {
-    let bound = |at| number(stack, at, "a bound of `math.random`").map(|bound| bound.trunc().clamp(-9e15, 9e15));
+    let bound =
+        |at| number(stack, at, "a bound of `math.random`").map(|bound| bound.trunc().clamp(-9e15, 9e15));
     let (low, high) = match stack.top() {
         0 => {
             stack.push_number(session.chance());
@@ -117,7 +127,9 @@ pub(in crate::script) fn random(session: &Session, stack: Stack) -> Outcome {
 pub(super) fn call_host(session: &Session, stack: Stack) -> Outcome {
     let (name, function) = &session.world.program.host.functions[number(stack, 1, "the index")? as usize];
     let last = (2..=stack.top()).rfind(|&at| stack.kind(at) != Kind::Nil).unwrap_or(1);
-    let argument = |at| session.value_at(stack, at)?.ok_or_else(|| format!("argument {} of `host.{name}` is nil", at - 1));
+    let argument = |at| {
+        session.value_at(stack, at)?.ok_or_else(|| format!("argument {} of `host.{name}` is nil", at - 1))
+    };
     let arguments = (2..=last).map(argument).collect::<Result<Vec<_>, _>>()?;
     session.meter().charge(50);
     let result = function(&arguments).map_err(|problem| format!("`host.{name}` failed: {problem}"))?;
@@ -133,7 +145,12 @@ pub(super) fn lack(session: &Session, _: Stack) -> Outcome {
 }
 
 /// Arguments are checked even when nobody looks, so that looking changes nothing.
-fn draw(session: &Session, stack: Stack, method: &str, shape: impl FnOnce(Vec3) -> Result<Shape, String>) -> Outcome {
+fn draw(
+    session: &Session,
+    stack: Stack,
+    method: &str,
+    shape: impl FnOnce(Vec3) -> Result<Shape, String>,
+) -> Outcome {
     on_me(session, stack, method)?;
     let shape = shape(session.point(stack, 2, "the point")?)?;
     session.draw(Purpose::Script, || shape);
@@ -141,11 +158,15 @@ fn draw(session: &Session, stack: Stack, method: &str, shape: impl FnOnce(Vec3) 
 }
 
 pub(super) fn draw_line(session: &Session, stack: Stack) -> Outcome {
-    draw(session, stack, "draw_line", |from| Ok(Shape::Line(from, session.point(stack, 3, "the line's end")?)))
+    draw(session, stack, "draw_line", |from| {
+        Ok(Shape::Line(from, session.point(stack, 3, "the line's end")?))
+    })
 }
 
 pub(super) fn draw_circle(session: &Session, stack: Stack) -> Outcome {
-    draw(session, stack, "draw_circle", |centre| Ok(Shape::Circle(centre, number(stack, 3, "the radius")? as f32)))
+    draw(session, stack, "draw_circle", |centre| {
+        Ok(Shape::Circle(centre, number(stack, 3, "the radius")? as f32))
+    })
 }
 
 pub(super) fn draw_point(session: &Session, stack: Stack) -> Outcome {

@@ -29,14 +29,21 @@ impl Api {
     /// Adds `world` and `host` to the globals.
     pub fn install(sandbox: &Sandbox, host: &Host) -> mlua::Result<Self> {
         let lua = &sandbox.engine.lua;
-        let record = locked(lua, "record", [
-            ("__index", native(lua, records::read)?),
-            ("__newindex", native(lua, records::write)?),
-            ("__iter", sandbox.helpers.get("iterate")?),
-        ])?;
+        let record = locked(
+            lua,
+            "record",
+            [
+                ("__index", native(lua, records::read)?),
+                ("__newindex", native(lua, records::write)?),
+                ("__iter", sandbox.helpers.get("iterate")?),
+            ],
+        )?;
         let proxy = || {
             let proxy = lua.create_table()?;
-            proxy.set_metatable(Some(record.clone())).map(|()| proxy).inspect(|proxy| proxy.set_readonly(true))
+            proxy
+                .set_metatable(Some(record.clone()))
+                .map(|()| proxy)
+                .inspect(|proxy| proxy.set_readonly(true))
         };
         let (memory, own, vars) = (proxy()?, proxy()?, proxy()?);
         let records = [&memory, &own, &vars].map(|table| table.to_pointer().addr());
@@ -50,7 +57,8 @@ impl Api {
 
         let (functions, bind) = (lua.create_table()?, sandbox.helpers.get::<Function>("bind")?);
         for (index, (name, _)) in host.functions.iter().enumerate() {
-            functions.raw_set(name.as_str(), bind.call::<Function>((native(lua, effects::call_host)?, index))?)?;
+            functions
+                .raw_set(name.as_str(), bind.call::<Function>((native(lua, effects::call_host)?, index))?)?;
         }
         functions.set_metatable(Some(locked(lua, "host", [("__index", native(lua, effects::lack)?)])?))?;
         lua.globals().raw_set("host", functions)?;
@@ -85,9 +93,17 @@ pub(super) fn templates(lua: &Lua, api: &Api) -> mlua::Result<[Table; 5]> {
         template(8, locked(lua, "agent", access.clone())?, alive(true))?,
         template(4, locked(lua, "agent", [])?, alive(false))?,
         template(8, locked(lua, "point", [])?, [alive(true), vec![("radius", Value::Number(0.0))]].concat())?,
-        template(8, locked(lua, "path", [])?, methods!("point" => terrain::path_point, "project" => terrain::project))?,
+        template(
+            8,
+            locked(lua, "path", [])?,
+            methods!("point" => terrain::path_point, "project" => terrain::project),
+        )?,
         // Spare room keeps keys from colliding, and a method is found fastest when they do not.
-        template(64, locked(lua, "agent", access)?, [me, alive(true), vec![("memory", Value::Table(api.memory.clone()))]].concat())?,
+        template(
+            64,
+            locked(lua, "agent", access)?,
+            [me, alive(true), vec![("memory", Value::Table(api.memory.clone()))]].concat(),
+        )?,
     ])
 }
 

@@ -38,14 +38,19 @@ pub(super) fn read(session: &Session, stack: Stack) -> Outcome {
 }
 
 pub(super) fn write(session: &Session, stack: Stack) -> Outcome {
-    let scope = scope(session, stack)?.ok_or("`world.vars` is set by the game, and scripts can only read it")?;
+    let scope =
+        scope(session, stack)?.ok_or("`world.vars` is set by the game, and scripts can only read it")?;
     let (value, meter) = (session.value_at(stack, 3)?, session.meter());
     let is_bulky = value.as_ref().is_some_and(|value| value.bulk() > 0);
     let store = |key: &str| {
         session.edit(|mind| {
             meter.charge(mind.record.len() / 2);
             let has_grown = mind.record.set(scope, key, value) || is_bulky;
-            if has_grown { mind.record.check(scope, meter.limits.record_keys, meter.limits.record_bytes) } else { Ok(()) }
+            if has_grown {
+                mind.record.check(scope, meter.limits.record_keys, meter.limits.record_bytes)
+            } else {
+                Ok(())
+            }
         })
     };
     text(stack, 2, "a record's key", store)?.map_err(|reason| meter.stop(reason))?;
@@ -65,6 +70,7 @@ pub(in crate::script) fn keys(session: &Session, stack: Stack) -> Outcome {
 }
 
 pub(super) fn missing_param(session: &Session, stack: Stack) -> Outcome {
-    let params = session.hook.get().into_iter().flat_map(|hook| &session.world.program.tables[hook.params].params);
+    let params =
+        session.hook.get().into_iter().flat_map(|hook| &session.world.program.tables[hook.params].params);
     Err(unknown("there is no param", &quoted(stack, 2), params.map(|param| &param.name)))
 }

@@ -9,7 +9,11 @@ use crate::script::values::{number, optional_number, wrong};
 
 /// The arguments that all three begin with.
 #[inline]
-fn radius_and_tag<'a>(session: &Session<'a>, stack: Stack, method: &str) -> Result<(f32, Option<&'a Tag>), String> {
+fn radius_and_tag<'a>(
+    session: &Session<'a>,
+    stack: Stack,
+    method: &str,
+) -> Result<(f32, Option<&'a Tag>), String> {
     on_me(session, stack, method)?;
     let radius = number(stack, 2, "the radius")? as f32;
     match stack.bytes(3, |name| session.filter(name)) {
@@ -29,7 +33,8 @@ pub(super) fn neighbours(session: &Session, stack: Stack) -> Outcome {
 
 pub(super) fn nearest(session: &Session, stack: Stack) -> Outcome {
     let (radius, tag) = radius_and_tag(session, stack, "nearest")?;
-    let (found, work) = session.world.senses.nearest(session.rank(), radius, tag, session.vm.query.borrow_mut().scratch());
+    let (found, work) =
+        session.world.senses.nearest(session.rank(), radius, tag, session.vm.query.borrow_mut().scratch());
     session.meter().charge(work);
     session.draw(Purpose::Perception, || Shape::Circle(session.agent().position, radius));
     match found {
@@ -47,7 +52,10 @@ pub(super) fn flock(session: &Session, stack: Stack) -> Outcome {
         Some((seen, flock)) if seen == fov => flock,
         _ => {
             session.meter().charge(query.hits.ranks().len());
-            query.flock.insert((fov, session.world.senses.flock(session.rank(), query.hits.ranks(), radius, fov))).1
+            query
+                .flock
+                .insert((fov, session.world.senses.flock(session.rank(), query.hits.ranks(), radius, fov)))
+                .1
         }
     };
     stack.push_number(flock.count as f64);

@@ -18,7 +18,11 @@ pub(super) fn missing(_: &Session, stack: Stack) -> Outcome {
     if stack.bytes(2, |key| key == b"bounds") == Some(true) {
         return Ok(0);
     }
-    Err(unknown("`world` has no field", &quoted(stack, 2), ["dt", "time", "space", "bounds", "vars", "cast", "field"]))
+    Err(unknown(
+        "`world` has no field",
+        &quoted(stack, 2),
+        ["dt", "time", "space", "bounds", "vars", "cast", "field"],
+    ))
 }
 
 pub(super) fn cast(session: &Session, stack: Stack) -> Outcome {
@@ -112,7 +116,8 @@ pub(super) fn route(session: &Session, stack: Stack) -> Outcome {
         step: session.world.step,
         dt: session.world.dt,
     };
-    let (found, change) = session.mind(|mind| directions(session.world.terrain, &mind.routes, &traveller, goal));
+    let (found, change) =
+        session.mind(|mind| directions(session.world.terrain, &mind.routes, &traveller, goal));
     session.meter().charge(100);
     if let Some(change) = change {
         session.edit(|mind| change.apply(&mut mind.routes));

@@ -67,22 +67,34 @@ impl Graph {
         }
         let middle = self.middle(cell);
         let margin = 1e-3 * self.radius + 1e-6 * middle.abs().max_element().max(self.spacing).min(1e5);
-        self.patch.gather(terrain, middle, self.spacing / 2.0 + 1.2 * self.radius + 2.0 * margin + self.spacing / 8.0);
+        self.patch.gather(
+            terrain,
+            middle,
+            self.spacing / 2.0 + 1.2 * self.radius + 2.0 * margin + self.spacing / 8.0,
+        );
         let mut points = vec![middle];
         // A map's own gaps are a cell wide, so its middles thread them all.
-        for part in self.patch.parts.iter().filter(|part| self.radius >= 0.5 || !Terrain::is_map_wall(part.key.0)) {
+        for part in
+            self.patch.parts.iter().filter(|part| self.radius >= 0.5 || !Terrain::is_map_wall(part.key.0))
+        {
             outline(part.piece, self.radius + margin, self.spacing, middle, &mut points);
         }
         let first = self.places.len();
         for point in points {
-            let is_new = || self.places[first..].iter().rev().take(16).all(|place| place.point.distance(point) > margin);
+            let is_new = || {
+                self.places[first..].iter().rev().take(16).all(|place| place.point.distance(point) > margin)
+            };
             if self.cell_of(point) == cell
                 && (point - middle).abs().max_element() <= self.spacing * 0.501
                 && self.patch.clearance(point) >= self.radius
                 && is_new()
                 && !terrain.buries(point.extend(0.0))
             {
-                self.places.push(Place { point, key: (cell.x, cell.y, (self.places.len() - first) as u32), links: None });
+                self.places.push(Place {
+                    point,
+                    key: (cell.x, cell.y, (self.places.len() - first) as u32),
+                    links: None,
+                });
             }
         }
         self.cells.entry(cell).or_insert(first as u32..self.places.len() as u32).clone()
@@ -111,7 +123,8 @@ impl Graph {
         let mut work = 0;
         let range = self.places[index as usize].links.clone().unwrap_or_else(|| {
             let (first, links);
-            (first, (links, work)) = (self.links.len(), self.reachable_from(terrain, self.places[index as usize].point));
+            (first, (links, work)) =
+                (self.links.len(), self.reachable_from(terrain, self.places[index as usize].point));
             self.links.extend(links.into_iter().filter(|&(other, _)| other != index));
             self.places[index as usize].links.insert(first as u32..self.links.len() as u32).clone()
         });
@@ -124,7 +137,8 @@ impl Graph {
 
     /// The places whose links are known. They decide what a search costs, so a save lists them.
     pub fn explored(&self) -> Vec<Key> {
-        let mut keys: Vec<_> = self.places.iter().filter(|place| place.links.is_some()).map(|place| place.key).collect();
+        let mut keys: Vec<_> =
+            self.places.iter().filter(|place| place.links.is_some()).map(|place| place.key).collect();
         keys.sort_unstable();
         keys
     }
@@ -150,7 +164,10 @@ fn outline(piece: Piece, padding: f64, spacing: f64, middle: DVec2, points: &mut
             let snug = PI / (0.2 * padding / reach).sqrt();
             let count = ((TAU * reach / spacing).max(snug).clamp(8.0, 256.0) / 4.0).ceil() * 4.0;
             let reach = reach / libm::cos(PI / count);
-            points.extend((0..count as usize).map(|at| centre.truncate() + unit((at as f64 + 0.5) * TAU / count) * reach));
+            points.extend(
+                (0..count as usize)
+                    .map(|at| centre.truncate() + unit((at as f64 + 0.5) * TAU / count) * reach),
+            );
         }
         Piece::Edge { from, to } => {
             let (along, length) = ((to - from).normalize_or(DVec2::X), from.distance(to));
@@ -160,9 +177,15 @@ fn outline(piece: Piece, padding: f64, spacing: f64, middle: DVec2, points: &mut
                 points.extend([to + out, from - out]);
             }
             let strides = (length / (0.9 * spacing)).ceil().max(1.0);
-            let abreast = ((middle - from).dot(along) / length.max(1e-30) * strides).round().clamp(0.0, strides);
-            for stride in (-3..=3).map(|shift| abreast + f64::from(shift)).filter(|stride| (0.0..=strides).contains(stride)) {
-                points.extend([padding, -padding].map(|side| from.lerp(to, stride / strides) + along.perp() * side));
+            let abreast =
+                ((middle - from).dot(along) / length.max(1e-30) * strides).round().clamp(0.0, strides);
+            for stride in (-3..=3)
+                .map(|shift| abreast + f64::from(shift))
+                .filter(|stride| (0.0..=strides).contains(stride))
+            {
+                points.extend(
+                    [padding, -padding].map(|side| from.lerp(to, stride / strides) + along.perp() * side),
+                );
             }
         }
         Piece::Beyond { .. } => {}

@@ -70,7 +70,10 @@ impl Patch {
             for _ in 0..24 {
                 match self.nearest(place).filter(|gap| gap.distance < radius) {
                     Some(gap) => place += gap.normal.truncate() * (radius * 1.01 - gap.distance),
-                    None => return Some(place).filter(|&place| place.distance(goal) <= 4.0 * radius && !is_buried(place)),
+                    None => {
+                        return Some(place)
+                            .filter(|&place| place.distance(goal) <= 4.0 * radius && !is_buried(place));
+                    }
                 }
             }
             None

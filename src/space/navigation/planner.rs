@@ -58,16 +58,24 @@ fn graph_for<'a>(graphs: &'a mut BTreeMap<u32, Graph>, terrain: &Terrain, radius
 
 impl Planner {
     /// Answers as many `requests` as `budget` allows, each with its owner and its goal.
-    pub fn work(&mut self, terrain: &Terrain, requests: &mut [Request], budget: usize, mut answer: impl FnMut(u64, Vec2, Plan)) {
+    pub fn work(
+        &mut self,
+        terrain: &Terrain,
+        requests: &mut [Request],
+        budget: usize,
+        mut answer: impl FnMut(u64, Vec2, Plan),
+    ) {
         if self.revision != terrain.revision {
-            *self = Self { revision: terrain.revision, setbacks: self.setbacks_now(terrain), ..Self::default() };
+            *self =
+                Self { revision: terrain.revision, setbacks: self.setbacks_now(terrain), ..Self::default() };
         }
         // Obstacles that change on every step must not starve a long search for ever.
         let mut left = budget.max(1).saturating_mul(1 << self.setbacks);
         requests.sort_unstable_by_key(|request| (request.purpose(), request.owner));
         let mut groups: Vec<_> = requests.chunk_by(|a, b| a.purpose() == b.purpose()).collect();
         // Those in the search under way are still marked as waiting.
-        let under_way = self.job.as_ref().map(|job| (job.radius.to_bits(), job.goal.to_array().map(f32::to_bits)));
+        let under_way =
+            self.job.as_ref().map(|job| (job.radius.to_bits(), job.goal.to_array().map(f32::to_bits)));
         groups.retain(|group| Some(group[0].purpose()) != under_way);
         groups.sort_by_cached_key(|group| group.iter().map(|request| (request.since, request.owner)).min());
         let mut groups = groups.into_iter();
@@ -93,7 +101,8 @@ impl Planner {
     }
 
     fn begin(&mut self, group: &[Request]) -> Job {
-        if self.graphs.len() > 256 || self.graphs.values().map(Graph::link_count).sum::<usize>() > MOST_LINKS {
+        if self.graphs.len() > 256 || self.graphs.values().map(Graph::link_count).sum::<usize>() > MOST_LINKS
+        {
             self.graphs.clear();
         }
         let members = group.iter().map(|request| (request.owner, request.start)).collect();
@@ -106,14 +115,19 @@ impl Planner {
 
     pub fn save(&self, terrain: &Terrain) -> SavedPlanner {
         let is_current = self.revision == terrain.revision;
-        let explored = self.graphs.iter().filter(|_| is_current).map(|(&bits, graph)| (f32::from_bits(bits), graph.explored()));
+        let explored = self
+            .graphs
+            .iter()
+            .filter(|_| is_current)
+            .map(|(&bits, graph)| (f32::from_bits(bits), graph.explored()));
         let job = self.job.clone().filter(|_| is_current);
         SavedPlanner { explored: explored.collect(), job, setbacks: self.setbacks_now(terrain) }
     }
 
     /// Works everything out again, up to where it was saved. `None` if it cannot have come from `terrain`.
     pub fn restore(saved: SavedPlanner, terrain: &Terrain) -> Option<Self> {
-        let mut planner = Self { revision: terrain.revision, setbacks: saved.setbacks.min(10), ..Self::default() };
+        let mut planner =
+            Self { revision: terrain.revision, setbacks: saved.setbacks.min(10), ..Self::default() };
         let is_radius = |radius: &f32| (1e-3..1e10).contains(radius);
         for (radius, keys) in saved.explored {
             let graph = graph_for(&mut planner.graphs, terrain, Some(radius).filter(is_radius)?);
@@ -121,8 +135,14 @@ impl Planner {
         }
         if let Some(mut job) = saved.job {
             let is_sane = |point: Vec2| crate::motion::is_sane(point.extend(0.0));
-            let is_sound = is_sane(job.goal) && !job.members.is_empty() && job.members.iter().all(|member| is_sane(member.1));
-            let graph = graph_for(&mut planner.graphs, terrain, Some(job.radius).filter(|radius| is_sound && is_radius(radius))?);
+            let is_sound = is_sane(job.goal)
+                && !job.members.is_empty()
+                && job.members.iter().all(|member| is_sane(member.1));
+            let graph = graph_for(
+                &mut planner.graphs,
+                terrain,
+                Some(job.radius).filter(|radius| is_sound && is_radius(radius))?,
+            );
             for _ in 0..std::mem::take(&mut job.ticks) {
                 planner.search.tick(terrain, graph, &mut job);
                 if planner.search.is_done() {

@@ -27,12 +27,16 @@ pub(crate) enum Plan {
     Unknown,
     Unreachable,
     /// From the start to the goal, or to as near it as the body can stand.
-    Found { corners: Arc<[Corner]>, next: usize },
+    Found {
+        corners: Arc<[Corner]>,
+        next: usize,
+    },
 }
 
 impl Plan {
     pub(super) fn along(points: &[DVec2]) -> Self {
-        let mut corners: Vec<_> = points.iter().map(|point| Corner { point: point.as_vec2(), left: 0.0 }).collect();
+        let mut corners: Vec<_> =
+            points.iter().map(|point| Corner { point: point.as_vec2(), left: 0.0 }).collect();
         for at in (1..corners.len()).rev() {
             corners[at - 1].left = corners[at].left + corners[at].point.distance(corners[at - 1].point);
         }
@@ -56,7 +60,8 @@ impl Route {
         is_sane(self.goal)
             && match &self.plan {
                 Plan::Found { corners, next } => {
-                    (1..corners.len()).contains(next) && corners.iter().all(|corner| is_sane(corner.point) && corner.left.is_finite())
+                    (1..corners.len()).contains(next)
+                        && corners.iter().all(|corner| is_sane(corner.point) && corner.left.is_finite())
                 }
                 _ => true,
             }
@@ -107,9 +112,18 @@ impl Traveller {
     /// Towards `point`, climbing steadily so as to reach `height` after `beyond` more.
     fn towards(&self, point: Vec2, beyond: f32, onward: Vec2, height: f32) -> Directions {
         let (level, climb) = (point.distance(self.position.truncate()), height - self.position.z);
-        let corner = point.extend(if beyond > 0.0 { self.position.z + climb * level / (level + beyond) } else { height });
+        let corner = point.extend(if beyond > 0.0 {
+            self.position.z + climb * level / (level + beyond)
+        } else {
+            height
+        });
         let direction = (corner - self.position).normalize_or_zero();
-        Directions { direction, left: Vec2::new(level + beyond, climb).length(), corner, onward: onward.extend(0.0) }
+        Directions {
+            direction,
+            left: Vec2::new(level + beyond, climb).length(),
+            corner,
+            onward: onward.extend(0.0),
+        }
     }
 
     /// The corner to aim at now, and whether it is in sight.
@@ -122,20 +136,27 @@ impl Traveller {
         }
         // A graze is not worth turning back for.
         let graze = -0.3 * f64::from(self.radius);
-        let in_sight = [next, next - 1].into_iter().find(|&at| at > 0 && self.sees(terrain, corners[at].point, graze));
+        let in_sight =
+            [next, next - 1].into_iter().find(|&at| at > 0 && self.sees(terrain, corners[at].point, graze));
         (in_sight.unwrap_or(next), in_sight.is_some())
     }
 }
 
 /// Which way to go now, or `None` if there is no way; and any change to the agent's routes.
-pub(crate) fn directions(terrain: &Terrain, routes: &[Route], me: &Traveller, goal: Vec3) -> (Option<Directions>, Option<Change>) {
+pub(crate) fn directions(
+    terrain: &Terrain,
+    routes: &[Route],
+    me: &Traveller,
+    goal: Vec3,
+) -> (Option<Directions>, Option<Change>) {
     let (height, goal) = (goal.z, goal.truncate());
     let direct = me.towards(goal, 0.0, Vec2::ZERO, height);
     let moved = |route: &Route| route.goal.distance(goal);
     let slot = (0..routes.len()).min_by(|&a, &b| moved(&routes[a]).total_cmp(&moved(&routes[b])));
     // A goal that is a little way from an old one is that one on the move.
     let slot = slot.filter(|&slot| moved(&routes[slot]) <= (0.25 * direct.left).max(1.0));
-    let is_midway = |slot: usize| matches!(&routes[slot].plan, Plan::Found { corners, next } if next + 1 < corners.len());
+    let is_midway =
+        |slot: usize| matches!(&routes[slot].plan, Plan::Found { corners, next } if next + 1 < corners.len());
     if terrain.is_open() || (!slot.is_some_and(is_midway) && me.sees(terrain, goal, 0.0)) {
         return (Some(direct), None);
     }
@@ -155,7 +176,8 @@ pub(crate) fn directions(terrain: &Terrain, routes: &[Route], me: &Traveller, go
             let (at, is_in_sight) = me.aim(terrain, corners, *next);
             is_stale |= !is_in_sight || (me.is_stalled && age >= STALLED_REST);
             let Corner { point, left } = corners[at];
-            let onward = corners.get(at + 1).map_or(Vec2::ZERO, |after| (after.point - point).normalize_or_zero());
+            let onward =
+                corners.get(at + 1).map_or(Vec2::ZERO, |after| (after.point - point).normalize_or_zero());
             let found = if is_in_sight { me.towards(point, left, onward, height) } else { waiting };
             (Some(found), (at != *next).then(|| Plan::Found { corners: corners.clone(), next: at }))
         }
@@ -163,7 +185,10 @@ pub(crate) fn directions(terrain: &Terrain, routes: &[Route], me: &Traveller, go
     let asks = is_stale && route.asked.is_none() && age >= REST;
     let change = (asks || new_plan.is_some()).then(|| {
         let (goal, asked) = if asks { (goal, Some(me.step)) } else { (route.goal, route.asked) };
-        Change(Some(slot), Route { goal, asked, plan: new_plan.unwrap_or_else(|| route.plan.clone()), ..*route })
+        Change(
+            Some(slot),
+            Route { goal, asked, plan: new_plan.unwrap_or_else(|| route.plan.clone()), ..*route },
+        )
     });
     (found, change)
 }

@@ -59,14 +59,20 @@ pub(super) struct Search {
 
 impl Search {
     /// Does a little more of `job`. Returns the work that it took, and perhaps a member's answer.
-    pub fn tick(&mut self, terrain: &Terrain, graph: &mut Graph, job: &mut Job) -> (usize, Option<(u64, Plan)>) {
+    pub fn tick(
+        &mut self,
+        terrain: &Terrain,
+        graph: &mut Graph,
+        job: &mut Job,
+    ) -> (usize, Option<(u64, Plan)>) {
         job.ticks += 1;
         if job.ticks == 1 {
             (self.begin(terrain, graph, job), None)
         } else if let Some((member, first)) = self.ready.pop() {
             self.unanswered -= 1;
             let (owner, start) = job.members[member];
-            let (plan, work) = first.map_or((Plan::Unreachable, 1), |first| self.plan(terrain, graph, start.as_dvec2(), first));
+            let (plan, work) = first
+                .map_or((Plan::Unreachable, 1), |first| self.plan(terrain, graph, start.as_dvec2(), first));
             (work, Some((owner, plan)))
         } else if self.is_answered.len() < job.members.len() {
             (self.admit(terrain, graph, job.members[self.is_answered.len()].1.as_dvec2()), None)
@@ -90,7 +96,8 @@ impl Search {
         self.ready.clear();
         self.unanswered = job.members.len();
         let starts = job.members.iter().map(|(_, start)| start.as_dvec2());
-        self.area = starts.fold((DVec2::MAX, DVec2::MIN), |(min, max), start| (min.min(start), max.max(start)));
+        self.area =
+            starts.fold((DVec2::MAX, DVec2::MIN), |(min, max), start| (min.min(start), max.max(start)));
         self.end = graph.patch.standing_place(terrain, job.goal.as_dvec2(), graph.radius);
         let (links, work) = self.end.map(|end| graph.reachable_from(terrain, end)).unwrap_or_default();
         links.into_iter().for_each(|(place, cost)| self.reach(graph, place, cost, GOAL));
@@ -183,10 +190,14 @@ impl Search {
         corners.extend(self.end);
         for at in 1..corners.len() - 1 {
             let patch = graph.patch.gather(terrain, corners[at], radius + 3.0 * comfort(radius));
-            let Some(gap) = patch.nearest(corners[at]).filter(|gap| gap.distance < radius + 0.9 * comfort(radius)) else {
+            let Some(gap) =
+                patch.nearest(corners[at]).filter(|gap| gap.distance < radius + 0.9 * comfort(radius))
+            else {
                 continue;
             };
-            let eased = [1.0, 0.5, 0.25].map(|share| corners[at] + gap.normal.truncate() * (radius + comfort(radius) - gap.distance) * share);
+            let eased = [1.0, 0.5, 0.25].map(|share| {
+                corners[at] + gap.normal.truncate() * (radius + comfort(radius) - gap.distance) * share
+            });
             let is_better = |&point: &DVec2| {
                 patch.clearance(point) >= gap.distance + 0.9 * point.distance(corners[at])
                     && [at - 1, at + 1].iter().all(|&other| is_clear(terrain, point, corners[other], radius))
