@@ -25,6 +25,18 @@ function arrival.corner_speed(me, way, onward, slack)
   return math.min(me.max_speed, sideways / math.max(distance(way, onward), 1e-3))
 end
 
+--- The fastest that `me` can go along `way`, and still slow in time to turn `onward` at `corner`.
+---@param me Me
+---@param way vector
+---@param corner vector
+---@param onward vector
+---@return number
+function arrival.approach_speed(me, way, corner, onward)
+  local at_corner = arrival.corner_speed(me, way, onward, me.radius / 2 + 0.02)
+  local run_up = math.max(0, distance(me.position, corner) - 2 * me.radius)
+  return math.min(me.max_speed, math.sqrt(at_corner ^ 2 + me.max_force / me.mass * run_up))
+end
+
 --- A vehicle eases towards a wish. To brake in time, a wish must ask for this much more.
 ---@param me Me
 ---@return number

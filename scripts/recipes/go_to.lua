@@ -16,10 +16,7 @@ return recipe {
     local way, left, corner, onward = me:route(target.position)
     if not way or (left > 0 and length(way) == 0) then return arrival.halt(me) end
     if arrival.is_there(me, own, target.position, left, p.stop_radius) then return arrival.halt(me) end
-    local slack = me.radius / 2 + 0.02
-    local at_corner = arrival.corner_speed(me, way, onward, slack)
-    local run_up = math.max(0, distance(me.position, corner) - 2 * me.radius)
-    local speed = math.min(arrival.speed(me, left, p.slow_radius), math.sqrt(at_corner ^ 2 + me.max_force / me.mass * run_up))
+    local speed = math.min(arrival.speed(me, left, p.slow_radius), arrival.approach_speed(me, way, corner, onward))
     return arrival.wish(me, way, speed)
   end,
 }

@@ -132,7 +132,6 @@ impl Avoider {
                 self.limits.planes.push(HalfPlane { normal, least: -closing / level });
             }
         }
-        self.limits.firm = self.limits.planes.len();
     }
 
     /// Returns the radius to try first next time.
@@ -167,7 +166,10 @@ impl Avoider {
         }
         self.nearest.sort_unstable();
         self.nearest.truncate(NEIGHBOURS);
-        for other in self.nearest.iter().map(|&key| senses.body(key as u32)) {
+        let others = self.nearest.iter().map(|&key| senses.body(key as u32));
+        self.limits.planes.extend(others.clone().map_while(|other| own_half(me, other, throng, max_speed)).flatten());
+        self.limits.firm = self.limits.planes.len();
+        for other in others {
             let share = if throng.avoids[other.behaviour as usize] { 0.5 } else { 1.0 };
             self.limits.planes.extend(half_plane(me, other, share, horizon, throng.dt));
         }
@@ -199,6 +201,19 @@ impl Avoider {
             reach: 0.0,
         }
     }
+}
+
+/// In a crush not every neighbour can be avoided for the whole horizon. Keeping to its own half of
+/// each gap always can be done, and then no bodies overlap. `None` once neighbours are too far off.
+fn own_half(me: &Body, other: &Body, throng: &Throng, max_speed: f32) -> Option<Option<HalfPlane>> {
+    let (offset, step) = (me.position - other.position, 2.0 * max_speed * throng.dt);
+    let reach = me.radius + throng.widest + step;
+    if offset.length_squared() > reach * reach {
+        return None;
+    }
+    let gap = (offset.length() - me.radius - other.radius).max(0.0);
+    let normal = offset.truncate().try_normalize().filter(|_| gap < step);
+    Some(normal.map(|normal| HalfPlane { normal, least: -gap / (2.0 * throng.dt) }))
 }
 
 fn turned(vector: Vec2, angle: f32) -> Vec2 {

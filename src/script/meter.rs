@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
-use super::raw::COUNTDOWN;
+use super::raw::{COUNTDOWN, count_down};
 use crate::pack::Limits;
 
 /// Interrupts between two looks at the limits.
@@ -47,7 +47,7 @@ impl Meter {
 
     #[inline]
     pub fn start(&self) {
-        COUNTDOWN.set(STRIDE);
+        COUNTDOWN.with(|left| left.set(STRIDE));
         self.spent.set(0);
     }
 
@@ -55,7 +55,7 @@ impl Meter {
     #[inline]
     pub fn charge(&self, work: usize) {
         if work < STRIDE as usize {
-            COUNTDOWN.set(COUNTDOWN.get() - work as i32);
+            count_down(work as i32);
         } else {
             self.charge_much(work);
         }

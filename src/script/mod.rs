@@ -19,7 +19,7 @@ mod load;
 mod meter;
 mod modules;
 mod output;
-mod pinned;
+mod layout;
 mod program;
 mod raw;
 mod reader;

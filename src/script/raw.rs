@@ -11,10 +11,10 @@ use std::ffi::{CStr, c_int};
 use std::marker::PhantomData;
 use std::rc::Rc;
 
-use glam::Vec3;
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, ffi};
 
 use super::meter::{Frame, Meter};
+use super::layout::Slot;
 use super::session::Session;
 
 thread_local! {
@@ -22,9 +22,18 @@ thread_local! {
     pub(super) static COUNTDOWN: Cell<i32> = const { Cell::new(0) };
 }
 
+/// Takes `ticks` off the countdown, and returns what is left.
+#[inline(always)]
+pub(super) fn count_down(ticks: i32) -> i32 {
+    COUNTDOWN.with(|left| {
+        left.set(left.get() - ticks);
+        left.get()
+    })
+}
+
 /// A value kept in the VM's registry.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Ref(c_int);
+#[derive(Clone, Copy)]
+pub(super) struct Ref(c_int, pub(super) Slot);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -64,6 +73,7 @@ impl Engine {
             ffi::lua_setthreaddata(stack.0, Rc::as_ptr(&context).cast_mut().cast());
             (*ffi::lua_callbacks(stack.0)).interrupt = Some(interrupt);
         })?;
+        protected::<()>(&lua, (), |stack| stack.check_layout())?;
         Ok(Self { lua, context })
     }
 
@@ -106,9 +116,7 @@ pub(super) fn protected<R: FromLuaMulti>(
 unsafe extern "C-unwind" fn interrupt(state: *mut ffi::lua_State, collector: c_int) {
     // The collector calls too, at times that depend on the clock.
     if collector < 0 {
-        let left = COUNTDOWN.get() - 1;
-        COUNTDOWN.set(left);
-        if left <= 0 {
+        if count_down(1) <= 0 {
             read_meter(Stack(state, PhantomData));
         }
     }
@@ -165,7 +173,7 @@ pub(super) fn native<F: Fn(&Session, Stack) -> Outcome + Copy>(lua: &Lua, _: F) 
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Stack<'a>(*mut ffi::lua_State, PhantomData<&'a ()>);
+pub(super) struct Stack<'a>(pub(super) *mut ffi::lua_State, PhantomData<&'a ()>);
 
 /// Calls into Luau with this stack's state.
 macro_rules! luau {
@@ -181,6 +189,7 @@ fn copy_text(from_luau: *const std::ffi::c_char) -> Option<String> {
 }
 
 impl<'a> Stack<'a> {
+    #[inline]
     fn context(self) -> &'a Context {
         let context = luau!(lua_getthreaddata(self));
         // SAFETY: `Engine::new` set it before any script ran, and scripts have no coroutines.
@@ -233,100 +242,16 @@ impl<'a> Stack<'a> {
         luau!(luaL_checkstack(self, slots, std::ptr::null()));
     }
 
-    #[inline]
-    pub fn top(self) -> i32 {
-        luau!(lua_gettop(self))
-    }
-
-    #[inline]
-    pub fn set_top(self, top: i32) {
-        luau!(lua_settop(self, top));
-    }
-
-    #[inline]
-    pub fn pop(self, count: i32) {
-        self.set_top(-count - 1);
-    }
-
-    #[inline]
-    pub fn kind(self, at: i32) -> Kind {
-        match luau!(lua_type(self, at)) {
-            ffi::LUA_TNONE | ffi::LUA_TNIL => Kind::Nil,
-            ffi::LUA_TBOOLEAN => Kind::Boolean,
-            ffi::LUA_TNUMBER => Kind::Number,
-            ffi::LUA_TVECTOR => Kind::Vector,
-            ffi::LUA_TSTRING => Kind::String,
-            ffi::LUA_TTABLE => Kind::Table,
-            _ => Kind::Other,
-        }
-    }
-
     pub fn is_true(self, at: i32) -> bool {
         luau!(lua_toboolean(self, at)) != 0
-    }
-
-    #[inline]
-    pub fn number(self, at: i32) -> Option<f64> {
-        let mut is_number = 0;
-        let number = luau!(lua_tonumberx(self, at, &mut is_number));
-        (is_number != 0).then_some(number)
-    }
-
-    #[inline]
-    pub fn vector(self, at: i32) -> Option<Vec3> {
-        let pointer = luau!(lua_tovector(self, at));
-        // SAFETY: null, or three floats in the stack, copied at once.
-        unsafe { pointer.cast::<[f32; 3]>().as_ref() }.map(|&floats| floats.into())
-    }
-
-    /// Reads the string at `at`, which `read` must leave on the stack.
-    #[inline]
-    pub fn bytes<T>(self, at: i32, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
-        (self.kind(at) == Kind::String).then(|| {
-            let mut length = 0;
-            let start = luau!(lua_tolstring(self, at, &mut length));
-            // SAFETY: Lua strings never move or change, and the stack keeps this one alive.
-            read(unsafe { std::slice::from_raw_parts(start.cast(), length) })
-        })
-    }
-
-    /// Tells one table from another. Zero for a plain value.
-    #[inline]
-    pub fn address(self, at: i32) -> usize {
-        luau!(lua_topointer(self, at)).expose_provenance()
-    }
-
-    #[inline]
-    pub fn push_nil(self) {
-        luau!(lua_pushnil(self));
     }
 
     pub fn push_boolean(self, flag: bool) {
         luau!(lua_pushboolean(self, flag.into()));
     }
 
-    #[inline]
-    pub fn push_number(self, number: f64) {
-        luau!(lua_pushnumber(self, number));
-    }
-
-    #[inline]
-    pub fn push_vector(self, vector: Vec3) {
-        luau!(lua_pushvector(self, vector.x, vector.y, vector.z));
-    }
-
     pub fn push_text(self, text: &str) {
         luau!(lua_pushlstring_(self, text.as_ptr().cast(), text.len()));
-    }
-
-    #[inline]
-    pub fn push_copy(self, at: i32) {
-        luau!(lua_pushvalue(self, at));
-    }
-
-    #[inline]
-    pub fn push_ref(self, reference: Ref) {
-        luau!(lua_rawgeti_(self, ffi::LUA_REGISTRYINDEX, reference.0));
     }
 
     pub fn push_table(self, items: usize, fields: usize) {
@@ -335,7 +260,7 @@ impl<'a> Stack<'a> {
 
     /// Keeps the value at `at` alive until it is [released](Self::release).
     pub fn keep(self, at: i32) -> Ref {
-        Ref(luau!(lua_ref(self, at)))
+        Ref(luau!(lua_ref(self, at)), self.slot(at))
     }
 
     pub fn release(self, reference: Ref) {

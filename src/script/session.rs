@@ -67,9 +67,7 @@ impl Query {
 /// Where a batch keeps things on the Lua stack.
 pub(super) mod slot {
     pub const HANDLER: i32 = 1;
-    pub const ME: i32 = 2;
-    pub const OWN: i32 = 3;
-    pub const RESULT: i32 = 4;
+    pub const RESULT: i32 = 2;
 }
 
 static NOBODY: Tag = Tag { carried: Vec::new(), carriers: Vec::new() };
@@ -276,7 +274,7 @@ impl<'a> Session<'a> {
         self.lacked_input.set(false);
         self.meter.start();
         stack.push_ref(self.vm.functions[hook.function]);
-        stack.push_copy(slot::ME);
+        stack.push_ref(self.vm.me.reference);
         stack.push_ref(self.vm.tables[hook.params]);
         if !self.world.program.tables[hook.params].varied.is_empty() {
             self.vary_params(stack, hook);
@@ -288,7 +286,7 @@ impl<'a> Session<'a> {
         } else {
             read().map_err(Failure::new)
         };
-        stack.set_top(slot::OWN);
+        stack.set_top(slot::HANDLER);
         result.map_err(|failure| self.fail(failure)).ok()
     }
 

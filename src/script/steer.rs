@@ -68,7 +68,7 @@ impl<'a> Session<'a> {
     fn desire(&self, stack: Stack, hook: &'a Hook, aim: Aim) -> Option<Option<Desire>> {
         let more = || {
             self.push_aim(stack, aim);
-            stack.push_copy(slot::OWN);
+            stack.push_ref(self.vm.own);
         };
         self.call::<2, _>(stack, hook, more, || match stack.vector(slot::RESULT) {
             Some(velocity) if velocity.is_finite() => {

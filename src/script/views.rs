@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::pinned::{List, Sheet};
+use super::layout::{List, Sheet};
 use super::raw::{Ref, Stack};
 use crate::crowd::{AgentId, Body, Senses};
 use crate::space::Track;

@@ -12,7 +12,7 @@ use super::failure::{Failure, Scripts};
 use super::host::Host;
 use super::modules::Modules;
 use super::output::Output;
-use super::pinned::Sheet;
+use super::layout::Sheet;
 use super::program::Program;
 use super::raw::{Engine, Ref, Stack, error_handler, protected};
 use super::reader::read_scripts;
@@ -53,7 +53,7 @@ pub(crate) struct Vm {
     /// What files printed as they loaded.
     pub(super) printed: Vec<String>,
     handler: Ref,
-    own: Ref,
+    pub(super) own: Ref,
     world: Ref,
     /// The step that `world` shows.
     shown: Cell<Option<u64>>,
@@ -166,7 +166,7 @@ impl Vm {
             if self.shown.replace(Some(world.step)) != Some(world.step) {
                 self.show_world(stack, &world);
             }
-            [self.handler, self.me.reference, self.own].into_iter().for_each(|kept| stack.push_ref(kept));
+            stack.push_ref(self.handler);
             match pass {
                 Pass::Think => session.think_all(stack, ranks),
                 Pass::Steer => session.steer_all(stack, ranks),

@@ -1,0 +1,192 @@
+//! Scripts that misbehave. CI also runs these under a cap on memory and time.
+
+use moonsteer::{Error, Event, Limits, Simulation, Vec3};
+
+use crate::support::*;
+
+/// Each passes a limit, which the message names.
+const PAST_A_LIMIT: [(&str, &str); 31] = [
+    ("while true do end", "fuel"),
+    ("repeat until false", "fuel"),
+    ("for _ = 1, math.huge do end", "fuel"),
+    ("for _ in function() return 1 end do end", "fuel"),
+    ("pcall(function() while true do end end)", "fuel"),
+    ("while true do pcall(function() while true do end end) end", "fuel"),
+    ("xpcall(function() while true do end end, function() while true do end end)", "fuel"),
+    ("table.sort({ 1, 2, 3 }, function() while true do end end)", "fuel"),
+    ("tostring(setmetatable({}, { __tostring = function() while true do end end }))", "fuel"),
+    ("string.match(string.rep('a', 40), string.rep('a*', 40) .. 'b')", "fuel"),
+    ("string.gsub(string.rep('a', 1e5), '.-b', '')", "fuel"),
+    ("string.find(string.rep('a', 4e6), string.rep('a', 2e6) .. 'b', 1, true)", "fuel"),
+    ("local _ = string.rep('a', 4e6):split(string.rep('a', 2e6) .. 'b')", "fuel"),
+    ("table.move({}, 1, 2e9, 1)", "fuel"),
+    ("table.sort(table.create(3e6, 1))", "fuel"),
+    ("while true do me:neighbours(math.huge) end", "fuel"),
+    ("while true do print('spam') end", "fuel"),
+    ("local s = string.rep('x', 2e7) while true do s:sub(1) end", "time limit"),
+    ("local function dive() return dive() + 1 end dive()", "depth"),
+    ("local function dive() pcall(dive) pcall(dive) end dive()", "limit"),
+    ("local t = {} setmetatable(t, { __index = function() return t.x end }) local _ = t.x", "nested too deeply"),
+    ("local _ = string.rep('x', 1e9):len()", "memory"),
+    ("local s = 'x' while true do s ..= s end", "memory"),
+    ("pcall(table.create, 6e7, 0)", "memory"),
+    ("for at = 1, 1e6 do hoard[at] = string.rep('x', 1e6) .. at end", "memory"),
+    ("for _ = 1, 1e6 do me:emit('spam') end", "events"),
+    ("for _ = 1, 1e6 do pcall(me.send, me, me, 'spam') end", "messages"),
+    ("for _ = 1, 8000 do me:send(me, 'spam', string.rep('x', 6e4)) end", "messages"),
+    ("for at = 1, 1e6 do me.memory['key' .. at] = at end", "keys"),
+    ("me.memory.big = string.rep('x', 1e6)", "bytes"),
+    ("me.path = table.create(1e6, vec(1, 1))", "bytes"),
+];
+
+/// Each reaches for something that is not its own, and gets an ordinary error.
+const OUT_OF_BOUNDS: [&str; 24] = [
+    "io.open('x')",
+    "os.clock()",
+    "loadstring('return 1')()",
+    "getfenv(1).math = nil",
+    "debug.traceback()",
+    "collectgarbage()",
+    "coroutine.wrap(print)()",
+    "_G.leak = 1",
+    "leak = 1",
+    "math.sin = nil",
+    "getmetatable('').__index = {}",
+    "rawset(world, 'dt', 9)",
+    "rawset(me, 'position', vec(9, 9))",
+    "table.clear(me)",
+    "setmetatable(me, nil)",
+    "p.size = 2",
+    "me:nearest(9).target = me",
+    "local _ = me:nearest(9).memory",
+    "me.memory.x = me.emit(me:nearest(9), 'forged')",
+    "require('../../outside')",
+    "require('lib.arrival').halt = nil",
+    "setmetatable({}, { __mode = 'k' })",
+    "for _ in pairs({ [{}] = 1 }) do end",
+    "error(setmetatable({}, { __tostring = function() while true do end end }))",
+];
+
+/// A hundred agents, of which one does `mischief` on line 4 after leaving some marks.
+fn crowd_with(mischief: &str) -> Simulation {
+    let source = format!(
+        "local hoard = {{}}\nreturn brain {{ params = {{ size = 1 }}, steer = blend {{ 'cruise', function(me, p)\n\
+         me.memory.mark = 1 me:emit('mark')\nif me.id == 57 then {mischief} end\nend }} }}"
+    );
+    let mut limits = Limits::default();
+    limits.script_memory = 64 << 20;
+    let mut sim = brain(&source).limits(limits).build().unwrap();
+    (0..100u8).for_each(|number| _ = sim.spawn("it", at(number.into(), 0.0)).unwrap());
+    sim
+}
+
+fn assert_contained(sim: &mut Simulation, mischief: &str) -> (Vec<Event>, String) {
+    let first = step(sim);
+    let [fault] = faults(&first)[..] else { panic!("{mischief}: {:?}", faults(&first)) };
+    // Luau gives no line when an allocation fails, so that is reported at its function.
+    let line = if fault.message().contains("out of memory") { 2..=4 } else { 4..=4 };
+    assert!(fault.file().ends_with("scripts/brains/it.lua") && line.contains(&fault.line().unwrap()), "{mischief}: {fault}");
+    assert!(sim.agents().all(|agent| agent.velocity().x > 0.0), "{mischief}");
+    assert!(faults(&step(sim)).is_empty(), "{mischief}");
+    let message = fault.message().to_owned();
+    (first, message)
+}
+
+#[test]
+fn passing_a_limit_switches_off_one_entry_and_drops_all_that_it_did() {
+    for (mischief, limit) in PAST_A_LIMIT {
+        let mut sim = crowd_with(mischief);
+        let (events, message) = assert_contained(&mut sim, mischief);
+        // A slow machine may meet the time limit first.
+        assert!(message.contains(limit) || message.contains("time limit"), "{mischief}: {message}");
+        assert!(events.len() == 1 && sim.agents().all(|agent| agent.memories().count() == 0), "{mischief}");
+    }
+}
+
+#[test]
+fn nothing_outside_a_scripts_own_agent_can_be_reached() {
+    for mischief in OUT_OF_BOUNDS {
+        let (events, _) = assert_contained(&mut crowd_with(mischief), mischief);
+        assert_eq!(emitted(&events, "mark").len(), 100, "{mischief}");
+    }
+}
+
+#[test]
+fn a_reload_switches_an_entry_on_again() {
+    let mut sim = crowd_with("while true do end");
+    sim.step();
+    sim.despawn(moonsteer::AgentId::from_bits(57)).unwrap();
+    assert!(emitted(&step(&mut sim), "mark").is_empty());
+    sim.reload().unwrap();
+    assert_eq!(emitted(&step(&mut sim), "mark").len(), 99);
+}
+
+#[test]
+fn a_file_that_misbehaves_as_it_loads_is_refused() {
+    let brackets = format!("return {}1{}", "(".repeat(50_000), ")".repeat(50_000));
+    let long = "-- padding\n".repeat(60_000);
+    for (source, expected) in [
+        ("while true do end", "fuel"),
+        ("local t = {} for at = 1, 1e6 do t[at] = string.rep('x', 1e6) .. at end", "memory"),
+        ("local s = 'seek' for _ = 1, 1e4 do s = blend { s } end return brain { steer = s }", "nested past"),
+        ("local s = blend {} for _ = 1, 25 do s = blend { s, s } end return brain { steer = s }", "entries"),
+        ("local t = {} t[1] = t return brain { steer = t }", "nested past"),
+        ("return brain { steer = blend(table.create(1e6, 'seek')) }", "keys"),
+        ("return brain { params = { x = math.random() } }", "needs an agent"),
+        ("\u{6}\u{3}\u{1}bytecode", "syntax error"),
+        (&brackets, "syntax error"),
+        (&long, "over the limit"),
+    ] {
+        let Err(Error::Files(found)) = brain(source).build() else { panic!("{expected}") };
+        assert!(found[0].message().contains(expected) && found[0].file().ends_with("it.lua"), "{found}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_the_packs_is_not_followed() {
+    for (target, link) in [("outside/secret.lua", "pack/scripts/secret.lua"), ("outside", "pack/scripts/lib")] {
+        let folder = Folder::with(&[("outside/secret.lua", "error('read')"), ("pack/scripts/fine.lua", "return 1")]);
+        std::os::unix::fs::symlink(folder.join(target), folder.join(link)).unwrap();
+        let message = Simulation::builder().pack(folder.join("pack")).build().unwrap_err().to_string();
+        assert!(message.contains("outside the packs") && !message.contains("read"), "{message}");
+    }
+}
+
+#[test]
+fn honest_heavy_work_is_not_cut_off() {
+    let mut sim = brain(
+        "return brain { think = function(me)
+          local others, sum = me:neighbours(99), vec(0, 0)
+          table.sort(others, function(a, b) return distance(a.position, me.position) < distance(b.position, me.position) end)
+          for _, other in ipairs(others) do
+            sum += direction(other.position - me.position) * other.max_speed
+            me:send(other, 'hello')
+          end
+          me.memory.count = #others
+        end }",
+    )
+    .build()
+    .unwrap();
+    let id = sim.spawn("it", Vec3::ZERO).unwrap();
+    (0..5000u16).for_each(|number| _ = sim.spawn("decoy_wolf", at(f32::from(number % 70), f32::from(number / 70)) / 2.0).unwrap());
+    run(&mut sim, 0.05);
+    assert_eq!(number(&sim, id, "count"), 5000.0);
+}
+
+#[test]
+fn prints_are_thinned_and_carry_no_escape_codes() {
+    let (mut sim, _) = lone(brain(r"return brain { think = function() for _ = 1, 100 do print('\27[2J', 1) end end }"));
+    let events = run(&mut sim, 10.0);
+    assert!((100..=700).contains(&events.len()));
+    assert!(events.iter().all(|event| matches!(event, Event::Printed { text, .. } if text == " [2J 1")));
+}
+
+#[test]
+fn the_host_can_change_the_limits() {
+    let mut limits = Limits::default();
+    (limits.fuel, limits.agents) = (5000, 1);
+    let (mut sim, _) = lone(brain("return brain { think = function() for _ = 1, 6000 do end end }").limits(limits));
+    assert!(faults(&step(&mut sim))[0].message().contains("5000"));
+    assert!(matches!(sim.spawn("it", Vec3::ZERO), Err(Error::Invalid(_))));
+}

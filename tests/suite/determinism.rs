@@ -1,0 +1,128 @@
+//! The same hash, whatever the threads, the frame rate or the saves in between.
+
+use moonsteer::{Builder, Error, Limits, Simulation, Vec3};
+
+use crate::support::*;
+
+fn busy_pack() -> String {
+    format!("{ROOT}/tests/fixtures/busy")
+}
+
+fn builder() -> Builder {
+    // So small that searches are under way when a step ends.
+    let mut limits = Limits::default();
+    limits.route_work = 900;
+    Simulation::builder().pack(busy_pack()).limits(limits)
+}
+
+fn busy_run(options: &str) -> Ran {
+    moonsteer(busy_pack(), &[&["run", "busy", "--json"], &options.split_whitespace().collect::<Vec<_>>()[..]].concat())
+}
+
+/// Randomness, memory, messages, paths, routes, avoidance and contacts, all at once.
+fn busy(seed: u64) -> Simulation {
+    let folder = Folder::with(&[]);
+    busy_run(&format!("--steps 0 --seed {seed} --save {}", folder.join("save").display())).json();
+    let mut sim = builder().build().unwrap();
+    sim.load(&std::fs::read(folder.join("save")).unwrap()).unwrap();
+    sim
+}
+
+#[test]
+fn threads_change_nothing_and_the_seed_changes_everything() {
+    let hashes = ["--threads 1", "--threads 2", "--threads 7", "--seed 9"].map(|options| busy_run(options).hash());
+    assert!(hashes[0] == hashes[1] && hashes[0] == hashes[2] && hashes[0] != hashes[3], "{hashes:?}");
+}
+
+#[test]
+fn a_script_that_passes_a_limit_is_dropped_alike_on_any_threads() {
+    let outcome = |threads| {
+        let source = "return brain { steer = blend { 'wander', function(me) me.memory.x = math.random() while me.id % 700 == 699 and world.time > 0 do end end } }";
+        let mut sim = brain(source).threads(threads).build().unwrap();
+        (0..3000u16).for_each(|number| _ = sim.spawn("it", at(number.into(), 0.0)).unwrap());
+        ((0..4).flat_map(|_| step(&mut sim)).collect::<Vec<_>>(), sim.hash())
+    };
+    assert!(outcome(1).0.len() == 1 && outcome(1) == outcome(7));
+}
+
+#[test]
+fn the_frame_rate_changes_nothing() {
+    let hash_at = |rate: f32| {
+        let mut sim = busy(0);
+        while sim.steps() < 30 {
+            sim.advance(1.0 / rate);
+        }
+        (sim.steps(), sim.hash())
+    };
+    assert!(hash_at(30.0) == hash_at(60.0) && hash_at(60.0) == hash_at(144.0));
+}
+
+#[test]
+fn saving_and_loading_at_every_step_changes_nothing() {
+    let (mut unbroken, mut pair) = (busy(0), [busy(0), builder().threads(2).build().unwrap()]);
+    for number in 0..120 {
+        let save = pair[0].save();
+        pair.swap(0, 1);
+        pair[0].load(&save).unwrap();
+        for sim in [&mut unbroken, &mut pair[0]] {
+            if number % 40 == 20 {
+                sim.despawn(moonsteer::AgentId::from_bits(number)).unwrap();
+                sim.add_obstacle(moonsteer::Obstacle::Circle { centre: at(number as f32 / 5.0, 3.0), radius: 1.0 }).unwrap();
+            }
+        }
+        assert_eq!(step(&mut pair[0]), step(&mut unbroken), "step {number}");
+        assert_eq!(pair[0].hash(), unbroken.hash(), "step {number}");
+    }
+    assert!(unbroken.telemetry().routes > 10 && unbroken.telemetry().script_errors == 0);
+}
+
+#[test]
+fn a_resumed_run_plays_the_rest_of_its_timeline() {
+    let folder = Folder::with(&[]);
+    let save = folder.join("save").display().to_string();
+    busy_run(&format!("--steps 45 --save {save}")).json();
+    assert_eq!(busy_run(&format!("--steps 55 --resume {save}")).hash(), busy_run("--steps 100").hash());
+}
+
+#[test]
+fn a_bad_save_is_refused_and_changes_nothing() {
+    let mut sim = busy(0);
+    let (good, hash) = (sim.save(), sim.hash());
+    let changed = |at: usize, byte: u8| [&good[..at], &[byte], &good[at + 1..]].concat();
+    for (save, expected) in [
+        (good[..good.len() - 1].to_vec(), "cut off"),
+        (good[..20].to_vec(), "cut off"),
+        (Vec::new(), "cut off"),
+        (changed(900, !good[900]), "damaged"),
+        (changed(15, 2), "newer"),
+        (b"(steps: 1)".to_vec(), "not a moonsteer save"),
+    ] {
+        assert!(matches!(sim.load(&save), Err(Error::BadSave(message)) if message.contains(expected)), "{expected}");
+        assert_eq!(sim.hash(), hash);
+    }
+    assert!(matches!(Simulation::builder().build().unwrap().load(&good), Err(Error::NoSuchBehaviour { .. })));
+}
+
+#[test]
+fn a_save_loads_under_changed_packs_by_the_rules_of_a_reload() {
+    let (mut sim, id) = lone(brain("return brain { start = 'a', states = { a = { think = function(me) me.memory.x = 7 return 'b' end }, b = {} } }"));
+    sim.step();
+    for (states, expected) in [("c = {}, b = {}", "b"), ("c = {}", "c")] {
+        let mut later = brain(&format!("return brain {{ start = 'c', states = {{ {states} }} }}")).set("it.vehicle.mass", "3").build().unwrap();
+        later.load(&sim.save()).unwrap();
+        let agent = later.agent(id).unwrap();
+        assert_eq!((agent.state(), agent.vehicle().mass, number(&later, id, "x")), (Some(expected), 3.0, 7.0));
+    }
+}
+
+/// The file is never regenerated: it stands for the saves that users have.
+#[test]
+fn a_save_of_format_1_opens_whole() {
+    let save = std::fs::read(format!("{ROOT}/tests/fixtures/format-1.save")).unwrap();
+    let mut sim = builder().build().unwrap();
+    sim.load(&save).unwrap();
+    assert_eq!((sim.steps(), sim.agent_count(), sim.obstacles().count()), (40, 1100, 4));
+    assert!(sim.save() == save, "nothing in it is lost or changed");
+    run(&mut sim, 0.2);
+    assert!(sim.agents().all(|agent| agent.position().abs().cmplt(Vec3::splat(41.0)).all()));
+}

@@ -1,0 +1,17 @@
+//! Tests of the product from outside: through the library's API and the `moonsteer` command.
+
+mod catalogue;
+mod commands;
+mod containment;
+mod contract;
+mod crowds;
+mod determinism;
+mod embedding;
+mod files;
+mod inspector;
+mod manual;
+mod properties;
+mod reloading;
+mod routes;
+mod scripts;
+mod support;

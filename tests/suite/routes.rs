@@ -1,0 +1,153 @@
+use moonsteer::{AgentId, Event, Limits, Map, Obstacle, Simulation, Space, Vec3};
+use proptest::prelude::*;
+
+use crate::support::*;
+
+fn traveller(radius: f32) -> moonsteer::Builder {
+    behaviour(&format!(r#"(script: "go_to", vehicle: (radius: {radius}))"#))
+}
+
+fn wall(sim: &mut Simulation, from: Vec3, to: Vec3) -> moonsteer::ObstacleId {
+    sim.add_obstacle(Obstacle::Wall { from, to }).unwrap()
+}
+
+/// A square room round (10, 0), with a gap of `door` in its far side.
+fn room(sim: &mut Simulation, door: f32) {
+    let corners = [at(13.0, door / 2.0), at(13.0, 3.0), at(7.0, 3.0), at(7.0, -3.0), at(13.0, -3.0), at(13.0, -door / 2.0)];
+    corners.windows(2).for_each(|pair| _ = wall(sim, pair[0], pair[1]));
+}
+
+fn unreachable(events: &[Event]) -> usize {
+    events.iter().filter(|event| matches!(event, Event::Unreachable { .. })).count()
+}
+
+#[test]
+fn a_door_is_used_by_those_that_fit_and_by_no_others() {
+    for (radius, fits) in [(0.1, true), (0.47, true), (0.52, false)] {
+        let (mut sim, id) = lone(traveller(radius));
+        room(&mut sim, 1.0);
+        sim.set_target(id, at(10.0, 0.0)).unwrap();
+        let events = run(&mut sim, 20.0);
+        assert_eq!((emitted(&events, "arrived").len(), unreachable(&events)), (fits.into(), (!fits).into()), "{radius}");
+        assert!(fits || (sim.telemetry().corrections == 0 && speed(&sim, id) == 0.0));
+        assert!(sim.telemetry().routes <= 3, "it must not replan all the time");
+    }
+}
+
+#[test]
+fn an_unreachable_goal_is_tried_again_when_a_door_opens() {
+    let (mut sim, id) = lone(traveller(0.3));
+    room(&mut sim, 2.0);
+    let door = wall(&mut sim, at(13.0, -1.0), at(13.0, 1.0));
+    sim.set_target(id, at(10.0, 0.0)).unwrap();
+    assert_eq!(unreachable(&run(&mut sim, 2.0)), 1);
+    sim.remove_obstacle(door).unwrap();
+    assert_eq!(emitted(&run(&mut sim, 15.0), "arrived").len(), 1);
+}
+
+#[test]
+fn a_goal_inside_an_obstacle_is_unreachable_and_one_against_it_is_not() {
+    for (goal, expected) in [(at(6.0, 0.0), 1), (at(8.05, 0.0), 0)] {
+        let (mut sim, id) = lone(traveller(0.4));
+        sim.add_obstacle(Obstacle::Circle { centre: at(6.0, 0.0), radius: 2.0 }).unwrap();
+        sim.set_target(id, goal).unwrap();
+        let events = run(&mut sim, 10.0);
+        assert_eq!((unreachable(&events), emitted(&events, "arrived").len()), (expected, 1 - expected));
+    }
+}
+
+#[test]
+fn a_route_is_found_far_from_the_obstacles_and_in_a_volume() {
+    let (mut sim, id) = lone(traveller(0.3).space(Space::Volume));
+    wall(&mut sim, at(60.0, -4.0), at(60.0, 4.0));
+    sim.set_target(id, Vec3::new(120.0, 0.0, 9.0)).unwrap();
+    assert_eq!(emitted(&run(&mut sim, 35.0), "arrived").len(), 1);
+    assert_eq!(sim.telemetry().corrections, 0);
+}
+
+#[test]
+fn a_moving_goal_is_caught_with_few_searches() {
+    let (mut sim, id) = lone(traveller(0.3));
+    wall(&mut sim, at(5.0, -30.0), at(5.0, 20.0));
+    let quarry = sim.spawn("decoy_wolf", Vec3::ZERO).unwrap();
+    sim.set_motion(quarry, at(10.0, 0.0), at(0.0, -1.0)).unwrap();
+    sim.set_target(id, quarry).unwrap();
+    run(&mut sim, 25.0);
+    assert!(position(&sim, id).distance(position(&sim, quarry)) < 1.0 && sim.telemetry().routes < 20);
+}
+
+#[test]
+fn a_small_budget_delays_routes_and_a_shared_goal_costs_less() {
+    let steps_to_answer = |goal: fn(f32) -> Vec3| {
+        let mut limits = Limits::default();
+        limits.route_work = 300;
+        let mut sim = traveller(0.3).limits(limits).build().unwrap();
+        room(&mut sim, 1.0);
+        for number in (0..40u8).map(f32::from) {
+            let id = sim.spawn("it", at(0.0, number / 10.0)).unwrap();
+            sim.set_target(id, goal(number)).unwrap();
+        }
+        while sim.telemetry().routes < 40 {
+            sim.step();
+        }
+        sim.steps()
+    };
+    let (apart, together) = (steps_to_answer(|number| at(8.0 + number / 10.0, 0.0)), steps_to_answer(|_| at(10.0, 0.0)));
+    assert!(together > 3 && apart > 2 * together, "{apart} {together}");
+}
+
+proptest! {
+    #![proptest_config(seeded(25))]
+
+    #[test]
+    fn among_scattered_obstacles_a_traveller_arrives_or_is_told_that_it_cannot(
+        radius in 0.1..0.8f32,
+        shapes in prop::collection::vec((4.0..26f32, -12.0..12f32, -3.0..3f32, -3.0..3f32, 0..3u8), 5..40),
+    ) {
+        let (mut sim, id) = lone(traveller(radius));
+        for (x, y, a, b, kind) in shapes {
+            let (middle, reach) = (at(x, y), at(a, b));
+            sim.add_obstacle(match kind {
+                0 => Obstacle::Circle { centre: middle, radius: a.abs() * 0.7 },
+                1 => Obstacle::Wall { from: middle - reach, to: middle + reach },
+                _ => Obstacle::Polygon { points: vec![middle - reach, middle + at(b, -a) / 2.0, middle + reach] },
+            }).unwrap();
+        }
+        sim.set_target(id, at(30.0, 0.0)).unwrap();
+        prop_assert_eq!(emitted(&run(&mut sim, 40.0), "arrived").len(), 1);
+    }
+}
+
+/// Needs the Moving AI maps, each with its `-even-1.scen`, in the folder that `MAPS` names.
+#[test]
+#[ignore = "needs the Moving AI benchmark maps"]
+fn every_benchmark_trip_is_made_and_is_nearly_the_shortest() {
+    let folder = std::path::PathBuf::from(std::env::var("MAPS").unwrap());
+    let maps: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "map").collect();
+    assert!(!maps.is_empty());
+    for path in maps {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let rows: Vec<_> = text.lines().skip(4).map(str::as_bytes).collect();
+        let blocked: Vec<_> = rows.concat().iter().map(|cell| b"@OTW".contains(cell)).collect();
+        let mut sim = traveller(0.3).map(Map::new(rows[0].len(), blocked.clone())).build().unwrap();
+        let scenario = std::fs::read_to_string(path.to_string_lossy().replace(".map", "-even-1.scen")).unwrap();
+        let trip = |line: &str| {
+            let numbers: Vec<f32> = line.split_whitespace().skip(4).map(|word| word.parse().unwrap()).collect();
+            let id = sim.spawn("it", at(numbers[0] + 0.5, numbers[1] + 0.5)).unwrap();
+            sim.set_target(id, at(numbers[2] + 0.5, numbers[3] + 0.5)).unwrap();
+            (id, position(&sim, id), 0.0, numbers[4])
+        };
+        let mut trips: Vec<(AgentId, Vec3, f32, f32)> = scenario.lines().skip(1).map(trip).collect();
+        let events = watch(&mut sim, 90.0, |sim| {
+            for (id, last, walked, _) in &mut trips {
+                *walked += std::mem::replace(last, position(sim, *id)).distance(*last);
+                assert!(!blocked[last.y as usize * rows[0].len() + last.x as usize]);
+            }
+        });
+        assert_eq!(emitted(&events, "arrived").len(), trips.len(), "{path:?}");
+        let ratios = |least: f32| trips.iter().filter(move |trip| trip.3 > least).map(|trip| trip.2 / trip.3);
+        let (mean, worst) = (ratios(0.0).sum::<f32>() / ratios(0.0).count() as f32, ratios(5.0).fold(0.0, f32::max));
+        println!("{path:?}: {} trips, mean {mean:.3}, worst {worst:.3}, {} corrections", trips.len(), sim.telemetry().corrections);
+        assert!(mean <= 1.05 && worst <= 1.25);
+    }
+}
