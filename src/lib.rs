@@ -59,7 +59,7 @@ pub use crate::motion::Vehicle;
 pub use crate::pack::{Diagnostic, Diagnostics, Limits};
 pub use crate::script::{Desire, Event, Other, Situation};
 pub use crate::simulation::{AgentRef, Builder, Error, NoSuchAgent, Simulation, Telemetry};
-pub use crate::space::{Bounds, Edge, FlowField, Map, Obstacle, ObstacleId, Path, Space};
+pub use crate::space::{Axes, Bounds, Edge, FlowField, Map, Obstacle, ObstacleId, Path, Space};
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

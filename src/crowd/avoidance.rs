@@ -167,7 +167,9 @@ impl Avoider {
         self.nearest.sort_unstable();
         self.nearest.truncate(NEIGHBOURS);
         let others = self.nearest.iter().map(|&key| senses.body(key as u32));
-        self.limits.planes.extend(others.clone().map_while(|other| own_half(me, other, throng, max_speed)).flatten());
+        self.limits
+            .planes
+            .extend(others.clone().map_while(|other| own_half(me, other, throng, max_speed)).flatten());
         self.limits.firm = self.limits.planes.len();
         for other in others {
             let share = if throng.avoids[other.behaviour as usize] { 0.5 } else { 1.0 };

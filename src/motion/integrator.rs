@@ -27,7 +27,7 @@ impl Drive {
     #[inline]
     pub fn towards(&self, desired: Vec3, velocity: Vec3) -> Vec3 {
         // Truncate before dividing, so that a huge wish cannot overflow.
-        truncate(desired - velocity, self.max_acceleration * self.response_time) / self.response_time
+        truncate(desired - velocity, self.max_acceleration * self.response_time) * self.response_time.recip()
     }
 
     /// The velocity after one step.

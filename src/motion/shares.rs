@@ -55,12 +55,12 @@ impl StackKind {
             Self::Dither => sole(dither(entries), entries),
         };
         let urgency = shares.min(1.0);
-        (urgency > 0.0).then(|| Wish { acceleration: sum / urgency, urgency })
+        (urgency > 1e-30).then(|| Wish { acceleration: sum * urgency.recip(), urgency })
     }
 }
 
 /// Runs an entry, and folds its weight into the urgency.
-#[inline]
+#[inline(always)]
 fn weighted(entries: &mut impl Entries, index: usize) -> Option<Wish> {
     let weight = entries.weight(index);
     if weight <= 0.0 {

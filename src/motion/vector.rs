@@ -9,15 +9,21 @@ pub(crate) fn is_sane(vector: Vec3) -> bool {
 }
 
 /// Shortens a finite vector to at most `limit`, however long it is.
-#[inline]
+#[inline(always)]
 pub(crate) fn truncate(vector: Vec3, limit: f32) -> Vec3 {
     let squared = vector.length_squared();
-    if squared.is_finite() {
-        let length = squared.sqrt();
-        if length > limit { vector * (limit / length) } else { vector }
+    if squared < f32::INFINITY {
+        // Whether a wish is too long is a coin toss, so this has no branch. 0 / 0 gives 1.
+        let scale = limit / squared.sqrt();
+        vector * if scale < 1.0 { scale } else { 1.0 }
     } else {
-        vector.as_dvec3().clamp_length_max(limit.into()).as_vec3()
+        truncate_huge(vector, limit)
     }
+}
+
+#[cold]
+fn truncate_huge(vector: Vec3, limit: f32) -> Vec3 {
+    vector.as_dvec3().clamp_length_max(limit.into()).as_vec3()
 }
 
 #[cfg(test)]

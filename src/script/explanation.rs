@@ -8,6 +8,8 @@ use super::program::Entry;
 
 /// What became of an entry in one step.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// As wide as a float, or results that hold either are copied out of alignment.
+#[repr(u32)]
 pub(crate) enum Outcome {
     /// Its stack was settled before its turn.
     Starved,

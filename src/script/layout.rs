@@ -96,7 +96,10 @@ impl Stack<'_> {
         self.push_text("layout");
         // SAFETY: only reads the state.
         let top = unsafe { ffi::lua_gettop(self.0) };
-        assert!(self.top() == top && self.bytes(-1, |text| text == b"layout") == Some(true), "Luau has changed");
+        assert!(
+            self.top() == top && self.bytes(-1, |text| text == b"layout") == Some(true),
+            "Luau has changed"
+        );
         self.pop(1);
     }
 
@@ -116,7 +119,11 @@ impl Stack<'_> {
     pub(super) fn slot(self, at: i32) -> Slot {
         let index = if at > 0 { at - 1 } else { self.top() + at };
         // SAFETY: the index has been checked to lie between the base and the top.
-        if (0..self.top()).contains(&index) { unsafe { *(*self.thread()).base.add(index as usize) } } else { Slot::NIL }
+        if (0..self.top()).contains(&index) {
+            unsafe { *(*self.thread()).base.add(index as usize) }
+        } else {
+            Slot::NIL
+        }
     }
 
     /// Drops values until only `top` are left.
@@ -131,15 +138,15 @@ impl Stack<'_> {
         self.set_top(self.top() - count);
     }
 
-    #[inline]
-    fn push(self, slot: Slot) {
+    #[inline(always)]
+    fn push<const N: usize>(self, slots: [Slot; N]) {
         // SAFETY: there is room, as checked. The collector always scans a running thread again, so
-        // it needs no barrier, and a slot that holds an object came from the stack or the registry.
+        // it needs no barrier, and a slot that holds an object came from the registry.
         unsafe {
             let top = (*self.thread()).top;
-            assert!(top < (*self.thread()).last);
-            slot.write_to(top);
-            (*self.thread()).top = top.add(1);
+            assert!(top.wrapping_add(N) <= (*self.thread()).last);
+            slots.into_iter().enumerate().for_each(|(index, slot)| slot.write_to(top.add(index)));
+            (*self.thread()).top = top.add(N);
         }
     }
 
@@ -165,7 +172,8 @@ impl Stack<'_> {
     #[inline]
     pub fn vector(self, at: i32) -> Option<Vec3> {
         let Slot { bits, extra, tag } = self.slot(at);
-        (tag == ffi::LUA_TVECTOR).then(|| [bits as u32, (bits >> 32) as u32, extra].map(f32::from_bits).into())
+        (tag == ffi::LUA_TVECTOR)
+            .then(|| [bits as u32, (bits >> 32) as u32, extra].map(f32::from_bits).into())
     }
 
     /// Reads the string at `at`, which `read` must leave on the stack.
@@ -174,7 +182,8 @@ impl Stack<'_> {
         let Slot { bits, tag, .. } = self.slot(at);
         let text = std::ptr::with_exposed_provenance::<Text>(bits as usize);
         // SAFETY: Lua strings never move or change, and the stack keeps this one alive.
-        (tag == ffi::LUA_TSTRING).then(|| read(unsafe { std::slice::from_raw_parts(text.add(1).cast(), (*text).length as usize) }))
+        (tag == ffi::LUA_TSTRING)
+            .then(|| read(unsafe { std::slice::from_raw_parts(text.add(1).cast(), (*text).length as usize) }))
     }
 
     /// Tells one table or function from another. Zero for a plain value.
@@ -186,22 +195,32 @@ impl Stack<'_> {
 
     #[inline]
     pub fn push_nil(self) {
-        self.push(Slot::NIL);
+        self.push([Slot::NIL]);
     }
 
     #[inline]
     pub fn push_number(self, number: f64) {
-        self.push(Slot::number(number));
+        self.push([Slot::number(number)]);
     }
 
     #[inline]
     pub fn push_vector(self, vector: Vec3) {
-        self.push(Slot::vector(vector));
+        self.push_vectors([vector]);
+    }
+
+    #[inline(always)]
+    pub fn push_vectors<const N: usize>(self, vectors: [Vec3; N]) {
+        self.push(vectors.map(Slot::vector));
     }
 
     #[inline]
     pub fn push_ref(self, reference: Ref) {
-        self.push(reference.1);
+        self.push_refs([reference]);
+    }
+
+    #[inline(always)]
+    pub fn push_refs<const N: usize>(self, references: [Ref; N]) {
+        self.push(references.map(|reference| reference.1));
     }
 }
 

@@ -13,8 +13,8 @@ use std::rc::Rc;
 
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, ffi};
 
-use super::meter::{Frame, Meter};
 use super::layout::Slot;
+use super::meter::{Frame, Meter};
 use super::session::Session;
 
 thread_local! {

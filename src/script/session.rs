@@ -91,6 +91,8 @@ pub(super) struct Session<'a> {
     /// Events and messages from this call.
     pub traffic: Cell<[usize; 2]>,
     pub lacked_input: Cell<bool>,
+    /// Queries made, and neighbours found.
+    pub found: Cell<(u64, u64)>,
     /// A limit was passed, so the pass will be run again.
     pub is_halted: Cell<bool>,
     /// `check` is trying scripts out, with no scene to supply paths and fields.
@@ -115,6 +117,7 @@ impl<'a> Session<'a> {
             scope: Scope::MEMORY.into(),
             traffic: [0; 2].into(),
             lacked_input: false.into(),
+            found: (0, 0).into(),
             is_halted: false.into(),
             is_trial: false,
         }
@@ -220,22 +223,26 @@ impl<'a> Session<'a> {
         (!name.is_empty()).then(|| self.world.program.tags.get(name).unwrap_or(&NOBODY))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn search(&self, radius: f32, tag: Option<&Tag>) -> RefMut<'a, Query> {
-        let (mut query, senses) = (self.vm.query.borrow_mut(), self.world.senses);
+        let mut query = self.vm.query.borrow_mut();
         let key = Some((radius.to_bits(), tag.map_or(0, |tag| std::ptr::from_ref(tag).addr())));
         if query.key != key {
             (query.key, query.flock) = (key, None);
-            self.meter.charge(senses.neighbours(self.rank(), radius, tag, &mut query.hits));
-            if senses.uses_grid(tag) {
-                self.output.borrow_mut().radii.note(radius);
-            }
-            self.draw(Purpose::Perception, || Shape::Circle(self.agent().position, radius));
+            self.search_afresh(radius, tag, &mut query.hits);
         }
-        let mut output = self.output.borrow_mut();
-        output.queries += 1;
-        output.neighbours += query.hits.ranks().len() as u64;
+        let (queries, neighbours) = self.found.get();
+        self.found.set((queries + 1, neighbours + query.hits.ranks().len() as u64));
         query
+    }
+
+    #[inline(never)]
+    fn search_afresh(&self, radius: f32, tag: Option<&Tag>, hits: &mut Hits) {
+        self.meter.charge(self.world.senses.neighbours(self.rank(), radius, tag, hits));
+        if self.world.senses.uses_grid(tag) {
+            self.output.borrow_mut().radii.note(radius);
+        }
+        self.draw(Purpose::Perception, || Shape::Circle(self.agent().position, radius));
     }
 
     #[inline]
@@ -259,47 +266,59 @@ impl<'a> Session<'a> {
         !self.world.switched_off[site] && !self.is_halted.get()
     }
 
-    /// Calls `hook` with `me`, its params and the `N` values that `more` pushes, and gives its two
-    /// results to `read`. `None` if it failed, which has been noted.
-    #[inline]
-    pub fn call<const N: i32, T>(
-        &self,
-        stack: Stack,
-        hook: &'a Hook,
-        more: impl FnOnce(),
-        read: impl FnOnce() -> Result<T, String>,
-    ) -> Option<T> {
+    /// Calls `hook` with `me`, its params and the `N` values that `more` pushes. If it succeeds,
+    /// its two results are on the stack until the next call. If not, that has been noted.
+    #[inline(always)]
+    pub fn call<const N: i32>(&self, stack: Stack, hook: &'a Hook, more: impl FnOnce()) -> bool {
         self.hook.set(Some(hook));
         self.traffic.set([0; 2]);
         self.lacked_input.set(false);
         self.meter.start();
-        stack.push_ref(self.vm.functions[hook.function]);
-        stack.push_ref(self.vm.me.reference);
-        stack.push_ref(self.vm.tables[hook.params]);
+        stack.set_top(slot::HANDLER);
+        stack.push_refs([
+            self.vm.functions[hook.function],
+            self.vm.me.reference,
+            self.vm.tables[hook.params],
+        ]);
         if !self.world.program.tables[hook.params].varied.is_empty() {
             self.vary_params(stack, hook);
         }
         more();
-        let called = self.timed(hook.site, || stack.call(2 + N, 2, slot::HANDLER));
-        let result = if called.is_err() || self.meter.is_tripped() {
-            Err(Failure::take(self.meter, stack, called))
-        } else {
-            read().map_err(Failure::new)
-        };
-        stack.set_top(slot::HANDLER);
-        result.map_err(|failure| self.fail(failure)).ok()
+        let started = self.start_timing();
+        let called = stack.call(2 + N, 2, slot::HANDLER);
+        self.stop_timing(hook.site, started);
+        let failed = called.is_err() || self.meter.is_tripped();
+        if failed {
+            self.fail_call(stack, called);
+        }
+        !failed
+    }
+
+    #[cold]
+    fn fail_call(&self, stack: Stack, called: Result<(), bool>) {
+        self.fail(Failure::take(self.meter, stack, called));
+    }
+
+    /// Notes that the hook called last returned something that it may not.
+    #[cold]
+    pub fn reject<T>(&self, message: String) -> Option<T> {
+        self.fail(Failure::new(message));
+        None
     }
 
     #[inline]
-    pub fn timed<T>(&self, site: usize, work: impl FnOnce() -> T) -> T {
-        let started = self.is_timed.get().then(Instant::now);
-        let result = work();
+    pub fn start_timing(&self) -> Option<Instant> {
+        self.is_timed.get().then(Instant::now)
+    }
+
+    #[inline]
+    pub fn stop_timing(&self, site: usize, started: Option<Instant>) {
         if let Some(started) = started {
             self.output.borrow_mut().samples.push((site, started.elapsed()));
         }
-        result
     }
 
+    #[inline(never)]
     fn vary_params(&self, stack: Stack, hook: &Hook) {
         stack.set_frozen(false);
         for (name, value) in self.world.program.tables[hook.params].varied(self.world.seed, self.agent().id) {

@@ -9,7 +9,7 @@ use super::host::{Desire, Situation};
 use super::program::{Entry, Hook, Work};
 use super::raw::{Kind, Stack};
 use super::session::{Session, slot};
-use super::values::{describe, optional_number};
+use super::values::{describe, wrong};
 use super::views::Aim;
 use crate::crowd::Scope;
 use crate::motion::{Drive, Entries, StackKind, Wish};
@@ -24,7 +24,7 @@ pub(super) struct Walk<'a, 'b> {
     indices: &'a [usize],
     /// What enclosing stacks have set.
     speed: f32,
-    aim: Option<Aim>,
+    aim: Option<&'b Aim>,
     is_watched: bool,
 }
 
@@ -53,8 +53,14 @@ impl<'a> Session<'a> {
                 walk.entries.iter().map(|entry| EntryReport::new(entry, walk.weight_of(entry))).collect();
             self.output.borrow_mut().explanation.get_or_insert_default().entries = reports;
         }
-        let acceleration = match StackKind::Blend.combine(&mut walk, &drive) {
-            Some(wish) => wish.acceleration * wish.urgency,
+        // The whole `steer` is an entry too, which shares with nothing.
+        let weight = if walk.count() > 0 { walk.weight(0) } else { 0.0 };
+        let acceleration = match (weight > 0.0).then(|| walk.run(0)).flatten() {
+            Some(wish) => {
+                let share = (wish.urgency * weight).min(1.0);
+                walk.grant(0, share);
+                wish.acceleration * share
+            }
             None => drive.towards(Vec3::ZERO, self.agent().velocity),
         };
         if let (true, Some(explanation)) = (walk.is_watched, &mut self.output.borrow_mut().explanation) {
@@ -64,23 +70,29 @@ impl<'a> Session<'a> {
         acceleration
     }
 
-    #[inline]
-    fn desire(&self, stack: Stack, hook: &'a Hook, aim: Aim) -> Option<Option<Desire>> {
-        let more = || {
-            self.push_aim(stack, aim);
-            stack.push_ref(self.vm.own);
-        };
-        self.call::<2, _>(stack, hook, more, || match stack.vector(slot::RESULT) {
-            Some(velocity) if velocity.is_finite() => {
-                let urgency = optional_number(stack, slot::RESULT + 1, "the urgency that `desire` returns")?;
-                Ok(Some(Desire { velocity, urgency: urgency.map_or(1.0, |urgency| urgency as f32) }))
+    /// Reads what `desire` returned.
+    #[inline(always)]
+    fn desire(&self, stack: Stack) -> Result<Desire, Outcome> {
+        let urgency =
+            stack.number(slot::RESULT + 1).or((stack.kind(slot::RESULT + 1) == Kind::Nil).then_some(1.0));
+        match stack.vector(slot::RESULT).zip(urgency) {
+            Some((velocity, urgency)) if velocity.is_finite() && !urgency.is_nan() => {
+                Ok(Desire { velocity, urgency: urgency as f32 })
             }
-            _ if stack.kind(slot::RESULT) == Kind::Nil => Ok(None),
-            _ => Err(format!(
-                "`desire` must return a finite vector or nil, not {}",
-                describe(stack, slot::RESULT)
-            )),
-        })
+            _ if stack.kind(slot::RESULT) == Kind::Nil => Err(Outcome::Abstained),
+            _ => Err(self.reject_desire(stack)),
+        }
+    }
+
+    #[cold]
+    fn reject_desire(&self, stack: Stack) -> Outcome {
+        self.reject::<()>(match stack.vector(slot::RESULT).is_some_and(Vec3::is_finite) {
+            true => wrong(stack, slot::RESULT + 1, "the urgency that `desire` returns", "a number"),
+            false => {
+                format!("`desire` must return a finite vector or nil, not {}", describe(stack, slot::RESULT))
+            }
+        });
+        Outcome::Failed
     }
 }
 
@@ -118,7 +130,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 
     /// Runs the entry at `index` among the role's, or says why it has no wish.
-    #[inline]
+    #[inline(always)]
     pub fn attempt(&self, index: usize) -> Result<Wish, Outcome> {
         let Self { session, stack, drive, .. } = *self;
         let entry = &self.entries[index];
@@ -128,34 +140,51 @@ impl<'a, 'b> Walk<'a, 'b> {
         if session.world.muted.contains(&entry.site) {
             return Err(Outcome::Muted);
         }
-        let mut aim = self.aim;
-        if let Some(target) = &entry.target {
-            session.scope.set(Scope::MEMORY);
-            session.set_entry_speed(self.speed);
-            let chosen = session.call::<0, _>(stack, target, || {}, || session.aim_at(stack, slot::RESULT));
-            aim = Some(chosen.ok_or(Outcome::Failed)?);
-        }
+        let chosen = entry.target.as_ref().map(|target| self.choose_target(target)).transpose()?;
+        let aim = chosen.as_ref().or(self.aim);
         let speed = (self.speed * entry.speed).min(1e9);
-        let own_aim = || aim.unwrap_or_else(|| session.aim_of(session.mind(|mind| mind.target)));
         session.set_entry_speed(speed);
-        let desire = match &entry.work {
-            Work::Stack(kind, indices) => return self.nested(*kind, Self { indices, speed, aim, ..*self }),
+        let Desire { velocity, urgency } = match &entry.work {
+            Work::Stack(kind, indices) => return nested(*kind, &mut Walk { indices, speed, aim, ..*self }),
+            Work::Host { recipe, params } => self.host_desire(entry, *recipe, *params, aim)?,
             Work::Script(hook) => {
                 session.scope.set(entry.scope);
-                session.desire(stack, hook, own_aim()).ok_or(Outcome::Failed)?
+                let more = || {
+                    match aim.is_some() || session.mind(|mind| mind.target.is_some()) {
+                        true => session.push_aim(stack, self.own_aim(aim)),
+                        false => stack.push_nil(),
+                    }
+                    stack.push_ref(session.vm.own);
+                };
+                if session.call::<2>(stack, hook, more) {
+                    session.desire(stack)?
+                } else {
+                    return Err(Outcome::Failed);
+                }
             }
-            Work::Host { recipe, params } => self.host_desire(entry, *recipe, *params, own_aim())?,
         };
-        let Desire { velocity, urgency } =
-            desire.filter(|desire| desire.urgency > 0.0).ok_or(Outcome::Abstained)?;
         let desired = session.world.terrain.space.admit(velocity);
         self.report(index, |report| report.desired = Some(desired));
-        Ok(Wish { acceleration: drive.towards(desired, session.agent().velocity), urgency })
+        if urgency > 0.0 {
+            Ok(Wish { acceleration: drive.towards(desired, session.agent().velocity), urgency })
+        } else {
+            Err(Outcome::Abstained)
+        }
+    }
+
+    #[inline]
+    fn own_aim(&self, given: Option<&Aim>) -> Aim {
+        given.copied().unwrap_or_else(|| self.session.aim_of(self.session.mind(|mind| mind.target)))
     }
 
     #[inline(never)]
-    fn nested(&self, kind: StackKind, mut inner: Self) -> Result<Wish, Outcome> {
-        kind.combine(&mut inner, self.drive).ok_or(Outcome::Abstained)
+    fn choose_target(&self, target: &'a Hook) -> Result<Aim, Outcome> {
+        let Self { session, stack, .. } = *self;
+        session.scope.set(Scope::MEMORY);
+        session.set_entry_speed(self.speed);
+        let read =
+            || session.aim_at(stack, slot::RESULT).map_or_else(|message| session.reject(message), Some);
+        session.call::<0>(stack, target, || {}).then(read).flatten().ok_or(Outcome::Failed)
     }
 
     #[inline(never)]
@@ -164,16 +193,22 @@ impl<'a, 'b> Walk<'a, 'b> {
         entry: &Entry,
         recipe: usize,
         params: usize,
-        aim: Aim,
-    ) -> Result<Option<Desire>, Outcome> {
+        aim: Option<&Aim>,
+    ) -> Result<Desire, Outcome> {
         let (session, program) = (self.session, self.session.world.program);
-        let situation = Situation { session, params: &program.tables[params], aim };
+        let situation = Situation { session, params: &program.tables[params], aim: self.own_aim(aim) };
         session.meter().start();
-        match session.timed(entry.site, || (program.host.recipes[recipe].desire)(&situation)) {
-            Some(desire) if !desire.velocity.is_finite() => Err(Outcome::Failed),
-            desire => Ok(desire),
-        }
+        let started = session.start_timing();
+        let desire = (program.host.recipes[recipe].desire)(&situation);
+        session.stop_timing(entry.site, started);
+        desire.filter(|desire| desire.velocity.is_finite()).ok_or(Outcome::Abstained)
     }
+}
+
+#[inline(never)]
+fn nested(kind: StackKind, entries: &mut Walk) -> Result<Wish, Outcome> {
+    let drive = entries.drive;
+    kind.combine(entries, drive).ok_or(Outcome::Abstained)
 }
 
 impl Entries for Walk<'_, '_> {
@@ -186,6 +221,7 @@ impl Entries for Walk<'_, '_> {
         self.weight_of(&self.entries[self.indices[index]])
     }
 
+    #[inline(always)]
     fn run(&mut self, index: usize) -> Option<Wish> {
         let result = self.attempt(self.indices[index]);
         self.report(self.indices[index], |report| match result {

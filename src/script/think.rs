@@ -88,12 +88,13 @@ impl<'a> Session<'a> {
                 describe(stack, slot::RESULT)
             )),
         };
-        self.may_run(hook.site).then(|| self.call::<N, _>(stack, hook, more, read)).flatten().flatten()
+        let called = self.may_run(hook.site) && self.call::<N>(stack, hook, more);
+        called.then(read)?.unwrap_or_else(|message| self.reject(message))
     }
 
     pub fn call_for_effect(&self, stack: Stack, hook: &'a Option<Hook>) {
         if let Some(hook) = hook.as_ref().filter(|hook| self.may_run(hook.site)) {
-            self.call::<0, _>(stack, hook, || {}, || Ok(()));
+            self.call::<0>(stack, hook, || {});
         }
     }
 

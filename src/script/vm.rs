@@ -10,9 +10,9 @@ use super::api::{self, Api};
 use super::definitions::Catalogue;
 use super::failure::{Failure, Scripts};
 use super::host::Host;
+use super::layout::Sheet;
 use super::modules::Modules;
 use super::output::Output;
-use super::layout::Sheet;
 use super::program::Program;
 use super::raw::{Engine, Ref, Stack, error_handler, protected};
 use super::reader::read_scripts;
@@ -174,6 +174,9 @@ impl Vm {
             }
             stack.set_top(0);
         });
+        let mut output = session.output.borrow_mut();
+        (output.queries, output.neighbours) = session.found.get();
+        drop(output);
         // Outside a script's own call, only memory can run out.
         if result.is_err() {
             self.forget_world();

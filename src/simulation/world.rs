@@ -3,9 +3,14 @@
 use super::agents::store;
 use super::{Error, Simulation};
 use crate::crowd::{Scope, Value};
-use crate::space::{FlowField, Obstacle, ObstacleId, Path, Track};
+use crate::space::{FlowField, Obstacle, ObstacleId, Path, Space, Track};
 
 impl Simulation {
+    /// Whether agents can leave the ground.
+    pub fn space(&self) -> Space {
+        self.state.terrain.space
+    }
+
     /// Adds an obstacle. Bodies that it lands on are put outside it in the next step.
     pub fn add_obstacle(&mut self, obstacle: Obstacle) -> Result<ObstacleId, Error> {
         obstacle.check().map_err(Error::invalid)?;

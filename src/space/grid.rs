@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use glam::{IVec3, Vec3};
-use wide::f32x8;
+use wide::{f32x8, u32x8};
 
 /// Cells are this many times narrower along a row, which tightens a run at no cost.
 const SLIVERS: f32 = 4.0;
@@ -63,13 +63,13 @@ impl Hits {
 }
 
 /// For each 8-bit mask, the lanes that are set and how many they are.
-static SET_LANES: [([u8; LANES], u8); 256] = {
+static SET_LANES: [([u32; LANES], u32); 256] = {
     let mut table = [([0; LANES], 0); 256];
     let mut at = 0;
     while at < 256 * LANES {
         let (mask, lane) = (at / LANES, at % LANES);
         if mask >> lane & 1 == 1 {
-            table[mask].0[table[mask].1 as usize] = lane as u8;
+            table[mask].0[table[mask].1 as usize] = lane as u32;
             table[mask].1 += 1;
         }
         at += 1;
@@ -194,28 +194,24 @@ impl Grid {
         let low = self.cell_of(centre - reach).max(self.low);
         let high = self.cell_of(centre + reach).min(self.high);
         if radius >= 0.0 && !self.order.is_empty() && low.cmple(high).all() {
-            let visit = |run: Range<usize>| {
-                work += 1 + run.len() / LANES;
-                self.sift(run, centre, radius * radius, except, hits);
-            };
             if self.starts.is_empty() {
-                self.runs_by_key(low, high, visit);
-            } else {
-                self.runs_by_table(low, high, visit);
+                self.runs_by_key(low, high, |run| {
+                    work += 1 + run.len() / LANES;
+                    self.sift(run, centre, radius * radius, except, hits);
+                });
+                return work;
+            }
+            let width = (high.x - low.x + 1) as usize;
+            for z in low.z..high.z + 1 {
+                for y in low.y..high.y + 1 {
+                    let first = self.table_index(IVec3::new(low.x, y, z));
+                    let run = self.starts[first] as usize..self.starts[first + width] as usize;
+                    work += 1 + run.len() / LANES;
+                    self.sift(run, centre, radius * radius, except, hits);
+                }
             }
         }
         work
-    }
-
-    #[inline]
-    fn runs_by_table(&self, low: IVec3, high: IVec3, mut visit: impl FnMut(Range<usize>)) {
-        let width = (high.x - low.x + 1) as usize;
-        for z in low.z..high.z + 1 {
-            for y in low.y..high.y + 1 {
-                let first = self.table_index(IVec3::new(low.x, y, z));
-                visit(self.starts[first] as usize..self.starts[first + width] as usize);
-            }
-        }
     }
 
     /// Leaps over empty rows, so a huge radius costs no more than the points it covers.
@@ -251,23 +247,24 @@ impl Grid {
         if hits.ranks.len() < room {
             hits.ranks.resize(room, 0);
         }
-        let mut at = run.start;
+        let (mut at, mut count, found) = (run.start, hits.count, hits.ranks.as_mut_slice());
+        let [xs, ys, zs] = self.axes.each_ref().map(Vec::as_slice);
         loop {
-            let offset =
-                |axis: usize| f32x8::from(&self.axes[axis][at..at + LANES]) - f32x8::splat(centre[axis]);
-            let (x, y, z) = (offset(0), offset(1), offset(2));
+            let offset = |axis: &[f32], from| f32x8::from(&axis[at..at + LANES]) - f32x8::splat(from);
+            let (x, y, z) = (offset(xs, centre.x), offset(ys, centre.y), offset(zs, centre.z));
             let near = (x * x + y * y + z * z).simd_le(f32x8::splat(limit)).to_bitmask();
             let in_run = (1 << (run.end - at).min(LANES)) - 1;
             let excepted = 1 << except.wrapping_sub(at as u32).min(LANES as u32);
-            let (lanes, count) = SET_LANES[usize::from((near & in_run & !excepted) as u8)];
-            hits.ranks[hits.count..hits.count + LANES]
-                .copy_from_slice(&lanes.map(|lane| at as u32 + u32::from(lane)));
-            hits.count += usize::from(count);
+            let (lanes, set) = SET_LANES[usize::from((near & in_run & !excepted) as u8)];
+            found[count..count + LANES]
+                .copy_from_slice(&(u32x8::from(lanes) + u32x8::splat(at as u32)).to_array());
+            count += set as usize;
             at += LANES;
             if at >= run.end {
                 break;
             }
         }
+        hits.count = count;
     }
 }
 

@@ -1,5 +1,6 @@
 //! Where things are: the neighbour grid, and the world that agents move through.
 
+mod axes;
 mod bounds;
 mod field;
 mod grid;
@@ -12,6 +13,7 @@ mod piece;
 mod sweep;
 mod terrain;
 
+pub use axes::Axes;
 pub use bounds::{Bounds, Edge, Space};
 pub use field::FlowField;
 pub(crate) use grid::{Grid, Hits};

@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use crate::support::*;
 
 fn arriver(vehicle: &str, slow_radius: f32, dt: f64, goal: f32) -> (Simulation, moonsteer::AgentId) {
-    let ron = format!(r#"(script: "arrive", vehicle: ({vehicle}), params: {{ "slow_radius": {slow_radius} }})"#);
+    let ron =
+        format!(r#"(script: "arrive", vehicle: ({vehicle}), params: {{ "slow_radius": {slow_radius} }})"#);
     let (mut sim, id) = lone(behaviour(&ron).dt(dt));
     sim.set_target(id, at(goal, 0.0)).unwrap();
     (sim, id)
@@ -59,7 +60,11 @@ proptest! {
 #[test]
 fn two_agents_on_one_spot_part_and_do_so_alike_each_time() {
     let part = || {
-        let mut sim = behaviour(r#"(script: "separation", vehicle: (max_speed: 2, radius: 0.5), params: { "radius": 2 })"#).build().unwrap();
+        let mut sim = behaviour(
+            r#"(script: "separation", vehicle: (max_speed: 2, radius: 0.5), params: { "radius": 2 })"#,
+        )
+        .build()
+        .unwrap();
         (0..2).for_each(|_| _ = sim.spawn("it", at(3.0, 3.0)).unwrap());
         run(&mut sim, 2.0);
         assert!((1.0..10.0).contains(&least_gap(&sim)));
@@ -96,7 +101,8 @@ fn a_follower_passes_every_point_in_order_and_stops_at_the_end() {
     for points in [&near_itself[..], &crossing, &repeated, &back_again, &[(3.0, 3.0)]] {
         let (mut sim, id) = follower("max_speed: 2", points);
         let mut ahead = points.iter().map(|&(x, y)| at(x, y)).peekable();
-        let events = watch(&mut sim, 20.0, |sim| _ = ahead.next_if(|point| point.distance(position(sim, id)) < 0.8));
+        let events =
+            watch(&mut sim, 20.0, |sim| _ = ahead.next_if(|point| point.distance(position(sim, id)) < 0.8));
         let &(x, y) = points.last().unwrap();
         assert_eq!((ahead.next(), emitted(&events, "arrived").len()), (None, 1), "{points:?}");
         assert!(position(&sim, id).distance(at(x, y)) < 0.11 && speed(&sim, id) < 1e-3, "{points:?}");
@@ -124,7 +130,8 @@ fn a_follower_carries_on_when_its_path_is_replaced() {
 #[test]
 fn a_follower_climbs_a_path_in_a_volume() {
     let (mut sim, id) = lone(behaviour(r#"(script: "follow_path")"#).space(Space::Volume));
-    sim.add_path("up", Path::new([Vec3::ZERO, Vec3::new(5.0, 0.0, 5.0), Vec3::splat(9.0)]).smooth(true)).unwrap();
+    sim.add_path("up", Path::new([Vec3::ZERO, Vec3::new(5.0, 0.0, 5.0), Vec3::splat(9.0)]).smooth(true))
+        .unwrap();
     sim.set_path(id, Some("up")).unwrap();
     run(&mut sim, 10.0);
     assert!(position(&sim, id).distance(Vec3::splat(9.0)) < 0.11);
@@ -132,7 +139,8 @@ fn a_follower_climbs_a_path_in_a_volume() {
 
 #[test]
 fn no_speed_takes_a_body_through_a_wall() {
-    let (mut sim, id) = lone(behaviour(r#"(script: "cruise", vehicle: (max_speed: 30, radius: 0.25))"#).dt(1.0 / 30.0));
+    let (mut sim, id) =
+        lone(behaviour(r#"(script: "cruise", vehicle: (max_speed: 30, radius: 0.25))"#).dt(1.0 / 30.0));
     sim.add_obstacle(Obstacle::Wall { from: at(5.0, -50.0), to: at(5.0, 50.0) }).unwrap();
     sim.set_motion(id, at(4.5, 0.0), at(30.0, 0.0)).unwrap();
     watch(&mut sim, 2.0, |sim| assert!(position(sim, id).x <= 4.75));
@@ -140,7 +148,11 @@ fn no_speed_takes_a_body_through_a_wall() {
 }
 
 /// Where a recipe has its agent after ten seconds, beside a target that moves from (6, 0) at `velocity`.
-fn offset_from_target(recipe: &str, velocity: Vec3, prepare: impl FnOnce(&mut Simulation, moonsteer::AgentId)) -> Vec3 {
+fn offset_from_target(
+    recipe: &str,
+    velocity: Vec3,
+    prepare: impl FnOnce(&mut Simulation, moonsteer::AgentId),
+) -> Vec3 {
     let (mut sim, id) = lone(behaviour(&format!(r#"(script: "{recipe}")"#)));
     let target = sim.spawn("decoy_wolf", Vec3::ZERO).unwrap();
     sim.set_motion(target, at(6.0, 0.0), velocity).unwrap();
@@ -160,9 +172,19 @@ fn each_recipe_with_a_target_ends_where_it_should() {
     assert!(plain("follow_leader", north).distance(at(0.0, -2.0)) < 0.1);
     assert!(plain("match_velocity", north).distance(at(-6.0, 0.0)) < 0.4);
     assert!((plain("orbit", Vec3::ZERO).length() - 5.0).abs() < 0.1);
-    assert!(offset_from_target("interpose", Vec3::ZERO, |sim, target| sim.set_target(target, at(6.0, 8.0)).unwrap()).distance(at(0.0, 4.0)) < 0.1);
+    assert!(
+        offset_from_target("interpose", Vec3::ZERO, |sim, target| sim
+            .set_target(target, at(6.0, 8.0))
+            .unwrap())
+        .distance(at(0.0, 4.0))
+            < 0.1
+    );
     let cover = Obstacle::Circle { centre: at(6.0, 5.0), radius: 1.0 };
-    assert!(offset_from_target("hide", Vec3::ZERO, |sim, _| _ = sim.add_obstacle(cover).unwrap()).distance(at(0.0, 6.9)) < 0.1);
+    assert!(
+        offset_from_target("hide", Vec3::ZERO, |sim, _| _ = sim.add_obstacle(cover).unwrap())
+            .distance(at(0.0, 6.9))
+            < 0.1
+    );
 }
 
 #[test]
@@ -179,7 +201,9 @@ fn cruise_coast_and_stop_do_as_they_say() {
 fn contain_keeps_a_wanderer_off_the_edge() {
     for space in [Space::Plane, Space::Volume] {
         let bounds = Bounds::new(Vec3::splat(-10.0), Vec3::splat(10.0), Edge::Solid);
-        let (mut sim, _) = lone(brain(r#"return brain { steer = budget { "contain", "wander" } }"#).bounds(bounds).space(space));
+        let (mut sim, _) = lone(
+            brain(r#"return brain { steer = budget { "contain", "wander" } }"#).bounds(bounds).space(space),
+        );
         run(&mut sim, 120.0);
         assert_eq!(sim.telemetry().corrections, 0);
     }
@@ -208,7 +232,9 @@ fn a_queue_waits_behind_one_who_stands_still() {
 fn sight_needs_range_a_cone_and_a_clear_line() {
     let source = r#"local vision = require("lib.vision")
         return brain { think = function(me) me.memory.seen = vision.nearest(me, 10, 1) ~= nil end }"#;
-    for (place, expected) in [(at(5.0, 1.0), true), (at(11.0, 1.0), false), (at(1.0, 5.0), false), (at(5.0, -1.0), false)] {
+    for (place, expected) in
+        [(at(5.0, 1.0), true), (at(11.0, 1.0), false), (at(1.0, 5.0), false), (at(5.0, -1.0), false)]
+    {
         let (mut sim, id) = lone(brain(source));
         sim.add_obstacle(Obstacle::Wall { from: at(3.0, 0.0), to: at(3.0, -4.0) }).unwrap();
         sim.spawn("player", place).unwrap();
@@ -224,6 +250,9 @@ fn every_shipped_param_has_a_doc_and_every_number_a_range() {
     assert!(params.len() > 50);
     for line in params {
         let is_number = line.split_whitespace().nth(2).unwrap().parse::<f64>().is_ok();
-        assert!(line.ends_with('.') && (!is_number || line.contains(" or more") || line.contains("0 to ")), "{line}");
+        assert!(
+            line.ends_with('.') && (!is_number || line.contains(" or more") || line.contains("0 to ")),
+            "{line}"
+        );
     }
 }

@@ -26,7 +26,10 @@ const PAST_A_LIMIT: [(&str, &str); 31] = [
     ("local s = string.rep('x', 2e7) while true do s:sub(1) end", "time limit"),
     ("local function dive() return dive() + 1 end dive()", "depth"),
     ("local function dive() pcall(dive) pcall(dive) end dive()", "limit"),
-    ("local t = {} setmetatable(t, { __index = function() return t.x end }) local _ = t.x", "nested too deeply"),
+    (
+        "local t = {} setmetatable(t, { __index = function() return t.x end }) local _ = t.x",
+        "nested too deeply",
+    ),
     ("local _ = string.rep('x', 1e9):len()", "memory"),
     ("local s = 'x' while true do s ..= s end", "memory"),
     ("pcall(table.create, 6e7, 0)", "memory"),
@@ -85,7 +88,10 @@ fn assert_contained(sim: &mut Simulation, mischief: &str) -> (Vec<Event>, String
     let [fault] = faults(&first)[..] else { panic!("{mischief}: {:?}", faults(&first)) };
     // Luau gives no line when an allocation fails, so that is reported at its function.
     let line = if fault.message().contains("out of memory") { 2..=4 } else { 4..=4 };
-    assert!(fault.file().ends_with("scripts/brains/it.lua") && line.contains(&fault.line().unwrap()), "{mischief}: {fault}");
+    assert!(
+        fault.file().ends_with("scripts/brains/it.lua") && line.contains(&fault.line().unwrap()),
+        "{mischief}: {fault}"
+    );
     assert!(sim.agents().all(|agent| agent.velocity().x > 0.0), "{mischief}");
     assert!(faults(&step(sim)).is_empty(), "{mischief}");
     let message = fault.message().to_owned();
@@ -145,8 +151,10 @@ fn a_file_that_misbehaves_as_it_loads_is_refused() {
 #[cfg(unix)]
 #[test]
 fn a_link_out_of_the_packs_is_not_followed() {
-    for (target, link) in [("outside/secret.lua", "pack/scripts/secret.lua"), ("outside", "pack/scripts/lib")] {
-        let folder = Folder::with(&[("outside/secret.lua", "error('read')"), ("pack/scripts/fine.lua", "return 1")]);
+    for (target, link) in [("outside/secret.lua", "pack/scripts/secret.lua"), ("outside", "pack/scripts/lib")]
+    {
+        let folder =
+            Folder::with(&[("outside/secret.lua", "error('read')"), ("pack/scripts/fine.lua", "return 1")]);
         std::os::unix::fs::symlink(folder.join(target), folder.join(link)).unwrap();
         let message = Simulation::builder().pack(folder.join("pack")).build().unwrap_err().to_string();
         assert!(message.contains("outside the packs") && !message.contains("read"), "{message}");
@@ -169,14 +177,17 @@ fn honest_heavy_work_is_not_cut_off() {
     .build()
     .unwrap();
     let id = sim.spawn("it", Vec3::ZERO).unwrap();
-    (0..5000u16).for_each(|number| _ = sim.spawn("decoy_wolf", at(f32::from(number % 70), f32::from(number / 70)) / 2.0).unwrap());
+    (0..5000u16).for_each(|number| {
+        _ = sim.spawn("decoy_wolf", at(f32::from(number % 70), f32::from(number / 70)) / 2.0).unwrap()
+    });
     run(&mut sim, 0.05);
     assert_eq!(number(&sim, id, "count"), 5000.0);
 }
 
 #[test]
 fn prints_are_thinned_and_carry_no_escape_codes() {
-    let (mut sim, _) = lone(brain(r"return brain { think = function() for _ = 1, 100 do print('\27[2J', 1) end end }"));
+    let (mut sim, _) =
+        lone(brain(r"return brain { think = function() for _ = 1, 100 do print('\27[2J', 1) end end }"));
     let events = run(&mut sim, 10.0);
     assert!((100..=700).contains(&events.len()));
     assert!(events.iter().all(|event| matches!(event, Event::Printed { text, .. } if text == " [2J 1")));
@@ -186,7 +197,8 @@ fn prints_are_thinned_and_carry_no_escape_codes() {
 fn the_host_can_change_the_limits() {
     let mut limits = Limits::default();
     (limits.fuel, limits.agents) = (5000, 1);
-    let (mut sim, _) = lone(brain("return brain { think = function() for _ = 1, 6000 do end end }").limits(limits));
+    let (mut sim, _) =
+        lone(brain("return brain { think = function() for _ = 1, 6000 do end end }").limits(limits));
     assert!(faults(&step(&mut sim))[0].message().contains("5000"));
     assert!(matches!(sim.spawn("it", Vec3::ZERO), Err(Error::Invalid(_))));
 }

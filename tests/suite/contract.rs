@@ -7,7 +7,8 @@ use crate::support::*;
 
 fn run_scene(name: &str, options: &[&str]) -> Vec<Json> {
     let pack = std::env::var("CONTRACT").unwrap_or(format!("{ROOT}/tests/fixtures/contract"));
-    moonsteer(ROOT, &[&["run", &format!("{pack}/scenes/{name}.ron"), "--pack", &pack], options].concat()).json()
+    moonsteer(ROOT, &[&["run", &format!("{pack}/scenes/{name}.ron"), "--pack", &pack], options].concat())
+        .json()
 }
 
 fn vector(json: &Json) -> Vec3 {
@@ -17,7 +18,9 @@ fn vector(json: &Json) -> Vec3 {
 #[test]
 fn one_recipe_with_unit_numbers_is_reynolds_loop() {
     let agent = &run_scene("reynolds", &["--trace", "-"])[1]["agents"][0];
-    assert!(["position", "velocity"].iter().all(|key| vector(&agent[key]).abs_diff_eq(at(1.5528, 0.8944), 1e-4)));
+    assert!(
+        ["position", "velocity"].iter().all(|key| vector(&agent[key]).abs_diff_eq(at(1.5528, 0.8944), 1e-4))
+    );
 }
 
 #[test]
@@ -33,11 +36,20 @@ fn each_stack_shares_as_its_formula_says() {
 #[test]
 fn the_sentry_goes_round_its_states_and_counts_its_frights() {
     let trace = run_scene("sentry", &["--trace", "-"]);
-    let mut states: Vec<_> = trace.iter().map(|line| (line["agents"][0]["state"].as_str().unwrap(), line["time"].as_f64().unwrap())).collect();
+    let mut states: Vec<_> = trace
+        .iter()
+        .map(|line| (line["agents"][0]["state"].as_str().unwrap(), line["time"].as_f64().unwrap()))
+        .collect();
     states.dedup_by_key(|(state, _)| *state);
-    assert_eq!(states.iter().map(|(state, _)| *state).take(6).collect::<Vec<_>>(), ["idle", "seek", "flee", "idle", "seek", "flee"]);
+    assert_eq!(
+        states.iter().map(|(state, _)| *state).take(6).collect::<Vec<_>>(),
+        ["idle", "seek", "flee", "idle", "seek", "flee"]
+    );
     assert!((states[1].1 - 5.0).abs() < 0.05);
-    let frights = trace.iter().flat_map(|line| line["events"].as_array().unwrap()).filter(|event| event["name"] == "fright");
+    let frights = trace
+        .iter()
+        .flat_map(|line| line["events"].as_array().unwrap())
+        .filter(|event| event["name"] == "fright");
     assert_eq!(frights.map(|event| event["value"].as_u64().unwrap()).take(3).collect::<Vec<_>>(), [1, 2, 3]);
 }
 
@@ -47,8 +59,15 @@ fn a_modders_flock_settles_at_the_same_speed_as_in_other_libraries() {
     let save = folder.join("save");
     let summary = &run_scene("own_flock", &["--json", "--save", save.to_str().unwrap()])[0];
     assert!((summary["mean_neighbours"].as_f64().unwrap() - 7.7).abs() < 0.2);
-    let end = &run_scene("own_flock", &["--resume", save.to_str().unwrap(), "--steps", "0", "--trace", "-"])[0];
-    let mean = end["agents"].as_array().unwrap().iter().map(|agent| vector(&agent["velocity"]).length()).sum::<f32>() / 10_000.0;
+    let end =
+        &run_scene("own_flock", &["--resume", save.to_str().unwrap(), "--steps", "0", "--trace", "-"])[0];
+    let mean = end["agents"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|agent| vector(&agent["velocity"]).length())
+        .sum::<f32>()
+        / 10_000.0;
     assert!((mean - 1.28).abs() < 0.05, "{mean}");
 }
 

@@ -21,7 +21,12 @@ fn agents_exactly_head_on_pick_sides() {
 
 #[test]
 fn a_group_sent_to_one_point_settles_round_it() {
-    for (count, vehicle) in [(8, "solid: true"), (8, "solid: true, avoid_horizon: 2"), (40, "solid: true"), (40, "solid: true, avoid_horizon: 1")] {
+    for (count, vehicle) in [
+        (8, "solid: true"),
+        (8, "solid: true, avoid_horizon: 2"),
+        (40, "solid: true"),
+        (40, "solid: true, avoid_horizon: 1"),
+    ] {
         let mut sim = walker("go_to", vehicle).build().unwrap();
         for angle in (0..count).map(|number| std::f32::consts::TAU * number as f32 / count as f32) {
             send(&mut sim, at(angle.cos(), angle.sin()) * 10.0, Vec3::ZERO);
@@ -30,7 +35,10 @@ fn a_group_sent_to_one_point_settles_round_it() {
         watch(&mut sim, 3.0, |sim| {
             assert!(least_gap(sim) >= 0.95, "{count} {vehicle}");
             assert!(sim.agents().all(|agent| agent.velocity().length() < 0.01), "{count} {vehicle}");
-            assert!(sim.agents().all(|agent| agent.position().length() < (count as f32).sqrt()), "{count} {vehicle}");
+            assert!(
+                sim.agents().all(|agent| agent.position().length() < (count as f32).sqrt()),
+                "{count} {vehicle}"
+            );
         });
     }
 }
@@ -45,7 +53,11 @@ fn an_agent_gets_past_one_that_stands_beside_a_wall() {
                 sim.spawn(stander, at(0.0, off_wall * side)).unwrap();
                 let id = send(&mut sim, at(-5.0, 0.55 * side), at(5.0, 0.55 * side));
                 watch(&mut sim, 20.0, |sim| assert!(least_gap(sim) > 0.87));
-                assert!(position(&sim, id).x > 4.85, "{side} {vehicle} {stander} {off_wall}: {}", position(&sim, id));
+                assert!(
+                    position(&sim, id).x > 4.85,
+                    "{side} {vehicle} {stander} {off_wall}: {}",
+                    position(&sim, id)
+                );
             }
         }
     }
@@ -64,7 +76,9 @@ fn a_player_is_given_way_to_and_never_pushed() {
 fn a_crowd_presses_nobody_through_a_wall_or_into_another() {
     let mut sim = walker("seek", "solid: true").build().unwrap();
     sim.add_obstacle(Obstacle::Wall { from: at(5.0, -90.0), to: at(5.0, 90.0) }).unwrap();
-    (0..100u8).for_each(|number| _ = send(&mut sim, at(-f32::from(number / 10), f32::from(number % 10) - 4.5) * 1.1, at(9.0, 0.0)));
+    (0..100u8).for_each(|number| {
+        _ = send(&mut sim, at(-f32::from(number / 10), f32::from(number % 10) - 4.5) * 1.1, at(9.0, 0.0))
+    });
     watch(&mut sim, 8.0, |sim| {
         assert!(sim.agents().all(|agent| agent.position().x <= 4.5));
         assert!(least_gap(sim) > 0.95, "{}", least_gap(sim));
@@ -94,7 +108,8 @@ fn each_formation_closes_up_when_a_member_goes() {
         let places = |count: u8, despawn: bool| {
             let mut sim = Simulation::builder().set("soldier.params.shape", shape).build().unwrap();
             let leader = sim.spawn("decoy_wolf", Vec3::ZERO).unwrap();
-            let squad: Vec<_> = (0..count).map(|number| sim.spawn("soldier", at(-8.0, f32::from(number))).unwrap()).collect();
+            let squad: Vec<_> =
+                (0..count).map(|number| sim.spawn("soldier", at(-8.0, f32::from(number))).unwrap()).collect();
             squad.iter().for_each(|&id| sim.set_target(id, leader).unwrap());
             run(&mut sim, 10.0);
             if despawn {
@@ -104,6 +119,9 @@ fn each_formation_closes_up_when_a_member_goes() {
             sim.agents().map(|agent| agent.position()).collect::<Vec<_>>()
         };
         let (closed, fresh) = (places(5, true), places(4, false));
-        assert!(closed.iter().zip(&fresh).all(|(a, b)| a.distance(*b) < 0.1), "{shape}: {closed:?} {fresh:?}");
+        assert!(
+            closed.iter().zip(&fresh).all(|(a, b)| a.distance(*b) < 0.1),
+            "{shape}: {closed:?} {fresh:?}"
+        );
     }
 }

@@ -16,7 +16,10 @@ fn builder() -> Builder {
 }
 
 fn busy_run(options: &str) -> Ran {
-    moonsteer(busy_pack(), &[&["run", "busy", "--json"], &options.split_whitespace().collect::<Vec<_>>()[..]].concat())
+    moonsteer(
+        busy_pack(),
+        &[&["run", "busy", "--json"], &options.split_whitespace().collect::<Vec<_>>()[..]].concat(),
+    )
 }
 
 /// Randomness, memory, messages, paths, routes, avoidance and contacts, all at once.
@@ -30,7 +33,8 @@ fn busy(seed: u64) -> Simulation {
 
 #[test]
 fn threads_change_nothing_and_the_seed_changes_everything() {
-    let hashes = ["--threads 1", "--threads 2", "--threads 7", "--seed 9"].map(|options| busy_run(options).hash());
+    let hashes =
+        ["--threads 1", "--threads 2", "--threads 7", "--seed 9"].map(|options| busy_run(options).hash());
     assert!(hashes[0] == hashes[1] && hashes[0] == hashes[2] && hashes[0] != hashes[3], "{hashes:?}");
 }
 
@@ -67,7 +71,11 @@ fn saving_and_loading_at_every_step_changes_nothing() {
         for sim in [&mut unbroken, &mut pair[0]] {
             if number % 40 == 20 {
                 sim.despawn(moonsteer::AgentId::from_bits(number)).unwrap();
-                sim.add_obstacle(moonsteer::Obstacle::Circle { centre: at(number as f32 / 5.0, 3.0), radius: 1.0 }).unwrap();
+                sim.add_obstacle(moonsteer::Obstacle::Circle {
+                    centre: at(number as f32 / 5.0, 3.0),
+                    radius: 1.0,
+                })
+                .unwrap();
             }
         }
         assert_eq!(step(&mut pair[0]), step(&mut unbroken), "step {number}");
@@ -97,7 +105,10 @@ fn a_bad_save_is_refused_and_changes_nothing() {
         (changed(15, 2), "newer"),
         (b"(steps: 1)".to_vec(), "not a moonsteer save"),
     ] {
-        assert!(matches!(sim.load(&save), Err(Error::BadSave(message)) if message.contains(expected)), "{expected}");
+        assert!(
+            matches!(sim.load(&save), Err(Error::BadSave(message)) if message.contains(expected)),
+            "{expected}"
+        );
         assert_eq!(sim.hash(), hash);
     }
     assert!(matches!(Simulation::builder().build().unwrap().load(&good), Err(Error::NoSuchBehaviour { .. })));
@@ -105,13 +116,21 @@ fn a_bad_save_is_refused_and_changes_nothing() {
 
 #[test]
 fn a_save_loads_under_changed_packs_by_the_rules_of_a_reload() {
-    let (mut sim, id) = lone(brain("return brain { start = 'a', states = { a = { think = function(me) me.memory.x = 7 return 'b' end }, b = {} } }"));
+    let (mut sim, id) = lone(brain(
+        "return brain { start = 'a', states = { a = { think = function(me) me.memory.x = 7 return 'b' end }, b = {} } }",
+    ));
     sim.step();
     for (states, expected) in [("c = {}, b = {}", "b"), ("c = {}", "c")] {
-        let mut later = brain(&format!("return brain {{ start = 'c', states = {{ {states} }} }}")).set("it.vehicle.mass", "3").build().unwrap();
+        let mut later = brain(&format!("return brain {{ start = 'c', states = {{ {states} }} }}"))
+            .set("it.vehicle.mass", "3")
+            .build()
+            .unwrap();
         later.load(&sim.save()).unwrap();
         let agent = later.agent(id).unwrap();
-        assert_eq!((agent.state(), agent.vehicle().mass, number(&later, id, "x")), (Some(expected), 3.0, 7.0));
+        assert_eq!(
+            (agent.state(), agent.vehicle().mass, number(&later, id, "x")),
+            (Some(expected), 3.0, 7.0)
+        );
     }
 }
 

@@ -4,7 +4,20 @@ use proptest::prelude::*;
 
 use crate::support::*;
 
-const NUMBERS: [&str; 12] = ["0", "1", "-1", "0.3", "1e-40", "1e19", "-3e38", "1e300", "math.huge", "-math.huge", "0/0", "math.random() * 50 - 25"];
+const NUMBERS: [&str; 12] = [
+    "0",
+    "1",
+    "-1",
+    "0.3",
+    "1e-40",
+    "1e19",
+    "-3e38",
+    "1e300",
+    "math.huge",
+    "-math.huge",
+    "0/0",
+    "math.random() * 50 - 25",
+];
 
 fn entry() -> impl Strategy<Value = String> {
     let number = || prop::sample::select(&NUMBERS[..]);
@@ -13,11 +26,13 @@ fn entry() -> impl Strategy<Value = String> {
         1 => prop::sample::select(&["nil", "7", "{}", "'x'", "error('no')"][..]).prop_map(String::from),
     ];
     let weight = || prop::sample::select(&[0.0, 0.01, 0.5, 1.0, 40.0, 1e9][..]);
-    let leaf = (wish, weight()).prop_map(|(wish, weight)| format!("{{ function() return {wish} end, weight = {weight} }}"));
+    let leaf = (wish, weight())
+        .prop_map(|(wish, weight)| format!("{{ function() return {wish} end, weight = {weight} }}"));
     leaf.prop_recursive(3, 12, 4, move |inner| {
         let kind = prop::sample::select(&["blend", "priority", "budget", "dither"][..]);
-        (kind, prop::collection::vec(inner, 0..4), weight())
-            .prop_map(|(kind, entries, weight)| format!("{{ {kind} {{ {} }}, weight = {weight} }}", entries.join(", ")))
+        (kind, prop::collection::vec(inner, 0..4), weight()).prop_map(|(kind, entries, weight)| {
+            format!("{{ {kind} {{ {} }}, weight = {weight} }}", entries.join(", "))
+        })
     })
 }
 

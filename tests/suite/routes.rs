@@ -13,7 +13,14 @@ fn wall(sim: &mut Simulation, from: Vec3, to: Vec3) -> moonsteer::ObstacleId {
 
 /// A square room round (10, 0), with a gap of `door` in its far side.
 fn room(sim: &mut Simulation, door: f32) {
-    let corners = [at(13.0, door / 2.0), at(13.0, 3.0), at(7.0, 3.0), at(7.0, -3.0), at(13.0, -3.0), at(13.0, -door / 2.0)];
+    let corners = [
+        at(13.0, door / 2.0),
+        at(13.0, 3.0),
+        at(7.0, 3.0),
+        at(7.0, -3.0),
+        at(13.0, -3.0),
+        at(13.0, -door / 2.0),
+    ];
     corners.windows(2).for_each(|pair| _ = wall(sim, pair[0], pair[1]));
 }
 
@@ -28,7 +35,11 @@ fn a_door_is_used_by_those_that_fit_and_by_no_others() {
         room(&mut sim, 1.0);
         sim.set_target(id, at(10.0, 0.0)).unwrap();
         let events = run(&mut sim, 20.0);
-        assert_eq!((emitted(&events, "arrived").len(), unreachable(&events)), (fits.into(), (!fits).into()), "{radius}");
+        assert_eq!(
+            (emitted(&events, "arrived").len(), unreachable(&events)),
+            (fits.into(), (!fits).into()),
+            "{radius}"
+        );
         assert!(fits || (sim.telemetry().corrections == 0 && speed(&sim, id) == 0.0));
         assert!(sim.telemetry().routes <= 3, "it must not replan all the time");
     }
@@ -92,7 +103,8 @@ fn a_small_budget_delays_routes_and_a_shared_goal_costs_less() {
         }
         sim.steps()
     };
-    let (apart, together) = (steps_to_answer(|number| at(8.0 + number / 10.0, 0.0)), steps_to_answer(|_| at(10.0, 0.0)));
+    let (apart, together) =
+        (steps_to_answer(|number| at(8.0 + number / 10.0, 0.0)), steps_to_answer(|_| at(10.0, 0.0)));
     assert!(together > 3 && apart > 2 * together, "{apart} {together}");
 }
 
@@ -123,16 +135,23 @@ proptest! {
 #[ignore = "needs the Moving AI benchmark maps"]
 fn every_benchmark_trip_is_made_and_is_nearly_the_shortest() {
     let folder = std::path::PathBuf::from(std::env::var("MAPS").unwrap());
-    let maps: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "map").collect();
+    let maps: Vec<_> = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().unwrap() == "map")
+        .collect();
     assert!(!maps.is_empty());
     for path in maps {
         let text = std::fs::read_to_string(&path).unwrap();
         let rows: Vec<_> = text.lines().skip(4).map(str::as_bytes).collect();
         let blocked: Vec<_> = rows.concat().iter().map(|cell| b"@OTW".contains(cell)).collect();
         let mut sim = traveller(0.3).map(Map::new(rows[0].len(), blocked.clone())).build().unwrap();
-        let scenario = std::fs::read_to_string(path.to_string_lossy().replace(".map", "-even-1.scen")).unwrap();
+        let scenario =
+            std::fs::read_to_string(path.to_string_lossy().replace(".map", "-even-1.scen")).unwrap();
         let trip = |line: &str| {
-            let numbers: Vec<f32> = line.split_whitespace().skip(4).map(|word| word.parse().unwrap()).collect();
+            let numbers: Vec<f32> =
+                line.split_whitespace().skip(4).map(|word| word.parse().unwrap()).collect();
             let id = sim.spawn("it", at(numbers[0] + 0.5, numbers[1] + 0.5)).unwrap();
             sim.set_target(id, at(numbers[2] + 0.5, numbers[3] + 0.5)).unwrap();
             (id, position(&sim, id), 0.0, numbers[4])
@@ -146,8 +165,13 @@ fn every_benchmark_trip_is_made_and_is_nearly_the_shortest() {
         });
         assert_eq!(emitted(&events, "arrived").len(), trips.len(), "{path:?}");
         let ratios = |least: f32| trips.iter().filter(move |trip| trip.3 > least).map(|trip| trip.2 / trip.3);
-        let (mean, worst) = (ratios(0.0).sum::<f32>() / ratios(0.0).count() as f32, ratios(5.0).fold(0.0, f32::max));
-        println!("{path:?}: {} trips, mean {mean:.3}, worst {worst:.3}, {} corrections", trips.len(), sim.telemetry().corrections);
+        let (mean, worst) =
+            (ratios(0.0).sum::<f32>() / ratios(0.0).count() as f32, ratios(5.0).fold(0.0, f32::max));
+        println!(
+            "{path:?}: {} trips, mean {mean:.3}, worst {worst:.3}, {} corrections",
+            trips.len(),
+            sim.telemetry().corrections
+        );
         assert!(mean <= 1.05 && worst <= 1.25);
     }
 }

@@ -6,13 +6,16 @@ use crate::support::*;
 
 /// Runs `body`, which makes its own assertions, as the `think` of an agent at the origin.
 fn assert_in_lua(body: &str, prepare: impl FnOnce(&mut Simulation)) {
-    let (mut sim, _) = lone(brain(&format!("return brain {{ think = function(me) {body} me:emit('done') end }}")));
+    let (mut sim, _) =
+        lone(brain(&format!("return brain {{ think = function(me) {body} me:emit('done') end }}")));
     prepare(&mut sim);
     assert_eq!(emitted(&run(&mut sim, 2.0 / 60.0), "done").len(), 2);
 }
 
 fn company(sim: &mut Simulation) {
-    for (behaviour, place) in [("player", at(2.0, 0.0)), ("decoy_wolf", at(0.0, -3.0)), ("player", at(30.0, 0.0))] {
+    for (behaviour, place) in
+        [("player", at(2.0, 0.0)), ("decoy_wolf", at(0.0, -3.0)), ("player", at(30.0, 0.0))]
+    {
         sim.spawn(behaviour, place).unwrap();
     }
 }
@@ -112,7 +115,13 @@ fn hooks_run_in_order_and_a_handler_re_enters_its_state() {
           b = { enter = note('enter b'), think = note('think b', 'b'), steer = count, on = { poke = note('on', 'b') } },
         } }",
     ));
-    let log = |sim: &mut Simulation| emitted(&step(sim), "log").iter().map(|word| word.as_ref().unwrap().as_text().unwrap()).collect::<Vec<_>>().join(", ");
+    let log = |sim: &mut Simulation| {
+        emitted(&step(sim), "log")
+            .iter()
+            .map(|word| word.as_ref().unwrap().as_text().unwrap())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     assert_eq!(log(&mut sim), "enter a, brain, think a, exit a, enter b, steer 1");
     assert_eq!(log(&mut sim), "brain, think b, steer 2");
     sim.send(id, "poke", None).unwrap();
@@ -136,7 +145,10 @@ fn messages_arrive_next_step_in_order_of_sender() {
 
 #[test]
 fn thinking_is_spread_evenly_over_the_interval() {
-    let mut sim = brain("return brain { think = function(me) me:emit('thought') end }").set("it.think_interval", "0.1").build().unwrap();
+    let mut sim = brain("return brain { think = function(me) me:emit('thought') end }")
+        .set("it.think_interval", "0.1")
+        .build()
+        .unwrap();
     (0..60).for_each(|_| _ = sim.spawn("it", Vec3::ZERO).unwrap());
     assert!((0..12).all(|_| step(&mut sim).len() == 10));
 }
@@ -165,8 +177,14 @@ fn speed_scale_an_entrys_speed_and_face_take_effect() {
 #[test]
 fn a_childs_keys_beat_its_parents_and_a_longer_key_beats_a_shorter() {
     let files = [
-        ("scripts/recipes/tell.lua", "return recipe { params = { a = 0, b = 0, c = 0 }, desire = function(me, p) me:emit('p', vec(p.a, p.b, p.c)) end }"),
-        ("behaviours/parent.ron", r#"(script: "tell", tags: ["old"], params: { "main.tell.a": 1, "main.tell.b": 2, "tell.b": 9, "c": 9 })"#),
+        (
+            "scripts/recipes/tell.lua",
+            "return recipe { params = { a = 0, b = 0, c = 0 }, desire = function(me, p) me:emit('p', vec(p.a, p.b, p.c)) end }",
+        ),
+        (
+            "behaviours/parent.ron",
+            r#"(script: "tell", tags: ["old"], params: { "main.tell.a": 1, "main.tell.b": 2, "tell.b": 9, "c": 9 })"#,
+        ),
         ("behaviours/it.ron", r#"(extends: "parent", params: { "a": 3 })"#),
     ];
     let later = [("behaviours/parent.ron", r#"(extends: "parent", params: { "c": 4 })"#)];
@@ -178,14 +196,19 @@ fn a_childs_keys_beat_its_parents_and_a_longer_key_beats_a_shorter() {
 #[test]
 fn variation_is_per_agent_within_its_spread_and_survives_a_reload() {
     let files = [
-        ("scripts/brains/it.lua", "return brain { params = { size = 10 }, think = function(me, p) me.memory.size = p.size end }"),
+        (
+            "scripts/brains/it.lua",
+            "return brain { params = { size = 10 }, think = function(me, p) me.memory.size = p.size end }",
+        ),
         ("behaviours/it.ron", r#"(script: "it", vary: { "vehicle.max_speed": 0.25, "params.size": 0.1 })"#),
     ];
     let mut sim = pack(&files).build().unwrap();
     (0..50).for_each(|_| _ = sim.spawn("it", Vec3::ZERO).unwrap());
     let traits = |sim: &mut Simulation| {
         sim.step();
-        sim.agents().map(|agent| (agent.vehicle().max_speed, number(sim, agent.id(), "size"))).collect::<Vec<_>>()
+        sim.agents()
+            .map(|agent| (agent.vehicle().max_speed, number(sim, agent.id(), "size")))
+            .collect::<Vec<_>>()
     };
     let before = traits(&mut sim);
     assert!(before.iter().all(|(speed, size)| (3.0..=5.0).contains(speed) && (9.0..=11.0).contains(size)));
@@ -199,8 +222,13 @@ fn an_error_costs_one_entry_for_one_agent_and_is_reported_once() {
     let mut sim = brain("return brain { steer = priority {\nfunction(me) return vec(me.id == 1 and 0 / 0 or 4, 0) end,\nfunction() return vec(0, 4) end } }").build().unwrap();
     (0..2).for_each(|_| _ = sim.spawn("it", Vec3::ZERO).unwrap());
     let events: Vec<_> = (0..60).flat_map(|_| step(&mut sim)).collect();
-    assert!(matches!(&events[..], [Event::ScriptError { diagnostic, .. }] if diagnostic.line() == Some(2) && diagnostic.message().contains("NaN")));
-    assert_eq!(sim.agents().map(|agent| agent.velocity().round()).collect::<Vec<_>>(), [at(4.0, 0.0), at(0.0, 4.0)]);
+    assert!(
+        matches!(&events[..], [Event::ScriptError { diagnostic, .. }] if diagnostic.line() == Some(2) && diagnostic.message().contains("NaN"))
+    );
+    assert_eq!(
+        sim.agents().map(|agent| agent.velocity().round()).collect::<Vec<_>>(),
+        [at(4.0, 0.0), at(0.0, 4.0)]
+    );
 }
 
 #[test]
@@ -217,7 +245,9 @@ fn a_mistake_in_a_running_script_is_named_with_its_line() {
         ("return os.time()", "`os` is not available"),
         ("me.path = 'nowhere'", "there is no path `nowhere`"),
     ] {
-        let (mut sim, _) = lone(brain(&format!("return brain {{ params = {{ size = 1 }},\nthink = function(me, p)\n{mistake}\nend }}")));
+        let (mut sim, _) = lone(brain(&format!(
+            "return brain {{ params = {{ size = 1 }},\nthink = function(me, p)\n{mistake}\nend }}"
+        )));
         let events = step(&mut sim);
         let fault = faults(&events)[0];
         assert!(fault.line() == Some(3) && fault.to_string().contains(expected), "{fault}");
@@ -226,7 +256,10 @@ fn a_mistake_in_a_running_script_is_named_with_its_line() {
 
 #[test]
 fn a_pack_may_replace_what_built_in_files_lean_on() {
-    let files = [("scripts/recipes/wander.lua", "return recipe { desire = function() return vec(1, 0) end }"), ("scripts/brains/deer.lua", "return brain { steer = 'wander' }")];
+    let files = [
+        ("scripts/recipes/wander.lua", "return recipe { desire = function() return vec(1, 0) end }"),
+        ("scripts/brains/deer.lua", "return brain { steer = 'wander' }"),
+    ];
     let mut sim = pack(&files).build().unwrap();
     let id = sim.spawn("skittish_deer", Vec3::ZERO).unwrap();
     run(&mut sim, 1.0);

@@ -56,7 +56,12 @@ pub fn step(sim: &mut Simulation) -> Vec<Event> {
 }
 
 pub fn faults(events: &[Event]) -> Vec<&Diagnostic> {
-    events.iter().filter_map(|event| if let Event::ScriptError { diagnostic, .. } = event { Some(diagnostic) } else { None }).collect()
+    events
+        .iter()
+        .filter_map(
+            |event| if let Event::ScriptError { diagnostic, .. } = event { Some(diagnostic) } else { None },
+        )
+        .collect()
 }
 
 pub fn emitted(events: &[Event], wanted: &str) -> Vec<Option<Value>> {
@@ -76,13 +81,20 @@ pub fn speed(sim: &Simulation, id: AgentId) -> f32 {
 }
 
 pub fn number(sim: &Simulation, id: AgentId, key: &str) -> f64 {
-    sim.agent(id).unwrap().memory(key).and_then(Value::as_number).unwrap_or_else(|| panic!("no number `{key}`"))
+    sim.agent(id)
+        .unwrap()
+        .memory(key)
+        .and_then(Value::as_number)
+        .unwrap_or_else(|| panic!("no number `{key}`"))
 }
 
 /// The least distance between two agents' centres.
 pub fn least_gap(sim: &Simulation) -> f32 {
     let places: Vec<_> = sim.agents().map(|agent| agent.position()).collect();
-    (0..places.len()).flat_map(|a| (0..a).map(move |b| (a, b))).map(|(a, b)| places[a].distance(places[b])).fold(f32::MAX, f32::min)
+    (0..places.len())
+        .flat_map(|a| (0..a).map(move |b| (a, b)))
+        .map(|(a, b)| places[a].distance(places[b]))
+        .fold(f32::MAX, f32::min)
 }
 
 pub struct Folder(tempfile::TempDir);
@@ -137,7 +149,8 @@ impl Ran {
 }
 
 pub fn moonsteer(folder: impl AsRef<Path>, arguments: &[&str]) -> Ran {
-    let output = Command::new(env!("CARGO_BIN_EXE_moonsteer")).current_dir(folder).args(arguments).output().unwrap();
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_moonsteer")).current_dir(folder).args(arguments).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
 }

@@ -8,7 +8,7 @@ use crate::script::session::Session;
 use crate::script::values::{number, optional_number, wrong};
 
 /// The arguments that all three begin with.
-#[inline]
+#[inline(always)]
 fn radius_and_tag<'a>(
     session: &Session<'a>,
     stack: Stack,
@@ -59,6 +59,6 @@ pub(super) fn flock(session: &Session, stack: Stack) -> Outcome {
         }
     };
     stack.push_number(flock.count as f64);
-    [flock.centre, flock.velocity, flock.push].into_iter().for_each(|vector| stack.push_vector(vector));
+    stack.push_vectors([flock.centre, flock.velocity, flock.push]);
     Ok(4)
 }

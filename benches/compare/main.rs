@@ -1,0 +1,46 @@
+//! `cargo bench`: moonsteer beside its peers, as ratios within one run.
+//!
+//! Name sections to run only those, as in `cargo bench -- flocks circle`.
+
+mod peers;
+mod speed;
+mod steadiness;
+mod workloads;
+
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<std::alloc::System> = &INSTRUMENTED_SYSTEM;
+
+/// Prints a figure, and whether it is within its target.
+fn report(what: &str, figure: f64, target: std::ops::RangeInclusive<f64>, detail: String) {
+    let limit = if *target.start() > 0.0 {
+        format!("at least {}", target.start())
+    } else {
+        format!("at most {}", target.end())
+    };
+    println!(
+        "{what:<46} {figure:>8.2}  {:<7}{limit:<15} {detail}",
+        if target.contains(&figure) { "met" } else { "MISSED" }
+    );
+}
+
+fn main() {
+    let sections: [(&str, fn()); 9] = [
+        ("flocks", speed::flocks),
+        ("circle", speed::circle),
+        ("scale", speed::scale),
+        ("threads", speed::threads),
+        ("awkward", speed::awkward_worlds),
+        ("memory", steadiness::memory),
+        ("spikes", steadiness::spikes),
+        ("orders", steadiness::orders),
+        ("reload", steadiness::reload),
+    ];
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (_, section) in
+        sections.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    {
+        section();
+    }
+}

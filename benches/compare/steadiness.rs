@@ -1,0 +1,125 @@
+//! Memory, long frames and reloading.
+
+use std::time::Duration;
+
+use moonsteer::{Event, Map, Simulation, Vec3};
+
+use crate::workloads::{PACK, cost, flock, flock_with, median, seconds};
+use crate::{ALLOCATOR, report};
+
+/// Lua's memory comes from the same allocator.
+fn held() -> f64 {
+    let stats = ALLOCATOR.stats();
+    stats.bytes_allocated as f64 - stats.bytes_deallocated as f64
+}
+
+fn worst(times: &[f64]) -> f64 {
+    times.iter().copied().fold(0.0, f64::max)
+}
+
+pub fn memory() {
+    let before = held();
+    let mut sim = flock("catalogue_boid", 100_000, 1);
+    report("bytes an agent, at 100,000", (held() - before) / 1e5, 0.0..=1024.0, String::new());
+    let (settled, steps) = (held(), std::env::var("STEPS").map_or(100, |steps| steps.parse().unwrap()));
+    cost(&mut sim, steps);
+    report(
+        &format!("memory after / before {steps} steps of 100,000"),
+        (held() - before) / (settled - before),
+        0.0..=1.05,
+        String::new(),
+    );
+
+    let mut sim = flock("own_boid", 100, 1);
+    let mut reload = |times| {
+        (0..times).for_each(|_| (sim.reload().unwrap(), sim.step(), drop(sim.drain_events())).0);
+        held()
+    };
+    let (early, late) = (reload(10), reload(1000));
+    report("kilobytes gained in 1,000 reloads", (late - early).max(0.0) / 1e3, 0.0..=100.0, String::new());
+}
+
+/// Two equal runs, and the lesser time for each step: that drops the machine's own hiccups.
+fn step_times(steps: usize, make: impl Fn() -> Simulation) -> [Vec<f64>; 2] {
+    let [first, second] = [(); 2].map(|()| {
+        let mut sim = make();
+        (0..steps).map(|_| seconds(|| sim.step())).collect::<Vec<_>>()
+    });
+    [first.iter().zip(second).map(|(first, second)| first.min(second)).collect(), first]
+}
+
+fn report_spikes(what: &str, [steady, raw]: [Vec<f64>; 2], most: f64) {
+    let detail =
+        format!("median {:.2} ms; {:.2} in one run alone", median(&steady) * 1e3, worst(&raw) / median(&raw));
+    report(what, worst(&steady) / median(&steady), 0.0..=most, detail);
+}
+
+pub fn spikes() {
+    report_spikes("slowest / median of 1,000 steps", step_times(1000, || flock("own_boid", 10_000, 1)), 2.0);
+}
+
+/// The layout of Moving AI's warehouse-10-20-10-2-1: 10 by 20 shelves of 10 by 2, a cell apart.
+pub fn orders() {
+    let is_blocked = |x: usize, y: usize| {
+        x == 0
+            || x == 160
+            || y == 0
+            || y == 62
+            || ((26..135).contains(&x) && (x - 26) % 11 < 10 && (2..61).contains(&y) && (y - 2) % 3 < 2)
+    };
+    let cells = || (0..63).flat_map(|y| (0..161).map(move |x| (x, y)));
+    let free: Vec<_> = cells()
+        .filter(|&(x, y)| !is_blocked(x, y))
+        .map(|(x, y)| Vec3::new(x as f32 + 0.5, y as f32 + 0.5, 0.0))
+        .collect();
+    let ordered = || {
+        let map = Map::new(161, cells().map(|(x, y)| is_blocked(x, y)).collect::<Vec<_>>());
+        let (mut sim, mut random) =
+            (Simulation::builder().map(map).build().unwrap(), fastrand::Rng::with_seed(1));
+        for _ in 0..1000 {
+            let id = sim.spawn("traveller", free[random.usize(..free.len())]).unwrap();
+            sim.set_target(id, free[random.usize(..free.len())]).unwrap();
+        }
+        sim
+    };
+    report_spikes("1,000 orders at once: slowest / median step", step_times(600, ordered), 5.0);
+    let mut sim = ordered();
+    while sim.telemetry().routes < 900 {
+        sim.step();
+    }
+    println!("{:<46} {:>8}", "steps until 900 of them have routes", sim.steps());
+}
+
+pub fn reload() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("behaviours")).unwrap();
+    let save = |speed: f32| {
+        let text = format!(r#"(extends: "catalogue_boid", vehicle: (max_speed: {speed}))"#);
+        std::fs::write(folder.path().join("behaviours/it.ron"), text).unwrap();
+    };
+    save(4.0);
+    let mut sim =
+        flock_with(Simulation::builder().pack(PACK).pack(folder.path()).watch(true), 10_000, |_| "it".into());
+    let step = cost(&mut sim, 30) * 1e-5;
+    let (mut delays, mut swaps) = (Vec::new(), Vec::new());
+    for speed in (1..=15u8).map(|round| 1.0 / f32::from(round)) {
+        delays.push(seconds(|| {
+            save(speed);
+            while sim.agents().any(|agent| agent.velocity().length() > speed * 1.001) {
+                sim.step();
+            }
+        }));
+        save(speed * 1.0005);
+        std::thread::sleep(Duration::from_millis(200));
+        drop(sim.drain_events());
+        swaps.push(seconds(|| _ = sim.advance(0.0)));
+        assert!(sim.drain_events().eq([Event::Reloaded]));
+    }
+    report(
+        "ms from a save to changed motion, 10,000 agents",
+        median(&delays) * 1e3,
+        0.0..=100.0,
+        format!("worst {:.0}", worst(&delays) * 1e3),
+    );
+    report("swapping under 10,000 agents / a step", median(&swaps) / step, 0.0..=1.0, String::new());
+}

@@ -1,0 +1,65 @@
+use std::time::Instant;
+
+use moonsteer::glam::Vec2;
+use moonsteer::{Bounds, Builder, Edge, Simulation, Vec3};
+
+pub const PACK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/contract");
+pub const WARM_UP: usize = 10;
+pub const TIMED: usize = 60;
+
+/// The side of a square that holds `count` agents at 0.1 a square metre.
+pub fn side(count: usize) -> f32 {
+    (count as f32 * 10.0).sqrt()
+}
+
+/// Seeded positions in that square, each with a velocity of 2.
+pub fn scatter(count: usize) -> impl Iterator<Item = (Vec2, Vec2)> {
+    let mut random = fastrand::Rng::with_seed(1);
+    (0..count).map(move |_| {
+        (
+            Vec2::new(random.f32(), random.f32()) * side(count),
+            Vec2::from_angle(random.f32() * std::f32::consts::TAU) * 2.0,
+        )
+    })
+}
+
+pub fn flock_with(builder: Builder, count: usize, behaviour: impl Fn(usize) -> String) -> Simulation {
+    let bounds = Bounds::new(Vec3::ZERO, Vec2::splat(side(count)).extend(0.0), Edge::Wrap);
+    let mut sim = builder.bounds(bounds).build().unwrap();
+    for (number, (position, velocity)) in scatter(count).enumerate() {
+        let id = sim.spawn(&behaviour(number), Vec3::ZERO).unwrap();
+        sim.set_motion(id, position.extend(0.0), velocity.extend(0.0)).unwrap();
+    }
+    (0..WARM_UP).for_each(|_| sim.step());
+    sim
+}
+
+pub fn flock(behaviour: &str, count: usize, threads: usize) -> Simulation {
+    flock_with(Simulation::builder().pack(PACK).threads(threads), count, |_| behaviour.into())
+}
+
+pub fn seconds(work: impl FnOnce()) -> f64 {
+    let began = Instant::now();
+    work();
+    began.elapsed().as_secs_f64()
+}
+
+/// Nanoseconds for each agent in each of the next `steps`.
+pub fn cost(sim: &mut Simulation, steps: usize) -> f64 {
+    let cost = seconds(|| (0..steps).for_each(|_| sim.step())) * 1e9 / (steps * sim.agent_count()) as f64;
+    assert_eq!(sim.telemetry().script_errors, 0);
+    cost
+}
+
+/// The least of three rounds of each figure. Taking turns shares out the machine's moods.
+pub fn best<const N: usize>(round: impl Fn() -> [f64; N]) -> [f64; N] {
+    (0..3)
+        .map(|_| round())
+        .fold([f64::MAX; N], |best, round| std::array::from_fn(|at| best[at].min(round[at])))
+}
+
+pub fn median(values: &[f64]) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[sorted.len() / 2]
+}

@@ -1,0 +1,159 @@
+use crate::support::*;
+
+#[test]
+fn every_shipped_scene_meets_its_expectations() {
+    let ran = moonsteer(ROOT, &["test", "examples/scenes"]);
+    assert!(ran.code == 0 && !ran.out.contains("(0 expectations)"), "{}{}", ran.out, ran.err);
+}
+
+#[test]
+fn the_shipped_pack_has_no_errors_or_warnings() {
+    assert_eq!(moonsteer(ROOT, &["check"]).out, ".: 0 errors, 0 warnings\n");
+}
+
+#[test]
+fn new_writes_a_pack_that_works_and_overwrites_nothing() {
+    let folder = Folder::with(&[]);
+    assert_eq!(folder.moonsteer("new mod").code, 0);
+    assert_eq!(folder.moonsteer("check mod").out, "mod: 0 errors, 0 warnings\n");
+    assert_eq!(moonsteer(folder.join("mod"), &["test"]).code, 0);
+    assert_eq!(folder.moonsteer("test mod").code, 0);
+    folder.write("mod/README.md", "mine");
+    assert_eq!((folder.moonsteer("new mod").code, folder.read("mod/README.md")), (1, "mine".into()));
+}
+
+#[test]
+fn check_reports_everything_at_once() {
+    let ran = Folder::with(&[
+        ("behaviours/a.ron", "(vehicle: (mas: 1, radius: -1))"),
+        ("behaviours/b.ron", r#"(script: "idle", weights: { "seek": 2 })"#),
+        ("scenes/c.ron", "(stepz: 1)"),
+        ("scripts/recipes/broken.lua", "return recipe {"),
+        ("scripts/recipes/number.lua", "return recipe { desire = function() return 5 end }"),
+        ("scripts/brains/late.lua", "return brain { start = 'a', states = { a = {},\nb = { think = function() return 'c' end } } }"),
+        ("scripts/brains/idle.lua", "local count = 0\nreturn brain { think = function() count += 1 end,\nsteer = budget { 'seek', priority { 'wander', 'flee' } } }"),
+    ])
+    .moonsteer("check");
+    for expected in [
+        "no field `mas`",
+        "`radius` must be at least 0",
+        "no field `stepz`",
+        "broken.lua:1",
+        "not a number",
+        "late.lua:2",
+        "takes no share over 1",
+        "`flee` can never run",
+        "`count` is a module-level local",
+    ] {
+        assert!(ran.err.contains(expected), "{expected}: {}", ran.err);
+    }
+    assert_eq!((ran.code, &*ran.out), (1, ".: 6 errors, 3 warnings\n"));
+}
+
+#[test]
+fn each_expectation_can_fail_and_says_who_when_and_by_how_much() {
+    for (expectation, expected) in [
+        (
+            "Arrives(agent: \"a\", within: 0.1, by: 1)",
+            "`a` (agent 0) came no nearer than 3.967 m by 1.00 s, at 1.00 s",
+        ),
+        ("Overshoot(agent: \"a\", at_most: 1)", "overshot by 1.9"),
+        ("Overshoot(agent: \"a\", at_least: 9)", "under the limit of 9"),
+        ("NoCorrections", "`b` (agent 1) had"),
+        ("NoStalls", "`b` (agent 1) was stalled"),
+        ("Separation(at_least: 2)", "1.000 m from another, at 0.00 s"),
+        ("Overlap(at_most: 0)", "overlapped another by 0.300 m"),
+        ("ReachesState(agent: \"a\", state: \"run\")", "never in the state `run`"),
+        ("Emits(agent: \"a\", name: \"arrived\")", "never emitted"),
+        ("SideSwitches(agent: \"c\", at_most: 0)", "switched sides"),
+        ("AtRest", "moved at"),
+        ("Speed(at_most: 3)", "1.000 over the limit of 3"),
+        ("Aligned(at_least: 0.99)", "aligned by"),
+        ("Inside(area: (min: (0, 0), max: (1, 1)))", "outside the area"),
+        ("AtRest(from: 99)", "never checked"),
+    ] {
+        let scene = format!(
+            r#"(obstacles: [Wall(from: (-2, -1), to: (-2, 5))], expect: [{expectation}], agents: [
+                (name: "a", behaviour: "seeker", target: Point((6, 0))),
+                (name: "b", behaviour: "seeker", position: (0, 1), target: Point((-6, 1))),
+                (name: "c", behaviour: "seeker", position: (0, 20), velocity: (0, 4), target: Point((30, 20))),
+                (behaviour: "player", position: (3, 0.5))])"#
+        );
+        let folder = Folder::with(&[("scenes/it.ron", &scene)]);
+        let ran = folder.moonsteer("test");
+        assert!(ran.code == 1 && ran.err.contains(expected), "{expectation}: {}", ran.err);
+    }
+}
+
+#[test]
+fn exit_codes_tell_bad_files_from_bad_usage() {
+    let folder = Folder::with(&[
+        ("scripts/recipes/bad.lua", "return recipe { desire = error }"),
+        ("behaviours/seeker.ron", r#"(script: "bad")"#),
+    ]);
+    for (arguments, code) in [
+        ("run meadow --steps 1", 0),
+        ("run seek", 1),
+        ("run nowhere", 1),
+        ("run meadow --pack nowhere", 1),
+        ("run meadow --set deer.weights.nothing=1", 1),
+        ("run meadow --resume nothing", 1),
+        ("test", 1),
+        ("run", 2),
+        ("run meadow --dt 0", 2),
+        ("run meadow --threads 0", 2),
+        ("run meadow --set nonsense", 2),
+        ("run meadow --explain nobody", 2),
+        ("run meadow --picture x.jpg", 2),
+    ] {
+        assert_eq!(folder.moonsteer(arguments).code, code, "{arguments}");
+    }
+}
+
+#[test]
+fn set_reaches_the_agents() {
+    let trace =
+        Folder::with(&[]).moonsteer("run seek --steps 1 --trace - --set seeker.vehicle.max_speed=1.5").json();
+    assert_eq!(trace[1]["agents"][0]["velocity"][0], 1.5);
+}
+
+#[test]
+fn explain_shows_shares_starvation_and_state_changes() {
+    let folder = Folder::with(&[]);
+    let obstacle = folder.moonsteer("run obstacle --explain a").out;
+    assert!(
+        ["abstained", "starved", "share 1.00", "wish (6.00, 0.00)"]
+            .iter()
+            .all(|word| obstacle.contains(word))
+    );
+    assert!(folder.moonsteer("run guard --steps 400 --explain guard").out.contains("state: patrol -> chase"));
+}
+
+#[test]
+fn pictures_are_drawn() {
+    let folder = Folder::with(&[]);
+    for (name, signature) in [("a.png", &b"\x89PNG"[..]), ("a.GIF", b"GIF89a")] {
+        assert_eq!(folder.moonsteer(&format!("run meadow --steps 30 --picture {name}")).code, 0);
+        let bytes = std::fs::read(folder.join(name)).unwrap();
+        assert!(bytes.starts_with(signature) && bytes.len() > 10_000);
+    }
+}
+
+#[test]
+fn the_three_personalities_differ_visibly() {
+    let trace = Folder::with(&[]).moonsteer("run personalities --trace -").json();
+    let first_run = |behaviour: &str| {
+        let runs = |line: &&serde_json::Value| {
+            line["agents"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|agent| agent["behaviour"] == behaviour && agent["state"] == "run")
+        };
+        trace.iter().find(runs).map_or(f64::MAX, |line| line["time"].as_f64().unwrap())
+    };
+    assert!(
+        first_run("skittish_deer") + 1.0 < first_run("deer")
+            && first_run("deer") + 1.0 < first_run("bold_deer")
+    );
+}

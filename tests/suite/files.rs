@@ -1,0 +1,192 @@
+//! Files as people save them: either the same result as a clean file, or file, line and cause.
+
+use crate::support::*;
+
+const BRAIN: &str = "-- Ambles.\nlocal pace = require(\"lib.pace\")\nreturn brain {\n  params = { word = \"a\" },\n  steer = blend { { \"wander\", speed = pace }, \"separation\" },\n}\n";
+const BEHAVIOUR: &str = "// Ambles.\n(\n  script: \"it\",\n  vehicle: (max_speed: 3.0),\n  weights: { \"wander\": 0.5 },\n  params: { \"word\": \"a\" }\n)\n";
+const SCENE: &str = "// Ambles.\n(\n  steps: 30,\n  map: \"room.map\",\n  agents: [(behaviour: \"it\", count: 3, position: (1.0, 1.0))]\n)\n";
+const MAP: &str = "type octile\nheight 2\nwidth 3\nmap\n..@\n...\n";
+const FILES: [(&str, &str); 5] = [
+    ("scripts/brains/it.lua", BRAIN),
+    ("scripts/lib/pace.lua", "return 0.5\n"),
+    ("behaviours/it.ron", BEHAVIOUR),
+    ("scenes/it.ron", SCENE),
+    ("scenes/room.map", MAP),
+];
+
+fn hash_after(change: impl Fn(&str, &str) -> (String, String)) -> String {
+    let folder = Folder::with(&[]);
+    for (name, text) in FILES.map(|(name, text)| change(name, text)) {
+        folder.write(&format!("mön pack 群/{name}"), text);
+    }
+    for stray in [
+        "behaviours/it.ron~",
+        "behaviours/.it.ron.swp",
+        "behaviours/._it.ron",
+        "behaviours/4913",
+        "scripts/brains/.#it.lua",
+        "scripts/it.lua.bak",
+    ] {
+        folder.write(&format!("mön pack 群/{stray}"), b"\xff not a file of ours");
+    }
+    moonsteer(folder.path(), &["run", "it", "--pack", "mön pack 群", "--json"]).hash()
+}
+
+#[test]
+fn the_ways_that_editors_save_change_nothing() {
+    let clean = hash_after(|name, text| (name.into(), text.into()));
+    let rewrites: [fn(&str) -> String; 9] = [
+        |text| format!("\u{feff}{text}"),
+        |text| text.replace('\n', "\r\n"),
+        |text| text.trim_end().into(),
+        |text| text.replace("  ", "\t"),
+        |text| text.replace('\n', " \n\n"),
+        |text| text.replace("Ambles", "Flâne 散歩").replace("\"a\"", "\"ä😀\""),
+        |text| text.replace(".0", "").replace("\n)", ",\n)"),
+        |text| {
+            text.replace("(\n  script: \"it\"", "Behaviour(script: Some(\"it\")")
+                .replace("(\n  steps: 30", "Scene(steps: Some(30)")
+        },
+        |text| {
+            text.replace("-- Ambles.", "#!/usr/bin/env lua")
+                .replace("// Ambles.", "#![enable(implicit_some)]")
+        },
+    ];
+    for rewrite in rewrites {
+        assert_eq!(hash_after(|name, text| (name.into(), rewrite(text))), clean, "{}", rewrite(BEHAVIOUR));
+    }
+    assert_eq!(
+        hash_after(|name, text| (name.replace(".ron", ".RON").replace(".lua", ".LUA"), text.into())),
+        clean
+    );
+}
+
+/// In `file`, replacing one text with another must give an error on that line with that cause.
+fn assert_refused(file: &str, cases: &[(&str, &str, usize, &str)]) {
+    let (_, clean) = FILES.iter().find(|(name, _)| *name == file).unwrap();
+    for &(old, new, line, cause) in cases {
+        assert!(clean.contains(old), "{old}");
+        let folder = Folder::with(&FILES);
+        folder.write(
+            file,
+            clean
+                .replacen(old, new, 1)
+                .replace('¿', "\0")
+                .bytes()
+                .map(|byte| if byte == 0 { 0xe9 } else { byte })
+                .collect::<Vec<_>>(),
+        );
+        let ran = folder.moonsteer("run it");
+        assert!(
+            ran.code == 1 && ran.err.contains(&format!("{file}:{line}:")) && ran.err.contains(cause),
+            "{new}: {}",
+            ran.err
+        );
+    }
+}
+
+#[test]
+fn a_wrong_behaviour_file_is_explained() {
+    assert_refused(
+        "behaviours/it.ron",
+        &[
+            ("3.0", "3,5", 4, "decimal comma"),
+            ("0.5", "0,5", 5, "decimal comma"),
+            ("0.5 }", "0.5, \"wander\": 1 }", 5, "duplicate key `wander`"),
+            ("  weights", "  script: \"it\", weights", 5, "duplicate key `script`"),
+            ("vehicle", "vehical", 4, "did you mean `vehicle`?"),
+            ("max_speed", "maxSpeed", 4, "did you mean `max_speed`?"),
+            ("\"wander\"", "\"wandr\"", 5, "did you mean `wander`?"),
+            ("\"word\"", "\"wander.jiter\"", 6, "did you mean `wander.jitter`?"),
+            ("\"word\": \"a\"", "\"wander.jitter\": -1", 6, "at least 0"),
+            ("\"a\"", "3", 6, "must be a string"),
+            ("3.0", "NaN", 4, "finite"),
+            ("3.0", "inf", 4, "finite"),
+            ("3.0", "1e39", 4, "finite"),
+            ("max_speed: 3.0", "mass: -1", 4, "at least"),
+            ("max_speed: 3.0", "radius: -1", 4, "at least 0"),
+            ("3.0", "\"3\"", 4, "remove the quotes"),
+            ("\"it\"", "it", 3, "double quotes"),
+            ("\"it\"", "\"seeek\"", 3, "did you mean `seek`?"),
+            ("script:", "extends:", 3, "cycle"),
+            ("3.0),", "3.0)", 5, "not valid RON"),
+            ("\"a\"", "\"caf¿\"", 6, "UTF-8"),
+            ("3.0", &"[".repeat(9000), 4, "nested past"),
+            (BEHAVIOUR, " \n", 1, "empty"),
+        ],
+    );
+}
+
+#[test]
+fn a_wrong_script_is_explained() {
+    assert_refused(
+        "scripts/brains/it.lua",
+        &[
+            ("return brain", "local _ = brain", 6, "returns nothing"),
+            ("return brain {", "return {", 3, "must return a brain"),
+            ("steer", "stear", 5, "did you mean `steer`?"),
+            ("\"separation\"", "\"seperation\"", 5, "did you mean `separation`?"),
+            ("\"separation\"", "\"wander\"", 5, "two entries"),
+            ("speed =", "jiter =", 5, "did you mean `jitter`?"),
+            ("blend", "blnd", 5, "did you mean `blend`?"),
+            ("lib.pace", "lib.pase", 2, "did you mean `lib.pace`?"),
+            ("  params", "  start = \"mian\", params", 4, "did you mean `main`?"),
+            ("local pace", "goto done local pace", 2, "no `goto`"),
+            ("local pace", "local pace <const>", 2, "no `<const>`"),
+            ("= pace", "= 1 << 2", 5, "no bit operators"),
+            ("\"a\"", "\"caf¿\"", 4, "UTF-8"),
+            (BRAIN, "", 1, "empty"),
+        ],
+    );
+    assert_refused(
+        "scripts/lib/pace.lua",
+        &[("0.5", "require(\"brains.it\")", 1, "cycle"), ("0.5", "nil + 1", 1, "arithmetic")],
+    );
+}
+
+#[test]
+fn a_wrong_scene_or_map_is_explained() {
+    assert_refused(
+        "scenes/it.ron",
+        &[
+            ("steps: 30", "dt: 0", 3, "at least"),
+            ("steps: 30", "steps: 1.5", 3, "whole number"),
+            ("steps: 30", "space: Plain", 3, "did you mean `Plane`?"),
+            ("steps: 30", "obstacles: [Polygon(points: [])]", 3, "at least one point"),
+            ("steps: 30", "obstacles: [Circle(center: (0, 0), radius: 1)]", 3, "did you mean `centre`?"),
+            ("steps: 30", "paths: { \"p\": (points: []) }", 3, "at least one point"),
+            ("steps: 30", "fields: { \"f\": (columns: 2, vectors: [(1, 0)]) }", 3, "whole rows"),
+            (
+                "steps: 30",
+                "timeline: [(at: 1, action: RemoveObstacle(\"door\"))]",
+                3,
+                "no standing obstacle `door`",
+            ),
+            ("steps: 30", "expect: [Arrives(agent: \"bob\")]", 3, "no agent `bob`"),
+            ("room.map", "gone.map", 4, "cannot read"),
+            ("\"it\"", "\"wolff\"", 5, "did you mean `wolf`?"),
+            ("count: 3", "count: 99999999999", 5, "over the limit"),
+            ("(1.0, 1.0)", "(1.0)", 5, "(x, y)"),
+        ],
+    );
+    assert_refused(
+        "scenes/room.map",
+        &[
+            ("...\n", "", 5, "after 1 of its 2 rows"),
+            ("...\n", "..\n", 6, "2 cells"),
+            ("...\n", "...\n...\n", 7, "more rows"),
+            ("@", "?", 5, "not a map cell"),
+            ("width 3", "width three", 3, "whole number"),
+            ("width 3", "width 999999999999", 3, "over the limit"),
+            ("map\n..@\n...\n", "", 3, "ends before"),
+        ],
+    );
+}
+
+#[test]
+fn degenerate_geometry_is_still_solid() {
+    let scene = r#"(steps: 120, obstacles: [Wall(from: (3, 0), to: (3, 0)), Polygon(points: [(3, 4), (3, 6)])],
+        agents: [(behaviour: "seeker", target: Point((9, 0))), (behaviour: "seeker", position: (0, 5), target: Point(9, 5))],
+        expect: [Corrections(at_least: 1), Inside(area: (min: (0, -1), max: (2.61, 6)))])"#;
+    assert_eq!(Folder::with(&[("it.ron", scene)]).moonsteer("test it.ron").code, 0);
+}

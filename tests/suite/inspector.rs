@@ -1,0 +1,150 @@
+//! The inspector's server, as a client of the test's own simulation. The page is tested in a browser.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use moonsteer::Simulation;
+use serde_json::{Value as Json, json};
+
+use crate::support::*;
+
+const IT: &str =
+    "\u{feff}// Mine.\r\n(\r\n\tscript: \"arrive\", // why not\r\n\tparams: { \"slow_radius\": 3 },\r\n)";
+
+fn host(sim: &Simulation) -> String {
+    sim.inspector_address().unwrap().trim_start_matches("http://").trim_end_matches('/').into()
+}
+
+/// Sends a request while the simulation runs, and returns the status and the body.
+fn exchange(sim: &mut Simulation, head: String, body: String) -> (u16, Vec<u8>) {
+    let mut stream = TcpStream::connect(host(sim)).unwrap();
+    let client = std::thread::spawn(move || {
+        write!(stream, "{head}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len())
+            .unwrap();
+        let mut reply = Vec::new();
+        stream.read_to_end(&mut reply).unwrap();
+        reply
+    });
+    while !client.is_finished() {
+        sim.advance(0.001);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    let reply = client.join().unwrap();
+    let start = reply.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap() + 4;
+    (String::from_utf8_lossy(&reply[9..12]).parse().unwrap(), reply[start..].to_vec())
+}
+
+fn ask(sim: &mut Simulation, commands: Json) -> Json {
+    let head = format!("POST /api HTTP/1.1\r\nHost: {}\r\nContent-Type: application/json", host(sim));
+    let (_, body) = exchange(sim, head, json!({ "commands": commands }).to_string());
+    serde_json::from_slice(&body[4..4 + u32::from_le_bytes(body[..4].try_into().unwrap()) as usize]).unwrap()
+}
+
+fn set(path: &str, value: f64) -> Json {
+    json!({ "do": "set", "path": path, "value": value })
+}
+
+fn tuned() -> (Folder, Simulation) {
+    let folder = Folder::with(&[("pack/behaviours/it.ron", IT)]);
+    let (sim, _) = lone(Simulation::builder().pack(folder.join("pack")).inspector(0));
+    (folder, sim)
+}
+
+#[test]
+fn only_its_own_host_and_origin_are_answered() {
+    let (_, mut sim) = tuned();
+    let own = host(&sim);
+    for (headers, status) in [
+        (format!("Host: {own}\r\nOrigin: http://{own}"), 200),
+        (format!("Host: {own}\r\nOrigin: http://example.invalid"), 403),
+        (format!("Host: {own}\r\nOrigin: null"), 403),
+        (format!("Host: {own}.example.invalid"), 403),
+    ] {
+        assert_eq!(
+            exchange(&mut sim, format!("GET / HTTP/1.1\r\n{headers}"), String::new()).0,
+            status,
+            "{headers}"
+        );
+    }
+}
+
+#[test]
+fn a_client_that_goes_silent_holds_nothing_up_and_a_busy_port_is_explained() {
+    let (_, mut sim) = tuned();
+    let mut silent = TcpStream::connect(host(&sim)).unwrap();
+    silent.write_all(b"POST /api HTTP/1.1\r\n").unwrap();
+    assert_eq!(ask(&mut sim, json!([]))["paused"], false);
+    let port = host(&sim).rsplit(':').next().unwrap().parse().unwrap();
+    assert!(
+        Simulation::builder()
+            .inspector(port)
+            .build()
+            .unwrap_err()
+            .to_string()
+            .contains(&format!("cannot use port {port}"))
+    );
+}
+
+#[test]
+fn saving_changes_only_the_value_and_a_built_in_behaviour_gets_an_override() {
+    let (folder, mut sim) = tuned();
+    ask(&mut sim, json!([set("it.params.slow_radius", 4.5), set("deer.vehicle.mass", 2.0)]));
+    folder.write("pack/behaviours/it.ron", IT.replace("Mine", "Edited"));
+    ask(&mut sim, json!([{ "do": "save" }]));
+    assert_eq!(folder.read("pack/behaviours/it.ron"), IT.replace("Mine", "Edited").replace('3', "4.5"));
+    assert_eq!(
+        folder.read("pack/behaviours/deer.ron"),
+        "(\n    vehicle: (mass: 2),\n    extends: \"deer\",\n)\n"
+    );
+}
+
+#[test]
+fn saving_never_overwrites_an_editors_change_to_the_same_value() {
+    let (folder, mut sim) = tuned();
+    ask(&mut sim, json!([set("it.params.slow_radius", 4.5)]));
+    folder.write("pack/behaviours/it.ron", IT.replace('3', "7"));
+    assert_eq!(ask(&mut sim, json!([{ "do": "save" }]))["unsaved"], json!([]));
+    assert_eq!(folder.read("pack/behaviours/it.ron"), IT.replace('3', "7"));
+}
+
+#[test]
+fn only_a_sliders_own_path_and_range_can_be_set() {
+    let (_, mut sim) = tuned();
+    let frame = ask(
+        &mut sim,
+        json!([set("../x.vehicle.mass", 1.0), set("it.script", 1.0), set("it.vehicle.mass", -1.0)]),
+    );
+    assert_eq!((frame["notices"].as_array().unwrap().len(), &frame["unsaved"]), (3, &json!([])));
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_never_follows_a_link_out_of_the_pack() {
+    let (folder, mut sim) = tuned();
+    folder.write("outside.ron", "()");
+    std::os::unix::fs::symlink(folder.join("outside.ron"), folder.join("pack/behaviours/deer.ron")).unwrap();
+    let frame = ask(&mut sim, json!([set("deer.vehicle.mass", 2.0), { "do": "save" }]));
+    assert_eq!((&frame["notices"][0]["failed"], &*folder.read("outside.ron")), (&json!(true), "()"));
+}
+
+#[test]
+fn looking_changes_nothing_and_a_rewind_replays_exactly() {
+    let meadow = |builder: moonsteer::Builder| {
+        let mut sim = builder.build().unwrap();
+        ["deer", "deer", "wolf"]
+            .into_iter()
+            .zip([0.0, 1.0, 6.0])
+            .for_each(|(name, x)| _ = sim.spawn(name, at(x, 0.0)).unwrap());
+        sim
+    };
+    let (mut plain, mut seen) = (meadow(Simulation::builder()), meadow(Simulation::builder().inspector(0)));
+    ask(&mut seen, json!([{ "do": "select", "id": 0 }, { "do": "pause", "paused": true }]));
+    let finish = |sim: &mut Simulation| {
+        (sim.steps()..200).for_each(|_| sim.step());
+        sim.hash()
+    };
+    assert_eq!(finish(&mut seen), finish(&mut plain));
+    let frame = ask(&mut seen, json!([{ "do": "rewind", "step": 100 }]));
+    assert!((90..=100).contains(&seen.steps()) && frame["selected"]["entries"][0]["label"] == "budget");
+    assert_eq!(finish(&mut seen), plain.hash());
+}

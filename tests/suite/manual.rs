@@ -1,0 +1,143 @@
+//! The manual says what the product does. Its Rust examples run as doctests.
+
+use std::collections::BTreeSet;
+
+use crate::support::*;
+
+fn read(path: &str) -> String {
+    std::fs::read_to_string(format!("{ROOT}/{path}")).unwrap()
+}
+
+fn pages() -> Vec<String> {
+    let docs = std::fs::read_dir(format!("{ROOT}/docs"))
+        .unwrap()
+        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    docs.filter(|name| name.ends_with(".md")).chain(["README.md".into()]).collect()
+}
+
+/// A page's code blocks: each one's language and text.
+fn blocks(page: &str) -> Vec<(&str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
+}
+
+/// Lua and RON blocks begin with their path in a comment. They are written into one pack as the
+/// page goes, `moonsteer` commands are run there, and at the end its scenes must pass.
+#[test]
+fn every_example_works() {
+    for name in pages() {
+        let (page, folder, mut has_scenes) = (read(&name), Folder::with(&[("scripts/.keep", "")]), false);
+        for (language, text) in blocks(&page) {
+            if let "lua" | "ron" = language {
+                let path = text.lines().next().unwrap().split_once(' ').unwrap().1;
+                assert!(path.ends_with(language), "{name}: {text}");
+                folder.write(path, text);
+                has_scenes |= path.starts_with("scenes/");
+            }
+            let commands = text
+                .lines()
+                .filter_map(|line| line.split('#').next()?.strip_prefix("moonsteer "))
+                .filter(|_| language == "sh");
+            for command in commands.filter(|command| {
+                ["run", "check", "test", "list", "new"].iter().any(|verb| command.starts_with(verb))
+            }) {
+                let ran = folder.moonsteer(command);
+                assert_eq!(ran.code, 0, "{name}: {command}: {}", ran.err);
+            }
+        }
+        for ran in [Some("check"), has_scenes.then_some("test")]
+            .into_iter()
+            .flatten()
+            .map(|command| folder.moonsteer(command))
+        {
+            assert!(ran.code == 0 && !ran.err.contains("warning"), "{name}: {}", ran.err);
+        }
+    }
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    for name in pages() {
+        let folder = std::path::Path::new(ROOT).join(&name).parent().unwrap().to_owned();
+        for target in read(&name).split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
+            assert!(target.starts_with("https://") || folder.join(target).exists(), "{name}: {target}");
+        }
+    }
+}
+
+#[test]
+fn the_catalogue_page_is_what_list_prints() {
+    let listing = Folder::with(&[]).moonsteer("list").out;
+    assert!(
+        read("docs/catalogue.md").contains(listing.split("\nBrains").next().unwrap()),
+        "paste in the output of `moonsteer list`"
+    );
+}
+
+#[test]
+fn the_limits_page_names_every_limit() {
+    let (limits, page) = (format!("{:#?}", moonsteer::Limits::default()), read("docs/limits.md"));
+    for (name, _) in limits.lines().filter_map(|line| line.trim().split_once(':')) {
+        assert!(page.contains(&format!("| `{name}` |")), "{name}");
+    }
+}
+
+fn quoted_names(source: &str, list: &str) -> Vec<String> {
+    let items = source
+        .split(&format!("const {list}:"))
+        .nth(1)
+        .unwrap()
+        .split_once('=')
+        .unwrap()
+        .1
+        .split("];")
+        .next()
+        .unwrap();
+    items.split('"').skip(1).step_by(2).map(String::from).collect()
+}
+
+#[test]
+fn the_type_definitions_and_the_reference_match_the_real_api() {
+    let (types, reference) = (read("types/moonsteer.lua"), read("docs/scripts.md"));
+    let fields_of = |class: &str| -> BTreeSet<String> {
+        let body = types.split(&format!("---@class {class}")).nth(1).unwrap().lines().skip(1);
+        body.map_while(|line| line.strip_prefix("---@field "))
+            .map(|line| line.split(' ').next().unwrap().into())
+            .collect()
+    };
+    let declared: BTreeSet<_> = ["Target", "Agent", "Me"].into_iter().flat_map(fields_of).collect();
+    let source = read("src/script/api/agent.rs");
+    assert_eq!(declared, ["SHARED", "PRIVATE"].iter().flat_map(|list| quoted_names(&source, list)).collect());
+
+    let globals = quoted_names(&read("src/script/sandbox.rs"), "GLOBALS");
+    let standard = "assert error getmetatable ipairs math next pairs pcall print rawequal rawget rawset require select setmetatable string table tonumber tostring type unpack xpcall";
+    let added: Vec<_> =
+        globals.iter().filter(|name| !standard.split(' ').any(|known| known == *name)).collect();
+    assert!(added.iter().all(
+        |name| types.contains(&format!("\nfunction {name}(")) || types.contains(&format!("\n{name} = "))
+    ));
+
+    let defined = types
+        .lines()
+        .filter_map(|line| line.strip_prefix("function "))
+        .map(|line| line.split('(').next().unwrap());
+    let mut reads: Vec<String> = defined.map(String::from).chain(globals.clone()).collect();
+    for (owner, names) in [
+        ("me", declared),
+        ("world", fields_of("World")),
+        ("me.path", fields_of("Path")),
+        ("me:obstacles(9)[1]", fields_of("Obstacle")),
+    ] {
+        for name in names {
+            assert!(
+                ["`", ":", "."].iter().any(|before| reference.contains(&format!("{before}{name}"))),
+                "{name}"
+            );
+            reads.push(format!("{owner}.{name}"));
+        }
+    }
+    let checks: String = reads.iter().map(|read| format!("assert({read} ~= nil, '{read}')\n")).collect();
+    let bounds = moonsteer::Bounds::new(at(-9.0, -9.0), at(9.0, 9.0), moonsteer::Edge::Wrap);
+    let (mut sim, _) = lone(brain(&format!("return brain {{ think = function(me) me.target, me.path = me, {{ me.position }}\n{checks} me:emit('done') end }}")).bounds(bounds));
+    sim.add_obstacle(moonsteer::Obstacle::Circle { centre: at(5.0, 0.0), radius: 1.0 }).unwrap();
+    assert_eq!(emitted(&run(&mut sim, 1.0 / 60.0), "done").len(), 1);
+}
