@@ -72,7 +72,7 @@ function arrival.track(me, point, velocity, slow_radius)
   return arrival.wish(me, direction(wanted), math.min(length(wanted), me.max_speed))
 end
 
---- Whether others who have stopped fill the ground between `me` and `goal`.
+--- Whether others who have all but stopped fill the ground between `me` and `goal`.
 ---@param me Me
 ---@param goal vector
 ---@param left number
@@ -81,7 +81,7 @@ local function is_crowded_out(me, goal, left)
   if not me.solid and me.avoid_horizon == 0 then return false end
   local is_blocked = false
   for _, other in ipairs(me:neighbours(me.radius * 3)) do
-    is_blocked = is_blocked or (other.speed < 0.1 * me.max_speed and distance(other.position, goal) < left - me.radius / 2)
+    is_blocked = is_blocked or (other.speed < 0.4 * me.max_speed and distance(other.position, goal) < left - me.radius / 2)
   end
   -- In a queue or a passing jam, the ground round the goal is still empty.
   if not is_blocked or left > me.radius * 100 then return false end

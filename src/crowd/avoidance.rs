@@ -61,8 +61,7 @@ impl Avoider {
     pub fn avoid(&mut self, throng: &Throng, agent: &Agent, rank: u32, acceleration: Vec3) -> Avoided {
         let (drive, mut dodge) = (agent.drive(throng.dt), agent.dodge);
         let velocity = agent.velocity.truncate();
-        let wished =
-            (velocity + acceleration.truncate() * drive.response_time).clamp_length_max(drive.max_speed);
+        let wished = drive.wished(agent.velocity, acceleration).truncate();
         let is_stuck = agent.progress.stalled_for > 0.0 && dodge.remaining <= 0.0;
         let horizon = agent.vehicle.avoid_horizon;
         self.limits.planes.clear();

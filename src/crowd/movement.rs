@@ -36,7 +36,7 @@ impl Mover {
             return false;
         }
         let drive = agent.drive(dt);
-        let wished_speed = (agent.velocity + wished * drive.response_time).length().min(drive.max_speed);
+        let wished_speed = drive.wished(agent.velocity, wished).length();
         agent.velocity = drive.accelerate(agent.velocity, acceleration);
         if self.shift(agent, agent.velocity * dt, terrain) {
             agent.corrections += 1;

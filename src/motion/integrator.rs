@@ -30,6 +30,17 @@ impl Drive {
         truncate(desired - velocity, self.max_acceleration * self.response_time) * self.response_time.recip()
     }
 
+    /// The velocity that `acceleration` is making for. Hard braking asks for a stop, not a reversal.
+    #[inline]
+    pub fn wished(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
+        let mut wished = velocity + acceleration * self.response_time;
+        let (onward, squared) = (wished.dot(velocity), velocity.length_squared());
+        if onward < 0.0 && acceleration.length_squared() * self.dt * self.dt <= squared * 1.001 && squared > 1e-30 {
+            wished -= velocity * (onward / squared);
+        }
+        truncate(wished, self.max_speed)
+    }
+
     /// The velocity after one step.
     #[inline]
     pub fn accelerate(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {

@@ -71,7 +71,7 @@ fn syntax_error(file: &Arc<SourceFile>, error: &ron::error::SpannedError, nestin
     let place = Place { file: file.clone(), span: start..end };
     let digit = |at: usize| file.text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
     let comma = file.text[..end].rfind(',').filter(|&at| {
-        at > 0 && digit(at - 1) && digit(at + 1) && file.text[at + 1..end].bytes().all(|b| b.is_ascii_digit())
+        at > 0 && digit(at - 1) && digit(at + 1) && file.text[at + 1..end].bytes().all(|b| b.is_ascii_digit() || b.is_ascii_whitespace())
     });
     match (comma, &error.code) {
         (Some(at), _) => Place { span: at..at + 1, ..place }

@@ -99,7 +99,8 @@ fn hit_edge(from: DVec2, to: DVec2, start: DVec2, motion: DVec2, padding: f64) -
     let height = along.perp_dot(start - from);
     let normal = along.perp() * height.signum();
     let closing = -motion.dot(normal);
-    if length > 0.0 && closing > 0.0 && height.abs() >= padding {
+    // A body that is exactly `padding` away may measure a hair less here than it did in `gap`.
+    if length > 0.0 && closing > 0.0 && height.abs() >= padding * 0.999 {
         let share = (height.abs() - padding) / closing;
         if (0.0..=length).contains(&(start + motion * share - from).dot(along)) {
             return Some((share, normal.extend(0.0)));

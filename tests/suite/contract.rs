@@ -35,7 +35,7 @@ fn each_stack_shares_as_its_formula_says() {
 
 #[test]
 fn the_sentry_goes_round_its_states_and_counts_its_frights() {
-    let trace = run_scene("sentry", &["--trace", "-"]);
+    let trace = run_scene("sentry", &["--trace", "-", "--steps", "900"]);
     let mut states: Vec<_> = trace
         .iter()
         .map(|line| (line["agents"][0]["state"].as_str().unwrap(), line["time"].as_f64().unwrap()))

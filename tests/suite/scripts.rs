@@ -74,7 +74,7 @@ fn memory_keeps_every_kind_of_value_as_a_copy() {
 fn the_world_answers_casts_fields_and_vars() {
     assert_in_lua(
         "local gap, normal, point = world.cast(me.position, vec(9, 0), 0.5)
-        assert(gap == 3.5 and normal == vec(-1, 0) and point == vec(4, 0) and world.cast(me.position, vec(0, 9)) == nil)
+        assert(math.abs(gap - 3.5) + distance(normal, vec(-1, 0)) + distance(point, vec(4, 0)) < 1e-6 and world.cast(me.position, vec(0, 9)) == nil)
         local rock = me:obstacles(4.5)[1]
         assert(rock.position == vec(5, 0) and rock.radius == 1 and rock.closest == vec(4, 0) and #me:obstacles(3.9) == 0)
         assert(world.field('wind', me.position) == vec(0, 1) and world.vars.level == 3 and world.space == 'Plane')

@@ -134,10 +134,7 @@ impl Traveller {
         if corners.get(next + 1).is_some_and(|after| self.sees(terrain, after.point, margin)) {
             return (next + 1, true);
         }
-        // A graze is not worth turning back for.
-        let graze = -0.3 * f64::from(self.radius);
-        let in_sight =
-            [next, next - 1].into_iter().find(|&at| at > 0 && self.sees(terrain, corners[at].point, graze));
+        let in_sight = [next, next - 1].into_iter().find(|&at| at > 0 && self.sees(terrain, corners[at].point, 0.0));
         (in_sight.unwrap_or(next), in_sight.is_some())
     }
 }
@@ -178,7 +175,9 @@ pub(crate) fn directions(
             let Corner { point, left } = corners[at];
             let onward =
                 corners.get(at + 1).map_or(Vec2::ZERO, |after| (after.point - point).normalize_or_zero());
-            let found = if is_in_sight { me.towards(point, left, onward, height) } else { waiting };
+            // While a new plan is awaited, a graze is not worth stopping for.
+            let goes_on = is_in_sight || me.sees(terrain, point, -0.3 * f64::from(me.radius));
+            let found = if goes_on { me.towards(point, left, onward, height) } else { waiting };
             (Some(found), (at != *next).then(|| Plan::Found { corners: corners.clone(), next: at }))
         }
     };
