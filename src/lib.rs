@@ -61,6 +61,11 @@ pub use crate::script::{Desire, Event, Other, Situation};
 pub use crate::simulation::{AgentRef, Builder, Error, NoSuchAgent, Simulation, Telemetry};
 pub use crate::space::{Axes, Bounds, Edge, FlowField, Map, Obstacle, ObstacleId, Path, Space};
 
+/// The manual's Rust examples run as tests.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"))]
+struct Manual;
+
 /// Property tests run the same cases every time.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -9,7 +9,9 @@ local function driving_spot(me, p)
   if not fold then return nil end
   for _, sheep in ipairs(me:neighbours(math.huge, "sheep")) do
     local gap = distance(sheep.position, fold.position)
-    if gap > furthest then straggler, furthest = sheep, gap end
+    if gap > furthest then
+      straggler, furthest = sheep, gap
+    end
   end
   return straggler and straggler.position + direction(straggler.position - fold.position) * p.distance
 end

@@ -81,7 +81,11 @@ local function is_crowded_out(me, goal, left)
   if not me.solid and me.avoid_horizon == 0 then return false end
   local is_blocked = false
   for _, other in ipairs(me:neighbours(me.radius * 3)) do
-    is_blocked = is_blocked or (other.speed < 0.4 * me.max_speed and distance(other.position, goal) < left - me.radius / 2)
+    local gap = distance(other.position, goal)
+    if other.speed < 0.4 * me.max_speed then
+      if gap < other.radius + me.radius and left < 2 * me.radius then return true end
+      is_blocked = is_blocked or gap < left - me.radius / 2
+    end
   end
   -- In a queue or a passing jam, the ground round the goal is still empty.
   if not is_blocked or left > me.radius * 100 then return false end

@@ -40,7 +40,8 @@ end
 ---@param width number
 ---@return number
 function feelers.side(me, normal, ahead, held, reach, width)
-  local easier = dot(feelers.along(normal, 1, ahead), ahead) > dot(feelers.along(normal, -1, ahead), ahead) + 0.02 and 1 or -1
+  local easier = dot(feelers.along(normal, 1, ahead), ahead) > dot(feelers.along(normal, -1, ahead), ahead) + 0.02 and 1
+    or -1
   if not held then return easier end
   if dot(feelers.along(normal, held, ahead), ahead) > -0.5 then return held end
   return world.cast(me.position, me.position + feelers.along(normal, easier, ahead) * reach, width) and held or easier

@@ -50,7 +50,8 @@ end
 ---@param tag string
 ---@return { position: vector, velocity: vector }
 function formation.place(me, leader, shape, spacing, tag)
-  local lay_out = formation.shapes[shape] or error("there is no formation `" .. shape .. "`; try line, wedge, ring or column")
+  local lay_out = formation.shapes[shape]
+    or error("there is no formation `" .. shape .. "`; try line, wedge, ring or column")
   local offset, ahead = lay_out(formation.slot(me, leader, tag)) * spacing, leader.heading or vec(1, 0)
   local place = leader.position
   for _, leg in ipairs { ahead * offset.x, perpendicular(vec(ahead.x, ahead.y)) * offset.y } do

@@ -23,7 +23,9 @@ function vision.nearest(me, range, fov, tag)
   local nearest, least = nil, math.huge
   for _, other in ipairs(me:neighbours(range, tag)) do
     local gap = distance(me.position, other.position)
-    if gap < least and vision.sees(me, other.position, range, fov) then nearest, least = other, gap end
+    if gap < least and vision.sees(me, other.position, range, fov) then
+      nearest, least = other, gap
+    end
   end
   local reach = math.min(range, 1000)
   me:draw_line(me.position, me.position + rotate(me.heading, fov / 2) * reach)

@@ -10,7 +10,8 @@ return recipe {
     local bounds = world.bounds
     if not bounds then return nil end
     local inset = vector.min(vec(1, 1, 1) * (p.margin + me.radius), (bounds.max - bounds.min) / 2)
-    local soon = me.position + me.velocity * math.max(p.look_ahead, me.speed * me.mass / math.max(me.max_force, 1e-6) / 2)
+    local soon = me.position
+      + me.velocity * math.max(p.look_ahead, me.speed * me.mass / math.max(me.max_force, 1e-6) / 2)
     local back = vector.min(vector.max(soon, bounds.min + inset), bounds.max - inset) - soon
     if world.space == "Plane" or bounds.min.z == bounds.max.z then back = vec(back.x, back.y) end
     if length(back) == 0 then return nil end

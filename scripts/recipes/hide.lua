@@ -13,8 +13,11 @@ return recipe {
     if not target then return nil end
     local spot, nearest = nil, math.huge
     for _, obstacle in ipairs(me:obstacles(p.radius)) do
-      local behind = obstacle.position + direction(obstacle.position - target.position) * (obstacle.radius + me.radius + p.distance)
-      if distance(behind, me.position) < nearest then spot, nearest = behind, distance(behind, me.position) end
+      local behind = obstacle.position
+        + direction(obstacle.position - target.position) * (obstacle.radius + me.radius + p.distance)
+      if distance(behind, me.position) < nearest then
+        spot, nearest = behind, distance(behind, me.position)
+      end
     end
     if not spot then return direction(me.position - target.position) * me.max_speed end
     local way, left = me:route(spot)

@@ -15,7 +15,8 @@ return recipe {
     local other = target.target
     if p.tag ~= "" then other = me:nearest(math.huge, p.tag) end
     if not other or other == me then return nil end
-    local spot, velocity = lerp(target.position, other.position, p.share), lerp(target.velocity, other.velocity, p.share)
+    local spot, velocity =
+      lerp(target.position, other.position, p.share), lerp(target.velocity, other.velocity, p.share)
     local lead = math.min(distance(spot, me.position) / math.max(me.max_speed, 1e-6), p.max_prediction)
     return arrival.track(me, spot + velocity * (lead / 2), velocity, 1)
   end,

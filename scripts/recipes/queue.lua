@@ -17,7 +17,9 @@ return recipe {
       local closeness = 1 - (length(offset) - me.radius - other.radius) / p.distance
       -- Nobody waits for one who is coming the other way, or both would wait for ever.
       local is_ahead = dot(direction(offset), way) > 0.7 and dot(other.heading, way) > 0 and other ~= target
-      if is_ahead and closeness > closest then closest, pace = closeness, math.max(0, dot(other.velocity, way)) end
+      if is_ahead and closeness > closest then
+        closest, pace = closeness, math.max(0, dot(other.velocity, way))
+      end
     end
     if closest == 0 then return nil end
     local speed = lerp(me.max_speed, pace, math.min(1, closest * 1.5))

@@ -20,7 +20,8 @@ function others(entries, index) {
 }
 
 /** @param {string[]} sites */
-const isExactlyMuted = (sites) => sites.length > 0 && sites.length === muted.length && sites.every((site) => muted.includes(site));
+const isExactlyMuted = (sites) =>
+  sites.length > 0 && sites.length === muted.length && sites.every((site) => muted.includes(site));
 
 /** @param {Selection} agent */
 function stackRows(agent) {
@@ -32,7 +33,8 @@ function stackRows(agent) {
     bar.style.background = colours[index] ?? "#7f8ba6";
     const rest = others(agent.entries, index);
     const solo = () => send({ do: "mute", sites: isExactlyMuted(rest) ? [] : rest });
-    const mute = () => send({ do: "mute", sites: muted.includes(site) ? muted.filter((other) => other !== site) : [...muted, site] });
+    const mute = () =>
+      send({ do: "mute", sites: muted.includes(site) ? muted.filter((other) => other !== site) : [...muted, site] });
     return make(
       "li",
       {},
@@ -76,8 +78,13 @@ export function showAgent(frame) {
   const stall = agent.stalledFor > 0 ? `, stalled for ${agent.stalledFor.toFixed(1)} s` : "";
   say(part("agent-motion"), `${Math.hypot(...agent.velocity).toFixed(2)} m/s at (${place.join(", ")})${stall}`);
   showStack(agent);
-  const rows = [...agent.memory, ...agent.transitions.map(([time, from, to]) => [`${time.toFixed(1)} s`, `${from} → ${to}`])];
+  const rows = [
+    ...agent.memory,
+    ...agent.transitions.map(([time, from, to]) => [`${time.toFixed(1)} s`, `${from} → ${to}`]),
+  ];
   fill(part("memory"), rows, () =>
-    rows.length > 0 ? rows.flatMap(([key, value]) => [make("dt", {}, key), make("dd", {}, value)]) : [make("dt", {}, "Nothing yet.")],
+    rows.length > 0
+      ? rows.flatMap(([key, value]) => [make("dt", {}, key), make("dd", {}, value)])
+      : [make("dt", {}, "Nothing yet.")],
   );
 }

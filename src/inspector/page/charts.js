@@ -55,8 +55,13 @@ export function showCharts({ totals, dt }) {
   }
   const [earlier, steps] = [new Map(samples[0].recipes), totals.steps - samples[0].steps];
   const spent = totals.recipes.map(([name, ms]) => ({ name, cost: ((ms - (earlier.get(name) ?? 0)) * 1000) / steps }));
-  const costliest = spent.filter(({ cost }) => cost > 0).sort((a, b) => b.cost - a.cost).slice(0, 8);
+  const costliest = spent
+    .filter(({ cost }) => cost > 0)
+    .sort((a, b) => b.cost - a.cost)
+    .slice(0, 8);
   fill(costs, costliest, () =>
-    costliest.map(({ name, cost }) => make("div", { className: "cost" }, make("span", {}, name), make("span", {}, `${cost.toFixed(1)} µs`))),
+    costliest.map(({ name, cost }) =>
+      make("div", { className: "cost" }, make("span", {}, name), make("span", {}, `${cost.toFixed(1)} µs`)),
+    ),
   );
 }

@@ -51,7 +51,8 @@ export function wireControls(view) {
     t: () => view.aimSelected(),
     n: () => selectNext(1),
     p: () => selectNext(-1),
-    escape: () => (part("help").matches(":popover-open") ? part("help").hidePopover() : send({ do: "select", id: null })),
+    escape: () =>
+      part("help").matches(":popover-open") ? part("help").hidePopover() : send({ do: "select", id: null }),
     "+": () => camera.zoom(1.25),
     "=": () => camera.zoom(1.25),
     "-": () => camera.zoom(0.8),
@@ -108,9 +109,16 @@ export function showControls(frame) {
   if (history && performance.now() - scrubbed > 400) {
     Object.assign(rewind, { min: history[0], max: Math.max(history[1], step), value: step });
   }
-  showBanner(frame.stale ? "Not reloaded. The last good version is still running." : "A script failed.", frame.errors.join("\n\n"));
+  showBanner(
+    frame.stale ? "Not reloaded. The last good version is still running." : "A script failed.",
+    frame.errors.join("\n\n"),
+  );
   for (const { text, failed } of frame.notices) {
-    const notice = Object.assign(part("notice"), { textContent: text, className: failed ? "failed" : "", hidden: false });
+    const notice = Object.assign(part("notice"), {
+      textContent: text,
+      className: failed ? "failed" : "",
+      hidden: false,
+    });
     clearTimeout(noticeTimer);
     noticeTimer = setTimeout(() => (notice.hidden = true), failed ? 9000 : 4000);
   }

@@ -23,7 +23,9 @@ export class Crowd {
   #groups({ agents, catalogue, take }, colouring) {
     if (this.#colouring !== take + colouring) this.#colours.clear();
     this.#colouring = take + colouring;
-    const names = catalogue.roles.map(([behaviour, state]) => (colouring === "state" && state ? `${behaviour}: ${state}` : behaviour));
+    const names = catalogue.roles.map(([behaviour, state]) =>
+      colouring === "state" && state ? `${behaviour}: ${state}` : behaviour,
+    );
     /** @type {Map<string, number[]>} */
     const groups = new Map([...this.#colours.keys()].map((name) => [name, []]));
     for (let index = 0; index < agents.count; index++) {
@@ -52,7 +54,8 @@ export class Crowd {
       for (const index of members) colours[index] = colour;
       if (agents.count <= DETAILED) {
         pen.begin(colour, 1.5, 0.55);
-        for (const target of members.map((index) => agents.target(index))) if (target) pen.cross(target, agents.count > 50 ? 2 : 5);
+        for (const target of members.map((index) => agents.target(index)))
+          if (target) pen.cross(target, agents.count > 50 ? 2 : 5);
         pen.stroke();
         pen.begin(colour, 1, 0.18);
         for (const index of members) {
@@ -79,7 +82,7 @@ function drawDarts(pen, { agents }, members, colour) {
   const { context, camera } = pen;
   const least = agents.count > DETAILED ? 2 : 5;
   pen.begin(colour);
-  members.forEach((index, drawn) => {
+  for (const [drawn, index] of members.entries()) {
     // A browser fills many small paths faster than one huge one.
     if (drawn % 64 === 63) {
       context.fill();
@@ -87,8 +90,11 @@ function drawDarts(pen, { agents }, members, colour) {
     }
     const [x, y] = camera.project(agents.position(index));
     const size = Math.max(least, agents.radius(index) * camera.scale);
-    if (x < -size || y < -size || x > camera.width + size || y > camera.height + size) return;
-    if (size <= 2) return context.fillRect(x - 1, y - 1, 2, 2);
+    if (x < -size || y < -size || x > camera.width + size || y > camera.height + size) continue;
+    if (size <= 2) {
+      context.fillRect(x - 1, y - 1, 2, 2);
+      continue;
+    }
     const flat = camera.flatten(agents.heading(index));
     const stretch = size / Math.max(0.3, Math.hypot(flat[0], flat[1]));
     const [aheadX, aheadY] = [flat[0] * stretch, flat[1] * stretch];
@@ -96,6 +102,6 @@ function drawDarts(pen, { agents }, members, colour) {
     context.lineTo(x - 0.75 * aheadX - 0.65 * aheadY, y - 0.75 * aheadY + 0.65 * aheadX);
     context.lineTo(x - 0.35 * aheadX, y - 0.35 * aheadY);
     context.lineTo(x - 0.75 * aheadX + 0.65 * aheadY, y - 0.75 * aheadY - 0.65 * aheadX);
-  });
+  }
   pen.fill();
 }

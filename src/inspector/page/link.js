@@ -101,7 +101,11 @@ export function send(command) {
  * @returns {Promise<Frame>}
  */
 export async function fetchFrame(last) {
-  const body = JSON.stringify({ commands: waiting.splice(0), world: last?.world.version, edition: last?.catalogue.edition });
+  const body = JSON.stringify({
+    commands: waiting.splice(0),
+    world: last?.world.version,
+    edition: last?.catalogue.edition,
+  });
   const response = await fetch("api", { method: "POST", headers: { "content-type": "application/json" }, body });
   if (!response.ok) throw new Error(response.statusText);
   const bytes = await response.arrayBuffer();

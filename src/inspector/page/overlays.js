@@ -17,9 +17,13 @@ const OVERLAYS = {
   script: { label: "Scripts' drawing", colour: "#e070ff" },
 };
 
-const toggles = new Map(Object.keys(OVERLAYS).map((name) => [name, make("input", { type: "checkbox", checked: true })]));
+const toggles = new Map(
+  Object.keys(OVERLAYS).map((name) => [name, make("input", { type: "checkbox", checked: true })]),
+);
 part("overlays").append(
-  ...Object.entries(OVERLAYS).map(([name, { label, colour }]) => make("label", {}, toggles.get(name) ?? "", swatch(colour), label)),
+  ...Object.entries(OVERLAYS).map(([name, { label, colour }]) =>
+    make("label", {}, toggles.get(name) ?? "", swatch(colour), label),
+  ),
 );
 
 /**
@@ -51,21 +55,39 @@ export function drawOverlays(pen, agent) {
     pen.begin(OVERLAYS.braking.colour, 1.2, 0.7).circle(position, stopping).stroke();
   }
   if (shows("route")) {
-    if (agent.route) pen.begin(OVERLAYS.route.colour, 1.5, 0.8, [6, 5]).line([position, ...agent.route]).stroke();
+    if (agent.route)
+      pen
+        .begin(OVERLAYS.route.colour, 1.5, 0.8, [6, 5])
+        .line([position, ...agent.route])
+        .stroke();
     if (agent.target) pen.begin(OVERLAYS.route.colour, 2).cross(agent.target, 6).stroke();
   }
   if (shows("forces")) {
     entryColours(agent).forEach((colour, index) => {
       const { acceleration, share } = agent.entries[index];
       if (!colour) return;
-      pen.begin(colour, 1, 0.5, [3, 4]).line([position, along(position, acceleration, forceScale)]).stroke();
-      pen.begin(colour, 2.5).arrow(position, along(position, acceleration, forceScale * share)).stroke();
+      pen
+        .begin(colour, 1, 0.5, [3, 4])
+        .line([position, along(position, acceleration, forceScale)])
+        .stroke();
+      pen
+        .begin(colour, 2.5)
+        .arrow(position, along(position, acceleration, forceScale * share))
+        .stroke();
     });
   }
   const wishes = agent.entries.filter((entry) => entry.desired && entry.share > 0);
   const total = wishes.reduce((sum, entry) => sum + entry.share, 0);
   const desired = wishes.reduce((sum, entry) => along(sum, entry.desired ?? sum, entry.share / total), position);
   if (shows("desired")) pen.begin(OVERLAYS.desired.colour).arrow(position, desired).stroke();
-  if (shows("velocity")) pen.begin(OVERLAYS.velocity.colour).arrow(position, along(position, velocity, 1)).stroke();
-  if (shows("acceleration")) pen.begin(OVERLAYS.acceleration.colour).arrow(position, along(position, acceleration, forceScale)).stroke();
+  if (shows("velocity"))
+    pen
+      .begin(OVERLAYS.velocity.colour)
+      .arrow(position, along(position, velocity, 1))
+      .stroke();
+  if (shows("acceleration"))
+    pen
+      .begin(OVERLAYS.acceleration.colour)
+      .arrow(position, along(position, acceleration, forceScale))
+      .stroke();
 }

@@ -27,7 +27,8 @@ export class Pen {
 
   /** @param {Point[]} points */
   line(points) {
-    points.forEach((point, index) => this.context[index ? "lineTo" : "moveTo"](...this.camera.project(point)));
+    for (const [index, point] of points.entries())
+      this.context[index ? "lineTo" : "moveTo"](...this.camera.project(point));
     return this;
   }
 

@@ -13,7 +13,13 @@ const GUIDE = "#7f8ba6";
  * @returns {Point[]}
  */
 function ring(min, max, z = min[2]) {
-  return [[min[0], min[1], z], [max[0], min[1], z], [max[0], max[1], z], [min[0], max[1], z], [min[0], min[1], z]];
+  return [
+    [min[0], min[1], z],
+    [max[0], min[1], z],
+    [max[0], max[1], z],
+    [min[0], max[1], z],
+    [min[0], min[1], z],
+  ];
 }
 
 /**
@@ -60,7 +66,15 @@ function drawGrid(pen) {
   const [x, y] = centre.map((at) => Math.round(at / spacing) * spacing);
   pen.begin(GUIDE, 1, 0.07);
   for (let at = -reach; at <= reach; at += spacing) {
-    pen.line([[x + at, y - reach, 0], [x + at, y + reach, 0]]).line([[x - reach, y + at, 0], [x + reach, y + at, 0]]);
+    pen
+      .line([
+        [x + at, y - reach, 0],
+        [x + at, y + reach, 0],
+      ])
+      .line([
+        [x - reach, y + at, 0],
+        [x + reach, y + at, 0],
+      ]);
   }
   pen.stroke();
 }
@@ -80,11 +94,15 @@ export function drawTerrain(pen, world) {
   }
   for (const rim of rims(world)) pen.begin(SOLID).line(rim).stroke();
   pen.begin(SOLID);
-  for (const [column, row, length] of world.map?.runs ?? []) pen.line(ring([column, row, 0], [column + length, row + 1, 0]));
+  for (const [column, row, length] of world.map?.runs ?? [])
+    pen.line(ring([column, row, 0], [column + length, row + 1, 0]));
   pen.fill();
 
   for (const { points, radius } of world.paths) {
-    pen.begin(GUIDE, Math.min(2 * radius * pen.camera.scale, 4000), 0.09).line(points).stroke();
+    pen
+      .begin(GUIDE, Math.min(2 * radius * pen.camera.scale, 4000), 0.09)
+      .line(points)
+      .stroke();
     pen.begin(GUIDE, 1, 0.6).line(points).stroke();
   }
   pen.begin(GUIDE, 1.5, 0.5);
@@ -101,10 +119,17 @@ export function drawTerrain(pen, world) {
     const outline = Wall ? [Wall.from, Wall.to] : Polygon ? [...Polygon.points, Polygon.points[0]] : [];
     if (Circle) pen.begin(SOLID).circle(Circle.centre, Circle.radius, 0.5).fill();
     if (Polygon) pen.begin(SOLID).line(outline).fill();
-    if (!Circle) pen.begin(Wall ? GUIDE : SOLID, Wall ? 3 : 1.5).line(outline).stroke();
+    if (!Circle)
+      pen
+        .begin(Wall ? GUIDE : SOLID, Wall ? 3 : 1.5)
+        .line(outline)
+        .stroke();
     for (const [index, to] of volume ? outline.slice(1).entries() : []) {
       const from = outline[index];
-      pen.begin(SOLID, 1, 0.4).line([from, to, [to[0], to[1], top], [from[0], from[1], top]]).fill();
+      pen
+        .begin(SOLID, 1, 0.4)
+        .line([from, to, [to[0], to[1], top], [from[0], from[1], top]])
+        .fill();
     }
   }
 }

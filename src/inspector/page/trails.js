@@ -65,7 +65,8 @@ export class Trails {
       }
       pen.stroke();
     };
-    const since = (/** @type {number} */ seconds) => this.#past.filter((moment) => (step - moment.step) * dt <= seconds);
+    const since = (/** @type {number} */ seconds) =>
+      this.#past.filter((moment) => (step - moment.step) * dt <= seconds);
     const isFew = agents.count <= 12;
     const ghosts = this.#ghosts.filter((_, index) => isFew || index % Math.ceil(this.#ghosts.length / 60) === 0);
     for (const id of ghosts[0]?.places.keys() ?? []) {

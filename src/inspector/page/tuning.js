@@ -40,7 +40,10 @@ function inputsFor(slider, set) {
   if (typeof value === "string" || Array.isArray(value)) {
     const vector = () => [...text.value.split(",").map(Number), 0].slice(0, 3);
     const text = make("input", { type: "text", onchange: () => set(Array.isArray(value) ? vector() : text.value) });
-    return [[text], (now) => text.matches(":focus") || (text.value = [now].flat().join(", "))];
+    const show = (/** @type {Slider["value"]} */ now) => {
+      if (!text.matches(":focus")) text.value = [now].flat().join(", ");
+    };
+    return [[text], show];
   }
   const range = make("input", { type: "range" });
   const box = make("input", { type: "number", step: "any", placeholder: "∞", ariaLabel: `${slider.key}, exactly` });
@@ -48,11 +51,18 @@ function inputsFor(slider, set) {
   const showRange = (/** @type {number} */ now) => {
     if (!range.max || now > Number(range.max) || now < Number(range.min)) {
       const [low, high] = reach(slider, now);
-      Object.assign(range, { min: low < 1e-3 && low > 0 ? 0.01 : low, max: high, step: 10 ** Math.floor(Math.log10((high - low) / 100 || 1)) });
+      Object.assign(range, {
+        min: low < 1e-3 && low > 0 ? 0.01 : low,
+        max: high,
+        step: 10 ** Math.floor(Math.log10((high - low) / 100 || 1)),
+      });
     }
     range.valueAsNumber = now;
   };
-  range.oninput = () => set((box.valueAsNumber = range.valueAsNumber));
+  range.oninput = () => {
+    box.value = range.value;
+    set(range.valueAsNumber);
+  };
   box.onchange = () => box.value !== "" && box.reportValidity() && set(box.valueAsNumber);
   const show = (/** @type {Slider["value"]} */ now) => {
     // JSON has no infinity.
@@ -73,7 +83,13 @@ function addControl(slider) {
   inputs[0].id = `set:${path}`;
   const limits = min === null ? "" : max === null || max >= 1e6 ? ` At least ${min}.` : ` From ${min} to ${max}.`;
   const label = make("label", { htmlFor: inputs[0].id }, (key || field).replaceAll(".", ".\u200b"));
-  const row = make("div", { className: "slider", title: doc + limits }, label, ...inputs, make("p", { className: "doc hint" }, doc + limits));
+  const row = make(
+    "div",
+    { className: "slider", title: doc + limits },
+    label,
+    ...inputs,
+    make("p", { className: "doc hint" }, doc + limits),
+  );
   /** @type {Control} */
   const control = { row, show, touched: -HOLD };
   controls.set(path, control);
@@ -83,7 +99,10 @@ function addControl(slider) {
 /** @param {Frame} frame */
 export function showTuning({ catalogue, selected, unsaved, agents, take }) {
   const before = picker.value;
-  offer(picker, catalogue.behaviours.map((behaviour) => behaviour.name));
+  offer(
+    picker,
+    catalogue.behaviours.map((behaviour) => behaviour.name),
+  );
   const subject = `${take} ${selected?.id}`;
   const first = followed.startsWith(`${take} `) ? before : catalogue.roles[agents.role(0)]?.[0];
   const wanted = subject === followed ? before : (selected?.behaviour ?? first);
@@ -103,7 +122,11 @@ export function showTuning({ catalogue, selected, unsaved, agents, take }) {
   for (const { path, value } of behaviour.sliders) {
     const control = controls.get(path);
     control?.row.classList.toggle("unsaved", unsaved.includes(path));
-    if (control && performance.now() - control.touched > HOLD && control.row.dataset.shown !== `${value} ${control.touched}`) {
+    if (
+      control &&
+      performance.now() - control.touched > HOLD &&
+      control.row.dataset.shown !== `${value} ${control.touched}`
+    ) {
       control.row.dataset.shown = `${value} ${control.touched}`;
       control.show(value);
     }

@@ -59,7 +59,10 @@ export class View {
   fit() {
     if (!this.frame) return;
     const { agents, world } = this.frame;
-    const places = Array.from({ length: agents.count }, (_, index) => [agents.position(index), agents.target(index) ?? agents.position(index)]);
+    const places = Array.from({ length: agents.count }, (_, index) => [
+      agents.position(index),
+      agents.target(index) ?? agents.position(index),
+    ]);
     this.isFollowing = false;
     this.camera.fit([...landmarks(world), ...places.flat()]);
     if (!world.bounds && !world.map) this.camera.zoom(0.8);
@@ -89,15 +92,23 @@ export class View {
     if (!this.frame || button === 2) return;
     this.#canvas.setPointerCapture(pointerId);
     const { agents } = this.frame;
-    const [index] = this.#under((at) => agents.position(at), (at) => agents.radius(at));
-    const aiming = this.#under((at) => agents.target(at), () => 0);
+    const [index] = this.#under(
+      (at) => agents.position(at),
+      (at) => agents.radius(at),
+    );
+    const aiming = this.#under(
+      (at) => agents.target(at),
+      () => 0,
+    );
     const id = index === undefined ? null : agents.id(index);
     /** @type {(x: number, y: number) => void} */
     let to = (x, y) => this.camera.pan(x - (this.#pointer?.[0] ?? x), y - (this.#pointer?.[1] ?? y));
     // An agent that has arrived stands on its target, and it is the target that is wanted then.
     if (aiming.length > 0) {
       const near = agents.target(aiming[0]) ?? undefined;
-      to = (x, y) => aiming.forEach((at) => send({ do: "aim", id: agents.id(at), at: this.camera.unproject(x, y, near) }));
+      to = (x, y) => {
+        for (const at of aiming) send({ do: "aim", id: agents.id(at), at: this.camera.unproject(x, y, near) });
+      };
     } else if (id !== null) {
       to = (x, y) => send({ do: "move", id, to: this.camera.unproject(x, y, agents.position(index)) });
     }
@@ -110,7 +121,8 @@ export class View {
    */
   #move(x, y) {
     const drag = this.#drag;
-    if (drag && (drag.hasMoved ||= Math.hypot(x - drag.from[0], y - drag.from[1]) > SLOP)) {
+    if (drag && (drag.hasMoved || Math.hypot(x - drag.from[0], y - drag.from[1]) > SLOP)) {
+      drag.hasMoved = true;
       this.isFollowing = false;
       drag.to(x, y);
     }

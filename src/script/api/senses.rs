@@ -26,7 +26,7 @@ fn radius_and_tag<'a>(
 pub(super) fn neighbours(session: &Session, stack: Stack) -> Outcome {
     let (radius, tag) = radius_and_tag(session, stack, "neighbours")?;
     let query = session.search(radius, tag);
-    session.meter().charge(query.hits.ranks().len());
+    session.meter().charge(16 + 2 * query.hits.ranks().len());
     session.vm.views.borrow_mut().push_agents(stack, session.world.senses, query.hits.ranks());
     Ok(1)
 }
