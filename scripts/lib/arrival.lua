@@ -111,7 +111,10 @@ function arrival.is_there(me, own, goal, left, stop_radius)
     own.leash, own.goal, own.has_stopped, leash = nil, nil, nil, nil
   end
   if not leash then
-    if left > stop_radius and not is_crowded_out(me, goal, left) then return false end
+    -- A far-off crowd is dear to count, so it is counted about once in each twentieth of the way.
+    local period = math.floor(left / (me.max_speed * world.dt * 20 + 1e-9)) + 1
+    local looks = (math.floor(world.time / world.dt + 0.5) + me.id) % period == 0
+    if left > stop_radius and not (looks and is_crowded_out(me, goal, left)) then return false end
     own.leash, own.goal = math.max(left, stop_radius) + stop_radius, goal
   end
   -- Latecomers to the same goal shove, and shoving back would never end.

@@ -2,6 +2,8 @@
 
 mod expectation;
 mod explain;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod judge;
 mod map_file;
 mod read;

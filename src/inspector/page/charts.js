@@ -25,6 +25,7 @@ part("charts").append(costs);
 /** @type {Totals[]} */
 let samples = [];
 let sampled = 0;
+let charted = "";
 
 /** @param {(typeof charts)[0]} chart */
 function draw({ canvas, values, colour }) {
@@ -41,10 +42,13 @@ function draw({ canvas, values, colour }) {
 }
 
 /** @param {Frame} frame */
-export function showCharts({ totals, dt }) {
-  const last = samples.at(-1);
-  if (!last || totals.steps < last.steps) samples = [totals];
-  if (!last || totals.steps <= last.steps || performance.now() - sampled < INTERVAL) return;
+export function showCharts({ totals, dt, take }) {
+  if (take !== charted) {
+    [samples, charted] = [[totals], take];
+    for (const chart of charts) chart.values = [];
+  }
+  const last = samples[samples.length - 1];
+  if (totals.steps <= last.steps || performance.now() - sampled < INTERVAL) return;
   sampled = performance.now();
   samples = [...samples.slice(-12), totals];
   for (const chart of charts) {
