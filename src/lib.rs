@@ -57,9 +57,9 @@ pub use glam::{self, Vec3};
 pub use crate::crowd::{AgentId, Pose, Target, Value};
 pub use crate::motion::Vehicle;
 pub use crate::pack::{Diagnostic, Diagnostics, Limits};
-pub use crate::script::{Desire, Event, Other, Situation};
 #[cfg(fuzzing)]
 pub use crate::scene::fuzzing;
+pub use crate::script::{Desire, Event, Other, Situation};
 pub use crate::simulation::{AgentRef, Builder, Error, NoSuchAgent, Simulation, Telemetry};
 pub use crate::space::{Axes, Bounds, Edge, FlowField, Map, Obstacle, ObstacleId, Path, Space};
 

@@ -85,7 +85,9 @@ pub fn orders() {
     report_spikes("1,000 orders at once: slowest / median step", step_times(600, ordered), 5.0);
     let mut sim = ordered();
     let starts: Vec<_> = sim.agents().map(|agent| agent.position()).collect();
-    let is_waiting = |(agent, &start): (moonsteer::AgentRef, &Vec3)| agent.position() == start && agent.target() != Some(start.into());
+    let is_waiting = |(agent, &start): (moonsteer::AgentRef, &Vec3)| {
+        agent.position() == start && agent.target() != Some(start.into())
+    };
     while sim.steps() < 6000 && sim.agents().zip(&starts).any(is_waiting) {
         sim.step();
     }

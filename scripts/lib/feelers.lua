@@ -47,14 +47,30 @@ function feelers.side(me, normal, ahead, held, reach, width)
   return world.cast(me.position, me.position + feelers.along(normal, easier, ahead) * reach, width) and held or easier
 end
 
---- How far `me` is into its `padding` from the surface with this `normal`, from 0 to 1.
+--- Away from what is within `padding` of `me`'s body: from 0 at that distance to 1 at a touch.
 ---@param me Me
----@param normal vector
+---@param normal vector Of the surface last felt, which may be the world's edge.
 ---@param padding number
----@return number
-function feelers.depth(me, normal, padding)
-  local gap = padding > 0 and world.cast(me.position, me.position - normal * padding, me.radius)
-  return gap and 1 - gap / padding or 0
+---@return vector
+function feelers.push(me, normal, padding)
+  local nearest = me:obstacles(me.radius + padding)[1]
+  local away = nearest and direction(me.position - nearest.closest) or normal
+  local gap = padding > 0 and world.cast(me.position, me.position - away * padding, me.radius)
+  return away * (gap and 1 - gap / padding or 0)
+end
+
+--- A change of velocity with all of `me`'s force behind it, if anything less would end in a hit.
+---@param me Me
+---@param ahead vector
+---@param stopping number
+---@return vector?
+function feelers.rescue(me, ahead, stopping)
+  local gap, normal = world.cast(me.position, me.position + ahead * stopping * 1.5, me.radius * 1.02)
+  if not gap then return nil end
+  local closing, braking = -dot(me.velocity, normal), me.max_force / me.mass
+  local room = gap * closing / me.speed - 2 * closing * world.dt
+  if closing < 0.05 or closing * closing < 1.3 * braking * room then return nil end
+  return normal * braking * math.max(me.response_time, world.dt)
 end
 
 return feelers

@@ -43,18 +43,22 @@ return recipe {
     if goal and is_aiming and is_in_reach(me, goal, gap or width, width) then return nil end
     if is_aiming and not held then own.blocked_at = position end
     local blocked_at = goal and own.blocked_at
-    if goal and blocked_at and not gap then
+    local is_following = not gap
+    if goal and blocked_at and is_following then
       -- Letting go while the target is still behind the wall would turn us straight back into it.
-      local onward = truncate(goal, distance(position, blocked_at) + reach)
+      local onward = own.is_cornered and goal or truncate(goal, distance(position, blocked_at) + reach)
       gap, normal = world.cast(position, position + onward, me.radius + p.padding / 2)
       if gap and is_in_reach(me, goal, gap, width) then return nil end
     end
     normal = gap and normal or own.normal
-    local depth = feelers.depth(me, normal, p.padding)
+    local push = feelers.push(me, normal, p.padding)
+    local depth = math.min(1, length(push))
     if not gap and depth == 0 then return nil end
 
     local side = blocked_at and held or feelers.side(me, normal, ahead, held, reach, width)
     own.side, own.held_until, own.normal = side, world.time + HOLD, normal
+    local rescue = feelers.rescue(me, ahead, stopping)
+    if rescue then return me.velocity + rescue end
     local way, is_cornered = feelers.open_way(me, normal, side, reach, width)
     local speed = blocked_at and me.max_speed or lerp(math.max(me.speed, me.max_speed / 8), me.max_speed, depth)
     if target and blocked_at and (is_cornered or own.is_cornered) then
@@ -62,10 +66,16 @@ return recipe {
       own.is_cornered = true
       local route, _, corner, onward = me:route(target.position)
       if route and length(route) > 0 then
-        return arrival.wish(me, route, arrival.approach_speed(me, route, corner, onward))
+        local aside = (push - route * dot(push, route)) * (me.max_speed / 2)
+        return arrival.wish(me, route, arrival.approach_speed(me, route, corner, onward)) + aside
       end
     end
-    local change = (way + normal * depth) * speed - me.velocity
+    if goal and gap and is_following then
+      -- From far off, close on the wall while going along it.
+      local slant = direction(way + direction(goal) * math.min(2, 2 * gap / reach))
+      if not world.cast(position, position + slant * reach, width) then way = slant end
+    end
+    local change = (way + push) * speed - me.velocity
     local forward = ahead * dot(change, ahead)
     change = (change - forward) * p.lateral + forward * (dot(change, ahead) < 0 and p.braking or 1)
     return me.velocity + change, gap and urgency or math.min(1, 3 * depth)

@@ -16,6 +16,11 @@ return recipe {
     local position = me.position
     -- A new path is joined at its nearest point. After that, progress only goes forwards.
     local progress = path:project(position, own.path == path.id and own.progress or nil)
+    if own.path ~= path.id and not path.looped then
+      -- A path that ends where it starts is a lap to run, not a place already reached.
+      local to_start = distance(position, path:point(0))
+      if to_start <= distance(position, path:point(progress)) + path.radius then progress = 0 end
+    end
     local lead = math.max(me.speed * math.max(p.look_ahead, 2 * world.dt), me.radius, 0.1)
     local last = path.looped and progress + path.length / 2 or path.length
     local ahead = math.min(progress + lead, last)

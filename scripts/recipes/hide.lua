@@ -13,8 +13,11 @@ return recipe {
     if not target then return nil end
     local spot, nearest = nil, math.huge
     for _, obstacle in ipairs(me:obstacles(p.radius)) do
-      local behind = obstacle.position
-        + direction(obstacle.position - target.position) * (obstacle.radius + me.radius + p.distance)
+      -- Feel back from beyond the obstacle to find its far side, whatever its shape.
+      local away = direction(obstacle.position - target.position)
+      local beyond = obstacle.position + away * (obstacle.radius + 2 * me.radius + p.distance)
+      local free = world.cast(beyond, obstacle.position, me.radius + p.distance) or 0
+      local behind = beyond - away * free
       if distance(behind, me.position) < nearest then
         spot, nearest = behind, distance(behind, me.position)
       end

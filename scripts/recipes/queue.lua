@@ -1,4 +1,5 @@
 -- Slows behind whoever is just ahead, instead of pushing past. Put it before the entry that moves.
+-- It waits for as long as they stand, so agents with one goal line up instead of settling round it.
 local arrival = require("lib.arrival")
 
 return recipe {

@@ -46,7 +46,7 @@ pub(super) struct Run {
     /// Show, step by step, why an agent moved; give its name or its id
     #[arg(long, value_name = "AGENT")]
     explain: Option<String>,
-    /// Reload the packs when their files change
+    /// Reload scripts and behaviours, but not the scene, when their files change
     #[arg(long)]
     watch: bool,
     /// Take steps no faster than the clock

@@ -35,7 +35,10 @@ impl Drive {
     pub fn wished(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
         let mut wished = velocity + acceleration * self.response_time;
         let (onward, squared) = (wished.dot(velocity), velocity.length_squared());
-        if onward < 0.0 && acceleration.length_squared() * self.dt * self.dt <= squared * 1.001 && squared > 1e-30 {
+        if onward < 0.0
+            && acceleration.length_squared() * self.dt * self.dt <= squared * 1.001
+            && squared > 1e-30
+        {
             wished -= velocity * (onward / squared);
         }
         truncate(wished, self.max_speed)

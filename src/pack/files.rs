@@ -141,6 +141,9 @@ fn read_folder(root: &Path, roots: &[PathBuf], limits: &Limits, found: &mut Diag
     if let Err(error) = root.read_dir() {
         found.push(fault(root, &format!("cannot read the pack's folder: {error}")));
     }
+    if root.join("behaviors").is_dir() && !root.join("behaviours").exists() {
+        found.push(fault(&root.join("behaviors"), "this folder is not read: name it `behaviours`"));
+    }
     let mut left = limits.files;
     for folder in Pack::FOLDERS.map(|folder| root.join(folder)).iter().filter(|folder| folder.exists()) {
         let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();

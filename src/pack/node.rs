@@ -11,7 +11,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{Diagnostic, Diagnostics, Keyed, Place, SourceFile, suggestion};
 use crate::crowd::Value;
-use crate::motion::FURTHEST;
+use crate::motion::{FURTHEST, VEHICLE_NUMBERS};
 
 /// One level of a value.
 enum Children<'a> {
@@ -71,7 +71,10 @@ fn syntax_error(file: &Arc<SourceFile>, error: &ron::error::SpannedError, nestin
     let place = Place { file: file.clone(), span: start..end };
     let digit = |at: usize| file.text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
     let comma = file.text[..end].rfind(',').filter(|&at| {
-        at > 0 && digit(at - 1) && digit(at + 1) && file.text[at + 1..end].bytes().all(|b| b.is_ascii_digit() || b.is_ascii_whitespace())
+        at > 0
+            && digit(at - 1)
+            && digit(at + 1)
+            && file.text[at + 1..end].bytes().all(|b| b.is_ascii_digit() || b.is_ascii_whitespace())
     });
     match (comma, &error.code) {
         (Some(at), _) => Place { span: at..at + 1, ..place }
@@ -79,7 +82,10 @@ fn syntax_error(file: &Arc<SourceFile>, error: &ron::error::SpannedError, nestin
         (_, ron::Error::ExceededRecursionLimit) => {
             place.error(format!("brackets are nested past the limit of {nesting}"), "")
         }
-        (_, code) => place.error(format!("this is not valid RON: {code}"), ""),
+        (_, code) => {
+            let is_lua = file.text[file.line_start(place.line_number())..].lines().next().is_some_and(|line| line.contains("--"));
+            place.error(format!("this is not valid RON: {code}"), if is_lua { "a comment in RON begins with `//`" } else { "" })
+        }
     }
 }
 
@@ -227,7 +233,9 @@ impl<'a> Node<'a> {
         let entries = self.entries()?;
         for Keyed { key, place, .. } in entries.iter().filter(|entry| !names.contains(&entry.key.as_str())) {
             if !found.is_full() {
-                found.push(place.error(format!("{what} has no field `{key}`"), suggestion(key, names)));
+                let is_misplaced = names.contains(&"vehicle") && VEHICLE_NUMBERS.iter().any(|number| number.name == key);
+                let hint = if is_misplaced { format!("write `vehicle: ({key}: …)`") } else { suggestion(key, names) };
+                found.push(place.error(format!("{what} has no field `{key}`"), hint));
             }
         }
         Ok(Fields { whole: self, what, entries })

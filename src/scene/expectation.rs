@@ -99,6 +99,9 @@ impl Expectation {
         };
         // With no `from`, being at rest is about how the run ends.
         let from = amount("from")?.unwrap_or(if kind == "AtRest" { f64::INFINITY } else { 0.0 });
+        if matches!(when, When::Once { by } if from > by) {
+            return Err(node.error("`from` is later than `by`"));
+        }
         let (at_least, at_most) =
             (at_least.unwrap_or(f64::NEG_INFINITY), fixed_most.or(at_most).unwrap_or(f64::INFINITY));
         Ok(Self {
@@ -122,8 +125,8 @@ impl Expectation {
         match &self.measure {
             Measure::Distance(_) if value.is_infinite() => "had no target or path to arrive at".into(),
             Measure::Distance(_) => format!("came no nearer than {value:.3} m"),
-            Measure::State(state) => format!("was never in the state `{state}`"),
-            Measure::Event(name) => format!("never emitted `{name}`"),
+            Measure::State(state) => format!("was not in the state `{state}`"),
+            Measure::Event(name) => format!("did not emit `{name}`"),
             Measure::Speed => format!("moved at {value:.3} m/s"),
             Measure::Separation => format!("was {value:.3} m from another"),
             Measure::Overlap => format!("overlapped another by {value:.3} m"),

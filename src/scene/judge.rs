@@ -161,11 +161,8 @@ impl<'a> Judge<'a> {
         } else {
             String::new()
         };
-        let deadline = if let When::Once { by } = when {
-            format!(" by {:.2} s", by.min(self.end))
-        } else {
-            String::new()
-        };
+        let since = if expectation.from > 0.0 { format!(" from {:.2} s", expectation.from) } else { String::new() };
+        let deadline = if let When::Once { by } = when { format!("{since} by {:.2} s", by.min(self.end)) } else { String::new() };
         if value == f64::MAX {
             return Some(place.error(format!("{who} was gone before it was checked{others}"), ""));
         }
@@ -176,7 +173,7 @@ impl<'a> Judge<'a> {
         let (side, limit) = if value > *at_most { ("over", at_most) } else { ("under", at_least) };
         Some(place.error(
             format!("{who} {what}{deadline}, at {time:.2} s{others}"),
-            format!("{excess:.3} {side} the limit of {limit}"),
+            format!("{} {side} the limit of {limit}", (excess * 1e3).round() / 1e3),
         ))
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use super::expectation::{Expectation, Measure};
 use super::timeline::{Action, Order};
 use super::{Aim, Datum, Group, Name, Scene, Spread};
 use crate::crowd::{AgentId, Random, Target, Value};
@@ -127,6 +128,12 @@ impl Stage {
         }
         for name in self.scene.expectations.iter().filter_map(|expectation| expectation.agent.as_ref()) {
             found.keep(self.ids_of(name));
+        }
+        let states = || simulation.scripts.program.roles.iter().filter_map(|role| role.state.as_deref());
+        for Expectation { measure, place, .. } in &self.scene.expectations {
+            if let Measure::State(state) = measure && states().all(|known| known != state) {
+                found.push(place.find(state).error(format!("no brain has a state `{state}`"), suggestion(state, states())));
+            }
         }
     }
 

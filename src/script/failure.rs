@@ -86,21 +86,29 @@ impl Failure {
         let global = place.find(&self.unknown_global);
         if global != place && place.span.contains(&global.span.start) && message.contains("nil") {
             let name = &self.unknown_global;
-            let hint = if SEALED.contains(&name.as_str()) {
-                format!("`{name}` is not available to scripts")
-            } else {
-                format!("`{name}` is not defined; {}", suggestion(name, GLOBALS))
+            let hint = match name.as_str() {
+                "p" | "me" => format!("`{name}` exists only inside a function that is given it"),
+                name if SEALED.contains(&name) => format!("`{name}` is not available to scripts"),
+                name => format!("`{name}` is not defined; {}", suggestion(name, GLOBALS)),
             };
             return global.error(message, hint);
         }
-        let hint = if message.contains("readonly table") {
-            "a script cannot change agents, params, modules or globals; keep state in `me.memory` or `own`"
-        } else {
-            ""
-        };
-        place.error(message, hint)
+        let code = &place.file.text[place.span.clone()];
+        let hint = HINTS.iter().find(|(said, written, _)| message.contains(said) && code.contains(written));
+        place.error(&message, hint.map_or("", |(.., hint)| hint))
     }
 }
+
+/// What Luau said, what is in the line, and what to do. The first that fits is given.
+const HINTS: [(&str, &str, &str); 7] = [
+    ("readonly table", "table.", "a list from memory is a read-only copy; change a `table.clone` of it, and assign that back"),
+    ("readonly table", "velocity =", "a script can only wish: return the velocity from `desire`"),
+    ("readonly table", "", "a script cannot change agents, params, modules or globals; keep state in `me.memory` or `own`"),
+    ("index vector", "", "a vector has only `.x`, `.y` and `.z`, and cannot be changed; use `vec(…)`, `length(v)` and the like"),
+    ("not a table", "world:", "call it with a dot, as in `world.cast(…)`"),
+    ("arithmetic", "distance(", "`distance` takes two vectors; for an agent or a target, give its `.position`"),
+    ("vector expected, got table", "", "for an agent or a target, give its `.position`"),
+];
 
 /// Lua's own globals that the sandbox leaves out.
 const SEALED: [&str; 17] = [

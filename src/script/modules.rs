@@ -33,6 +33,8 @@ impl Made {
     }
 }
 
+type Global = dyn Fn(&Modules, &Lua, Value) -> Result<Value, String>;
+
 pub(super) struct Modules {
     pub scripts: Scripts,
     meter: Rc<Meter>,
@@ -60,7 +62,7 @@ impl Modules {
         let meter = sandbox.engine.meter().clone();
         let modules = Rc::new(Self { scripts, meter, loaded, loading, inner_fault, made, finished });
         // Lua must not own `modules`, which holds Lua values.
-        let define = |name: &str, body: Box<dyn Fn(&Self, &Lua, Value) -> Result<Value, String>>| {
+        let define = |name: &str, body: Box<Global>| {
             let modules = Rc::downgrade(&modules);
             let attempt = lua.create_function(move |lua, argument: Value| {
                 let result =

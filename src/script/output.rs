@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::failure::Failure;
 use super::meter::Trip;
+use super::program::Hook;
 use super::{Event, Explanation, Program};
 use crate::crowd::{AgentId, Mind, Radii, Value};
 use crate::pack::{Diagnostic, Place};
@@ -71,6 +72,8 @@ pub(crate) struct Output {
     /// How long some calls took, by site.
     pub samples: Vec<(usize, Duration)>,
     pub(super) prints: usize,
+    /// The last that a trial asked for, and who asked.
+    pub(super) unknown_tag: Option<(String, Hook)>,
     /// How much each site has emitted and sent.
     pub(super) traffic: Vec<(usize, usize)>,
 }

@@ -115,10 +115,8 @@ pub(super) fn protected<R: FromLuaMulti>(
 
 unsafe extern "C-unwind" fn interrupt(state: *mut ffi::lua_State, collector: c_int) {
     // The collector calls too, at times that depend on the clock.
-    if collector < 0 {
-        if count_down(1) <= 0 {
-            read_meter(Stack(state, PhantomData));
-        }
+    if collector < 0 && count_down(1) <= 0 {
+        read_meter(Stack(state, PhantomData));
     }
 }
 

@@ -237,7 +237,7 @@ impl Reader<'_> {
     ) -> Result<Option<EntryDefinition>, Diagnostic> {
         let fields = Fields::new(table, place.clone())?;
         if let Some(key) = fields.named.keys().next() {
-            let hint = format!("put it round an entry: `{{ \"seek\", {key} = … }}`");
+            let hint = format!("put a table round the stack: `{{ {} {{ … }}, {key} = … }}`", kind.name());
             return Err(fields.place_of(key).error(format!("a stack takes only entries, not `{key}`"), hint));
         }
         let mut entries = Vec::new();

@@ -13,7 +13,7 @@ use super::session::Session;
 use super::steer::Walk;
 use super::{Output, Pass, Program, Vm, World};
 use crate::crowd::{AgentId, Agents, Course, Random, Record, Scope, Senses, Target};
-use crate::pack::{BehaviourFile, Diagnostics, Keyed, Lineage, Place, SourceFile};
+use crate::pack::{BehaviourFile, Diagnostics, Keyed, Lineage, Place, SourceFile, suggestion};
 use crate::space::{Obstacle, Path, Space, Terrain, Track};
 
 /// A behaviour for each script, so that one which no behaviour uses yet is tried too.
@@ -69,6 +69,15 @@ pub(super) fn run(program: &Program, vm: &mut Vm, found: &mut Diagnostics) {
             watched: None,
         };
         vm.run(Pass::Trial, world, rank..rank + 1, &mut output);
+        if let Some((tag, hook)) = output.unknown_tag.take() {
+            // A recipe's tag is usually written where the recipe is used.
+            let entries = &program.role(world.agent(rank).mind.role).entries;
+            let place = entries.iter().find(|entry| entry.site == hook.site).and_then(|entry| entry.place.as_ref()).unwrap_or(&hook.place);
+            let hint = suggestion(&tag, program.tags.keys().map(|tag| String::from_utf8_lossy(tag)));
+            if !place.file.is_built_in() {
+                found.push(place.find(&tag).warning(format!("no behaviour has the tag `{tag}`"), hint));
+            }
+        }
         for fault in &output.faults {
             switched_off[fault.site] |= fault.failure.trip.is_some();
             let diagnostic = fault.failure.diagnose(&program.scripts, &fault.function);

@@ -43,6 +43,21 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
+    fn avoid_obstacles_crosses_scattered_ones_without_touching_any(
+        stack in prop::sample::select(&["budget", "priority"][..]), max_speed in 2.0..9f32,
+        shapes in prop::collection::vec((10.0..30f32, -6.0..6f32, -3.0..3f32, -7.0..7f32, any::<bool>()), 1..7),
+    ) {
+        let source = format!(r#"return brain {{ steer = {stack} {{ "avoid_obstacles", "arrive" }} }}"#);
+        let (mut sim, id) = lone(brain(&source).set("it.vehicle.max_speed", &max_speed.to_string()));
+        for (x, y, a, b, is_round) in shapes {
+            let circle = Obstacle::Circle { centre: at(x, y), radius: 0.3 + a.abs() * 0.7 };
+            sim.add_obstacle(if is_round { circle } else { Obstacle::Wall { from: at(x, y), to: at(x + a, y + b) } }).unwrap();
+        }
+        sim.set_target(id, at(38.0, 0.0)).unwrap();
+        prop_assert_eq!((emitted(&run(&mut sim, 50.0), "arrived").len(), sim.telemetry().corrections), (1, 0));
+    }
+
+    #[test]
     fn arrive_never_overshoots_an_approach_that_it_can_stop_for(
         rate in 10.0..240.0f64, mass in 0.2..5f32, force in 2.0..60f32, response in 0.0..1.5f32,
         slow_radius in 0.0..5f32, max_speed in 1.0..20f32, share in 0.0..1f32, spare in 1.02..3f32,
@@ -98,7 +113,7 @@ fn a_follower_passes_every_point_in_order_and_stops_at_the_end() {
     let crossing = [(0.0, 0.0), (8.0, 0.0), (8.0, 4.0), (4.0, 4.0), (4.0, -4.0)];
     let repeated = [(0.0, 0.0), (4.0, 0.0), (4.0, 0.0), (4.0, 4.0)];
     let back_again = [(0.0, 0.0), (6.0, 0.0), (0.0, 0.0)];
-    for points in [&near_itself[..], &crossing, &repeated, &back_again, &[(3.0, 3.0)]] {
+    for points in [&near_itself[..], &crossing, &repeated, &back_again, &[(0.0, 0.2), (6.0, 0.0), (6.0, 6.0), (0.0, 0.0)], &[(3.0, 3.0)]] {
         let (mut sim, id) = follower("max_speed: 2", points);
         let mut ahead = points.iter().map(|&(x, y)| at(x, y)).peekable();
         let events =
@@ -185,6 +200,22 @@ fn each_recipe_with_a_target_ends_where_it_should() {
             .distance(at(0.0, 6.9))
             < 0.1
     );
+}
+
+#[test]
+fn hide_stands_close_behind_a_long_wall() {
+    let wall = Obstacle::Wall { from: at(3.0, -30.0), to: at(3.0, 30.0) };
+    assert!(offset_from_target("hide", Vec3::ZERO, |sim, _| _ = sim.add_obstacle(wall).unwrap()).distance(at(-3.9, 0.0)) < 0.1);
+}
+
+#[test]
+fn avoid_obstacles_takes_no_wide_detour_from_one_obstacle_to_the_next() {
+    let (mut sim, id) = lone(brain(r#"return brain { steer = budget { "avoid_obstacles", "arrive" } }"#));
+    sim.add_obstacle(Obstacle::Circle { centre: at(5.0, 1.0), radius: 2.0 }).unwrap();
+    sim.add_obstacle(Obstacle::Wall { from: at(12.0, -4.0), to: at(12.0, 6.0) }).unwrap();
+    sim.set_target(id, at(16.0, 1.0)).unwrap();
+    assert_eq!(emitted(&watch(&mut sim, 12.0, |sim| assert!(position(sim, id).y > -7.0)), "arrived").len(), 1);
+    assert_eq!(sim.telemetry().corrections, 0);
 }
 
 #[test]

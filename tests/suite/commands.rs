@@ -31,7 +31,7 @@ fn check_reports_everything_at_once() {
         ("scripts/recipes/broken.lua", "return recipe {"),
         ("scripts/recipes/number.lua", "return recipe { desire = function() return 5 end }"),
         ("scripts/brains/late.lua", "return brain { start = 'a', states = { a = {},\nb = { think = function() return 'c' end } } }"),
-        ("scripts/brains/idle.lua", "local count = 0\nreturn brain { think = function() count += 1 end,\nsteer = budget { 'seek', priority { 'wander', 'flee' } } }"),
+        ("scripts/brains/idle.lua", "local count = 0\nreturn brain { think = function(me) count += 1 me:nearest(1, 'wolff') end,\nsteer = budget { 'seek', priority { 'wander', 'flee' } } }"),
     ])
     .moonsteer("check");
     for expected in [
@@ -43,11 +43,11 @@ fn check_reports_everything_at_once() {
         "late.lua:2",
         "takes no share over 1",
         "`flee` can never run",
-        "`count` is a module-level local",
+        "`count` is a module-level local", "no behaviour has the tag `wolff`",
     ] {
         assert!(ran.err.contains(expected), "{expected}: {}", ran.err);
     }
-    assert_eq!((ran.code, &*ran.out), (1, ".: 6 errors, 3 warnings\n"));
+    assert_eq!((ran.code, &*ran.out), (1, ".: 6 errors, 4 warnings\n"));
 }
 
 #[test]
@@ -63,11 +63,11 @@ fn each_expectation_can_fail_and_says_who_when_and_by_how_much() {
         ("NoStalls", "`b` (agent 1) was stalled"),
         ("Separation(at_least: 2)", "1.000 m from another, at 0.00 s"),
         ("Overlap(at_most: 0)", "overlapped another by 0.300 m"),
-        ("ReachesState(agent: \"a\", state: \"run\")", "never in the state `run`"),
-        ("Emits(agent: \"a\", name: \"arrived\")", "never emitted"),
+        ("ReachesState(agent: \"a\", state: \"run\")", "not in the state `run`"),
+        ("Emits(agent: \"a\", name: \"arrived\")", "did not emit"),
         ("SideSwitches(agent: \"c\", at_most: 0)", "switched sides"),
         ("AtRest", "moved at"),
-        ("Speed(at_most: 3)", "1.000 over the limit of 3"),
+        ("Speed(at_most: 3)", "1 over the limit of 3"),
         ("Aligned(at_least: 0.99)", "aligned by"),
         ("Inside(area: (min: (0, 0), max: (1, 1)))", "outside the area"),
         ("AtRest(from: 99)", "never checked"),

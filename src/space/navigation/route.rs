@@ -134,7 +134,8 @@ impl Traveller {
         if corners.get(next + 1).is_some_and(|after| self.sees(terrain, after.point, margin)) {
             return (next + 1, true);
         }
-        let in_sight = [next, next - 1].into_iter().find(|&at| at > 0 && self.sees(terrain, corners[at].point, 0.0));
+        let in_sight =
+            [next, next - 1].into_iter().find(|&at| at > 0 && self.sees(terrain, corners[at].point, 0.0));
         (in_sight.unwrap_or(next), in_sight.is_some())
     }
 }
