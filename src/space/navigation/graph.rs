@@ -27,6 +27,9 @@ pub(super) struct Place {
 #[derive(Debug)]
 pub(super) struct Graph {
     pub radius: f64,
+    /// Multiplies a search's estimate of the way left. Above 1 it tries far fewer places, and may
+    /// find a way that much longer, of which smoothing wins most back.
+    pub haste: f64,
     origin: DVec2,
     spacing: f64,
     last_cell: IVec2,
@@ -49,7 +52,8 @@ impl Graph {
         };
         let last_cell = (size / spacing).ceil().as_ivec2() - 1;
         let (places, cells, links, patch) = Default::default();
-        Self { radius, origin, spacing, last_cell, places, cells, links, patch }
+        let haste = if terrain.map.is_none() && terrain.obstacles.spread().2 > 500 { 1.25 } else { 1.03 };
+        Self { radius, haste, origin, spacing, last_cell, places, cells, links, patch }
     }
 
     /// Beyond the obstacles, the nearest cell at their rim.

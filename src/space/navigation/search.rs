@@ -122,8 +122,7 @@ impl Search {
             (visit.cost, visit.towards_goal) = (cost, towards_goal);
             let found = &graph.places[place as usize];
             let away = (found.point - found.point.clamp(self.area.0, self.area.1)).abs();
-            // The lattice's own measure, raised a touch so that equal ways are not all tried.
-            let estimate = cost + ((away.max_element() + 0.4143 * away.min_element()) * 1.002) as f32;
+            let estimate = cost + ((away.max_element() + 0.4143 * away.min_element()) * graph.haste) as f32;
             self.open.push((Reverse(estimate.to_bits()), cost.to_bits(), found.key, place));
         }
     }
