@@ -4,7 +4,8 @@ use std::sync::{LazyLock, Mutex};
 
 use moonsteer::Simulation;
 
-static SIMULATION: LazyLock<Mutex<Simulation>> = LazyLock::new(|| Simulation::builder().build().unwrap().into());
+static SIMULATION: LazyLock<Mutex<Simulation>> =
+    LazyLock::new(|| Simulation::builder().build().unwrap().into());
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // Mend the checksum, or nothing would get past it.

@@ -83,8 +83,14 @@ fn syntax_error(file: &Arc<SourceFile>, error: &ron::error::SpannedError, nestin
             place.error(format!("brackets are nested past the limit of {nesting}"), "")
         }
         (_, code) => {
-            let is_lua = file.text[file.line_start(place.line_number())..].lines().next().is_some_and(|line| line.contains("--"));
-            place.error(format!("this is not valid RON: {code}"), if is_lua { "a comment in RON begins with `//`" } else { "" })
+            let is_lua = file.text[file.line_start(place.line_number())..]
+                .lines()
+                .next()
+                .is_some_and(|line| line.contains("--"));
+            place.error(
+                format!("this is not valid RON: {code}"),
+                if is_lua { "a comment in RON begins with `//`" } else { "" },
+            )
         }
     }
 }
@@ -233,8 +239,13 @@ impl<'a> Node<'a> {
         let entries = self.entries()?;
         for Keyed { key, place, .. } in entries.iter().filter(|entry| !names.contains(&entry.key.as_str())) {
             if !found.is_full() {
-                let is_misplaced = names.contains(&"vehicle") && VEHICLE_NUMBERS.iter().any(|number| number.name == key);
-                let hint = if is_misplaced { format!("write `vehicle: ({key}: …)`") } else { suggestion(key, names) };
+                let is_misplaced =
+                    names.contains(&"vehicle") && VEHICLE_NUMBERS.iter().any(|number| number.name == key);
+                let hint = if is_misplaced {
+                    format!("write `vehicle: ({key}: …)`")
+                } else {
+                    suggestion(key, names)
+                };
                 found.push(place.error(format!("{what} has no field `{key}`"), hint));
             }
         }

@@ -161,8 +161,13 @@ impl<'a> Judge<'a> {
         } else {
             String::new()
         };
-        let since = if expectation.from > 0.0 { format!(" from {:.2} s", expectation.from) } else { String::new() };
-        let deadline = if let When::Once { by } = when { format!("{since} by {:.2} s", by.min(self.end)) } else { String::new() };
+        let since =
+            if expectation.from > 0.0 { format!(" from {:.2} s", expectation.from) } else { String::new() };
+        let deadline = if let When::Once { by } = when {
+            format!("{since} by {:.2} s", by.min(self.end))
+        } else {
+            String::new()
+        };
         if value == f64::MAX {
             return Some(place.error(format!("{who} was gone before it was checked{others}"), ""));
         }

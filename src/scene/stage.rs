@@ -131,8 +131,14 @@ impl Stage {
         }
         let states = || simulation.scripts.program.roles.iter().filter_map(|role| role.state.as_deref());
         for Expectation { measure, place, .. } in &self.scene.expectations {
-            if let Measure::State(state) = measure && states().all(|known| known != state) {
-                found.push(place.find(state).error(format!("no brain has a state `{state}`"), suggestion(state, states())));
+            if let Measure::State(state) = measure
+                && states().all(|known| known != state)
+            {
+                found.push(
+                    place
+                        .find(state)
+                        .error(format!("no brain has a state `{state}`"), suggestion(state, states())),
+                );
             }
         }
     }

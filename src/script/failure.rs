@@ -101,12 +101,28 @@ impl Failure {
 
 /// What Luau said, what is in the line, and what to do. The first that fits is given.
 const HINTS: [(&str, &str, &str); 7] = [
-    ("readonly table", "table.", "a list from memory is a read-only copy; change a `table.clone` of it, and assign that back"),
+    (
+        "readonly table",
+        "table.",
+        "a list from memory is a read-only copy; change a `table.clone` of it, and assign that back",
+    ),
     ("readonly table", "velocity =", "a script can only wish: return the velocity from `desire`"),
-    ("readonly table", "", "a script cannot change agents, params, modules or globals; keep state in `me.memory` or `own`"),
-    ("index vector", "", "a vector has only `.x`, `.y` and `.z`, and cannot be changed; use `vec(…)`, `length(v)` and the like"),
+    (
+        "readonly table",
+        "",
+        "a script cannot change agents, params, modules or globals; keep state in `me.memory` or `own`",
+    ),
+    (
+        "index vector",
+        "",
+        "a vector has only `.x`, `.y` and `.z`, and cannot be changed; use `vec(…)`, `length(v)` and the like",
+    ),
     ("not a table", "world:", "call it with a dot, as in `world.cast(…)`"),
-    ("arithmetic", "distance(", "`distance` takes two vectors; for an agent or a target, give its `.position`"),
+    (
+        "arithmetic",
+        "distance(",
+        "`distance` takes two vectors; for an agent or a target, give its `.position`",
+    ),
     ("vector expected, got table", "", "for an agent or a target, give its `.position`"),
 ];
 

@@ -220,14 +220,16 @@ impl<'a> Session<'a> {
     /// An empty name is no filter, and an unknown one matches nobody.
     #[inline]
     pub fn filter(&self, name: &[u8]) -> Option<&'a Tag> {
-        (!name.is_empty()).then(|| self.world.program.tags.get(name).unwrap_or_else(|| self.unknown_tag(name)))
+        (!name.is_empty())
+            .then(|| self.world.program.tags.get(name).unwrap_or_else(|| self.unknown_tag(name)))
     }
 
     /// Another pack may supply it, so only `check` remarks on it.
     #[cold]
     fn unknown_tag(&self, name: &[u8]) -> &'a Tag {
         if let Some(hook) = self.hook.get().filter(|_| self.is_trial) {
-            self.output.borrow_mut().unknown_tag = Some((String::from_utf8_lossy(&name[..name.len().min(80)]).into(), hook.clone()));
+            self.output.borrow_mut().unknown_tag =
+                Some((String::from_utf8_lossy(&name[..name.len().min(80)]).into(), hook.clone()));
         }
         &NOBODY
     }

@@ -72,7 +72,11 @@ pub(super) fn run(program: &Program, vm: &mut Vm, found: &mut Diagnostics) {
         if let Some((tag, hook)) = output.unknown_tag.take() {
             // A recipe's tag is usually written where the recipe is used.
             let entries = &program.role(world.agent(rank).mind.role).entries;
-            let place = entries.iter().find(|entry| entry.site == hook.site).and_then(|entry| entry.place.as_ref()).unwrap_or(&hook.place);
+            let place = entries
+                .iter()
+                .find(|entry| entry.site == hook.site)
+                .and_then(|entry| entry.place.as_ref())
+                .unwrap_or(&hook.place);
             let hint = suggestion(&tag, program.tags.keys().map(|tag| String::from_utf8_lossy(tag)));
             if !place.file.is_built_in() {
                 found.push(place.find(&tag).warning(format!("no behaviour has the tag `{tag}`"), hint));

@@ -113,7 +113,14 @@ fn a_follower_passes_every_point_in_order_and_stops_at_the_end() {
     let crossing = [(0.0, 0.0), (8.0, 0.0), (8.0, 4.0), (4.0, 4.0), (4.0, -4.0)];
     let repeated = [(0.0, 0.0), (4.0, 0.0), (4.0, 0.0), (4.0, 4.0)];
     let back_again = [(0.0, 0.0), (6.0, 0.0), (0.0, 0.0)];
-    for points in [&near_itself[..], &crossing, &repeated, &back_again, &[(0.0, 0.2), (6.0, 0.0), (6.0, 6.0), (0.0, 0.0)], &[(3.0, 3.0)]] {
+    for points in [
+        &near_itself[..],
+        &crossing,
+        &repeated,
+        &back_again,
+        &[(0.0, 0.2), (6.0, 0.0), (6.0, 6.0), (0.0, 0.0)],
+        &[(3.0, 3.0)],
+    ] {
         let (mut sim, id) = follower("max_speed: 2", points);
         let mut ahead = points.iter().map(|&(x, y)| at(x, y)).peekable();
         let events =
@@ -205,7 +212,11 @@ fn each_recipe_with_a_target_ends_where_it_should() {
 #[test]
 fn hide_stands_close_behind_a_long_wall() {
     let wall = Obstacle::Wall { from: at(3.0, -30.0), to: at(3.0, 30.0) };
-    assert!(offset_from_target("hide", Vec3::ZERO, |sim, _| _ = sim.add_obstacle(wall).unwrap()).distance(at(-3.9, 0.0)) < 0.1);
+    assert!(
+        offset_from_target("hide", Vec3::ZERO, |sim, _| _ = sim.add_obstacle(wall).unwrap())
+            .distance(at(-3.9, 0.0))
+            < 0.1
+    );
 }
 
 #[test]
@@ -214,7 +225,10 @@ fn avoid_obstacles_takes_no_wide_detour_from_one_obstacle_to_the_next() {
     sim.add_obstacle(Obstacle::Circle { centre: at(5.0, 1.0), radius: 2.0 }).unwrap();
     sim.add_obstacle(Obstacle::Wall { from: at(12.0, -4.0), to: at(12.0, 6.0) }).unwrap();
     sim.set_target(id, at(16.0, 1.0)).unwrap();
-    assert_eq!(emitted(&watch(&mut sim, 12.0, |sim| assert!(position(sim, id).y > -7.0)), "arrived").len(), 1);
+    assert_eq!(
+        emitted(&watch(&mut sim, 12.0, |sim| assert!(position(sim, id).y > -7.0)), "arrived").len(),
+        1
+    );
     assert_eq!(sim.telemetry().corrections, 0);
 }
 

@@ -43,7 +43,8 @@ fn check_reports_everything_at_once() {
         "late.lua:2",
         "takes no share over 1",
         "`flee` can never run",
-        "`count` is a module-level local", "no behaviour has the tag `wolff`",
+        "`count` is a module-level local",
+        "no behaviour has the tag `wolff`",
     ] {
         assert!(ran.err.contains(expected), "{expected}: {}", ran.err);
     }
