@@ -74,10 +74,11 @@ end
 
 --- Whether others who have all but stopped fill the ground between `me` and `goal`.
 ---@param me Me
+---@param own Record
 ---@param goal vector
 ---@param left number
 ---@return boolean
-local function is_crowded_out(me, goal, left)
+local function is_crowded_out(me, own, goal, left)
   if not me.solid and me.avoid_horizon == 0 then return false end
   local is_blocked = false
   for _, other in ipairs(me:neighbours(me.radius * 3)) do
@@ -93,7 +94,11 @@ local function is_crowded_out(me, goal, left)
   for _, other in ipairs(me:neighbours(left * 2)) do
     if distance(other.position, goal) < left then covered = covered + (other.radius + me.radius / 2) ^ 2 end
   end
-  return covered > 0.6 * (left - me.radius) ^ 2 and covered > 0
+  local fullness = covered / ((left - me.radius) ^ 2 + 1e-9)
+  if fullness <= 0.6 then return false end
+  -- It tries for a close place at first, and soon settles for less.
+  own.reached_crowd = own.reached_crowd or world.time
+  return fullness > 0.9 - 0.1 * (world.time - own.reached_crowd)
 end
 
 --- Whether `me` is at the end of its journey, or as near as a crowd allows. Emits `arrived` once it
@@ -108,17 +113,19 @@ function arrival.is_there(me, own, goal, left, stop_radius)
   stop_radius = math.max(stop_radius, 0.001)
   local leash = own.leash
   if leash and (left > leash or distance(goal, own.goal) > 2 * stop_radius) then
-    own.leash, own.goal, own.has_stopped, leash = nil, nil, nil, nil
+    own.leash, own.goal, own.has_stopped, own.reached_crowd, leash = nil, nil, nil, nil, nil
   end
   if not leash then
     -- A far-off crowd is dear to count, so it is counted about once in each twentieth of the way.
     local period = math.floor(left / (me.max_speed * world.dt * 20 + 1e-9)) + 1
     local looks = (math.floor(world.time / world.dt + 0.5) + me.id) % period == 0
-    if left > stop_radius and not (looks and is_crowded_out(me, goal, left)) then return false end
+    if left > stop_radius and not (looks and is_crowded_out(me, own, goal, left)) then return false end
     own.leash, own.goal = math.max(left, stop_radius) + stop_radius, goal
   end
   -- Latecomers to the same goal shove, and shoving back would never end.
-  if leash and left > leash - stop_radius and is_crowded_out(me, goal, left) then own.leash = left + stop_radius end
+  if leash and left > leash - stop_radius and is_crowded_out(me, own, goal, left) then
+    own.leash = left + stop_radius
+  end
   if not own.has_stopped and me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2) then
     own.has_stopped = true
     me:emit("arrived")

@@ -17,6 +17,8 @@ const NEIGHBOURS: usize = 10;
 const BERTH: f32 = 1.04;
 /// How far a wholly blocked agent leans to its right, as the tangent of an angle.
 const KEEP_RIGHT: f32 = 0.8;
+/// The least that a way out of a collision leans sideways, as a share of what passing would take.
+const SIDESTEP: f32 = 0.5;
 
 /// What avoidance remembers of an agent.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -237,20 +239,25 @@ fn half_plane(me: &Body, other: &Body, share: f32, horizon: f32, dt: f32) -> Opt
     let rate = 1.0 / if spare > 0.0 { horizon } else { dt.max(0.1) };
     let from_disc = closing - offset * rate;
     let facing = from_disc.dot(offset);
-    let (normal, depth) =
-        if spare <= 0.0 || (facing < 0.0 && facing * facing > radius * radius * from_disc.length_squared()) {
-            let length = from_disc.length();
-            let normal = if length > 1e-9 {
-                from_disc / length
-            } else {
-                parting(me.id, other.id, Space::Plane).truncate()
-            };
-            (normal, radius * rate - length)
+    // Dead ahead, go right.
+    let aside = offset.perp_dot(from_disc);
+    let side = if aside > 0.0 { 1.0 } else { -1.0 };
+    let (normal, depth) = if spare <= 0.0
+        || (facing < 0.0 && facing * facing > radius * radius * from_disc.length_squared())
+    {
+        let least_aside = SIDESTEP * SIDESTEP * spare;
+        let normal = if closing.dot(offset) > 0.0 && aside * aside < least_aside * from_disc.length_squared()
+        {
+            // The very front of the disc offers only braking, or backing away for ever.
+            let back = (offset.length_squared() - least_aside).sqrt();
+            (offset.perp() * (side * least_aside.sqrt()) - offset * back) / offset.length_squared()
         } else {
-            // Dead ahead, go right.
-            let side = if offset.perp_dot(from_disc) > 0.0 { 1.0 } else { -1.0 };
-            let normal = (offset.perp() * (side * spare.sqrt()) - offset * radius) / offset.length_squared();
-            (normal, -closing.dot(normal))
+            from_disc.try_normalize().unwrap_or_else(|| parting(me.id, other.id, Space::Plane).truncate())
         };
+        (normal, radius * rate - from_disc.dot(normal))
+    } else {
+        let normal = (offset.perp() * (side * spare.sqrt()) - offset * radius) / offset.length_squared();
+        (normal, -closing.dot(normal))
+    };
     Some(HalfPlane { normal, least: me.velocity.truncate().dot(normal) + share * depth })
 }

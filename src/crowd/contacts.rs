@@ -15,6 +15,8 @@ const ROUNDS: usize = 4;
 const SWEEPS: usize = 8;
 /// A body can touch no more than this many of its own size, unless they are heaped on one spot.
 const MOST_PAIRS: usize = 24;
+/// Bodies that meet dead on are pushed this far sideways, for each unit apart.
+const SLIP: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug)]
 struct Solid {
@@ -35,6 +37,16 @@ impl Solid {
     fn yielding(&self, direction: Vec3) -> Vec3 {
         (direction - self.braced * direction.dot(self.braced).min(0.0)) * self.give
     }
+}
+
+/// Tilts the `normal`, from `b` to `a`, of a shove that is nearly dead on. Otherwise one body
+/// would drive the other along ahead of it.
+#[inline]
+fn glancing(normal: Vec3, a: &Solid, b: &Solid) -> Vec3 {
+    let shove = if (a.velocity + b.velocity).dot(normal) > 0.0 { b.velocity } else { -a.velocity };
+    let Some(along) = shove.try_normalize().filter(|along| along.dot(normal) > 0.7) else { return normal };
+    let left = Vec3::Z.cross(along);
+    (normal + left * SLIP.copysign(normal.dot(left))).normalize()
 }
 
 #[derive(Debug, Default)]
@@ -110,7 +122,7 @@ impl Contacts {
             }
             let distance = offset.length();
             let normal = if distance > 1e-6 * touching {
-                offset / distance
+                glancing(offset / distance, a, b)
             } else {
                 parting(agents[a.index].id, agents[b.index].id, terrain.space)
             };

@@ -47,6 +47,9 @@ impl Drive {
     /// The velocity after one step.
     #[inline]
     pub fn accelerate(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
-        truncate(velocity + truncate(acceleration, self.max_acceleration) * self.dt, self.max_speed)
+        let next =
+            truncate(velocity + truncate(acceleration, self.max_acceleration) * self.dt, self.max_speed);
+        // Easing towards zero would end in subnormal numbers, which are slow to work with.
+        Vec3::select(next.abs().cmplt(Vec3::splat(1e-15)), Vec3::ZERO, next)
     }
 }

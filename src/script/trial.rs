@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::definitions::{Catalogue, Desire};
-use super::program::Work;
+use super::program::{Hook, Work};
 use super::raw::Stack;
 use super::session::Session;
 use super::steer::Walk;
@@ -99,7 +99,7 @@ pub(super) fn run(program: &Program, vm: &mut Vm, found: &mut Diagnostics) {
     }
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
     pub fn try_all(&self, stack: Stack, ranks: Range<u32>) {
         for rank in ranks {
             self.begin(rank);
@@ -114,16 +114,41 @@ impl Session<'_> {
                 }
             }
             self.scope.set(Scope::MEMORY);
-            for (_, handler) in &role.on {
-                self.choose::<2>(stack, handler, || {
-                    // What a message holds is up to its sender.
-                    self.lacked_input.set(true);
-                    stack.push_number(1.0);
-                    self.push_rank(stack, rank);
-                });
-            }
+            role.on.iter().for_each(|(_, handler)| self.try_handler(stack, handler));
             role.think.iter().for_each(|hook| _ = self.choose::<0>(stack, hook, || {}));
             self.call_for_effect(stack, &role.exit);
         }
+    }
+
+    /// What a message holds is up to its sender, so a handler is at fault only if no value suits it.
+    fn try_handler(&self, stack: Stack, handler: &'a Hook) {
+        let values: [&dyn Fn(); 4] = [
+            &|| stack.push_number(1.0),
+            &|| stack.push_vector(Vec3::X),
+            &|| self.push_rank(stack, self.rank()),
+            &|| stack.push_text("trial"),
+        ];
+        let (earlier, mut failures) = (std::mem::take(&mut self.output.borrow_mut().faults), Vec::new());
+        for push_value in values {
+            self.choose::<2>(stack, handler, || {
+                self.lacked_input.set(true);
+                push_value();
+                self.push_rank(stack, self.rank());
+            });
+            let Some(fault) = self.output.borrow_mut().faults.pop() else {
+                failures.clear();
+                break;
+            };
+            let has_tripped = fault.failure.trip.is_some();
+            failures.push(fault);
+            if has_tripped {
+                break;
+            }
+        }
+        // The call that got furthest had the likeliest value.
+        let furthest = failures.into_iter().rev().max_by_key(|fault| {
+            (fault.failure.trip.is_some(), fault.failure.frame.as_ref().map(|frame| frame.line))
+        });
+        self.output.borrow_mut().faults = earlier.into_iter().chain(furthest).collect();
     }
 }

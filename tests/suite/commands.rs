@@ -23,6 +23,24 @@ fn new_writes_a_pack_that_works_and_overwrites_nothing() {
 }
 
 #[test]
+fn check_faults_a_handler_only_if_no_value_suits_it() {
+    let check = |body: &str| {
+        let brain = format!("return brain {{ on = {{ call = function(me, _, value)\n{body}\nend }} }}");
+        Folder::with(&[("scripts/brains/it.lua", &brain)]).moonsteer("check").err
+    };
+    for body in
+        ["me.speed_scale = value", "me.target = value", "me:send(value, 'hi')", "me:emit(value:upper())"]
+    {
+        assert_eq!(check(body), "", "{body}");
+    }
+    let report = check("me.target = value\nme:emitt('moved')");
+    assert!(
+        report.contains("it.lua:3") && report.contains("`emit`") && !report.contains("it.lua:2"),
+        "{report}"
+    );
+}
+
+#[test]
 fn check_reports_everything_at_once() {
     let ran = Folder::with(&[
         ("behaviours/a.ron", "(vehicle: (mas: 1, radius: -1))"),
@@ -62,7 +80,7 @@ fn each_expectation_can_fail_and_says_who_when_and_by_how_much() {
         ("Overshoot(agent: \"a\", at_least: 9)", "under the limit of 9"),
         ("NoCorrections", "`b` (agent 1) had"),
         ("NoStalls", "`b` (agent 1) was stalled"),
-        ("Separation(at_least: 2)", "1.000 m from another, at 0.00 s"),
+        ("Separation(at_least: 2)", "0.500 m from another, at 1.25 s"),
         ("Overlap(at_most: 0)", "overlapped another by 0.300 m"),
         ("ReachesState(agent: \"a\", state: \"run\")", "not in the state `run`"),
         ("Emits(agent: \"a\", name: \"arrived\")", "did not emit"),

@@ -50,9 +50,10 @@ fn an_agent_gets_past_one_that_stands_beside_a_wall() {
             for (stander, off_wall) in [("player", 0.5), ("player", 0.9), ("it", 0.55)] {
                 let mut sim = walker("go_to", &format!("max_speed: 1.5, {vehicle}")).build().unwrap();
                 sim.add_obstacle(Obstacle::Wall { from: at(-20.0, 0.0), to: at(20.0, 0.0) }).unwrap();
-                sim.spawn(stander, at(0.0, off_wall * side)).unwrap();
+                let standing = sim.spawn(stander, at(0.0, off_wall * side)).unwrap();
                 let id = send(&mut sim, at(-5.0, 0.55 * side), at(5.0, 0.55 * side));
                 watch(&mut sim, 20.0, |sim| assert!(least_gap(sim) > 0.87));
+                assert!(position(&sim, standing).x < 2.0, "{side} {vehicle}: it was driven along");
                 assert!(
                     position(&sim, id).x > 4.85,
                     "{side} {vehicle} {stander} {off_wall}: {}",
