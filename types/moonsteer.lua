@@ -82,6 +82,7 @@
 ---@field bounds { min: vector, max: vector, edge: "Wrap"|"Solid" }?
 ---@field vars Record Set by the game. Read-only.
 ---@field cast fun(from: vector, to: vector, padding: number?): number?, vector, vector The first hit: distance, normal, point.
+---@field is_free fun(point: vector, radius: number?): boolean Whether a body could stand there.
 ---@field field fun(name: string, position: vector): vector
 world = {}
 

@@ -81,10 +81,12 @@ end
 local function is_crowded_out(me, own, goal, left)
   if not me.solid and me.avoid_horizon == 0 then return false end
   local is_blocked = false
-  for _, other in ipairs(me:neighbours(me.radius * 3)) do
-    local gap = distance(other.position, goal)
-    if other.speed < 0.4 * me.max_speed then
-      if gap < other.radius + me.radius and left < 2 * me.radius then return true end
+  -- The middle of a big body on the goal is as far off as the goal is.
+  local is_held_near = left < 30 * me.radius and me.speed < 0.4 * me.max_speed
+  for _, other in ipairs(me:neighbours(math.max(me.radius * 3, is_held_near and left + me.radius or 0))) do
+    local gap, touching = distance(other.position, goal), other.radius + me.radius
+    if other.speed < 0.4 * me.max_speed and distance(other.position, me.position) <= touching + me.radius then
+      if gap < touching and left < touching then return true end
       is_blocked = is_blocked or gap < left - me.radius / 2
     end
   end
@@ -101,15 +103,15 @@ local function is_crowded_out(me, own, goal, left)
   return fullness > 0.9 - 0.1 * (world.time - own.reached_crowd)
 end
 
---- Whether `me` is at the end of its journey, or as near as a crowd allows. Emits `arrived` once it
---- has stopped there, and stays arrived until it is well clear again.
+--- Whether `me` is at the end of its journey, or as near as a crowd allows. It stays so until it is
+--- well clear again.
 ---@param me Me
 ---@param own Record
 ---@param goal vector
 ---@param left number
 ---@param stop_radius number
 ---@return boolean
-function arrival.is_there(me, own, goal, left, stop_radius)
+function arrival.is_settled(me, own, goal, left, stop_radius)
   stop_radius = math.max(stop_radius, 0.001)
   local leash = own.leash
   if leash and (left > leash or distance(goal, own.goal) > 2 * stop_radius) then
@@ -126,6 +128,18 @@ function arrival.is_there(me, own, goal, left, stop_radius)
   if leash and left > leash - stop_radius and is_crowded_out(me, own, goal, left) then
     own.leash = left + stop_radius
   end
+  return true
+end
+
+--- As `is_settled`, and emits `arrived` once `me` has stopped.
+---@param me Me
+---@param own Record
+---@param goal vector
+---@param left number
+---@param stop_radius number
+---@return boolean
+function arrival.is_there(me, own, goal, left, stop_radius)
+  if not arrival.is_settled(me, own, goal, left, stop_radius) then return false end
   if not own.has_stopped and me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2) then
     own.has_stopped = true
     me:emit("arrived")

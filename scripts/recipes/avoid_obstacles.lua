@@ -14,6 +14,18 @@ local function is_in_reach(me, goal, gap, width)
   return length(goal) < 1.5 * gap + 2 * width and not world.cast(me.position, me.position + goal, me.radius)
 end
 
+--- Whether `me` is on a path that turns or ends before the wall.
+---@param me Me
+---@param reach number
+---@return boolean
+local function keeps_to_a_clear_path(me, reach)
+  local path = me.path
+  if not path then return false end
+  local along = path:project(me.position)
+  return distance(path:point(along), me.position) <= path.radius + me.radius
+    and not world.cast(me.position, path:point(along + reach), me.radius)
+end
+
 return recipe {
   params = {
     look_ahead = param { 0.7, min = 0, doc = "Seconds ahead that it feels. Never less than it needs to stop." },
@@ -36,6 +48,11 @@ return recipe {
       own.side, own.held_until, own.normal, own.blocked_at, own.is_cornered, held = nil, nil, nil, nil, nil, nil
     end
     if not (gap or held) then return nil end
+
+    if not target and keeps_to_a_clear_path(me, reach) then
+      local rescue = feelers.rescue(me, ahead, stopping)
+      return rescue and me.velocity + rescue
+    end
 
     local urgency = gap and math.min(1, 4 * (1 - gap / reach)) or 1
     local goal = target and target.position - position

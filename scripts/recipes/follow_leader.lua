@@ -9,7 +9,8 @@ return recipe {
   ---@param me Me
   ---@param p Params
   ---@param target Target?
-  desire = function(me, p, target)
+  ---@param own Record
+  desire = function(me, p, target, own)
     if not target then return nil end
     local ahead, offset = target.heading or vec(1, 0), me.position - target.position
     local along = dot(offset, ahead)
@@ -17,6 +18,8 @@ return recipe {
     if along > 0 and along < p.distance + target.speed and length(aside) < p.clearance then
       return (length(aside) > 0.01 and direction(aside) or -perpendicular(ahead)) * me.max_speed
     end
-    return arrival.track(me, target.position - ahead * p.distance, target.velocity, p.distance)
+    local spot = target.position - ahead * p.distance
+    local is_resting = target.speed < 0.01 and arrival.is_settled(me, own, spot, distance(spot, me.position), 0.05)
+    return is_resting and arrival.halt(me) or arrival.track(me, spot, target.velocity, p.distance)
   end,
 }

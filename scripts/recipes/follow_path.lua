@@ -1,6 +1,18 @@
 -- Follows `me.path`. At the end of an open one it stops and emits `arrived`.
 local arrival = require("lib.arrival")
 
+--- Round whatever stands between `me` and `aim`.
+---@param me Me
+---@param aim vector
+---@param slow_radius number
+---@return vector
+local function detour(me, aim, slow_radius)
+  local way, left, corner, onward = me:route(aim)
+  if not way or length(way) == 0 then return arrival.halt(me) end
+  local speed = math.min(arrival.speed(me, left, slow_radius), arrival.approach_speed(me, way, corner, onward))
+  return arrival.wish(me, way, speed)
+end
+
 return recipe {
   params = {
     look_ahead = param { 0.4, min = 0, doc = "Seconds ahead on the path that it aims. More cuts corners." },
@@ -28,9 +40,15 @@ return recipe {
     while ahead < last and distance(path:point(ahead), position) < lead / 4 do
       progress, ahead = ahead - lead / 2, math.min(ahead + lead / 2, last)
     end
+    local is_blocked = world.cast(position, path:point(ahead), me.radius) ~= nil
+    while is_blocked and ahead < last and not world.is_free(path:point(ahead), me.radius) do
+      ahead = math.min(ahead + lead, last)
+      progress = ahead
+    end
     own.path, own.progress = path.id, progress
 
     local aim = path:point(ahead)
+    if is_blocked and distance(aim, position) > 2 * me.radius then return detour(me, aim, p.slow_radius) end
     local way, left = direction(aim - position), distance(aim, position) + last - ahead
     if path.looped and path.length > 0 then
       left = math.huge

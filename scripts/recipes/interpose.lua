@@ -1,6 +1,23 @@
 -- Gets between the target and a second party: the nearest agent with `tag`, or else the target's own target.
 local arrival = require("lib.arrival")
 
+---@param me Me
+---@param tag string
+---@param target Target
+---@return Agent?
+local function nearest_but(me, tag, target)
+  local nearest, least = me:nearest(math.huge, tag), math.huge
+  if nearest ~= target then return nearest end
+  nearest = nil
+  for _, other in ipairs(me:neighbours(math.huge, tag)) do
+    local gap = distance(other.position, me.position)
+    if other ~= target and gap < least then
+      nearest, least = other, gap
+    end
+  end
+  return nearest
+end
+
 return recipe {
   params = {
     tag = param { "", doc = "The second party's tag. Empty is the target's target." },
@@ -13,7 +30,7 @@ return recipe {
   desire = function(me, p, target)
     if not target then return nil end
     local other = target.target
-    if p.tag ~= "" then other = me:nearest(math.huge, p.tag) end
+    if p.tag ~= "" then other = nearest_but(me, p.tag, target) end
     if not other or other == me then return nil end
     local spot, velocity =
       lerp(target.position, other.position, p.share), lerp(target.velocity, other.velocity, p.share)

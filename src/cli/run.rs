@@ -152,6 +152,12 @@ impl Run {
         if let Some(path) = &self.resume {
             let save = std::fs::read(path).with_context(|| cannot("read", path))?;
             simulation.load(&save).with_context(|| cannot("resume from", path))?;
+            let (saved, staged) = (simulation.state.agents.next_id, stage.agents_spawned());
+            if saved != staged {
+                eprintln!(
+                    "warning: the save began with {saved} agents, and the scene with {staged}: is it another scene's?"
+                );
+            }
             let (dt, seed) = (simulation.dt(), simulation.state.seed);
             if self.dt.is_some_and(|asked| asked != dt) || self.seed.is_some_and(|asked| asked != seed) {
                 return Err(Misuse(format!(

@@ -107,7 +107,9 @@ impl Stage {
         let mut gone = Vec::new();
         for cue in &self.scene.timeline {
             let checked = match &cue.action {
-                Action::Agents(name, _) if gone.contains(&&name.key) => {
+                Action::Agents(_, Order::SetTarget(Some(Aim::Agent(name)))) | Action::Agents(name, _)
+                    if gone.contains(&&name.key) =>
+                {
                     Err(name.place.error(format!("`{}` has been despawned by then", name.key), ""))
                 }
                 Action::Agents(name, order) => self.ids_of(name).and_then(|_| match order {
@@ -149,6 +151,10 @@ impl Stage {
 
     pub fn ids_named(&self, name: &str) -> Option<Range<u64>> {
         self.groups.get(name).map(|&index| self.ids[index].clone())
+    }
+
+    pub fn agents_spawned(&self) -> u64 {
+        self.ids.last().map_or(0, |ids| ids.end)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &String> {

@@ -110,6 +110,7 @@ impl Loader {
         let check = || {
             let (files, mut found) = (self.read(), Diagnostics::default());
             if let Some((program, mut vm)) = self.first(&files, trial::stand_ins, &mut found) {
+                vm.modules.warnings.take().into_iter().for_each(|warning| found.push(warning));
                 let state = lint::ModuleState::of(&vm);
                 trial::run(&program, &mut vm, &mut found);
                 state.warn_of_changes(&vm, &mut found);

@@ -37,12 +37,14 @@ pub(super) struct Meter {
     frame: RefCell<Option<Frame>>,
     /// The last global read that does not exist, as a hint for the error that may follow.
     pub unknown_global: RefCell<String>,
+    /// While a file runs for the first time, the first few such globals and where each was read.
+    pub unknown_in_file: RefCell<Option<Vec<(String, Frame)>>>,
 }
 
 impl Meter {
     pub fn new(limits: Limits) -> Self {
-        let (spent, clock, tripped, trip, frame, unknown_global) = Default::default();
-        Self { limits, spent, clock, tripped, trip, frame, unknown_global }
+        let (spent, clock, tripped, trip, frame, unknown_global, unknown_in_file) = Default::default();
+        Self { limits, spent, clock, tripped, trip, frame, unknown_global, unknown_in_file }
     }
 
     #[inline]

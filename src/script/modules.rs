@@ -7,7 +7,7 @@ use std::rc::Rc;
 use mlua::{Function, Lua, Table, Value};
 
 use super::failure::{Failure, Scripts, split_position};
-use super::meter::Meter;
+use super::meter::{Frame, Meter};
 use super::raw::{error_handler, protected};
 use super::sandbox::{Sandbox, compile};
 use crate::motion::StackKind;
@@ -46,6 +46,8 @@ pub(super) struct Modules {
     /// By address. Holding the table keeps its address from being reused.
     made: RefCell<HashMap<usize, (Made, String, usize, Table)>>,
     finished: Cell<bool>,
+    /// For `check` to report.
+    pub warnings: RefCell<Vec<Diagnostic>>,
 }
 
 /// Lua 5.4 that Luau lacks, and what to write instead.
@@ -58,9 +60,10 @@ const MISSING_SYNTAX: [(&[&str], &str); 3] = [
 impl Modules {
     pub fn install(sandbox: &Sandbox, scripts: Scripts) -> mlua::Result<Rc<Self>> {
         let lua = &sandbox.engine.lua;
-        let (loaded, loading, inner_fault, made, finished) = Default::default();
+        let (loaded, loading, inner_fault, made, finished, warnings) = Default::default();
         let meter = sandbox.engine.meter().clone();
-        let modules = Rc::new(Self { scripts, meter, loaded, loading, inner_fault, made, finished });
+        let modules =
+            Rc::new(Self { scripts, meter, loaded, loading, inner_fault, made, finished, warnings });
         // Lua must not own `modules`, which holds Lua values.
         let define = |name: &str, body: Box<Global>| {
             let modules = Rc::downgrade(&modules);
@@ -149,10 +152,26 @@ impl Modules {
             self.meter.start();
         }
         self.loading.borrow_mut().push(name.into());
+        let outer = self.meter.unknown_in_file.take();
         let result = self.run(lua, name);
+        let unknown = self.meter.unknown_in_file.replace(outer).unwrap_or_default();
+        let result = result.and_then(|value| self.judge_unknown_globals(unknown).map(|()| value));
         self.loading.borrow_mut().pop();
         self.loaded.borrow_mut().insert(name.into(), result.clone());
         result
+    }
+
+    /// An undefined name is nil, and a nil drops out of a table without a trace.
+    fn judge_unknown_globals(&self, unknown: Vec<(String, Frame)>) -> Result<(), Diagnostic> {
+        for (name, Frame { chunk, line, .. }) in unknown {
+            let Some(file) = self.scripts.get(&chunk) else { continue };
+            let (place, message) = (Place::line(file, line).find(&name), format!("`{name}` is not defined"));
+            if self.scripts.contains_key(&format!("recipes/{name}")) {
+                return Err(place.error(message, format!("a recipe's name goes in quotes: \"{name}\"")));
+            }
+            self.warnings.borrow_mut().push(place.warning(message, "so it is nil here"));
+        }
+        Ok(())
     }
 
     fn run(&self, lua: &Lua, name: &str) -> Result<Value, Diagnostic> {
@@ -160,6 +179,8 @@ impl Modules {
         let start = Place::line(file, 1);
         let (chunk, environment) =
             compile(lua, name, &file.text).map_err(|error| syntax_error(&start, &error))?;
+        // Only now: compiling looks up every global that the file names.
+        self.meter.unknown_in_file.replace(Some(Vec::new()));
         let mut failure = None;
         let returned = error_handler(lua).and_then(|handler| {
             protected::<(Value, Value)>(lua, (handler, chunk), |stack| {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::definitions::{Catalogue, Param};
+use super::definitions::{Brain, Catalogue, Param};
 use super::failure::Scripts;
 use super::host::Host;
 use crate::crowd::{Agent, AgentId, Random, Scope, Tag};
@@ -177,6 +177,15 @@ impl Program {
         let is_named =
             |&role: &u32| self.role(role).state.as_ref().is_some_and(|state| state.as_bytes() == name);
         self.behaviour(behaviour).roles.clone().find(is_named)
+    }
+
+    /// The role of `behaviour` that is in the same state as `role`. Two scripts with one state
+    /// each have nothing in common but its name.
+    pub fn counterpart(&self, role: u32, behaviour: u32) -> Option<u32> {
+        let role = self.role(role);
+        let is_same_script = self.behaviour(role.behaviour).script == self.behaviour(behaviour).script;
+        let state = role.state.as_deref().filter(|&state| is_same_script || state != Brain::ONLY_STATE)?;
+        self.role_named(behaviour, state.as_bytes())
     }
 
     /// The behaviour of that name, and its role in that state if it has one.

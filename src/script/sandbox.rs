@@ -8,7 +8,7 @@ use mlua::{Function, Lua, LuaOptions, StdLib, Table, Value};
 
 use super::api;
 use super::meter::{Meter, Trip};
-use super::raw::{Engine, native};
+use super::raw::{Engine, native, protected};
 use crate::pack::Limits;
 
 /// Every global that a script can see.
@@ -118,10 +118,14 @@ impl Sandbox {
     pub fn seal(&self) -> mlua::Result<()> {
         let (lua, meter) = (&self.engine.lua, self.engine.meter().clone());
         let globals = lua.globals();
-        let note_unknown = lua.create_function(move |_, (_, name): (Value, Value)| {
-            meter
-                .unknown_global
-                .replace(name.as_string().map(|name| name.to_string_lossy()).unwrap_or_default());
+        let note_unknown = lua.create_function(move |lua, (_, name): (Value, Value)| {
+            let name = name.as_string().map(|name| name.to_string_lossy()).unwrap_or_default();
+            if let Some(read) = meter.unknown_in_file.borrow_mut().as_mut().filter(|read| read.len() < 16) {
+                protected::<()>(lua, (), |stack| {
+                    read.extend(stack.script_frame().map(|at| (name.clone(), at)))
+                })?;
+            }
+            meter.unknown_global.replace(name);
             Ok(())
         })?;
         globals.set_metatable(Some(locked(lua, "globals", [("__index", note_unknown)])?))?;

@@ -94,7 +94,13 @@ impl<'a> Session<'a> {
 
     pub fn call_for_effect(&self, stack: Stack, hook: &'a Option<Hook>) {
         if let Some(hook) = hook.as_ref().filter(|hook| self.may_run(hook.site)) {
-            self.call::<0>(stack, hook, || {});
+            let behaviour = self.agent().behaviour;
+            let names_a_state = |name: &[u8]| self.world.program.role_named(behaviour, name).is_some();
+            if self.call::<0>(stack, hook, || {}) && stack.bytes(slot::RESULT, names_a_state) == Some(true) {
+                self.reject::<()>(
+                    "`enter` and `exit` cannot change the state; return it from `think`".into(),
+                );
+            }
         }
     }
 

@@ -111,6 +111,9 @@ impl Program {
                 self.tables[table].varied.retain(|&(varied, _)| varied != index);
                 self.tables[table].varied.push((index, variation));
             }
+            Knob::Speed { .. } => {
+                return Err(spread.place.error("an entry's `speed` cannot vary", "vary `vehicle.max_speed`"));
+            }
             _ => return Err(spread.place.error("only a weight or a param that is a number can vary", "")),
         }
         Ok(())

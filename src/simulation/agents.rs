@@ -121,8 +121,8 @@ impl Simulation {
     /// new brain has one of that name.
     pub fn set_behaviour(&mut self, id: AgentId, behaviour: &str) -> Result<(), Error> {
         let (behaviour, program) = (self.behaviour_named(behaviour)?, &self.scripts.program);
-        let role = self.agent(id)?.state().and_then(|state| program.role_named(behaviour, state.as_bytes()));
         let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        let role = program.counterpart(agent.mind.role, behaviour);
         program.cast(agent, behaviour, role, Random::new(self.state.seed), self.state.steps);
         Ok(())
     }

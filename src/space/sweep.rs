@@ -82,7 +82,11 @@ impl Sweeper {
         }
         if let Some(gap) = self.nearest(at).filter(|gap| gap.distance < radius.midpoint(padding)) {
             // Rounding wears the skin away over a long slide.
-            at += gap.normal * (padding - gap.distance).min(padding - radius);
+            let eased = at + gap.normal * (padding - gap.distance).min(padding - radius);
+            // A body that exactly fits a gap has no room for one.
+            if self.clearance(eased) > gap.distance {
+                at = eased;
+            }
         }
 
         let position =
@@ -118,7 +122,11 @@ impl Sweeper {
         None
     }
 
-    fn is_free(&mut self, terrain: &Terrain, point: DVec3, radius: f64) -> bool {
+    pub fn pieces_tried(&self) -> usize {
+        self.pieces.len()
+    }
+
+    pub fn is_free(&mut self, terrain: &Terrain, point: DVec3, radius: f64) -> bool {
         self.gather(terrain, point, radius);
         // A body placed exactly against a wall is not inside it.
         self.clearance(point) >= radius * (1.0 - 1e-6) && !terrain.buries(point)

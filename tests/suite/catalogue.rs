@@ -1,6 +1,6 @@
 //! The shipped recipes, and the faults that others' are known for.
 
-use moonsteer::{Bounds, Edge, Obstacle, Path, Simulation, Space, Value, Vec3};
+use moonsteer::{Bounds, Edge, Obstacle, Simulation, Space, Value, Vec3};
 use proptest::prelude::*;
 
 use crate::support::*;
@@ -100,65 +100,6 @@ fn wander_strays_as_far_at_any_step_rate() {
     assert!((0.3..1.6).contains(&slow) && (slow / fast - 1.0).abs() < 0.25, "{slow} {fast}");
 }
 
-fn follower(vehicle: &str, points: &[(f32, f32)]) -> (Simulation, moonsteer::AgentId) {
-    let (mut sim, id) = lone(behaviour(&format!(r#"(script: "follow_path", vehicle: ({vehicle}))"#)));
-    sim.add_path("way", Path::new(points.iter().map(|&(x, y)| at(x, y)).collect::<Vec<_>>())).unwrap();
-    sim.set_path(id, Some("way")).unwrap();
-    (sim, id)
-}
-
-#[test]
-fn a_follower_passes_every_point_in_order_and_stops_at_the_end() {
-    let near_itself = [(0.0, 0.0), (10.0, 0.0), (10.0, 4.0), (5.0, 4.0), (5.0, 0.5)];
-    let crossing = [(0.0, 0.0), (8.0, 0.0), (8.0, 4.0), (4.0, 4.0), (4.0, -4.0)];
-    let repeated = [(0.0, 0.0), (4.0, 0.0), (4.0, 0.0), (4.0, 4.0)];
-    let back_again = [(0.0, 0.0), (6.0, 0.0), (0.0, 0.0)];
-    for points in [
-        &near_itself[..],
-        &crossing,
-        &repeated,
-        &back_again,
-        &[(0.0, 0.2), (6.0, 0.0), (6.0, 6.0), (0.0, 0.0)],
-        &[(3.0, 3.0)],
-    ] {
-        let (mut sim, id) = follower("max_speed: 2", points);
-        let mut ahead = points.iter().map(|&(x, y)| at(x, y)).peekable();
-        let events =
-            watch(&mut sim, 20.0, |sim| _ = ahead.next_if(|point| point.distance(position(sim, id)) < 0.8));
-        let &(x, y) = points.last().unwrap();
-        assert_eq!((ahead.next(), emitted(&events, "arrived").len()), (None, 1), "{points:?}");
-        assert!(position(&sim, id).distance(at(x, y)) < 0.11 && speed(&sim, id) < 1e-3, "{points:?}");
-    }
-}
-
-#[test]
-fn a_fast_follower_never_turns_back_for_a_waypoint() {
-    let points: Vec<_> = (0..30u8).map(|number| (f32::from(number) * 10.4, 0.0)).collect();
-    let (mut sim, id) = follower("max_speed: 50, max_force: 200", &points);
-    watch(&mut sim, 10.0, |sim| assert!(sim.agent(id).unwrap().velocity().x >= -1e-4));
-    assert!(position(&sim, id).distance(at(301.6, 0.0)) < 0.11);
-}
-
-#[test]
-fn a_follower_carries_on_when_its_path_is_replaced() {
-    let (mut sim, id) = follower("", &[(0.0, 0.0), (40.0, 0.0)]);
-    run(&mut sim, 3.0);
-    sim.add_path("way", Path::new([at(-20.0, 1.0), at(20.0, 1.0), at(20.0, 9.0)])).unwrap();
-    let from = position(&sim, id).x;
-    watch(&mut sim, 9.0, |sim| assert!(position(sim, id).x > from));
-    assert!(position(&sim, id).distance(at(20.0, 9.0)) < 0.11);
-}
-
-#[test]
-fn a_follower_climbs_a_path_in_a_volume() {
-    let (mut sim, id) = lone(behaviour(r#"(script: "follow_path")"#).space(Space::Volume));
-    sim.add_path("up", Path::new([Vec3::ZERO, Vec3::new(5.0, 0.0, 5.0), Vec3::splat(9.0)]).smooth(true))
-        .unwrap();
-    sim.set_path(id, Some("up")).unwrap();
-    run(&mut sim, 10.0);
-    assert!(position(&sim, id).distance(Vec3::splat(9.0)) < 0.11);
-}
-
 #[test]
 fn no_speed_takes_a_body_through_a_wall() {
     let (mut sim, id) =
@@ -217,6 +158,50 @@ fn hide_stands_close_behind_a_long_wall() {
             .distance(at(-3.9, 0.0))
             < 0.1
     );
+}
+
+#[test]
+fn hide_passes_over_cover_that_it_cannot_get_behind() {
+    let offset = offset_from_target("hide", Vec3::ZERO, |sim, _| {
+        sim.add_obstacle(Obstacle::Circle { centre: at(6.0, 5.0), radius: 1.0 }).unwrap();
+        let corners = [at(-2.0, -9.0), at(14.0, -9.0), at(14.0, 9.0), at(-2.0, 9.0), at(-2.0, -9.0)];
+        for side in corners.windows(2) {
+            sim.add_obstacle(Obstacle::Wall { from: side[0], to: side[1] }).unwrap();
+        }
+    });
+    assert!(offset.distance(at(0.0, 6.9)) < 0.1, "{offset}");
+}
+
+#[test]
+fn interpose_does_not_take_its_target_for_the_second_party() {
+    let (mut sim, id) = lone(behaviour(r#"(script: "interpose", params: { "tag": "player" })"#));
+    let target = [0.0, 20.0].map(|y| sim.spawn("player", at(5.0, y)).unwrap())[0];
+    sim.set_target(id, target).unwrap();
+    run(&mut sim, 8.0);
+    assert!(position(&sim, id).distance(at(5.0, 10.0)) < 0.1);
+}
+
+#[test]
+fn orbit_finds_its_circle_from_straight_above() {
+    let (mut sim, id) = lone(behaviour(r#"(script: "orbit")"#).space(Space::Volume));
+    sim.set_target(id, Vec3::NEG_Z * 10.0).unwrap();
+    run(&mut sim, 12.0);
+    assert!(
+        (position(&sim, id).z + 10.0).abs() < 0.1
+            && (position(&sim, id).truncate().length() - 5.0).abs() < 0.1
+    );
+}
+
+#[test]
+fn avoid_agents_keeps_clear_of_a_giant() {
+    let (mut sim, id) = lone(pack(&[
+        ("scripts/brains/it.lua", r#"return brain { steer = priority { "avoid_agents", "arrive" } }"#),
+        ("behaviours/it.ron", r#"(script: "it", vehicle: (max_speed: 1.4))"#),
+        ("behaviours/giant.ron", "(vehicle: (radius: 5))"),
+    ]));
+    sim.spawn("giant", at(15.0, 0.0)).unwrap();
+    sim.set_target(id, at(30.0, 0.0)).unwrap();
+    assert_eq!(emitted(&watch(&mut sim, 40.0, |sim| assert!(least_gap(sim) > 5.4)), "arrived").len(), 1);
 }
 
 #[test]

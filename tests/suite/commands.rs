@@ -23,6 +23,33 @@ fn new_writes_a_pack_that_works_and_overwrites_nothing() {
 }
 
 #[test]
+fn check_finds_what_would_be_lost_without_a_word() {
+    for (brain, expected) in [
+        ("steer = wander", "error: `wander` is not defined"),
+        ("steer = blend { 'flee', seek }", "goes in quotes"),
+        ("steer = { 'flee', panic_radius = PANIC }", "warning: `PANIC` is not defined"),
+        (
+            "start = 'a', states = { a = { enter = function() return 'b' end }, b = {} }",
+            "cannot change the state",
+        ),
+    ] {
+        let ran = Folder::with(&[("scripts/brains/it.lua", &format!("\nreturn brain {{ {brain} }}"))])
+            .moonsteer("check");
+        assert!(ran.err.contains(expected) && ran.err.contains("it.lua:2"), "{brain}: {}", ran.err);
+    }
+    let later = "local arrival = require('lib.arrival')\nfunction first() return seek() end\nfunction seek() end\nreturn brain { think = first }";
+    assert_eq!(Folder::with(&[("scripts/brains/it.lua", later)]).moonsteer("check").err, "");
+}
+
+#[test]
+fn a_timeline_cannot_aim_at_an_agent_that_it_has_despawned() {
+    let scene = r#"(agents: [(name: "a", behaviour: "seeker"), (name: "b", behaviour: "seeker")],
+        timeline: [(at: 1, action: Despawn("a")), (at: 2, action: SetTarget("b", Agent("a")))])"#;
+    let ran = Folder::with(&[("scenes/it.ron", scene)]).moonsteer("run scenes/it.ron --steps 1");
+    assert!(ran.code == 1 && ran.err.contains("`a` has been despawned by then"), "{}", ran.err);
+}
+
+#[test]
 fn check_faults_a_handler_only_if_no_value_suits_it() {
     let check = |body: &str| {
         let brain = format!("return brain {{ on = {{ call = function(me, _, value)\n{body}\nend }} }}");

@@ -44,6 +44,30 @@ fn a_group_sent_to_one_point_settles_round_it() {
 }
 
 #[test]
+fn a_goal_under_a_bigger_body_is_reached_at_its_edge() {
+    for vehicle in ["solid: true", "avoid_horizon: 2"] {
+        let giant = [("behaviours/giant.ron", "(vehicle: (radius: 3, solid: true))")];
+        let mut sim = walker("go_to", vehicle).pack_from_memory("giant", giant).build().unwrap();
+        sim.spawn("giant", Vec3::ZERO).unwrap();
+        let id = send(&mut sim, at(9.0, 0.0), Vec3::ZERO);
+        assert_eq!(emitted(&run(&mut sim, 12.0), "arrived").len(), 1, "{vehicle}");
+        assert!(speed(&sim, id) < 0.01 && position(&sim, id).length() < 4.1, "{vehicle}");
+    }
+}
+
+#[test]
+fn followers_come_to_rest_behind_a_still_leader() {
+    let mut sim = walker("follow_leader", "solid: true").build().unwrap();
+    let leader = sim.spawn("player", Vec3::ZERO).unwrap();
+    for y in -2..=2i8 {
+        let id = sim.spawn("it", at(-8.0, f32::from(y) * 2.0)).unwrap();
+        sim.set_target(id, leader).unwrap();
+    }
+    assert_eq!(emitted(&run(&mut sim, 15.0), "arrived"), []);
+    watch(&mut sim, 2.0, |sim| assert!(sim.agents().all(|agent| agent.velocity().length() < 0.01)));
+}
+
+#[test]
 fn an_agent_gets_past_one_that_stands_beside_a_wall() {
     for side in [-1.0, 1.0] {
         for vehicle in ["solid: true, avoid_horizon: 2", "avoid_horizon: 2", "solid: true"] {

@@ -10,6 +10,7 @@ mod embedding;
 mod files;
 mod inspector;
 mod manual;
+mod paths;
 mod properties;
 mod reloading;
 mod routes;

@@ -77,6 +77,27 @@ fn a_route_is_found_far_from_the_obstacles_and_in_a_volume() {
 }
 
 #[test]
+fn a_goal_over_a_sphere_is_reached() {
+    for (start, goal) in [((0.0, -5.0), (0.0, 5.0)), ((-10.0, 20.0), (0.0, 20.0)), ((-9.0, -3.0), (1.5, 2.0))]
+    {
+        let (mut sim, id) = lone(traveller(0.4).space(Space::Volume));
+        sim.add_obstacle(Obstacle::Circle { centre: Vec3::ZERO, radius: 2.0 }).unwrap();
+        sim.set_motion(id, Vec3::new(start.0, 0.0, start.1), Vec3::ZERO).unwrap();
+        sim.set_target(id, Vec3::new(goal.0, 0.0, goal.1)).unwrap();
+        assert_eq!(emitted(&run(&mut sim, 12.0), "arrived").len(), 1, "{goal:?}");
+        assert_eq!(sim.telemetry().corrections, 0, "{goal:?}");
+    }
+}
+
+#[test]
+fn a_body_slides_along_a_corridor_that_it_exactly_fits() {
+    let (mut sim, id) = lone(traveller(0.5));
+    [-0.5, 0.5].into_iter().for_each(|y| _ = wall(&mut sim, at(-9.0, y), at(9.0, y)));
+    sim.set_target(id, at(5.0, 0.0)).unwrap();
+    assert_eq!((emitted(&run(&mut sim, 5.0), "arrived").len(), sim.telemetry().corrections), (1, 0));
+}
+
+#[test]
 fn a_moving_goal_is_caught_with_few_searches() {
     let (mut sim, id) = lone(traveller(0.3));
     wall(&mut sim, at(5.0, -30.0), at(5.0, 20.0));

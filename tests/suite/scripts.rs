@@ -265,3 +265,16 @@ fn a_pack_may_replace_what_built_in_files_lean_on() {
     run(&mut sim, 1.0);
     assert!((speed(&sim, id) - 1.0).abs() < 1e-3);
 }
+
+#[test]
+fn set_behaviour_enters_another_one_state_brain_and_not_the_same_one() {
+    let counting =
+        "return brain { enter = function(me) me.memory.entered = (me.memory.entered or 0) + 1 end }";
+    let twin = [("behaviours/twin.ron", r#"(extends: "it")"#)];
+    let (mut sim, id) = lone(brain(counting).pack_from_memory("twin", twin));
+    for (behaviour, entered) in [("it", 1.0), ("twin", 1.0), ("seeker", 1.0), ("it", 2.0)] {
+        sim.set_behaviour(id, behaviour).unwrap();
+        step(&mut sim);
+        assert_eq!(number(&sim, id, "entered"), entered, "{behaviour}");
+    }
+}

@@ -51,6 +51,7 @@ impl Api {
         let world = lua.create_table_with_capacity(0, 16)?;
         world.raw_set("vars", vars)?;
         world.raw_set("cast", native(lua, terrain::cast)?)?;
+        world.raw_set("is_free", native(lua, terrain::is_free)?)?;
         world.raw_set("field", native(lua, terrain::field)?)?;
         world.set_metatable(Some(locked(lua, "world", [("__index", native(lua, terrain::missing)?)])?))?;
         lua.globals().raw_set("world", &world)?;

@@ -9,7 +9,7 @@ use crate::script::explanation::{Purpose, Shape};
 use crate::script::raw::{Outcome, Stack};
 use crate::script::session::Session;
 use crate::script::values::{number, optional_number, quoted, text};
-use crate::space::{Directions, Track, Traveller, directions};
+use crate::space::{Directions, Sweeper, Track, Traveller, directions};
 
 /// Fuel for trying one piece of an obstacle.
 const PIECE: usize = 4;
@@ -21,7 +21,7 @@ pub(super) fn missing(_: &Session, stack: Stack) -> Outcome {
     Err(unknown(
         "`world` has no field",
         &quoted(stack, 2),
-        ["dt", "time", "space", "bounds", "vars", "cast", "field"],
+        ["dt", "time", "space", "bounds", "vars", "cast", "is_free", "field"],
     ))
 }
 
@@ -42,6 +42,15 @@ pub(super) fn cast(session: &Session, stack: Stack) -> Outcome {
     stack.push_vector(hit.normal.as_vec3());
     stack.push_vector((start + motion * hit.share - hit.normal * padding).as_vec3());
     Ok(3)
+}
+
+pub(super) fn is_free(session: &Session, stack: Stack) -> Outcome {
+    let point = session.point(stack, 1, "`point` in `world.is_free(point)`")?;
+    let radius = optional_number(stack, 2, "the radius")?.unwrap_or(0.0).clamp(0.0, 1e9);
+    let mut sweeper = Sweeper::default();
+    stack.push_boolean(sweeper.is_free(session.world.terrain, point.as_dvec3(), radius));
+    session.meter().charge(100 + sweeper.pieces_tried() * PIECE);
+    Ok(1)
 }
 
 pub(super) fn field(session: &Session, stack: Stack) -> Outcome {

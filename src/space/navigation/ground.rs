@@ -1,6 +1,6 @@
 //! The terrain seen from above, where a sphere is a disc.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use crate::space::piece::Gap;
 use crate::space::{Part, Piece, Terrain};
@@ -29,6 +29,15 @@ fn blocks(piece: Piece, from: DVec2, to: DVec2, radius: f64) -> bool {
 pub(super) fn is_clear(terrain: &Terrain, from: DVec2, to: DVec2, radius: f64) -> bool {
     let parts = terrain.obstacles.along(from.extend(0.0), (to - from).extend(0.0), radius);
     !parts.map(|part| flat(part.piece)).chain(edges(terrain)).any(|piece| blocks(piece, from, to, radius))
+}
+
+/// The real distance to the nearest of the spheres that a body at `point` overlaps from above.
+pub(super) fn sphere_gap(terrain: &Terrain, point: DVec3, radius: f64) -> Option<f64> {
+    let mut parts = Vec::new();
+    terrain.obstacles.near(point, radius, &mut parts);
+    let spheres = parts.iter().map(|part| part.piece).filter(|piece| matches!(piece, Piece::Ball { .. }));
+    let overlapped = spheres.filter(|&sphere| flat(sphere).gap(point.with_z(0.0)).distance < radius);
+    overlapped.map(|sphere| sphere.gap(point).distance).min_by(f64::total_cmp)
 }
 
 /// The pieces around one place, for many small questions about it.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::ground::{comfort, is_clear};
-use crate::space::Terrain;
+use super::ground::{comfort, is_clear, sphere_gap};
+use crate::space::{Space, Terrain};
 
 /// Routes kept for one agent, whose brain may be weighing several goals.
 const MOST_ROUTES: usize = 8;
@@ -126,6 +126,26 @@ impl Traveller {
         }
     }
 
+    /// The way to a goal that is in sight, or that a plan made from above cannot serve.
+    fn without_a_plan(&self, terrain: &Terrain, direct: Directions) -> Option<Directions> {
+        if terrain.space == Space::Plane {
+            return self.sees(terrain, direct.corner.truncate(), 0.0).then_some(direct);
+        }
+        let (start, goal) = (self.position.as_dvec3(), direct.corner.as_dvec3());
+        let radius = f64::from(self.radius).max(1e-4);
+        let Some(hit) = terrain.cast(start, goal - start, radius).0 else { return Some(direct) };
+        let touch = start.lerp(goal, hit.share);
+        let sphere = sphere_gap(terrain, touch, radius * 1.01).filter(|&gap| gap < radius * 1.01);
+        let is_stacked = |end| sphere_gap(terrain, end, radius).is_some_and(|gap| gap > 0.0);
+        (sphere.is_some() && (is_stacked(start) || is_stacked(goal))).then(|| {
+            let aside = (goal - start).reject_from_normalized(hit.normal).try_normalize();
+            let aside = aside.unwrap_or_else(|| hit.normal.any_orthonormal_vector());
+            let corner = (touch + (hit.normal + aside * 3.0) * comfort(radius)).as_vec3();
+            let direction = (corner - self.position).normalize_or_zero();
+            Directions { direction, corner, onward: aside.as_vec3(), ..direct }
+        })
+    }
+
     /// The corner to aim at now, and whether it is in sight.
     fn aim(&self, terrain: &Terrain, corners: &[Corner], next: usize) -> (usize, bool) {
         let room = comfort(self.radius.into());
@@ -155,8 +175,12 @@ pub(crate) fn directions(
     let slot = slot.filter(|&slot| moved(&routes[slot]) <= (0.25 * direct.left).max(1.0));
     let is_midway =
         |slot: usize| matches!(&routes[slot].plan, Plan::Found { corners, next } if next + 1 < corners.len());
-    if terrain.is_open() || (!slot.is_some_and(is_midway) && me.sees(terrain, goal, 0.0)) {
+    if terrain.is_open() {
         return (Some(direct), None);
+    }
+    if let Some(found) = (!slot.is_some_and(is_midway)).then(|| me.without_a_plan(terrain, direct)).flatten()
+    {
+        return (Some(found), None);
     }
     let waiting = Directions { direction: Vec3::ZERO, corner: me.position, ..direct };
     let Some(slot) = slot else {
