@@ -21,12 +21,11 @@ impl Check {
     pub fn execute(mut self) -> Verdict {
         self.packs.folders.extend(self.pack);
         let packs = self.packs.or_nearby(None);
-        if let Some(folder) = packs
-            .folders
-            .iter()
-            .find(|folder| folder.is_dir() && !is_pack(folder) && !folder.join("scenes").is_dir())
-        {
-            anyhow::bail!("{} is not a pack: it has no `scripts` or `behaviours` folder", folder.display());
+        if let Some(folder) = packs.folders.iter().find(|folder| folder.is_dir() && !is_pack(folder)) {
+            anyhow::bail!(
+                "{} is not a pack: it has no `scripts`, `behaviours` or `scenes` folder",
+                folder.display()
+            );
         }
         let mut found = packs.builder().check();
         let loads = found.iter().all(|diagnostic| diagnostic.is_warning());

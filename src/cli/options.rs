@@ -9,7 +9,7 @@ use crate::scene::SceneSource;
 use crate::simulation::{Builder, Simulation};
 
 pub(super) fn is_pack(folder: &Path) -> bool {
-    Pack::FOLDERS.iter().chain(&["behaviors"]).any(|inner| folder.join(inner).is_dir())
+    Pack::FOLDERS.iter().chain(&["behaviors", "scenes"]).any(|inner| folder.join(inner).is_dir())
 }
 
 #[derive(Args, Clone)]

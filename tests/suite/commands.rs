@@ -45,7 +45,7 @@ fn check_finds_what_would_be_lost_without_a_word() {
 fn a_timeline_cannot_aim_at_an_agent_that_it_has_despawned() {
     let scene = r#"(agents: [(name: "a", behaviour: "seeker"), (name: "b", behaviour: "seeker")],
         timeline: [(at: 1, action: Despawn("a")), (at: 2, action: SetTarget("b", Agent("a")))])"#;
-    let ran = Folder::with(&[("scenes/it.ron", scene)]).moonsteer("run scenes/it.ron --steps 1");
+    let ran = Folder::with(&[("scenes/it.ron", scene)]).moonsteer("run it --steps 1");
     assert!(ran.code == 1 && ran.err.contains("`a` has been despawned by then"), "{}", ran.err);
 }
 
