@@ -54,9 +54,10 @@ impl Show {
 impl Play {
     pub fn execute(mut self) -> Verdict {
         self.packs = self.packs.or_nearby(self.scene.as_deref());
-        let first = self.packs.scenes().first().map_or("meadow".into(), SceneSource::name);
-        let source =
-            SceneSource::find(self.scene.as_deref().unwrap_or(first.as_ref()), &self.packs.all_scenes())?;
+        let mut scenes = self.packs.scenes();
+        let first = scenes.first().map_or("meadow".into(), SceneSource::name);
+        scenes.extend(SceneSource::built_in());
+        let source = SceneSource::find(self.scene.as_deref().unwrap_or(first.as_ref()), &scenes)?;
         let mut show = self.open(source)?;
         let mut inspector = match self.port {
             Some(port) => Inspector::start(port)?,
@@ -65,7 +66,6 @@ impl Play {
                 Inspector::start(0)
             })?,
         };
-        let mut scenes = self.packs.all_scenes();
         scenes.insert(0, show.source.clone());
         inspector.scenes =
             std::collections::BTreeSet::from_iter(scenes.iter().map(SceneSource::name)).into_iter().collect();

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use super::options::{Packs, Threads};
-use super::{Misuse, Verdict, announce, plural};
+use super::{Misuse, Verdict, announce, plural, tell};
 use crate::crowd::AgentId;
 use crate::inspector::Picture;
 use crate::pack::{Limits, suggestion};
@@ -154,9 +154,9 @@ impl Run {
             simulation.load(&save).with_context(|| cannot("resume from", path))?;
             let (saved, staged) = (simulation.state.agents.next_id, stage.agents_spawned());
             if saved != staged {
-                eprintln!(
+                tell(format_args!(
                     "warning: the save began with {saved} agents, and the scene with {staged}: is it another scene's?"
-                );
+                ));
             }
             let (dt, seed) = (simulation.dt(), simulation.state.seed);
             if self.dt.is_some_and(|asked| asked != dt) || self.seed.is_some_and(|asked| asked != seed) {

@@ -37,11 +37,7 @@ impl Test {
         }
         if self.scenes.is_empty() {
             let packs = self.packs.or_nearby(None);
-            let sources = if packs.folders.is_empty() {
-                SceneSource::all_in(Path::new("scenes"))
-            } else {
-                packs.scenes()
-            };
+            let sources = packs.scenes();
             anyhow::ensure!(
                 !sources.is_empty(),
                 "there are no scenes in the pack's `scenes` folder; name a scene or a folder"

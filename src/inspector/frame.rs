@@ -102,10 +102,6 @@ impl Inspector {
                     )
                 },
             );
-        let target = agent.target().and_then(|target| match target {
-            Target::Point(point) => Some(point),
-            Target::Agent(other) => simulation.agent(other).ok().map(|other| other.position()),
-        });
         let transitions = self.transitions.get(&agent.id()).into_iter().flatten();
         json!({
             "id": agent.id(),
@@ -119,7 +115,7 @@ impl Inspector {
             "responseTime": vehicle.response_time.max(simulation.dt() as f32),
             "radius": vehicle.radius,
             "stalledFor": agent.stalled_for(),
-            "target": target,
+            "target": agent.target_position(),
             "route": route,
             "entries": entries.collect::<Vec<_>>(),
             "drawings": drawings.collect::<Vec<_>>(),

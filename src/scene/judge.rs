@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Stage;
 use super::expectation::{Expectation, Measure, When};
-use crate::crowd::{AgentId, Target};
+use crate::crowd::AgentId;
 use crate::pack::Diagnostic;
 use crate::script::Event;
 use crate::simulation::{AgentRef, Simulation};
@@ -35,11 +35,9 @@ pub(crate) struct Judge<'a> {
 }
 
 fn goal(simulation: &Simulation, agent: &AgentRef) -> Option<Vec3> {
-    match agent.target() {
-        Some(Target::Point(point)) => Some(point),
-        Some(Target::Agent(other)) => simulation.agent(other).ok().map(|other| other.position()),
-        None => agent.agent.mind.path.as_ref()?.track(&simulation.state.terrain)?.corners.last().copied(),
-    }
+    let path_end =
+        || agent.agent.mind.path.as_ref()?.track(&simulation.state.terrain)?.corners.last().copied();
+    agent.target_position().or_else(path_end)
 }
 
 impl Expectation {

@@ -50,7 +50,7 @@ impl Stage {
 
     fn name_groups(&mut self, found: &mut Diagnostics) {
         for (index, group) in self.scene.groups.iter().enumerate() {
-            let first = self.ids.last().map_or(0, |ids| ids.end);
+            let first = self.agents_spawned();
             self.ids.push(first..first + group.count as u64);
             if let Some(name) =
                 group.name.as_ref().filter(|name| self.groups.insert(name.key.clone(), index).is_some())

@@ -73,6 +73,13 @@ impl<'a> AgentRef<'a> {
         self.agent.mind.target.filter(|target| !is_gone(target))
     }
 
+    pub(crate) fn target_position(&self) -> Option<Vec3> {
+        match self.agent.mind.target? {
+            Target::Point(point) => Some(point),
+            Target::Agent(other) => self.simulation.agent(other).ok().map(|other| other.position()),
+        }
+    }
+
     /// A value from `me.memory`.
     pub fn memory(&self, key: &str) -> Option<&'a Value> {
         self.agent.mind.record.get(Scope::MEMORY, key.as_bytes())
