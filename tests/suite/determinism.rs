@@ -31,6 +31,29 @@ fn busy(seed: u64) -> Simulation {
     sim
 }
 
+/// A change that is meant to alter motion pins the new hashes, and says why in its commit.
+#[test]
+fn every_shipped_scene_has_its_pinned_hash() {
+    let files =
+        std::fs::read_dir(format!("{ROOT}/examples/scenes")).unwrap().map(|entry| entry.unwrap().path());
+    let mut scenes: Vec<_> = files.filter(|path| path.extension().unwrap() == "ron").collect();
+    scenes.sort();
+    let line = |scene: &std::path::PathBuf| {
+        let name = scene.file_stem().unwrap().to_str().unwrap();
+        format!("{name} {}\n", moonsteer(ROOT, &["run", name, "--json"]).hash())
+    };
+    let (found, pinned): (String, _) =
+        (scenes.iter().map(line).collect(), format!("{ROOT}/tests/fixtures/hashes.txt"));
+    if std::env::var_os("PIN_HASHES").is_some() {
+        std::fs::write(&pinned, &found).unwrap();
+    }
+    assert_eq!(
+        found,
+        std::fs::read_to_string(pinned).unwrap(),
+        "if that is meant, run this with PIN_HASHES=1"
+    );
+}
+
 #[test]
 fn threads_change_nothing_and_the_seed_changes_everything() {
     let hashes =
