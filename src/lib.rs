@@ -32,11 +32,19 @@ mod motion;
 
 mod space;
 
+mod navigation;
+
 mod crowd;
 
 mod pack;
 
-mod script;
+mod program;
+
+mod mind;
+
+mod luau;
+
+mod check;
 
 mod reload;
 
@@ -44,6 +52,9 @@ mod simulation;
 
 #[cfg(feature = "inspector")]
 mod scene;
+
+#[cfg(feature = "cli")]
+mod picture;
 
 #[cfg(feature = "inspector")]
 mod inspector;
@@ -55,11 +66,11 @@ pub mod cli;
 pub use glam::{self, Vec3};
 
 pub use crate::crowd::{AgentId, Pose, Target, Value};
+pub use crate::mind::{Desire, Event, Other, Situation};
 pub use crate::motion::Vehicle;
 pub use crate::pack::{Diagnostic, Diagnostics, Limits};
 #[cfg(fuzzing)]
 pub use crate::scene::fuzzing;
-pub use crate::script::{Desire, Event, Other, Situation};
 pub use crate::simulation::{AgentRef, Builder, Error, NoSuchAgent, Simulation, Telemetry};
 pub use crate::space::{Axes, Bounds, Edge, FlowField, Map, Obstacle, ObstacleId, Path, Space};
 

@@ -3,10 +3,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::{Packs, is_pack};
-use super::{Verdict, plural, tell};
-use crate::pack::{Diagnostics, Limits};
-use crate::scene::Stage;
+use super::options::Packs;
+use super::talk::{Verdict, plural, tell};
+use crate::check::warn_if_unhandled;
+use crate::pack::{Diagnostics, Limits, is_pack};
+use crate::scene::{Scene, Stage};
 use crate::simulation::Error;
 
 #[derive(Args)]
@@ -30,13 +31,11 @@ impl Check {
         let mut found = packs.builder().check();
         let loads = found.iter().all(|diagnostic| diagnostic.is_warning());
         for source in packs.scenes() {
-            let staged = source.read(&Limits::default()).and_then(|scene| {
-                match loads.then(|| Stage::set_up(scene, packs.builder())) {
-                    Some(Err(Error::Files(found))) => Err(found),
-                    _ => Ok(()),
-                }
-            });
-            found.append(staged.err().unwrap_or_else(Diagnostics::default));
+            match source.read(&Limits::default()) {
+                Ok(scene) if loads => check_scene(scene, &packs, &mut found),
+                Ok(_) => {}
+                Err(errors) => found.append(errors),
+            }
         }
         found.iter().for_each(|diagnostic| tell(format_args!("{diagnostic}\n")));
         let warnings = found.iter().filter(|diagnostic| diagnostic.is_warning()).count();
@@ -49,5 +48,15 @@ impl Check {
             plural(warnings, "warning")
         )?;
         Ok(found.len() == warnings)
+    }
+}
+
+fn check_scene(scene: Scene, packs: &Packs, found: &mut Diagnostics) {
+    match Stage::set_up(scene, packs.builder()) {
+        Ok((stage, simulation)) => {
+            warn_if_unhandled(simulation.catalogue(), stage.scene.messages_sent(), found)
+        }
+        Err(Error::Files(errors)) => found.append(errors),
+        Err(_) => {}
     }
 }

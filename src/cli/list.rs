@@ -2,10 +2,10 @@ use std::io::Write;
 
 use clap::Args;
 
-use super::Verdict;
 use super::options::Packs;
+use super::talk::Verdict;
 use crate::pack::Limits;
-use crate::script::Param;
+use crate::program::Param;
 
 #[derive(Args)]
 pub(super) struct List {
@@ -34,24 +34,23 @@ impl List {
     pub fn execute(self) -> Verdict {
         let packs = self.packs.or_nearby(None);
         let (simulation, out) = (packs.builder().build()?, &mut std::io::stdout().lock());
-        let program = &simulation.scripts.program;
+        let catalogue = simulation.catalogue();
         writeln!(out, "Recipes")?;
         for (name, recipe) in
-            program.catalogue.recipes.iter().filter_map(|(name, recipe)| Some((name, recipe.as_ref()?)))
+            catalogue.recipes.iter().filter_map(|(name, recipe)| Some((name, recipe.as_ref()?)))
         {
             line(out, format!("  {name:<18} {}", recipe.doc))?;
             write_params(out, &recipe.params)?;
         }
         writeln!(out, "\nBrains")?;
-        for (name, brain) in
-            program.catalogue.brains.iter().filter_map(|(name, brain)| Some((name, brain.as_ref()?)))
+        for (name, brain) in catalogue.brains.iter().filter_map(|(name, brain)| Some((name, brain.as_ref()?)))
         {
             let states: Vec<_> = brain.states.iter().map(|state| &*state.name).collect();
             line(out, format!("  {name:<18} {} States: {}.", brain.doc, states.join(", ")))?;
             write_params(out, &brain.params)?;
         }
         writeln!(out, "\nBehaviours")?;
-        for behaviour in &program.behaviours {
+        for behaviour in &simulation.program().behaviours {
             line(
                 out,
                 format!(

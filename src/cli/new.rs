@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 
-use super::Verdict;
+use super::talk::Verdict;
 
 macro_rules! starter {
     ($($path:literal),*) => { [$(($path, include_str!(concat!("../../starter/", $path)))),*] };

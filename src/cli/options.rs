@@ -4,13 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::pack::Pack;
+use crate::pack::{folders_named, is_pack};
 use crate::scene::SceneSource;
 use crate::simulation::{Builder, Simulation};
-
-pub(super) fn is_pack(folder: &Path) -> bool {
-    Pack::FOLDERS.iter().chain(&["behaviors", "scenes"]).any(|inner| folder.join(inner).is_dir())
-}
 
 #[derive(Args, Clone)]
 pub(super) struct Packs {
@@ -34,8 +30,10 @@ impl Packs {
     /// With no `--pack`: the current folder, and the pack whose `scenes/` holds `scene`.
     pub fn or_nearby(mut self, scene: Option<&Path>) -> Self {
         if self.folders.is_empty() {
-            let scenes =
-                scene.into_iter().flat_map(Path::ancestors).find(|folder| folder.ends_with("scenes"));
+            let scenes = scene
+                .into_iter()
+                .flat_map(Path::ancestors)
+                .find(|folder| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("scenes")));
             let owner = scenes
                 .and_then(Path::parent)
                 .filter(|owner| owner.canonicalize().ok() != Path::new(".").canonicalize().ok());
@@ -53,7 +51,8 @@ impl Packs {
 
     /// The packs' own scenes, the last pack's first.
     pub fn scenes(&self) -> Vec<SceneSource> {
-        self.folders.iter().rev().flat_map(|folder| SceneSource::all_in(&folder.join("scenes"))).collect()
+        let folders = self.folders.iter().rev().flat_map(|folder| folders_named(folder, &["scenes"]));
+        folders.flat_map(|folder| SceneSource::all_in(&folder)).collect()
     }
 
     pub fn all_scenes(&self) -> Vec<SceneSource> {

@@ -1,21 +1,20 @@
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use clap::Args;
 
 use super::options::{Packs, Threads};
-use super::{Verdict, announce, describe, tell};
-use crate::inspector::{Inspector, Order};
+use super::show::Show;
+use super::talk::{Verdict, announce, describe, tell};
+use crate::inspector::{Inspector, SceneChange};
 use crate::pack::Limits;
-use crate::scene::{SceneSource, Stage};
-use crate::script::Event;
+use crate::scene::SceneSource;
 use crate::simulation::Simulation;
 
 const USUAL_PORT: u16 = 7455;
 /// A scene that cannot keep up with the clock plays slowly, and still answers the page.
 const MOST_OWED: f64 = 0.1;
-const SCENE_POLL: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
 pub(super) struct Play {
@@ -31,24 +30,6 @@ pub(super) struct Play {
     no_open: bool,
     #[command(flatten)]
     threads: Threads,
-}
-
-/// A scene under way.
-struct Show {
-    source: SceneSource,
-    stage: Stage,
-    simulation: Simulation,
-    opening: Vec<u8>,
-}
-
-impl Show {
-    /// Changes when the scene's file or its map's does.
-    fn stamp(&self) -> Vec<Option<(SystemTime, u64)>> {
-        let paths = self.stage.scene.file.path.iter().chain(&self.stage.scene.map_path);
-        paths
-            .map(|path| path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len()))))
-            .collect()
-    }
 }
 
 impl Play {
@@ -83,56 +64,66 @@ impl Play {
     }
 
     fn open(&self, source: SceneSource) -> anyhow::Result<Show> {
-        let builder = self.packs.builder().watch(true).threads(self.threads.threads.into());
-        let (stage, simulation) = Stage::set_up(source.read(&Limits::default())?, builder)?;
-        Ok(Show { source, stage, opening: simulation.save(), simulation })
+        let scene = source.read(&Limits::default())?;
+        Show::open(source, scene, self.packs.builder().watch(true).threads(self.threads.threads.into()))
     }
 
     fn play(&self, mut show: Show, mut inspector: Inspector, scenes: &[SceneSource]) -> Verdict {
-        let (mut last, mut polled, mut owed) = (Instant::now(), Instant::now(), 0.0);
-        let (mut stamp, mut wanted) = (show.stamp(), None);
+        let mut opening = show.simulation.save();
+        let mut clock = Clock { last_look: Instant::now(), owed: 0.0 };
         loop {
             let simulation = &mut show.simulation;
-            let elapsed = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64();
-            owed = (owed + elapsed * simulation.pace).min(simulation.dt() + MOST_OWED * simulation.pace);
-            if owed >= simulation.dt() && simulation.pace > 0.0 {
-                owed -= simulation.dt();
+            if clock.is_step_due(simulation) {
                 show.stage.step(simulation).unwrap_or_else(tell);
             } else {
                 simulation.advance(0.0);
                 std::thread::sleep(Duration::from_millis(2));
             }
             inspector.serve(simulation, Some(&show.stage));
-            // A scene that would not open may have been waiting for the packs to be mended.
-            let mut is_due =
-                simulation.drain_events().inspect(announce).filter(|event| *event == Event::Reloaded).count()
-                    > 0;
-            match inspector.order.take() {
-                Some(Order::Restart) => match simulation.load(&show.opening) {
-                    Ok(()) => inspector.attach(simulation),
+            let events: Vec<_> = simulation.drain_events().inspect(announce).collect();
+            let mut should_open = show.should_reopen(&events);
+            match inspector.scene_change.take() {
+                Some(SceneChange::Restart) => match show.simulation.load(&opening) {
+                    Ok(()) => inspector.attach(&mut show.simulation),
                     Err(error) => inspector.scene_error = Some(format!("error: {error}")),
                 },
-                Some(Order::Play(name)) => {
-                    (wanted, is_due) = (scenes.iter().find(|scene| scene.name() == name).cloned(), true)
+                Some(SceneChange::Play(name)) => {
+                    show.wanted = scenes.iter().find(|scene| scene.name() == name).cloned();
+                    should_open = true;
                 }
                 None => {}
             }
-            if polled.elapsed() > SCENE_POLL {
-                polled = Instant::now();
-                if std::mem::replace(&mut stamp, show.stamp()) != stamp {
-                    (wanted, is_due) = (Some(show.source.clone()), true);
-                }
-            }
-            match wanted.clone().filter(|_| is_due).map(|source| self.open(source)) {
-                Some(Ok(next)) => {
+            let Some(source) = show.wanted.clone().filter(|_| should_open) else { continue };
+            match self.open(source) {
+                Ok(next) => {
                     show = next;
-                    (stamp, wanted, inspector.scene, inspector.scene_error) =
-                        (show.stamp(), None, Some(show.source.name()), None);
+                    opening = show.simulation.save();
+                    inspector.scene = Some(show.source.name());
+                    inspector.scene_error = None;
                     inspector.attach(&mut show.simulation);
                 }
-                Some(Err(error)) => tell(inspector.scene_error.insert(describe(&error))),
-                None => {}
+                Err(error) => tell(inspector.scene_error.insert(describe(&error))),
             }
         }
+    }
+}
+
+/// Keeps a scene to the wall clock, a step at a time.
+struct Clock {
+    last_look: Instant,
+    /// Seconds of simulation.
+    owed: f64,
+}
+
+impl Clock {
+    fn is_step_due(&mut self, simulation: &Simulation) -> bool {
+        let (dt, pace) = (simulation.dt(), simulation.pace());
+        let elapsed = std::mem::replace(&mut self.last_look, Instant::now()).elapsed().as_secs_f64();
+        self.owed = (self.owed + elapsed * pace).min(dt + MOST_OWED * pace);
+        let is_due = self.owed >= dt && pace > 0.0;
+        if is_due {
+            self.owed -= dt;
+        }
+        is_due
     }
 }

@@ -1,21 +1,21 @@
-use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::json;
 
 use super::options::{Packs, Threads};
-use super::{Misuse, Verdict, announce, plural, tell};
+use super::outputs::{OutputFiles, Outputs};
+use super::show::Show;
+use super::summary;
+use super::talk::{Misuse, Verdict, announce, describe, tell};
 use crate::crowd::AgentId;
-use crate::inspector::Picture;
+use crate::mind::Event;
 use crate::pack::{Limits, suggestion};
-use crate::scene::{SceneSource, Stage, explain_step, write_step};
-use crate::script::Event;
-use crate::simulation::{Builder, Simulation};
+use crate::scene::{SceneSource, explain_step};
+use crate::simulation::STEP_LENGTHS;
 
 #[derive(Args)]
 pub(super) struct Run {
@@ -34,189 +34,167 @@ pub(super) struct Run {
     seed: Option<u64>,
     #[command(flatten)]
     threads: Threads,
-    /// Write every step as a line of JSON; - is stdout
-    #[arg(long, value_name = "FILE")]
-    trace: Option<PathBuf>,
-    /// Draw the run with trails (.png), or animate it (.gif)
-    #[arg(long, value_name = "FILE", value_parser = picture_path)]
-    picture: Option<PathBuf>,
+    #[command(flatten)]
+    files: OutputFiles,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
     /// Show, step by step, why an agent moved; give its name or its id
     #[arg(long, value_name = "AGENT")]
     explain: Option<String>,
-    /// Reload scripts and behaviours, but not the scene, when their files change
+    /// Reload files when they change; a changed scene starts again
     #[arg(long)]
     watch: bool,
     /// Take steps no faster than the clock
     #[arg(long)]
     realtime: bool,
-    /// Save the state at the end
-    #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
     /// Start from a save of this scene
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
 }
 
 fn step_length(text: &str) -> Result<f64, String> {
-    let (least, most) = Builder::DT.into_inner();
+    let (least, most) = STEP_LENGTHS.into_inner();
     text.parse()
         .ok()
-        .filter(|dt| Builder::DT.contains(dt))
+        .filter(|dt| STEP_LENGTHS.contains(dt))
         .ok_or(format!("give seconds, from {least} to {most}"))
 }
 
-fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
-    let is_known = [".png", ".gif"].iter().any(|extension| text.to_lowercase().ends_with(extension));
-    is_known.then(|| text.into()).ok_or("the name must end in .png or .gif")
-}
-
-fn cannot(verb: &str, path: &Path) -> String {
-    format!("cannot {verb} {}", path.display())
+/// How playing a scene came to an end.
+enum Ending {
+    /// With the packs and the scene as they are on disk, or not.
+    Finished { is_up_to_date: bool },
+    /// Its file has changed, and this is the new one.
+    Replaced(Box<Show>),
 }
 
 impl Run {
-    pub fn execute(self) -> Verdict {
-        let (stage, mut simulation) = self.set_up()?;
-        simulation.watched =
-            self.explain.as_ref().map(|name| find_agent(name, &stage, &simulation)).transpose()?;
-        let steps = self.steps.unwrap_or(stage.scene.steps);
-        let traces_to_stdout = self.trace.as_ref().is_some_and(|path| path == "-");
-        let mut trace = self.trace.as_deref().map(open_trace).transpose()?;
+    pub fn execute(mut self) -> Verdict {
+        self.packs = self.packs.or_nearby(Some(&self.scene));
+        let mut show = self.open(SceneSource::find(&self.scene, &self.packs.all_scenes())?)?;
+        self.resume(&mut show)?;
+        self.choose_agent_to_explain(&mut show)?;
+        let mut outputs = self.files.open()?;
+        let is_up_to_date = loop {
+            match self.play(&mut show, &mut outputs)? {
+                Ending::Finished { is_up_to_date } => break is_up_to_date,
+                Ending::Replaced(next) => show = *next,
+            }
+        };
+        let simulation = &show.simulation;
+        let are_all_written = outputs.finish(simulation);
+        if self.json {
+            writeln!(std::io::stdout(), "{}", summary::as_json(simulation))?;
+        } else if !self.files.use_stdout() {
+            writeln!(std::io::stdout(), "{}", summary::in_words(simulation))?;
+        }
+        Ok(simulation.telemetry().script_errors == 0 && is_up_to_date && are_all_written)
+    }
+
+    fn open(&self, source: SceneSource) -> anyhow::Result<Show> {
+        let mut scene = source.read(&Limits::default())?;
+        scene.dt = self.dt.unwrap_or(scene.dt);
+        scene.seed = self.seed.unwrap_or(scene.seed);
+        Show::open(source, scene, self.packs.builder().watch(self.watch).threads(self.threads.threads.into()))
+    }
+
+    fn resume(&self, Show { stage, simulation, .. }: &mut Show) -> anyhow::Result<()> {
+        let Some(path) = &self.resume else { return Ok(()) };
+        let save = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        simulation.load(&save).with_context(|| format!("cannot resume from {}", path.display()))?;
+        let (saved, staged) = (simulation.ids_given(), stage.agents_spawned());
+        if saved != staged {
+            tell(format_args!(
+                "warning: the save began with {saved} agents, and the scene with {staged}: is it another scene's?"
+            ));
+        }
+        let (dt, seed) = (simulation.dt(), simulation.seed());
+        if self.dt.is_some_and(|asked| asked != dt) || self.seed.is_some_and(|asked| asked != seed) {
+            return Err(Misuse(format!(
+                "a save keeps its own --dt and --seed, which here are {dt} and {seed}"
+            ))
+            .into());
+        }
+        Ok(())
+    }
+
+    fn choose_agent_to_explain(&self, Show { stage, simulation, .. }: &mut Show) -> Result<(), Misuse> {
+        let Some(name) = &self.explain else { return Ok(()) };
+        let id = stage.ids_named(name).and_then(|mut ids| ids.next()).or(name.parse().ok()).map(AgentId);
+        if id.is_none_or(|id| simulation.agent(id).is_err()) {
+            let hint = stage.names().next().map_or("give an id".into(), |_| suggestion(name, stage.names()));
+            return Err(Misuse(format!("there is no agent `{name}` to explain; {hint}")));
+        }
+        simulation.explain(id);
+        Ok(())
+    }
+
+    fn progress_bar(&self, steps: u64) -> anyhow::Result<ProgressBar> {
+        if self.files.use_stdout() || self.explain.is_some() {
+            return Ok(ProgressBar::hidden());
+        }
+        Ok(ProgressBar::new(steps)
+            .with_style(ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left")?))
+    }
+
+    fn play(&self, show: &mut Show, outputs: &mut Outputs) -> anyhow::Result<Ending> {
+        let steps = self.steps.unwrap_or(show.stage.scene.steps);
         // Words must not get in among the JSON.
-        let mut words: Box<dyn Write> = if self.json || traces_to_stdout {
+        let mut words: Box<dyn Write> = if self.json || self.files.use_stdout() {
             Box::new(std::io::stderr())
         } else {
             Box::new(std::io::stdout())
         };
-        let mut picture = self.picture.as_deref().map(|path| Picture::new(path, steps, &simulation));
-        let bar = if traces_to_stdout || self.explain.is_some() {
-            ProgressBar::hidden()
-        } else {
-            ProgressBar::new(steps)
-        };
-        bar.set_style(ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left")?);
-
-        let (began, mut is_broken) = (Instant::now(), false);
+        let bar = self.progress_bar(steps)?;
+        outputs.begin(steps, &show.simulation);
+        let began = Instant::now();
+        let mut are_packs_broken = false;
         for done in 0..=steps {
             if done > 0 {
                 if self.realtime {
-                    std::thread::sleep(
-                        Duration::from_secs_f64(done as f64 * simulation.dt())
-                            .saturating_sub(began.elapsed()),
-                    );
+                    let due = Duration::from_secs_f64(done as f64 * show.simulation.dt());
+                    std::thread::sleep(due.saturating_sub(began.elapsed()));
                 }
-                stage.step(&mut simulation)?;
+                show.stage.step(&mut show.simulation)?;
                 bar.inc(1);
             }
-            let events: Vec<_> = simulation.drain_events().collect();
-            for event in events
-                .iter()
-                .filter(|event| !matches!(event, Event::StateChanged { .. } | Event::Emitted { .. }))
-            {
-                is_broken =
-                    matches!(event, Event::ReloadFailed { .. }) || (is_broken && *event != Event::Reloaded);
+            let events: Vec<_> = show.simulation.drain_events().collect();
+            for event in &events {
+                match event {
+                    Event::StateChanged { .. } | Event::Emitted { .. } => continue,
+                    Event::ReloadFailed { .. } => are_packs_broken = true,
+                    Event::Reloaded => are_packs_broken = false,
+                    _ => {}
+                }
                 bar.suspend(|| announce(event));
             }
-            trace.iter_mut().try_for_each(|trace| write_step(trace, &stage, &simulation, &events))?;
-            simulation
-                .watched
-                .iter()
-                .try_for_each(|&id| explain_step(&mut words, &simulation, id, &events))?;
-            picture.iter_mut().for_each(|picture| picture.record(&simulation));
+            outputs.record(show, &events)?;
+            if let Some(id) = show.simulation.explained_agent() {
+                explain_step(&mut words, &show.simulation, id, &events)?;
+            }
+            if show.should_reopen(&events)
+                && let Some(next) = bar.suspend(|| self.reopen(show))
+            {
+                bar.finish_and_clear();
+                return Ok(Ending::Replaced(Box::new(next)));
+            }
         }
         bar.finish_and_clear();
-
-        if let Some(path) = &self.save {
-            simulation.save_to(path).with_context(|| cannot("write", path))?;
-        }
-        if let Some((picture, path)) = picture.zip(self.picture.as_ref()) {
-            picture.write(path, &simulation).with_context(|| cannot("write", path))?;
-        }
-        if self.json {
-            writeln!(std::io::stdout(), "{}", summary(&simulation))?;
-        } else if !traces_to_stdout {
-            writeln!(words, "{}", summary_in_words(&simulation))?;
-        }
-        Ok(simulation.telemetry().script_errors == 0 && !is_broken)
+        Ok(Ending::Finished { is_up_to_date: !are_packs_broken && show.wanted.is_none() })
     }
 
-    fn set_up(&self) -> anyhow::Result<(Stage, Simulation)> {
-        let packs = self.packs.clone().or_nearby(Some(&self.scene));
-        let mut scene = SceneSource::find(&self.scene, &packs.all_scenes())?.read(&Limits::default())?;
-        (scene.dt, scene.seed) = (self.dt.unwrap_or(scene.dt), self.seed.unwrap_or(scene.seed));
-        let (stage, mut simulation) =
-            Stage::set_up(scene, packs.builder().watch(self.watch).threads(self.threads.threads.into()))?;
-        if let Some(path) = &self.resume {
-            let save = std::fs::read(path).with_context(|| cannot("read", path))?;
-            simulation.load(&save).with_context(|| cannot("resume from", path))?;
-            let (saved, staged) = (simulation.state.agents.next_id, stage.agents_spawned());
-            if saved != staged {
-                tell(format_args!(
-                    "warning: the save began with {saved} agents, and the scene with {staged}: is it another scene's?"
-                ));
-            }
-            let (dt, seed) = (simulation.dt(), simulation.state.seed);
-            if self.dt.is_some_and(|asked| asked != dt) || self.seed.is_some_and(|asked| asked != seed) {
-                return Err(Misuse(format!(
-                    "a save keeps its own --dt and --seed, which here are {dt} and {seed}"
-                ))
-                .into());
+    fn reopen(&self, show: &Show) -> Option<Show> {
+        let reopened = self.open(show.wanted.clone()?).and_then(|mut next| {
+            self.choose_agent_to_explain(&mut next)?;
+            Ok(next)
+        });
+        match &reopened {
+            Ok(_) => tell("reloaded the scene, which starts again"),
+            Err(error) => {
+                tell(format_args!("{}\nnot reloaded: the last good scene is still running", describe(error)))
             }
         }
-        Ok((stage, simulation))
+        reopened.ok()
     }
-}
-
-fn open_trace(path: &Path) -> anyhow::Result<BufWriter<Box<dyn Write>>> {
-    let file = || File::create(path).with_context(|| cannot("write", path));
-    Ok(BufWriter::with_capacity(
-        1 << 16,
-        if path == "-" { Box::new(std::io::stdout()) } else { Box::new(file()?) },
-    ))
-}
-
-fn find_agent(name: &str, stage: &Stage, simulation: &Simulation) -> Result<AgentId, Misuse> {
-    let id = stage.ids_named(name).and_then(|mut ids| ids.next()).or(name.parse().ok()).map(AgentId);
-    id.filter(|&id| simulation.agent(id).is_ok()).ok_or_else(|| {
-        let hint = stage.names().next().map_or("give an id".into(), |_| suggestion(name, stage.names()));
-        Misuse(format!("there is no agent `{name}` to explain; {hint}"))
-    })
-}
-
-fn summary(simulation: &Simulation) -> serde_json::Value {
-    let telemetry = simulation.telemetry();
-    let per_agent_step = |time: Duration| time.as_nanos() as f64 / telemetry.agent_steps.max(1) as f64;
-    let table = |(name, time): (&str, Duration)| (name.to_owned(), json!(per_agent_step(time)));
-    json!({
-        "steps": telemetry.steps,
-        "agents": simulation.agent_count(),
-        "hash": format!("{:016x}", simulation.hash()),
-        "ns_per_agent_step": per_agent_step(telemetry.stepping()),
-        "mean_neighbours": telemetry.neighbours as f64 / telemetry.queries.max(1) as f64,
-        "corrections": telemetry.corrections,
-        "stalled": telemetry.stalls,
-        "script_errors": telemetry.script_errors,
-        "queries": telemetry.queries,
-        "routes": telemetry.routes,
-        "ns_per_pass": telemetry.passes().map(table).collect::<serde_json::Map<_, _>>(),
-        "ns_per_recipe": telemetry.recipes().map(table).collect::<serde_json::Map<_, _>>(),
-    })
-}
-
-fn summary_in_words(simulation: &Simulation) -> String {
-    let telemetry = simulation.telemetry();
-    let count = |count: u64, noun| plural(count as usize, noun);
-    format!(
-        "{} of {} at {:.3} ms each: {}, {}, {}. Hash {:016x}.",
-        count(telemetry.steps, "step"),
-        plural(simulation.agent_count(), "agent"),
-        telemetry.stepping().as_secs_f64() * 1e3 / telemetry.steps.max(1) as f64,
-        count(telemetry.corrections, "correction"),
-        count(telemetry.stalls, "stall"),
-        count(telemetry.script_errors, "script error"),
-        simulation.hash()
-    )
 }

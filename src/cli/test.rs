@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::options::{Packs, Threads};
-use super::{Verdict, announce, describe, plural, tell};
-use crate::pack::Limits;
+use super::talk::{Verdict, announce, describe, plural, tell};
+use crate::pack::{Limits, folders_named};
 use crate::scene::{Judge, SceneSource, Stage};
 use crate::simulation::Builder;
 
@@ -22,8 +22,7 @@ pub(super) struct Test {
 
 impl Test {
     pub fn execute(self) -> Verdict {
-        let scenes_in =
-            |path: &Path| Some(path.join("scenes")).filter(|inner| inner.is_dir()).unwrap_or(path.into());
+        let scenes_in = |path: &Path| folders_named(path, &["scenes"]).pop().unwrap_or(path.into());
         let mut runs = Vec::new();
         for path in self.scenes.iter().map(|path| scenes_in(path)) {
             let packs = self.packs.clone().or_nearby(Some(&path));

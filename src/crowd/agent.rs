@@ -3,31 +3,10 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Dodge, Progress, Record};
+use super::{AgentId, Progress, Record};
 use crate::motion::{Drive, Vehicle, is_sane};
-use crate::space::{Route, Terrain, Track};
-
-/// Names an agent. Ids count up from 0 in spawn order, and are never reused.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct AgentId(pub(crate) u64);
-
-impl AgentId {
-    /// The number that scripts see as `id`.
-    pub fn to_bits(self) -> u64 {
-        self.0
-    }
-
-    /// The id with that number, for a game's own saves and network messages.
-    pub fn from_bits(bits: u64) -> Self {
-        Self(bits)
-    }
-}
-
-impl std::fmt::Display for AgentId {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(out)
-    }
-}
+use crate::navigation::Route;
+use crate::space::{Terrain, Track};
 
 /// What an agent's recipes aim at.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -136,6 +115,17 @@ impl Mind {
         (self.role, self.entered, self.entering) = (role, step, true);
         self.record.clear_own();
     }
+}
+
+/// What avoidance remembers of an agent.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Dodge {
+    /// A radius that held enough neighbours last time.
+    pub reach: f32,
+    /// The angle by which it is going round something.
+    pub detour: f32,
+    /// Seconds left of that.
+    pub remaining: f32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

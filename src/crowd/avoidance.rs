@@ -4,11 +4,10 @@
 //! to the one it wished for. To that this adds keeping right, and a detour when stuck.
 
 use glam::{Vec2, Vec3};
-use serde::{Deserialize, Serialize};
 
 use super::half_planes::{HalfPlane, HalfPlanes};
 use super::senses::parting;
-use super::{Agent, Body, Random, Senses};
+use super::{Agent, Body, Dodge, Random, Senses};
 use crate::motion::Drive;
 use crate::space::{Hits, Part, Space, Terrain};
 
@@ -19,17 +18,6 @@ const BERTH: f32 = 1.04;
 const KEEP_RIGHT: f32 = 0.8;
 /// The least that a way out of a collision leans sideways, as a share of what passing would take.
 const SIDESTEP: f32 = 0.5;
-
-/// What avoidance remembers of an agent.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Dodge {
-    /// A radius that held enough neighbours last time.
-    pub reach: f32,
-    /// The angle by which it is going round something.
-    pub detour: f32,
-    /// Seconds left of that.
-    pub remaining: f32,
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Avoided {

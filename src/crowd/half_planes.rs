@@ -17,7 +17,7 @@ impl HalfPlane {
 }
 
 #[derive(Clone, Copy)]
-enum Aim {
+enum Objective {
     Near(Vec2),
     /// As far as possible along a unit vector.
     Along(Vec2),
@@ -25,7 +25,7 @@ enum Aim {
 
 /// The best velocity on the edge of `plane` that the `earlier` ones allow.
 #[inline]
-fn on_edge(plane: HalfPlane, earlier: &[HalfPlane], max_speed: f32, aim: Aim) -> Option<Vec2> {
+fn on_edge(plane: HalfPlane, earlier: &[HalfPlane], max_speed: f32, objective: Objective) -> Option<Vec2> {
     let (foot, along) = (plane.normal * plane.least, plane.normal.perp());
     let half =
         Some(max_speed * max_speed - plane.least * plane.least).filter(|&squared| squared >= 0.0)?.sqrt();
@@ -40,23 +40,23 @@ fn on_edge(plane: HalfPlane, earlier: &[HalfPlane], max_speed: f32, aim: Aim) ->
             return None;
         }
     }
-    let wanted = match aim {
-        Aim::Near(preferred) => preferred.dot(along),
-        Aim::Along(direction) => direction.dot(along).signum() * half,
+    let wanted = match objective {
+        Objective::Near(preferred) => preferred.dot(along),
+        Objective::Along(direction) => direction.dot(along).signum() * half,
     };
     (low <= high).then(|| foot + along * wanted.max(low).min(high))
 }
 
 /// Adds the planes one at a time. Fails with the first that cannot be met, and the best before it.
 #[inline]
-fn satisfy(planes: &[HalfPlane], max_speed: f32, aim: Aim) -> Result<Vec2, (usize, Vec2)> {
-    let mut best = match aim {
-        Aim::Near(preferred) => preferred.clamp_length_max(max_speed),
-        Aim::Along(direction) => direction * max_speed,
+fn satisfy(planes: &[HalfPlane], max_speed: f32, objective: Objective) -> Result<Vec2, (usize, Vec2)> {
+    let mut best = match objective {
+        Objective::Near(preferred) => preferred.clamp_length_max(max_speed),
+        Objective::Along(direction) => direction * max_speed,
     };
     for (index, &plane) in planes.iter().enumerate() {
         if plane.shortfall(best) > 0.0 {
-            best = on_edge(plane, &planes[..index], max_speed, aim).ok_or((index, best))?;
+            best = on_edge(plane, &planes[..index], max_speed, objective).ok_or((index, best))?;
         }
     }
     Ok(best)
@@ -73,7 +73,7 @@ pub(super) struct HalfPlanes {
 impl HalfPlanes {
     /// If nothing meets them all, the velocity whose worst shortfall is least.
     pub fn nearest(&mut self, preferred: Vec2, max_speed: f32) -> Vec2 {
-        let (failed, mut best) = match satisfy(&self.planes, max_speed, Aim::Near(preferred)) {
+        let (failed, mut best) = match satisfy(&self.planes, max_speed, Objective::Near(preferred)) {
             Ok(best) => return best,
             Err((failed, _)) if failed < self.firm => return Vec2::ZERO,
             Err(failure) => failure,
@@ -89,7 +89,7 @@ impl HalfPlanes {
                 self.relaxed.clear();
                 self.relaxed.extend(&self.planes[..self.firm]);
                 self.relaxed.extend(self.planes[self.firm..index].iter().filter_map(no_worse));
-                best = satisfy(&self.relaxed, max_speed, Aim::Along(plane.normal)).unwrap_or(best);
+                best = satisfy(&self.relaxed, max_speed, Objective::Along(plane.normal)).unwrap_or(best);
                 worst = plane.shortfall(best);
             }
         }

@@ -40,6 +40,8 @@ pub(crate) struct Flock {
 
 #[derive(Debug, Default)]
 pub(crate) struct Senses {
+    /// Goes up with each rebuild, from 1.
+    pub snapshot: u64,
     pub grid: Grid,
     /// By rank.
     pub bodies: Vec<Body>,
@@ -57,7 +59,9 @@ pub(crate) fn parting(me: AgentId, other: AgentId, space: Space) -> Vec3 {
 
 impl Senses {
     pub fn rebuild(&mut self, agents: &[Agent], behaviours: usize, cell: f32, space: Space) {
-        (self.cell, self.space) = (cell, space);
+        self.snapshot += 1;
+        self.cell = cell;
+        self.space = space;
         self.grid.rebuild(agents.iter().map(|agent| agent.position), cell);
         self.bodies.resize(agents.len(), Body::default());
         self.members.resize(behaviours, Vec::new());

@@ -3,31 +3,33 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Inspector;
-use super::command::{Notice, Request};
+use super::desk::Inspector;
+use super::protocol::{Notice, PageRequest};
 use super::sliders::sliders;
 use crate::crowd::{Target, Value};
+use crate::mind::{Purpose, Shape};
+use crate::program::{Param, Program};
 use crate::scene::{Stage, value_json};
-use crate::script::{Param, Program, Purpose, Shape};
 use crate::simulation::{AgentRef, Simulation};
-use crate::space::{Plan, Terrain};
+use crate::space::Space;
 
 impl Inspector {
     pub(super) fn frame(
         &self,
         simulation: &Simulation,
         stage: Option<&Stage>,
-        request: &Request,
+        request: &PageRequest,
         notices: &[Notice],
     ) -> Vec<u8> {
-        let (terrain, telemetry) = (&simulation.state.terrain, simulation.telemetry());
-        let paths: Vec<_> = terrain.paths.values().map(|track| track.id).collect();
+        let telemetry = simulation.telemetry();
+        let paths: Vec<_> = simulation.paths().map(|track| track.id).collect();
         let take = format!("{}.{}", std::process::id(), self.take);
-        let world = format!("{take} {} {paths:?} {}", terrain.revision, terrain.fields.len());
+        let world =
+            format!("{take} {} {paths:?} {}", simulation.obstacle_revision(), simulation.fields().len());
         let edition = format!("{take} {}", self.edition);
         let errors: Vec<_> =
             self.scene_error.iter().chain(&self.reload_error).chain(&self.script_errors).collect();
-        let selected = simulation.watched.and_then(|id| simulation.agent(id).ok());
+        let selected = simulation.explained_agent().and_then(|id| simulation.agent(id).ok());
         let json = json!({
             "step": simulation.steps(),
             "dt": simulation.dt(),
@@ -53,8 +55,8 @@ impl Inspector {
                 "stalls": telemetry.stalls,
                 "recipes": telemetry.recipes().map(|(name, time)| (name, time.as_secs_f64() * 1e3)).collect::<Vec<_>>(),
             },
-            "world": (request.world != world).then(|| world_json(terrain, &world)),
-            "catalogue": (request.edition != edition).then(|| catalogue(&simulation.scripts.program, &edition)),
+            "world": (request.world != world).then(|| world_json(simulation, &world)),
+            "catalogue": (request.edition != edition).then(|| catalogue(simulation.program(), &edition)),
         });
         let mut text = json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
@@ -65,9 +67,9 @@ impl Inspector {
     }
 
     fn selection(&self, simulation: &Simulation, stage: Option<&Stage>, agent: AgentRef) -> Json {
-        let (vehicle, explanation) = (agent.vehicle(), simulation.explanation.clone().unwrap_or_default());
+        let (vehicle, explanation) = (agent.vehicle(), simulation.explanation().cloned().unwrap_or_default());
         let entries = explanation.entries.iter().filter_map(|entry| {
-            let site = &simulation.scripts.program.sites.get(entry.site)?.key;
+            let site = &simulation.program().sites.get(entry.site)?.key;
             Some(json!({
                 "label": entry.label, "site": site, "depth": entry.depth, "outcome": entry.outcome.name(),
                 "weight": entry.weight, "urgency": entry.urgency, "share": entry.share,
@@ -90,18 +92,7 @@ impl Inspector {
             }
         });
         let is_routing = explanation.drawings.iter().any(|drawing| drawing.purpose == Purpose::Route);
-        let route =
-            agent.agent.mind.routes.iter().max_by_key(|route| route.planned).filter(|_| is_routing).and_then(
-                |route| {
-                    let Plan::Found { corners, next } = &route.plan else { return None };
-                    Some(
-                        corners[*next..]
-                            .iter()
-                            .map(|corner| corner.point.extend(agent.position().z))
-                            .collect::<Vec<_>>(),
-                    )
-                },
-            );
+        let route = agent.route().filter(|_| is_routing);
         let transitions = self.transitions.get(&agent.id()).into_iter().flatten();
         json!({
             "id": agent.id(),
@@ -127,25 +118,28 @@ impl Inspector {
 
 /// Id, role, position, heading, radius, and a target that is a point, or else NaN.
 fn row(agent: AgentRef) -> [u32; 12] {
-    let aim = if let Some(Target::Point(point)) = agent.agent.mind.target { point } else { glam::Vec3::NAN };
+    let aim = if let Some(Target::Point(point)) = agent.target() { point } else { glam::Vec3::NAN };
     let (at, to) = (agent.position(), agent.heading());
     let mut row = [0.0, 0.0, at.x, at.y, at.z, to.x, to.y, to.z, agent.vehicle().radius, aim.x, aim.y, aim.z]
         .map(f32::to_bits);
-    (row[0], row[1]) = (agent.id().0 as u32, agent.agent.mind.role);
+    (row[0], row[1]) = (agent.id().0 as u32, agent.role());
     row
 }
 
-fn world_json(terrain: &Terrain, version: &str) -> Json {
+fn world_json(simulation: &Simulation, version: &str) -> Json {
     let paths =
-        terrain.paths.values().map(|track| json!({ "points": track.corners, "radius": track.path.radius }));
+        simulation.paths().map(|track| json!({ "points": track.corners, "radius": track.path.radius }));
+    let map = simulation
+        .map()
+        .map(|map| json!({ "columns": map.columns, "rows": map.rows(), "runs": map.blocked_runs() }));
     json!({
         "version": version,
-        "volume": terrain.space == crate::space::Space::Volume,
-        "bounds": terrain.bounds,
-        "obstacles": terrain.placed().map(|(_, obstacle)| obstacle).collect::<Vec<_>>(),
-        "map": terrain.map.as_ref().map(|map| json!({ "columns": map.columns, "rows": map.rows(), "runs": map.blocked_runs() })),
+        "volume": simulation.space() == Space::Volume,
+        "bounds": simulation.bounds(),
+        "obstacles": simulation.obstacles().map(|(_, obstacle)| obstacle).collect::<Vec<_>>(),
+        "map": map,
         "paths": paths.collect::<Vec<_>>(),
-        "fields": terrain.fields.values().collect::<Vec<_>>(),
+        "fields": simulation.fields().collect::<Vec<_>>(),
     })
 }
 

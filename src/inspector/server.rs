@@ -14,7 +14,7 @@ use axum::{Json, Router};
 use include_dir::{Dir, include_dir};
 use tokio::sync::oneshot;
 
-use super::command::Request;
+use super::protocol::PageRequest;
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/inspector/page");
 
@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'";
 
 pub(super) struct Call {
-    pub request: Request,
+    pub request: PageRequest,
     reply: oneshot::Sender<Vec<u8>>,
 }
 
@@ -114,7 +114,7 @@ async fn file(uri: Uri) -> Response {
 
 async fn call(
     State(caller): State<SyncSender<Call>>,
-    Json(request): Json<Request>,
+    Json(request): Json<PageRequest>,
 ) -> Result<Vec<u8>, StatusCode> {
     let (reply, frame) = oneshot::channel();
     caller.try_send(Call { request, reply }).map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;

@@ -1,7 +1,7 @@
 //! Every value of a behaviour that a designer can set, under the key that would set it.
 
 use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
-use crate::script::{Named, Param, Program};
+use crate::program::{NamedKnob, Param, Program};
 
 pub(super) struct Slider {
     /// `vehicle`, `weights` or `params`; or `think_interval`, which has no key.
@@ -44,7 +44,7 @@ pub(super) fn sliders(program: &Program, index: u32) -> Vec<Slider> {
 }
 
 /// One slider serves an entry in all its states, unless a script or a file tells them apart.
-fn keyed(program: &Program, behaviour: u32, field: &'static str, knobs: &[Named]) -> Vec<Slider> {
+fn keyed(program: &Program, behaviour: u32, field: &'static str, knobs: &[NamedKnob]) -> Vec<Slider> {
     let is_written = |key: &String| program.behaviour(behaviour).keys.contains(&format!("{field}.{key}"));
     let mut sliders: Vec<Slider> = Vec::new();
     for named in knobs {

@@ -1,6 +1,5 @@
 //! Sliders' values: laid over the packs at once, and written into them when saved.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
@@ -8,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::sliders::sliders;
 use crate::crowd::Value;
-use crate::pack::{Pack, Place, Setting, SourceFile};
+use crate::pack::{Setting, SourceFile, folders_named, write_whole};
 use crate::simulation::Simulation;
 
 struct Change {
@@ -26,14 +25,15 @@ pub(super) struct Tuning {
 
 /// The file that a behaviour's changes belong in. It may not exist yet.
 fn destination(simulation: &Simulation, behaviour: &str) -> Result<PathBuf, String> {
-    let packs = &simulation.loader.packs;
-    let folder = packs.iter().rev().find_map(Pack::folder);
+    let folder = simulation.pack_folders().next_back();
     let folder = folder
         .ok_or("There is no pack to save into. Make one with `moonsteer new`, and start with `--pack`.")?;
-    let program = &simulation.scripts.program;
+    let program = simulation.program();
     let on_disk =
         program.behaviour_named(behaviour).and_then(|index| program.behaviour(index).file.path.clone());
-    Ok(on_disk.unwrap_or_else(|| folder.join("behaviours").join(format!("{behaviour}.ron"))))
+    let behaviours =
+        folders_named(folder, &["behaviours"]).pop().unwrap_or_else(|| folder.join("behaviours"));
+    Ok(on_disk.unwrap_or_else(|| behaviours.join(format!("{behaviour}.ron"))))
 }
 
 /// The file's text, or that of a new override.
@@ -71,24 +71,23 @@ impl Tuning {
     }
 
     pub fn apply(&mut self, simulation: &mut Simulation) {
-        let given = self.given.get_or_insert_with(|| simulation.loader.settings.clone());
+        let given = self.given.get_or_insert_with(|| simulation.settings().to_vec());
         let settings: Vec<_> =
             given.iter().chain(self.changes.iter().map(|change| &change.setting)).cloned().collect();
-        if settings != simulation.loader.settings {
+        if settings != simulation.settings() {
             simulation.retune(settings);
         }
     }
 
     pub fn set(&mut self, simulation: &mut Simulation, path: &str, value: &Json) -> Result<(), String> {
-        let program = &simulation.scripts.program;
+        let program = simulation.program();
         let (behaviour, _) = path.split_once('.').unwrap_or_default();
         let all = program.behaviour_named(behaviour).map(|index| sliders(program, index)).unwrap_or_default();
         let slider = all.into_iter().find(|slider| slider.path(behaviour) == path);
-        let (mut slider, value) =
+        let (slider, value) =
             slider.zip(value_of(value)).ok_or_else(|| format!("{path} cannot be set to {value}."))?;
         let setting = Setting { path: path.into(), value: value.to_string() };
-        let nowhere = Place::line(&SourceFile::from_text("", ""), 1);
-        slider.param.set(value, &nowhere).map_err(|fault| format!("{}.", fault.message()))?;
+        slider.param.check(&value).map_err(|problem| format!("{problem}."))?;
         match self.changes.iter_mut().find(|change| change.setting.path == path) {
             Some(change) => change.setting = setting,
             None => self.changes.push(Change { written: written(simulation, &setting)?, setting }),
@@ -149,7 +148,7 @@ fn write(simulation: &Simulation, Change { setting, written: before }: &Change) 
         .ancestors()
         .find(|path| path.symlink_metadata().is_ok())
         .and_then(|path| path.canonicalize().ok());
-    let mut roots = simulation.loader.packs.iter().filter_map(|pack| pack.folder()?.canonicalize().ok());
+    let mut roots = simulation.pack_folders().filter_map(|folder| folder.canonicalize().ok());
     if !existing.is_some_and(|real| roots.any(|root| real.starts_with(root))) {
         return Err(format!("{name} is outside the packs, so it is not written."));
     }
@@ -158,9 +157,7 @@ fn write(simulation: &Simulation, Change { setting, written: before }: &Change) 
         .map_err(|fault| format!("{name}: {}.", fault.message()))?;
     let write = || {
         std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        let mut file = atomic_write_file::AtomicWriteFile::open(path.canonicalize().unwrap_or(path.clone()))?;
-        file.write_all(text.as_bytes())?;
-        file.commit()
+        write_whole(&path, text.as_bytes())
     };
     write().map(|()| path.clone()).map_err(|error| format!("Cannot write {name}: {error}."))
 }

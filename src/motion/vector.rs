@@ -1,7 +1,9 @@
 use glam::Vec3;
 
 /// The largest coordinate accepted anywhere. Its square still fits an `f32`.
-pub(crate) const FURTHEST: f32 = 1e12;
+pub(crate) const MOST_COORDINATE: f64 = 1e12;
+/// The same, as it is stored.
+pub(crate) const FURTHEST: f32 = MOST_COORDINATE as f32;
 
 /// Whether every coordinate is a number that distances can be taken between.
 pub(crate) fn is_sane(vector: Vec3) -> bool {

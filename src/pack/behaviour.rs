@@ -1,22 +1,14 @@
 use std::sync::Arc;
 
-use super::{Diagnostic, Diagnostics, Limits, Node, Place, SourceFile};
+use super::{Diagnostic, Diagnostics, Keyed, Limits, Name, Node, SourceFile};
 use crate::crowd::Value;
 use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
-
-/// A value, with its key and where the key is written.
-#[derive(Clone, Debug)]
-pub(crate) struct Keyed<T> {
-    pub key: String,
-    pub place: Place,
-    pub value: T,
-}
 
 /// One behaviour file, before its parents or its script are looked up.
 #[derive(Debug, Default)]
 pub(crate) struct BehaviourFile {
-    pub extends: Option<Keyed<()>>,
-    pub script: Option<Keyed<()>>,
+    pub extends: Option<Name>,
+    pub script: Option<Name>,
     pub tags: Vec<String>,
     pub vehicle: Vec<(&'static VehicleNumber, f32)>,
     pub solid: Option<bool>,
@@ -80,48 +72,5 @@ impl BehaviourFile {
         }
         self.solid = fields.read("solid", Node::boolean)?;
         Ok(())
-    }
-}
-
-/// One value laid over every pack, as in `deer.weights.separation=2`.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Setting {
-    /// The behaviour, a field, and a key if the field has them.
-    pub path: String,
-    /// In RON.
-    pub value: String,
-}
-
-impl Setting {
-    /// The behaviour, the field and the key.
-    pub fn parts(&self) -> (&str, &str, Option<&str>) {
-        let (behaviour, rest) = self.path.split_once('.').unwrap_or((&self.path, ""));
-        let (field, key) = rest.split_once('.').map_or((rest, None), |(field, key)| (field, Some(key)));
-        (behaviour, field, key)
-    }
-
-    /// The whole field's value, with `value` as its only one.
-    pub(super) fn as_field(&self, value: &str) -> String {
-        match self.parts() {
-            (_, "vehicle", Some(key)) => format!("({key}: {value})"),
-            (.., Some(key)) => format!("{{ {key:?}: {value} }}"),
-            (.., None) => value.into(),
-        }
-    }
-
-    /// The behaviour file that would say the same, so that it is checked as any other is.
-    pub fn as_file(&self) -> Result<Arc<SourceFile>, Diagnostic> {
-        let name = format!("setting {}", self.path);
-        let (behaviour, field, _) = self.parts();
-        if field.is_empty() || !field.chars().all(|c| c.is_ascii_alphabetic() || c == '_') {
-            return Err(Diagnostic::in_file(&name, "a setting's name looks like `deer.weights.separation`"));
-        }
-        // A shell eats the quotes around a string.
-        let bare = self.value.starts_with(char::is_alphabetic)
-            && self.value.parse::<f64>().is_err()
-            && self.value.parse::<bool>().is_err();
-        let value = if bare { format!("{:?}", self.value) } else { self.value.clone() };
-        let value = self.as_field(&value);
-        Ok(SourceFile::from_text(name, &format!("(extends: {behaviour:?}, {field}: {value})")))
     }
 }

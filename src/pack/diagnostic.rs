@@ -25,28 +25,8 @@ impl Place {
         Self { file: file.clone(), span: start..start + line.trim().len() }
     }
 
-    /// The first `word` from line `number` on, or else that line.
-    pub fn near(file: &Arc<SourceFile>, number: usize, word: &str) -> Self {
-        Self::line(file, number).find(word)
-    }
-
-    /// The first whole `word` from here on that is not in a Lua comment, or else this place.
-    pub fn find(&self, word: &str) -> Self {
-        let text = &self.file.text;
-        let joins = |c: char| word.is_ascii() && (c.is_alphanumeric() || c == '_');
-        let stands_alone = |&at: &usize| {
-            let before = text[..at].rsplit('\n').next().unwrap_or_default();
-            !before.ends_with(joins) && !before.contains("--") && !text[at + word.len()..].starts_with(joins)
-        };
-        let found = text[self.span.start..].match_indices(word).take(64).map(|(at, _)| self.span.start + at);
-        match found.filter(|_| !word.is_empty()).find(stands_alone) {
-            Some(at) => Self { file: self.file.clone(), span: at..at + word.len() },
-            None => self.clone(),
-        }
-    }
-
     pub fn line_number(&self) -> usize {
-        self.file.text[..self.span.start].bytes().filter(|&byte| byte == b'\n').count() + 1
+        self.file.line_at(self.span.start)
     }
 
     /// `hint` goes under the marked text, and may be empty.
@@ -65,26 +45,6 @@ impl Place {
 /// Also keeps a file's escape codes away from the terminal.
 fn shortened(text: &str) -> String {
     text.chars().take(LONGEST_MESSAGE).map(|c| if c.is_control() { ' ' } else { c }).collect()
-}
-
-/// A hint for a `name` that is not among those `known`.
-pub(crate) fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
-    let mut known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-    known.sort_unstable();
-    known.dedup();
-    let name = name.chars().take(80).collect::<String>().to_lowercase();
-    let likeness = |other: &String| {
-        let other = other.to_lowercase();
-        let holds = name.len() > 2 && other.len() > 2 && (other.contains(&name) || name.contains(&other));
-        strsim::normalized_damerau_levenshtein(&name, &other) + if holds { 0.3 } else { 0.0 }
-    };
-    let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    match nearest {
-        None => "there are none".into(),
-        Some(nearest) if likeness(nearest) >= 0.5 => format!("did you mean `{nearest}`?"),
-        Some(_) if known.len() <= 12 => format!("expected one of `{}`", known.join("`, `")),
-        Some(nearest) => format!("the nearest name is `{nearest}`"),
-    }
 }
 
 /// Something wrong in a file. Displays as an annotated snippet.
@@ -205,7 +165,11 @@ impl Diagnostics {
     }
 
     pub(crate) fn append(&mut self, others: Self) {
-        others.0.into_iter().for_each(|diagnostic| self.push(diagnostic));
+        self.extend(others.0);
+    }
+
+    pub(crate) fn extend(&mut self, others: impl IntoIterator<Item = Diagnostic>) {
+        others.into_iter().for_each(|diagnostic| self.push(diagnostic));
     }
 
     /// Notes a failure, so that reading can go on and find the next.

@@ -6,15 +6,20 @@ use std::time::Duration;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Work in one call to a script. A loop turn or a call is about 1, and senses cost what they
-    /// search.
+    /// Work in one call to a script. A loop turn or a call is about 1. Senses cost what they
+    /// search, and library functions the bytes and items that they touch.
     pub fuel: u64,
+    /// Work by all scripts in one step, or `fuel` if that is more. When it runs out, the entry or
+    /// hook that spent most is switched off.
+    pub step_fuel: u64,
+    /// Added to `step_fuel` for each agent.
+    pub step_fuel_per_agent: u64,
     /// Bytes in each thread's Lua VM.
     pub script_memory: usize,
     /// Lua calls inside one another.
     pub call_depth: usize,
-    /// A last resort against one call that is slow without using much fuel. Unlike fuel, it
-    /// depends on the machine.
+    /// A last resort against a call, or all the calls of one pass, being slow without using much
+    /// fuel. Unlike fuel, it depends on the machine.
     pub call_time: Duration,
     /// Events from one call.
     pub events: usize,
@@ -49,6 +54,8 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             fuel: 5_000_000,
+            step_fuel: 50_000_000,
+            step_fuel_per_agent: 1000,
             script_memory: 128 << 20,
             call_depth: 1000,
             call_time: Duration::from_secs(1),

@@ -9,9 +9,9 @@ use glam::Vec3;
 use ron::value::RawValue;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Diagnostic, Diagnostics, Keyed, Place, SourceFile, suggestion};
+use super::{Diagnostic, Diagnostics, Keyed, Name, Place, SourceFile, suggestion};
 use crate::crowd::Value;
-use crate::motion::{FURTHEST, VEHICLE_NUMBERS};
+use crate::motion::{MOST_COORDINATE, VEHICLE_NUMBERS};
 
 /// One level of a value.
 enum Children<'a> {
@@ -261,12 +261,28 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The pairs of a map or a struct, each value being read alike.
+    pub fn table<T>(self, read: impl Fn(Self) -> Result<T, Diagnostic>) -> Result<Vec<Keyed<T>>, Diagnostic> {
+        let pair = |Keyed { key, place, value }| Ok(Keyed { key, place, value: read(value)? });
+        self.entries()?.into_iter().map(pair).collect()
+    }
+
     pub fn list<T>(self, read: impl FnMut(Self) -> Result<T, Diagnostic>) -> Result<Vec<T>, Diagnostic> {
         self.items()?.into_iter().map(read).collect()
     }
 
+    /// In any of RON's spellings, such as `0x10`, `5u8` and `5.0f32`.
+    fn any_number(self) -> Option<f64> {
+        // A suffix says how Rust would store it, and the digits are what was meant.
+        let digits = self.text.strip_suffix("f32").filter(|_| !self.text.contains('x')).unwrap_or(self.text);
+        ron::from_str(digits).ok().or_else(|| match ron::from_str(self.text) {
+            Ok(ron::Value::Number(number)) => Some(number.into_f64()),
+            _ => None,
+        })
+    }
+
     pub fn number(self) -> Result<f64, Diagnostic> {
-        let number: f64 = ron::from_str(self.text).map_err(|_| self.expected("a number"))?;
+        let number = self.any_number().ok_or_else(|| self.expected("a number"))?;
         if (number as f32).is_finite() { Ok(number) } else { Err(self.expected("a finite number")) }
     }
 
@@ -302,7 +318,7 @@ impl<'a> Node<'a> {
     }
 
     /// A string that names something, with its place for when that is not found.
-    pub fn name(self) -> Result<Keyed<()>, Diagnostic> {
+    pub fn name(self) -> Result<Name, Diagnostic> {
         Ok(Keyed { key: self.string()?, place: self.place(), value: () })
     }
 
@@ -311,8 +327,7 @@ impl<'a> Node<'a> {
         let items = items.ok_or_else(|| self.expected("`(x, y)` or `(x, y, z)`"))?;
         let mut vector = Vec3::ZERO;
         for (axis, item) in items.into_iter().enumerate() {
-            vector[axis] =
-                item.number_in(["x", "y", "z"][axis], (-FURTHEST).into()..=FURTHEST.into())? as f32;
+            vector[axis] = item.number_in(["x", "y", "z"][axis], -MOST_COORDINATE..=MOST_COORDINATE)? as f32;
         }
         Ok(vector)
     }
@@ -323,9 +338,9 @@ impl<'a> Node<'a> {
             Ok(text.into())
         } else if let Ok(flag) = self.boolean() {
             Ok(flag.into())
-        } else if self.text.starts_with(['(', '[']) {
+        } else if self.brackets().text.starts_with(['(', '[']) {
             self.vector().map(Value::from)
-        } else if ron::from_str::<f64>(self.text).is_ok() {
+        } else if self.any_number().is_some() {
             self.number().map(Value::from)
         } else {
             Err(self.expected("a number, a boolean, a \"string\" or a vector"))

@@ -1,17 +1,16 @@
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-use super::{Diagnostic, Place};
 
 /// A file's text, and the name that messages give it.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct SourceFile {
     pub name: String,
-    /// Has no byte-order mark, and ends with a newline.
+    /// Has no byte-order mark, and each of its lines ends with a newline.
     pub text: String,
     /// Where it is on disk, unless it is embedded.
     pub path: Option<PathBuf>,
+    /// Where each line after the first begins, up to the last that is not blank.
+    line_starts: Vec<usize>,
 }
 
 impl SourceFile {
@@ -19,44 +18,15 @@ impl SourceFile {
         Self::new(name.into(), text, None)
     }
 
-    fn new(name: String, text: &str, path: Option<PathBuf>) -> Arc<Self> {
-        let mut text = text.trim_start_matches('\u{feff}').to_owned();
+    pub(super) fn new(name: String, text: &str, path: Option<PathBuf>) -> Arc<Self> {
+        // A carriage return by itself ends a line too. Swapping it moves nothing else.
+        let lines = text.trim_start_matches('\u{feff}').split("\r\n").map(|line| line.replace('\r', "\n"));
+        let mut text = lines.collect::<Vec<_>>().join("\r\n");
         if !text.ends_with('\n') {
             text.push('\n');
         }
-        Arc::new(Self { name, text, path })
-    }
-
-    pub fn from_bytes(
-        name: String,
-        bytes: &[u8],
-        path: Option<PathBuf>,
-        most_bytes: usize,
-    ) -> Result<Arc<Self>, Diagnostic> {
-        if bytes.len() > most_bytes {
-            return Err(Diagnostic::in_file(
-                &name,
-                format!("the file is over the limit of {most_bytes} bytes"),
-            ));
-        }
-        match std::str::from_utf8(bytes) {
-            Ok(text) => Ok(Self::new(name, text, path)),
-            Err(error) => {
-                let file = Self::new(name, &String::from_utf8_lossy(bytes), None);
-                let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-                Err(Place::near(&file, line, "\u{fffd}")
-                    .error("the file is not UTF-8 text", "save it as UTF-8"))
-            }
-        }
-    }
-
-    pub fn read(path: &Path, most_bytes: usize) -> Result<Arc<Self>, Diagnostic> {
-        let name = Self::name_of(path);
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take((most_bytes as u64).saturating_add(1)).read_to_end(&mut bytes))
-            .map_err(|error| Diagnostic::in_file(&name, format!("cannot read the file: {error}")))?;
-        Self::from_bytes(name, &bytes, Some(path.into()), most_bytes)
+        let line_starts = text.trim_end().match_indices('\n').map(|(at, _)| at + 1).collect();
+        Arc::new(Self { name, text, path, line_starts })
     }
 
     /// A pack may replace what a built-in file leans on, and cannot then mend that file. So a
@@ -72,7 +42,12 @@ impl SourceFile {
 
     /// Where line `number` begins, counting from 1. Past the end, the last line.
     pub fn line_start(&self, number: usize) -> usize {
-        let body = self.text.trim_end();
-        body.match_indices('\n').take(number.saturating_sub(1)).last().map_or(0, |(at, _)| at + 1)
+        let earlier_lines = number.saturating_sub(1).min(self.line_starts.len());
+        self.line_starts[..earlier_lines].last().copied().unwrap_or(0)
+    }
+
+    /// The number of the line that holds the byte at `offset`.
+    pub fn line_at(&self, offset: usize) -> usize {
+        1 + self.line_starts.partition_point(|&start| start <= offset)
     }
 }

@@ -1,8 +1,7 @@
 use glam::Vec3;
 
-use super::Name;
-use super::read::area;
-use crate::pack::{Diagnostic, Node, Place};
+use super::scenery::area;
+use crate::pack::{Diagnostic, Name, Node, Place};
 
 /// What an expectation measures for each of its agents.
 #[derive(Clone, Debug)]
@@ -10,7 +9,7 @@ pub(super) enum Measure {
     /// To a point, or else to the agent's target or the end of its path.
     Distance(Option<Vec3>),
     /// 0 in the state, and 1 out of it.
-    State(String),
+    State(Name),
     /// 0 on a step with the event, and 1 on others.
     Event(String),
     Speed,
@@ -74,7 +73,7 @@ impl Expectation {
             "Arrives" => {
                 (Measure::Distance(fields.read("at", Node::vector)?), amount("within")?.or(Some(0.2)))
             }
-            "ReachesState" => (Measure::State(fields.need("state")?.string()?), Some(0.0)),
+            "ReachesState" => (Measure::State(fields.need("state")?.name()?), Some(0.0)),
             "Emits" => (Measure::Event(fields.need("name")?.string()?), Some(0.0)),
             "AtRest" => (Measure::Speed, Some(AT_REST)),
             "Inside" => (area(fields.need("area")?).map(|(min, max)| Measure::Outside(min, max))?, Some(0.0)),
@@ -125,7 +124,7 @@ impl Expectation {
         match &self.measure {
             Measure::Distance(_) if value.is_infinite() => "had no target or path to arrive at".into(),
             Measure::Distance(_) => format!("came no nearer than {value:.3} m"),
-            Measure::State(state) => format!("was not in the state `{state}`"),
+            Measure::State(state) => format!("was not in the state `{}`", state.key),
             Measure::Event(name) => format!("did not emit `{name}`"),
             Measure::Speed => format!("moved at {value:.3} m/s"),
             Measure::Separation => format!("was {value:.3} m from another"),

@@ -3,7 +3,7 @@ use std::io::Write;
 use glam::Vec3;
 
 use crate::crowd::AgentId;
-use crate::script::{Event, Outcome};
+use crate::mind::{Event, Outcome};
 use crate::simulation::Simulation;
 use crate::space::Space;
 
@@ -15,7 +15,7 @@ pub(crate) fn explain_step(
     events: &[Event],
 ) -> std::io::Result<()> {
     let Ok(agent) = simulation.agent(id) else { return Ok(()) };
-    let show = |v: Vec3| match simulation.state.terrain.space {
+    let show = |v: Vec3| match simulation.space() {
         Space::Plane => format!("({:.2}, {:.2})", v.x, v.y),
         Space::Volume => format!("({:.2}, {:.2}, {:.2})", v.x, v.y, v.z),
     };
@@ -38,7 +38,7 @@ pub(crate) fn explain_step(
             _ => {}
         }
     }
-    let Some(explanation) = &simulation.explanation else { return Ok(()) };
+    let Some(explanation) = simulation.explanation() else { return Ok(()) };
     for entry in &explanation.entries {
         let label = format!("{}{}", "  ".repeat(entry.depth), entry.label.escape_debug());
         if entry.outcome == Outcome::Wished {

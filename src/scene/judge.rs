@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::Stage;
 use super::expectation::{Expectation, Measure, When};
 use crate::crowd::AgentId;
+use crate::mind::Event;
 use crate::pack::Diagnostic;
-use crate::script::Event;
 use crate::simulation::{AgentRef, Simulation};
 use crate::space::{Grid, Hits};
 
@@ -34,10 +34,8 @@ pub(crate) struct Judge<'a> {
     hits: Hits,
 }
 
-fn goal(simulation: &Simulation, agent: &AgentRef) -> Option<Vec3> {
-    let path_end =
-        || agent.agent.mind.path.as_ref()?.track(&simulation.state.terrain)?.corners.last().copied();
-    agent.target_position().or_else(path_end)
+fn goal(agent: &AgentRef) -> Option<Vec3> {
+    agent.target_position().or_else(|| agent.path_end())
 }
 
 impl Expectation {
@@ -90,7 +88,7 @@ impl<'a> Judge<'a> {
                 let value = among
                     .get(index)
                     .copied()
-                    .unwrap_or_else(|| case.measure(&expectation.measure, simulation, agent, events));
+                    .unwrap_or_else(|| case.measure(&expectation.measure, agent, events));
                 let is_decisive = case.decisive.is_none_or(|(earlier, _)| match expectation.when {
                     When::Once { .. } => value < earlier,
                     When::Always if expectation.is_tally() => value > earlier,
@@ -182,25 +180,19 @@ impl<'a> Judge<'a> {
 }
 
 impl Case {
-    fn measure(
-        &mut self,
-        measure: &Measure,
-        simulation: &Simulation,
-        agent: &AgentRef,
-        events: &[Event],
-    ) -> f64 {
+    fn measure(&mut self, measure: &Measure, agent: &AgentRef, events: &[Event]) -> f64 {
         let position = agent.position();
         let happened = |test: &dyn Fn(&Event) -> bool| {
             events.iter().any(|event| event.agent() == Some(self.id) && test(event))
         };
         match measure {
-            Measure::Distance(point) => point
-                .or_else(|| goal(simulation, agent))
-                .map_or(f64::INFINITY, |goal| goal.distance(position).into()),
+            Measure::Distance(point) => {
+                point.or_else(|| goal(agent)).map_or(f64::INFINITY, |goal| goal.distance(position).into())
+            }
             Measure::State(state) => {
                 let passed =
-                    happened(&|event| matches!(event, Event::StateChanged { to, .. } if **to == **state));
-                f64::from(!passed && agent.state() != Some(state))
+                    happened(&|event| matches!(event, Event::StateChanged { to, .. } if **to == *state.key));
+                f64::from(!passed && agent.state() != Some(&state.key))
             }
             Measure::Event(wanted) => f64::from(!happened(
                 &|event| matches!(event, Event::Emitted { name, .. } if **name == **wanted),
@@ -210,9 +202,9 @@ impl Case {
                 let out = position - position.clamp(*min, *max);
                 f64::from(if min.z == max.z { out.truncate().length() } else { out.length() })
             }
-            Measure::Stall if agent.agent.progress.is_stalled() => agent.stalled_for().into(),
-            Measure::Corrections => agent.agent.corrections as f64,
-            Measure::Overshoot | Measure::SideSwitches => self.tally(measure, goal(simulation, agent), agent),
+            Measure::Stall if agent.is_stalled() => agent.stalled_for().into(),
+            Measure::Corrections => agent.corrections() as f64,
+            Measure::Overshoot | Measure::SideSwitches => self.tally(measure, goal(agent), agent),
             Measure::Stall | Measure::Separation | Measure::Overlap | Measure::Alignment => 0.0,
         }
     }

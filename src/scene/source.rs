@@ -3,8 +3,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
-use super::Scene;
-use crate::pack::{Diagnostic, Diagnostics, Limits, SourceFile, suggestion};
+use crate::pack::{Diagnostic, Limits, SourceFile, is_hidden, suggestion};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/scenes");
 
@@ -16,7 +15,7 @@ pub(crate) enum SceneSource {
 }
 
 fn is_scene(path: &Path) -> bool {
-    let is_hidden = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(['.', '#', '~']));
+    let is_hidden = path.file_name().is_some_and(|name| is_hidden(&name.to_string_lossy()));
     !is_hidden && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
 }
 
@@ -81,11 +80,10 @@ impl SceneSource {
         }
     }
 
-    pub fn read(&self, limits: &Limits) -> Result<Scene, Diagnostics> {
-        let file = match self {
+    pub(super) fn file(&self, limits: &Limits) -> Result<Arc<SourceFile>, Diagnostic> {
+        match self {
             Self::File(path) => SourceFile::read(path, limits.file_bytes),
             Self::BuiltIn(name) => self.sibling(&format!("{name}.ron"), limits),
-        };
-        Scene::read(&file?, self, limits)
+        }
     }
 }

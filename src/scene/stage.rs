@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use super::Scene;
+use super::cast::{Datum, Group, Spread, WrittenTarget};
 use super::expectation::{Expectation, Measure};
-use super::timeline::{Action, Order};
-use super::{Aim, Datum, Group, Name, Scene, Spread};
+use super::timeline::{Action, AgentAction};
 use crate::crowd::{AgentId, Random, Target, Value};
-use crate::pack::{Diagnostic, Diagnostics, Place, suggestion};
+use crate::pack::{Diagnostic, Diagnostics, Name, Place, suggestion};
 use crate::simulation::{Builder, Error, Simulation};
 use crate::space::ObstacleId;
 
@@ -35,8 +36,13 @@ impl Stage {
     /// Builds the scene's world with `builder`'s packs.
     pub fn set_up(scene: Scene, mut builder: Builder) -> Result<(Self, Simulation), Error> {
         builder = builder.dt(scene.dt).seed(scene.seed).space(scene.space);
-        builder = scene.bounds.into_iter().fold(builder, Builder::bounds);
-        let mut simulation = scene.map.clone().into_iter().fold(builder, Builder::map).build()?;
+        if let Some(bounds) = scene.bounds {
+            builder = builder.bounds(bounds);
+        }
+        if let Some(map) = &scene.map {
+            builder = builder.map(map.clone());
+        }
+        let mut simulation = builder.watch_with_packs(scene.files()).build()?;
         let mut stage = Self { scene, ids: Vec::new(), groups: BTreeMap::new(), removals: BTreeMap::new() };
         let mut found = Diagnostics::default();
         stage.name_groups(&mut found);
@@ -86,7 +92,7 @@ impl Stage {
 
     /// Finds now the mistakes that the timeline would otherwise meet halfway through a run.
     fn check_names(&self, simulation: &Simulation, found: &mut Diagnostics) {
-        let behaviour = |name: &Name| match simulation.scripts.program.behaviour_named(&name.key) {
+        let behaviour = |name: &Name| match simulation.program().behaviour_named(&name.key) {
             Some(_) => Ok(()),
             None => Err(unknown("behaviour", name, simulation.behaviours())),
         };
@@ -95,7 +101,7 @@ impl Stage {
             Some(name) if paths().all(|path| *path != name.key) => Err(unknown("path", name, paths())),
             _ => Ok(()),
         };
-        let aim = |aim: &Option<Aim>| {
+        let aim = |aim: &Option<WrittenTarget>| {
             aim.iter().try_for_each(|aim| self.target(aim, Vec3::ZERO, Vec3::ZERO).map(drop))
         };
         let datum = |datum: &Option<Datum>| datum.iter().try_for_each(|datum| self.value(datum).map(drop));
@@ -107,18 +113,19 @@ impl Stage {
         let mut gone = Vec::new();
         for cue in &self.scene.timeline {
             let checked = match &cue.action {
-                Action::Agents(_, Order::SetTarget(Some(Aim::Agent(name)))) | Action::Agents(name, _)
+                Action::Agents(_, AgentAction::SetTarget(Some(WrittenTarget::Agent(name))))
+                | Action::Agents(name, _)
                     if gone.contains(&&name.key) =>
                 {
                     Err(name.place.error(format!("`{}` has been despawned by then", name.key), ""))
                 }
-                Action::Agents(name, order) => self.ids_of(name).and_then(|_| match order {
-                    Order::SetTarget(target) => aim(target),
-                    Order::SetPath(name) => path(name),
-                    Order::SetBehaviour(name) => behaviour(name),
-                    Order::SetMemory(_, value) | Order::Send(_, value) => datum(value),
-                    Order::SetVelocity(_) => Ok(()),
-                    Order::Despawn => {
+                Action::Agents(name, action) => self.ids_of(name).and_then(|_| match action {
+                    AgentAction::SetTarget(target) => aim(target),
+                    AgentAction::SetPath(name) => path(name),
+                    AgentAction::SetBehaviour(name) => behaviour(name),
+                    AgentAction::SetMemory(_, value) | AgentAction::Send(_, value) => datum(value),
+                    AgentAction::SetVelocity(_) => Ok(()),
+                    AgentAction::Despawn => {
                         gone.push(&name.key);
                         Ok(())
                     }
@@ -131,16 +138,12 @@ impl Stage {
         for name in self.scene.expectations.iter().filter_map(|expectation| expectation.agent.as_ref()) {
             found.keep(self.ids_of(name));
         }
-        let states = || simulation.scripts.program.roles.iter().filter_map(|role| role.state.as_deref());
-        for Expectation { measure, place, .. } in &self.scene.expectations {
-            if let Measure::State(state) = measure
-                && states().all(|known| known != state)
+        let states = || simulation.program().roles.iter().filter_map(|role| role.state.as_deref());
+        for Expectation { measure, .. } in &self.scene.expectations {
+            if let Measure::State(Name { key, place, .. }) = measure
+                && states().all(|known| known != key)
             {
-                found.push(
-                    place
-                        .find(state)
-                        .error(format!("no brain has a state `{state}`"), suggestion(state, states())),
-                );
+                found.push(place.error(format!("no brain has a state `{key}`"), suggestion(key, states())));
             }
         }
     }
@@ -171,12 +174,12 @@ impl Stage {
         self.ids_of(name)?.next().map(AgentId).ok_or_else(|| name.place.error("this group has no agents", ""))
     }
 
-    fn target(&self, aim: &Aim, position: Vec3, middle: Vec3) -> Result<Target, Diagnostic> {
+    fn target(&self, aim: &WrittenTarget, position: Vec3, middle: Vec3) -> Result<Target, Diagnostic> {
         Ok(match aim {
-            Aim::Point(point) => (*point).into(),
-            Aim::Agent(name) => self.id_of(name)?.into(),
-            Aim::Offset(offset) => (position + *offset).into(),
-            Aim::Across => (2.0 * middle - position).into(),
+            WrittenTarget::Point(point) => (*point).into(),
+            WrittenTarget::Agent(name) => self.id_of(name)?.into(),
+            WrittenTarget::Offset(offset) => (position + *offset).into(),
+            WrittenTarget::Across => (2.0 * middle - position).into(),
         })
     }
 
@@ -267,32 +270,32 @@ impl Stage {
 
     fn play(&self, simulation: &mut Simulation, index: usize) -> Result<(), Error> {
         let value = |datum: &Option<Datum>| datum.as_ref().and_then(|datum| self.value(datum).ok());
-        let (name, order) = match &self.scene.timeline[index].action {
+        let (name, action) = match &self.scene.timeline[index].action {
             Action::AddObstacle(obstacle) => {
                 return simulation.add_obstacle(obstacle.shape.clone()).map(drop);
             }
             Action::RemoveObstacle(_) => return simulation.remove_obstacle(self.removals[&index]).map(drop),
             Action::SetVar(key, datum) => return simulation.set_var(key, value(datum)),
-            Action::Agents(name, order) => (name, order),
+            Action::Agents(name, action) => (name, action),
         };
         let group = self.groups[&name.key];
         for id in self.ids[group].clone().map(AgentId) {
             // Somebody may have removed it in the inspector.
             let Ok(position) = simulation.agent(id).map(|agent| agent.position()) else { continue };
-            match order {
-                Order::Despawn => simulation.despawn(id)?,
-                Order::SetTarget(None) => simulation.clear_target(id)?,
-                Order::SetTarget(Some(aim)) => {
+            match action {
+                AgentAction::Despawn => simulation.despawn(id)?,
+                AgentAction::SetTarget(None) => simulation.clear_target(id)?,
+                AgentAction::SetTarget(Some(aim)) => {
                     let target = self.target(aim, position, self.scene.groups[group].position);
                     simulation.set_target(id, target.map_err(Diagnostics::from)?)?;
                 }
-                Order::SetPath(path) => {
+                AgentAction::SetPath(path) => {
                     simulation.set_path(id, path.as_ref().map(|name| name.key.as_str()))?
                 }
-                Order::SetBehaviour(behaviour) => simulation.set_behaviour(id, &behaviour.key)?,
-                Order::SetVelocity(velocity) => simulation.set_motion(id, position, *velocity)?,
-                Order::SetMemory(key, datum) => simulation.set_memory(id, key, value(datum))?,
-                Order::Send(name, datum) => simulation.send(id, name, value(datum))?,
+                AgentAction::SetBehaviour(behaviour) => simulation.set_behaviour(id, &behaviour.key)?,
+                AgentAction::SetVelocity(velocity) => simulation.set_motion(id, position, *velocity)?,
+                AgentAction::SetMemory(key, datum) => simulation.set_memory(id, key, value(datum))?,
+                AgentAction::Send(name, datum) => simulation.send(id, &name.key, value(datum))?,
             }
         }
         Ok(())

@@ -1,19 +1,19 @@
 use glam::Vec3;
 
-use super::read::{aim, datum, obstacle};
-use super::{Aim, Datum, Name, NamedObstacle};
-use crate::pack::{Diagnostic, Node, Place};
+use super::cast::{Datum, WrittenTarget, datum, target};
+use super::scenery::{NamedObstacle, obstacle};
+use crate::pack::{Diagnostic, Name, Node, Place};
 
 /// What happens to each agent of one name.
 #[derive(Clone, Debug)]
-pub(super) enum Order {
+pub(super) enum AgentAction {
     Despawn,
-    SetTarget(Option<Aim>),
+    SetTarget(Option<WrittenTarget>),
     SetPath(Option<Name>),
     SetBehaviour(Name),
     SetVelocity(Vec3),
     SetMemory(String, Option<Datum>),
-    Send(String, Option<Datum>),
+    Send(Name, Option<Datum>),
 }
 
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub(super) enum Action {
     AddObstacle(NamedObstacle),
     RemoveObstacle(Name),
     SetVar(String, Option<Datum>),
-    Agents(Name, Order),
+    Agents(Name, AgentAction),
 }
 
 /// One item of `timeline`.
@@ -51,20 +51,21 @@ impl Cue {
         let fields = node.record("a timeline item", &["at", "action"])?;
         let (at, node) = (fields.need("at")?.amount("at")?, fields.need("action")?);
         let (kind, fields) = node.call("an action", &ACTIONS)?;
-        let order = |order| Ok::<_, Diagnostic>(Action::Agents(fields.need("agent")?.name()?, order));
+        let for_agents = |action| Ok::<_, Diagnostic>(Action::Agents(fields.need("agent")?.name()?, action));
         let action = match kind {
             "AddObstacle" => Action::AddObstacle(obstacle(fields.need("obstacle")?)?),
             "RemoveObstacle" => Action::RemoveObstacle(fields.need("name")?.name()?),
             "SetVar" => Action::SetVar(fields.need("key")?.string()?, fields.read("value", datum)?),
-            "Despawn" => order(Order::Despawn)?,
-            "SetTarget" => order(Order::SetTarget(fields.read("target", aim)?))?,
-            "SetPath" => order(Order::SetPath(fields.read("path", Node::name)?))?,
-            "SetBehaviour" => order(Order::SetBehaviour(fields.need("behaviour")?.name()?))?,
-            "SetVelocity" => order(Order::SetVelocity(fields.need("velocity")?.vector()?))?,
-            "SetMemory" => {
-                order(Order::SetMemory(fields.need("key")?.string()?, fields.read("value", datum)?))?
-            }
-            _ => order(Order::Send(fields.need("name")?.string()?, fields.read("value", datum)?))?,
+            "Despawn" => for_agents(AgentAction::Despawn)?,
+            "SetTarget" => for_agents(AgentAction::SetTarget(fields.read("target", target)?))?,
+            "SetPath" => for_agents(AgentAction::SetPath(fields.read("path", Node::name)?))?,
+            "SetBehaviour" => for_agents(AgentAction::SetBehaviour(fields.need("behaviour")?.name()?))?,
+            "SetVelocity" => for_agents(AgentAction::SetVelocity(fields.need("velocity")?.vector()?))?,
+            "SetMemory" => for_agents(AgentAction::SetMemory(
+                fields.need("key")?.string()?,
+                fields.read("value", datum)?,
+            ))?,
+            _ => for_agents(AgentAction::Send(fields.need("name")?.name()?, fields.read("value", datum)?))?,
         };
         Ok(Self { at, place: node.place(), action })
     }

@@ -8,8 +8,8 @@ use serde_json::{Value as Json, json};
 
 use super::Stage;
 use crate::crowd::Value;
+use crate::mind::Event;
 use crate::pack::Diagnostic;
-use crate::script::Event;
 use crate::simulation::Simulation;
 
 #[derive(Serialize)]

@@ -3,12 +3,13 @@ use glam::Vec3;
 use super::Simulation;
 use crate::crowd::{Agent, AgentId, Pose, Scope, Target, Value};
 use crate::motion::{Vehicle, turn_heading};
+use crate::navigation::Plan;
 
 /// An agent, to read.
 #[derive(Clone, Copy)]
 pub struct AgentRef<'a> {
     pub(super) simulation: &'a Simulation,
-    pub(crate) agent: &'a Agent,
+    pub(super) agent: &'a Agent,
 }
 
 impl<'a> AgentRef<'a> {
@@ -19,17 +20,17 @@ impl<'a> AgentRef<'a> {
 
     /// Its behaviour's name.
     pub fn behaviour(&self) -> &'a str {
-        &self.simulation.scripts.program.behaviour(self.agent.behaviour).name
+        &self.simulation.minds.program.behaviour(self.agent.behaviour).name
     }
 
     /// Its brain's state. `None` if it has no script.
     pub fn state(&self) -> Option<&'a str> {
-        self.simulation.scripts.program.role(self.agent.mind.role).state.as_deref()
+        self.simulation.minds.program.role(self.agent.mind.role).state.as_deref()
     }
 
     /// Whether its behaviour has `tag`, or is or extends a behaviour of that name.
     pub fn has_tag(&self, tag: &str) -> bool {
-        let tag = self.simulation.scripts.program.tags.get(tag.as_bytes());
+        let tag = self.simulation.minds.program.tags.get(tag.as_bytes());
         tag.is_some_and(|tag| tag.carried[self.agent.behaviour as usize])
     }
 
@@ -68,16 +69,9 @@ impl<'a> AgentRef<'a> {
 
     /// `None` too once a target agent has gone.
     pub fn target(&self) -> Option<Target> {
-        let is_gone =
-            |target: &Target| matches!(*target, Target::Agent(id) if self.simulation.agent(id).is_err());
+        let agents = &self.simulation.state.agents;
+        let is_gone = |target: &Target| matches!(*target, Target::Agent(id) if agents.get(id).is_none());
         self.agent.mind.target.filter(|target| !is_gone(target))
-    }
-
-    pub(crate) fn target_position(&self) -> Option<Vec3> {
-        match self.agent.mind.target? {
-            Target::Point(point) => Some(point),
-            Target::Agent(other) => self.simulation.agent(other).ok().map(|other| other.position()),
-        }
     }
 
     /// A value from `me.memory`.
@@ -93,6 +87,42 @@ impl<'a> AgentRef<'a> {
     /// Seconds for which it has wanted to move and got nowhere, in half seconds.
     pub fn stalled_for(&self) -> f32 {
         self.agent.progress.stalled_for
+    }
+}
+
+/// For scenes, pictures and the inspector.
+impl AgentRef<'_> {
+    /// Its behaviour and state, as an index into the program's roles.
+    pub(crate) fn role(&self) -> u32 {
+        self.agent.mind.role
+    }
+
+    pub(crate) fn is_stalled(&self) -> bool {
+        self.agent.progress.is_stalled()
+    }
+
+    /// Times that an obstacle or a solid edge has stopped it.
+    pub(crate) fn corrections(&self) -> u64 {
+        self.agent.corrections
+    }
+
+    pub(crate) fn target_position(&self) -> Option<Vec3> {
+        match self.agent.mind.target? {
+            Target::Point(point) => Some(point),
+            Target::Agent(other) => self.simulation.state.agents.get(other).map(|other| other.position),
+        }
+    }
+
+    pub(crate) fn path_end(&self) -> Option<Vec3> {
+        let track = self.agent.mind.path.as_ref()?.track(&self.simulation.state.terrain)?;
+        track.corners.last().copied()
+    }
+
+    /// The corners that are left of its latest route.
+    pub(crate) fn route(&self) -> Option<Vec<Vec3>> {
+        let latest = self.agent.mind.routes.iter().max_by_key(|route| route.planned)?;
+        let Plan::Found { corners, next } = &latest.plan else { return None };
+        Some(corners[*next..].iter().map(|corner| corner.point.extend(self.agent.position.z)).collect())
     }
 }
 

@@ -4,9 +4,9 @@ use glam::Vec3;
 
 use super::{AgentRef, Error, NoSuchAgent, Simulation};
 use crate::crowd::{Agent, AgentId, Course, Random, Record, Scope, Target, Value};
+use crate::mind::Message;
 use crate::motion::is_sane;
 use crate::pack::{Limits, suggestion};
-use crate::script::Message;
 
 fn check_value(value: &Value, limits: &Limits) -> Result<(), Error> {
     value.check().map_err(Error::invalid)?;
@@ -47,12 +47,12 @@ impl Simulation {
     pub(super) fn behaviour_named(&self, name: &str) -> Result<u32, Error> {
         let unknown =
             || Error::NoSuchBehaviour { name: name.into(), hint: suggestion(name, self.behaviours()) };
-        self.scripts.program.behaviour_named(name).ok_or_else(unknown)
+        self.minds.program.behaviour_named(name).ok_or_else(unknown)
     }
 
     /// The names that can be spawned, in order.
     pub fn behaviours(&self) -> impl Iterator<Item = &str> {
-        self.scripts.program.behaviours.iter().map(|behaviour| &*behaviour.name)
+        self.minds.program.behaviours.iter().map(|behaviour| &*behaviour.name)
     }
 
     /// Adds an agent, at rest and facing along x.
@@ -65,7 +65,7 @@ impl Simulation {
             )));
         }
         let agent = self.state.agents.add(position);
-        self.scripts.program.cast(agent, behaviour, None, Random::new(self.state.seed), self.state.steps);
+        self.minds.program.cast(agent, behaviour, None, Random::new(self.state.seed), self.state.steps);
         Ok(agent.id)
     }
 
@@ -120,7 +120,7 @@ impl Simulation {
     /// Changes an agent's behaviour. It keeps its motion, memory and target, and its state if the
     /// new brain has one of that name.
     pub fn set_behaviour(&mut self, id: AgentId, behaviour: &str) -> Result<(), Error> {
-        let (behaviour, program) = (self.behaviour_named(behaviour)?, &self.scripts.program);
+        let (behaviour, program) = (self.behaviour_named(behaviour)?, &self.minds.program);
         let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
         let role = program.counterpart(agent.mind.role, behaviour);
         program.cast(agent, behaviour, role, Random::new(self.state.seed), self.state.steps);

@@ -2,12 +2,17 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::step::Scratch;
-use super::{Error, Observer, Outbox, Scripts, Simulation, State};
+use super::minds::Minds;
+use super::outbox::Outbox;
+use super::scratch::Scratch;
+use super::state::{STEP_LENGTHS, State};
+use super::workers::Workers;
+use super::{Error, Observer, Simulation, Telemetry};
 use crate::crowd::Value;
-use crate::pack::{Diagnostics, Limits, Pack, Setting};
+use crate::luau::Loader;
+use crate::mind::{Desire, Host, Situation};
+use crate::pack::{Diagnostics, Limits, Pack, Setting, SourceFile};
 use crate::reload::Reloader;
-use crate::script::{Desire, Host, Loader, Situation};
 use crate::space::{Bounds, Map, Space, Terrain};
 
 type StartObserver = Box<dyn FnOnce(&mut Simulation) -> Result<Box<dyn Observer>, Error> + Send>;
@@ -26,32 +31,38 @@ pub struct Builder {
     space: Space,
     bounds: Option<Bounds>,
     map: Option<Map>,
-    pub(crate) observer: Option<StartObserver>,
+    companions: Vec<Arc<SourceFile>>,
+    observer: Option<StartObserver>,
 }
 
 impl Default for Builder {
     fn default() -> Self {
-        let (settings, host, limits, space, bounds, map, observer) = Default::default();
-        let packs = vec![Pack::built_in()];
         Self {
-            packs,
-            settings,
-            host,
-            limits,
+            packs: vec![Pack::built_in()],
+            settings: Vec::new(),
+            host: Host::default(),
+            limits: Limits::default(),
             watch: false,
             threads: 1,
             seed: 0,
             dt: 1.0 / 60.0,
-            space,
-            bounds,
-            map,
-            observer,
+            space: Space::Plane,
+            bounds: None,
+            map: None,
+            companions: Vec::new(),
+            observer: None,
         }
     }
 }
 
+impl Simulation {
+    /// Starts from the built-in pack, an unbounded plane and 60 steps a second.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+}
+
 impl Builder {
-    pub(crate) const DT: std::ops::RangeInclusive<f64> = 1e-5..=100.0;
     pub(crate) const MOST_THREADS: usize = 256;
 
     /// Adds a folder with `scripts/` and `behaviours/`. Its files win over those of earlier packs.
@@ -94,6 +105,7 @@ impl Builder {
     }
 
     /// Threads that share each step, the caller's among them. 1 by default. Results do not depend on it.
+    /// Past 8, no more are used than the machine has cores.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
@@ -122,7 +134,7 @@ impl Builder {
     /// `params` are its params and their defaults. It wins over a Lua recipe of the same name.
     ///
     /// `desire` may run on any thread, and more than once in a step: it should only read.
-    /// `None`, or a velocity that is not finite, abstains.
+    /// `None`, or a velocity that is not finite, abstains. A panic is an error of that entry.
     pub fn recipe(
         mut self,
         name: &str,
@@ -133,7 +145,8 @@ impl Builder {
         self
     }
 
-    /// Adds a function that scripts call as `host.NAME(…)`. An `Err` is an error in the script.
+    /// Adds a function that scripts call as `host.NAME(…)`. An `Err`, or a panic, is an error in the
+    /// script.
     ///
     /// It may run on any thread, and more than once for one call: it should only read.
     pub fn function(
@@ -141,35 +154,40 @@ impl Builder {
         name: &str,
         function: impl Fn(&[Value]) -> Result<Option<Value>, String> + Send + Sync + 'static,
     ) -> Self {
-        self.host.add_function(name, Box::new(function));
+        self.host.add_function(name, Arc::new(function));
         self
     }
 
-    pub(crate) fn loader(&mut self) -> Loader {
-        let (packs, settings, limits) = (self.packs.clone(), self.settings.clone(), self.limits.clone());
+    /// Watches these too, if the packs are watched. A change to one is only noted.
+    pub(crate) fn watch_with_packs(self, companions: Vec<Arc<SourceFile>>) -> Self {
+        Self { companions, ..self }
+    }
+
+    /// `start` is called once the simulation has been built.
+    pub(crate) fn observer(self, start: StartObserver) -> Self {
+        Self { observer: Some(start), ..self }
+    }
+
+    fn loader(&mut self) -> Loader {
         Loader {
-            packs,
-            settings,
+            packs: self.packs.clone(),
+            settings: self.settings.clone(),
             host: Arc::new(std::mem::take(&mut self.host)),
-            limits,
-            threads: self.threads,
+            limits: self.limits.clone(),
+            threads: Workers::useful(self.threads),
         }
     }
 
     /// Every error and warning in the packs. Beyond what [`build`](Self::build) finds, it runs
     /// each state of each brain on a trial agent.
     pub fn check(mut self) -> Diagnostics {
-        self.loader().check()
+        crate::check::check(&self.loader())
     }
 
     fn check_numbers(&self) -> Result<(), String> {
-        if !Self::DT.contains(&self.dt) {
-            return Err(format!(
-                "dt must be from {} to {} seconds, not {}",
-                Self::DT.start(),
-                Self::DT.end(),
-                self.dt
-            ));
+        if !STEP_LENGTHS.contains(&self.dt) {
+            let (least, most) = STEP_LENGTHS.into_inner();
+            return Err(format!("dt must be from {least} to {most} seconds, not {}", self.dt));
         }
         if !(1..=Self::MOST_THREADS).contains(&self.threads) {
             return Err(format!("threads must be from 1 to {}, not {}", Self::MOST_THREADS, self.threads));
@@ -183,37 +201,35 @@ impl Builder {
         self.check_numbers().map_err(Error::Invalid)?;
         let loader = self.loader();
         let files = loader.read();
-        let mut loaded = loader.load(&files)?;
+        let mut loaded = loader.load(&files, None)?;
         let mut outbox = Outbox::new(self.limits.queued_events);
         outbox.post_printed(&mut loaded.printed);
-        let reloads = self.watch || self.observer.is_some();
-        let (agents, vars, mail, planner, telemetry) = Default::default();
+        // The inspector's sliders need the thread too.
+        let reloader = if self.watch || self.observer.is_some() {
+            let companions = self.watch.then_some(self.companions);
+            Some(Reloader::start(loader.clone(), files, loaded.scripts.clone(), companions)?)
+        } else {
+            None
+        };
         let terrain = Terrain::new(self.space, self.bounds, self.map, BTreeMap::new());
         let mut simulation = Simulation {
-            state: State {
-                dt: self.dt,
-                seed: self.seed,
-                steps: 0,
-                agents,
-                terrain,
-                vars,
-                mail,
-                cell: 4.0,
-                planner,
-            },
-            scripts: Scripts::new(loaded),
-            reloader: reloads.then(|| Reloader::start(loader.clone(), files, self.watch)).transpose()?,
+            state: State::new(self.dt, self.seed, terrain),
+            minds: Minds::new(loaded),
+            scratch: Scratch::new(loader.threads)?,
             loader,
-            scratch: Scratch::new(self.threads)?,
+            reloader,
+            companion_has_changed: false,
             outbox,
-            telemetry,
+            telemetry: Telemetry::default(),
             owed: None,
             pace: 1.0,
             watched: None,
             explanation: None,
             observer: None,
         };
-        simulation.observer = self.observer.map(|start| start(&mut simulation)).transpose()?;
+        if let Some(start) = self.observer {
+            simulation.observer = Some(start(&mut simulation)?);
+        }
         Ok(simulation)
     }
 }

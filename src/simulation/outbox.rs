@@ -1,24 +1,24 @@
 use std::collections::VecDeque;
 
-use crate::script::Event;
+use crate::mind::Event;
 
 /// Printed lines let through in a burst, and in each simulated second after it.
 const PRINTS: f64 = 60.0;
 
-pub(crate) struct Tap {
-    pub wants: fn(&Event) -> bool,
-    pub events: Vec<Event>,
+/// Copies of the events that pass a test, for the inspector, which must not take the game's.
+struct Tap {
+    wants: fn(&Event) -> bool,
+    events: Vec<Event>,
 }
 
 /// Events on their way to the host.
-pub(crate) struct Outbox {
+pub(super) struct Outbox {
     queue: VecDeque<Event>,
     /// Those of the step under way.
     pub(super) pending: Vec<Event>,
     capacity: usize,
     print_allowance: f64,
-    /// Copies of the events that pass a test, for the inspector, which must not take the host's.
-    pub tap: Option<Tap>,
+    tap: Option<Tap>,
 }
 
 impl Outbox {
@@ -54,6 +54,10 @@ impl Outbox {
         pending.drain(..).for_each(|event| self.post(event));
         self.pending = pending;
         self.print_allowance = PRINTS.min(self.print_allowance + PRINTS * dt);
+    }
+
+    pub(super) fn tap(&mut self, wants: fn(&Event) -> bool) -> Vec<Event> {
+        self.tap.replace(Tap { wants, events: Vec::new() }).map_or(Vec::new(), |tap| tap.events)
     }
 
     pub(super) fn take(&mut self) -> impl Iterator<Item = Event> + use<> {

@@ -1,41 +1,22 @@
-//! The scripts in use, and swapping others in under living agents.
+//! Swapping another program in under living agents.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::minds::Minds;
 use super::{Error, Simulation};
 use crate::crowd::Random;
-use crate::pack::{Diagnostic, Diagnostics, Setting};
-use crate::script::{Event, Loaded, Loader, Program, Vm};
+use crate::luau::{Loaded, Vm};
+use crate::mind::Event;
+use crate::pack::{Diagnostic, Diagnostics};
+use crate::program::{Program, Role};
+use crate::reload::News;
 
-pub(crate) struct Scripts {
-    pub program: Arc<Program>,
-    pub(super) vms: Vec<Vm>,
-    /// By site.
-    pub(super) switched_off: Vec<bool>,
-    /// Sites that the inspector has silenced.
-    pub muted: Vec<usize>,
-    pub(super) reported: HashSet<(usize, usize)>,
-    /// By behaviour: whether its agents do their half of avoiding.
-    pub(super) avoids: Vec<bool>,
-}
+/// Where a role's agents go in a new program: a behaviour, and its role if it still has that state.
+type Successor = (u32, Option<u32>);
 
-impl Scripts {
-    pub(super) fn new(Loaded { program, vms, .. }: Loaded) -> Self {
-        let avoids = program
-            .behaviours
-            .iter()
-            .map(|behaviour| behaviour.script.is_some() && behaviour.vehicle.avoid_horizon > 0.0);
-        let (switched_off, avoids) = (vec![false; program.sites.len()], avoids.collect());
-        Self { program, vms, switched_off, muted: Vec::new(), reported: HashSet::new(), avoids }
-    }
-
-    /// Frees whatever scripts have hoarded.
-    pub(super) fn renew_vms(&mut self, loader: &Loader) {
-        if let Ok(vms) = loader.fresh_vms(&self.program, self.vms.len()) {
-            self.vms = vms;
-        }
-    }
+fn successor(role: &Role, old: &Program, new: &Program) -> Option<Successor> {
+    let behaviour = new.behaviour_named(&old.behaviour(role.behaviour).name)?;
+    Some((behaviour, new.role_in_state(behaviour, role.state.as_deref())))
 }
 
 impl Simulation {
@@ -44,57 +25,73 @@ impl Simulation {
     /// Agents keep their motion, memory and target, and their state if it still exists. On an
     /// error the old files stay in use.
     pub fn reload(&mut self) -> Result<(), Error> {
-        let loaded = self.loader.load(&self.loader.read())?;
+        let loaded = self.loader.load(&self.loader.read(), Some(&self.minds.scripts))?;
         Ok(self.install(loaded)?)
     }
 
-    /// Lays `settings` over the packs, soon, without holding up the step.
-    pub(crate) fn retune(&mut self, settings: Vec<Setting>) {
-        self.reloader.iter().for_each(|reloader| reloader.set(settings.clone()));
-        self.loader.settings = settings;
-    }
-
     pub(super) fn swap_in_reloads(&mut self) {
-        while let Some(result) = self.reloader.as_ref().and_then(|reloader| reloader.poll()) {
-            if let Err(diagnostics) = result.and_then(|loaded| self.install(loaded)) {
-                self.outbox.post(Event::ReloadFailed { diagnostics });
+        while let Some(news) = self.reloader.as_ref().and_then(|reloader| reloader.poll()) {
+            match news {
+                News::CompanionChanged => self.companion_has_changed = true,
+                News::Packs(result) => {
+                    if let Err(diagnostics) = result.and_then(|loaded| self.install(*loaded)) {
+                        self.outbox.post(Event::ReloadFailed { diagnostics });
+                    }
+                }
             }
         }
     }
 
     fn install(&mut self, mut loaded: Loaded) -> Result<(), Diagnostics> {
-        let (old, new) = (self.scripts.program.clone(), loaded.program.clone());
-        let find = |role: &crate::script::Role| {
-            new.find_role(&old.behaviour(role.behaviour).name, role.state.as_deref())
-        };
-        let successors: Vec<_> = old.roles.iter().map(find).collect();
-        let agents = &mut self.state.agents;
-        agents.sweep_up();
-        let orphan = successors
-            .contains(&None)
-            .then(|| agents.living().find(|agent| successors[agent.mind.role as usize].is_none()));
-        let result = if let Some(orphan) = orphan.flatten() {
-            let crate::script::Behaviour { name, file, .. } = old.behaviour(orphan.behaviour);
-            Err(Diagnostic::in_file(
-                &file.name,
-                format!("the behaviour `{name}` is gone, and agents still use it"),
-            )
-            .into())
-        } else {
-            let seed = Random::new(self.state.seed);
-            for agent in &mut agents.all {
-                if let Some((behaviour, role)) = successors[agent.mind.role as usize] {
-                    new.cast(agent, behaviour, role, seed, self.state.steps);
-                }
+        let old = &self.minds.program;
+        let successors: Vec<_> = old.roles.iter().map(|role| successor(role, old, &loaded.program)).collect();
+        if let Err(error) = self.refuse_orphans(&successors).and_then(|()| self.provide_vms(&mut loaded)) {
+            self.discard(loaded);
+            return Err(error.into());
+        }
+        self.state.agents.sweep_up();
+        let seed = Random::new(self.state.seed);
+        for agent in &mut self.state.agents.all {
+            if let Some((behaviour, role)) = successors[agent.mind.role as usize] {
+                loaded.program.cast(agent, behaviour, role, seed, self.state.steps);
             }
-            self.outbox.post(Event::Reloaded);
-            self.outbox.post_printed(&mut loaded.printed);
-            let Scripts { program, vms, .. } = std::mem::replace(&mut self.scripts, Scripts::new(loaded));
-            loaded = Loaded { program, vms, printed: Vec::new() };
-            Ok(())
+        }
+        self.outbox.post(Event::Reloaded);
+        self.outbox.post_printed(&mut loaded.printed);
+        let old = std::mem::replace(&mut self.minds, Minds::new(loaded));
+        self.discard(old.into_loaded());
+        Ok(())
+    }
+
+    fn refuse_orphans(&self, successors: &[Option<Successor>]) -> Result<(), Diagnostic> {
+        if !successors.contains(&None) {
+            return Ok(());
+        }
+        let Some(orphan) =
+            self.state.agents.living().find(|agent| successors[agent.mind.role as usize].is_none())
+        else {
+            return Ok(());
         };
-        drop((old, new));
-        self.reloader.iter().zip([loaded]).for_each(|(reloader, loaded)| reloader.discard(loaded));
-        result
+        let behaviour = self.minds.program.behaviour(orphan.behaviour);
+        let message = format!("the behaviour `{}` is gone, and agents still use it", behaviour.name);
+        Err(Diagnostic::in_file(&behaviour.file.name, message))
+    }
+
+    /// A load that changed no script brings no VMs.
+    fn provide_vms(&mut self, loaded: &mut Loaded) -> Result<(), Diagnostic> {
+        if Arc::ptr_eq(&loaded.scripts, &self.minds.scripts) {
+            loaded.vms = std::mem::take(&mut self.minds.vms);
+            loaded.vms.iter_mut().for_each(Vm::forget_params);
+        } else if loaded.vms.is_empty() {
+            // The load that had them was refused, or `reload` has been called since.
+            loaded.vms = self.loader.fresh_vms(&loaded.scripts, self.loader.threads)?;
+        }
+        Ok(())
+    }
+
+    fn discard(&self, loaded: Loaded) {
+        if let Some(reloader) = &self.reloader {
+            reloader.discard(loaded);
+        }
     }
 }

@@ -1,7 +1,8 @@
-use super::{Simulation, State};
+use super::Simulation;
+use super::state::State;
 use crate::crowd::AgentId;
-use crate::script::Event;
-use crate::space::{Plan, Request, Route};
+use crate::mind::Event;
+use crate::navigation::{Plan, Route, RouteRequest};
 
 impl Simulation {
     /// Passes waiting routes to the planner, and its answers back.
@@ -13,10 +14,15 @@ impl Simulation {
         let requests = &mut self.scratch.requests;
         requests.clear();
         for agent in &agents.all {
-            let (owner, start, radius) = (agent.id.0, agent.position.truncate(), agent.vehicle.radius);
-            let request =
-                |route: &Route| Some(Request { since: route.asked?, owner, start, goal: route.goal, radius });
-            requests.extend(agent.mind.routes.iter().filter_map(request));
+            for route in &agent.mind.routes {
+                requests.extend(route.asked.map(|since| RouteRequest {
+                    since,
+                    owner: agent.id.0,
+                    start: agent.position.truncate(),
+                    goal: route.goal,
+                    radius: agent.vehicle.radius,
+                }));
+            }
         }
         self.scratch.is_routing = !requests.is_empty() || planner.is_busy();
         if !self.scratch.is_routing {

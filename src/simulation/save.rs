@@ -6,19 +6,18 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Builder, Error, Simulation, State};
+use super::state::{STEP_LENGTHS, State};
+use super::{Error, Simulation};
 use crate::crowd::{Agent, Agents, Random, Record};
+use crate::mind::Message;
+use crate::navigation::{Planner, SavedPlanner};
 use crate::pack::Limits;
-use crate::script::Message;
-use crate::space::{
-    Bounds, FlowField, Map, Obstacle, ObstacleId, Planner, SavedPlanner, Space, Terrain, Track,
-};
+use crate::space::{Bounds, FlowField, Map, Obstacle, ObstacleId, Space, Terrain, Track};
 
 const MAGIC: &[u8] = b"moonsteer save\n";
 const VERSION: u32 = 1;
@@ -53,7 +52,7 @@ struct Contents<'a> {
 impl Simulation {
     fn contents(&self) -> Contents<'_> {
         let State { dt, seed, steps, agents, terrain, vars, mail, cell, planner } = &self.state;
-        let program = &self.scripts.program;
+        let program = &self.minds.program;
         let (mut roles, mut numbers) = (Vec::new(), vec![None; program.roles.len()]);
         let mut number_of = |agent: &Agent| {
             *numbers[agent.mind.role as usize].get_or_insert_with(|| {
@@ -68,7 +67,7 @@ impl Simulation {
             .living()
             .map(|agent| (number_of(agent), agent.vehicle.radius, Cow::Borrowed(agent)))
             .collect();
-        let off = program.sites.iter().zip(&self.scripts.switched_off).filter(|(_, off)| **off);
+        let off = program.sites.iter().zip(&self.minds.switched_off).filter(|(_, off)| **off);
         Contents {
             dt: *dt,
             seed: *seed,
@@ -88,7 +87,7 @@ impl Simulation {
             next_agent: agents.next_id,
             mail: Cow::Borrowed(mail),
             planner: planner.save(terrain),
-            switched_off: off.map(|(site, _)| (site.key.clone(), program.fingerprint)).collect(),
+            switched_off: off.map(|(site, _)| (site.key.clone(), self.minds.fingerprint)).collect(),
         }
     }
 
@@ -110,9 +109,7 @@ impl Simulation {
 
     /// Writes a [`save`](Self::save) to a file. A crash meanwhile leaves the old file whole.
     pub fn save_to(&self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
-        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-        file.write_all(&self.save())?;
-        Ok(file.commit()?)
+        Ok(crate::pack::write_whole(path.as_ref(), &self.save())?)
     }
 
     /// Replaces the whole state with a save's, its seed and step length too. If the packs have
@@ -123,12 +120,10 @@ impl Simulation {
             postcard::from_bytes(body(save)?).map_err(|error| damaged(&error.to_string()))?;
         contents.check_size(&self.loader.limits).map_err(Error::Invalid)?;
         contents.check().map_err(|reason| damaged(&reason))?;
-        let program = self.scripts.program.clone();
+        let program = self.minds.program.clone();
         let find = |(behaviour, state): &(Arc<str>, Option<Arc<str>>)| {
             let behaviour = self.behaviour_named(behaviour)?;
-            Ok(program
-                .find_role(&program.behaviour(behaviour).name, state.as_deref())
-                .unwrap_or((behaviour, None)))
+            Ok((behaviour, program.role_in_state(behaviour, state.as_deref())))
         };
         let roles = contents.roles.iter().map(find).collect::<Result<Vec<_>, Error>>()?;
 
@@ -151,13 +146,12 @@ impl Simulation {
 
         let (vars, mail) = (contents.vars.into_owned(), contents.mail.into_owned());
         self.state = State { dt, seed, steps, agents, terrain, vars, mail, cell, planner };
-        for (site, off) in program.sites.iter().zip(&mut self.scripts.switched_off) {
+        for (site, off) in program.sites.iter().zip(&mut self.minds.switched_off) {
             *off = contents
                 .switched_off
                 .iter()
-                .any(|(key, print)| *key == site.key && *print == program.fingerprint);
+                .any(|(key, print)| *key == site.key && *print == self.minds.fingerprint);
         }
-        self.scripts.vms.iter().for_each(|vm| vm.forget_world());
         (self.scratch.is_routing, self.explanation, self.owed) = (true, None, None);
         Ok(())
     }
@@ -202,7 +196,7 @@ impl Contents<'_> {
         self.bounds.iter().try_for_each(Bounds::check)?;
         self.obstacles.values().try_for_each(|obstacle| obstacle.check())?;
         self.fields.values().try_for_each(FlowField::check)?;
-        let is_sound = Builder::DT.contains(&self.dt)
+        let is_sound = STEP_LENGTHS.contains(&self.dt)
             && (0.01..=1e4).contains(&self.cell)
             && [self.steps, self.next_agent, self.next_obstacle, self.revision]
                 .iter()

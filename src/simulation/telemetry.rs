@@ -2,6 +2,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::mind::Output;
+use crate::program::Program;
+
 /// Running totals. Clone it, and subtract later, to measure a stretch.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -27,6 +30,14 @@ pub struct Telemetry {
 }
 
 impl Telemetry {
+    pub(super) fn add(&mut self, output: &Output, program: &Program) {
+        self.queries += output.queries;
+        self.neighbours += output.neighbours;
+        for &(site, time) in &output.samples {
+            *self.recipes.entry(program.sites[site].account.clone()).or_default() += time * Output::SAMPLING;
+        }
+    }
+
     /// Wall time in each pass: `index`, `think`, `steer`, `route`, `avoid`, `integrate` and `contacts`.
     pub fn passes(&self) -> impl Iterator<Item = (&'static str, Duration)> {
         ["index", "think", "steer", "route", "avoid", "integrate", "contacts"].into_iter().zip(self.passes)

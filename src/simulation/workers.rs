@@ -4,15 +4,23 @@ use std::sync::Mutex;
 const LEAST_JOBS: usize = 4;
 
 /// The calling thread, and any others that share its work.
+#[derive(Default)]
 pub(super) struct Workers(Option<rayon::ThreadPool>);
 
 impl Workers {
+    /// How many threads to run when `asked` for. More would only take memory, a VM's worth each.
+    pub fn useful(asked: usize) -> usize {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        asked.min(cores.max(8))
+    }
+
     pub fn new(threads: usize) -> std::io::Result<Self> {
         let pool = || {
             let builder = rayon::ThreadPoolBuilder::new().num_threads(threads - 1).stack_size(8 << 20);
             builder.thread_name(|number| format!("moonsteer {}", number + 1)).build()
         };
-        (threads > 1).then(pool).transpose().map(Self).map_err(std::io::Error::other)
+        let refused = |error| std::io::Error::other(format!("the system refused {threads} threads: {error}"));
+        (threads > 1).then(pool).transpose().map(Self).map_err(refused)
     }
 
     /// Hands out `jobs` in order. Each thread works with one of `tools`.

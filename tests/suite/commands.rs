@@ -56,7 +56,7 @@ fn check_faults_a_handler_only_if_no_value_suits_it() {
         Folder::with(&[("scripts/brains/it.lua", &brain)]).moonsteer("check").err
     };
     for body in
-        ["me.speed_scale = value", "me.target = value", "me:send(value, 'hi')", "me:emit(value:upper())"]
+        ["me.speed_scale = value", "me.target = value", "me:send(value, 'alarm')", "me:emit(value:upper())"]
     {
         assert_eq!(check(body), "", "{body}");
     }

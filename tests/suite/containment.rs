@@ -23,7 +23,7 @@ const PAST_A_LIMIT: [(&str, &str); 31] = [
     ("table.sort(table.create(3e6, 1))", "fuel"),
     ("while true do me:neighbours(math.huge) end", "fuel"),
     ("while true do print('spam') end", "fuel"),
-    ("local s = string.rep('x', 2e7) while true do s:sub(1) end", "time limit"),
+    ("local s = string.rep('x', 2e7) while true do s:sub(1) end", "fuel"),
     ("local function dive() return dive() + 1 end dive()", "depth"),
     ("local function dive() pcall(dive) pcall(dive) end dive()", "limit"),
     (

@@ -1,5 +1,6 @@
 //! Tests of the product from outside: through the library's API and the `moonsteer` command.
 
+mod architecture;
 mod catalogue;
 mod commands;
 mod containment;

@@ -81,22 +81,9 @@ fn the_limits_page_names_every_limit() {
     }
 }
 
-fn quoted_names(source: &str, list: &str) -> Vec<String> {
-    let items = source
-        .split(&format!("const {list}:"))
-        .nth(1)
-        .unwrap()
-        .split_once('=')
-        .unwrap()
-        .1
-        .split("];")
-        .next()
-        .unwrap();
-    items.split('"').skip(1).step_by(2).map(String::from).collect()
-}
-
+/// A unit test beside the API checks the other direction.
 #[test]
-fn the_type_definitions_and_the_reference_match_the_real_api() {
+fn what_the_type_definitions_declare_exists_and_is_in_the_reference() {
     let (types, reference) = (read("types/moonsteer.lua"), read("docs/scripts.md"));
     let fields_of = |class: &str| -> BTreeSet<String> {
         let body = types.split(&format!("---@class {class}")).nth(1).unwrap().lines().skip(1);
@@ -105,22 +92,13 @@ fn the_type_definitions_and_the_reference_match_the_real_api() {
             .collect()
     };
     let declared: BTreeSet<_> = ["Target", "Agent", "Me"].into_iter().flat_map(fields_of).collect();
-    let source = read("src/script/api/agent.rs");
-    assert_eq!(declared, ["SHARED", "PRIVATE"].iter().flat_map(|list| quoted_names(&source, list)).collect());
-
-    let globals = quoted_names(&read("src/script/sandbox.rs"), "GLOBALS");
-    let standard = "assert error getmetatable ipairs math next pairs pcall print rawequal rawget rawset require select setmetatable string table tonumber tostring type unpack xpcall";
-    let added: Vec<_> =
-        globals.iter().filter(|name| !standard.split(' ').any(|known| known == *name)).collect();
-    assert!(added.iter().all(
-        |name| types.contains(&format!("\nfunction {name}(")) || types.contains(&format!("\n{name} = "))
-    ));
-
     let defined = types
         .lines()
         .filter_map(|line| line.strip_prefix("function "))
         .map(|line| line.split('(').next().unwrap());
-    let mut reads: Vec<String> = defined.map(String::from).chain(globals.clone()).collect();
+    let assigned =
+        types.lines().filter(|line| !line.starts_with('-')).filter_map(|line| line.split_once(" = "));
+    let mut reads: Vec<String> = defined.chain(assigned.map(|(name, _)| name)).map(String::from).collect();
     for (owner, names) in [
         ("me", declared),
         ("world", fields_of("World")),

@@ -1,0 +1,35 @@
+//! Messages that nothing handles. They are only warnings, as another pack may have the handler.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::luau::Scripts;
+use crate::pack::{Diagnostics, Place, suggestion};
+use crate::program::Catalogue;
+
+/// `tried` are the messages that a trial run sent, each with the function that sent it.
+pub(super) fn warn(scripts: &Scripts, tried: &[(Arc<str>, Place)], found: &mut Diagnostics) {
+    let written: Vec<_> = scripts.messages_sent().collect();
+    let is_computed = |name: &str| written.iter().all(|(written, _)| *written != name);
+    let computed = tried.iter().filter(|(name, _)| is_computed(name)).map(|(name, function)| {
+        (&**name, scripts.string_near(function, name).unwrap_or_else(|| function.clone()))
+    });
+    let sent = written.iter().cloned().chain(computed).filter(|(_, place)| !place.file.is_built_in());
+    warn_if_unhandled(&scripts.catalogue, sent, found);
+}
+
+pub(crate) fn warn_if_unhandled<'a>(
+    catalogue: &Catalogue,
+    sent: impl Iterator<Item = (&'a str, Place)>,
+    found: &mut Diagnostics,
+) {
+    let handled: BTreeSet<_> =
+        catalogue.brains.values().flatten().flat_map(|brain| brain.handled()).collect();
+    for (name, place) in sent.filter(|(name, _)| !handled.contains(name)) {
+        if !found.is_full() {
+            found.push(
+                place.warning(format!("no brain handles the message `{name}`"), suggestion(name, &handled)),
+            );
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Finds what is wrong with a pack without playing a scene: errors from a trial run, and warnings
+//! about things that load and run, and do not do what their author meant.
+
+mod idle_entries;
+mod messages;
+mod packs;
+mod trial;
+
+pub(crate) use messages::warn_if_unhandled;
+pub(crate) use packs::check;

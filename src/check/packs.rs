@@ -1,0 +1,32 @@
+use super::{idle_entries, messages, trial};
+use crate::luau::{Loaded, Loader, ModuleState};
+use crate::pack::Diagnostics;
+
+/// Every error and warning in the loader's packs.
+pub(crate) fn check(loader: &Loader) -> Diagnostics {
+    let mut found = Diagnostics::default();
+    let loaded = loader.load_what_can_be(&loader.read(), None, trial::stand_ins, &mut found);
+    let Some((Loaded { program, scripts, mut vms, misplaced, .. }, warnings)) = found.keep(loaded) else {
+        return found;
+    };
+    let is_whole = found.is_empty();
+    found.append(misplaced);
+    found.append(warnings);
+    let mut sent = Vec::new();
+    for vm in &mut vms {
+        let before = ModuleState::of(vm);
+        sent = trial::run(&program, &scripts, &loader.limits, vm, &mut found);
+        for (name, place) in before.changes(vm) {
+            found.push(place.warning(
+                format!("`{name}` is a module-level local that keeps state"),
+                "agents share it, and threads, reloads and saves lose it; use `me.memory` or `own`",
+            ));
+        }
+    }
+    idle_entries::warn(&program, &scripts, &mut found);
+    // A brain that did not load may have the handler.
+    if is_whole {
+        messages::warn(&scripts, &sent, &mut found);
+    }
+    found
+}

@@ -1,0 +1,43 @@
+//! What a run comes to.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::talk::plural;
+use crate::simulation::Simulation;
+
+pub(super) fn as_json(simulation: &Simulation) -> serde_json::Value {
+    let telemetry = simulation.telemetry();
+    let per_agent_step = |time: Duration| time.as_nanos() as f64 / telemetry.agent_steps.max(1) as f64;
+    let table = |(name, time): (&str, Duration)| (name.to_owned(), json!(per_agent_step(time)));
+    json!({
+        "steps": telemetry.steps,
+        "agents": simulation.agent_count(),
+        "hash": format!("{:016x}", simulation.hash()),
+        "ns_per_agent_step": per_agent_step(telemetry.stepping()),
+        "mean_neighbours": telemetry.neighbours as f64 / telemetry.queries.max(1) as f64,
+        "corrections": telemetry.corrections,
+        "stalled": telemetry.stalls,
+        "script_errors": telemetry.script_errors,
+        "queries": telemetry.queries,
+        "routes": telemetry.routes,
+        "ns_per_pass": telemetry.passes().map(table).collect::<serde_json::Map<_, _>>(),
+        "ns_per_recipe": telemetry.recipes().map(table).collect::<serde_json::Map<_, _>>(),
+    })
+}
+
+pub(super) fn in_words(simulation: &Simulation) -> String {
+    let telemetry = simulation.telemetry();
+    let count = |count: u64, noun| plural(count as usize, noun);
+    format!(
+        "{} of {} at {:.3} ms each: {}, {}, {}. Hash {:016x}.",
+        count(telemetry.steps, "step"),
+        plural(simulation.agent_count(), "agent"),
+        telemetry.stepping().as_secs_f64() * 1e3 / telemetry.steps.max(1) as f64,
+        count(telemetry.corrections, "correction"),
+        count(telemetry.stalls, "stall"),
+        count(telemetry.script_errors, "script error"),
+        simulation.hash()
+    )
+}

@@ -1,0 +1,130 @@
+//! The fields of an agent that are looked up when a script reads or assigns them.
+
+use std::sync::Arc;
+
+use super::call::{Call, text};
+use crate::crowd::{Course, Mind, Target};
+use crate::luau::ffi::{Item, Peek, Returned, Slot};
+use crate::mind::{Failure, Focus, Pass};
+use crate::space::{Path, Track};
+
+/// Where `__newindex` finds the value.
+const ASSIGNED: Slot = 3;
+
+/// An agent's own mind has this pass's changes. Others see it as the pass began.
+fn mind<'c>(call: &'c Call, rank: u32) -> &'c Mind {
+    if rank == call.turn.rank() { call.turn.mind() } else { &call.turn.world.agent(rank).mind }
+}
+
+pub(super) fn has_tag(call: &mut Call) -> Returned {
+    let Some(name) = call.stack.bytes(2) else {
+        return Err(call.wrong(2, "the tag in `agent:has_tag(tag)`", "a string"));
+    };
+    let tag = call.turn.tag(name);
+    let behaviour = call.rank_at(1).map(|rank| call.turn.world.senses.body(rank).behaviour as usize);
+    call.give(tag.zip(behaviour).is_some_and(|(tag, behaviour)| tag.carried.get(behaviour) == Some(&true)))
+}
+
+pub(super) fn target(call: &mut Call, rank: u32) -> Slot {
+    let focus = call.turn.world.focus_on(mind(call, rank).target);
+    call.push_focus(focus)
+}
+
+pub(super) fn state(call: &mut Call, rank: u32) -> Slot {
+    let role = call.turn.world.program.role(mind(call, rank).role);
+    call.stack.push(role.state.as_deref())
+}
+
+pub(super) fn max_speed(call: &mut Call, rank: u32) -> Slot {
+    let max_speed = call.turn.world.agent(rank).vehicle.max_speed * mind(call, rank).speed_scale;
+    call.stack.push(max_speed)
+}
+
+pub(super) fn speed_scale(call: &mut Call, _: u32) -> Slot {
+    call.stack.push(call.turn.mind().speed_scale)
+}
+
+pub(super) fn time_in_state(call: &mut Call, _: u32) -> Slot {
+    let world = call.turn.world;
+    call.stack.push(world.step.saturating_sub(call.turn.mind().entered) as f64 * world.dt)
+}
+
+pub(super) fn stalled_for(call: &mut Call, _: u32) -> Slot {
+    call.stack.push(call.turn.agent().progress.stalled_for)
+}
+
+pub(super) fn path(call: &mut Call, _: u32) -> Slot {
+    let course = call.turn.mind().path.as_ref();
+    match course.and_then(|course| course.track(call.turn.world.terrain)).cloned() {
+        Some(track) => call.push_path(&track),
+        None => call.stack.push(Item::Nil),
+    }
+}
+
+pub(super) fn set_target(call: &mut Call) -> Result<(), Failure> {
+    let target = match call.focus_at(ASSIGNED)? {
+        Focus::Nothing => None,
+        Focus::Point { position, .. } => Some(Target::Point(position)),
+        Focus::Agent(rank) => Some(Target::Agent(call.turn.world.senses.body(rank).id)),
+    };
+    call.turn.set_target(target);
+    Ok(())
+}
+
+pub(super) fn set_speed_scale(call: &mut Call) -> Result<(), Failure> {
+    let (scale, most) = (call.number(ASSIGNED, "`speed_scale`")?, Mind::MOST_SPEED_SCALE);
+    if !(0.0..=most.into()).contains(&scale) {
+        return Err(Failure::ordinary(format!("`speed_scale` must be from 0 to {most}, not {scale}")));
+    }
+    call.turn.mind_mut().speed_scale = scale as f32;
+    call.vm.views.show_me(call.stack, call.turn);
+    Ok(())
+}
+
+pub(super) fn set_path(call: &mut Call) -> Result<(), Failure> {
+    let course = match call.stack.get(ASSIGNED) {
+        Peek::Nil => None,
+        Peek::Text(_) => named_course(call)?,
+        Peek::Table => match call.vm.views.paths.subject(call.stack.address(ASSIGNED)) {
+            Some(track) => Some(Course::Own(track.clone())),
+            None => Some(Course::Own(track_through_points(call)?)),
+        },
+        _ => return Err(call.wrong(ASSIGNED, "`me.path`", "a name, a list of points or nil")),
+    };
+    call.turn.mind_mut().path = course;
+    Ok(())
+}
+
+fn named_course(call: &mut Call) -> Result<Option<Course>, Failure> {
+    let world = call.turn.world;
+    let name = text(call.stack, call.turn, ASSIGNED, "a path's name")?;
+    if world.terrain.paths.contains_key(name) {
+        Ok(Some(Course::Named(name.into())))
+    } else if world.pass == Pass::Trial {
+        Ok(call.turn.agent().mind.path.clone())
+    } else {
+        Err(Failure::unknown("there is no path", &call.quoted(ASSIGNED), world.terrain.paths.keys()))
+    }
+}
+
+/// A list of points, which may also set `looped`, `smooth` and `radius`.
+fn track_through_points(call: &mut Call) -> Result<Arc<Track>, Failure> {
+    let [looped, smooth, radius] =
+        [c"looped", c"smooth", c"radius"].map(|key| call.stack.push_field(ASSIGNED, key));
+    let (looped, smooth) = (call.stack.is_true(looped), call.stack.is_true(smooth));
+    let radius = call.optional_number(radius, "a path's `radius`")?;
+    let count = call.stack.length(ASSIGNED);
+    call.take_room(&mut { call.turn.world.limits.record_bytes }, count * 16)?;
+    call.turn.charge(count * if smooth { 60 } else { 5 });
+    let mut points = Vec::new();
+    for index in 0..count {
+        let point = call.stack.push_item(ASSIGNED, index);
+        points.push(call.point(point, "each point of a path")?);
+        call.stack.pop();
+    }
+    let mut path = Path::new(points).looped(looped).smooth(smooth);
+    if let Some(radius) = radius {
+        path = path.radius(radius as f32);
+    }
+    Track::new(path, call.turn.world.terrain.space).map(Arc::new).map_err(Failure::ordinary)
+}

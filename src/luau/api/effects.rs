@@ -1,0 +1,98 @@
+//! What a script does besides wishing: events, messages, facing, chance and drawings.
+
+use std::sync::Arc;
+
+use super::call::{Call, text};
+use crate::luau::ffi::{Returned, Slot};
+use crate::mind::{Failure, HostFunction, Purpose, Shape};
+
+const LONGEST_NAME: usize = 256;
+
+/// The name of an event or a message.
+fn name_at(call: &mut Call, slot: Slot) -> Result<Arc<str>, Failure> {
+    let name = text(call.stack, call.turn, slot, "the name")?;
+    if name.len() > LONGEST_NAME {
+        return Err(Failure::ordinary(format!("a name may have at most {LONGEST_NAME} bytes")));
+    }
+    Ok(name.into())
+}
+
+pub(super) fn emit(call: &mut Call) -> Returned {
+    let (name, value) = (name_at(call, 2)?, call.value_at(3)?);
+    call.turn.emit(name, value).map(|()| 0)
+}
+
+pub(super) fn send(call: &mut Call) -> Returned {
+    let to = call.id_at(2).ok_or_else(|| call.wrong(2, "`other` in `me:send(other, name)`", "an agent"))?;
+    let (name, value) = (name_at(call, 3)?, call.value_at(4)?);
+    call.turn.send(to, name, value).map(|()| 0)
+}
+
+pub(super) fn face(call: &mut Call) -> Returned {
+    let direction = if call.stack.is_nil(2) { None } else { Some(call.point(2, "the direction")?) };
+    call.turn.face(direction);
+    Ok(0)
+}
+
+/// `math.random`, as Lua defines it.
+pub(super) fn random(call: &mut Call) -> Returned {
+    let bound =
+        |slot| call.number(slot, "a bound of `math.random`").map(|bound| bound.trunc().clamp(-9e15, 9e15));
+    let (low, high) = match call.stack.top() {
+        0 => {
+            let chance = call.turn.chance();
+            return call.give(chance);
+        }
+        1 => (1.0, bound(1)?),
+        _ => (bound(1)?, bound(2)?),
+    };
+    if low > high {
+        return Err(Failure::ordinary(format!(
+            "`math.random` has no whole number from {low} to {high} to choose"
+        )));
+    }
+    let above_low = (call.turn.chance() * (high - low + 1.0)).floor();
+    call.give((low + above_low).min(high))
+}
+
+pub(super) fn call_host(call: &mut Call, function: &HostFunction) -> Returned {
+    let count = (1..=call.stack.top()).rfind(|&slot| !call.stack.is_nil(slot)).unwrap_or(0);
+    let mut arguments = Vec::new();
+    for slot in 1..=count {
+        let missing = || Failure::ordinary(format!("argument {slot} of `host.{}` is nil", function.name));
+        arguments.push(call.value_at(slot)?.ok_or_else(missing)?);
+        // There may be any number of them, so the limits cannot wait for the last.
+        let fuel = call.turn.take_charges();
+        call.stack.charge(fuel + 1)?;
+    }
+    call.turn.charge(50);
+    let result = function.call(&arguments)?;
+    call.push_value(result.as_ref());
+    Ok(1)
+}
+
+/// A function that this game does not have, though another may.
+pub(super) fn missing_host_function(call: &mut Call) -> Returned {
+    call.turn.note_missing_input();
+    Ok(0)
+}
+
+// Arguments are checked even when nobody looks, so that looking changes nothing.
+
+pub(super) fn draw_line(call: &mut Call) -> Returned {
+    let line = Shape::Line(call.point(2, "the point")?, call.point(3, "the line's end")?);
+    call.turn.draw(Purpose::Script, line);
+    Ok(0)
+}
+
+pub(super) fn draw_circle(call: &mut Call) -> Returned {
+    let circle = Shape::Circle(call.point(2, "the point")?, call.number(3, "the radius")? as f32);
+    call.turn.draw(Purpose::Script, circle);
+    Ok(0)
+}
+
+pub(super) fn draw_point(call: &mut Call) -> Returned {
+    let point = Shape::Point(call.point(2, "the point")?);
+    call.turn.draw(Purpose::Script, point);
+    Ok(0)
+}

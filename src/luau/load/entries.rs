@@ -1,0 +1,174 @@
+//! Reads a state's `steer`: recipes, functions and stacks, and the tables round them.
+
+use std::collections::BTreeSet;
+
+use super::fields::{Fields, param_value};
+use super::reader::Reader;
+use crate::luau::ffi::{Peek, Slot};
+use crate::luau::source::Writing;
+use crate::luau::vm_state::Constructor;
+use crate::motion::StackKind;
+use crate::pack::{Diagnostic, Place, suggestion};
+use crate::program::{EntryDefinition, EntryKind};
+
+const ENTRY_KEYS: [&str; 4] = ["name", "weight", "speed", "target"];
+
+/// `None` if the entry, or one inside it, has an error that has been reported.
+type ReadEntry = Result<Option<EntryDefinition>, Diagnostic>;
+
+/// How far in an entry is.
+#[derive(Clone, Copy, Default)]
+struct Depth {
+    stacks: usize,
+    /// Tables round it, inside its stack.
+    tables: usize,
+}
+
+impl Reader<'_, '_> {
+    pub(super) fn steer(&mut self, slot: Slot, writing: &Writing) -> ReadEntry {
+        let Some(steer) = self.entry(slot, writing, Depth::default())? else { return Ok(None) };
+        refuse_repeats(&steer, &mut BTreeSet::new(), &writing.place)?;
+        Ok(Some(steer))
+    }
+
+    fn entry(&mut self, slot: Slot, writing: &Writing, depth: Depth) -> ReadEntry {
+        let place = &writing.place;
+        let nesting = self.stack.meter().limits.nesting;
+        if depth.stacks > nesting || depth.tables > 2 * nesting {
+            return Err(place.error(format!("stacks are nested past the limit of {nesting}"), ""));
+        }
+        let top = self.stack.top();
+        let entry = match (self.stack.get(slot), self.constructor_of(slot, Some(writing))) {
+            (Peek::Text(name), _) => {
+                let name = String::from_utf8_lossy(&name[..name.len().min(4096)]).into_owned();
+                self.count_entry(place)?;
+                self.named_recipe(&name, place)
+            }
+            (Peek::Function, _) => {
+                self.count_entry(place)?;
+                let function = self.function_at(slot, place);
+                let place = function.place.clone();
+                Ok(Some(EntryDefinition::new(EntryKind::Inline(function), place)))
+            }
+            (_, Some((Constructor::Stack(kind), writing))) => {
+                // The stack that is the whole `steer` is no entry of another's.
+                if depth.stacks > 0 {
+                    self.count_entry(place)?;
+                }
+                let fields = Fields::of(self.stack, slot, writing)?;
+                self.stack_of_entries(kind, &fields, Depth { stacks: depth.stacks + 1, tables: 0 })
+            }
+            (_, Some((other, _))) => Err(place.error(
+                format!("an entry cannot be a {}", other.name()),
+                "name a recipe in quotes, or give a function",
+            )),
+            (Peek::Table, None) => {
+                let fields = Fields::of(self.stack, slot, writing.clone())?;
+                self.wrapped(&fields, Depth { tables: depth.tables + 1, ..depth })
+            }
+            (other, None) => Err(place.error(
+                format!("an entry cannot be {}", other.describe()),
+                "give a recipe's name, a function or a stack",
+            )),
+        };
+        self.stack.truncate(top);
+        entry
+    }
+
+    fn has_too_many_entries(&self) -> bool {
+        self.entries > self.stack.meter().limits.entries
+    }
+
+    fn count_entry(&mut self, place: &Place) -> Result<(), Diagnostic> {
+        self.entries += 1;
+        if self.has_too_many_entries() {
+            let limit = self.stack.meter().limits.entries;
+            return Err(place.error(format!("the brain is over the limit of {limit} entries"), ""));
+        }
+        Ok(())
+    }
+
+    fn named_recipe(&self, name: &str, place: &Place) -> ReadEntry {
+        let Some(recipe) = self.catalogue.recipes.get(name) else {
+            let hint = suggestion(name, self.catalogue.recipes.keys());
+            return Err(place.error(format!("there is no recipe `{name}`"), hint));
+        };
+        Ok(recipe.as_ref().map(|recipe| EntryDefinition::of_recipe(recipe, Some(place.clone()))))
+    }
+
+    fn stack_of_entries(&mut self, kind: StackKind, fields: &Fields, depth: Depth) -> ReadEntry {
+        if let Some(key) = fields.named.keys().next() {
+            let hint = format!("put a table round the stack: `{{ {} {{ … }}, {key} = … }}`", kind.name());
+            return Err(fields
+                .writing
+                .key(key)
+                .error(format!("a stack takes only entries, not `{key}`"), hint));
+        }
+        let mut entries = Vec::new();
+        for (&item, writing) in fields.items.iter().zip(fields.writing.items()) {
+            let top = self.stack.top();
+            let entry = self.entry(item, &writing, depth);
+            self.stack.truncate(top);
+            if entry.is_err() && (self.has_too_many_entries() || self.count_entry(&writing.place).is_err()) {
+                return entry;
+            }
+            entries.push(self.loading.errors.keep(entry).flatten());
+        }
+        let Some(entries) = entries.into_iter().collect() else { return Ok(None) };
+        Ok(Some(EntryDefinition::new(EntryKind::Stack(kind, entries), Some(fields.place().clone()))))
+    }
+
+    /// A table round an entry.
+    fn wrapped(&mut self, fields: &Fields, depth: Depth) -> ReadEntry {
+        let (&[inner], Some(writing)) = (fields.items.as_slice(), fields.writing.items().next()) else {
+            let message =
+                format!("an entry's table holds one recipe, function or stack, not {}", fields.items.len());
+            return Err(fields.place().error(message, "for several, use a stack such as `blend { … }`"));
+        };
+        let Some(mut entry) = self.entry(inner, &writing, depth)? else { return Ok(None) };
+        for (key, &value) in fields.named.iter().filter(|(key, _)| !ENTRY_KEYS.contains(&key.as_str())) {
+            let place = fields.writing.key(key);
+            let set = set_param(&mut entry, key, self.stack.get(value), &place);
+            if !place.file.is_built_in() {
+                set?;
+            }
+        }
+        entry.name = fields.text(self.stack, "name")?.or(entry.name);
+        entry.weight = fields.amount(self.stack, "weight")?.unwrap_or(entry.weight);
+        entry.speed = fields.amount(self.stack, "speed")?.unwrap_or(entry.speed);
+        entry.target = self.function(fields, "target")?.or(entry.target);
+        Ok(Some(entry))
+    }
+}
+
+fn set_param(entry: &mut EntryDefinition, key: &str, value: Peek, place: &Place) -> Result<(), Diagnostic> {
+    let params = match &mut entry.kind {
+        EntryKind::Recipe { params, .. } => params.as_mut_slice(),
+        _ => &mut [],
+    };
+    if let Some(param) = params.iter_mut().find(|param| param.name == key) {
+        return param.set(param_value(value, key, place)?, place);
+    }
+    let subject = entry.name.as_ref().map_or("the entry".into(), |name| format!("`{name}`"));
+    let hint = suggestion(key, params.iter().map(|param| param.name.as_str()).chain(ENTRY_KEYS));
+    Err(place.error(format!("{subject} has no param `{key}`"), hint))
+}
+
+fn refuse_repeats<'a>(
+    entry: &'a EntryDefinition,
+    seen: &mut BTreeSet<&'a str>,
+    steer: &Place,
+) -> Result<(), Diagnostic> {
+    if let Some(name) = entry.name.as_deref()
+        && !seen.insert(name)
+    {
+        let message = format!("two entries in one state are named `{name}`");
+        return Err(entry.place.as_ref().unwrap_or(steer).error(message, "give one its own `name = \"…\"`"));
+    }
+    match &entry.kind {
+        EntryKind::Stack(_, entries) => {
+            entries.iter().try_for_each(|entry| refuse_repeats(entry, seen, steer))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,133 @@
+//! Starts one VM: makes the sandbox, runs every script, and reads what they define.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::modules;
+use super::reader::Reader;
+use crate::luau::ffi::{Engine, Kept, Stack};
+use crate::luau::source::Sources;
+use crate::luau::views::Views;
+use crate::luau::vm::Vm;
+use crate::luau::vm_state::{Constructor, Loading, VmState};
+use crate::luau::{api, sandbox};
+use crate::mind::{Failure, Host, Limit};
+use crate::pack::{Diagnostics, Limits};
+use crate::program::Catalogue;
+
+/// All the files together may use this many times the fuel of one.
+const FILES_OF_FUEL: u64 = 100;
+
+pub(super) struct Started {
+    pub vm: Vm,
+    pub catalogue: Catalogue,
+    /// What files printed as they loaded.
+    pub printed: Vec<String>,
+    pub errors: Diagnostics,
+    /// For `check` to report.
+    pub warnings: Diagnostics,
+    /// Recipes and brains that nothing can use where they are.
+    pub misplaced: Diagnostics,
+}
+
+pub(super) fn start(sources: &Arc<Sources>, host: &Arc<Host>, limits: &Limits) -> Result<Started, Failure> {
+    let mut engine = Engine::new(limits)?;
+    let mut state = engine.run(|stack| furnish(stack, sources, host))??;
+    let (loading, catalogue, functions, misplaced) = engine.run(|stack| {
+        run_scripts(stack, &mut state);
+        let mut loading = state.loading.take().unwrap_or_default();
+        let (catalogue, functions) = read(stack, &state, &mut loading, host);
+        let misplaced = misplaced(&state, &loading);
+        finish(stack, &state, &mut loading);
+        (loading, catalogue, functions, misplaced)
+    })?;
+    let Loading { printed, errors, warnings, .. } = loading;
+    let vm = Vm { engine, state, functions, host: host.clone() };
+    Ok(Started { vm, catalogue, printed, errors, warnings, misplaced })
+}
+
+fn furnish(stack: &mut Stack, sources: &Arc<Sources>, host: &Host) -> Result<VmState, Failure> {
+    let natives = api::push_prelude_natives(stack);
+    sandbox::prepare(stack, natives)?;
+    let templates = api::install(stack, host);
+    let on_unknown_global = modules::install(stack);
+    sandbox::seal(stack, &on_unknown_global);
+    Ok(VmState {
+        sources: sources.clone(),
+        modules: BTreeMap::new(),
+        loading: Some(Loading::default()),
+        views: Views::new(templates),
+        unknown_global: None,
+        call_number: 0,
+    })
+}
+
+fn run_scripts(stack: &mut Stack, state: &mut VmState) {
+    let most_fuel = stack.meter().limits.fuel.saturating_mul(FILES_OF_FUEL);
+    let mut fuel = 0u64;
+    for (name, script) in state.sources.clone().iter() {
+        let Some(script) = script.as_ref().filter(|_| !state.modules.contains_key(name)) else { continue };
+        modules::run_once(stack, state, name);
+        fuel = fuel.saturating_add(stack.meter().used());
+        if let Some(loading) = &mut state.loading
+            && fuel > most_fuel
+        {
+            let message =
+                format!("the scripts together ran out of fuel as they loaded (the limit is {most_fuel})");
+            return loading.errors.push(script.line(1).error(message, ""));
+        }
+        // Those that follow would only be blamed for the same thing.
+        if stack.meter().tripped().is_some_and(|trip| trip.limit() != Some(Limit::Counted)) {
+            return;
+        }
+    }
+}
+
+fn read(stack: &mut Stack, state: &VmState, loading: &mut Loading, host: &Host) -> (Catalogue, Vec<Kept>) {
+    let sources = &state.sources;
+    let mut reader = Reader {
+        stack,
+        sources,
+        loading,
+        catalogue: Catalogue::default(),
+        functions: Vec::new(),
+        entries: 0,
+    };
+    reader.read_catalogue(&state.modules, host);
+    (reader.catalogue, reader.functions)
+}
+
+fn misplaced(state: &VmState, loading: &Loading) -> Diagnostics {
+    let mut warnings = Diagnostics::default();
+    for (name, module) in &state.modules {
+        let made = module.as_ref().and_then(|module| loading.constructed.get(&module.address));
+        let Some(kind @ (Constructor::Recipe | Constructor::Brain)) = made.map(|made| made.constructor)
+        else {
+            continue;
+        };
+        let is_used =
+            name.starts_with("recipes/") || name.starts_with("brains/") || loading.required.contains(name);
+        if let Some(Some(script)) = state.sources.get(name).filter(|_| !is_used) {
+            let kind = kind.name();
+            let message = format!("this {kind} is in the wrong folder, so nothing can use it");
+            warnings.push(script.last_return().warning(message, format!("move it to `scripts/{kind}s/`")));
+        }
+    }
+    warnings
+}
+
+/// Freezes what modules returned, so that one mod cannot change another's.
+fn finish(stack: &mut Stack, state: &VmState, loading: &mut Loading) {
+    for (_, made) in loading.constructed.drain() {
+        stack.release(made.table);
+    }
+    for module in state.modules.values().flatten() {
+        let module = stack.push(module);
+        if stack.is_table(module) {
+            stack.set_frozen(module, true);
+        }
+        stack.pop();
+    }
+    stack.finish_loading();
+    stack.collect_if_due();
+}

@@ -1,0 +1,27 @@
+//! Everything that touches Luau.
+//!
+//! Loading: `source` parses, rewrites and compiles a file, `sandbox` makes a state that is safe to
+//! run it in, and `load` runs it and reads what it defines.
+//!
+//! Stepping: a `vm` is the [`Runner`](crate::mind::Runner) for scripts' functions. They see the
+//! world through `views` and `api`, and the `meter` stops them at a limit.
+//!
+//! All `unsafe` is in `ffi`.
+
+mod api;
+mod births;
+mod diagnose;
+mod ffi;
+mod load;
+mod meter;
+mod module_state;
+mod runner;
+mod sandbox;
+mod source;
+mod views;
+mod vm;
+mod vm_state;
+
+pub(crate) use load::{Loaded, Loader, Scripts};
+pub(crate) use module_state::ModuleState;
+pub(crate) use vm::Vm;

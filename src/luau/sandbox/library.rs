@@ -1,0 +1,151 @@
+//! Every global that a script can see, and every member of Luau's libraries that is kept.
+//!
+//! Whatever is not listed is removed, so a newer Luau adds nothing unseen.
+
+use super::{costs, maths, text};
+use crate::luau::ffi::{Returned, Slot, Stack};
+
+/// How the globals that rewritten scripts call begin. A script may not use such a name itself.
+pub(in crate::luau) const HELPER_PREFIX: &str = "__moonsteer_";
+
+/// Luau's own function, with what it costs.
+#[derive(Clone, Copy)]
+pub(super) struct Metered {
+    /// Charged first, for work that cannot be interrupted.
+    pub before: fn(&mut Stack) -> u64,
+    /// Charged for the results, from the given slot up.
+    pub after: fn(&Stack, Slot) -> u64,
+    /// Changes arguments that would not give a repeatable result.
+    pub prepare: Option<fn(&mut Stack)>,
+    /// It runs Luau's pattern matcher.
+    pub matches_patterns: bool,
+    /// Luau's fast path for it takes only cheap cases, so that can stay.
+    pub keeps_fast_path: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Treatment {
+    /// Luau's own: it takes a fixed time, and is exact.
+    Unchanged,
+    Metered(Metered),
+    /// A function of one number, from `libm`.
+    Maths(fn(f64) -> f64),
+    Rust(fn(&mut Stack) -> Returned),
+    /// The prelude or the script API supplies it.
+    Supplied,
+}
+
+const fn costing(before: fn(&mut Stack) -> u64) -> Metered {
+    Metered { before, after: costs::results, prepare: None, matches_patterns: false, keeps_fast_path: false }
+}
+
+const fn metered(before: fn(&mut Stack) -> u64, after: fn(&Stack, Slot) -> u64) -> Treatment {
+    Treatment::Metered(Metered { after, ..costing(before) })
+}
+
+const fn prepared(prepare: fn(&mut Stack), metered: Metered) -> Treatment {
+    Treatment::Metered(Metered { prepare: Some(prepare), ..metered })
+}
+
+const fn matching(before: fn(&mut Stack) -> u64, after: fn(&Stack, Slot) -> u64) -> Treatment {
+    Treatment::Metered(Metered { after, matches_patterns: true, ..costing(before) })
+}
+
+const fn with_fast_path(before: fn(&mut Stack) -> u64) -> Treatment {
+    Treatment::Metered(Metered { keeps_fast_path: true, ..costing(before) })
+}
+
+/// Each row is a library, or `""` for the globals, and the members that are treated alike.
+#[rustfmt::skip]
+pub(super) const LIBRARY: &[(&str, &[&str], Treatment)] = &[
+    ("", &["assert", "error", "getmetatable", "ipairs", "rawequal", "rawget", "rawlen", "rawset"], Treatment::Unchanged),
+    ("", &["select", "type", "typeof", "bit32", "math", "string", "table", "utf8", "vector"], Treatment::Unchanged),
+    ("", &["tonumber"], metered(costs::first_text, costs::results)),
+    ("", &["tostring"], prepared(text::before_tostring, Metered { after: costs::count_only, ..costing(costs::nothing) })),
+    ("", &["unpack"], metered(costs::nothing, costs::count_only)),
+    ("", &["next", "pairs", "pcall", "xpcall", "print", "require", "setmetatable"], Treatment::Supplied),
+    ("", &["recipe", "brain", "param", "blend", "priority", "budget", "dither", "world", "host"], Treatment::Supplied),
+    ("", &["vec", "length", "distance", "direction", "truncate", "dot", "perpendicular", "rotate", "lerp"], Treatment::Supplied),
+
+    ("math", &["abs", "ceil", "clamp", "deg", "floor", "fmod", "frexp", "ldexp", "map", "max", "min"], Treatment::Unchanged),
+    ("math", &["modf", "noise", "rad", "round", "sign", "sqrt", "isfinite", "isinf", "isnan"], Treatment::Unchanged),
+    ("math", &["e", "huge", "nan", "phi", "pi", "sqrt2", "tau"], Treatment::Unchanged),
+    ("math", &["acos"], Treatment::Maths(libm::acos)),
+    ("math", &["asin"], Treatment::Maths(libm::asin)),
+    ("math", &["atan"], Treatment::Maths(libm::atan)),
+    ("math", &["cos"], Treatment::Unchanged),
+    ("math", &["cosh"], Treatment::Maths(libm::cosh)),
+    ("math", &["exp"], Treatment::Maths(libm::exp)),
+    ("math", &["log10"], Treatment::Maths(libm::log10)),
+    ("math", &["sin"], Treatment::Unchanged),
+    ("math", &["sinh"], Treatment::Maths(libm::sinh)),
+    ("math", &["tan"], Treatment::Maths(libm::tan)),
+    ("math", &["tanh"], Treatment::Maths(libm::tanh)),
+    ("math", &["atan2"], Treatment::Rust(maths::atan2)),
+    ("math", &["log"], Treatment::Rust(maths::log)),
+    ("math", &["pow"], Treatment::Rust(maths::pow)),
+    ("math", &["lerp", "random"], Treatment::Supplied),
+
+    ("vector", &["abs", "ceil", "clamp", "create", "cross", "dot", "floor", "magnitude"], Treatment::Unchanged),
+    ("vector", &["max", "min", "normalize", "sign", "one", "zero"], Treatment::Unchanged),
+    ("vector", &["angle"], Treatment::Rust(maths::angle)),
+    ("vector", &["lerp"], Treatment::Supplied),
+
+    ("bit32", &["arshift", "band", "bnot", "bor", "btest", "bxor", "byteswap", "countlz"], Treatment::Unchanged),
+    ("bit32", &["countrz", "extract", "lrotate", "lshift", "replace", "rrotate", "rshift"], Treatment::Unchanged),
+
+    ("string", &["len"], Treatment::Unchanged),
+    ("string", &["byte", "char"], with_fast_path(costs::nothing)),
+    ("string", &["lower", "rep", "reverse", "sub", "upper"], metered(costs::nothing, costs::results)),
+    ("string", &["packsize", "unpack"], metered(costs::first_text, costs::results)),
+    ("string", &["format"], prepared(text::before_format, costing(costs::all_text))),
+    ("string", &["pack"], prepared(text::settle_nans, costing(costs::all_text))),
+    ("string", &["split"], metered(costs::split, costs::new_list)),
+    ("string", &["find"], matching(costs::find, costs::found_range)),
+    ("string", &["gsub", "match"], matching(costs::pattern, costs::results)),
+    ("string", &["gmatch"], Treatment::Supplied),
+
+    ("table", &["freeze", "getn", "isfrozen"], Treatment::Unchanged),
+    ("table", &["insert"], with_fast_path(costs::shift)),
+    ("table", &["remove"], metered(costs::shift, costs::count_only)),
+    ("table", &["clear", "clone", "maxn"], metered(costs::every_key, costs::count_only)),
+    ("table", &["concat"], metered(costs::joined_items, costs::results)),
+    ("table", &["create"], metered(costs::nothing, costs::room_made)),
+    ("table", &["find"], metered(costs::list_length, costs::count_only)),
+    ("table", &["move"], metered(costs::moved_range, costs::count_only)),
+    ("table", &["pack"], metered(costs::nothing, costs::new_list)),
+    ("table", &["sort"], metered(costs::sort, costs::count_only)),
+    ("table", &["unpack"], metered(costs::nothing, costs::count_only)),
+    ("table", &["foreach", "foreachi"], Treatment::Supplied),
+
+    ("utf8", &["charpattern", "codes"], Treatment::Unchanged),
+    ("utf8", &["char", "codepoint"], metered(costs::nothing, costs::results)),
+    ("utf8", &["len"], metered(costs::text_range, costs::results)),
+    ("utf8", &["offset"], metered(costs::characters_skipped, costs::results)),
+];
+
+/// `gmatch`'s iterator, which the prelude calls with the text and the pattern.
+pub(super) const MATCH_STEP: Metered = Metered { matches_patterns: true, ..costing(costs::nothing) };
+
+/// Each library's name, a member's, and how that is treated.
+pub(super) fn members() -> impl Iterator<Item = (&'static str, &'static str, Treatment)> {
+    LIBRARY
+        .iter()
+        .flat_map(|&(library, names, treatment)| names.iter().map(move |&name| (library, name, treatment)))
+}
+
+pub(in crate::luau) fn global_names() -> impl Iterator<Item = &'static str> {
+    members().filter(|(library, ..)| library.is_empty()).map(|(_, name, _)| name)
+}
+
+/// The functions that Luau's compiler must really call, and not replace by its own.
+pub(in crate::luau) fn replaced_builtins() -> impl Iterator<Item = String> {
+    let is_replaced = |treatment| match treatment {
+        Treatment::Unchanged => false,
+        Treatment::Metered(metered) => !metered.keeps_fast_path,
+        Treatment::Maths(_) | Treatment::Rust(_) | Treatment::Supplied => true,
+    };
+    let replaced = members().filter(move |&(.., treatment)| is_replaced(treatment));
+    replaced
+        .map(|(library, name, _)| if library.is_empty() { name.into() } else { format!("{library}.{name}") })
+}

@@ -1,0 +1,393 @@
+//! The tables that stand for agents, points, paths, params and the world.
+//!
+//! They are real, frozen tables, because a script reads those several times faster than a proxy.
+//! Rust refills them, so a steady step makes little garbage.
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::ffi::{Item, Kept, Slot, Stack};
+use crate::crowd::{AgentId, Body, Senses, Value};
+use crate::mind::{Turn, World};
+use crate::motion::Vehicle;
+use crate::space::{Bounds, Space, Track};
+
+/// A field that Rust writes into a view, and how it is got from what the view stands for.
+pub(super) type Field<T> = (&'static CStr, fn(&T) -> Item<'static>);
+
+pub(super) const BODY_FIELDS: [Field<Body>; 6] = [
+    (c"position", |body| body.position.into()),
+    (c"velocity", |body| body.velocity.into()),
+    (c"heading", |body| body.heading.into()),
+    (c"id", |body| (body.id.0 as i64 as f64).into()),
+    (c"radius", |body| body.radius.into()),
+    (c"speed", |body| body.speed.into()),
+];
+
+/// `me` holds these. Another agent's are looked up when they are read.
+pub(super) const VEHICLE_FIELDS: [Field<Vehicle>; 5] = [
+    (c"mass", |vehicle| vehicle.mass.into()),
+    (c"max_force", |vehicle| vehicle.max_force.into()),
+    (c"response_time", |vehicle| vehicle.response_time.into()),
+    (c"solid", |vehicle| vehicle.solid.into()),
+    (c"avoid_horizon", |vehicle| vehicle.avoid_horizon.into()),
+];
+
+const GONE_FIELDS: [Field<AgentId>; 1] = [(c"id", |id| (id.0 as f64).into())];
+
+const POINT_FIELDS: [Field<Point>; 3] = [
+    (c"position", |point| point.position.into()),
+    (c"velocity", |point| point.velocity.into()),
+    (c"speed", |point| point.velocity.length().into()),
+];
+
+pub(super) const PATH_FIELDS: [Field<Arc<Track>>; 4] = [
+    (c"length", |track| track.length().into()),
+    (c"radius", |track| track.path.radius.into()),
+    (c"looped", |track| track.path.looped.into()),
+    (c"id", |track| (track.id as f64).into()),
+];
+
+pub(super) const WORLD_FIELDS: [Field<Backdrop>; 3] = [
+    (c"dt", |backdrop| backdrop.dt.into()),
+    (c"time", |backdrop| (backdrop.step as f64 * backdrop.dt).into()),
+    (c"space", |backdrop| backdrop.space.name().into()),
+];
+
+const BOUNDS_FIELDS: [Field<Bounds>; 3] = [
+    (c"min", |bounds| bounds.min.into()),
+    (c"max", |bounds| bounds.max.into()),
+    (c"edge", |bounds| bounds.edge.name().into()),
+];
+
+/// Agents' views that stay filled from turn to turn. Neighbours are mostly the last turn's too.
+const REMEMBERED_AGENTS: usize = 2048;
+
+#[inline(always)]
+fn fill<T>(stack: &mut Stack, view: &Kept, fields: &[Field<T>], subject: &T) {
+    stack.refill(view, fields.iter().map(|(name, read)| (*name, read(subject))));
+}
+
+fn copy_of(stack: &mut Stack, template: &Kept) -> Kept {
+    let template = stack.push(template);
+    stack.push_clone(template);
+    let copy = stack.pop_kept();
+    stack.pop();
+    copy
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Point {
+    pub position: Vec3,
+    pub velocity: Vec3,
+}
+
+/// What `world` shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Backdrop {
+    step: u64,
+    dt: f64,
+    space: Space,
+    bounds: Option<Bounds>,
+}
+
+/// Views of one kind that are handed out afresh in each turn.
+pub(super) struct Pool<T: 'static> {
+    template: Kept,
+    fields: &'static [Field<T>],
+    views: Vec<Kept>,
+    /// What the first of them stand for in this turn.
+    subjects: Vec<T>,
+    by_address: FxHashMap<usize, usize>,
+}
+
+impl<T> Pool<T> {
+    fn new(template: Kept, fields: &'static [Field<T>]) -> Self {
+        Self { template, fields, views: Vec::new(), subjects: Vec::new(), by_address: FxHashMap::default() }
+    }
+
+    /// Pushes a view of `subject`: the same one as a moment ago, if it `is_same`, so that `==` works.
+    pub fn push(&mut self, stack: &mut Stack, subject: T, is_same: impl Fn(&T, &T) -> bool) -> Slot {
+        let mut recent = (0..self.subjects.len()).rev().take(16);
+        if let Some(index) = recent.find(|&index| is_same(&self.subjects[index], &subject)) {
+            return stack.push(&self.views[index]);
+        }
+        let index = self.subjects.len();
+        if index == self.views.len() {
+            self.views.push(copy_of(stack, &self.template));
+            self.by_address.insert(self.views[index].address, index);
+        }
+        fill(stack, &self.views[index], self.fields, &subject);
+        self.subjects.push(subject);
+        stack.push(&self.views[index])
+    }
+
+    /// How many were handed out in this turn before the table at `address`, if that is one of them.
+    #[inline]
+    pub fn index_of(&self, address: usize) -> Option<usize> {
+        self.by_address.get(&address).copied().filter(|&index| index < self.subjects.len())
+    }
+
+    #[inline]
+    pub fn subject(&self, address: usize) -> Option<&T> {
+        self.index_of(address).map(|index| &self.subjects[index])
+    }
+}
+
+struct AgentView {
+    table: Kept,
+    rank: u32,
+    /// The snapshot that it was filled from.
+    snapshot: u64,
+    /// The last turn in which a script was given it.
+    turn: u64,
+}
+
+/// Views of other agents. Within a turn one agent is one table, so `==` works.
+struct AgentViews {
+    template: Kept,
+    views: Vec<AgentView>,
+    by_address: FxHashMap<usize, usize>,
+    /// For each rank, the view that last stood for it.
+    by_rank: Vec<u32>,
+    next_to_reuse: usize,
+}
+
+impl AgentViews {
+    #[inline]
+    fn view(&mut self, stack: &mut Stack, senses: &Senses, rank: u32, turn: u64) -> &Kept {
+        let mut index = self.by_rank[rank as usize] as usize;
+        if self.views.get(index).is_none_or(|view| view.rank != rank || view.snapshot != senses.snapshot) {
+            index = self.fill_spare(stack, senses, rank, turn);
+        }
+        self.views[index].turn = turn;
+        &self.views[index].table
+    }
+
+    #[inline(never)]
+    fn fill_spare(&mut self, stack: &mut Stack, senses: &Senses, rank: u32, turn: u64) -> usize {
+        let index = self.spare(senses, turn).unwrap_or_else(|| {
+            let table = copy_of(stack, &self.template);
+            self.by_address.insert(table.address, self.views.len());
+            self.views.push(AgentView { table, rank, snapshot: 0, turn });
+            self.views.len() - 1
+        });
+        let view = &mut self.views[index];
+        view.rank = rank;
+        view.snapshot = senses.snapshot;
+        fill(stack, &view.table, &BODY_FIELDS, senses.body(rank));
+        self.by_rank[rank as usize] = index as u32;
+        index
+    }
+
+    /// The view that was filled longest ago, unless it is in use, or still worth remembering.
+    fn spare(&mut self, senses: &Senses, turn: u64) -> Option<usize> {
+        let oldest = self.next_to_reuse % self.views.len().max(1);
+        let view = self.views.get(oldest)?;
+        if view.snapshot == senses.snapshot && self.views.len() < REMEMBERED_AGENTS {
+            return None;
+        }
+        self.next_to_reuse = oldest + 1;
+        // Passing over those in use takes a few tries. If they all are, more are needed.
+        if view.turn != turn {
+            return Some(oldest);
+        }
+        let mut later = (1..=8).map(|step| (oldest + step * 61) % self.views.len());
+        later.find(|&index| self.views[index].turn != turn)
+    }
+}
+
+/// The constant parts of each kind of view, and the tables that there is only one of.
+pub(super) struct Templates {
+    pub me: Kept,
+    pub agent: Kept,
+    pub gone: Kept,
+    pub point: Kept,
+    pub path: Kept,
+    pub params: Kept,
+    pub world: Kept,
+    pub bounds: Kept,
+    pub records: Records,
+}
+
+/// Empty tables whose keys are kept in Rust.
+pub(super) struct Records {
+    pub memory: Kept,
+    pub own: Kept,
+    pub vars: Kept,
+}
+
+pub(super) struct Views {
+    pub me: Kept,
+    pub records: Records,
+    pub gone: Pool<AgentId>,
+    pub points: Pool<Point>,
+    pub paths: Pool<Arc<Track>>,
+    agents: AgentViews,
+    world: Kept,
+    bounds: Kept,
+    params_template: Kept,
+    /// One for each of the program's param tables, once it has been needed.
+    params: Vec<Option<Kept>>,
+    /// Those of an earlier program, to be released.
+    stale_params: Vec<Kept>,
+    /// The param table of the running call.
+    pub current_params: usize,
+    /// Goes up with each turn.
+    turn: u64,
+    shown_backdrop: Option<Backdrop>,
+    shown_rank: Option<u32>,
+    shown_vehicle: Option<Vehicle>,
+    /// As bits.
+    shown_max_speed: Option<u32>,
+}
+
+impl Views {
+    pub fn new(templates: Templates) -> Self {
+        Self {
+            me: templates.me,
+            records: templates.records,
+            gone: Pool::new(templates.gone, &GONE_FIELDS),
+            points: Pool::new(templates.point, &POINT_FIELDS),
+            paths: Pool::new(templates.path, &PATH_FIELDS),
+            agents: AgentViews {
+                template: templates.agent,
+                views: Vec::new(),
+                by_address: FxHashMap::default(),
+                by_rank: Vec::new(),
+                next_to_reuse: 0,
+            },
+            world: templates.world,
+            bounds: templates.bounds,
+            params_template: templates.params,
+            params: Vec::new(),
+            stale_params: Vec::new(),
+            current_params: 0,
+            turn: 0,
+            shown_backdrop: None,
+            shown_rank: None,
+            shown_vehicle: None,
+            shown_max_speed: None,
+        }
+    }
+
+    /// The program's numbers have changed.
+    pub fn forget_params(&mut self) {
+        self.stale_params.extend(self.params.drain(..).flatten());
+    }
+
+    pub fn begin_batch(&mut self, stack: &mut Stack, world: &World) {
+        for table in self.stale_params.drain(..) {
+            stack.release(table);
+        }
+        self.params.resize_with(world.program.tables.len(), || None);
+        self.agents.by_rank.resize(world.senses.bodies.len(), 0);
+        self.shown_rank = None;
+        let backdrop = Backdrop {
+            step: world.step,
+            dt: world.dt,
+            space: world.terrain.space,
+            bounds: world.terrain.bounds,
+        };
+        if self.shown_backdrop.replace(backdrop) != Some(backdrop) {
+            fill(stack, &self.world, &WORLD_FIELDS, &backdrop);
+            if let Some(bounds) = &backdrop.bounds {
+                fill(stack, &self.bounds, &BOUNDS_FIELDS, bounds);
+            }
+            stack.refill(&self.world, [(c"bounds", backdrop.bounds.map(|_| &self.bounds).into())]);
+        }
+    }
+
+    /// Brings `me` up to date.
+    #[inline]
+    pub fn show_me(&mut self, stack: &mut Stack, turn: &Turn) {
+        if self.shown_rank != Some(turn.rank()) {
+            self.begin_turn(stack, turn);
+        }
+        let max_speed = turn.max_speed();
+        if self.shown_max_speed != Some(max_speed.to_bits()) {
+            self.shown_max_speed = Some(max_speed.to_bits());
+            stack.refill(&self.me, [(c"max_speed", max_speed.into())]);
+        }
+    }
+
+    #[inline(never)]
+    fn begin_turn(&mut self, stack: &mut Stack, turn: &Turn) {
+        self.shown_rank = Some(turn.rank());
+        self.turn += 1;
+        self.gone.subjects.clear();
+        self.points.subjects.clear();
+        self.paths.subjects.clear();
+        fill(stack, &self.me, &BODY_FIELDS, turn.world.senses.body(turn.rank()));
+        let vehicle = turn.agent().vehicle;
+        if self.shown_vehicle.replace(vehicle) != Some(vehicle) {
+            fill(stack, &self.me, &VEHICLE_FIELDS, &vehicle);
+        }
+    }
+
+    /// The view of a living agent, which may be `me`.
+    #[inline]
+    pub fn agent(&mut self, stack: &mut Stack, turn: &Turn, rank: u32) -> &Kept {
+        if rank == turn.rank() {
+            &self.me
+        } else {
+            self.agents.view(stack, turn.world.senses, rank, self.turn)
+        }
+    }
+
+    /// The living agent that the table at `address` stands for in this turn.
+    #[inline]
+    pub fn rank_of(&self, address: usize) -> Option<u32> {
+        if address == self.me.address {
+            return self.shown_rank;
+        }
+        let view = &self.agents.views[*self.agents.by_address.get(&address)?];
+        (view.turn == self.turn).then_some(view.rank)
+    }
+
+    /// Pushes the program's param table `index`, as this agent has it.
+    #[inline]
+    pub fn push_params(&mut self, stack: &mut Stack, turn: &Turn, index: usize) {
+        self.current_params = index;
+        let table = &turn.world.program.tables[index];
+        let view = self.params[index].get_or_insert_with(|| {
+            let view = copy_of(stack, &self.params_template);
+            let params = table.params.iter().map(|param| (param.name.as_str(), plain_item(&param.value)));
+            set_params(stack, &view, params);
+            view
+        });
+        if !table.varied.is_empty() {
+            let varied = table.varied(turn.world.seed, turn.agent().id);
+            set_params(stack, view, varied.map(|(name, number)| (name, number.into())));
+        }
+        stack.push(&*view);
+    }
+
+    pub fn is_params(&self, address: usize) -> bool {
+        matches!(self.params.get(self.current_params), Some(Some(view)) if view.address == address)
+    }
+}
+
+fn plain_item(value: &Value) -> Item<'_> {
+    match value {
+        Value::Number(number) => Item::Number(*number),
+        Value::Bool(flag) => Item::Boolean(*flag),
+        Value::Text(text) => Item::Text(text.as_bytes()),
+        Value::Vector(vector) => Item::Vector(*vector),
+        _ => Item::Nil,
+    }
+}
+
+#[inline(never)]
+fn set_params<'a>(stack: &mut Stack, view: &Kept, params: impl Iterator<Item = (&'a str, Item<'a>)>) {
+    let view = stack.push(view);
+    stack.set_frozen(view, false);
+    for (name, value) in params {
+        stack.set(view, name, value);
+    }
+    stack.set_frozen(view, true);
+    stack.pop();
+}

@@ -1,0 +1,41 @@
+use std::sync::Arc;
+
+use super::ffi::{Engine, Kept};
+use super::runner::VmRunner;
+use super::vm_state::VmState;
+use crate::mind::{Caller, Host, Turn};
+
+/// One thread's copy of the scripts. It holds nothing of the simulation between batches.
+pub(crate) struct Vm {
+    pub(super) engine: Engine,
+    pub(super) state: VmState,
+    /// By the numbers that the catalogue gives them.
+    pub(super) functions: Vec<Kept>,
+    pub(super) host: Arc<Host>,
+}
+
+impl Vm {
+    /// Call it when the program changes and the scripts do not.
+    pub fn forget_params(&mut self) {
+        self.state.views.forget_params();
+    }
+
+    /// Starts afresh the count of the time that slow calls take together.
+    pub fn begin_pass(&self) {
+        self.engine.meter().begin_pass();
+    }
+
+    /// Runs one batch.
+    pub fn run(&mut self, turn: &mut Turn, batch: impl FnOnce(&mut Caller<VmRunner>)) {
+        let Self { engine, state, functions, host } = self;
+        let ran = engine.run(|stack| {
+            stack.collect_if_due();
+            stack.meter().restart_clock();
+            state.views.begin_batch(stack, turn.world);
+            batch(&mut Caller { turn, scripts: &mut VmRunner::new(stack, state, functions), host });
+        });
+        if let Err(failure) = ran {
+            turn.abandon(failure);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Makes the calls of one batch, and keeps the books: fuel, timings and failures.
+
+use std::time::Instant;
+
+use super::failure::{Failure, Fault};
+use super::host::Host;
+use super::output::Output;
+use super::runner::{Reply, Request, Runner};
+use super::turn::{CallState, Turn};
+use super::world::Pass;
+use crate::program::{Code, Hook};
+
+/// Fuel for entering and leaving a function.
+const CALL: u64 = 8;
+/// Fuel for an error, which takes as long as a long loop.
+const FAILURE: u64 = 200;
+
+pub(crate) struct Caller<'a, 'w, R> {
+    pub turn: &'a mut Turn<'w>,
+    pub scripts: &'a mut R,
+    pub host: &'a Host,
+}
+
+impl<R: Runner> Caller<'_, '_, R> {
+    #[inline]
+    pub fn may_run(&self, site: usize) -> bool {
+        !self.turn.world.switched_off[site] && !self.turn.output.is_halted()
+    }
+
+    /// `None` if the hook may not run, or if it failed, which has been noted.
+    #[inline]
+    pub fn call_if_on(&mut self, hook: &Hook, request: Request) -> Option<Reply> {
+        if self.may_run(hook.site) { self.call(hook, request) } else { None }
+    }
+
+    /// `None` if it failed, which has been noted.
+    #[inline(always)]
+    pub(super) fn call(&mut self, hook: &Hook, request: Request) -> Option<Reply> {
+        self.turn.call = CallState { site: hook.site, ..CallState::default() };
+        let started = self.is_timed().then(Instant::now);
+        let result = match hook.function.code {
+            Code::Script(_) => self.scripts.call(self.turn, hook, request),
+            Code::Rust(_) => self.host.call(self.turn, hook, request),
+        };
+        if let Some(started) = started {
+            self.turn.output.samples.push((hook.site, started.elapsed()));
+        }
+        let fuel = self.turn.take_charges();
+        self.spend(hook.site, fuel.saturating_add(CALL));
+        result.map_err(|failure| self.note_failure(hook, failure)).ok()
+    }
+
+    #[inline]
+    fn is_timed(&self) -> bool {
+        self.turn.rank().wrapping_add(self.turn.world.step as u32).is_multiple_of(Output::SAMPLING)
+    }
+
+    #[inline]
+    fn spend(&mut self, site: usize, fuel: u64) {
+        let agent = self.turn.agent().id;
+        let output = &mut *self.turn.output;
+        output.fuel = output.fuel.saturating_add(fuel);
+        let account = output.account(site, agent);
+        account.fuel = account.fuel.saturating_add(fuel);
+    }
+
+    #[cold]
+    fn note_failure(&mut self, hook: &Hook, failure: Failure) {
+        self.spend(hook.site, FAILURE);
+        let ends_batch = failure.limit().is_some() && self.turn.world.pass != Pass::Trial;
+        let fault = Fault {
+            site: hook.site,
+            agent: self.turn.agent().id,
+            failure,
+            function: hook.function.place.clone(),
+            lacked_input: self.turn.call.lacked_input,
+        };
+        let output = &mut *self.turn.output;
+        if ends_batch {
+            output.trip = Some(fault);
+        } else if output.faults.iter().all(|seen| seen.identity() != fault.identity()) {
+            output.faults.push(fault);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+use glam::Vec3;
+
+/// What a Rust recipe asks for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Desire {
+    /// The velocity that it would like. Zero asks to stop.
+    pub velocity: Vec3,
+    /// Multiplies the entry's weight. Zero abstains.
+    pub urgency: f32,
+}
+
+impl Desire {
+    /// A desire with urgency 1.
+    pub fn new(velocity: Vec3) -> Self {
+        Self { velocity, urgency: 1.0 }
+    }
+
+    /// The same desire with another urgency.
+    pub fn urgency(self, urgency: f32) -> Self {
+        Self { urgency, ..self }
+    }
+}
+
+/// A target as it stands in this step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Focus {
+    Nothing,
+    Point {
+        position: Vec3,
+        velocity: Vec3,
+    },
+    /// By rank.
+    Agent(u32),
+}

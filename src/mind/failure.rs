@@ -1,0 +1,95 @@
+//! What went wrong in one call. It is cheap to make, as it may happen for every agent in every step.
+
+use crate::crowd::AgentId;
+use crate::pack::{Place, suggestion};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Limit {
+    /// One that every machine meets at the same moment: fuel, depth, a count or a size.
+    Counted,
+    Time,
+    /// It may be the fault of garbage, or of another script.
+    Memory,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum FailureKind {
+    /// The call cannot catch it, and its entry is switched off.
+    Limit(Limit),
+    /// A field, param or path that does not exist.
+    UnknownName,
+    /// It returned this, and no state is called that.
+    UnknownState(Box<str>),
+    /// A module that it requires has an error of its own.
+    BrokenModule,
+    /// Any other, which different input might have avoided.
+    Ordinary,
+}
+
+/// Where in a script a call failed.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Origin {
+    /// The script's name in the pack.
+    pub script: String,
+    pub line: usize,
+    /// The built-in function that it was calling.
+    pub calling: Option<String>,
+    /// The last global that it read and that does not exist.
+    pub unknown_global: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Failure {
+    pub kind: FailureKind,
+    pub message: String,
+    pub origin: Option<Box<Origin>>,
+}
+
+impl Failure {
+    #[cold]
+    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), origin: None }
+    }
+
+    pub fn ordinary(message: impl Into<String>) -> Self {
+        Self::new(FailureKind::Ordinary, message)
+    }
+
+    /// One of the counted limits was passed.
+    pub fn over_limit(message: impl Into<String>) -> Self {
+        Self::new(FailureKind::Limit(Limit::Counted), message)
+    }
+
+    /// `complaint` leads up to the name, as in "there is no path".
+    #[cold]
+    pub fn unknown<S: AsRef<str>>(complaint: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
+        Self::new(FailureKind::UnknownName, format!("{complaint} `{name}`; {}", suggestion(name, known)))
+    }
+
+    pub fn limit(&self) -> Option<Limit> {
+        if let FailureKind::Limit(limit) = self.kind { Some(limit) } else { None }
+    }
+
+    pub fn line(&self) -> Option<usize> {
+        self.origin.as_ref().map(|origin| origin.line)
+    }
+}
+
+/// A failure, and whose it is.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub site: usize,
+    pub agent: AgentId,
+    pub failure: Failure,
+    /// Where the failing function is written.
+    pub function: Option<Place>,
+    /// It had read something that a game or a scene might have set.
+    pub lacked_input: bool,
+}
+
+impl Fault {
+    /// Equal for two faults that are one mistake.
+    pub fn identity(&self) -> (usize, Option<usize>) {
+        (self.site, self.failure.line())
+    }
+}

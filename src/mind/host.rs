@@ -1,0 +1,91 @@
+//! Recipes and functions that the game writes in Rust.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::desire::Desire;
+use super::failure::Failure;
+use super::runner::{Reply, Request, Runner};
+use super::situation::Situation;
+use super::turn::Turn;
+use crate::crowd::Value;
+use crate::program::{Code, Function, Hook, Param, Recipe};
+
+type DesireFunction = dyn Fn(&Situation) -> Option<Desire> + Send + Sync;
+type ScriptFunction = dyn Fn(&[Value]) -> Result<Option<Value>, String> + Send + Sync;
+
+/// A function that scripts call as `host.NAME`.
+#[derive(Clone)]
+pub(crate) struct HostFunction {
+    pub name: String,
+    function: Arc<ScriptFunction>,
+}
+
+impl HostFunction {
+    pub fn call(&self, arguments: &[Value]) -> Result<Option<Value>, Failure> {
+        let result = without_panic(|| (self.function)(arguments)).flatten();
+        let value =
+            result.map_err(|problem| Failure::ordinary(format!("`host.{}` failed: {problem}", self.name)))?;
+        if let Some(value) = &value {
+            value.check().map_err(Failure::ordinary)?;
+        }
+        Ok(value)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Host {
+    pub recipes: Vec<Recipe>,
+    /// One for each recipe.
+    desires: Vec<Box<DesireFunction>>,
+    pub functions: Vec<HostFunction>,
+}
+
+impl Host {
+    pub fn add_recipe(&mut self, name: &str, params: &[(&str, Value)], desire: Box<DesireFunction>) {
+        self.recipes.push(Recipe {
+            name: name.into(),
+            doc: "Written in Rust.".into(),
+            params: params.iter().map(|(name, default)| Param::new(name, default.clone())).collect(),
+            desire: Function { code: Code::Rust(self.desires.len()), place: None },
+        });
+        self.desires.push(desire);
+    }
+
+    pub fn add_function(&mut self, name: &str, function: Arc<ScriptFunction>) {
+        self.functions.push(HostFunction { name: name.into(), function });
+    }
+}
+
+impl Runner for &Host {
+    #[inline(never)]
+    fn call(&mut self, turn: &mut Turn, hook: &Hook, request: Request) -> Result<Reply, Failure> {
+        let (Code::Rust(recipe), Request::Desire(focus)) = (hook.function.code, request) else {
+            return Ok(Reply::Nothing);
+        };
+        let params = &turn.world.program.tables[hook.params];
+        let situation = Situation { turn: (&mut *turn).into(), params, focus };
+        let desire = without_panic(|| self.desires[recipe](&situation));
+        // Fuel is for scripts. The game's own code may take what it likes.
+        turn.take_charges();
+        match desire {
+            Ok(Some(desire)) if desire.velocity.is_finite() => Ok(Reply::Desire(desire)),
+            Ok(_) => Ok(Reply::Nothing),
+            Err(problem) => {
+                Err(Failure::ordinary(format!("`{}` failed: {problem}", self.recipes[recipe].name)))
+            }
+        }
+    }
+}
+
+/// A mod chooses the arguments and the params, so a panic that they cause is the mod's error.
+/// It must not unwind through Luau either.
+fn without_panic<T>(run: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        match text.or(payload.downcast_ref::<&str>().copied()) {
+            Some(text) => format!("it panicked: {text}"),
+            None => "it panicked".into(),
+        }
+    })
+}

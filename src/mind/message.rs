@@ -1,0 +1,14 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::crowd::{AgentId, Value};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Message {
+    pub to: AgentId,
+    /// `None` is the game.
+    pub sender: Option<AgentId>,
+    pub name: Arc<str>,
+    pub value: Option<Value>,
+}

@@ -1,0 +1,112 @@
+//! What a batch of agents did in one pass. Nothing here takes effect until the whole pass is done.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::event::Event;
+use super::explanation::Explanation;
+use super::failure::Fault;
+use super::message::Message;
+use crate::crowd::{AgentId, Flock, Mind, Radii};
+use crate::space::Hits;
+
+/// What one site has used.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Account {
+    pub fuel: u64,
+    /// The first agent that it ran for.
+    pub agent: AgentId,
+    /// Events and messages, by weight.
+    pub(super) traffic: usize,
+}
+
+impl Account {
+    pub fn new(agent: AgentId) -> Self {
+        Self { agent, ..Self::default() }
+    }
+}
+
+/// An agent's last search, which its other entries are likely to ask for again.
+#[derive(Debug, Default)]
+pub(super) struct LastSearch {
+    /// The radius's bits and the tag's address.
+    pub key: Option<(u32, usize)>,
+    pub hits: Hits,
+    /// With its field of view.
+    pub flock: Option<(f32, Flock)>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Output {
+    /// Changed minds, by index among the agents. Those past `drafted` are spare.
+    pub(super) drafts: Vec<(usize, Mind)>,
+    pub(super) drafted: usize,
+    /// One for each agent in a steering batch.
+    pub accelerations: Vec<Vec3>,
+    pub events: Vec<Event>,
+    pub messages: Vec<Message>,
+    pub faults: Vec<Fault>,
+    /// The call that passed a limit, and ended the batch.
+    pub trip: Option<Fault>,
+    /// The fuel that the batch was given. It ends with the call that passes this.
+    pub allowance: u64,
+    pub fuel: u64,
+    /// By site.
+    pub accounts: FxHashMap<usize, Account>,
+    pub explanation: Option<Explanation>,
+    pub queries: u64,
+    pub neighbours: u64,
+    pub radii: Radii,
+    /// How long some calls took, by site.
+    pub samples: Vec<(usize, Duration)>,
+    /// Tags that a trial asked for and that nothing has, each with the site that asked.
+    pub unknown_tags: Vec<(String, usize)>,
+    /// The names of the messages that a trial sent, each with the site that sent it.
+    pub messages_tried: Vec<(Arc<str>, usize)>,
+    pub(super) prints: usize,
+    pub(super) search: LastSearch,
+}
+
+impl Output {
+    /// One agent in this many has its calls timed.
+    pub const SAMPLING: u32 = 128;
+
+    /// Makes it ready for a batch that may spend `allowance`. Its buffers are kept.
+    pub fn reset(&mut self, allowance: u64) {
+        self.allowance = allowance;
+        self.fuel = 0;
+        self.drafted = 0;
+        self.queries = 0;
+        self.neighbours = 0;
+        self.prints = 0;
+        self.trip = None;
+        self.explanation = None;
+        self.radii = Radii::default();
+        self.accelerations.clear();
+        self.events.clear();
+        self.messages.clear();
+        self.faults.clear();
+        self.accounts.clear();
+        self.samples.clear();
+        self.unknown_tags.clear();
+        self.messages_tried.clear();
+    }
+
+    /// Whether the batch has passed a limit, so that the pass will be run again.
+    #[inline]
+    pub fn is_halted(&self) -> bool {
+        self.trip.is_some() || self.fuel > self.allowance
+    }
+
+    pub fn drafts(&mut self) -> &mut [(usize, Mind)] {
+        &mut self.drafts[..self.drafted]
+    }
+
+    #[inline]
+    pub(super) fn account(&mut self, site: usize, agent: AgentId) -> &mut Account {
+        self.accounts.entry(site).or_insert(Account::new(agent))
+    }
+}

@@ -1,0 +1,69 @@
+use glam::Vec3;
+
+use super::desire::Focus;
+use super::message::Message;
+use crate::crowd::{Agent, AgentId, Agents, Random, Record, Senses, Target};
+use crate::pack::Limits;
+use crate::program::Program;
+use crate::space::Terrain;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pass {
+    Think,
+    Steer,
+    /// `check` is trying scripts out, with no scene to supply paths and fields.
+    Trial,
+}
+
+/// What a pass reads. None of it changes until the pass is over.
+pub(crate) struct World<'a> {
+    pub pass: Pass,
+    pub program: &'a Program,
+    pub limits: &'a Limits,
+    pub agents: &'a Agents,
+    pub senses: &'a Senses,
+    pub terrain: &'a Terrain,
+    pub vars: &'a Record,
+    /// In order of recipient, then of sender.
+    pub inbox: &'a [Message],
+    /// By site.
+    pub switched_off: &'a [bool],
+    /// Sites that the inspector has silenced.
+    pub muted: &'a [usize],
+    pub seed: Random,
+    /// Steps completed.
+    pub step: u64,
+    pub dt: f64,
+    /// The agent to explain.
+    pub watched: Option<AgentId>,
+}
+
+impl<'a> World<'a> {
+    #[inline]
+    pub fn index_of(&self, rank: u32) -> usize {
+        self.senses.grid.order()[rank as usize] as usize
+    }
+
+    #[inline]
+    pub fn agent(&self, rank: u32) -> &'a Agent {
+        &self.agents.all[self.index_of(rank)]
+    }
+
+    pub fn rank_of(&self, id: AgentId) -> Option<u32> {
+        self.agents.index_of(id).map(|index| self.senses.grid.rank_of(index))
+    }
+
+    #[inline]
+    pub fn focus_on(&self, target: Option<Target>) -> Focus {
+        match target {
+            None => Focus::Nothing,
+            Some(Target::Point(position)) => Focus::Point { position, velocity: Vec3::ZERO },
+            Some(Target::Agent(id)) => self.rank_of(id).map_or(Focus::Nothing, Focus::Agent),
+        }
+    }
+
+    pub fn mail_for(&self, id: AgentId) -> &'a [Message] {
+        let from_first = &self.inbox[self.inbox.partition_point(|message| message.to < id)..];
+        &from_first[..from_first.iter().take_while(|message| message.to == id).count()]
+    }
+}

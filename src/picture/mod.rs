@@ -1,0 +1,8 @@
+//! A run drawn from above, with no browser: a PNG with whole trails, or an animated GIF.
+
+mod canvas;
+mod moment;
+mod palette;
+mod recording;
+
+pub(crate) use recording::Picture;

@@ -1,0 +1,68 @@
+use std::sync::Arc;
+
+use super::variation::Variation;
+use crate::crowd::{AgentId, Random, Value};
+use crate::pack::{Diagnostic, Place};
+
+/// A value that a script declares and a behaviour file may set.
+#[derive(Clone, Debug)]
+pub(crate) struct Param {
+    pub name: String,
+    pub value: Value,
+    pub min: f64,
+    pub max: f64,
+    pub doc: Arc<str>,
+}
+
+impl Param {
+    pub fn new(name: &str, value: Value) -> Self {
+        Self { name: name.into(), value, min: f64::NEG_INFINITY, max: f64::INFINITY, doc: "".into() }
+    }
+
+    /// Whether `value` is of the default's kind and in range.
+    pub fn check(&self, value: &Value) -> Result<(), String> {
+        let Self { name, min, max, .. } = self;
+        let wanted = match value {
+            _ if value.kind() != self.value.kind() => format!("{}, not {}", self.value.kind(), value.kind()),
+            Value::Number(number) if number < min => format!("at least {min}, not {number}"),
+            Value::Number(number) if number > max => format!("at most {max}, not {number}"),
+            _ => return Ok(()),
+        };
+        Err(format!("`{name}` must be {wanted}"))
+    }
+
+    /// Takes `value`, which is written at `place`, if it suits.
+    pub fn set(&mut self, value: Value, place: &Place) -> Result<(), Diagnostic> {
+        self.check(&value).map_err(|problem| place.error(problem, &*self.doc))?;
+        self.value = value;
+        Ok(())
+    }
+}
+
+/// What a call gets as `p`.
+#[derive(Debug, Default)]
+pub(crate) struct ParamTable {
+    pub params: Vec<Param>,
+    /// Indices into `params`.
+    pub varied: Vec<(usize, Variation)>,
+}
+
+impl ParamTable {
+    /// The numbers that are this agent's own.
+    pub fn varied(&self, seed: Random, id: AgentId) -> impl Iterator<Item = (&str, f64)> {
+        self.varied.iter().filter_map(move |(index, variation)| {
+            let param = &self.params[*index];
+            let value = param.value.as_number()? * variation.factor(seed, id);
+            // An infinite default times a factor of zero is NaN, which `max` passes over.
+            Some((param.name.as_str(), value.max(param.min).min(param.max)))
+        })
+    }
+
+    /// One param, as this agent has it.
+    pub fn value(&self, name: &str, seed: Random, id: AgentId) -> Option<Value> {
+        match self.varied(seed, id).find(|(varied, _)| *varied == name) {
+            Some((_, number)) => Some(number.into()),
+            None => self.params.iter().find(|param| param.name == name).map(|param| param.value.clone()),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The thread that loads changed packs, and the simulation's end of it.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::{Duration, Instant};
+
+use super::detector::Detector;
+use crate::luau::{Loaded, Loader, Scripts};
+use crate::pack::{Diagnostics, Files, Setting, SourceFile};
+
+/// A save is several events. It is over once they have stopped for this long.
+const QUIET: Duration = Duration::from_millis(10);
+/// How long a broken or missing file may be a save that is still going on.
+const GRACE: Duration = Duration::from_millis(60);
+/// Files are also compared this often, for drives that send no events.
+const POLL: Duration = Duration::from_millis(500);
+/// Loads in a row that may be thrown away because the files changed meanwhile.
+const MOST_RETRIES: usize = 8;
+
+enum Errand {
+    Look,
+    Retune(Vec<Setting>),
+    /// Freeing a VM takes too long to do between two steps.
+    Discard(Box<Loaded>),
+    Stop,
+}
+
+pub(crate) enum News {
+    Packs(Result<Box<Loaded>, Diagnostics>),
+    CompanionChanged,
+}
+
+pub(crate) struct Reloader {
+    errands: Sender<Errand>,
+    news: Receiver<News>,
+}
+
+impl Reloader {
+    /// `files` and `scripts` are those now in use. With `companions`, even none, it watches those and
+    /// the packs. Without, it loads only for new settings.
+    pub fn start(
+        loader: Loader,
+        files: Files,
+        scripts: Arc<Scripts>,
+        companions: Option<Vec<Arc<SourceFile>>>,
+    ) -> std::io::Result<Self> {
+        let (errands, inbox) = channel();
+        let (outbox, news) = channel();
+        let wake = errands.clone();
+        let detector = match companions {
+            Some(companions) => {
+                Detector::watching(&loader, companions, move || drop(wake.send(Errand::Look)))
+            }
+            None => Detector::idle(),
+        };
+        let worker = Worker { loader, files, scripts, detector, inbox, outbox, is_retuned: false };
+        std::thread::Builder::new().name("moonsteer reload".into()).spawn(move || worker.run())?;
+        Ok(Self { errands, news })
+    }
+
+    pub fn poll(&self) -> Option<News> {
+        self.news.try_recv().ok()
+    }
+
+    pub fn retune(&self, settings: Vec<Setting>) {
+        self.errands.send(Errand::Retune(settings)).ok();
+    }
+
+    pub fn discard(&self, loaded: Loaded) {
+        self.errands.send(Errand::Discard(Box::new(loaded))).ok();
+    }
+}
+
+impl Drop for Reloader {
+    fn drop(&mut self) {
+        self.errands.send(Errand::Stop).ok();
+    }
+}
+
+/// The simulation has gone.
+struct Stopped;
+
+struct Worker {
+    loader: Loader,
+    /// As last loaded, or as last failed.
+    files: Files,
+    /// Of the last load that worked.
+    scripts: Arc<Scripts>,
+    detector: Detector,
+    inbox: Receiver<Errand>,
+    outbox: Sender<News>,
+    is_retuned: bool,
+}
+
+impl Worker {
+    fn run(mut self) -> Result<(), Stopped> {
+        // A file may have changed between the first load and the start of the watch.
+        let mut patience = Duration::ZERO;
+        loop {
+            if self.wait(patience)? && !self.is_retuned {
+                self.wait_for_quiet()?;
+            }
+            let began = Instant::now();
+            // New settings may mean that a slider has just been saved into a file.
+            let should_look = self.detector.is_watching() || self.is_retuned;
+            let changed =
+                should_look.then(|| self.detector.changed_packs(&self.loader, &self.files)).flatten();
+            let companion_has_changed = self.detector.companions_have_changed(&self.loader);
+            patience =
+                if self.detector.is_watching() { POLL.max(began.elapsed() * 100) } else { Duration::MAX };
+            if changed.is_some() || self.is_retuned {
+                self.is_retuned = false;
+                let result = self.load_settled(changed);
+                self.send(News::Packs(result.map(Box::new)))?;
+            }
+            if companion_has_changed {
+                self.send(News::CompanionChanged)?;
+            }
+        }
+    }
+
+    fn send(&self, news: News) -> Result<(), Stopped> {
+        self.outbox.send(news).map_err(|_| Stopped)
+    }
+
+    /// Whether anything happened within `time`.
+    fn wait(&mut self, time: Duration) -> Result<bool, Stopped> {
+        let mut next = match self.inbox.recv_timeout(time) {
+            Ok(errand) => Some(errand),
+            Err(RecvTimeoutError::Timeout) => return Ok(false),
+            Err(RecvTimeoutError::Disconnected) => return Err(Stopped),
+        };
+        while let Some(errand) = next {
+            match errand {
+                Errand::Look => {}
+                Errand::Retune(settings) => {
+                    self.loader.settings = settings;
+                    self.is_retuned = true;
+                }
+                Errand::Discard(loaded) => drop(loaded),
+                Errand::Stop => return Err(Stopped),
+            }
+            next = self.inbox.try_recv().ok();
+        }
+        Ok(true)
+    }
+
+    fn wait_for_quiet(&mut self) -> Result<(), Stopped> {
+        let began = Instant::now();
+        while self.wait(QUIET)? && began.elapsed() < 5 * QUIET {}
+        Ok(())
+    }
+
+    /// Loads again for as long as the files change under it, so that half a checkout is not used.
+    fn load_settled(&mut self, changed: Option<Files>) -> Result<Loaded, Diagnostics> {
+        let result = match changed {
+            None => self.loader.load(&self.files, Some(&self.scripts)),
+            Some(mut files) => {
+                let mut result = self.load_and_linger(&files);
+                for _ in 0..if self.detector.is_watching() { MOST_RETRIES } else { 0 } {
+                    let Some(newer) = self.detector.changed_packs(&self.loader, &files) else { break };
+                    files = newer;
+                    result = self.load_and_linger(&files);
+                }
+                self.files = files;
+                result
+            }
+        };
+        if let Ok(loaded) = &result {
+            self.scripts = loaded.scripts.clone();
+        }
+        result
+    }
+
+    /// An error, or a file that has gone, may only mean that a save is not over.
+    fn load_and_linger(&self, files: &Files) -> Result<Loaded, Diagnostics> {
+        let result = self.loader.load(files, Some(&self.scripts));
+        if result.is_err() || !self.files.on_disk.is_subset(&files.on_disk) {
+            std::thread::sleep(GRACE);
+        }
+        result
+    }
+}

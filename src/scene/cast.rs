@@ -1,0 +1,122 @@
+//! The parts of a scene file that describe its agents: groups, their targets and their values.
+
+use glam::Vec3;
+
+use super::scenery::area;
+use crate::crowd::Value;
+use crate::pack::{Diagnostic, Keyed, Name, Node, Place};
+
+/// A target as a scene gives it, before agents have ids and places.
+#[derive(Clone, Debug)]
+pub(super) enum WrittenTarget {
+    Point(Vec3),
+    Agent(Name),
+    /// From where each agent is.
+    Offset(Vec3),
+    /// The far side of the group's `position`.
+    Across,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Spread {
+    Spot,
+    Area(Vec3, Vec3),
+    Ring(f32),
+}
+
+/// One item of `agents`.
+#[derive(Clone, Debug)]
+pub(super) struct Group {
+    pub place: Place,
+    pub name: Option<Name>,
+    pub behaviour: Name,
+    pub count: usize,
+    pub position: Vec3,
+    pub spread: Spread,
+    pub velocity: Vec3,
+    pub speed: f32,
+    pub heading: Option<Vec3>,
+    pub target: Option<WrittenTarget>,
+    pub path: Option<Name>,
+    pub memory: Vec<Keyed<Datum>>,
+}
+
+/// A value, which may name an agent that has no id yet.
+#[derive(Clone, Debug)]
+pub(super) enum Datum {
+    Plain(Value),
+    Agent(Name),
+    List(Vec<Datum>),
+}
+
+pub(super) fn datum(node: Node) -> Result<Datum, Diagnostic> {
+    let item = |node: Node| match node.word() {
+        "Agent" => Ok(Datum::Agent(node.argument("`Agent`")?.name()?)),
+        _ if node.is_list() => Err(node.error("a list cannot hold another list")),
+        _ => node.plain_value().map(Datum::Plain),
+    };
+    if node.is_list() { node.list(item).map(Datum::List) } else { item(node) }
+}
+
+pub(super) fn target(node: Node) -> Result<WrittenTarget, Diagnostic> {
+    // `Point(1, 2)` means what `Point((1, 2))` does.
+    let vector = || {
+        node.argument("a point")
+            .and_then(Node::vector)
+            .or_else(|error| node.arguments_as_vector().ok_or(error))
+    };
+    Ok(match node.variant("a target", &["Point", "Agent", "Offset", "Across"])? {
+        "Point" => WrittenTarget::Point(vector()?),
+        "Offset" => WrittenTarget::Offset(vector()?),
+        "Agent" => WrittenTarget::Agent(node.argument("`Agent`")?.name()?),
+        _ => WrittenTarget::Across,
+    })
+}
+
+pub(super) fn group(node: Node) -> Result<Group, Diagnostic> {
+    let names = [
+        "name",
+        "behaviour",
+        "position",
+        "velocity",
+        "heading",
+        "target",
+        "path",
+        "memory",
+        "count",
+        "area",
+        "ring",
+        "speed",
+    ];
+    let fields = node.record("an agent", &names)?;
+    for (one, other) in [("area", "ring"), ("area", "position"), ("speed", "velocity")] {
+        if let Some((_, second)) = fields.get(one).zip(fields.get(other)) {
+            return Err(second.error(format!("an agent cannot have both `{one}` and `{other}`")));
+        }
+    }
+    let heading =
+        |node: Node| node.vector()?.try_normalize().ok_or_else(|| node.error("a heading cannot be zero"));
+    let (area, ring) = (fields.read("area", area)?, fields.read("ring", |node| node.amount("ring"))?);
+    Ok(Group {
+        place: node.place(),
+        name: fields.read("name", Node::name)?,
+        behaviour: fields.need("behaviour")?.name()?,
+        count: fields
+            .read("count", Node::count)?
+            .map_or(1, |count| usize::try_from(count).unwrap_or(usize::MAX)),
+        position: fields
+            .read("position", Node::vector)?
+            .or(area.map(|(min, max)| min.midpoint(max)))
+            .unwrap_or_default(),
+        spread: area
+            .map(|(min, max)| Spread::Area(min, max))
+            .or(ring.map(|ring| Spread::Ring(ring as f32)))
+            .unwrap_or(Spread::Spot),
+        velocity: fields.read("velocity", Node::vector)?.unwrap_or_default(),
+        speed: fields.read("speed", |node| node.amount("speed"))?.unwrap_or(0.0) as f32,
+        heading: fields.read("heading", heading)?,
+        target: fields.read("target", target)?,
+        path: fields.read("path", Node::name)?,
+        memory: fields.read("memory", |node| node.table(datum))?.unwrap_or_default(),
+    })
+}

@@ -1,0 +1,72 @@
+//! The parts of a scene file that describe its world: bounds, obstacles, paths and fields.
+
+use glam::Vec3;
+
+use crate::pack::{Diagnostic, Fields, Name, Node};
+use crate::space::{Bounds, Edge, FlowField, Obstacle, Path};
+
+#[derive(Clone, Debug)]
+pub(super) struct NamedObstacle {
+    pub name: Option<Name>,
+    pub shape: Obstacle,
+}
+
+fn corners(fields: &Fields) -> Result<(Vec3, Vec3), Diagnostic> {
+    Ok((fields.need("min")?.vector()?, fields.need("max")?.vector()?))
+}
+
+pub(super) fn area(node: Node) -> Result<(Vec3, Vec3), Diagnostic> {
+    let (min, max) = corners(&node.record("an area", &["min", "max"])?)?;
+    if min.cmple(max).all() {
+        Ok((min, max))
+    } else {
+        Err(node.error("an area's `min` cannot be above its `max`"))
+    }
+}
+
+pub(super) fn bounds(node: Node) -> Result<Bounds, Diagnostic> {
+    let fields = node.record("`bounds`", &["min", "max", "edge"])?;
+    let (min, max) = corners(&fields)?;
+    let wraps = fields.read("edge", |node| node.variant("an edge", &["Wrap", "Solid"]))? == Some("Wrap");
+    let bounds = Bounds::new(min, max, if wraps { Edge::Wrap } else { Edge::Solid });
+    bounds.check().map(|()| bounds).map_err(|reason| node.error(reason))
+}
+
+pub(super) fn obstacle(node: Node) -> Result<NamedObstacle, Diagnostic> {
+    let kind = node.variant("an obstacle", &["Circle", "Wall", "Polygon"])?;
+    let fields = match kind {
+        "Circle" => node.record("a circle", &["name", "centre", "radius"])?,
+        "Wall" => node.record("a wall", &["name", "from", "to"])?,
+        _ => node.record("a polygon", &["name", "points"])?,
+    };
+    let shape = match kind {
+        "Circle" => Obstacle::Circle {
+            centre: fields.need("centre")?.vector()?,
+            radius: fields.need("radius")?.amount("radius")? as f32,
+        },
+        "Wall" => Obstacle::Wall { from: fields.need("from")?.vector()?, to: fields.need("to")?.vector()? },
+        _ => Obstacle::Polygon { points: fields.need("points")?.list(Node::vector)? },
+    };
+    shape.check().map_err(|reason| node.error(reason))?;
+    Ok(NamedObstacle { name: fields.read("name", Node::name)?, shape })
+}
+
+pub(super) fn path(node: Node) -> Result<Path, Diagnostic> {
+    let fields = node.record("a path", &["points", "looped", "radius", "smooth"])?;
+    let flag = |name| Ok::<_, Diagnostic>(fields.read(name, Node::boolean)?.unwrap_or(false));
+    let path =
+        Path::new(fields.need("points")?.list(Node::vector)?).looped(flag("looped")?).smooth(flag("smooth")?);
+    let radius =
+        fields.read("radius", |node| node.amount("radius"))?.map_or(path.radius, |radius| radius as f32);
+    path.check().map(|()| path.radius(radius)).map_err(|reason| node.error(reason))
+}
+
+pub(super) fn field(node: Node) -> Result<FlowField, Diagnostic> {
+    let fields = node.record("a field", &["origin", "cell", "columns", "vectors"])?;
+    let vectors = fields.need("vectors")?.list(Node::vector)?;
+    let origin = fields.read("origin", Node::vector)?.unwrap_or_default();
+    let cell = fields.read("cell", |node| node.amount("cell"))?.unwrap_or(1.0);
+    let columns = fields.read("columns", Node::count)?.map_or(vectors.len(), |columns| columns as usize);
+    let field = FlowField::new(origin, cell as f32, columns, vectors);
+    field.check().map(|()| field).map_err(|reason| node.error(reason))
+}

@@ -1,0 +1,43 @@
+//! From a game's frames to fixed steps.
+
+use super::Simulation;
+
+/// Seconds of simulation that one frame may make up for. Time lost beyond it is dropped.
+const MOST_CATCH_UP: f64 = 0.25;
+
+impl Simulation {
+    /// Takes as many fixed steps as `frame_seconds` covers, and returns how many that was.
+    ///
+    /// The time left over is kept for the next frame, and [`AgentRef::pose`](crate::AgentRef::pose)
+    /// allows for it. After a long hitch it makes up at most a quarter of a second.
+    pub fn advance(&mut self, frame_seconds: impl Into<f64>) -> u32 {
+        self.swap_in_reloads();
+        self.let_observer_look();
+        let frame = frame_seconds.into().max(0.0).min(MOST_CATCH_UP.max(self.state.dt));
+        let mut owed = self.owed.unwrap_or(0.0) + frame * self.pace;
+        let mut steps = 0;
+        // A frame of one step's length should take a step, however the two were rounded.
+        while owed >= self.state.dt * (1.0 - 1e-5) {
+            owed -= self.state.dt;
+            self.step();
+            steps += 1;
+        }
+        self.owed = Some(owed);
+        steps
+    }
+
+    /// Seconds in a step.
+    pub fn dt(&self) -> f64 {
+        self.state.dt
+    }
+
+    /// Steps taken, those before a save included.
+    pub fn steps(&self) -> u64 {
+        self.state.steps
+    }
+
+    /// Seconds simulated.
+    pub fn time(&self) -> f64 {
+        self.state.steps as f64 * self.state.dt
+    }
+}

@@ -1,0 +1,85 @@
+use super::minds::Minds;
+use super::outbox::Outbox;
+use super::scratch::Scratch;
+use super::state::State;
+use super::telemetry::Telemetry;
+use crate::crowd::AgentId;
+use crate::luau::Loader;
+use crate::mind::{Event, Explanation};
+use crate::program::Behaviour;
+use crate::reload::Reloader;
+
+/// Something that looks on, and may step in: the inspector.
+pub(crate) trait Observer: Send {
+    /// Called before each frame and after each step.
+    fn observe(&mut self, simulation: &mut Simulation);
+    fn address(&self) -> String;
+}
+
+/// A world of agents, and the scripts that steer them.
+///
+/// ```
+/// use moonsteer::{Simulation, Vec3};
+///
+/// let mut sim = Simulation::builder().seed(1).build()?;
+/// let wolf = sim.spawn("wolf", Vec3::ZERO)?;
+/// sim.advance(0.1);
+/// assert_ne!(sim.agent(wolf)?.position(), Vec3::ZERO);
+/// # Ok::<(), moonsteer::Error>(())
+/// ```
+pub struct Simulation {
+    pub(super) state: State,
+    pub(super) minds: Minds,
+    pub(super) loader: Loader,
+    pub(super) reloader: Option<Reloader>,
+    /// One of the files that are watched along with the packs has changed, and nobody has asked yet.
+    pub(super) companion_has_changed: bool,
+    pub(super) scratch: Scratch,
+    pub(super) outbox: Outbox,
+    pub(super) telemetry: Telemetry,
+    /// Seconds given to `advance` and not yet stepped. `None` if the game calls `step` itself.
+    pub(super) owed: Option<f64>,
+    /// Scales the time given to `advance`.
+    pub(super) pace: f64,
+    /// The agent to explain, and why it moved in the last step.
+    pub(super) watched: Option<AgentId>,
+    pub(super) explanation: Option<Explanation>,
+    pub(super) observer: Option<Box<dyn Observer>>,
+}
+
+impl Simulation {
+    pub(super) fn let_observer_look(&mut self) {
+        if let Some(mut observer) = self.observer.take() {
+            observer.observe(self);
+            self.observer = Some(observer);
+        }
+    }
+
+    /// Whether any agent's behaviour passes `test`, as the step began.
+    pub(super) fn any_behaviour(&self, test: impl Fn(&Behaviour) -> bool) -> bool {
+        self.scratch
+            .senses
+            .behaviours_present()
+            .any(|behaviour| test(self.minds.program.behaviour(behaviour)))
+    }
+
+    /// What has happened since this was last called: step by step, and within a step by agent.
+    pub fn drain_events(&mut self) -> impl Iterator<Item = Event> + use<> {
+        self.outbox.take()
+    }
+
+    /// Counts and timings since the simulation was built.
+    pub fn telemetry(&self) -> &Telemetry {
+        &self.telemetry
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let State { steps, agents, .. } = &self.state;
+        out.debug_struct("Simulation")
+            .field("steps", steps)
+            .field("agents", &agents.count())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,82 @@
+//! The passes that turn wishes into motion: avoid, integrate and contacts.
+
+use super::Simulation;
+use super::scratch::{BATCH, Scratch};
+use super::state::State;
+use crate::crowd::{Avoided, Radii, Random, Throng};
+use crate::mind::Event;
+
+/// Agents that one thread moves at a time.
+const CHUNK: usize = 2048;
+
+impl Simulation {
+    pub(super) fn avoid(&mut self) {
+        self.scratch.avoided.clear();
+        if !self.any_behaviour(|behaviour| behaviour.vehicle.solid || behaviour.vehicle.avoid_horizon > 0.0) {
+            return;
+        }
+        let State { agents, terrain, seed, steps, dt, .. } = &self.state;
+        let Scratch { workers, tools, senses, outputs, avoided, radii, .. } = &mut self.scratch;
+        let throng = Throng {
+            senses,
+            terrain,
+            avoids: &self.minds.avoids,
+            fastest: senses.bodies.iter().map(|body| body.speed).fold(0.0, f32::max),
+            widest: senses.bodies.iter().map(|body| body.radius).fold(0.0, f32::max),
+            random: Random::new(!*seed).branch(*steps),
+            dt: *dt as f32,
+        };
+        avoided.resize(agents.count(), Avoided::default());
+        let batches = avoided.chunks_mut(BATCH).zip(outputs.iter_mut()).enumerate();
+        workers.share(tools, batches, |tools, (batch, (avoided, output))| {
+            output.radii = Radii::default();
+            for (offset, (avoided, &acceleration)) in
+                avoided.iter_mut().zip(&output.accelerations).enumerate()
+            {
+                let rank = batch * BATCH + offset;
+                let agent = &agents.all[senses.grid.order()[rank] as usize];
+                let looks_ahead = agent.scripted && agent.vehicle.avoid_horizon > 0.0;
+                *avoided = if looks_ahead || (agent.scripted && agent.vehicle.solid) {
+                    tools.avoider.avoid(&throng, agent, rank as u32, acceleration)
+                } else {
+                    Avoided { acceleration, dodge: agent.dodge }
+                };
+                if looks_ahead {
+                    output.radii.note(avoided.dodge.reach);
+                }
+            }
+        });
+        outputs.iter().for_each(|output| radii.add(output.radii));
+    }
+
+    pub(super) fn integrate(&mut self) {
+        let State { agents, terrain, dt, .. } = &mut self.state;
+        let Scratch { workers, tools, senses, outputs, avoided, .. } = &mut self.scratch;
+        workers.share(tools, agents.all.chunks_mut(CHUNK).enumerate(), |tools, (chunk, agents)| {
+            for (index, agent) in (chunk * CHUNK..).zip(agents) {
+                let rank = senses.grid.rank_of(index) as usize;
+                let wished = outputs[rank / BATCH].accelerations[rank % BATCH];
+                let mut acceleration = wished;
+                if let Some(avoided) = avoided.get(rank) {
+                    acceleration = avoided.acceleration;
+                    agent.dodge = avoided.dodge;
+                }
+                if tools.mover.step(agent, wished, acceleration, terrain, *dt as f32) {
+                    tools.stalled.push(agent.id);
+                }
+            }
+        });
+        for tools in tools {
+            self.telemetry.corrections += std::mem::take(&mut tools.mover.corrections);
+            self.telemetry.stalls += tools.stalled.len() as u64;
+            self.outbox.pending.extend(tools.stalled.drain(..).map(|agent| Event::Stalled { agent }));
+        }
+    }
+
+    pub(super) fn contacts(&mut self) {
+        if self.any_behaviour(|behaviour| behaviour.vehicle.solid) {
+            let State { agents, terrain, dt, .. } = &mut self.state;
+            self.scratch.contacts.resolve(&mut agents.all, terrain, *dt as f32);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+use super::fuel::StepFuel;
+use super::workers::Workers;
+use crate::crowd::{AgentId, Avoided, Avoider, Contacts, Mover, Radii, Senses};
+use crate::mind::{Message, Output};
+use crate::navigation::RouteRequest;
+
+/// Agents that take their turns together. Limits are counted by batch, so it does not vary with
+/// the number of threads.
+pub(super) const BATCH: usize = 256;
+
+/// One thread's buffers.
+#[derive(Default)]
+pub(super) struct Tools {
+    pub mover: Mover,
+    pub avoider: Avoider,
+    pub stalled: Vec<AgentId>,
+}
+
+/// What a step works with, and keeps only to save allocating it again.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub workers: Workers,
+    pub tools: Vec<Tools>,
+    pub senses: Senses,
+    pub inbox: Vec<Message>,
+    pub fuel: StepFuel,
+    /// By batch.
+    pub outputs: Vec<Output>,
+    /// By rank. Empty when nobody avoids.
+    pub avoided: Vec<Avoided>,
+    pub contacts: Contacts,
+    pub radii: Radii,
+    pub requests: Vec<RouteRequest>,
+    /// Somebody may be waiting for a route.
+    pub is_routing: bool,
+}
+
+impl Scratch {
+    pub fn new(threads: usize) -> std::io::Result<Self> {
+        let tools = (0..threads).map(|_| Tools::default()).collect();
+        Ok(Self { workers: Workers::new(threads)?, tools, ..Self::default() })
+    }
+}

@@ -1,0 +1,176 @@
+//! Takes every agent through `think` or `steer`, with one result on any number of threads.
+//!
+//! Batches run side by side, and are then judged in order, as if they had run one after another.
+//! If one has passed a limit, something is switched off and the whole pass is run again.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+
+use glam::Vec3;
+
+use super::Simulation;
+use super::scratch::BATCH;
+use crate::crowd::Random;
+use crate::luau::Vm;
+use crate::mind::{Event, Fault, Limit, Output, Pass, Turn, World, steer, think};
+
+/// The [`World`] of a simulation, leaving its VMs and outputs free to be borrowed.
+macro_rules! world {
+    ($simulation:ident, $pass:expr) => {
+        World {
+            pass: $pass,
+            program: &$simulation.minds.program,
+            limits: &$simulation.loader.limits,
+            agents: &$simulation.state.agents,
+            senses: &$simulation.scratch.senses,
+            terrain: &$simulation.state.terrain,
+            vars: &$simulation.state.vars,
+            inbox: &$simulation.scratch.inbox,
+            switched_off: &$simulation.minds.switched_off,
+            muted: &$simulation.minds.muted,
+            seed: Random::new($simulation.state.seed),
+            step: $simulation.state.steps,
+            dt: $simulation.state.dt,
+            watched: $simulation.watched,
+        }
+    };
+}
+
+fn ranks_of(batch: usize, world: &World) -> Range<u32> {
+    (batch * BATCH) as u32..world.agents.count().min((batch + 1) * BATCH) as u32
+}
+
+fn run_batch(vm: &mut Vm, world: &World, ranks: Range<u32>, allowance: u64, output: &mut Output) {
+    output.reset(allowance);
+    vm.run(&mut Turn::new(world, output, ranks.start), |caller| match world.pass {
+        Pass::Steer => steer(caller, ranks.clone()),
+        _ => think(caller, ranks.clone()),
+    });
+    if world.pass == Pass::Steer {
+        // A batch that was abandoned is short.
+        output.accelerations.resize(ranks.len(), Vec3::ZERO);
+    }
+}
+
+impl Simulation {
+    /// Runs the pass until no limit is passed. Only that last run has any effect.
+    pub(super) fn run_scripts(&mut self, pass: Pass) {
+        let mut are_vms_fresh = false;
+        while let Some(batch) = self.attempt(pass) {
+            let outputs = &mut self.scratch.outputs[..=batch];
+            let trip = outputs[batch].trip.take();
+            let Some(fault) = trip.or_else(|| self.scratch.fuel.blame(outputs, &self.minds.program)) else {
+                break;
+            };
+            let is_out_of_memory = fault.failure.limit() == Some(Limit::Memory);
+            // On a used VM, another script's hoard may be what filled the memory.
+            if are_vms_fresh || !is_out_of_memory {
+                let is_wasteful = self.scratch.fuel.waste(outputs, fault.failure.limit());
+                self.switch_off(&fault, is_wasteful);
+            }
+            are_vms_fresh = is_out_of_memory;
+            if is_out_of_memory {
+                self.renew_vms();
+            }
+        }
+        for batch in 0..self.scratch.outputs.len() {
+            self.commit(batch);
+        }
+    }
+
+    /// Returns the first batch that passed a limit.
+    fn attempt(&mut self, pass: Pass) -> Option<usize> {
+        let world = world!(self, pass);
+        let (vms, outputs) = (&mut self.minds.vms, &mut self.scratch.outputs);
+        vms.iter().for_each(Vm::begin_pass);
+        let mut left = self.scratch.fuel.left();
+        let spent = AtomicU64::new(0);
+        let first_halted = AtomicUsize::new(usize::MAX);
+        self.scratch.workers.share(vms, outputs.iter_mut().enumerate(), |vm, (batch, output)| {
+            if batch < first_halted.load(Ordering::Relaxed) {
+                // On one thread this is exact. On more, earlier batches may not have finished.
+                let allowance = left.saturating_sub(spent.load(Ordering::Relaxed));
+                run_batch(vm, &world, ranks_of(batch, &world), allowance, output);
+                spent.fetch_add(output.fuel, Ordering::Relaxed);
+                if output.is_halted() {
+                    first_halted.fetch_min(batch, Ordering::Relaxed);
+                }
+            }
+        });
+
+        let first_halted = first_halted.into_inner();
+        for (batch, output) in outputs.iter_mut().enumerate() {
+            let allowance_mattered = output.allowance != left && output.fuel > output.allowance.min(left);
+            if batch > first_halted || allowance_mattered {
+                run_batch(&mut vms[0], &world, ranks_of(batch, &world), left, output);
+            }
+            if output.is_halted() {
+                return Some(batch);
+            }
+            left -= output.fuel;
+        }
+        None
+    }
+
+    fn switch_off(&mut self, fault: &Fault, with_whole_script: bool) {
+        let sites = &self.minds.program.sites;
+        self.minds.switched_off[fault.site] = true;
+        let mut cost = ", which is switched off until the next reload".to_owned();
+        if with_whole_script {
+            let script = &sites[fault.site].script;
+            for (site, is_off) in sites.iter().zip(&mut self.minds.switched_off) {
+                *is_off |= site.script == *script;
+            }
+            cost += &format!(", with all of `{script}`, as too many limits were passed in one step");
+        }
+        self.report(fault, &cost);
+    }
+
+    /// Frees whatever scripts have hoarded.
+    fn renew_vms(&mut self) {
+        if let Ok(vms) = self.loader.fresh_vms(&self.minds.scripts, self.minds.vms.len()) {
+            self.minds.vms = vms;
+        }
+    }
+
+    fn commit(&mut self, batch: usize) {
+        let output = &mut self.scratch.outputs[batch];
+        for (index, draft) in output.drafts() {
+            self.scratch.is_routing |= !draft.routes.is_empty();
+            std::mem::swap(&mut self.state.agents.all[*index].mind, draft);
+        }
+        self.state.mail.append(&mut output.messages);
+        self.outbox.pending.append(&mut output.events);
+        self.scratch.fuel.commit(output);
+        self.scratch.radii.add(output.radii);
+        self.telemetry.add(output, &self.minds.program);
+        if let Some(explanation) = output.explanation.take() {
+            self.explanation = Some(explanation.after(self.explanation.take()));
+        }
+        for fault in std::mem::take(&mut output.faults) {
+            if self.minds.reported.insert(fault.identity()) {
+                self.report(&fault, "");
+            }
+        }
+    }
+
+    fn report(&mut self, fault: &Fault, cost: &str) {
+        let (program, agent) = (&self.minds.program, fault.agent);
+        let key = program.sites.get(fault.site).map_or("", |site| &site.key);
+        let diagnostic =
+            self.minds.scripts.diagnose(fault, program).with_note(format!("agent {agent}, in `{key}`{cost}"));
+        self.telemetry.script_errors += 1;
+        self.outbox.pending.push(Event::ScriptError { agent, diagnostic });
+    }
+
+    /// Works out how the agent at `index` would steer now, and changes nothing.
+    pub(super) fn rehearse(&mut self, index: usize) -> Output {
+        let world = world!(self, Pass::Steer);
+        let rank = world.senses.grid.rank_of(index);
+        let mut output = Output::default();
+        let vm = &mut self.minds.vms[0];
+        vm.begin_pass();
+        run_batch(vm, &world, rank..rank + 1, self.loader.limits.step_fuel, &mut output);
+        output
+    }
+}
