@@ -13,8 +13,8 @@ use crate::pack::Limits;
 const STRIDE: u64 = 64;
 /// The time that a unit of fuel may take. Honest work takes a tenth of it or less.
 const NANOS_PER_FUEL: u64 = if cfg!(debug_assertions) { 2500 } else { 250 };
-/// Fuel's worth of time for what happens between two calls.
-const BETWEEN_CALLS: u64 = 16;
+/// Fuel's worth of time that each call is allowed for starting and ending.
+const CALL_OVERHEAD: u64 = 16;
 
 #[derive(Clone, Copy)]
 struct Reading {
@@ -35,6 +35,7 @@ pub(super) struct Meter {
     /// What one of Luau's interrupts costs.
     pub tick: Cell<u64>,
     last_reading: Cell<Reading>,
+    calls_since_reading: Cell<u64>,
     call_time: Cell<Duration>,
     /// Time in this pass that fuel does not account for.
     overtime: Cell<Duration>,
@@ -55,6 +56,7 @@ impl Meter {
             next_look: Cell::new(0),
             tick: Cell::new(1),
             last_reading: Cell::new(Reading { time: Instant::now(), burnt: 0 }),
+            calls_since_reading: Cell::new(0),
             call_time: Cell::default(),
             overtime: Cell::default(),
             is_wary: Cell::new(false),
@@ -74,12 +76,15 @@ impl Meter {
 
     #[inline]
     pub fn begin_call(&self) {
-        let now = self.burnt.get() + BETWEEN_CALLS;
+        let now = self.burnt.get() + 1;
         self.burnt.set(now);
+        self.calls_since_reading.set(self.calls_since_reading.get() + 1);
         self.call_began.set(now);
         self.call_time.set(Duration::ZERO);
         self.next_depth_check.set(now + STRIDE);
-        self.next_look.set(self.next_look.get().min(now + self.limits.fuel.min(STRIDE)));
+        if self.next_look.get() > now {
+            self.next_look.set(self.next_reading.get().min(now + self.limits.fuel.min(STRIDE)));
+        }
         self.is_tripped.set(false);
         // Then the time that passes a limit is all this call's, and no other is blamed for it.
         if self.is_wary.get() {
@@ -148,7 +153,8 @@ impl Meter {
         if then.burnt >= self.call_began.get() {
             self.call_time.set(self.call_time.get().saturating_add(gap));
         }
-        let paid_for = Duration::from_nanos((now.burnt - then.burnt).saturating_mul(NANOS_PER_FUEL));
+        let fuel = now.burnt - then.burnt + CALL_OVERHEAD * self.calls_since_reading.take();
+        let paid_for = Duration::from_nanos(fuel.saturating_mul(NANOS_PER_FUEL));
         self.overtime.set(self.overtime.get().saturating_add(gap).saturating_sub(paid_for));
         let message = if self.call_time.get() >= limit {
             format!("one call ran past the time limit of {limit:?}")

@@ -11,16 +11,29 @@ const HANDLER: Slot = 1;
 /// Where the function goes, and then its first result.
 const RESULT: Slot = 2;
 
+/// One of the functions that scripts define.
+pub(super) struct KeptFunction {
+    function: Kept,
+    /// It has only `me` and `p`, or less, so there is no need to make any other argument.
+    is_short: bool,
+}
+
+impl KeptFunction {
+    pub fn at(stack: &mut Stack, slot: Slot) -> Self {
+        Self { function: stack.keep(slot), is_short: stack.arity(slot).is_some_and(|arity| arity <= 2) }
+    }
+}
+
 /// A VM, for the length of one batch.
 pub(crate) struct VmRunner<'a, 's> {
     stack: &'a mut Stack<'s>,
     vm: &'a mut VmState,
-    functions: &'a [Kept],
+    functions: &'a [KeptFunction],
 }
 
 impl<'a, 's> VmRunner<'a, 's> {
     /// `stack` must be empty.
-    pub(super) fn new(stack: &'a mut Stack<'s>, vm: &'a mut VmState, functions: &'a [Kept]) -> Self {
+    pub(super) fn new(stack: &'a mut Stack<'s>, vm: &'a mut VmState, functions: &'a [KeptFunction]) -> Self {
         stack.push_error_handler();
         Self { stack, vm, functions }
     }
@@ -36,8 +49,13 @@ impl Runner for VmRunner<'_, '_> {
         call.vm.call_number += 1;
         call.vm.unknown_global = None;
         call.vm.views.show_me(call.stack, call.turn);
-        call.stack.push(&self.functions[function]);
-        push_arguments(&mut call, hook, request);
+        let KeptFunction { function, is_short } = &self.functions[function];
+        call.stack.push(function);
+        call.stack.push(&call.vm.views.me);
+        call.vm.views.push_params(call.stack, call.turn, hook.params);
+        if !is_short {
+            push_other_arguments(&mut call, request);
+        }
 
         let called = call.stack.lend(call.vm, Some(call.turn), |stack| stack.try_call(HANDLER, RESULT, 2));
         call.turn.charge(call.stack.meter().used() as usize);
@@ -54,9 +72,7 @@ impl Runner for VmRunner<'_, '_> {
 }
 
 #[inline(always)]
-fn push_arguments(call: &mut Call, hook: &Hook, request: Request) {
-    call.stack.push(&call.vm.views.me);
-    call.vm.views.push_params(call.stack, call.turn, hook.params);
+fn push_other_arguments(call: &mut Call, request: Request) {
     match request {
         Request::Desire(focus) => {
             call.push_focus(focus);
@@ -85,11 +101,11 @@ fn read_reply(call: &mut Call, request: Request) -> Result<Reply, Failure> {
 
 #[inline(always)]
 fn read_desire(call: &Call) -> Result<Reply, Failure> {
-    let velocity = match call.stack.get(RESULT) {
-        Peek::Nil => return Ok(Reply::Nothing),
-        Peek::Vector(velocity) if velocity.is_finite() => velocity,
-        other => {
-            let found = other.describe();
+    let velocity = match call.stack.vector(RESULT) {
+        Some(velocity) if velocity.is_finite() => velocity,
+        None if call.stack.is_nil(RESULT) => return Ok(Reply::Nothing),
+        _ => {
+            let found = call.stack.get(RESULT).describe();
             return Err(Failure::ordinary(format!(
                 "`desire` must return a finite vector or nil, not {found}"
             )));

@@ -3,7 +3,6 @@
 //! They are real, frozen tables, because a script reads those several times faster than a proxy.
 //! Rust refills them, so a steady step makes little garbage.
 
-use std::ffi::CStr;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -16,59 +15,91 @@ use crate::motion::Vehicle;
 use crate::space::{Bounds, Space, Track};
 
 /// A field that Rust writes into a view, and how it is got from what the view stands for.
-pub(super) type Field<T> = (&'static CStr, fn(&T) -> Item<'static>);
+pub(super) type Field<T> = (&'static str, fn(&T) -> Item<'static>);
 
 pub(super) const BODY_FIELDS: [Field<Body>; 6] = [
-    (c"position", |body| body.position.into()),
-    (c"velocity", |body| body.velocity.into()),
-    (c"heading", |body| body.heading.into()),
-    (c"id", |body| (body.id.0 as i64 as f64).into()),
-    (c"radius", |body| body.radius.into()),
-    (c"speed", |body| body.speed.into()),
+    ("position", |body| body.position.into()),
+    ("velocity", |body| body.velocity.into()),
+    ("heading", |body| body.heading.into()),
+    ("id", |body| (body.id.0 as i64 as f64).into()),
+    ("speed", |body| body.speed.into()),
+    ("radius", |body| body.radius.into()),
 ];
+/// Which of those is the radius.
+const RADIUS: usize = BODY_FIELDS.len() - 1;
 
 /// `me` holds these. Another agent's are looked up when they are read.
 pub(super) const VEHICLE_FIELDS: [Field<Vehicle>; 5] = [
-    (c"mass", |vehicle| vehicle.mass.into()),
-    (c"max_force", |vehicle| vehicle.max_force.into()),
-    (c"response_time", |vehicle| vehicle.response_time.into()),
-    (c"solid", |vehicle| vehicle.solid.into()),
-    (c"avoid_horizon", |vehicle| vehicle.avoid_horizon.into()),
+    ("mass", |vehicle| vehicle.mass.into()),
+    ("max_force", |vehicle| vehicle.max_force.into()),
+    ("response_time", |vehicle| vehicle.response_time.into()),
+    ("solid", |vehicle| vehicle.solid.into()),
+    ("avoid_horizon", |vehicle| vehicle.avoid_horizon.into()),
 ];
 
-const GONE_FIELDS: [Field<AgentId>; 1] = [(c"id", |id| (id.0 as f64).into())];
+const GONE_FIELDS: [Field<AgentId>; 1] = [("id", |id| (id.0 as f64).into())];
 
 const POINT_FIELDS: [Field<Point>; 3] = [
-    (c"position", |point| point.position.into()),
-    (c"velocity", |point| point.velocity.into()),
-    (c"speed", |point| point.velocity.length().into()),
+    ("position", |point| point.position.into()),
+    ("velocity", |point| point.velocity.into()),
+    ("speed", |point| point.velocity.length().into()),
 ];
 
 pub(super) const PATH_FIELDS: [Field<Arc<Track>>; 4] = [
-    (c"length", |track| track.length().into()),
-    (c"radius", |track| track.path.radius.into()),
-    (c"looped", |track| track.path.looped.into()),
-    (c"id", |track| (track.id as f64).into()),
+    ("length", |track| track.length().into()),
+    ("radius", |track| track.path.radius.into()),
+    ("looped", |track| track.path.looped.into()),
+    ("id", |track| (track.id as f64).into()),
 ];
 
 pub(super) const WORLD_FIELDS: [Field<Backdrop>; 3] = [
-    (c"dt", |backdrop| backdrop.dt.into()),
-    (c"time", |backdrop| (backdrop.step as f64 * backdrop.dt).into()),
-    (c"space", |backdrop| backdrop.space.name().into()),
+    ("dt", |backdrop| backdrop.dt.into()),
+    ("time", |backdrop| (backdrop.step as f64 * backdrop.dt).into()),
+    ("space", |backdrop| backdrop.space.name().into()),
 ];
 
 const BOUNDS_FIELDS: [Field<Bounds>; 3] = [
-    (c"min", |bounds| bounds.min.into()),
-    (c"max", |bounds| bounds.max.into()),
-    (c"edge", |bounds| bounds.edge.name().into()),
+    ("min", |bounds| bounds.min.into()),
+    ("max", |bounds| bounds.max.into()),
+    ("edge", |bounds| bounds.edge.name().into()),
 ];
 
 /// Agents' views that stay filled from turn to turn. Neighbours are mostly the last turn's too.
 const REMEMBERED_AGENTS: usize = 2048;
 
-#[inline(always)]
+/// The names of some fields, as Lua strings.
+struct Keys(Vec<Kept>);
+
+impl Keys {
+    fn of<T>(stack: &mut Stack, fields: &[Field<T>]) -> Self {
+        Self(fields.iter().map(|(name, _)| kept_text(stack, name)).collect())
+    }
+
+    /// `fields` are those that the keys were made from, or the first few of them.
+    #[inline(always)]
+    fn fill<T>(&self, stack: &mut Stack, view: &Kept, fields: &[Field<T>], subject: &T) {
+        let keys = &self.0[..fields.len()];
+        stack.refill(view, keys.iter().zip(fields).map(|(key, (_, read))| (key.into(), read(subject))));
+    }
+
+    /// Most bodies have the radius of the last one shown.
+    #[inline(always)]
+    fn fill_body(&self, stack: &mut Stack, view: &Kept, shown_radius: &mut Option<u32>, body: &Body) {
+        self.fill(stack, view, &BODY_FIELDS[..RADIUS], body);
+        if shown_radius.replace(body.radius.to_bits()) != Some(body.radius.to_bits()) {
+            stack.refill(view, [((&self.0[RADIUS]).into(), BODY_FIELDS[RADIUS].1(body))]);
+        }
+    }
+}
+
+fn kept_text(stack: &mut Stack, text: &str) -> Kept {
+    stack.push(text);
+    stack.pop_kept()
+}
+
+/// For views that seldom change.
 fn fill<T>(stack: &mut Stack, view: &Kept, fields: &[Field<T>], subject: &T) {
-    stack.refill(view, fields.iter().map(|(name, read)| (*name, read(subject))));
+    stack.refill(view, fields.iter().map(|&(name, read)| (name.into(), read(subject))));
 }
 
 fn copy_of(stack: &mut Stack, template: &Kept) -> Kept {
@@ -98,6 +129,7 @@ pub(super) struct Backdrop {
 pub(super) struct Pool<T: 'static> {
     template: Kept,
     fields: &'static [Field<T>],
+    keys: Keys,
     views: Vec<Kept>,
     /// What the first of them stand for in this turn.
     subjects: Vec<T>,
@@ -105,8 +137,15 @@ pub(super) struct Pool<T: 'static> {
 }
 
 impl<T> Pool<T> {
-    fn new(template: Kept, fields: &'static [Field<T>]) -> Self {
-        Self { template, fields, views: Vec::new(), subjects: Vec::new(), by_address: FxHashMap::default() }
+    fn new(stack: &mut Stack, template: Kept, fields: &'static [Field<T>]) -> Self {
+        Self {
+            template,
+            fields,
+            keys: Keys::of(stack, fields),
+            views: Vec::new(),
+            subjects: Vec::new(),
+            by_address: FxHashMap::default(),
+        }
     }
 
     /// Pushes a view of `subject`: the same one as a moment ago, if it `is_same`, so that `==` works.
@@ -120,7 +159,7 @@ impl<T> Pool<T> {
             self.views.push(copy_of(stack, &self.template));
             self.by_address.insert(self.views[index].address, index);
         }
-        fill(stack, &self.views[index], self.fields, &subject);
+        self.keys.fill(stack, &self.views[index], self.fields, &subject);
         self.subjects.push(subject);
         stack.push(&self.views[index])
     }
@@ -142,6 +181,7 @@ struct AgentView {
     rank: u32,
     /// The snapshot that it was filled from.
     snapshot: u64,
+    shown_radius: Option<u32>,
     /// The last turn in which a script was given it.
     turn: u64,
 }
@@ -149,6 +189,7 @@ struct AgentView {
 /// Views of other agents. Within a turn one agent is one table, so `==` works.
 struct AgentViews {
     template: Kept,
+    keys: Keys,
     views: Vec<AgentView>,
     by_address: FxHashMap<usize, usize>,
     /// For each rank, the view that last stood for it.
@@ -172,13 +213,13 @@ impl AgentViews {
         let index = self.spare(senses, turn).unwrap_or_else(|| {
             let table = copy_of(stack, &self.template);
             self.by_address.insert(table.address, self.views.len());
-            self.views.push(AgentView { table, rank, snapshot: 0, turn });
+            self.views.push(AgentView { table, rank, snapshot: 0, shown_radius: None, turn });
             self.views.len() - 1
         });
         let view = &mut self.views[index];
         view.rank = rank;
         view.snapshot = senses.snapshot;
-        fill(stack, &view.table, &BODY_FIELDS, senses.body(rank));
+        self.keys.fill_body(stack, &view.table, &mut view.shown_radius, senses.body(rank));
         self.by_rank[rank as usize] = index as u32;
         index
     }
@@ -241,20 +282,23 @@ pub(super) struct Views {
     shown_backdrop: Option<Backdrop>,
     shown_rank: Option<u32>,
     shown_vehicle: Option<Vehicle>,
-    /// As bits.
+    /// These two as bits.
+    shown_radius: Option<u32>,
     shown_max_speed: Option<u32>,
+    max_speed_key: Kept,
 }
 
 impl Views {
-    pub fn new(templates: Templates) -> Self {
+    pub fn new(stack: &mut Stack, templates: Templates) -> Self {
         Self {
             me: templates.me,
             records: templates.records,
-            gone: Pool::new(templates.gone, &GONE_FIELDS),
-            points: Pool::new(templates.point, &POINT_FIELDS),
-            paths: Pool::new(templates.path, &PATH_FIELDS),
+            gone: Pool::new(stack, templates.gone, &GONE_FIELDS),
+            points: Pool::new(stack, templates.point, &POINT_FIELDS),
+            paths: Pool::new(stack, templates.path, &PATH_FIELDS),
             agents: AgentViews {
                 template: templates.agent,
+                keys: Keys::of(stack, &BODY_FIELDS),
                 views: Vec::new(),
                 by_address: FxHashMap::default(),
                 by_rank: Vec::new(),
@@ -270,7 +314,9 @@ impl Views {
             shown_backdrop: None,
             shown_rank: None,
             shown_vehicle: None,
+            shown_radius: None,
             shown_max_speed: None,
+            max_speed_key: kept_text(stack, "max_speed"),
         }
     }
 
@@ -297,7 +343,7 @@ impl Views {
             if let Some(bounds) = &backdrop.bounds {
                 fill(stack, &self.bounds, &BOUNDS_FIELDS, bounds);
             }
-            stack.refill(&self.world, [(c"bounds", backdrop.bounds.map(|_| &self.bounds).into())]);
+            stack.refill(&self.world, [("bounds".into(), backdrop.bounds.map(|_| &self.bounds).into())]);
         }
     }
 
@@ -310,7 +356,7 @@ impl Views {
         let max_speed = turn.max_speed();
         if self.shown_max_speed != Some(max_speed.to_bits()) {
             self.shown_max_speed = Some(max_speed.to_bits());
-            stack.refill(&self.me, [(c"max_speed", max_speed.into())]);
+            stack.refill(&self.me, [((&self.max_speed_key).into(), max_speed.into())]);
         }
     }
 
@@ -321,7 +367,12 @@ impl Views {
         self.gone.subjects.clear();
         self.points.subjects.clear();
         self.paths.subjects.clear();
-        fill(stack, &self.me, &BODY_FIELDS, turn.world.senses.body(turn.rank()));
+        self.agents.keys.fill_body(
+            stack,
+            &self.me,
+            &mut self.shown_radius,
+            turn.world.senses.body(turn.rank()),
+        );
         let vehicle = turn.agent().vehicle;
         if self.shown_vehicle.replace(vehicle) != Some(vehicle) {
             fill(stack, &self.me, &VEHICLE_FIELDS, &vehicle);
@@ -336,6 +387,16 @@ impl Views {
         } else {
             self.agents.view(stack, turn.world.senses, rank, self.turn)
         }
+    }
+
+    /// Pushes a new list of the views of other agents.
+    #[inline]
+    pub fn push_others(&mut self, stack: &mut Stack, senses: &Senses, ranks: &[u32]) -> Slot {
+        let agents = &mut self.agents;
+        for &rank in ranks {
+            agents.view(stack, senses, rank, self.turn);
+        }
+        stack.push_list(ranks.iter().map(|&rank| &agents.views[agents.by_rank[rank as usize] as usize].table))
     }
 
     /// The living agent that the table at `address` stands for in this turn.
@@ -355,13 +416,14 @@ impl Views {
         let table = &turn.world.program.tables[index];
         let view = self.params[index].get_or_insert_with(|| {
             let view = copy_of(stack, &self.params_template);
-            let params = table.params.iter().map(|param| (param.name.as_str(), plain_item(&param.value)));
-            set_params(stack, &view, params);
+            let params =
+                table.params.iter().map(|param| (param.name.as_str().into(), plain_item(&param.value)));
+            stack.refill(&view, params);
             view
         });
         if !table.varied.is_empty() {
             let varied = table.varied(turn.world.seed, turn.agent().id);
-            set_params(stack, view, varied.map(|(name, number)| (name, number.into())));
+            stack.refill(view, varied.map(|(name, number)| (name.into(), number.into())));
         }
         stack.push(&*view);
     }
@@ -379,15 +441,4 @@ fn plain_item(value: &Value) -> Item<'_> {
         Value::Vector(vector) => Item::Vector(*vector),
         _ => Item::Nil,
     }
-}
-
-#[inline(never)]
-fn set_params<'a>(stack: &mut Stack, view: &Kept, params: impl Iterator<Item = (&'a str, Item<'a>)>) {
-    let view = stack.push(view);
-    stack.set_frozen(view, false);
-    for (name, value) in params {
-        stack.set(view, name, value);
-    }
-    stack.set_frozen(view, true);
-    stack.pop();
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use super::ffi::{Engine, Kept};
-use super::runner::VmRunner;
+use super::ffi::Engine;
+use super::runner::{KeptFunction, VmRunner};
 use super::vm_state::VmState;
 use crate::mind::{Caller, Host, Turn};
 
@@ -10,7 +10,7 @@ pub(crate) struct Vm {
     pub(super) engine: Engine,
     pub(super) state: VmState,
     /// By the numbers that the catalogue gives them.
-    pub(super) functions: Vec<Kept>,
+    pub(super) functions: Vec<KeptFunction>,
     pub(super) host: Arc<Host>,
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::luau::ffi::{Item, Returned, Slot, Stack};
+use crate::luau::ffi::{Item, Peek, Returned, Slot, Stack};
 use crate::luau::vm_state::VmState;
 use crate::mind::{Failure, Turn};
 use crate::motion::is_sane;
@@ -46,7 +46,7 @@ impl Call<'_, '_, '_> {
         Failure::ordinary(format!("{name} must be {wanted}, not {}", self.stack.get(slot).describe()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&self, slot: Slot, name: &str) -> Result<f64, Failure> {
         self.stack
             .number(slot)
@@ -54,9 +54,13 @@ impl Call<'_, '_, '_> {
             .ok_or_else(|| self.wrong(slot, name, "a number"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn optional_number(&self, slot: Slot, name: &str) -> Result<Option<f64>, Failure> {
-        if self.stack.is_nil(slot) { Ok(None) } else { self.number(slot, name).map(Some) }
+        match self.stack.get(slot) {
+            Peek::Nil => Ok(None),
+            Peek::Number(number) if !number.is_nan() => Ok(Some(number)),
+            _ => Err(self.wrong(slot, name, "a number")),
+        }
     }
 
     /// A vector within range, brought into the world's space.

@@ -66,7 +66,7 @@ fn names(members: &[Member]) -> impl Iterator<Item = &'static str> {
 }
 
 fn field_names<T>(fields: &[Field<T>]) -> impl Iterator<Item = &'static str> {
-    fields.iter().filter_map(|(name, _)| name.to_str().ok())
+    fields.iter().map(|&(name, _)| name)
 }
 
 fn agent_names() -> impl Iterator<Item = &'static str> {
@@ -95,7 +95,7 @@ pub(super) fn read_agent(call: &mut Call) -> Returned {
         read(call, rank);
         return Ok(1);
     }
-    if let Some((_, read)) = VEHICLE_FIELDS.iter().find(|(name, _)| name.to_bytes() == key) {
+    if let Some((_, read)) = VEHICLE_FIELDS.iter().find(|(name, _)| name.as_bytes() == key) {
         return call.give(read(&call.turn.world.agent(rank).vehicle));
     }
     if find(ME, key).is_some() {

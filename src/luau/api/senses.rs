@@ -1,7 +1,5 @@
 //! `me:neighbours`, `me:nearest` and `me:flock`.
 
-use smallvec::SmallVec;
-
 use super::call::Call;
 use crate::crowd::Tag;
 use crate::luau::ffi::{Item, Peek, Returned};
@@ -20,9 +18,11 @@ fn radius_and_tag<'w>(call: &mut Call<'_, '_, 'w>) -> Result<(f32, Option<&'w Ta
 
 pub(super) fn neighbours(call: &mut Call) -> Returned {
     let (radius, tag) = radius_and_tag(call)?;
-    let ranks = SmallVec::<[u32; 32]>::from_slice(call.turn.neighbours(radius, tag));
-    call.turn.charge(16 + 2 * ranks.len());
-    call.push_agents(&ranks);
+    let senses = call.turn.world.senses;
+    let ranks = call.turn.neighbours(radius, tag);
+    call.vm.views.push_others(call.stack, senses, ranks);
+    let fuel = 16 + 2 * ranks.len();
+    call.turn.charge(fuel);
     Ok(1)
 }
 

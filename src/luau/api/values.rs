@@ -34,15 +34,6 @@ impl Call<'_, '_, '_> {
         self.stack.push(view)
     }
 
-    pub(super) fn push_agents(&mut self, ranks: &[u32]) -> Slot {
-        let list = self.stack.push_table(ranks.len(), 0);
-        for (index, &rank) in ranks.iter().enumerate() {
-            let view = self.vm.views.agent(self.stack, self.turn, rank);
-            self.stack.set_item(list, index, view);
-        }
-        list
-    }
-
     fn push_id(&mut self, id: AgentId) -> Slot {
         match self.turn.world.rank_of(id) {
             Some(rank) => self.push_agent(rank),

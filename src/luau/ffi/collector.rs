@@ -17,19 +17,14 @@ impl Stack<'_> {
         let weak_keys = self.push_table(0, 1);
         self.set_field(weak_keys, c"__mode", "k");
         self.set_metatable(metatables, Item::Copy(weak_keys));
-        // SAFETY: the slot exists, and stopping the collector is always allowed.
-        unsafe {
-            self.shared.metatables.set(ffi::lua_ref(self.state, metatables));
-            ffi::lua_gc(self.state, ffi::LUA_GCSTOP, 0);
-        }
-        self.truncate(metatables - 1);
+        self.pop();
+        self.shared.metatables.set(self.pop_kept()).ok();
+        // SAFETY: stopping the collector is always allowed.
+        unsafe { ffi::lua_gc(self.state, ffi::LUA_GCSTOP, 0) };
     }
 
     fn push_noted_metatables(&mut self) -> Slot {
-        self.reserve(1);
-        // SAFETY: there is room, and the registry may be read at any index.
-        unsafe { ffi::lua_rawgeti_(self.state, ffi::LUA_REGISTRYINDEX, self.shared.metatables.get()) };
-        self.pushed()
+        self.push(self.shared.metatables.get())
     }
 
     /// No table will ever be weak on account of this metatable.

@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_void};
 
 use mlua::ffi;
 
-use super::shared::Shared;
+use super::shared::{Override, RUNNING, Shared};
 use super::stack::Stack;
 use super::watchdog::interrupt;
 use crate::luau::meter::Meter;
@@ -32,7 +32,7 @@ pub(in crate::luau) struct Engine {
 }
 
 // SAFETY: the state and `Shared` are reached only through this engine, so they change thread
-// together. Luau keeps nothing in thread-locals, natives are `Send`, no `Rc` of theirs is held
+// together. Nothing is left in a thread-local, natives are `Send`, no `Rc` of theirs is held
 // elsewhere, and nothing is on loan between two runs.
 unsafe impl Send for Engine {}
 
@@ -87,6 +87,8 @@ impl Engine {
         };
         let mut engine = Self { state, shared, is_broken: false };
         engine.run(|stack| {
+            // SAFETY: this call is protected, its stack is empty, and the state outlives the store's use.
+            unsafe { stack.shared.store.open(stack.state) };
             stack.take_over_collection();
             for open in LIBRARIES {
                 stack.reserve(1);
@@ -126,10 +128,11 @@ impl Engine {
         let mut task: &mut dyn FnMut(&mut Stack) = &mut task;
         self.is_broken = true;
         // SAFETY: the state is idle, and `task` outlives the call. Any error value is dropped.
-        unsafe {
+        RUNNING.with(|running| unsafe {
+            let _running = Override::new(running, self.shared);
             ffi::lua_cpcall(self.state, enter, std::ptr::from_mut(&mut task).cast());
             ffi::lua_settop(self.state, 0);
-        }
+        });
         self.is_broken = false;
         result.ok_or_else(|| Failure::ordinary("the Lua VM failed outside any script"))
     }

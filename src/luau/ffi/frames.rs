@@ -82,6 +82,20 @@ impl Stack<'_> {
         Some((info.script?, info.first_line))
     }
 
+    /// How many arguments a function can see. `None` if it takes any number.
+    pub fn arity(&self, function: Slot) -> Option<u8> {
+        if self.type_of(function) != ffi::LUA_TFUNCTION {
+            return None;
+        }
+        // SAFETY: the struct is plain data, the level is a function's slot, and the option pushes nothing.
+        let info = unsafe {
+            let mut info: ffi::lua_Debug = std::mem::zeroed();
+            ffi::lua_getinfo(self.state, function - self.top - 1, c"a".as_ptr(), &mut info);
+            info
+        };
+        (info.isvararg == 0).then_some(info.nparams)
+    }
+
     /// Pushes a function's upvalue, counted from 1, and gives its name and slot.
     pub fn push_upvalue(&mut self, function: Slot, number: u8) -> Option<(String, Slot)> {
         self.definition(function)?;

@@ -20,7 +20,7 @@ impl Stack<'_> {
             state: std::ptr::from_mut(state).cast(),
             turn: turn.map_or(std::ptr::null_mut(), |turn| std::ptr::from_mut(turn).cast()),
         };
-        let _lent = Override::new(&self.shared.loan, Some(loan));
+        let _lent = Override::new(&self.shared.loan, &raw const loan);
         body(self)
     }
 
@@ -30,8 +30,10 @@ impl Stack<'_> {
         &mut self,
         body: impl FnOnce(&mut Self, &mut S, Option<&mut Turn>) -> R,
     ) -> Option<R> {
-        let loan = self.shared.loan.get().filter(|loan| loan.kind == TypeId::of::<S>())?;
-        let _taken = Override::new(&self.shared.loan, None);
+        // SAFETY: it is null, or points into a call of `lend` that has yet to return.
+        let loan =
+            unsafe { self.shared.loan.get().as_ref() }.filter(|loan| loan.kind == TypeId::of::<S>())?;
+        let _taken = Override::new(&self.shared.loan, std::ptr::null());
         // SAFETY: `lend` holds both exclusively until it returns, and they have just been taken, so
         // nobody else can borrow them. `body` must suit any lifetimes, so it cannot keep or swap them.
         let (state, turn) = unsafe { (&mut *loan.state.cast::<S>(), loan.turn.cast::<Turn>().as_mut()) };

@@ -23,6 +23,7 @@ mod loan;
 mod native;
 mod shared;
 mod stack;
+mod store;
 mod tables;
 mod watchdog;
 
@@ -30,5 +31,6 @@ pub(super) use bytecode::{Bytecode, SyntaxError};
 pub(super) use engine::Engine;
 pub(super) use native::Returned;
 pub(super) use shared::Override;
-pub(super) use stack::{Item, Kept, Peek, Slot, Stack};
+pub(super) use stack::{Item, Peek, Slot, Stack};
+pub(super) use store::Kept;
 pub(super) use tables::Cursor;

@@ -1,16 +1,14 @@
 use std::any::{Any, TypeId};
-use std::cell::{Cell, RefCell};
-use std::ffi::c_int;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use super::heap::Heap;
+use super::store::{Kept, Store};
 use crate::luau::births::Births;
 use crate::luau::meter::Meter;
 use crate::mind::{Failure, Origin};
 use crate::pack::Limits;
 
 /// What has been lent to natives, with its types and lifetimes rubbed out.
-#[derive(Clone, Copy)]
 pub(super) struct Loan {
     pub kind: TypeId,
     pub state: *mut (),
@@ -26,38 +24,50 @@ pub(super) struct ErrorSite {
     pub could_be_overflow: bool,
 }
 
-/// What callbacks can reach from a `lua_State`. It outlives the state.
+/// What callbacks need of their engine. It outlives the state.
 pub(super) struct Shared {
-    /// Tells this VM's references from another's.
-    pub id: u64,
+    pub store: Store,
     pub meter: Meter,
     pub heap: Heap,
     pub births: RefCell<Births>,
-    pub loan: Cell<Option<Loan>>,
+    /// Null when nothing is on loan.
+    pub loan: Cell<*const Loan>,
     /// Only ever added to, as Luau points at each.
     pub natives: RefCell<Vec<std::rc::Rc<dyn Any>>>,
     /// The last failure that a native raised, which knows its kind.
     pub raised: RefCell<Option<Failure>>,
     pub last_error: RefCell<ErrorSite>,
-    /// A reference to the table whose weak keys are the metatables that scripts have set.
-    pub metatables: Cell<c_int>,
+    /// The table whose weak keys are the metatables that scripts have set.
+    pub metatables: OnceCell<Kept>,
     /// Luau is in the middle of something that a collection would break.
     pub forbids_collection: Cell<bool>,
 }
 
+thread_local! {
+    /// That of the engine which is running on this thread. It is quicker to reach than through Luau.
+    pub(super) static RUNNING: Cell<*const Shared> = const { Cell::new(std::ptr::null()) };
+}
+
 impl Shared {
+    /// # Safety
+    /// It must be called from inside `Engine::run`, and the result must not outlive that call.
+    #[inline(always)]
+    pub unsafe fn running<'a>() -> &'a Self {
+        // SAFETY: `Engine::run` has set it, and puts it back before it returns.
+        unsafe { &*RUNNING.get() }
+    }
+
     pub fn new(limits: &Limits) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            store: Store::new(),
             meter: Meter::new(limits.clone()),
             heap: Heap::new(limits.script_memory),
             births: RefCell::default(),
-            loan: Cell::new(None),
+            loan: Cell::new(std::ptr::null()),
             natives: RefCell::default(),
             raised: RefCell::new(None),
             last_error: RefCell::default(),
-            metatables: Cell::new(0),
+            metatables: OnceCell::new(),
             forbids_collection: Cell::new(false),
         }
     }

@@ -6,20 +6,12 @@ use glam::Vec3;
 use mlua::ffi;
 
 use super::shared::Shared;
+use super::store::Kept;
 use crate::luau::meter::Meter;
 use crate::motion::is_sane;
 
 /// A place on the stack, counted from 1.
 pub(in crate::luau) type Slot = i32;
-
-/// A value that stays alive, in the VM's registry, until it is [released](Stack::release).
-#[derive(Debug)]
-pub(in crate::luau) struct Kept {
-    reference: c_int,
-    owner: u64,
-    /// See [`Stack::address`].
-    pub address: usize,
-}
 
 /// A value on its way in.
 #[derive(Clone, Copy)]
@@ -95,8 +87,8 @@ impl<'a> Stack<'a> {
     /// slots. No other `Stack` may be used until this one is done with.
     #[inline]
     pub(super) unsafe fn of(state: *mut ffi::lua_State, spare: c_int) -> Self {
-        // SAFETY: the caller vouches for the state, whose thread data is its `Shared`.
-        let (shared, top) = unsafe { (&*ffi::lua_getthreaddata(state).cast(), ffi::lua_gettop(state)) };
+        // SAFETY: the caller vouches for the state, which is only ever called into by `Engine::run`.
+        let (shared, top) = unsafe { (Shared::running(), ffi::lua_gettop(state)) };
         Self { state, shared, top, room: top + spare }
     }
 
@@ -154,15 +146,14 @@ impl<'a> Stack<'a> {
     pub fn push<'i>(&mut self, item: impl Into<Item<'i>>) -> Slot {
         let (item, state) = (item.into(), self.state);
         self.reserve(1);
-        // SAFETY: there is room, and each arm pushes one value. The registry may be read at any
-        // index, and a slot is copied only if it exists.
+        // SAFETY: there is room, and each arm pushes one value. A slot is copied only if it exists.
         unsafe {
             match item {
                 Item::Boolean(flag) => ffi::lua_pushboolean(state, flag.into()),
                 Item::Number(number) => ffi::lua_pushnumber(state, number),
                 Item::Vector(vector) => ffi::lua_pushvector(state, vector.x, vector.y, vector.z),
                 Item::Text(text) => ffi::lua_pushlstring_(state, text.as_ptr().cast(), text.len()),
-                Item::Kept(kept) => _ = ffi::lua_rawgeti_(state, ffi::LUA_REGISTRYINDEX, kept.reference),
+                Item::Kept(kept) => self.shared.store.push(kept, state),
                 Item::Copy(slot) if self.exists(slot) => ffi::lua_pushvalue(state, slot),
                 Item::Copy(_) | Item::Nil => ffi::lua_pushnil(state),
             }
@@ -224,7 +215,7 @@ impl<'a> Stack<'a> {
         !matches!(self.get(slot), Peek::Nil | Peek::Boolean(false))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, slot: Slot) -> Option<f64> {
         if let Peek::Number(number) = self.get(slot) { Some(number) } else { None }
     }
@@ -240,7 +231,11 @@ impl<'a> Stack<'a> {
 
     #[inline]
     pub fn vector(&self, slot: Slot) -> Option<Vec3> {
-        if let Peek::Vector(vector) = self.get(slot) { Some(vector) } else { None }
+        if !self.exists(slot) {
+            return None;
+        }
+        // SAFETY: the slot exists. Luau gives null, or a pointer to a vector's three floats.
+        unsafe { ffi::lua_tovector(self.state, slot).cast::<[f32; 3]>().as_ref() }.map(|&parts| parts.into())
     }
 
     #[inline]
@@ -261,26 +256,32 @@ impl<'a> Stack<'a> {
     }
 
     pub fn keep(&mut self, slot: Slot) -> Kept {
-        let copy = self.push(Item::Copy(slot));
-        // SAFETY: the slot exists.
-        let reference = unsafe { ffi::lua_ref(self.state, copy) };
-        let kept = Kept { reference, owner: self.shared.id, address: self.address(copy) };
-        self.pop();
-        kept
+        self.push(Item::Copy(slot));
+        self.pop_kept()
     }
 
     /// Pops the top value, and keeps it.
     pub fn pop_kept(&mut self) -> Kept {
-        let kept = self.keep(self.top);
-        self.pop();
+        if self.top == 0 {
+            self.push(Item::Nil);
+        }
+        let (address, is_table) = (self.address(self.top), self.is_table(self.top));
+        // SAFETY: the state is the store's VM's, and has a value on top, which is popped.
+        let kept = unsafe { self.shared.store.keep(self.state, address, is_table) };
+        let Some(kept) = kept else { self.raise_text("too many values are being kept") };
+        self.top -= 1;
         kept
     }
 
     pub fn release(&mut self, kept: Kept) {
-        if kept.owner == self.shared.id {
-            // SAFETY: the reference is this VM's, and a `Kept` cannot be copied, so it is freed once.
-            unsafe { ffi::lua_unref(self.state, kept.reference) };
-        }
+        self.shared.store.release(kept);
+    }
+
+    #[cold]
+    pub(super) fn raise_text(&mut self, message: &str) -> ! {
+        self.push(message);
+        // SAFETY: the error is on top, and the call is protected.
+        unsafe { ffi::lua_error(self.state) }
     }
 }
 

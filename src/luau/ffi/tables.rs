@@ -4,7 +4,8 @@ use std::ffi::{CStr, c_int};
 
 use mlua::ffi;
 
-use super::stack::{Item, Kept, Slot, Stack};
+use super::stack::{Item, Slot, Stack};
+use super::store::Kept;
 
 /// How far a walk over a table has got.
 #[derive(Default)]
@@ -20,9 +21,7 @@ impl Stack<'_> {
     #[inline]
     fn table(&mut self, slot: Slot) -> Slot {
         if !self.is_table(slot) {
-            self.push("expected a table");
-            // SAFETY: the error is on top, and the call is protected.
-            unsafe { ffi::lua_error(self.state) }
+            self.raise_text("expected a table");
         }
         slot
     }
@@ -107,16 +106,8 @@ impl Stack<'_> {
     #[inline]
     pub fn set_field<'i>(&mut self, table: Slot, key: &CStr, value: impl Into<Item<'i>>) {
         self.table(table);
-        // SAFETY: it is a table.
-        unsafe { self.set_field_of_table(table, key, value.into()) };
-    }
-
-    /// # Safety
-    /// The slot must hold a table.
-    #[inline(always)]
-    unsafe fn set_field_of_table(&mut self, table: Slot, key: &CStr, value: Item) {
         self.push(value);
-        // SAFETY: the caller vouches for the table, and the value on top is popped.
+        // SAFETY: it is a table, and the value on top is popped.
         unsafe { ffi::lua_rawsetfield(self.state, table, key.as_ptr()) };
         self.top -= 1;
     }
@@ -130,20 +121,38 @@ impl Stack<'_> {
         self.top -= 2;
     }
 
-    /// Sets fields of a table that is frozen to scripts.
+    /// Sets fields of a table that is frozen to scripts. Kept keys save looking their text up.
     #[inline(always)]
-    pub fn refill<'i>(&mut self, table: &Kept, fields: impl IntoIterator<Item = (&'i CStr, Item<'i>)>) {
+    pub fn refill<'i>(&mut self, table: &Kept, fields: impl IntoIterator<Item = (Item<'i>, Item<'i>)>) {
+        if !self.shared.store.holds_table(table) {
+            self.raise_text("expected a table");
+        }
         let table = self.push(table);
-        self.table(table);
-        // SAFETY: it is a table, and the iterator has no way to reach this stack.
+        // SAFETY: it is a table, and the iterator has no way to reach this stack. Each key and value
+        // that is pushed is popped.
         unsafe {
             ffi::lua_setreadonly(self.state, table, 0);
             for (key, value) in fields {
-                self.set_field_of_table(table, key, value);
+                self.push(key);
+                self.push(value);
+                ffi::lua_rawset(self.state, table);
+                self.top -= 2;
             }
             ffi::lua_setreadonly(self.state, table, 1);
         }
         self.pop();
+    }
+
+    #[inline]
+    pub fn push_list<'i>(&mut self, items: impl ExactSizeIterator<Item = &'i Kept>) -> Slot {
+        let list = self.push_table(items.len(), 0);
+        for (index, item) in items.enumerate() {
+            self.push(item);
+            // SAFETY: it is still a table, as the iterator cannot reach this stack. The item is popped.
+            unsafe { ffi::lua_rawseti_(self.state, list, position(index)) };
+            self.top -= 1;
+        }
+        list
     }
 
     pub fn is_frozen(&mut self, table: Slot) -> bool {

@@ -10,8 +10,8 @@ use crate::mind::{Failure, FailureKind, Limit};
 
 /// Luau calls this at each call, return and turn of a loop.
 pub(super) unsafe extern "C-unwind" fn interrupt(state: *mut ffi::lua_State, collector_state: c_int) {
-    // SAFETY: an engine's thread data is its `Shared`.
-    let meter = unsafe { &(*ffi::lua_getthreaddata(state).cast::<Shared>()).meter };
+    // SAFETY: Luau interrupts only scripts and collections, which happen inside `Engine::run`.
+    let meter = &unsafe { Shared::running() }.meter;
     if collector_state < 0 && meter.burn(meter.tick.get()) {
         // SAFETY: scripts run only inside protected calls, and any outer `Stack` is waiting on this one.
         unsafe { stop_if_past_a_limit(state) };
@@ -66,9 +66,8 @@ impl Stack<'_> {
         if failure.limit().is_some() {
             self.meter().trip(Failure { origin: self.origin(), ..failure.clone() });
         }
-        self.push(failure.message.as_str());
+        let message = failure.message.clone();
         self.shared.raised.replace(Some(failure));
-        // SAFETY: the error is on top, and the call is protected.
-        unsafe { ffi::lua_error(self.state) }
+        self.raise_text(&message)
     }
 }

@@ -1,7 +1,8 @@
 //! What reading any part of a definition needs.
 
 use super::fields::{Fields, param_value};
-use crate::luau::ffi::{Kept, Peek, Slot, Stack};
+use crate::luau::ffi::{Peek, Slot, Stack};
+use crate::luau::runner::KeptFunction;
 use crate::luau::source::{Sources, Writing};
 use crate::luau::vm_state::{Constructor, Loading};
 use crate::pack::{Diagnostic, Place};
@@ -14,7 +15,7 @@ pub(super) struct Reader<'a, 's> {
     /// What has been read so far.
     pub catalogue: Catalogue,
     /// By the numbers that they have been given.
-    pub functions: Vec<Kept>,
+    pub functions: Vec<KeptFunction>,
     /// In the brain being read.
     pub entries: usize,
 }
@@ -32,7 +33,7 @@ impl Reader<'_, '_> {
     pub fn function_at(&mut self, slot: Slot, mentioned_at: &Place) -> Function {
         let line = |(script, line): (String, usize)| Some(self.sources.get(&script)?.as_ref()?.line(line));
         let place = self.stack.definition(slot).and_then(line).unwrap_or_else(|| mentioned_at.clone());
-        self.functions.push(self.stack.keep(slot));
+        self.functions.push(KeptFunction::at(self.stack, slot));
         Function { code: Code::Script(self.functions.len() - 1), place: Some(place) }
     }
 

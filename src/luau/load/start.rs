@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::modules;
 use super::reader::Reader;
-use crate::luau::ffi::{Engine, Kept, Stack};
+use crate::luau::ffi::{Engine, Stack};
+use crate::luau::runner::KeptFunction;
 use crate::luau::source::Sources;
 use crate::luau::views::Views;
 use crate::luau::vm::Vm;
@@ -56,7 +57,7 @@ fn furnish(stack: &mut Stack, sources: &Arc<Sources>, host: &Host) -> Result<VmS
         sources: sources.clone(),
         modules: BTreeMap::new(),
         loading: Some(Loading::default()),
-        views: Views::new(templates),
+        views: Views::new(stack, templates),
         unknown_global: None,
         call_number: 0,
     })
@@ -83,7 +84,12 @@ fn run_scripts(stack: &mut Stack, state: &mut VmState) {
     }
 }
 
-fn read(stack: &mut Stack, state: &VmState, loading: &mut Loading, host: &Host) -> (Catalogue, Vec<Kept>) {
+fn read(
+    stack: &mut Stack,
+    state: &VmState,
+    loading: &mut Loading,
+    host: &Host,
+) -> (Catalogue, Vec<KeptFunction>) {
     let sources = &state.sources;
     let mut reader = Reader {
         stack,
