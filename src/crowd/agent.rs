@@ -41,7 +41,7 @@ pub struct Pose {
 }
 
 /// The path that an agent has been given.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum Course {
     /// One of the world's paths, which the host may replace.
     Named(Arc<str>),
@@ -58,10 +58,9 @@ impl Course {
 }
 
 /// All that an agent's scripts can change.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Mind {
     /// A behaviour in one of its states. Saves hold their names instead.
-    #[serde(skip)]
     pub role: u32,
     /// The state's `enter` has yet to run.
     pub entering: bool,
@@ -118,7 +117,7 @@ impl Mind {
 }
 
 /// What avoidance remembers of an agent.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Dodge {
     /// A radius that held enough neighbours last time.
     pub reach: f32,
@@ -128,22 +127,18 @@ pub(crate) struct Dodge {
     pub remaining: f32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Agent {
     pub id: AgentId,
     pub position: Vec3,
     pub velocity: Vec3,
     pub heading: Vec3,
     /// From its behaviour, with its own variation.
-    #[serde(skip)]
     pub vehicle: Vehicle,
-    #[serde(skip)]
     pub behaviour: u32,
     /// If not, the host moves it.
-    #[serde(skip)]
     pub scripted: bool,
     /// Despawned, and waiting to be swept up.
-    #[serde(skip)]
     pub gone: bool,
     /// It may overlap an obstacle, as it did not get here by moving.
     pub placed: bool,
@@ -203,11 +198,10 @@ impl Agent {
 }
 
 /// Every agent, in order of id.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Agents {
     pub all: Vec<Agent>,
     pub next_id: u64,
-    #[serde(skip)]
     gone: usize,
 }
 

@@ -41,7 +41,7 @@ pub(crate) struct Throng<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct Avoider {
     hits: Hits,
-    /// Squared distance in the high half, rank in the low.
+    /// Squared distance in the high half, index in the low, which unlike rank settles a tie alike on any grid.
     nearest: Vec<u64>,
     parts: Vec<Part>,
     limits: HalfPlanes,
@@ -137,7 +137,7 @@ impl Avoider {
             + horizon * (max_speed + throng.fastest).min(1.5 * max_speed.max(throng.fastest));
         let mut reach = agent.dodge.reach.max(me.radius).max(range / 64.0).min(range);
         loop {
-            senses.neighbours(rank, reach, None, &mut self.hits);
+            senses.neighbours_in_any_order(rank, reach, None, &mut self.hits);
             if self.hits.ranks().len() >= NEIGHBOURS || reach >= range {
                 break;
             }
@@ -145,7 +145,7 @@ impl Avoider {
         }
         let order = |&other: &u32| {
             u64::from(senses.grid.position(other).distance_squared(me.position).to_bits()) << 32
-                | u64::from(other)
+                | u64::from(senses.grid.order()[other as usize])
         };
         self.nearest.clear();
         self.nearest.extend(self.hits.ranks().iter().map(order));
@@ -155,7 +155,7 @@ impl Avoider {
         }
         self.nearest.sort_unstable();
         self.nearest.truncate(NEIGHBOURS);
-        let others = self.nearest.iter().map(|&key| senses.body(key as u32));
+        let others = self.nearest.iter().map(|&key| body_of(senses, key));
         self.limits
             .planes
             .extend(others.clone().map_while(|other| own_half(me, other, throng, max_speed)).flatten());
@@ -170,7 +170,7 @@ impl Avoider {
 
     /// Whether it is another body, and not just a wall, that holds the agent up.
     fn is_hemmed_in(&self, throng: &Throng, agent: &Agent, wished: Vec2) -> bool {
-        self.nearest.iter().map(|&key| throng.senses.body(key as u32)).any(|other| {
+        self.nearest.iter().map(|&key| body_of(throng.senses, key)).any(|other| {
             let offset = (other.position - agent.position).truncate();
             offset.dot(wished) > 0.0 && offset.length() < 1.5 * (other.radius + agent.vehicle.radius)
         })
@@ -205,6 +205,10 @@ fn own_half(me: &Body, other: &Body, throng: &Throng, max_speed: f32) -> Option<
     let gap = (offset.length() - me.radius - other.radius).max(0.0);
     let normal = offset.truncate().try_normalize().filter(|_| gap < step);
     Some(normal.map(|normal| HalfPlane { normal, least: -gap / (2.0 * throng.dt) }))
+}
+
+fn body_of(senses: &Senses, key: u64) -> &Body {
+    senses.body(senses.grid.rank_of(key as u32 as usize))
 }
 
 fn turned(vector: Vec2, angle: f32) -> Vec2 {

@@ -20,6 +20,6 @@ pub use id::AgentId;
 pub(crate) use movement::Mover;
 pub(crate) use progress::Progress;
 pub(crate) use random::Random;
-pub(crate) use record::{Record, Scope};
+pub(crate) use record::{Record, Scope, Slot};
 pub(crate) use senses::{Body, Flock, Radii, Senses, Tag};
 pub use value::Value;

@@ -1,5 +1,4 @@
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 /// Seconds of getting nowhere that make a stall.
 const PATIENCE: f32 = 1.5;
@@ -9,12 +8,13 @@ const LEAST_SHARE: f32 = 0.2;
 const WINDOW: f32 = 0.5;
 
 /// Notices an agent that wants to move and does not.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Progress {
     /// Where the current window began.
     pub anchor: Vec3,
-    wished: f32,
-    elapsed: f32,
+    /// Metres that it has wished to cover in that window, and its seconds so far.
+    pub wished: f32,
+    pub elapsed: f32,
     pub stalled_for: f32,
 }
 

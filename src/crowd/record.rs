@@ -1,11 +1,10 @@
-use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::Value;
 
 /// Whose keys these are: an agent's `memory`, or one entry's `own`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Scope(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Scope(pub u32);
 
 impl Scope {
     pub const MEMORY: Self = Self(0);
@@ -16,15 +15,15 @@ impl Scope {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Slot {
-    scope: Scope,
-    key: SmolStr,
-    value: Value,
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Slot {
+    pub scope: Scope,
+    pub key: SmolStr,
+    pub value: Value,
 }
 
 /// Named values. Most agents have a handful, so one list, in order of key, holds every scope.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Record(Vec<Slot>);
 
 impl Clone for Record {
@@ -38,6 +37,14 @@ impl Clone for Record {
 }
 
 impl Record {
+    pub fn from_slots(slots: Vec<Slot>) -> Self {
+        Self(slots)
+    }
+
+    pub fn slots(&self) -> &[Slot] {
+        &self.0
+    }
+
     fn find(&self, scope: Scope, key: &[u8]) -> Option<usize> {
         self.0.iter().position(|slot| slot.scope == scope && slot.key.as_bytes() == key)
     }

@@ -105,9 +105,24 @@ impl Senses {
         tag.is_none_or(|tag| self.few(tag).is_none())
     }
 
-    /// Finds the others within `radius` of the agent at `rank`. Returns a count of the work done.
+    /// Finds the others within `radius` of the agent at `rank`, in order of id. The grid's own order
+    /// would let a far-off agent, by changing the size of the cells, change how sums here round.
+    /// Returns a count of the work done.
     #[inline]
     pub fn neighbours(&self, rank: u32, radius: f32, tag: Option<&Tag>, hits: &mut Hits) -> usize {
+        let work = self.neighbours_in_any_order(rank, radius, tag, hits);
+        self.grid.sort_by_index(hits);
+        work + hits.ranks().len() / 2
+    }
+
+    #[inline]
+    pub fn neighbours_in_any_order(
+        &self,
+        rank: u32,
+        radius: f32,
+        tag: Option<&Tag>,
+        hits: &mut Hits,
+    ) -> usize {
         let centre = self.body(rank).position;
         let Some(tag) = tag else { return self.grid.within(centre, radius, rank, hits) };
         if let Some(members) = self.few(tag) {
@@ -132,7 +147,7 @@ impl Senses {
         let mut reach = if self.uses_grid(tag) { radius.min(self.cell / 2.0) } else { radius };
         let mut work = 0;
         loop {
-            work += self.neighbours(rank, reach, tag, hits) + hits.ranks().len() / 4;
+            work += self.neighbours_in_any_order(rank, reach, tag, hits) + hits.ranks().len() / 4;
             let order = |&other: &u32| {
                 let body = self.body(other);
                 (body.position.distance_squared(centre).to_bits(), body.id)
@@ -153,7 +168,7 @@ impl Senses {
         let edge_of_view = if all_round { -2.0 } else { libm::cosf(fov.max(0.0) / 2.0) };
         let fade = 1.0 / radius.max(1e-20);
         let mut sum = Flock::default();
-        // Sum in grid order: float addition is not associative, and replays must match.
+        // Sum in the order given: float addition is not associative, and replays must match.
         for &other in others {
             let other = self.body(other);
             let offset = other.position - me.position;

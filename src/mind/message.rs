@@ -1,10 +1,8 @@
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::crowd::{AgentId, Value};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Message {
     pub to: AgentId,
     /// `None` is the game.

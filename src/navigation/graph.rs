@@ -15,7 +15,7 @@ use super::ground::Patch;
 use crate::space::{Piece, Terrain};
 
 /// A cell, and a place's number in it. Unlike an index, it does not depend on earlier searches.
-pub(super) type Key = (i32, i32, u32);
+pub(crate) type Key = (i32, i32, u32);
 
 #[derive(Debug)]
 pub(super) struct Place {

@@ -10,4 +10,5 @@ mod route;
 mod search;
 
 pub(crate) use planner::{Planner, RouteRequest, SavedPlanner};
-pub(crate) use route::{Directions, Plan, Route, Traveller, directions};
+pub(crate) use route::{Corner, Directions, Plan, Route, Traveller, directions};
+pub(crate) use search::Job;

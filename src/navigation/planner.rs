@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 
 use super::graph::{Graph, Key};
 use super::route::Plan;
@@ -45,11 +44,11 @@ pub(crate) struct Planner {
     setbacks: u32,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct SavedPlanner {
-    explored: Vec<(f32, Vec<Key>)>,
-    job: Option<Job>,
-    setbacks: u32,
+    pub explored: Vec<(f32, Vec<Key>)>,
+    pub job: Option<Job>,
+    pub setbacks: u32,
 }
 
 fn graph_for<'a>(graphs: &'a mut BTreeMap<u32, Graph>, terrain: &Terrain, radius: f32) -> &'a mut Graph {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glam::{DVec2, Vec2, Vec3};
-use serde::{Deserialize, Serialize};
 
 use super::ground::{comfort, is_clear, sphere_gap};
 use crate::space::{Space, Terrain};
@@ -15,14 +14,14 @@ const REST: f64 = 0.25;
 /// Seconds between replans for an agent that stays stalled.
 const STALLED_REST: f64 = 2.0;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Corner {
     pub point: Vec2,
     /// The distance from here to the end.
-    left: f32,
+    pub left: f32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum Plan {
     Unknown,
     Unreachable,
@@ -44,7 +43,7 @@ impl Plan {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Route {
     pub goal: Vec2,
     /// The step since which it has been waiting for the planner. The old plan serves meanwhile.

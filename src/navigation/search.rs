@@ -8,7 +8,6 @@ use std::collections::BinaryHeap;
 
 use glam::{DVec2, Vec2};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::graph::{Graph, Key};
 use super::ground::{comfort, is_clear};
@@ -20,8 +19,8 @@ const CAST: usize = 8;
 const GOAL: u32 = u32::MAX;
 
 /// What a search is for, and how far it has got. That is enough to run it again to that point.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Job {
+#[derive(Clone, Debug)]
+pub(crate) struct Job {
     pub goal: Vec2,
     pub radius: f32,
     /// Who asked, and from where.

@@ -44,10 +44,9 @@ impl Simulation {
         Ok(self.state.terrain.space.admit(vector))
     }
 
-    pub(super) fn behaviour_named(&self, name: &str) -> Result<u32, Error> {
-        let unknown =
-            || Error::NoSuchBehaviour { name: name.into(), hint: suggestion(name, self.behaviours()) };
-        self.minds.program.behaviour_named(name).ok_or_else(unknown)
+    fn behaviour_named(&self, name: &str) -> Result<u32, Error> {
+        let program = &self.minds.program;
+        program.behaviour_named(name).ok_or_else(|| Error::no_such_behaviour(name, program))
     }
 
     /// The names that can be spawned, in order.

@@ -1,5 +1,6 @@
 use crate::crowd::AgentId;
-use crate::pack::Diagnostics;
+use crate::pack::{Diagnostics, suggestion};
+use crate::program::Program;
 use crate::space::ObstacleId;
 
 /// The agent has been despawned, or never existed.
@@ -40,6 +41,11 @@ pub enum Error {
 }
 
 impl Error {
+    pub(super) fn no_such_behaviour(name: &str, program: &Program) -> Self {
+        let hint = suggestion(name, program.behaviours.iter().map(|behaviour| &behaviour.name));
+        Self::NoSuchBehaviour { name: name.into(), hint }
+    }
+
     pub(super) fn invalid(reason: impl Into<String>) -> Self {
         Self::Invalid(reason.into())
     }

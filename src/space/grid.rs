@@ -31,7 +31,7 @@ pub(crate) struct Grid {
     points: Vec<Vec3>,
 }
 
-/// The ranks that a query found, ascending.
+/// The ranks that a query found.
 #[derive(Debug, Default)]
 pub(crate) struct Hits {
     ranks: Vec<u32>,
@@ -47,7 +47,6 @@ impl Hits {
     pub fn choose(&mut self, ranks: impl Iterator<Item = u32>) {
         self.ranks.clear();
         self.ranks.extend(ranks);
-        self.ranks.sort_unstable();
         self.count = self.ranks.len();
     }
 
@@ -167,6 +166,38 @@ impl Grid {
     /// Indices by rank.
     pub fn order(&self) -> &[u32] {
         &self.order
+    }
+
+    /// Puts `hits` in order of index, which unlike rank does not depend on the size of the cells.
+    #[inline]
+    pub fn sort_by_index(&self, hits: &mut Hits) {
+        let found = &mut hits.ranks[..hits.count];
+        match found.len().div_ceil(LANES) {
+            0 => {}
+            1 => self.sort_few::<LANES>(found),
+            2 => self.sort_few::<{ 2 * LANES }>(found),
+            3 | 4 => self.sort_few::<{ 4 * LANES }>(found),
+            5..=8 => self.sort_few::<{ 8 * LANES }>(found),
+            _ => found.sort_by_key(|&rank| self.order[rank as usize]),
+        }
+    }
+
+    /// Each goes after as many as have a lower index. Counting them has no branch to guess wrong.
+    #[inline]
+    fn sort_few<const MOST: usize>(&self, found: &mut [u32]) {
+        let (mut indices, mut ranks, mut places) = ([0; MOST], [0; MOST], [0u32; MOST]);
+        for ((index, copy), &rank) in indices.iter_mut().zip(&mut ranks).zip(&*found) {
+            *index = self.order[rank as usize] as i32;
+            *copy = rank;
+        }
+        for &other in &indices[..found.len()] {
+            for (place, &index) in places.iter_mut().zip(&indices) {
+                *place += u32::from(other < index);
+            }
+        }
+        for (&place, &rank) in places.iter().zip(&ranks).take(found.len()) {
+            found[place as usize] = rank;
+        }
     }
 
     pub fn rank_of(&self, index: usize) -> u32 {

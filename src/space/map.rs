@@ -8,7 +8,7 @@ use super::Obstacle;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Map {
     pub(crate) columns: usize,
-    blocked: Vec<bool>,
+    pub(crate) blocked: Vec<bool>,
 }
 
 impl Map {

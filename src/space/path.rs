@@ -13,7 +13,7 @@ pub struct Path {
     pub(crate) points: Vec<Vec3>,
     pub(crate) looped: bool,
     pub(crate) radius: f32,
-    smooth: bool,
+    pub(crate) smooth: bool,
 }
 
 impl Path {
@@ -51,9 +51,7 @@ impl Path {
 }
 
 /// A [`Path`] laid out as straight pieces and measured. `s` is a distance along it.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Path", into = "Path")]
-#[derive(Clone)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Track {
     pub path: Path,
     /// Tells this path from one that replaces it. Exact as a Lua number.
@@ -61,12 +59,6 @@ pub(crate) struct Track {
     /// Never empty, and no two in a row are equal. A loop ends with its first point.
     pub corners: Vec<Vec3>,
     distances: Vec<f64>,
-}
-
-impl From<Track> for Path {
-    fn from(track: Track) -> Self {
-        track.path
-    }
 }
 
 impl TryFrom<Path> for Track {

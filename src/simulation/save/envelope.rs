@@ -1,0 +1,54 @@
+//! A save's bytes: `MAGIC`, a 32-bit format number, a 64-bit XXH3 of the rest (both little-endian),
+//! and that format's `Save` in postcard.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{v1, v2};
+use crate::simulation::Error;
+
+const MAGIC: &[u8] = b"moonsteer save\n";
+const FORMAT: u32 = 2;
+const HEADER: usize = MAGIC.len() + 4 + 8;
+
+pub(super) fn damaged(reason: impl std::fmt::Display) -> Error {
+    Error::BadSave(format!("the save is damaged: {reason}"))
+}
+
+/// The bytes, and their checksum.
+pub(super) fn seal(save: &v2::Save) -> (Vec<u8>, u64) {
+    let mut header = [MAGIC, &FORMAT.to_le_bytes(), &[0; 8]].concat();
+    header.reserve(save.agents.len() * 128);
+    // Writing to a vector cannot fail, and `open` refuses a save that is empty.
+    let mut bytes = postcard::to_extend(save, header).unwrap_or_else(|_| vec![0; HEADER]);
+    let checksum = xxh3_64(&bytes[HEADER..]);
+    bytes[HEADER - 8..HEADER].copy_from_slice(&checksum.to_le_bytes());
+    (bytes, checksum)
+}
+
+/// Reads a save of any format, and upgrades it to the newest.
+pub(super) fn open(bytes: &[u8]) -> Result<v2::Save, Error> {
+    let refuse = |reason: &str| Error::BadSave(reason.into());
+    if !bytes.starts_with(&MAGIC[..MAGIC.len().min(bytes.len())]) {
+        return Err(refuse("this is not a moonsteer save"));
+    }
+    let (format, checksum, body) = split(bytes).ok_or_else(|| refuse("the save is cut off"))?;
+    if format > FORMAT {
+        return Err(refuse(&format!(
+            "the save is from a newer moonsteer: its format is {format}, and this one reads up to {FORMAT}"
+        )));
+    }
+    if format == 0 || checksum != xxh3_64(body) {
+        return Err(refuse("the save is damaged or cut off: its checksum does not match"));
+    }
+    match format {
+        1 => postcard::from_bytes::<v1::Save>(body).map(v2::Save::from),
+        _ => postcard::from_bytes(body),
+    }
+    .map_err(damaged)
+}
+
+fn split(bytes: &[u8]) -> Option<(u32, u64, &[u8])> {
+    let (format, rest) = bytes.get(MAGIC.len()..)?.split_first_chunk()?;
+    let (checksum, body) = rest.split_first_chunk()?;
+    Some((u32::from_le_bytes(*format), u64::from_le_bytes(*checksum), body))
+}

@@ -1,0 +1,59 @@
+use std::collections::HashSet;
+
+use super::capture::capture;
+use super::envelope::{open, seal};
+use super::restore::restore;
+use crate::pack::write_whole;
+use crate::simulation::{Error, Simulation};
+
+impl Simulation {
+    /// A fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
+    pub fn hash(&self) -> u64 {
+        let (_, checksum) = seal(&capture(&self.state, &self.minds));
+        checksum
+    }
+
+    /// The whole state: agents, memory, messages, routes, obstacles and all. Packs are not in it.
+    pub fn save(&self) -> Vec<u8> {
+        let (bytes, _) = seal(&capture(&self.state, &self.minds));
+        bytes
+    }
+
+    /// Writes a [`save`](Self::save) to a file. A crash meanwhile leaves the old file whole. A link
+    /// is followed, and not replaced.
+    pub fn save_to(&self, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
+        Ok(write_whole(path.as_ref(), &self.save())?)
+    }
+
+    /// Replaces the whole state with a save's, its seed and step length too. If the packs have
+    /// changed since, agents carry over as they do in a reload. On an error nothing changes.
+    pub fn load(&mut self, save: &[u8]) -> Result<(), Error> {
+        let mut save = open(save)?;
+        let switched_off = save.switched_off.take().filter(|off| off.fingerprint == self.minds.fingerprint);
+        self.state = restore(save, &self.minds.program, &self.loader.limits)?;
+        let switched_off: HashSet<_> = switched_off.into_iter().flat_map(|off| off.sites).collect();
+        self.minds.switched_off =
+            self.minds.program.sites.iter().map(|site| switched_off.contains(&site.key)).collect();
+        self.scratch.is_routing = true;
+        self.explanation = None;
+        self.owed = None;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The files are never regenerated: they stand for the saves that users have.
+    #[test]
+    fn nothing_in_a_save_of_any_format_is_lost_by_loading_it() {
+        let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+        for (format, pack) in [(1, "busy")] {
+            let bytes = std::fs::read(format!("{fixtures}/format-{format}.save")).unwrap();
+            let mut sim = Simulation::builder().pack(format!("{fixtures}/{pack}")).build().unwrap();
+            sim.load(&bytes).unwrap();
+            assert!(sim.save() == seal(&open(&bytes).unwrap()).0, "format {format}");
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Saves, and the hash, which is of the same bytes.
+//!
+//! Postcard stores no names, so each format has structs of its own, in a module that never changes
+//! once it is released. `capture` and `restore` go between the newest and the simulation, and an
+//! older save is first upgraded, one format at a time.
+
+mod capture;
+mod envelope;
+mod methods;
+mod restore;
+mod v1;
+mod v2;
