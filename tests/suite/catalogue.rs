@@ -150,6 +150,26 @@ fn each_recipe_with_a_target_ends_where_it_should() {
     );
 }
 
+/// The sideways speed that a recipe first has, with a target 6 m ahead that crosses northwards.
+fn first_sideways_speed(recipe: &str) -> f32 {
+    let (mut sim, id) =
+        lone(behaviour(&format!(r#"(script: "{recipe}", vehicle: (max_force: 1e4, response_time: 0))"#)));
+    let target = sim.spawn("decoy_wolf", Vec3::ZERO).unwrap();
+    sim.set_motion(target, at(6.0, 0.0), at(0.0, 3.0)).unwrap();
+    sim.set_target(id, target).unwrap();
+    sim.step();
+    sim.agent(id).unwrap().velocity().y
+}
+
+#[test]
+fn pursue_and_evade_allow_for_where_the_target_is_going_and_seek_and_flee_do_not() {
+    assert_eq!([first_sideways_speed("seek"), first_sideways_speed("flee")], [0.0, 0.0]);
+    // It aims a second ahead, at (6, 3).
+    assert!((first_sideways_speed("pursue") - 4.0 * at(6.0, 3.0).normalize().y).abs() < 1e-3);
+    // It looks ahead for half the time that the two could take to meet, 3/7 s.
+    assert!((first_sideways_speed("evade") + 4.0 * at(6.0, 9.0 / 7.0).normalize().y).abs() < 1e-3);
+}
+
 #[test]
 fn hide_stands_close_behind_a_long_wall() {
     let wall = Obstacle::Wall { from: at(3.0, -30.0), to: at(3.0, 30.0) };

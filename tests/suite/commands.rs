@@ -42,6 +42,64 @@ fn check_finds_what_would_be_lost_without_a_word() {
 }
 
 #[test]
+fn an_entry_is_said_never_to_run_because_of_what_comes_first_and_not_its_name() {
+    for (body, never_abstains) in [
+        ("if target then return me.velocity end", false),
+        ("return target and target.velocity", false),
+        ("return me.heading * 2, 0.01", false),
+        ("if target then return nil end return me.velocity", false),
+        ("\nlocal function f() return nil end\nif f() then return vec(0, 0) end return me.heading * 2", true),
+    ] {
+        for name in ["wander", "mine"] {
+            let folder = Folder::with(&[
+                (
+                    &format!("scripts/recipes/{name}.lua"),
+                    &format!("return recipe {{ desire = function(me, _, target) {body} end }}"),
+                ),
+                (
+                    "scripts/brains/it.lua",
+                    &format!("return brain {{ steer = priority {{ '{name}', 'seek' }} }}"),
+                ),
+            ]);
+            assert_eq!(
+                folder.moonsteer("check").err.contains("`seek` can never run"),
+                never_abstains,
+                "{name}: {body}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_message_that_no_brain_handles_is_a_warning() {
+    let folder = Folder::with(&[
+        (
+            "scripts/brains/it.lua",
+            "local name = 'pok' .. 'ee'\nreturn brain { on = { hit = print, poke = print }, think = function(me)
+              if me.id < 0 then me:send(me, 'hitt') end me:send(me, 'hit') me:send(me, name) end }",
+        ),
+        ("scenes/it.ron", "(agents: [(name: \"a\", behaviour: \"deer\")],\ntimeline: [(at: 0, action: Send(\"a\", \"alram\"))])"),
+    ]);
+    let ran = folder.moonsteer("check");
+    assert_eq!((ran.code, &*ran.out), (0, ".: 0 errors, 3 warnings\n"), "{}", ran.err);
+    for expected in ["it.lua:3", "did you mean `hit`?", "`pokee`", "it.ron:2", "did you mean `alarm`?"] {
+        assert!(ran.err.contains(expected), "{expected}: {}", ran.err);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn many_threads_fit_in_a_small_address_space() {
+    let script = format!(
+        "ulimit -v 3000000 && {} run meadow --steps 5 --threads 256 --json",
+        env!("CARGO_BIN_EXE_moonsteer")
+    );
+    let output = std::process::Command::new("sh").args(["-c", &script]).output().unwrap();
+    let hash = Folder::with(&[]).moonsteer("run meadow --steps 5 --json").hash();
+    assert!(String::from_utf8_lossy(&output.stdout).contains(&hash), "{output:?}");
+}
+
+#[test]
 fn a_timeline_cannot_aim_at_an_agent_that_it_has_despawned() {
     let scene = r#"(agents: [(name: "a", behaviour: "seeker"), (name: "b", behaviour: "seeker")],
         timeline: [(at: 1, action: Despawn("a")), (at: 2, action: SetTarget("b", Agent("a")))])"#;

@@ -61,6 +61,42 @@ fn threads_change_nothing_and_the_seed_changes_everything() {
     assert!(hashes[0] == hashes[1] && hashes[0] == hashes[2] && hashes[0] != hashes[3], "{hashes:?}");
 }
 
+/// Integration is shared out 2,048 agents at a time, and only once there are four such jobs.
+#[test]
+fn a_crowd_large_enough_to_be_moved_on_several_threads_moves_alike() {
+    let outcome = |threads| {
+        let bounds = moonsteer::Bounds::new(at(-1.0, -1.0), at(150.0, 150.0), moonsteer::Edge::Solid);
+        let pushy = brain("return brain { steer = function() return vec(3, 0) end }").dt(0.25);
+        let mut sim = pushy.bounds(bounds).threads(threads).build().unwrap();
+        sim.add_obstacle(moonsteer::Obstacle::Wall { from: at(30.0, -1.0), to: at(30.0, 150.0) }).unwrap();
+        (0..10_000u16)
+            .for_each(|n| _ = sim.spawn("it", at(f32::from(n % 100), f32::from(n / 100)) * 1.45).unwrap());
+        let events = run(&mut sim, 5.0);
+        (events, sim.hash(), sim.telemetry().corrections)
+    };
+    let one = outcome(1);
+    assert!(one.0.len() > 50 && one.2 > 500, "{} stalls, {} corrections", one.0.len(), one.2);
+    assert!(one == outcome(5));
+}
+
+#[test]
+fn an_agent_far_from_a_flock_changes_none_of_its_bits() {
+    let flock = |strangers: &[(&str, u8)]| {
+        let mut sim = pack(&[("behaviours/shy.ron", r#"(script: "separation", params: { "radius": 0.3 })"#)])
+            .build()
+            .unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
+        (0..150).for_each(|_| _ = sim.spawn("boid", at(random.f32(), random.f32()) * 25.0).unwrap());
+        for &(behaviour, count) in strangers {
+            (0..count).for_each(|n| _ = sim.spawn(behaviour, at(9000.0 + f32::from(n), 0.0)).unwrap());
+        }
+        run(&mut sim, 1.0);
+        sim.agents().take(150).map(|agent| agent.position()).collect::<Vec<_>>()
+    };
+    let alone = flock(&[]);
+    assert!([("boid", 1), ("shy", 1), ("shy", 250)].iter().all(|&strangers| flock(&[strangers]) == alone));
+}
+
 #[test]
 fn a_script_that_passes_a_limit_is_dropped_alike_on_any_threads() {
     let outcome = |threads| {

@@ -86,6 +86,26 @@ fn a_rust_function_answers_scripts_and_its_error_is_theirs() {
 }
 
 #[test]
+fn a_panic_in_the_games_code_is_an_error_of_that_call_and_leaves_the_vm_sound() {
+    let source = "return brain { steer = blend { 'fragile', 'cruise',
+        function(me) if world.time < 20 then host.first() end me.memory.first = host.first(7) end } }";
+    // `resume_unwind` does not print, which 2,400 panics would.
+    let panic = || -> ! { std::panic::resume_unwind(Box::new("no arguments")) };
+    let (mut sim, id) = lone(
+        brain(source)
+            .function("first", move |values| Ok(Some(values.first().cloned().unwrap_or_else(|| panic()))))
+            .recipe("fragile", &[], move |_| panic()),
+    );
+    let events: Vec<_> = (0..1210).flat_map(|_| step(&mut sim)).collect();
+    let messages: Vec<_> = faults(&events).iter().map(|fault| fault.message()).collect();
+    assert_eq!(
+        messages,
+        ["`fragile` failed: it panicked: no arguments", "`host.first` failed: it panicked: no arguments"]
+    );
+    assert!(number(&sim, id, "first") == 7.0 && speed(&sim, id) > 3.9);
+}
+
+#[test]
 fn set_behaviour_keeps_what_the_new_brain_can_use() {
     let mut sim = Simulation::builder().build().unwrap();
     let (id, _) = (sim.spawn("deer", Vec3::ZERO).unwrap(), sim.spawn("decoy_wolf", Vec3::X).unwrap());

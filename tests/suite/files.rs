@@ -35,9 +35,16 @@ fn hash_after(change: impl Fn(&str, &str) -> (String, String)) -> String {
 #[test]
 fn the_ways_that_editors_save_change_nothing() {
     let clean = hash_after(|name, text| (name.into(), text.into()));
-    let rewrites: [fn(&str) -> String; 9] = [
+    let rewrites: [fn(&str) -> String; 11] = [
         |text| format!("\u{feff}{text}"),
         |text| text.replace('\n', "\r\n"),
+        |text| text.replace('\n', "\r"),
+        |text| {
+            text.replace("3.0", "0x3")
+                .replace("0.5 }", "0.5f32 }")
+                .replace("30", "30u8")
+                .replace("(1.0, 1.0)", "Vec2(1_i8, 1f64)")
+        },
         |text| text.trim_end().into(),
         |text| text.replace("  ", "\t"),
         |text| text.replace('\n', " \n\n"),
@@ -59,6 +66,92 @@ fn the_ways_that_editors_save_change_nothing() {
         hash_after(|name, text| (name.replace(".ron", ".RON").replace(".lua", ".LUA"), text.into())),
         clean
     );
+    let capitalised = |name: &str| {
+        name.replace("scr", "Scr").replace("beh", "BEH").replace("bra", "Bra").replace("sce", "Sce")
+    };
+    assert_eq!(hash_after(|name, text| (capitalised(name), text.into())), clean);
+}
+
+#[test]
+fn a_file_in_the_wrong_folder_is_pointed_out() {
+    let recipe = "return recipe { desire = function() end }";
+    for (file, text, advice) in [
+        ("scripts/seek.lua", recipe, "move it to `scripts/recipes/`"),
+        ("scripts/recipe/seek.lua", recipe, "move it to `scripts/recipes/`"),
+        ("scripts/lib/deer.lua", "return brain {}", "move it to `scripts/brains/`"),
+        ("recipes/seek.lua", recipe, "scripts go in"),
+        ("behaviours/seek.lua", recipe, "scripts go in"),
+        ("seek.lua", recipe, "scripts go in"),
+        ("scripts/deer.ron", "()", "go in `behaviours/`"),
+        ("behaviour/deer.ron", "()", "go in `behaviours/`"),
+    ] {
+        let folder = Folder::with(&[(file, text), ("scenes/it.ron", "(steps: 1)")]);
+        for ran in ["check", "run it"].map(|command| folder.moonsteer(command)) {
+            assert!(
+                ran.code == 0 && ran.err.contains(file) && ran.err.contains(advice),
+                "{file}: {}",
+                ran.err
+            );
+        }
+    }
+    let needed = Folder::with(&[("scripts/mine.lua", recipe), ("behaviours/it.ron", r#"(script: "mine")"#)])
+        .moonsteer("list");
+    assert!(needed.code == 1 && needed.err.contains("wrong folder"), "{}", needed.err);
+    let shared = [
+        ("scripts/lib/base.lua", recipe),
+        ("scripts/recipes/mine.lua", "return require('lib.base')"),
+        ("types/api.lua", ""),
+    ];
+    assert_eq!(Folder::with(&shared).moonsteer("check").err, "");
+}
+
+#[test]
+fn a_param_or_a_var_may_be_any_number_or_vector_that_ron_allows() {
+    let brain = "return brain { params = { n = 0, v = vec(0, 0) }, think = function(me, p)
+        me:emit('seen', { p.n, p.v, world.vars.n, world.vars.v }) end }";
+    let folder = Folder::with(&[
+        ("scripts/brains/it.lua", brain),
+        ("behaviours/it.ron", r#"(script: "it", params: { "n": 0x10, "v": Vec3(1, 2, 3) })"#),
+        (
+            "scenes/it.ron",
+            r#"(steps: 1, vars: { "n": 0.1f32, "v": Vec3(0b1, -2i8, 1e12) }, agents: [(behaviour: "it", position: (-1e12, 1e12))])"#,
+        ),
+    ]);
+    let seen = |options| {
+        folder.moonsteer(&format!("run it --trace - {options}")).json()[1]["events"][0]["value"].to_string()
+    };
+    assert_eq!(seen(""), "[16,[1.0,2.0,3.0],0.1,[1.0,-2.0,999999995904.0]]");
+    assert!(seen("--set it.params.v=Vec3(4,5,6)").starts_with("[16,[4.0,5.0,6.0]"));
+}
+
+#[test]
+fn a_brain_may_have_as_many_entries_as_the_limit_says() {
+    let with = |count| {
+        let entries = format!("for n = 1, {count} do table.insert(all, {{ 'seek', name = 'n' .. n }}) end");
+        brain(&format!("local all = {{}} {entries} return brain {{ start = 'a', states = {{ a = {{ steer = blend(all) }}, b = {{ steer = 'flee' }} }} }}")).build()
+    };
+    assert!(with(4095).is_ok());
+    assert!(with(4096).unwrap_err().to_string().contains("over the limit of 4096 entries"));
+}
+
+#[test]
+fn a_mistake_is_placed_where_it_is_written_and_not_where_its_word_first_appears() {
+    for (source, place) in [
+        (
+            "local note = 'stear = 1' -- stear\nreturn brain { params = { stear = 1 },\n  stear = 'seek' }",
+            ":3:3",
+        ),
+        (
+            "return brain { params = { word = 'seeek' }, steer = blend {\n'flee', blend { 'stop' }, blend { 'seeek' } } }",
+            ":2:36",
+        ),
+        ("local a = {\n  stear = 'seek' }\nreturn brain { states = { a = a } }", ":2:3"),
+        ("--[[ a\nreturn ]] local _ = 1\n  return {}\n--[[\nreturn ]]", ":3:3"),
+        ("return brain { think = function(me)\nprint('mian is next')\nreturn 'mian' end }", ":3:9"),
+    ] {
+        let ran = Folder::with(&[("scripts/brains/it.lua", source)]).moonsteer("check");
+        assert!(ran.err.contains(&format!("it.lua{place}\n")), "{}", ran.err);
+    }
 }
 
 /// In `file`, replacing one text with another must give an error on that line with that cause.

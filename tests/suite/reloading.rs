@@ -64,6 +64,29 @@ fn a_reload_keeps_state_and_runs_required_modules_afresh() {
 }
 
 #[test]
+fn a_change_of_tuning_takes_effect_and_runs_no_script_again() {
+    let folder = pack_folder();
+    let brain = "print('loaded') return brain { params = { size = 1 }, think = function(me, p) me.memory.size = p.size end }";
+    folder.write("pack/scripts/brains/it.lua", brain);
+    let (mut sim, id) = lone(Simulation::builder().pack(folder.join("pack")).threads(2).watch(true));
+    assert_eq!(step(&mut sim).len(), 1);
+    let mut after = |file: &str, text: &str| {
+        folder.write(file, text);
+        sim.reload().unwrap();
+        let has_printed = step(&mut sim).iter().any(|event| matches!(event, Event::Printed { .. }));
+        (number(&sim, id, "size"), has_printed)
+    };
+    assert_eq!(after("pack/behaviours/it.ron", r#"(script: "it", params: { "size": 2 })"#), (2.0, false));
+    assert_eq!(after(CONSTANT, "return 5"), (2.0, true));
+    // The watcher catches up by itself, from scripts that are no longer those in use.
+    folder.write("pack/behaviours/it.ron", r#"(script: "it", params: { "size": 3 })"#);
+    while number(&sim, id, "size") != 3.0 {
+        assert_eq!(outcome(&mut sim), Event::Reloaded);
+        sim.step();
+    }
+}
+
+#[test]
 fn three_saves_by_rename_are_three_reloads() {
     let (folder, mut sim, _) = watched();
     for constant in 2..5 {

@@ -4,14 +4,6 @@ use moonsteer::{Event, FlowField, Obstacle, Simulation, Value, Vec3};
 
 use crate::support::*;
 
-/// Runs `body`, which makes its own assertions, as the `think` of an agent at the origin.
-fn assert_in_lua(body: &str, prepare: impl FnOnce(&mut Simulation)) {
-    let (mut sim, _) =
-        lone(brain(&format!("return brain {{ think = function(me) {body} me:emit('done') end }}")));
-    prepare(&mut sim);
-    assert_eq!(emitted(&run(&mut sim, 2.0 / 60.0), "done").len(), 2);
-}
-
 fn company(sim: &mut Simulation) {
     for (behaviour, place) in
         [("player", at(2.0, 0.0)), ("decoy_wolf", at(0.0, -3.0)), ("player", at(30.0, 0.0))]
@@ -65,7 +57,8 @@ fn memory_keeps_every_kind_of_value_as_a_copy() {
         local keys = ''
         for key in pairs(memory) do keys ..= key end
         for key in memory do keys ..= key end
-        assert(keys == 'listwordlistword')",
+        assert(keys == 'listwordlistword' and next(world.vars) == nil and select(2, next(memory, 'list')) == 'é')
+        assert(next(memory) == 'list' and next(memory, 'word') == nil)",
         company,
     );
 }

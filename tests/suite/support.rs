@@ -46,6 +46,14 @@ pub fn watch(sim: &mut Simulation, seconds: f64, mut look: impl FnMut(&Simulatio
     events
 }
 
+/// Runs `body`, which makes its own assertions, as the `think` of an agent at the origin.
+pub fn assert_in_lua(body: &str, prepare: impl FnOnce(&mut Simulation)) {
+    let (mut sim, _) =
+        lone(brain(&format!("return brain {{ think = function(me, p) {body} me:emit('done') end }}")));
+    prepare(&mut sim);
+    assert_eq!(emitted(&run(&mut sim, 2.0 / 60.0), "done").len(), 2);
+}
+
 pub fn run(sim: &mut Simulation, seconds: f64) -> Vec<Event> {
     watch(sim, seconds, |_| {})
 }

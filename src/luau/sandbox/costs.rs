@@ -55,26 +55,25 @@ pub(super) fn characters_skipped(stack: &mut Stack) -> u64 {
     (4 * whole(stack, 2).unwrap_or(0).unsigned_abs()).min(size(stack, 1)) / BYTES_SCANNED
 }
 
-/// A plain search may compare the whole of what it seeks at each position.
-fn plain_search(stack: &Stack, from: u64) -> u64 {
-    let (text, sought) = (size(stack, 1).saturating_sub(from), size(stack, 2));
-    text.saturating_sub(sought).saturating_mul(64 + sought) / (64 * BYTES_SCANNED)
+/// A plain search may compare the whole of what it seeks at each of `positions`.
+fn comparisons(stack: &Stack, positions: u64) -> u64 {
+    let sought = size(stack, 2);
+    positions.saturating_sub(sought).saturating_mul(sought / 64) / BYTES_SCANNED
 }
 
 pub(super) fn split(stack: &mut Stack) -> u64 {
-    plain_search(stack, 0)
+    first_text(stack) + comparisons(stack, size(stack, 1))
+}
+
+fn is_plain_find(stack: &Stack, arguments: Slot) -> bool {
+    let is_special = |byte: &u8| b"^$*+?.([%-".contains(byte);
+    (arguments >= 4 && stack.is_true(4)) || !stack.bytes(2).unwrap_or_default().iter().any(is_special)
 }
 
 pub(super) fn find(stack: &mut Stack) -> u64 {
-    let is_pattern =
-        stack.bytes(2).is_some_and(|pattern| pattern.iter().any(|byte| b"^$*+?.([%-".contains(byte)));
-    let searching =
-        if is_pattern && !stack.is_true(4) { 0 } else { plain_search(stack, position(stack, 3, 1)) };
-    searching + pattern(stack)
-}
-
-pub(super) fn pattern(stack: &mut Stack) -> u64 {
-    text_bytes(stack, 2..4) / BYTES_SCANNED
+    let positions =
+        if is_plain_find(stack, stack.top()) { size(stack, 1) - position(stack, 3, 1) } else { 0 };
+    comparisons(stack, positions) + text_bytes(stack, 2..3) / BYTES_SCANNED
 }
 
 /// What each of the matcher's interrupts costs. Between two of them it may read the whole pattern,
@@ -169,8 +168,15 @@ pub(super) fn count_only(stack: &Stack, first: Slot) -> u64 {
     (stack.top() + 1 - first) as u64 / ITEMS_VISITED
 }
 
-/// `string.find` returns the two ends of what it matched, and not the text.
+/// `string.find` returns the two ends of what it matched. A plain one has not paid on its way there.
 pub(super) fn found_range(stack: &Stack, first: Slot) -> u64 {
-    let matched = whole(stack, first + 1).unwrap_or(0) - whole(stack, first).unwrap_or(0);
-    matched.max(0) as u64 / BYTES_SCANNED + results(stack, first)
+    let arguments = first - 1;
+    let (start, end) = (whole(stack, first), whole(stack, first + 1));
+    let scanned = if is_plain_find(stack, arguments) {
+        let from = if arguments >= 3 { position(stack, 3, 1) } else { 1 };
+        end.map_or(size(stack, 1), i64::unsigned_abs).saturating_sub(from)
+    } else {
+        (end.unwrap_or(0) - start.unwrap_or(0)).max(0) as u64
+    };
+    scanned / BYTES_SCANNED + results(stack, first)
 }

@@ -104,8 +104,8 @@ pub(super) const LIBRARY: &[(&str, &[&str], Treatment)] = &[
     ("string", &["pack"], prepared(text::settle_nans, costing(costs::all_text))),
     ("string", &["split"], metered(costs::split, costs::new_list)),
     ("string", &["find"], matching(costs::find, costs::found_range)),
-    ("string", &["gsub", "match"], matching(costs::pattern, costs::results)),
-    ("string", &["gmatch"], Treatment::Supplied),
+    ("string", &["gsub"], matching(costs::all_text, costs::results)),
+    ("string", &["gmatch", "match"], Treatment::Supplied),
 
     ("table", &["freeze", "getn", "isfrozen"], Treatment::Unchanged),
     ("table", &["insert"], with_fast_path(costs::shift)),

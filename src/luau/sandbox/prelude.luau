@@ -4,7 +4,8 @@
 local native = ...
 local globals = _G
 local charge, pow, sin, cos = native.charge, math.pow, math.sin, math.cos
-local raw_pcall, raw_xpcall, raw_setmetatable, raw_gmatch = pcall, xpcall, setmetatable, string.gmatch
+local raw_pcall, raw_xpcall, raw_setmetatable = pcall, xpcall, setmetatable
+local raw_gmatch, raw_match = string.gmatch, string.match
 
 -- Vectors
 
@@ -145,9 +146,24 @@ end
 
 function globals.string.gmatch(text: string, pattern: string): () -> ...any
   local step = raw_gmatch(text, pattern)
+  -- Its matches pass over the text once between them.
+  charge(string.len(text) // 8)
   return function()
     return native.match_step(text, pattern, step)
   end
+end
+
+local function captures(text: string, first: number?, last: number?, ...: any): ...any
+  if not first then return nil end
+  if select("#", ...) == 0 then return string.sub(text, first, last) end
+  return ...
+end
+
+-- Only `find` tells how much text a match passed over, which is what it costs.
+function globals.string.match(text: string, pattern: string, start: number?): ...any
+  -- Luau's own raises the usual error for a missing argument.
+  if not (text and pattern) then return raw_match(text, pattern) end
+  return captures(text, string.find(text, pattern, start))
 end
 
 function globals.print(...: any)

@@ -103,13 +103,14 @@ impl Rewriter {
     }
 
     /// `target ^= exponent`, in which the target's table and key are worked out only once.
+    /// It goes in a block, so that a bracket on the next line is not taken for a call.
     fn rewrite_power_assignment(&mut self, assignment: &CompoundAssignment) {
         let operator = spans::of_token(assignment.compound_operator().token());
         let end = spans::of_expression(assignment.rhs()).end;
         match assignment.lhs() {
             Var::Name(name) => {
-                self.replace(operator.clone(), format!("= {HELPER_PREFIX}power({},", name_of(name)));
-                self.surround(operator.start..end, String::new(), ");");
+                self.replace(operator, format!("= {HELPER_PREFIX}power({},", name_of(name)));
+                self.surround(spans::of_token(name).start..end, " do ".into(), ") end ");
             }
             Var::Expression(var) => {
                 match var.suffixes().last() {
@@ -125,7 +126,7 @@ impl Rewriter {
                 }
                 self.replace(operator, ",");
                 let whole = spans::start_of_prefix(var.prefix())..end;
-                self.surround(whole, format!(" {HELPER_PREFIX}raise_field("), ");");
+                self.surround(whole, format!(" do {HELPER_PREFIX}raise_field("), ") end ");
             }
             _ => {}
         }
