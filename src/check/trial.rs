@@ -83,6 +83,7 @@ pub(super) fn run(
         };
         output.reset(u64::MAX);
         vm.begin_pass();
+        #[expect(clippy::redundant_closure, reason = "the bare function is not general over lifetimes")]
         vm.run(&mut Turn::new(&world, &mut output, rank), |caller| try_role(caller));
 
         let role = program.role(world.agent(rank).mind.role);

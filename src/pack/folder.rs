@@ -43,7 +43,9 @@ pub(crate) fn folders_named(root: &Path, names: &[&str]) -> Vec<PathBuf> {
 }
 
 pub(crate) fn is_pack(folder: &Path) -> bool {
-    !folders_named(folder, &["scripts", "behaviours", "behaviors", "scenes"]).is_empty()
+    let parts = |folder: &Path| folders_named(folder, &["scripts", "behaviours", "behaviors", "scenes"]);
+    // A whole pack that happens to be called `scripts` does not make its parent one.
+    parts(folder).iter().any(|part| parts(part).len() < 2)
 }
 
 /// `packs` are the real paths of all the packs, which links must stay inside.

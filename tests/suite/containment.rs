@@ -235,9 +235,8 @@ fn calls_that_are_each_quick_enough_are_stopped_when_they_are_slow_together() {
 /// `agents` with this brain, in a step that has a million fuel, after three steps on one thread and on seven.
 fn under_step_fuel(source: &str, agents: u16) -> (Vec<Event>, Simulation) {
     let outcome = |threads| {
-        let mut limits = Limits::default();
+        let mut limits = untimed();
         (limits.fuel, limits.step_fuel, limits.step_fuel_per_agent) = (100_000, 1_000_000, 0);
-        limits.call_time = Duration::MAX;
         let mut sim = brain(&format!("local function burn(n) for _ = 1, n do end end\n{source}"))
             .limits(limits)
             .threads(threads)

@@ -73,6 +73,16 @@ fn the_ways_that_editors_save_change_nothing() {
 }
 
 #[test]
+fn a_pack_may_be_called_scripts() {
+    let folder = Folder::with(&[
+        ("scripts/behaviours/mine.ron", "()"),
+        ("scripts/scenes/it.ron", r#"(steps: 1, agents: [(behaviour: "mine")])"#),
+    ]);
+    let ran = folder.moonsteer("run scripts/scenes/it.ron");
+    assert!(ran.code == 0 && !ran.err.contains("warning"), "{ran:?}");
+}
+
+#[test]
 fn a_file_in_the_wrong_folder_is_pointed_out() {
     let recipe = "return recipe { desire = function() end }";
     for (file, text, advice) in [

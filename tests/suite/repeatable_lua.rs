@@ -176,7 +176,7 @@ fn a_table_that_is_made_weak_later_keeps_all_it_holds() {
 
 #[test]
 fn garbage_is_collected_inside_a_call_and_never_counts_against_it() {
-    let mut limits = moonsteer::Limits::default();
+    let mut limits = untimed();
     limits.script_memory = 8 << 20;
     let source = "return brain { think = function(me)
         local kept = me:neighbours(9)

@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
-use moonsteer::{AgentId, Builder, Diagnostic, Event, Simulation, Value, Vec3};
+use moonsteer::{AgentId, Builder, Diagnostic, Event, Limits, Simulation, Value, Vec3};
 use serde_json::Value as Json;
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -15,8 +16,15 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
 
+/// The default limits, except that the clock stops nothing, however slow the machine.
+pub fn untimed() -> Limits {
+    let mut limits = Limits::default();
+    limits.call_time = Duration::MAX;
+    limits
+}
+
 pub fn pack(files: &[(&str, &str)]) -> Builder {
-    Simulation::builder().pack_from_memory("test", files.iter().copied())
+    Simulation::builder().limits(untimed()).pack_from_memory("test", files.iter().copied())
 }
 
 /// A pack whose behaviour `it` has this brain.

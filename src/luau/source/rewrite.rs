@@ -149,17 +149,16 @@ impl Visitor for Rewriter {
                 self.pass_to("power", spans::of_expression(expression));
                 self.replace(spans::of_token(caret), ",");
             }
-            Expression::BinaryOperator { binop, .. } => {
-                // These take no longer on a long string than on a short one.
-                if !matches!(binop, BinOp::And(_) | BinOp::Or(_) | BinOp::TwoEqual(_) | BinOp::TildeEqual(_))
-                {
-                    self.count_operator(expression);
-                }
-            }
-            Expression::UnaryOperator { unop: UnOp::Minus(_), expression: operand } => {
-                if !matches!(**operand, Expression::Number(_)) {
-                    self.count_operator(expression);
-                }
+            // These take no longer on a long string than on a short one.
+            Expression::BinaryOperator {
+                binop: BinOp::And(_) | BinOp::Or(_) | BinOp::TwoEqual(_) | BinOp::TildeEqual(_),
+                ..
+            } => {}
+            Expression::BinaryOperator { .. } => self.count_operator(expression),
+            Expression::UnaryOperator { unop: UnOp::Minus(_), expression: operand }
+                if !matches!(**operand, Expression::Number(_)) =>
+            {
+                self.count_operator(expression)
             }
             Expression::Symbol(symbol) if symbol.is_symbol(Symbol::Ellipsis) => {
                 self.count_operator(expression)
