@@ -66,7 +66,7 @@ pub mod cli;
 pub use glam::{self, Vec3};
 
 pub use crate::crowd::{AgentId, Pose, Target, Value};
-pub use crate::mind::{Desire, Event, Other, Situation};
+pub use crate::mind::{Desire, Event, Other, Power, Situation};
 pub use crate::motion::Vehicle;
 pub use crate::pack::{Diagnostic, Diagnostics, Limits};
 #[cfg(fuzzing)]

@@ -12,7 +12,7 @@
 ---@operator div(number|vector): vector
 ---@operator unm: vector
 
----Numbers, booleans, strings, vectors, agents or lists of these, by name.
+---Numbers, booleans, strings, vectors, agents, or lists or records of these, by name.
 ---@alias Record table<string, any>
 
 ---A recipe's or a brain's params, as the behaviour file set them. Read-only.
@@ -29,12 +29,18 @@
 ---@field heading vector?
 ---@field state string?
 ---@field target Target?
+---@field team_name string?
+---@field public public Record? The keys of its memory that its behaviour lists in `public`.
 ---@field has_tag fun(self: Target, tag: string): boolean
+---@field is_in fun(self: Target, state: string): boolean Whether it is in that state, at any level.
+---@field followers fun(self: Target, tag: string?): Agent[] Those whose target it is, in order of id.
 
 ---Any agent. Read-only.
 ---@class Agent: Target
 ---@field id integer
 ---@field heading vector A unit vector.
+---@field team_name string
+---@field public public Record
 ---@field mass number
 ---@field max_speed number
 ---@field max_force number
@@ -55,22 +61,37 @@
 ---@field radius number Of a circle that holds it.
 ---@field closest vector Its nearest point.
 
+---@class SpawnOptions
+---@field velocity vector?
+---@field heading vector?
+---@field target vector|Target|nil
+---@field memory Record?
+---@field team string?
+
 ---The agent that is running.
 ---@class Me: Agent
 ---@field memory Record Kept across states, reloads and saves.
+---@field team Record Shared by its team. Writes land at the end of the step.
 ---@field target any Assign a vector, an agent or nil. Reads back as a `Target` or nil.
 ---@field path any Assign a name, a list of points or nil. Reads back as a `Path` or nil.
 ---@field speed_scale number Assignable. Multiplies `max_speed`.
----@field time_in_state number Seconds.
+---@field time_in_state number Seconds in its innermost state.
+---@field since_think number Seconds since its last think.
 ---@field stalled_for number Seconds for which it has wanted to move and got nowhere.
 ---@field neighbours fun(self: Me, radius: number, tag: string?): Agent[]
----@field nearest fun(self: Me, radius: number, tag: string?): Agent?
+---@field nearest fun(self: Me, radius: number, tag: string?, test: (fun(other: Agent): any)?): Agent?
 ---@field flock fun(self: Me, radius: number, tag: string?, fov: number?): integer, vector, vector, vector Count, centre, mean velocity, push.
 ---@field obstacles fun(self: Me, radius: number): Obstacle[] Nearest first.
 ---@field route fun(self: Me, point: vector): vector?, number, vector, vector Direction, distance left, next corner, direction after it.
 ---@field face fun(self: Me, direction: vector?) Holds the heading there until it is given nil.
 ---@field emit fun(self: Me, name: string, value: any) An event for the game.
 ---@field send fun(self: Me, other: Target, name: string, value: any) A message, delivered in the next step.
+---@field broadcast fun(self: Me, radius: number, tag: string?, name: string, value: any) A message to each neighbour.
+---@field set_tag fun(self: Me, tag: string, is_on: boolean) From the next step.
+---@field spawn fun(self: Me, behaviour: string, position: vector, options: SpawnOptions?) At the end of the step.
+---@field despawn fun(self: Me) At the end of the step.
+---@field become fun(self: Me, behaviour: string) At the end of the step.
+---@field push fun(self: Me, impulse: vector) A knock-back, of `impulse / mass / drag` metres.
 ---@field draw_line fun(self: Me, from: vector, to: vector)
 ---@field draw_circle fun(self: Me, centre: vector, radius: number)
 ---@field draw_point fun(self: Me, point: vector)
@@ -91,8 +112,11 @@ world = {}
 host = {}
 
 ---@alias Desire fun(me: Me, p: Params, target: Target?, own: Record): vector?, number?
----@alias Hook fun(me: Me, p: Params): string?
----@alias Handler fun(me: Me, p: Params, value: any, sender: Agent?): string?
+---@alias Hook fun(me: Me, p: Params): string|false|nil
+---@alias Test fun(me: Me, p: Params): any
+---@alias Score fun(me: Me, p: Params): number|false|nil
+---@alias Quantity number|Score
+---@alias Handler fun(me: Me, p: Params, value: any, sender: Agent?): string|false|nil
 
 ---A recipe's name, a function, a stack, or a table round one of these.
 ---@alias Entry string|Desire|table
@@ -107,11 +131,29 @@ host = {}
 ---@field enter fun(me: Me, p: Params)?
 ---@field exit fun(me: Me, p: Params)?
 ---@field on table<string, Handler>?
+---@field states table<string, State>? Its children.
+---@field start string? The child that it begins in.
+---@field sequence State[]? Its children, in order.
+---@field name string? Only in a `sequence`.
+---@field lasts Quantity? It ends after this many seconds.
+---@field done Test? It ends when this is true at a think.
+---@field next string? Where it goes when it ends.
+---@field cooldown Quantity? Seconds after it is left for which it cannot be entered.
+---@field score Quantity? Its parent takes the child with the best.
+---@field stickiness Quantity? Added to the score of the child that it is in.
+---@field claim (fun(me: Me, p: Params): Target|string|nil, string?, integer?)? A subject, a name and a number of places.
 
----@class Brain: State
+---@class Brain
 ---@field params table<string, any>?
----@field start string?
 ---@field states table<string, State>?
+---@field start string?
+---@field sequence State[]?
+---@field stickiness Quantity?
+---@field think Hook? Runs in every state, and goes first.
+---@field on table<string, Handler>? These run in every state, and go first.
+---@field steer Entry? Only with no `states`.
+---@field enter fun(me: Me, p: Params)? Only with no `states`.
+---@field exit fun(me: Me, p: Params)? Only with no `states`.
 
 ---@param definition Recipe
 ---@return Recipe

@@ -1,18 +1,19 @@
 //! Messages that nothing handles. They are only warnings, as another pack may have the handler.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
+use super::trial::Mentioned;
 use crate::luau::Scripts;
+use crate::mind::Mention;
 use crate::pack::{Diagnostics, Place, suggestion};
 use crate::program::Catalogue;
 
-/// `tried` are the messages that a trial run sent, each with the function that sent it.
-pub(super) fn warn(scripts: &Scripts, tried: &[(Arc<str>, Place)], found: &mut Diagnostics) {
+pub(super) fn warn(scripts: &Scripts, mentioned: &[Mentioned], found: &mut Diagnostics) {
     let written: Vec<_> = scripts.messages_sent().collect();
     let is_computed = |name: &str| written.iter().all(|(written, _)| *written != name);
-    let computed = tried.iter().filter(|(name, _)| is_computed(name)).map(|(name, function)| {
-        (&**name, scripts.string_near(function, name).unwrap_or_else(|| function.clone()))
+    let computed = mentioned.iter().filter(|it| it.how == Mention::MessageSent && is_computed(&it.name));
+    let computed = computed.map(|Mentioned { name, near, .. }| {
+        (&**name, scripts.string_near(near, name).unwrap_or_else(|| near.clone()))
     });
     let sent = written.iter().cloned().chain(computed).filter(|(_, place)| !place.file.is_built_in());
     warn_if_unhandled(&scripts.catalogue, sent, found);

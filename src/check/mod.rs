@@ -3,8 +3,10 @@
 
 mod idle_entries;
 mod messages;
+mod names;
 mod packs;
 mod trial;
+mod trial_calls;
 
 pub(crate) use messages::warn_if_unhandled;
 pub(crate) use packs::check;

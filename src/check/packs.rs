@@ -1,21 +1,24 @@
-use super::{idle_entries, messages, trial};
+use std::collections::BTreeSet;
+
+use super::{idle_entries, messages, names, trial};
 use crate::luau::{Loaded, Loader, ModuleState};
 use crate::pack::Diagnostics;
 
-/// Every error and warning in the loader's packs.
-pub(crate) fn check(loader: &Loader) -> Diagnostics {
+/// Every error and warning in the loader's packs, and every tag that anything gives. `scene_tags` are
+/// those that scenes do.
+pub(crate) fn check(loader: &Loader, scene_tags: &[&str]) -> (Diagnostics, BTreeSet<String>) {
     let mut found = Diagnostics::default();
     let loaded = loader.load_what_can_be(&loader.read(), None, trial::stand_ins, &mut found);
     let Some((Loaded { program, scripts, mut vms, misplaced, .. }, warnings)) = found.keep(loaded) else {
-        return found;
+        return (found, BTreeSet::new());
     };
     let is_whole = found.is_empty();
     found.append(misplaced);
     found.append(warnings);
-    let mut sent = Vec::new();
+    let mut mentioned = Vec::new();
     for vm in &mut vms {
         let before = ModuleState::of(vm);
-        sent = trial::run(&program, &scripts, &loader.limits, vm, &mut found);
+        mentioned = trial::run(&program, &scripts, loader, vm, &mut found);
         for (name, place) in before.changes(vm) {
             found.push(place.warning(
                 format!("`{name}` is a module-level local that keeps state"),
@@ -23,10 +26,12 @@ pub(crate) fn check(loader: &Loader) -> Diagnostics {
             ));
         }
     }
+    let tags = names::known_tags(&program, &scripts, &mentioned, scene_tags);
+    names::warn(&program, &scripts, &mentioned, &tags, &mut found);
     idle_entries::warn(&program, &scripts, &mut found);
     // A brain that did not load may have the handler.
     if is_whole {
-        messages::warn(&scripts, &sent, &mut found);
+        messages::warn(&scripts, &mentioned, &mut found);
     }
-    found
+    (found, tags)
 }

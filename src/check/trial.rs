@@ -5,15 +5,12 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::crowd::{AgentId, Agents, Course, Random, Record, Scope, Senses, Target, Value};
-use crate::luau::{Scripts, Vm};
-use crate::mind::{
-    Caller, FailureKind, Fault, Message, Output, Pass, Request, Runner, Turn, World, try_entry,
-};
-use crate::pack::{
-    BehaviourFile, Diagnostic, Diagnostics, Limits, Lineage, Name, Place, SourceFile, suggestion,
-};
-use crate::program::{Catalogue, Code, Hook, Program, Role, Work};
+use super::trial_calls::try_role;
+use crate::crowd::{AgentId, Agents, Course, Random, Record, Senses, Target, Teams, Timer};
+use crate::luau::{Loader, Scripts, Vm};
+use crate::mind::{FailureKind, Fault, Followers, Mention, Output, Pass, Turn, World};
+use crate::pack::{BehaviourFile, Diagnostic, Diagnostics, Lineage, Name, Place, SourceFile};
+use crate::program::{Behaviour, Catalogue, Code, Program, Role};
 use crate::space::{Obstacle, Path, Space, Terrain, Track};
 
 /// A behaviour for each script, so that one which no behaviour uses yet is tried too.
@@ -38,7 +35,9 @@ fn trial_agents(program: &Program, seed: Random) -> Agents {
     for (number, role) in (0..).zip(&program.roles) {
         let mut random = seed.branch(number);
         let agent = agents.add(random.direction(Space::Plane) * (3.0 * random.unit() as f32));
-        program.cast(agent, role.behaviour, Some(number as u32), seed, 0);
+        program.cast_afresh(agent, role.behaviour, seed, 0);
+        agent.mind.role = number as u32;
+        agent.mind.stays = role.chain[1..].iter().map(|&role| Timer::new(role, 0)).collect();
         agent.velocity = random.direction(Space::Plane);
         agent.heading = agent.velocity;
         agent.mind.target = Some(Target::Agent(AgentId((number + 1) % program.roles.len() as u64)));
@@ -47,32 +46,46 @@ fn trial_agents(program: &Program, seed: Random) -> Agents {
     agents
 }
 
-/// Returns the messages that were sent, each with the function that sent it.
+/// A name that a script used, and where to look for it.
+pub(super) struct Mentioned {
+    pub how: Mention,
+    pub name: String,
+    pub near: Place,
+}
+
 pub(super) fn run(
     program: &Program,
     scripts: &Scripts,
-    limits: &Limits,
+    loader: &Loader,
     vm: &mut Vm,
     found: &mut Diagnostics,
-) -> Vec<(Arc<str>, Place)> {
+) -> Vec<Mentioned> {
     let seed = Random::new(0);
     let agents = trial_agents(program, seed);
     let mut terrain = Terrain::default();
     terrain.add_obstacle(Obstacle::Circle { centre: Vec3::X * 5.0, radius: 1.0 });
     let mut senses = Senses::default();
-    senses.rebuild(&agents.all, program.behaviours.len(), 4.0, Space::Plane);
+    senses.rebuild(&agents.all, program.behaviours.len(), &program.tags, 4.0, Space::Plane);
     let mut switched_off = vec![false; program.sites.len()];
     let mut output = Output::default();
-    let mut sent = Vec::new();
+    let mut mentioned = Vec::new();
     for rank in 0..agents.count() as u32 {
+        let role = program.role(agents.all[senses.grid.order()[rank as usize] as usize].mind.role);
+        // A parent's functions are tried in each of its children.
+        if !role.children.is_empty() {
+            continue;
+        }
         let world = World {
             pass: Pass::Trial,
             program,
-            limits,
+            limits: &loader.limits,
             agents: &agents,
             senses: &senses,
             terrain: &terrain,
             vars: &Record::default(),
+            teams: &Teams::default(),
+            powers: &loader.host.powers,
+            followers: Followers::default(),
             inbox: &[],
             switched_off: &switched_off,
             muted: &[],
@@ -86,37 +99,42 @@ pub(super) fn run(
         #[expect(clippy::redundant_closure, reason = "the bare function is not general over lifetimes")]
         vm.run(&mut Turn::new(&world, &mut output, rank), |caller| try_role(caller));
 
-        let role = program.role(world.agent(rank).mind.role);
-        for (tag, site) in &output.unknown_tags {
-            found.extend(unknown_tag(tag, *site, role, program, scripts));
-        }
-        for (name, site) in output.messages_tried.drain(..) {
-            sent.extend(program.sites[site].place.clone().map(|function| (name, function)));
+        for (how, name, site) in output.mentions.drain(..) {
+            let near = if how == Mention::UnknownTag {
+                place_of_use(site, role, program)
+            } else {
+                program.sites[site].place.clone()
+            };
+            mentioned.extend(near.map(|near| Mentioned { how, name, near }));
         }
         for fault in &output.faults {
             switched_off[fault.site] |= fault.failure.limit().is_some();
-            found.push(describe(fault, program, scripts));
+            let diagnostic = describe(fault, program, scripts);
+            if !is_only_shipped(&diagnostic, program.behaviour(role.behaviour), program, fault.site) {
+                found.push(diagnostic);
+            }
         }
         if found.is_full() {
             break;
         }
     }
-    sent
+    mentioned
 }
 
-fn unknown_tag(
-    tag: &str,
-    site: usize,
-    role: &Role,
-    program: &Program,
-    scripts: &Scripts,
-) -> Option<Diagnostic> {
-    // A recipe's tag is usually written where the recipe is used.
-    let entry = role.entries.iter().find(|entry| entry.site == site).and_then(|entry| entry.place.as_ref());
-    let near = entry.or(program.sites[site].place.as_ref()).filter(|place| !place.file.is_built_in())?;
-    let place = scripts.string_near(near, tag).unwrap_or_else(|| near.clone());
-    let hint = suggestion(tag, program.tags.keys().map(|tag| String::from_utf8_lossy(tag)));
-    Some(place.warning(format!("no behaviour has the tag `{tag}`"), hint))
+/// A recipe's tag is usually written where the recipe is used.
+fn place_of_use(site: usize, role: &Role, program: &Program) -> Option<Place> {
+    let mut entries = role.chain.iter().flat_map(|&outer| &program.role(outer).entries);
+    let entry = entries.find(|entry| entry.site == site).and_then(|entry| entry.place.as_ref());
+    entry.or(program.sites[site].place.as_ref()).cloned()
+}
+
+/// A shipped behaviour may not suit this game, or what its packs replace. That matters only if the
+/// game uses it.
+fn is_only_shipped(fault: &Diagnostic, behaviour: &Behaviour, program: &Program, site: usize) -> bool {
+    let is_stand_in = behaviour.file.name.is_empty();
+    let is_shipped_function =
+        program.sites[site].place.as_ref().is_some_and(|place| place.file.is_built_in());
+    fault.is_in_built_in_file() && (behaviour.file.is_built_in() || (is_stand_in && is_shipped_function))
 }
 
 fn describe(fault: &Fault, program: &Program, scripts: &Scripts) -> Diagnostic {
@@ -129,53 +147,4 @@ fn describe(fault: &Fault, program: &Program, scripts: &Scripts) -> Diagnostic {
     } else {
         diagnostic.with_note(note)
     }
-}
-
-fn try_role(caller: &mut Caller<impl Runner>) {
-    let rank = caller.turn.rank();
-    caller.turn.pass_to(rank);
-    let role = caller.turn.role();
-    if let Some(enter) = &role.enter {
-        caller.call_if_on(enter, Request::Effect);
-    }
-    // Each by itself too, as a stack may never reach its later entries.
-    for (index, entry) in role.entries.iter().enumerate() {
-        if entry.target.is_some() || !matches!(entry.work, Work::Stack(..)) {
-            try_entry(caller, index);
-        }
-    }
-    caller.turn.own = Scope::MEMORY;
-    for (name, handler) in &role.on {
-        try_handler(caller, name, handler);
-    }
-    for think in &role.think {
-        caller.call_if_on(think, Request::Think);
-    }
-    if let Some(exit) = &role.exit {
-        caller.call_if_on(exit, Request::Effect);
-    }
-}
-
-/// What a message holds is up to its sender, so a handler is at fault only if no value suits it.
-fn try_handler(caller: &mut Caller<impl Runner>, name: &str, handler: &Hook) {
-    let me = caller.turn.agent().id;
-    let earlier = std::mem::take(&mut caller.turn.output.faults);
-    let mut faults = Vec::new();
-    for value in [Value::Number(1.0), Vec3::X.into(), me.into(), "trial".into()] {
-        let message = Message { to: me, sender: Some(me), name: name.into(), value: Some(value) };
-        caller.call_if_on(handler, Request::Handle(&message));
-        let Some(fault) = caller.turn.output.faults.pop() else {
-            faults.clear();
-            break;
-        };
-        let has_passed_a_limit = fault.failure.limit().is_some();
-        faults.push(Fault { lacked_input: true, ..fault });
-        if has_passed_a_limit {
-            break;
-        }
-    }
-    // The call that got furthest had the likeliest value.
-    let progress = |fault: &Fault| (fault.failure.limit().is_some(), fault.failure.line());
-    let furthest = faults.into_iter().rev().max_by_key(progress);
-    caller.turn.output.faults = earlier.into_iter().chain(furthest).collect();
 }

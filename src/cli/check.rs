@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -6,7 +7,7 @@ use clap::Args;
 use super::options::Packs;
 use super::talk::{Verdict, plural, tell};
 use crate::check::warn_if_unhandled;
-use crate::pack::{Diagnostics, Limits, is_pack};
+use crate::pack::{Diagnostics, Limits, Name, is_pack, suggestion};
 use crate::scene::{Scene, Stage};
 use crate::simulation::Error;
 
@@ -28,11 +29,13 @@ impl Check {
                 folder.display()
             );
         }
-        let mut found = packs.builder().check();
+        let scenes: Vec<_> = packs.scenes().iter().map(|source| source.read(&Limits::default())).collect();
+        let given: Vec<_> = scenes.iter().flatten().flat_map(Scene::tags_given).collect();
+        let (mut found, tags) = packs.builder().allow_all().check_with_tags(&given);
         let loads = found.iter().all(|diagnostic| diagnostic.is_warning());
-        for source in packs.scenes() {
-            match source.read(&Limits::default()) {
-                Ok(scene) if loads => check_scene(scene, &packs, &mut found),
+        for scene in scenes {
+            match scene {
+                Ok(scene) if loads => check_scene(scene, &packs, &tags, &mut found),
                 Ok(_) => {}
                 Err(errors) => found.append(errors),
             }
@@ -51,7 +54,10 @@ impl Check {
     }
 }
 
-fn check_scene(scene: Scene, packs: &Packs, found: &mut Diagnostics) {
+fn check_scene(scene: Scene, packs: &Packs, tags: &BTreeSet<String>, found: &mut Diagnostics) {
+    for Name { key, place, .. } in scene.tags_counted().filter(|tag| !tags.contains(&tag.key)) {
+        found.push(place.warning(format!("no behaviour has the tag `{key}`"), suggestion(key, tags)));
+    }
     match Stage::set_up(scene, packs.builder()) {
         Ok((stage, simulation)) => {
             warn_if_unhandled(simulation.catalogue(), stage.scene.messages_sent(), found)

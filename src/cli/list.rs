@@ -45,7 +45,7 @@ impl List {
         writeln!(out, "\nBrains")?;
         for (name, brain) in catalogue.brains.iter().filter_map(|(name, brain)| Some((name, brain.as_ref()?)))
         {
-            let states: Vec<_> = brain.states.iter().map(|state| &*state.name).collect();
+            let states: Vec<_> = brain.state_names().collect();
             line(out, format!("  {name:<18} {} States: {}.", brain.doc, states.join(", ")))?;
             write_params(out, &brain.params)?;
         }

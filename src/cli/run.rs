@@ -15,7 +15,7 @@ use crate::crowd::AgentId;
 use crate::mind::Event;
 use crate::pack::{Limits, suggestion};
 use crate::scene::{SceneSource, explain_step};
-use crate::simulation::STEP_LENGTHS;
+use crate::simulation::{AgentRef, STEP_LENGTHS};
 
 #[derive(Args)]
 pub(super) struct Run {
@@ -103,8 +103,10 @@ impl Run {
         let Some(path) = &self.resume else { return Ok(()) };
         let save = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         simulation.load(&save).with_context(|| format!("cannot resume from {}", path.display()))?;
-        let (saved, staged) = (simulation.ids_given(), stage.agents_spawned());
-        if saved != staged {
+        let (saved, staged) = (simulation.ids_given(), stage.roster.first_agents());
+        let is_stranger =
+            |agent: AgentRef| agent.id().0 >= staged && agent.label().is_none() && !agent.is_offspring();
+        if saved < staged || simulation.agents().any(is_stranger) {
             tell(format_args!(
                 "warning: the save began with {saved} agents, and the scene with {staged}: is it another scene's?"
             ));
@@ -121,9 +123,11 @@ impl Run {
 
     fn choose_agent_to_explain(&self, Show { stage, simulation, .. }: &mut Show) -> Result<(), Misuse> {
         let Some(name) = &self.explain else { return Ok(()) };
-        let id = stage.ids_named(name).and_then(|mut ids| ids.next()).or(name.parse().ok()).map(AgentId);
-        if id.is_none_or(|id| simulation.agent(id).is_err()) {
-            let hint = stage.names().next().map_or("give an id".into(), |_| suggestion(name, stage.names()));
+        let by_id = || simulation.agent(AgentId(name.parse().ok()?)).ok();
+        let id = stage.roster.members(name, simulation).next().or_else(by_id).map(|agent| agent.id());
+        if id.is_none() && !stage.roster.can_grow(name) {
+            let names = || stage.roster.names();
+            let hint = names().next().map_or("give an id".into(), |_| suggestion(name, names()));
             return Err(Misuse(format!("there is no agent `{name}` to explain; {hint}")));
         }
         simulation.explain(id);
@@ -170,8 +174,12 @@ impl Run {
                 bar.suspend(|| announce(event));
             }
             outputs.record(show, &events)?;
+            if show.simulation.explained_agent().is_none() {
+                // The timeline may have spawned it by now.
+                self.choose_agent_to_explain(show)?;
+            }
             if let Some(id) = show.simulation.explained_agent() {
-                explain_step(&mut words, &show.simulation, id, &events)?;
+                explain_step(&mut words, &show.stage, &show.simulation, id, &events)?;
             }
             if show.should_reopen(&events)
                 && let Some(next) = bar.suspend(|| self.reopen(show))

@@ -1,34 +1,9 @@
-use std::sync::Arc;
-
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, Progress, Record};
-use crate::motion::{Drive, Vehicle, is_sane};
+use super::{AgentId, Individual, Knob, Mind, Progress, Rare, Target, Value};
+use crate::motion::{Drive, Slide, Vehicle, is_sane};
 use crate::navigation::Route;
-use crate::space::{Terrain, Track};
-
-/// What an agent's recipes aim at.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Target {
-    /// A place.
-    Point(Vec3),
-    /// Another agent, for as long as it exists.
-    Agent(AgentId),
-}
-
-impl From<Vec3> for Target {
-    fn from(point: Vec3) -> Self {
-        Self::Point(point)
-    }
-}
-
-impl From<AgentId> for Target {
-    fn from(id: AgentId) -> Self {
-        Self::Agent(id)
-    }
-}
 
 /// Where to draw an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,82 +13,6 @@ pub struct Pose {
     pub position: Vec3,
     /// A unit vector.
     pub heading: Vec3,
-}
-
-/// The path that an agent has been given.
-#[derive(Clone, Debug)]
-pub(crate) enum Course {
-    /// One of the world's paths, which the host may replace.
-    Named(Arc<str>),
-    Own(Arc<Track>),
-}
-
-impl Course {
-    pub fn track<'a>(&'a self, terrain: &'a Terrain) -> Option<&'a Arc<Track>> {
-        match self {
-            Self::Named(name) => terrain.paths.get(&**name),
-            Self::Own(track) => Some(track),
-        }
-    }
-}
-
-/// All that an agent's scripts can change.
-#[derive(Debug)]
-pub(crate) struct Mind {
-    /// A behaviour in one of its states. Saves hold their names instead.
-    pub role: u32,
-    /// The state's `enter` has yet to run.
-    pub entering: bool,
-    pub speed_scale: f32,
-    pub target: Option<Target>,
-    pub facing: Option<Vec3>,
-    /// The step on which the state was entered.
-    pub entered: u64,
-    pub path: Option<Course>,
-    pub routes: Vec<Route>,
-    pub record: Record,
-}
-
-impl Default for Mind {
-    fn default() -> Self {
-        Self {
-            role: 0,
-            entering: true,
-            speed_scale: 1.0,
-            target: None,
-            facing: None,
-            entered: 0,
-            path: None,
-            routes: Vec::new(),
-            record: Record::default(),
-        }
-    }
-}
-
-impl Clone for Mind {
-    fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.clone_from(self);
-        copy
-    }
-
-    /// Reuses the record's room, so that drafting a change allocates nothing.
-    fn clone_from(&mut self, source: &Self) {
-        let (mut record, mut routes) = (std::mem::take(&mut self.record), std::mem::take(&mut self.routes));
-        routes.clone_from(&source.routes);
-        record.clone_from(&source.record);
-        *self = Self { record, routes, path: source.path.clone(), ..*source };
-    }
-}
-
-impl Mind {
-    pub const MOST_SPEED_SCALE: f32 = 1e6;
-
-    /// Starts `role` afresh.
-    pub fn enter(&mut self, role: u32, step: u64) {
-        (self.role, self.entered, self.entering) = (role, step, true);
-        self.record.clear_own();
-    }
 }
 
 /// What avoidance remembers of an agent.
@@ -131,7 +30,9 @@ pub(crate) struct Dodge {
 pub(crate) struct Agent {
     pub id: AgentId,
     pub position: Vec3,
+    /// Its own, without the slide.
     pub velocity: Vec3,
+    pub slide: Slide,
     pub heading: Vec3,
     /// From its behaviour, with its own variation.
     pub vehicle: Vehicle,
@@ -142,7 +43,12 @@ pub(crate) struct Agent {
     pub gone: bool,
     /// It may overlap an obstacle, as it did not get here by moving.
     pub placed: bool,
+    /// A script spawned it.
+    pub is_offspring: bool,
     pub mind: Mind,
+    pub individual: Rare<Individual>,
+    /// The step of its last think, or else the one on which it was given its brain.
+    pub last_thought: u64,
     pub progress: Progress,
     pub dodge: Dodge,
     /// Before the last step, for drawing between steps.
@@ -156,13 +62,17 @@ impl Agent {
             id,
             position,
             velocity: Vec3::ZERO,
+            slide: Slide::default(),
             heading: Vec3::X,
             vehicle: Vehicle::default(),
             behaviour: 0,
             scripted: false,
             gone: false,
             placed: true,
+            is_offspring: false,
             mind: Mind::default(),
+            individual: Rare::default(),
+            last_thought: 0,
             progress: Progress::at(position),
             dodge: Dodge::default(),
             previous: Pose { position, heading: Vec3::X },
@@ -175,12 +85,49 @@ impl Agent {
         Drive::new(&self.vehicle, self.mind.speed_scale, dt)
     }
 
+    /// As games and other agents see it.
+    #[inline]
+    pub fn whole_velocity(&self) -> Vec3 {
+        if self.slide.is_moving() { self.velocity + self.slide.0 } else { self.velocity }
+    }
+
+    /// It keeps as much of its slide as `velocity` keeps of its motion, so a game that hands back
+    /// what it read changes nothing, and one that stops it stops the slide too.
+    pub fn set_whole_velocity(&mut self, velocity: Vec3) {
+        let whole = self.whole_velocity();
+        if !self.slide.is_moving() {
+            self.velocity = velocity;
+        } else if velocity != whole {
+            let kept = velocity.dot(whole) / whole.length_squared();
+            self.slide.0 *= if kept > 0.0 { kept.min(1.0) } else { 0.0 };
+            self.velocity = velocity - self.slide.0;
+        }
+    }
+
+    /// The values that it has in place of its behaviour's. Later ones win.
+    #[inline]
+    pub fn own_values(&self) -> &[(Knob, Value)] {
+        self.individual.list(|individual| &individual.knobs)
+    }
+
+    #[inline]
+    pub fn own_value(&self, knob: Knob) -> Option<&Value> {
+        self.own_values().iter().rfind(|(own, _)| *own == knob).map(|(_, value)| value)
+    }
+
+    #[inline]
+    pub fn own_number(&self, knob: Knob) -> Option<f64> {
+        self.own_value(knob)?.as_number()
+    }
+
     /// Whether its numbers are ones that a step could have left.
     pub fn is_sound(&self) -> bool {
         let (mind, dodge) = (&self.mind, self.dodge);
         let aim = if let Some(Target::Point(point)) = mind.target { point } else { Vec3::ZERO };
         let headings = [self.heading, self.previous.heading, mind.facing.unwrap_or(Vec3::X)];
-        [self.position, self.velocity / 1e4, self.previous.position / 4.0, aim].into_iter().all(is_sane)
+        [self.position, self.velocity / 1e4, self.slide.0, self.previous.position / 4.0, aim]
+            .into_iter()
+            .all(is_sane)
             && headings.into_iter().all(|heading| (heading.length() - 1.0).abs() < 1e-3)
             && (0.0..=Mind::MOST_SPEED_SCALE).contains(&mind.speed_scale)
             && [dodge.reach, dodge.detour, dodge.remaining].into_iter().all(f32::is_finite)
@@ -203,6 +150,8 @@ pub(crate) struct Agents {
     pub all: Vec<Agent>,
     pub next_id: u64,
     gone: usize,
+    /// The living that scripts spawned.
+    pub offspring: usize,
 }
 
 impl Agents {
@@ -242,7 +191,9 @@ impl Agents {
 
     /// Only marks it, so that many removals between two steps cost one sweep.
     pub fn remove(&mut self, id: AgentId) -> Option<()> {
-        self.get_mut(id)?.gone = true;
+        let agent = self.get_mut(id)?;
+        agent.gone = true;
+        self.offspring -= usize::from(agent.is_offspring);
         self.gone += 1;
         Some(())
     }

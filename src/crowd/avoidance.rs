@@ -132,7 +132,7 @@ impl Avoider {
         horizon: f32,
         max_speed: f32,
     ) -> f32 {
-        let (senses, me) = (throng.senses, throng.senses.body(rank));
+        let (senses, me) = (throng.senses, &throng.senses.own_body(rank, agent));
         let range = (me.radius + throng.widest) * BERTH
             + horizon * (max_speed + throng.fastest).min(1.5 * max_speed.max(throng.fastest));
         let mut reach = agent.dodge.reach.max(me.radius).max(range / 64.0).min(range);

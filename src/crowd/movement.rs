@@ -29,7 +29,9 @@ impl Mover {
         dt: f32,
     ) -> bool {
         agent.previous = Pose { position: agent.position, heading: agent.heading };
-        agent.mind.entering = false;
+        if agent.slide.is_moving() {
+            self.slide(agent, terrain, dt);
+        }
         if !agent.scripted {
             agent.position = in_range(agent.position + agent.velocity * dt);
             turn(agent, RESTING, dt);
@@ -44,6 +46,19 @@ impl Mover {
         }
         turn(agent, RESTING * agent.vehicle.max_speed.min(1.0), dt);
         agent.progress.record(agent.position, wished_speed, drive.max_acceleration / 2.0, dt)
+    }
+
+    /// Carries a body along its knock-back. A wall that stops it is no fault of its steering, and so
+    /// no correction.
+    #[cold]
+    fn slide(&mut self, agent: &mut Agent, terrain: &Terrain, dt: f32) {
+        if agent.scripted && !terrain.is_open() && self.free(agent, terrain) {
+            agent.corrections += 1;
+            self.corrections += 1;
+        }
+        let motion = agent.slide.advance(agent.vehicle.drag, dt);
+        let moved = self.sweeper.sweep(terrain, agent.position, motion, agent.slide.0, agent.vehicle.radius);
+        (agent.position, agent.slide.0) = (in_range(moved.position), moved.velocity);
     }
 
     /// Moves a body as far as obstacles and bounds allow. Returns whether they stopped it.

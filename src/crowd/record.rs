@@ -37,6 +37,10 @@ impl Clone for Record {
 }
 
 impl Record {
+    pub const fn empty() -> Self {
+        Self(Vec::new())
+    }
+
     pub fn from_slots(slots: Vec<Slot>) -> Self {
         Self(slots)
     }
@@ -89,7 +93,22 @@ impl Record {
         }
     }
 
-    pub fn clear_own(&mut self) {
-        self.0.retain(|slot| slot.scope == Scope::MEMORY);
+    /// Sets a key of `memory`, or leaves the record as it was.
+    pub fn set_within(
+        &mut self,
+        key: &str,
+        value: Option<Value>,
+        most_keys: usize,
+        most_bytes: usize,
+    ) -> Result<(), String> {
+        let before = self.get(Scope::MEMORY, key.as_bytes()).cloned();
+        self.set(Scope::MEMORY, key, value);
+        self.check(Scope::MEMORY, most_keys, most_bytes)
+            .inspect_err(|_| _ = self.set(Scope::MEMORY, key, before))
+    }
+
+    /// Empties every `own` that is not to be kept.
+    pub fn clear_own(&mut self, is_kept: impl Fn(Scope) -> bool) {
+        self.0.retain(|slot| slot.scope == Scope::MEMORY || is_kept(slot.scope));
     }
 }

@@ -1,8 +1,10 @@
 //! What agents can learn of each other, from a snapshot taken as the step begins.
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
-use super::{Agent, AgentId, Random};
+use super::tags::Exceptions;
+use super::{Agent, AgentId, BehaviourTags, Random, Tag};
 use crate::space::{Grid, Hits, Space};
 
 /// A tag with no more members than this is searched by list, however wide the radius.
@@ -18,15 +20,6 @@ pub(crate) struct Body {
     pub speed: f32,
     pub id: AgentId,
     pub behaviour: u32,
-}
-
-/// A tag, as the behaviours that carry it.
-#[derive(Debug, Default)]
-pub(crate) struct Tag {
-    /// By behaviour.
-    pub carried: Vec<bool>,
-    /// The behaviours that are `true` above.
-    pub carriers: Vec<u32>,
 }
 
 /// Sums over a neighbourhood.
@@ -47,6 +40,8 @@ pub(crate) struct Senses {
     pub bodies: Vec<Body>,
     /// For each behaviour, its first few members' ranks. One more than `FEW` means many.
     members: Vec<Vec<u32>>,
+    /// By tag.
+    exceptions: FxHashMap<Box<[u8]>, Exceptions>,
     cell: f32,
     space: Space,
 }
@@ -58,7 +53,14 @@ pub(crate) fn parting(me: AgentId, other: AgentId, space: Space) -> Vec3 {
 }
 
 impl Senses {
-    pub fn rebuild(&mut self, agents: &[Agent], behaviours: usize, cell: f32, space: Space) {
+    pub fn rebuild(
+        &mut self,
+        agents: &[Agent],
+        behaviours: usize,
+        tags: &BehaviourTags,
+        cell: f32,
+        space: Space,
+    ) {
         self.snapshot += 1;
         self.cell = cell;
         self.space = space;
@@ -66,8 +68,10 @@ impl Senses {
         self.bodies.resize(agents.len(), Body::default());
         self.members.resize(behaviours, Vec::new());
         self.members.iter_mut().for_each(Vec::clear);
+        self.exceptions.clear();
         for (index, agent) in agents.iter().enumerate() {
-            let &Agent { position, velocity, heading, id, behaviour, .. } = agent;
+            let &Agent { position, heading, id, behaviour, .. } = agent;
+            let velocity = agent.whole_velocity();
             let rank = self.grid.rank_of(index);
             self.bodies[rank as usize] = Body {
                 position,
@@ -82,6 +86,41 @@ impl Senses {
             if members.len() <= FEW {
                 members.push(rank);
             }
+            for (name, is_on) in agent.mind.tags() {
+                if tags.get(name.as_bytes()).is_some_and(|carriers| carriers.includes(behaviour)) != *is_on {
+                    self.add_exception(name.as_bytes(), rank, *is_on);
+                }
+            }
+        }
+        for Exceptions { added, removed } in self.exceptions.values_mut() {
+            added.sort_unstable();
+            removed.sort_unstable();
+        }
+    }
+
+    #[cold]
+    fn add_exception(&mut self, tag: &[u8], rank: u32, is_on: bool) {
+        if !self.exceptions.contains_key(tag) {
+            self.exceptions.insert(tag.into(), Exceptions::default());
+        }
+        if let Some(Exceptions { added, removed }) = self.exceptions.get_mut(tag) {
+            if is_on { added } else { removed }.push(rank);
+        }
+    }
+
+    #[inline]
+    pub fn tag<'a>(&'a self, name: &[u8], tags: &'a BehaviourTags) -> Tag<'a> {
+        Tag::new(tags.get(name), self.exceptions.get(name))
+    }
+
+    /// The body at `rank`, which is `agent`'s, as its own steering sees it: without its slide.
+    #[inline]
+    pub fn own_body(&self, rank: u32, agent: &Agent) -> Body {
+        let body = *self.body(rank);
+        if agent.slide.is_moving() {
+            Body { velocity: agent.velocity, speed: agent.velocity.length(), ..body }
+        } else {
+            body
         }
     }
 
@@ -95,13 +134,16 @@ impl Senses {
     }
 
     /// The members of `tag`, if they are few.
-    fn few(&self, tag: &Tag) -> Option<impl Iterator<Item = u32>> {
-        let lists = tag.carriers.iter().map(|&behaviour| &self.members[behaviour as usize]);
-        (lists.clone().map(Vec::len).sum::<usize>() <= FEW).then(|| lists.flatten().copied())
+    fn few<'a>(&'a self, tag: Tag<'a>) -> Option<impl Iterator<Item = u32>> {
+        let Exceptions { added, removed } = tag.exceptions();
+        let lists =
+            tag.behaviours().iter().map(|&behaviour| &self.members[behaviour as usize]).chain([added]);
+        let is_few = lists.clone().map(Vec::len).sum::<usize>() <= FEW;
+        is_few.then(|| lists.flatten().copied().filter(|rank| removed.binary_search(rank).is_err()))
     }
 
     /// Whether a search for `tag` uses the grid, whose cells should then suit its radius.
-    pub fn uses_grid(&self, tag: Option<&Tag>) -> bool {
+    pub fn uses_grid(&self, tag: Option<Tag>) -> bool {
         tag.is_none_or(|tag| self.few(tag).is_none())
     }
 
@@ -109,7 +151,7 @@ impl Senses {
     /// would let a far-off agent, by changing the size of the cells, change how sums here round.
     /// Returns a count of the work done.
     #[inline]
-    pub fn neighbours(&self, rank: u32, radius: f32, tag: Option<&Tag>, hits: &mut Hits) -> usize {
+    pub fn neighbours(&self, rank: u32, radius: f32, tag: Option<Tag>, hits: &mut Hits) -> usize {
         let work = self.neighbours_in_any_order(rank, radius, tag, hits);
         self.grid.sort_by_index(hits);
         work + hits.ranks().len() / 2
@@ -120,7 +162,7 @@ impl Senses {
         &self,
         rank: u32,
         radius: f32,
-        tag: Option<&Tag>,
+        tag: Option<Tag>,
         hits: &mut Hits,
     ) -> usize {
         let centre = self.body(rank).position;
@@ -131,33 +173,36 @@ impl Senses {
             return FEW / 8;
         }
         let work = self.grid.within(centre, radius, rank, hits) + hits.ranks().len() / 4;
-        hits.retain(|other| tag.carried[self.body(other).behaviour as usize]);
+        hits.retain(|other| tag.includes(other, self.body(other).behaviour));
         work
     }
 
-    /// The nearest other, and the work done. The lowest id wins a tie.
-    pub fn nearest(
-        &self,
-        rank: u32,
-        radius: f32,
-        tag: Option<&Tag>,
-        hits: &mut Hits,
-    ) -> (Option<u32>, usize) {
+    /// The radii of ever wider searches round the agent at `rank`, of which `radius` is the last.
+    pub fn widening(&self, rank: u32, radius: f32, tag: Option<Tag>) -> impl Iterator<Item = f32> {
         let centre = self.body(rank).position;
-        let mut reach = if self.uses_grid(tag) { radius.min(self.cell / 2.0) } else { radius };
+        let first = if self.uses_grid(tag) { radius.min(self.cell / 2.0) } else { radius };
+        std::iter::successors(Some(first), move |&reach| {
+            let wider =
+                || if self.grid.is_covered_by(centre, reach) { radius } else { radius.min(reach * 3.0) };
+            (reach < radius).then(wider)
+        })
+    }
+
+    /// What sorts others by their distance from the agent at `rank`. The lowest id wins a tie.
+    #[inline]
+    pub fn nearness(&self, rank: u32, other: u32) -> (u32, AgentId) {
+        let other = self.body(other);
+        (other.position.distance_squared(self.body(rank).position).to_bits(), other.id)
+    }
+
+    /// The nearest other, and the work done.
+    pub fn nearest(&self, rank: u32, radius: f32, tag: Option<Tag>, hits: &mut Hits) -> (Option<u32>, usize) {
         let mut work = 0;
-        loop {
+        let found = self.widening(rank, radius, tag).find_map(|reach| {
             work += self.neighbours_in_any_order(rank, reach, tag, hits) + hits.ranks().len() / 4;
-            let order = |&other: &u32| {
-                let body = self.body(other);
-                (body.position.distance_squared(centre).to_bits(), body.id)
-            };
-            let found = hits.ranks().iter().copied().min_by_key(order);
-            if found.is_some() || reach >= radius {
-                return (found, work);
-            }
-            reach = if self.grid.is_covered_by(centre, reach) { radius } else { radius.min(reach * 3.0) };
-        }
+            hits.ranks().iter().copied().min_by_key(|&other| self.nearness(rank, other))
+        });
+        (found, work)
     }
 
     /// Adds up the `others` that lie within `fov` radians, centred on the heading.

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -19,31 +20,17 @@ pub enum Value {
     Vector(Vec3),
     /// An agent, which may have gone since.
     Agent(AgentId),
-    /// Values of the other kinds. Lists do not nest.
-    List(#[serde(deserialize_with = "flat_list")] Arc<[Value]>),
-}
-
-/// Reads a list without recursion, so that a damaged save cannot overflow the stack.
-fn flat_list<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Arc<[Value]>, D::Error> {
-    #[derive(Deserialize)]
-    enum Item {
-        Number(f64),
-        Bool(bool),
-        Text(Arc<str>),
-        Vector(Vec3),
-        Agent(AgentId),
-    }
-    let value = |item| match item {
-        Item::Number(number) => Value::Number(number),
-        Item::Bool(flag) => Value::Bool(flag),
-        Item::Text(text) => Value::Text(text),
-        Item::Vector(vector) => Value::Vector(vector),
-        Item::Agent(id) => Value::Agent(id),
-    };
-    Ok(Vec::<Item>::deserialize(from)?.into_iter().map(value).collect())
+    /// Values of the other kinds. A list cannot hold another.
+    List(Arc<[Value]>),
+    /// Values by name, such as `{ damage = 3, from = me }`.
+    Record(Arc<BTreeMap<String, Value>>),
 }
 
 impl Value {
+    /// Lists and records inside one another.
+    pub(crate) const MOST_DEPTH: usize = 8;
+    pub(crate) const TOO_DEEP: &str = "lists and records may be nested at most 8 deep";
+
     /// The number, if it is one.
     pub fn as_number(&self) -> Option<f64> {
         if let Self::Number(number) = self { Some(*number) } else { None }
@@ -64,19 +51,26 @@ impl Value {
         match self {
             Self::Text(text) => text.len(),
             Self::List(items) => items.iter().map(|item| 16 + item.bulk()).sum(),
+            Self::Record(fields) => fields.iter().map(|(key, value)| 16 + key.len() + value.bulk()).sum(),
             _ => 0,
         }
     }
 
     /// NaN has many bit patterns, which would spread into the hash.
     pub(crate) fn check(&self) -> Result<(), &'static str> {
+        self.check_within(Self::MOST_DEPTH)
+    }
+
+    fn check_within(&self, depth: usize) -> Result<(), &'static str> {
         match self {
+            Self::List(_) | Self::Record(_) if depth == 0 => Err(Self::TOO_DEEP),
             Self::Number(number) if number.is_nan() => Err("NaN cannot be stored or sent"),
             Self::Vector(vector) if vector.is_nan() => Err("a vector with NaN cannot be stored or sent"),
             Self::List(items) => items.iter().try_for_each(|item| match item {
                 Self::List(_) => Err("a list cannot hold another list"),
-                _ => item.check(),
+                _ => item.check_within(depth - 1),
             }),
+            Self::Record(fields) => fields.values().try_for_each(|value| value.check_within(depth - 1)),
             _ => Ok(()),
         }
     }
@@ -89,6 +83,7 @@ impl Value {
             Self::Vector(_) => "a vector",
             Self::Agent(_) => "an agent",
             Self::List(_) => "a list",
+            Self::Record(_) => "a record",
         }
     }
 }
@@ -106,6 +101,10 @@ impl std::fmt::Display for Value {
             Self::List(items) => {
                 write!(out, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
             }
+            Self::Record(fields) => {
+                let fields: Vec<_> = fields.iter().map(|(key, value)| format!("{key:?}: {value}")).collect();
+                write!(out, "{{ {} }}", fields.join(", "))
+            }
         }
     }
 }
@@ -121,4 +120,4 @@ macro_rules! value_from {
 }
 
 value_from!(f64 => Number, f32 => Number, i32 => Number, bool => Bool, &str => Text, String => Text);
-value_from!(Vec3 => Vector, AgentId => Agent, Vec<Value> => List);
+value_from!(Vec3 => Vector, AgentId => Agent, Vec<Value> => List, BTreeMap<String, Value> => Record);

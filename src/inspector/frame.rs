@@ -96,7 +96,7 @@ impl Inspector {
         let transitions = self.transitions.get(&agent.id()).into_iter().flatten();
         json!({
             "id": agent.id(),
-            "name": stage.and_then(|stage| stage.name_of(agent.id())),
+            "name": stage.and_then(|stage| stage.roster.name_of(agent)),
             "behaviour": agent.behaviour(),
             "state": agent.state(),
             "position": agent.position(),

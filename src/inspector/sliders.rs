@@ -1,10 +1,10 @@
 //! Every value of a behaviour that a designer can set, under the key that would set it.
 
 use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
-use crate::program::{NamedKnob, Param, Program};
+use crate::program::{KnobTable, Param, Program};
 
 pub(super) struct Slider {
-    /// `vehicle`, `weights` or `params`; or `think_interval`, which has no key.
+    /// `vehicle`, `weights`, `params` or `scores`; or `think_interval`, which has no key.
     pub field: &'static str,
     /// Its name is the key.
     pub param: Param,
@@ -22,8 +22,8 @@ pub(super) fn sliders(program: &Program, index: u32) -> Vec<Slider> {
         field,
         param: Param { min, max: VehicleNumber::MOST, doc: doc.into(), ..Param::new(name, value.into()) },
     };
-    let mut sliders = keyed(program, index, "weights", &program.weight_knobs(index));
-    sliders.extend(keyed(program, index, "params", &program.param_knobs(index)));
+    let mut sliders: Vec<_> =
+        program.knob_tables(index).iter().flat_map(|table| keyed(program, index, table)).collect();
     let mut vehicle = behaviour.vehicle;
     for VehicleNumber { name, least, doc, field } in &VEHICLE_NUMBERS {
         sliders.push(number("vehicle", name, (*field(&mut vehicle)).into(), *least, doc));
@@ -44,7 +44,7 @@ pub(super) fn sliders(program: &Program, index: u32) -> Vec<Slider> {
 }
 
 /// One slider serves an entry in all its states, unless a script or a file tells them apart.
-fn keyed(program: &Program, behaviour: u32, field: &'static str, knobs: &[NamedKnob]) -> Vec<Slider> {
+fn keyed(program: &Program, behaviour: u32, &KnobTable { field, ref knobs, .. }: &KnobTable) -> Vec<Slider> {
     let is_written = |key: &String| program.behaviour(behaviour).keys.contains(&format!("{field}.{key}"));
     let mut sliders: Vec<Slider> = Vec::new();
     for named in knobs {

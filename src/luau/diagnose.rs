@@ -10,7 +10,7 @@ const HINTS: [(&str, Option<&str>, &str); 7] = [
     (
         "readonly table",
         Some("table"),
-        "a list from memory is a read-only copy; change a `table.clone` of it, and assign that back",
+        "a list or a record from memory is a read-only copy; change a `table.clone` of it, and assign that back",
     ),
     ("readonly table", Some("velocity"), "a script can only wish: return the velocity from `desire`"),
     (

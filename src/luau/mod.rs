@@ -15,6 +15,8 @@ mod ffi;
 mod load;
 mod meter;
 mod module_state;
+mod param_views;
+mod replies;
 mod runner;
 mod sandbox;
 mod source;

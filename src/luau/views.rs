@@ -1,4 +1,4 @@
-//! The tables that stand for agents, points, paths, params and the world.
+//! The tables that stand for agents, points, paths and the world.
 //!
 //! They are real, frozen tables, because a script reads those several times faster than a proxy.
 //! Rust refills them, so a steady step makes little garbage.
@@ -9,7 +9,8 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::ffi::{Item, Kept, Slot, Stack};
-use crate::crowd::{AgentId, Body, Senses, Value};
+use super::param_views::ParamViews;
+use crate::crowd::{AgentId, Body, Senses};
 use crate::mind::{Turn, World};
 use crate::motion::Vehicle;
 use crate::space::{Bounds, Space, Track};
@@ -102,14 +103,6 @@ fn fill<T>(stack: &mut Stack, view: &Kept, fields: &[Field<T>], subject: &T) {
     stack.refill(view, fields.iter().map(|&(name, read)| (name.into(), read(subject))));
 }
 
-fn copy_of(stack: &mut Stack, template: &Kept) -> Kept {
-    let template = stack.push(template);
-    stack.push_clone(template);
-    let copy = stack.pop_kept();
-    stack.pop();
-    copy
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Point {
     pub position: Vec3,
@@ -156,7 +149,7 @@ impl<T> Pool<T> {
         }
         let index = self.subjects.len();
         if index == self.views.len() {
-            self.views.push(copy_of(stack, &self.template));
+            self.views.push(stack.keep_copy_of(&self.template));
             self.by_address.insert(self.views[index].address, index);
         }
         self.keys.fill(stack, &self.views[index], self.fields, &subject);
@@ -211,7 +204,7 @@ impl AgentViews {
     #[inline(never)]
     fn fill_spare(&mut self, stack: &mut Stack, senses: &Senses, rank: u32, turn: u64) -> usize {
         let index = self.spare(senses, turn).unwrap_or_else(|| {
-            let table = copy_of(stack, &self.template);
+            let table = stack.keep_copy_of(&self.template);
             self.by_address.insert(table.address, self.views.len());
             self.views.push(AgentView { table, rank, snapshot: 0, shown_radius: None, turn });
             self.views.len() - 1
@@ -258,6 +251,7 @@ pub(super) struct Templates {
 pub(super) struct Records {
     pub memory: Kept,
     pub own: Kept,
+    pub team: Kept,
     pub vars: Kept,
 }
 
@@ -267,16 +261,10 @@ pub(super) struct Views {
     pub gone: Pool<AgentId>,
     pub points: Pool<Point>,
     pub paths: Pool<Arc<Track>>,
+    pub params: ParamViews,
     agents: AgentViews,
     world: Kept,
     bounds: Kept,
-    params_template: Kept,
-    /// One for each of the program's param tables, once it has been needed.
-    params: Vec<Option<Kept>>,
-    /// Those of an earlier program, to be released.
-    stale_params: Vec<Kept>,
-    /// The param table of the running call.
-    pub current_params: usize,
     /// Goes up with each turn.
     turn: u64,
     shown_backdrop: Option<Backdrop>,
@@ -306,10 +294,7 @@ impl Views {
             },
             world: templates.world,
             bounds: templates.bounds,
-            params_template: templates.params,
-            params: Vec::new(),
-            stale_params: Vec::new(),
-            current_params: 0,
+            params: ParamViews::new(templates.params),
             turn: 0,
             shown_backdrop: None,
             shown_rank: None,
@@ -320,16 +305,8 @@ impl Views {
         }
     }
 
-    /// The program's numbers have changed.
-    pub fn forget_params(&mut self) {
-        self.stale_params.extend(self.params.drain(..).flatten());
-    }
-
     pub fn begin_batch(&mut self, stack: &mut Stack, world: &World) {
-        for table in self.stale_params.drain(..) {
-            stack.release(table);
-        }
-        self.params.resize_with(world.program.tables.len(), || None);
+        self.params.begin_batch(stack, world.program);
         self.agents.by_rank.resize(world.senses.bodies.len(), 0);
         self.shown_rank = None;
         let backdrop = Backdrop {
@@ -371,7 +348,7 @@ impl Views {
             stack,
             &self.me,
             &mut self.shown_radius,
-            turn.world.senses.body(turn.rank()),
+            &turn.world.senses.own_body(turn.rank(), turn.agent()),
         );
         let vehicle = turn.agent().vehicle;
         if self.shown_vehicle.replace(vehicle) != Some(vehicle) {
@@ -407,38 +384,5 @@ impl Views {
         }
         let view = &self.agents.views[*self.agents.by_address.get(&address)?];
         (view.turn == self.turn).then_some(view.rank)
-    }
-
-    /// Pushes the program's param table `index`, as this agent has it.
-    #[inline]
-    pub fn push_params(&mut self, stack: &mut Stack, turn: &Turn, index: usize) {
-        self.current_params = index;
-        let table = &turn.world.program.tables[index];
-        let view = self.params[index].get_or_insert_with(|| {
-            let view = copy_of(stack, &self.params_template);
-            let params =
-                table.params.iter().map(|param| (param.name.as_str().into(), plain_item(&param.value)));
-            stack.refill(&view, params);
-            view
-        });
-        if !table.varied.is_empty() {
-            let varied = table.varied(turn.world.seed, turn.agent().id);
-            stack.refill(view, varied.map(|(name, number)| (name.into(), number.into())));
-        }
-        stack.push(&*view);
-    }
-
-    pub fn is_params(&self, address: usize) -> bool {
-        matches!(self.params.get(self.current_params), Some(Some(view)) if view.address == address)
-    }
-}
-
-fn plain_item(value: &Value) -> Item<'_> {
-    match value {
-        Value::Number(number) => Item::Number(*number),
-        Value::Bool(flag) => Item::Boolean(*flag),
-        Value::Text(text) => Item::Text(text.as_bytes()),
-        Value::Vector(vector) => Item::Vector(*vector),
-        _ => Item::Nil,
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Vm {
 impl Vm {
     /// Call it when the program changes and the scripts do not.
     pub fn forget_params(&mut self) {
-        self.state.views.forget_params();
+        self.state.views.params.forget();
     }
 
     /// Starts afresh the count of the time that slow calls take together.

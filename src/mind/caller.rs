@@ -8,10 +8,13 @@ use super::output::Output;
 use super::runner::{Reply, Request, Runner};
 use super::turn::{CallState, Turn};
 use super::world::Pass;
-use crate::program::{Code, Hook};
+use crate::pack::Place;
+use crate::program::{Code, Hook, Quantity};
 
 /// Fuel for entering and leaving a function.
 const CALL: u64 = 8;
+/// Fuel for reading a number where a function might have been.
+const FIXED: u64 = 2;
 /// Fuel for an error, which takes as long as a long loop.
 const FAILURE: u64 = 200;
 
@@ -47,7 +50,26 @@ impl<R: Runner> Caller<'_, '_, R> {
         }
         let fuel = self.turn.take_charges();
         self.spend(hook.site, fuel.saturating_add(CALL));
-        result.map_err(|failure| self.note_failure(hook, failure)).ok()
+        result.map_err(|failure| self.note_failure(hook.site, &hook.function.place, failure)).ok()
+    }
+
+    /// `None` if it may not run or has failed, and `Some(None)` if it gave nil.
+    pub fn evaluate(&mut self, quantity: &Quantity) -> Option<Option<f64>> {
+        match *quantity {
+            Quantity::Fixed { number, site } => self.may_run(site).then(|| {
+                self.spend(site, FIXED);
+                Some(number)
+            }),
+            Quantity::Computed(ref hook) => match self.call_if_on(hook, Request::Number)? {
+                Reply::Number(number) => Some(Some(number)),
+                _ => Some(None),
+            },
+        }
+    }
+
+    /// Notes a failure that is no one call's.
+    pub(super) fn fail(&mut self, site: usize, failure: Failure) {
+        self.note_failure(site, &self.turn.world.program.sites[site].place, failure);
     }
 
     #[inline]
@@ -56,7 +78,7 @@ impl<R: Runner> Caller<'_, '_, R> {
     }
 
     #[inline]
-    fn spend(&mut self, site: usize, fuel: u64) {
+    pub(super) fn spend(&mut self, site: usize, fuel: u64) {
         let agent = self.turn.agent().id;
         let output = &mut *self.turn.output;
         output.fuel = output.fuel.saturating_add(fuel);
@@ -65,14 +87,14 @@ impl<R: Runner> Caller<'_, '_, R> {
     }
 
     #[cold]
-    fn note_failure(&mut self, hook: &Hook, failure: Failure) {
-        self.spend(hook.site, FAILURE);
+    fn note_failure(&mut self, site: usize, function: &Option<Place>, failure: Failure) {
+        self.spend(site, FAILURE);
         let ends_batch = failure.limit().is_some() && self.turn.world.pass != Pass::Trial;
         let fault = Fault {
-            site: hook.site,
+            site,
             agent: self.turn.agent().id,
             failure,
-            function: hook.function.place.clone(),
+            function: function.clone(),
             lacked_input: self.turn.call.lacked_input,
         };
         let output = &mut *self.turn.output;

@@ -1,20 +1,24 @@
-//! What an agent does in its turn besides wishing: memory, events, messages and prints.
+//! What an agent does in its turn besides wishing: memory, tags, events, messages, deeds and prints.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::deed::{Act, Deed, TeamWrite};
 use super::event::Event;
-use super::failure::Failure;
+use super::failure::{Failure, FailureKind};
 use super::message::Message;
+use super::output::Mention;
 use super::turn::Turn;
-use super::world::Pass;
-use crate::crowd::{AgentId, Scope, Target, Value};
+use crate::crowd::{AgentId, Scope, Tag, Target, Value};
 
 /// Lines kept from one batch. The simulation thins them further.
 const MOST_PRINTS: usize = 16;
 /// A batch of agents may emit and send this many times what one call may.
 const CALLS_PER_BATCH: usize = 8;
+
+/// Fuel for a deed. It is what bounds the memory that a step's deeds can take.
+const DEED: usize = 24;
 
 /// One short line, with nothing in it for a terminal to obey.
 pub(crate) fn printable(bytes: &[u8]) -> String {
@@ -64,10 +68,69 @@ impl Turn<'_> {
             &name,
             value.as_ref(),
         )?;
-        if self.world.pass == Pass::Trial && self.output.messages_tried.len() < 16 {
-            self.output.messages_tried.push((name.clone(), self.call.site));
-        }
+        self.mention(Mention::MessageSent, name.as_bytes());
         self.output.messages.push(Message { to, sender: Some(self.agent().id), name, value });
+        Ok(())
+    }
+
+    /// Sends a message to each neighbour.
+    pub fn broadcast(
+        &mut self,
+        radius: f32,
+        tag: Option<Tag>,
+        name: Arc<str>,
+        value: Option<Value>,
+    ) -> Result<(), Failure> {
+        let senses = self.world.senses;
+        self.mention(Mention::MessageSent, name.as_bytes());
+        // Each message is weighed, which means looking through its value.
+        let weighing = value.as_ref().map_or(0, Value::bulk) / 64;
+        for rank in self.neighbours(radius, tag).to_vec() {
+            self.charge(weighing);
+            self.send(senses.body(rank).id, name.clone(), value.clone())?;
+        }
+        Ok(())
+    }
+
+    /// Sets a key of the team's record, at the end of the step.
+    pub fn write_to_team(&mut self, key: &str, value: Option<Value>) -> Result<(), Failure> {
+        self.call.messages += 1;
+        let most = self.world.limits.messages;
+        self.count_traffic(
+            "messages and writes to `me.team`",
+            self.call.messages,
+            most,
+            key,
+            value.as_ref(),
+        )?;
+        let (agent, team) = (self.agent().id, self.world.program.team_of(self.agent()).clone());
+        self.charge(self.world.teams.record(&team).len() / 2);
+        self.output.team_writes.push(TeamWrite { agent, site: self.call.site, team, key: key.into(), value });
+        Ok(())
+    }
+
+    /// Others see the change from the next step, as does the agent itself.
+    pub fn set_tag(&mut self, name: Arc<str>, is_on: bool) -> Result<(), Failure> {
+        self.charge(4 + self.mind().tags().len());
+        self.mention(Mention::TagSet, name.as_bytes());
+        let by_behaviour = self.world.program.has_tag(self.agent().behaviour, &name);
+        if self.mind().own_tag(&name).unwrap_or(by_behaviour) == is_on {
+            return Ok(());
+        }
+        self.mind_mut().set_tag(name, is_on, by_behaviour).map_err(Failure::over_limit)
+    }
+
+    pub fn act(&mut self, act: Act) -> Result<(), Failure> {
+        self.charge(DEED);
+        let power = act.power();
+        if !self.world.powers.contains(&power) {
+            let method = format!("{power:?}").to_lowercase();
+            let message = format!(
+                "this game does not allow `me:{method}`; it would have to call `Builder::allow(Power::{power:?})`"
+            );
+            return Err(Failure::new(FailureKind::Forbidden, message));
+        }
+        self.output.deeds.push(Deed { agent: self.agent().id, site: self.call.site, act });
         Ok(())
     }
 

@@ -22,10 +22,25 @@ pub enum Event {
     StateChanged {
         /// Whose brain.
         agent: AgentId,
-        /// The state that it left.
+        /// The innermost state that it was in.
         from: Arc<str>,
-        /// The state that it is in now.
+        /// The innermost state that it is in now.
         to: Arc<str>,
+    },
+    /// A script called `me:spawn`.
+    #[non_exhaustive]
+    Spawned {
+        /// The new agent.
+        agent: AgentId,
+        /// The name of its behaviour.
+        behaviour: Arc<str>,
+        /// Whose script.
+        parent: AgentId,
+    },
+    /// A script called `me:despawn`.
+    Despawned {
+        /// The agent that has gone.
+        agent: AgentId,
     },
     /// An agent has wanted to move for a second and a half, and has got nowhere.
     Stalled {
@@ -68,6 +83,8 @@ impl Event {
         match *self {
             Self::Emitted { agent, .. }
             | Self::StateChanged { agent, .. }
+            | Self::Spawned { agent, .. }
+            | Self::Despawned { agent }
             | Self::Stalled { agent }
             | Self::Unreachable { agent, .. }
             | Self::ScriptError { agent, .. } => Some(agent),

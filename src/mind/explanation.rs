@@ -88,8 +88,19 @@ pub(crate) struct Drawing {
     pub shape: Shape,
 }
 
+/// What a child scored when its parent last chose, in this step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ScoreReport {
+    pub role: u32,
+    /// With the behaviour file's factor. `None` if it gave nil, or failed.
+    pub score: Option<f64>,
+    /// The stickiness that it had for being the current child.
+    pub bonus: f64,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Explanation {
+    pub scores: Vec<ScoreReport>,
     /// Each stack comes before its entries.
     pub entries: Vec<EntryReport>,
     pub acceleration: Vec3,
@@ -105,9 +116,18 @@ impl Explanation {
         }
     }
 
-    /// Keeps what an `earlier` pass of the same step drew.
+    pub(super) fn note_score(&mut self, report: ScoreReport) {
+        self.scores.retain(|earlier| earlier.role != report.role);
+        self.scores.push(report);
+    }
+
+    /// Keeps what an `earlier` pass of the same step drew and scored.
     pub fn after(mut self, earlier: Option<Self>) -> Self {
-        self.drawings.extend(earlier.into_iter().flat_map(|earlier| earlier.drawings));
+        let Some(earlier) = earlier else { return self };
+        self.drawings.extend(earlier.drawings);
+        std::mem::replace(&mut self.scores, earlier.scores)
+            .into_iter()
+            .for_each(|report| self.note_score(report));
         self
     }
 

@@ -20,6 +20,8 @@ pub(crate) enum FailureKind {
     UnknownName,
     /// It returned this, and no state is called that.
     UnknownState(Box<str>),
+    /// It used a power that the game has not allowed.
+    Forbidden,
     /// A module that it requires has an error of its own.
     BrokenModule,
     /// Any other, which different input might have avoided.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::desire::Desire;
 use super::failure::Failure;
+use super::power::Power;
 use super::runner::{Reply, Request, Runner};
 use super::situation::Situation;
 use super::turn::Turn;
@@ -39,6 +40,8 @@ pub(crate) struct Host {
     /// One for each recipe.
     desires: Vec<Box<DesireFunction>>,
     pub functions: Vec<HostFunction>,
+    /// What the game lets scripts do.
+    pub powers: Vec<Power>,
 }
 
 impl Host {
@@ -63,8 +66,7 @@ impl Runner for &Host {
         let (Code::Rust(recipe), Request::Desire(focus)) = (hook.function.code, request) else {
             return Ok(Reply::Nothing);
         };
-        let params = &turn.world.program.tables[hook.params];
-        let situation = Situation { turn: (&mut *turn).into(), params, focus };
+        let situation = Situation { turn: (&mut *turn).into(), params: hook.params, focus };
         let desire = without_panic(|| self.desires[recipe](&situation));
         // Fuel is for scripts. The game's own code may take what it likes.
         turn.take_charges();

@@ -1,10 +1,13 @@
 //! Runs a program for a batch of agents: messages, states, stacks and effects.
 //!
-//! A pass, `think` or `steer`, gives each agent a [`Turn`]. It reads a [`World`] that nothing
+//! A pass, such as `think` or `steer`, gives each agent a [`Turn`]. It reads a [`World`] that nothing
 //! changes meanwhile, and all that it does is gathered in an [`Output`]. Functions are reached
 //! through a [`Runner`], so nothing here knows what they are written in.
 
+mod admission;
+mod award;
 mod caller;
+mod deed;
 mod desire;
 mod effects;
 mod event;
@@ -13,15 +16,21 @@ mod failure;
 mod host;
 mod message;
 mod output;
+mod passage;
 mod perception;
+mod power;
 mod runner;
+mod scores;
 mod situation;
 mod steer;
 mod think;
+mod timers;
 mod turn;
 mod world;
 
+pub(crate) use award::award_places;
 pub(crate) use caller::Caller;
+pub(crate) use deed::{Act, Deed, SpawnOptions, TeamWrite};
 pub use desire::Desire;
 pub(crate) use desire::Focus;
 pub(crate) use effects::printable;
@@ -30,10 +39,12 @@ pub(crate) use explanation::{Explanation, Outcome, Purpose, Shape};
 pub(crate) use failure::{Failure, FailureKind, Fault, Limit, Origin};
 pub(crate) use host::{Host, HostFunction};
 pub(crate) use message::Message;
-pub(crate) use output::{Account, Output};
+pub(crate) use output::{Account, Mention, Output};
+pub use power::Power;
 pub(crate) use runner::{Reply, Request, Runner};
 pub use situation::{Other, Situation};
 pub(crate) use steer::{steer, try_entry};
-pub(crate) use think::think;
+pub(crate) use think::{admit, think};
+pub(crate) use timers::run_timers;
 pub(crate) use turn::Turn;
-pub(crate) use world::{Pass, World};
+pub(crate) use world::{Followers, Pass, World};

@@ -1,11 +1,11 @@
 //! What a batch of agents did in one pass. Nothing here takes effect until the whole pass is done.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
+use super::deed::{Deed, TeamWrite};
 use super::event::Event;
 use super::explanation::Explanation;
 use super::failure::Fault;
@@ -29,11 +29,20 @@ impl Account {
     }
 }
 
+/// How a script used a name, which `check` may find nothing to match.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mention {
+    UnknownTag,
+    TagSet,
+    UnknownState,
+    MessageSent,
+}
+
 /// An agent's last search, which its other entries are likely to ask for again.
 #[derive(Debug, Default)]
 pub(super) struct LastSearch {
-    /// The radius's bits and the tag's address.
-    pub key: Option<(u32, usize)>,
+    /// The radius's bits, and the tag.
+    pub key: Option<(u32, [usize; 2])>,
     pub hits: Hits,
     /// With its field of view.
     pub flock: Option<(f32, Flock)>,
@@ -48,6 +57,10 @@ pub(crate) struct Output {
     pub accelerations: Vec<Vec3>,
     pub events: Vec<Event>,
     pub messages: Vec<Message>,
+    pub deeds: Vec<Deed>,
+    pub team_writes: Vec<TeamWrite>,
+    /// The agents that have thought, by index.
+    pub thinkers: Vec<u32>,
     pub faults: Vec<Fault>,
     /// The call that passed a limit, and ended the batch.
     pub trip: Option<Fault>,
@@ -62,10 +75,8 @@ pub(crate) struct Output {
     pub radii: Radii,
     /// How long some calls took, by site.
     pub samples: Vec<(usize, Duration)>,
-    /// Tags that a trial asked for and that nothing has, each with the site that asked.
-    pub unknown_tags: Vec<(String, usize)>,
-    /// The names of the messages that a trial sent, each with the site that sent it.
-    pub messages_tried: Vec<(Arc<str>, usize)>,
+    /// The names that a trial used, each with the site that used it.
+    pub mentions: Vec<(Mention, String, usize)>,
     pub(super) prints: usize,
     pub(super) search: LastSearch,
 }
@@ -88,11 +99,13 @@ impl Output {
         self.accelerations.clear();
         self.events.clear();
         self.messages.clear();
+        self.deeds.clear();
+        self.team_writes.clear();
+        self.thinkers.clear();
         self.faults.clear();
         self.accounts.clear();
         self.samples.clear();
-        self.unknown_tags.clear();
-        self.messages_tried.clear();
+        self.mentions.clear();
     }
 
     /// Whether the batch has passed a limit, so that the pass will be run again.

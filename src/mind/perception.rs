@@ -3,16 +3,14 @@
 use glam::Vec3;
 
 use super::explanation::{Purpose, Shape};
+use super::output::Mention;
 use super::turn::Turn;
-use super::world::Pass;
 use crate::crowd::{Flock, Tag};
 use crate::navigation::{Directions, Traveller, directions};
 use crate::space::Sweeper;
 
 /// Fuel for trying one piece of an obstacle.
 const PIECE: usize = 4;
-
-static NOBODY: Tag = Tag { carried: Vec::new(), carriers: Vec::new() };
 
 /// Where a cast met something.
 pub(crate) struct Impact {
@@ -31,29 +29,34 @@ pub(crate) struct NearbyObstacle {
 impl<'a> Turn<'a> {
     /// An empty name is no filter, and an unknown one matches nobody.
     #[inline]
-    pub fn tag(&mut self, name: &[u8]) -> Option<&'a Tag> {
+    pub fn tag(&mut self, name: &[u8]) -> Option<Tag<'a>> {
         if name.is_empty() {
             return None;
         }
         self.charge(name.len() / 16);
-        let program = self.world.program;
-        Some(program.tags.get(name).unwrap_or_else(|| self.unknown_tag(name)))
+        let tag = self.world.senses.tag(name, &self.world.program.tags);
+        if tag.is_unknown() {
+            // Another pack may supply it, so only `check` remarks on it.
+            self.mention(Mention::UnknownTag, name);
+        }
+        Some(tag)
     }
 
-    /// Another pack may supply it, so only `check` remarks on it.
-    #[cold]
-    fn unknown_tag(&mut self, name: &[u8]) -> &'a Tag {
-        if self.world.pass == Pass::Trial && self.output.unknown_tags.len() < 16 {
-            let name = String::from_utf8_lossy(&name[..name.len().min(80)]).into();
-            self.output.unknown_tags.push((name, self.call.site));
-        }
-        &NOBODY
+    /// Whether the agent at `rank` is in the state `name`, at any level.
+    pub fn is_in(&mut self, rank: u32, name: &[u8]) -> bool {
+        self.charge(name.len() / 16);
+        let program = self.world.program;
+        let Some(role) = program.role_named(self.world.senses.body(rank).behaviour, name) else {
+            self.mention(Mention::UnknownState, name);
+            return false;
+        };
+        self.mind_of(rank).stays.iter().any(|stay| stay.role == role)
     }
 
     /// The ranks of the others within `radius`.
     #[inline]
-    pub fn neighbours(&mut self, radius: f32, tag: Option<&Tag>) -> &[u32] {
-        let key = Some((radius.to_bits(), tag.map_or(0, |tag| std::ptr::from_ref(tag).addr())));
+    pub fn neighbours(&mut self, radius: f32, tag: Option<Tag>) -> &[u32] {
+        let key = Some((radius.to_bits(), tag.map_or([0; 2], Tag::identity)));
         if self.output.search.key != key {
             self.search(radius, tag);
             self.output.search.key = key;
@@ -64,7 +67,7 @@ impl<'a> Turn<'a> {
     }
 
     #[inline(never)]
-    fn search(&mut self, radius: f32, tag: Option<&Tag>) {
+    fn search(&mut self, radius: f32, tag: Option<Tag>) {
         let senses = self.world.senses;
         let work = senses.neighbours(self.rank(), radius, tag, &mut self.output.search.hits);
         self.charge(work);
@@ -77,7 +80,7 @@ impl<'a> Turn<'a> {
 
     /// Sums over the neighbours that lie within `fov`.
     #[inline]
-    pub fn flock(&mut self, radius: f32, tag: Option<&Tag>, fov: f32) -> Flock {
+    pub fn flock(&mut self, radius: f32, tag: Option<Tag>, fov: f32) -> Flock {
         let count = self.neighbours(radius, tag).len();
         if let Some((summed_for, flock)) = self.output.search.flock
             && summed_for == fov
@@ -90,13 +93,27 @@ impl<'a> Turn<'a> {
         flock
     }
 
-    pub fn nearest(&mut self, radius: f32, tag: Option<&Tag>) -> Option<u32> {
+    pub fn nearest(&mut self, radius: f32, tag: Option<Tag>) -> Option<u32> {
         // This borrows the last search's buffer.
         self.output.search.key = None;
         let (found, work) = self.world.senses.nearest(self.rank(), radius, tag, &mut self.output.search.hits);
         self.charge(work);
         self.draw(Purpose::Perception, Shape::Circle(self.agent().position, radius));
         found
+    }
+
+    /// The others that are within `reach` and not within `searched`, nearest first.
+    pub fn ring(&mut self, searched: Option<f32>, reach: f32, tag: Option<Tag>) -> Vec<u32> {
+        let (senses, rank) = (self.world.senses, self.rank());
+        self.output.search.key = None;
+        let work = senses.neighbours_in_any_order(rank, reach, tag, &mut self.output.search.hits);
+        let mut ring = self.output.search.hits.ranks().to_vec();
+        self.charge(work + 2 * ring.len());
+        let squared_distance =
+            |other| senses.body(other).position.distance_squared(senses.body(rank).position);
+        ring.retain(|&other| searched.is_none_or(|searched| squared_distance(other) > searched * searched));
+        ring.sort_by_cached_key(|&other| senses.nearness(rank, other));
+        ring
     }
 
     /// The first obstacle or solid edge that a body of radius `padding` meets.

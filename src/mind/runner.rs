@@ -4,6 +4,7 @@ use super::desire::{Desire, Focus};
 use super::failure::Failure;
 use super::message::Message;
 use super::turn::Turn;
+use crate::crowd::Claim;
 use crate::program::Hook;
 
 /// Why a function is called, which decides its arguments and what it may return.
@@ -18,15 +19,23 @@ pub(crate) enum Request<'a> {
     Handle(&'a Message),
     /// `enter` or `exit`.
     Effect,
+    /// `done`.
+    Truth,
+    /// `lasts`, `cooldown`, `score` or `stickiness`.
+    Number,
+    /// This role's `claim`.
+    Claim(u32),
 }
 
-#[derive(Clone, Copy)]
 pub(crate) enum Reply {
     Nothing,
     Desire(Desire),
     Target(Focus),
     /// The role to change to.
     State(u32),
+    Truth(bool),
+    Number(f64),
+    Claim(Box<Claim>),
 }
 
 pub(crate) trait Runner {

@@ -6,7 +6,6 @@ use super::desire::Focus;
 use super::turn::Turn;
 use crate::crowd::{Agent, AgentId, Body, Scope, Value};
 use crate::motion::Vehicle;
-use crate::program::ParamTable;
 
 /// A neighbour or a target, as a Rust recipe senses it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +31,8 @@ impl Other {
 pub struct Situation<'a, 'b> {
     /// A search changes it, and recipes are given only `&self`.
     pub(super) turn: RefCell<&'a mut Turn<'b>>,
-    pub(super) params: &'a ParamTable,
+    /// Which of the program's tables.
+    pub(super) params: usize,
     pub(super) focus: Focus,
 }
 
@@ -73,7 +73,8 @@ impl Situation<'_, '_> {
 
     /// One of the recipe's params, as this entry and behaviour set it.
     pub fn param(&self, name: &str) -> Option<Value> {
-        self.params.value(name, self.turn.borrow().world.seed, self.id())
+        let world = self.turn.borrow().world;
+        world.program.tables[self.params].value(self.params, name, world.seed, self.agent())
     }
 
     /// A value from the agent's memory.

@@ -9,7 +9,7 @@ use super::desire::{Desire, Focus};
 use super::explanation::{EntryReport, Outcome};
 use super::runner::{Reply, Request, Runner};
 use super::world::World;
-use crate::crowd::Scope;
+use crate::crowd::{Knob, Scope};
 use crate::motion::{Drive, Entries, StackKind, Wish};
 use crate::program::{Entry, Hook, Work};
 
@@ -29,9 +29,9 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>, ranks: Range<u32>) {
     }
 }
 
-/// Runs one of the agent's entries by itself, for `check`.
-pub(crate) fn try_entry(caller: &mut Caller<impl Runner>, index: usize) {
-    Walk::new(caller).attempt(index).ok();
+/// Runs one of a role's entries by itself, for `check`.
+pub(crate) fn try_entry(caller: &mut Caller<impl Runner>, role: u32, index: usize) {
+    Walk::new(caller, role).attempt(index).ok();
 }
 
 /// Agents lie in order of id, not of place. Touching them together overlaps the cache misses.
@@ -45,7 +45,8 @@ fn bring_into_cache(world: &World, ranks: Range<u32>) {
 
 #[inline]
 fn steer_agent(caller: &mut Caller<impl Runner>) -> Vec3 {
-    let mut walk = Walk::new(caller);
+    let role = caller.turn.role().steered_by;
+    let mut walk = Walk::new(caller, role);
     if walk.is_watched {
         walk.begin_report();
     }
@@ -71,7 +72,8 @@ fn steer_agent(caller: &mut Caller<impl Runner>) -> Vec3 {
 struct Walk<'c, 'a, 'w, R> {
     caller: &'c mut Caller<'a, 'w, R>,
     drive: Drive,
-    /// All of the role's.
+    /// The role whose `steer` this is, and all of its entries.
+    role: usize,
     entries: &'w [Entry],
     /// Those in this stack.
     indices: &'w [usize],
@@ -79,17 +81,21 @@ struct Walk<'c, 'a, 'w, R> {
     speed: f32,
     focus: Option<Focus>,
     is_watched: bool,
+    /// The agent has values of its own.
+    is_individual: bool,
 }
 
 impl<'c, 'a, 'w, R: Runner> Walk<'c, 'a, 'w, R> {
     /// A walk over the one entry that is the whole `steer`.
     #[inline]
-    fn new(caller: &'c mut Caller<'a, 'w, R>) -> Self {
+    fn new(caller: &'c mut Caller<'a, 'w, R>, role: u32) -> Self {
         let turn = &caller.turn;
-        let entries = &turn.role().entries;
+        let entries = &turn.world.program.role(role).entries;
         Self {
             drive: turn.agent().drive(turn.world.dt as f32),
+            role: role as usize,
             entries,
+            is_individual: !turn.agent().own_values().is_empty(),
             indices: if entries.is_empty() { &[] } else { &[0] },
             speed: 1.0,
             focus: None,
@@ -99,8 +105,20 @@ impl<'c, 'a, 'w, R: Runner> Walk<'c, 'a, 'w, R> {
     }
 
     #[inline]
-    fn weight_of(&self, entry: &Entry) -> f32 {
-        let turn = &self.caller.turn;
+    fn own_number(&self, knob: Knob) -> Option<f32> {
+        if self.is_individual {
+            self.caller.turn.agent().own_number(knob).map(|own| own as f32)
+        } else {
+            None
+        }
+    }
+
+    #[inline]
+    fn weight_of(&self, index: usize) -> f32 {
+        if let Some(own) = self.own_number(Knob::Weight { role: self.role, entry: index }) {
+            return own;
+        }
+        let (turn, entry) = (&self.caller.turn, &self.entries[index]);
         match entry.weight_variation {
             Some(variation) => entry.weight * variation.factor(turn.world.seed, turn.agent().id) as f32,
             None => entry.weight,
@@ -109,8 +127,12 @@ impl<'c, 'a, 'w, R: Runner> Walk<'c, 'a, 'w, R> {
 
     #[cold]
     fn begin_report(&mut self) {
-        let reports =
-            self.entries.iter().map(|entry| EntryReport::new(entry, self.weight_of(entry))).collect();
+        let reports = self
+            .entries
+            .iter()
+            .enumerate()
+            .map(|(index, entry)| EntryReport::new(entry, self.weight_of(index)))
+            .collect();
         if let Some(explanation) = self.caller.turn.explanation() {
             explanation.entries = reports;
         }
@@ -140,7 +162,8 @@ impl<'c, 'a, 'w, R: Runner> Walk<'c, 'a, 'w, R> {
             Some(target) => Some(self.choose_focus(target)?),
             None => self.focus,
         };
-        let speed = (self.speed * entry.speed).min(1e9);
+        let own_speed = self.own_number(Knob::Speed { role: self.role, entry: index });
+        let speed = (self.speed * own_speed.unwrap_or(entry.speed)).min(1e9);
         let hook = match &entry.work {
             Work::Stack(kind, indices) => return self.combine(*kind, indices, speed, focus),
             Work::Desire(hook) => hook,
@@ -185,7 +208,9 @@ impl<'c, 'a, 'w, R: Runner> Walk<'c, 'a, 'w, R> {
         let mut inner = Walk {
             caller: &mut *self.caller,
             drive: self.drive,
+            role: self.role,
             entries: self.entries,
+            is_individual: self.is_individual,
             indices,
             speed,
             focus,
@@ -202,7 +227,7 @@ impl<R: Runner> Entries for Walk<'_, '_, '_, R> {
 
     #[inline]
     fn weight(&self, index: usize) -> f32 {
-        self.weight_of(&self.entries[self.indices[index]])
+        self.weight_of(self.indices[index])
     }
 
     #[inline(always)]

@@ -2,8 +2,8 @@
 
 use super::explanation::{Drawing, Explanation, Purpose, Shape};
 use super::failure::{Failure, Fault};
-use super::output::Output;
-use super::world::World;
+use super::output::{Mention, Output};
+use super::world::{Pass, World};
 use crate::crowd::{Agent, Mind, Random, Scope};
 use crate::program::Role;
 
@@ -81,6 +81,11 @@ impl<'a> Turn<'a> {
         if self.has_draft { &self.output.drafts[self.output.drafted - 1].1 } else { &self.agent.mind }
     }
 
+    /// Its own mind has this pass's changes. Another's is as the pass began.
+    pub fn mind_of(&self, rank: u32) -> &Mind {
+        if rank == self.rank { self.mind() } else { &self.world.agent(rank).mind }
+    }
+
     /// A draft of the agent's mind, which replaces it when the pass is done.
     pub fn mind_mut(&mut self) -> &mut Mind {
         let output = &mut *self.output;
@@ -129,6 +134,17 @@ impl<'a> Turn<'a> {
     /// Notes that the call read something that a game or a scene might have set, and found nothing.
     pub fn note_missing_input(&mut self) {
         self.call.lacked_input = true;
+    }
+
+    /// Keeps a few of the names that a trial uses, for `check`.
+    #[inline]
+    pub(super) fn mention(&mut self, how: Mention, name: &[u8]) {
+        if self.world.pass == Pass::Trial && self.output.mentions.len() < 64 {
+            let mention = (how, String::from_utf8_lossy(&name[..name.len().min(256)]).into(), self.call.site);
+            if !self.output.mentions.contains(&mention) {
+                self.output.mentions.push(mention);
+            }
+        }
     }
 
     /// Notes that the batch could not be finished. Its other agents do nothing in this pass.

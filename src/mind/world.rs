@@ -1,8 +1,11 @@
+use std::sync::OnceLock;
+
 use glam::Vec3;
 
 use super::desire::Focus;
 use super::message::Message;
-use crate::crowd::{Agent, AgentId, Agents, Random, Record, Senses, Target};
+use super::power::Power;
+use crate::crowd::{Agent, AgentId, Agents, Random, Record, Senses, Target, Teams};
 use crate::pack::Limits;
 use crate::program::Program;
 use crate::space::Terrain;
@@ -13,7 +16,14 @@ pub(crate) enum Pass {
     Steer,
     /// `check` is trying scripts out, with no scene to supply paths and fields.
     Trial,
+    /// Agents that have won their places change state.
+    Admit,
 }
+
+/// Each agent that is a target, with the id and rank of each of its followers, in order. It is made
+/// when a script first asks.
+#[derive(Default)]
+pub(crate) struct Followers(OnceLock<Vec<(AgentId, AgentId, u32)>>);
 
 /// What a pass reads. None of it changes until the pass is over.
 pub(crate) struct World<'a> {
@@ -24,6 +34,9 @@ pub(crate) struct World<'a> {
     pub senses: &'a Senses,
     pub terrain: &'a Terrain,
     pub vars: &'a Record,
+    pub teams: &'a Teams,
+    pub powers: &'a [Power],
+    pub followers: Followers,
     /// In order of recipient, then of sender.
     pub inbox: &'a [Message],
     /// By site.
@@ -60,6 +73,22 @@ impl<'a> World<'a> {
             Some(Target::Point(position)) => Focus::Point { position, velocity: Vec3::ZERO },
             Some(Target::Agent(id)) => self.rank_of(id).map_or(Focus::Nothing, Focus::Agent),
         }
+    }
+
+    /// The ranks of the agents whose target is `leader`, in order of id.
+    pub fn followers_of(&self, leader: AgentId) -> impl ExactSizeIterator<Item = u32> {
+        let all = self.followers.0.get_or_init(|| {
+            let following = |(index, agent): (usize, &Agent)| match agent.mind.target {
+                Some(Target::Agent(leader)) => Some((leader, agent.id, self.senses.grid.rank_of(index))),
+                _ => None,
+            };
+            let mut all: Vec<_> = self.agents.all.iter().enumerate().filter_map(following).collect();
+            all.sort_unstable();
+            all
+        });
+        let (first, end) =
+            (all.partition_point(|it| it.0 < leader), all.partition_point(|it| it.0 <= leader));
+        all[first..end].iter().map(|&(.., rank)| rank)
     }
 
     pub fn mail_for(&self, id: AgentId) -> &'a [Message] {

@@ -4,12 +4,14 @@
 mod heading;
 mod integrator;
 mod shares;
+mod slide;
 mod vector;
 mod vehicle;
 
 pub(crate) use heading::turn_heading;
 pub(crate) use integrator::Drive;
 pub(crate) use shares::{Entries, MEANINGFUL, StackKind, Wish};
+pub(crate) use slide::Slide;
 pub(crate) use vector::{FURTHEST, MOST_COORDINATE, is_sane, truncate};
 pub use vehicle::Vehicle;
 pub(crate) use vehicle::{VEHICLE_NUMBERS, VehicleNumber};

@@ -18,6 +18,8 @@ pub struct Vehicle {
     pub solid: bool,
     /// Seconds ahead that collisions with other agents are avoided. Zero turns it off.
     pub avoid_horizon: f32,
+    /// How fast a knock-back dies away, as a rate a second.
+    pub drag: f32,
 }
 
 impl Default for Vehicle {
@@ -31,6 +33,7 @@ impl Default for Vehicle {
             turn_rate: 12.0,
             solid: false,
             avoid_horizon: 0.0,
+            drag: 5.0,
         }
     }
 }
@@ -49,7 +52,7 @@ impl VehicleNumber {
     pub const MOST: f64 = 1e9;
 }
 
-pub(crate) static VEHICLE_NUMBERS: [VehicleNumber; 7] = [
+pub(crate) static VEHICLE_NUMBERS: [VehicleNumber; 8] = [
     VehicleNumber { name: "max_speed", least: 0.0, doc: "Top speed, m/s.", field: |v| &mut v.max_speed },
     VehicleNumber { name: "max_force", least: 0.0, doc: "Steering budget, N.", field: |v| &mut v.max_force },
     VehicleNumber { name: "mass", least: 1e-6, doc: "Mass, kg.", field: |v| &mut v.mass },
@@ -71,5 +74,11 @@ pub(crate) static VEHICLE_NUMBERS: [VehicleNumber; 7] = [
         least: 0.0,
         doc: "How far ahead other agents are avoided, s. Zero is off.",
         field: |v| &mut v.avoid_horizon,
+    },
+    VehicleNumber {
+        name: "drag",
+        least: 0.0,
+        doc: "How fast a knock-back dies away, 1/s.",
+        field: |v| &mut v.drag,
     },
 ];

@@ -10,16 +10,30 @@ pub(crate) struct BehaviourFile {
     pub extends: Option<Name>,
     pub script: Option<Name>,
     pub tags: Vec<String>,
+    pub team: Option<String>,
+    pub public: Vec<String>,
     pub vehicle: Vec<(&'static VehicleNumber, f32)>,
     pub solid: Option<bool>,
     pub think_interval: Option<f64>,
     pub weights: Vec<Keyed<f32>>,
     pub params: Vec<Keyed<Value>>,
+    pub scores: Vec<Keyed<f32>>,
     pub vary: Vec<Keyed<f32>>,
 }
 
-const FIELDS: [&str; 8] =
-    ["extends", "script", "tags", "vehicle", "think_interval", "weights", "params", "vary"];
+const FIELDS: [&str; 11] = [
+    "extends",
+    "script",
+    "tags",
+    "team",
+    "public",
+    "vehicle",
+    "think_interval",
+    "weights",
+    "params",
+    "scores",
+    "vary",
+];
 
 fn table<'a, T>(
     node: Option<Node<'a>>,
@@ -40,18 +54,21 @@ impl BehaviourFile {
         found: &mut Diagnostics,
     ) -> Result<Self, Diagnostic> {
         let fields = Node::root(file, limits.nesting)?.fields("a behaviour", &FIELDS, found)?;
+        let strings = |name, found: &mut Diagnostics| {
+            found.keep(fields.read(name, |node| node.list(Node::string))).flatten().unwrap_or_default()
+        };
         let mut behaviour = Self {
             extends: fields.read("extends", Node::name)?,
             script: fields.read("script", Node::name)?,
-            tags: found
-                .keep(fields.read("tags", |node| node.list(Node::string)))
-                .flatten()
-                .unwrap_or_default(),
+            tags: strings("tags", found),
+            team: found.keep(fields.read("team", Node::string)).flatten(),
+            public: strings("public", found),
             think_interval: found
                 .keep(fields.read("think_interval", |node| node.amount("think_interval")))
                 .flatten(),
             weights: table(fields.get("weights"), found, |node, key| Ok(node.amount(key)? as f32)),
             params: table(fields.get("params"), found, |node, _| node.plain_value()),
+            scores: table(fields.get("scores"), found, |node, key| Ok(node.amount(key)? as f32)),
             vary: table(fields.get("vary"), found, |node, key| Ok(node.number_in(key, 0.0..=1.0)? as f32)),
             ..Self::default()
         };

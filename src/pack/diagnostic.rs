@@ -74,6 +74,10 @@ impl Diagnostic {
         }))
     }
 
+    pub(crate) fn is_in_built_in_file(&self) -> bool {
+        self.0.place.as_ref().is_some_and(|place| place.file.is_built_in())
+    }
+
     pub(crate) fn into_warning(mut self) -> Self {
         self.0.is_warning = true;
         self

@@ -25,7 +25,7 @@ pub struct Limits {
     pub events: usize,
     /// Messages from one call.
     pub messages: usize,
-    /// Keys in one record: `memory`, an entry's `own`, or `vars`.
+    /// Keys in one record: `memory`, an entry's `own`, a team's, `vars` or a value.
     pub record_keys: usize,
     /// Bytes of strings and lists in one record, event, message or script-made path.
     pub record_bytes: usize,
@@ -43,6 +43,8 @@ pub struct Limits {
     pub entries: usize,
     /// Agents alive at once.
     pub agents: usize,
+    /// Agents that scripts spawned, alive at once. Spawns past it are refused.
+    pub spawned: usize,
     /// Cells in a map.
     pub map_cells: usize,
     /// Route searching in one step, each unit being about one place examined. A search that
@@ -70,6 +72,7 @@ impl Default for Limits {
             nesting: 32,
             entries: 4096,
             agents: 1_000_000,
+            spawned: 100_000,
             map_cells: 2048 * 2048,
             route_work: 8000,
         }

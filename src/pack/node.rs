@@ -351,6 +351,11 @@ impl<'a> Node<'a> {
         self.text.starts_with('[')
     }
 
+    /// Whether it is a map or a struct.
+    pub fn has_names(self) -> bool {
+        matches!(self.children(), Some(Children::Named(_)))
+    }
+
     pub fn is_none(self) -> bool {
         self.text == "None"
     }

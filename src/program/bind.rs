@@ -1,14 +1,16 @@
 //! Joins each behaviour to its script, making a role of each state.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::bound::{Behaviour, Entry, Hook, Program, Role, Site, Work};
-use super::definitions::{Brain, Catalogue, EntryDefinition, EntryKind, Function, Reactions};
+use super::bound::{Behaviour, Entry, Hook, Program, Quantity, Role, Site, Work};
+use super::definitions::{
+    Brain, Catalogue, Choice, EntryDefinition, EntryKind, Function, QuantityDefinition, StateDefinition,
+};
 use super::param::{Param, ParamTable};
 use super::tune::tune;
-use crate::crowd::{Scope, Tag};
-use crate::pack::{Diagnostic, Diagnostics, Lineage, Name, suggestion};
+use crate::crowd::Scope;
+use crate::pack::{Diagnostic, Diagnostics, Lineage, Name, Place, suggestion};
 
 /// Entries in all roles together. Many behaviours of one vast brain would otherwise fill memory.
 const MOST_ENTRIES: usize = 200_000;
@@ -28,7 +30,7 @@ pub(crate) fn bind(catalogue: &Catalogue, lineages: &[Lineage], found: &mut Diag
         } else {
             add_without_script(&mut program, lineage);
         }
-        add_tags(&mut program, behaviour, lineage, lineages.len());
+        add_tags(&mut program, behaviour, lineage);
         tune(&mut program, behaviour, lineage, found);
         if let Some(script) = script
             && program.tables.len() + program.roles.len() > MOST_ENTRIES
@@ -61,28 +63,37 @@ fn add_table(program: &mut Program, params: &[Param]) -> usize {
 
 fn add_without_script(program: &mut Program, lineage: &Lineage) {
     let role = program.roles.len() as u32;
-    program.roles.push(Role { behaviour: program.behaviours.len() as u32, ..Role::default() });
+    let behaviour = program.behaviours.len() as u32;
+    program.roles.push(Role { behaviour, chain: vec![role], steered_by: role, ..Role::default() });
     let params = add_table(program, &[]);
-    program.behaviours.push(Behaviour {
-        name: lineage.name.as_str().into(),
-        file: lineage.file.clone(),
-        params,
-        roles: role..role + 1,
-        start: role,
-        ..Behaviour::default()
-    });
+    program.behaviours.push(Behaviour { params, roles: role..role + 1, ..without_brain(lineage) });
 }
 
-fn add_tags(program: &mut Program, behaviour: u32, lineage: &Lineage, behaviours: usize) {
+fn without_brain(lineage: &Lineage) -> Behaviour {
+    let team = lineage.files.iter().rev().find_map(|file| file.team.as_deref());
+    Behaviour {
+        name: lineage.name.as_str().into(),
+        file: lineage.file.clone(),
+        team: team.unwrap_or(&lineage.name).into(),
+        public: lineage.files.iter().flat_map(|file| &file.public).cloned().collect(),
+        ..Behaviour::default()
+    }
+}
+
+fn add_tags(program: &mut Program, behaviour: u32, lineage: &Lineage) {
     let listed = lineage.files.iter().flat_map(|file| &file.tags);
     for name in lineage.names.iter().chain(listed) {
-        let unused = || Tag { carried: vec![false; behaviours], carriers: Vec::new() };
-        let tag = program.tags.entry(name.as_bytes().into()).or_insert_with(unused);
-        if !tag.carried[behaviour as usize] {
-            tag.carried[behaviour as usize] = true;
-            tag.carriers.push(behaviour);
-        }
+        program.tags.entry(name.as_bytes().into()).or_default().add(behaviour);
     }
+}
+
+fn needs_thought(role: &Role) -> bool {
+    let hooks = [&role.enter, &role.think, &role.done, &role.claim];
+    hooks.iter().any(|hook| hook.is_some())
+        || !role.on.is_empty()
+        || role.lasts.is_some()
+        || role.cooldown.is_some()
+        || role.is_scored_parent()
 }
 
 /// Adds one behaviour that has a script.
@@ -98,42 +109,106 @@ struct Binder<'a> {
 
 impl Binder<'_> {
     fn add_brain(&mut self, lineage: &Lineage, brain: &Brain) {
-        let first = self.program.roles.len();
+        let first = self.program.roles.len() as u32;
         for state in &brain.states {
-            let within = format!("{}.", state.name);
-            let mut role = Role {
-                behaviour: self.behaviour,
-                state: Some(state.name.clone()),
-                enter: state.enter.as_ref().map(|enter| self.hook(enter, &format!("{within}enter()"))),
-                exit: state.exit.as_ref().map(|exit| self.hook(exit, &format!("{within}exit()"))),
-                ..Role::default()
-            };
-            self.add_reactions(&mut role, &brain.reactions, "");
-            self.add_reactions(&mut role, &state.reactions, &within);
-            if let Some(steer) = &state.steer {
-                self.add_entry(&mut role.entries, steer, &within, 0);
-            }
+            let role = self.role(state, first);
             self.program.roles.push(role);
         }
-        let has_hooks = |role: &Role| role.enter.is_some() || !role.think.is_empty() || !role.on.is_empty();
+        let roles = &self.program.roles[first as usize..];
+        let states = brain.state_names().map(|name| name.as_bytes().into()).zip(first + 1..).collect();
         self.program.behaviours.push(Behaviour {
-            name: lineage.name.as_str().into(),
-            file: lineage.file.clone(),
             script: Some(self.script.to_string()),
             params: self.params,
-            roles: first as u32..self.program.roles.len() as u32,
-            start: (first + brain.start) as u32,
-            thinks: self.program.roles[first..].iter().any(has_hooks),
-            ..Behaviour::default()
+            roles: first..self.program.roles.len() as u32,
+            states,
+            thinks: roles.iter().any(needs_thought),
+            claims: roles.iter().any(|role| role.claim.is_some()),
+            ..without_brain(lineage)
         });
     }
 
-    fn add_reactions(&mut self, role: &mut Role, reactions: &Reactions, within: &str) {
-        if let Some(think) = &reactions.think {
-            role.think.push(self.hook(think, &format!("{within}think()")));
+    /// The next role. The behaviour's root is the role `first`.
+    fn role(&mut self, state: &StateDefinition, first: u32) -> Role {
+        let index = self.program.roles.len() as u32;
+        let parent = state.parent.map(|parent| self.program.role(first + parent));
+        let mut chain = parent.map_or(Vec::new(), |parent| parent.chain.clone());
+        let is_in_timed_state = chain.iter().any(|&outer| self.program.role(outer).lasts.is_some());
+        let steered_by = parent.filter(|_| state.steer.is_none()).map_or(index, |parent| parent.steered_by);
+        let within = if state.parent.is_some() { format!("{}.", state.name) } else { String::new() };
+
+        let mut entries = Vec::new();
+        if let Some(steer) = &state.steer {
+            self.add_entry(&mut entries, steer, &within, 0);
+            self.separate_scopes(&mut entries, &chain);
         }
-        for (name, handler) in &reactions.on {
-            role.on.push((name.clone(), self.hook(handler, &format!("{within}on.{name}()"))));
+        chain.push(index);
+        let mut hook = |function: &Function, name: &str| self.hook(function, &format!("{within}{name}()"));
+        let [enter, exit, think, done, claim] = [
+            (&state.enter, "enter"),
+            (&state.exit, "exit"),
+            (&state.think, "think"),
+            (&state.done, "done"),
+            (&state.claim, "claim"),
+        ]
+        .map(|(function, name)| function.as_ref().map(|function| hook(function, name)));
+        let on = state
+            .on
+            .iter()
+            .map(|(name, handler)| (name.clone(), hook(handler, &format!("on.{name}"))))
+            .collect();
+        let [lasts, cooldown, score, stickiness] = [
+            (&state.lasts, "lasts"),
+            (&state.cooldown, "cooldown"),
+            (&state.score, "score"),
+            (&state.stickiness, "stickiness"),
+        ]
+        .map(|(quantity, name)| {
+            quantity.as_ref().map(|quantity| self.quantity(quantity, &format!("{within}{name}()")))
+        });
+        Role {
+            behaviour: self.behaviour,
+            state: Some(state.name.clone()),
+            chain,
+            children: state.children.iter().map(|child| first + child).collect(),
+            choice: match state.choice {
+                Choice::Start(start) => Choice::Start(first + start),
+                Choice::Score { start } => Choice::Score { start: start.map(|start| first + start) },
+                other => other,
+            },
+            is_restless: is_in_timed_state || lasts.is_some() || !state.children.is_empty(),
+            next: state.next.map(|next| first + next),
+            score_factor: 1.0,
+            score_variation: None,
+            steered_by,
+            entries,
+            enter,
+            exit,
+            think,
+            on,
+            lasts,
+            done,
+            cooldown,
+            score,
+            stickiness,
+            claim,
+        }
+    }
+
+    /// An entry must not share its `own` with one of the same name in an `outer` state.
+    fn separate_scopes(&self, entries: &mut [Entry], outer: &[u32]) {
+        let outer_entries = outer.iter().flat_map(|&role| &self.program.role(role).entries);
+        let taken: HashSet<_> = outer_entries.map(|entry| entry.scope.0).collect();
+        for entry in entries.iter_mut().filter(|entry| taken.contains(&entry.scope.0)) {
+            entry.scope = Scope::of_entry(&self.program.sites[entry.site].key);
+        }
+    }
+
+    fn quantity(&mut self, definition: &QuantityDefinition, site_name: &str) -> Quantity {
+        match definition {
+            QuantityDefinition::Fixed(number, place) => {
+                Quantity::Fixed { number: *number, site: self.site(site_name, None, Some(place)) }
+            }
+            QuantityDefinition::Computed(function) => Quantity::Computed(self.hook(function, site_name)),
         }
     }
 
@@ -150,7 +225,7 @@ impl Binder<'_> {
         let site_name = format!("{within}{key}");
         let (site, work, params, unnamed_label) = match &definition.kind {
             EntryKind::Recipe { name, desire, params } => {
-                let site = self.site(&site_name, Some(name), Some(desire));
+                let site = self.site(&site_name, Some(name), desire.place.as_ref());
                 let params = add_table(self.program, params);
                 (site, Work::Desire(Hook { function: desire.clone(), site, params }), Some(params), "")
             }
@@ -159,7 +234,11 @@ impl Binder<'_> {
                 (hook.site, Work::Desire(hook), None, "function")
             }
             EntryKind::Stack(kind, _) => {
-                let site = self.site(&site_name, None, definition.target.as_ref());
+                let site = self.site(
+                    &site_name,
+                    None,
+                    definition.target.as_ref().and_then(|target| target.place.as_ref()),
+                );
                 (site, Work::Stack(*kind, Vec::new()), None, kind.name())
             }
         };
@@ -190,17 +269,17 @@ impl Binder<'_> {
 
     /// A function that is given the brain's params.
     fn hook(&mut self, function: &Function, site_name: &str) -> Hook {
-        let site = self.site(site_name, None, Some(function));
+        let site = self.site(site_name, None, function.place.as_ref());
         Hook { function: function.clone(), site, params: self.params }
     }
 
-    fn site(&mut self, name: &str, recipe: Option<&Arc<str>>, function: Option<&Function>) -> usize {
+    fn site(&mut self, name: &str, recipe: Option<&Arc<str>>, place: Option<&Place>) -> usize {
         *self.sites.entry(format!("{}/{name}", self.script)).or_insert_with_key(|key| {
             self.program.sites.push(Site {
                 key: key.clone(),
                 account: recipe.cloned().unwrap_or_else(|| key.as_str().into()),
                 script: self.script.clone(),
-                place: function.and_then(|function| function.place.clone()),
+                place: place.cloned(),
             });
             self.program.sites.len() - 1
         })

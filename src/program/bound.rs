@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::definitions::{Brain, Function};
+use super::definitions::{Choice, Function};
 use super::param::ParamTable;
 use super::variation::Variation;
-use crate::crowd::{Agent, Random, Scope, Tag};
+use crate::crowd::{Agent, BehaviourTags, Knob, Mind, Scope, Timer};
 use crate::motion::{StackKind, Vehicle, VehicleNumber};
 use crate::pack::{Place, SourceFile};
 
@@ -63,19 +63,93 @@ pub(crate) struct Entry {
     pub params: Option<usize>,
 }
 
-/// A behaviour in one of its states.
+/// A number of seconds, or a score.
+#[derive(Debug)]
+pub(crate) enum Quantity {
+    Fixed { number: f64, site: usize },
+    Computed(Hook),
+}
+
+impl Quantity {
+    pub fn site(&self) -> usize {
+        match self {
+            Self::Fixed { site, .. } | Self::Computed(Hook { site, .. }) => *site,
+        }
+    }
+
+    /// The steps that `timer` runs for. A number is read afresh, so that an edit shows at once.
+    /// `None` if a function has yet to answer.
+    #[inline]
+    pub fn length_of(&self, timer: &Timer, dt: f64) -> Option<u32> {
+        match self {
+            Self::Fixed { number, .. } => Some(Timer::steps_in(*number, dt)),
+            Self::Computed(_) => timer.drawn(),
+        }
+    }
+}
+
+/// A behaviour in one of its states, or in none of them.
 #[derive(Debug, Default)]
 pub(crate) struct Role {
     pub behaviour: u32,
     /// `None` if the host moves it.
     pub state: Option<Arc<str>>,
+    /// The behaviour's root, then each state that holds this one, and then this one.
+    pub chain: Vec<u32>,
+    pub children: Vec<u32>,
+    pub choice: Choice,
+    /// The innermost in the chain that has a `steer`.
+    pub steered_by: u32,
     /// The first is the whole `steer`, and each stack comes before its entries.
     pub entries: Vec<Entry>,
     pub enter: Option<Hook>,
     pub exit: Option<Hook>,
-    /// The brain's before the state's, here and in `on`.
-    pub think: Vec<Hook>,
+    pub think: Option<Hook>,
     pub on: Vec<(String, Hook)>,
+    pub lasts: Option<Quantity>,
+    pub done: Option<Hook>,
+    pub next: Option<u32>,
+    pub cooldown: Option<Quantity>,
+    pub score: Option<Quantity>,
+    /// What behaviour files multiply the score by.
+    pub score_factor: f32,
+    pub score_variation: Option<Variation>,
+    pub stickiness: Option<Quantity>,
+    pub claim: Option<Hook>,
+    /// An agent in it may have to move on between thinks: it has children, or a state in the chain
+    /// `lasts`.
+    pub is_restless: bool,
+}
+
+impl Role {
+    /// 0 for the root.
+    #[inline]
+    pub fn depth(&self) -> usize {
+        self.chain.len() - 1
+    }
+
+    /// The root is its own.
+    pub fn parent(&self) -> u32 {
+        self.chain[self.depth().saturating_sub(1)]
+    }
+
+    pub fn is_scored_parent(&self) -> bool {
+        matches!(self.choice, Choice::Score { .. })
+    }
+
+    pub fn ends_by_itself(&self) -> bool {
+        self.lasts.is_some() || self.done.is_some() || self.choice == Choice::Sequence
+    }
+
+    /// The child that it starts in, unless that is a matter of scores.
+    pub fn start(&self) -> Option<u32> {
+        match self.choice {
+            Choice::Leaf => None,
+            Choice::Start(start) => Some(start),
+            Choice::Sequence => self.children.first().copied(),
+            Choice::Score { start } => start,
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -92,10 +166,19 @@ pub(crate) struct Behaviour {
     pub think_variation: Option<Variation>,
     /// The brain's.
     pub params: usize,
+    /// The first is its root.
     pub roles: Range<u32>,
-    pub start: u32,
-    /// Whether any state has a hook.
+    /// The rest, by name.
+    pub states: FxHashMap<Box<[u8]>, u32>,
+    pub team: Arc<str>,
+    /// The keys of `memory` that others can read.
+    pub public: BTreeSet<String>,
+    /// Whether it has anything to do but steer.
     pub thinks: bool,
+    /// Whether any state has a `claim`.
+    pub claims: bool,
+    /// By keys such as `weights.run.evade`, once an agent has values of its own.
+    pub knobs: OnceLock<FxHashMap<String, Vec<Knob>>>,
 }
 
 #[derive(Default)]
@@ -105,7 +188,7 @@ pub(crate) struct Program {
     pub roles: Vec<Role>,
     pub sites: Vec<Site>,
     pub tables: Vec<ParamTable>,
-    pub tags: FxHashMap<Box<[u8]>, Tag>,
+    pub tags: BehaviourTags,
 }
 
 impl Program {
@@ -124,46 +207,66 @@ impl Program {
         &self.roles[index as usize]
     }
 
+    /// The roles of `behaviour` that are states, which its root is not.
+    fn state_roles(&self, behaviour: u32) -> Range<u32> {
+        let roles = &self.behaviour(behaviour).roles;
+        roles.start + 1..roles.end
+    }
+
     /// The role of `behaviour` in the state `name`.
     pub fn role_named(&self, behaviour: u32, name: &[u8]) -> Option<u32> {
-        let is_named =
-            |&role: &u32| self.role(role).state.as_ref().is_some_and(|state| state.as_bytes() == name);
-        self.behaviour(behaviour).roles.clone().find(is_named)
-    }
-
-    /// The role of `behaviour` that is in the same state as `role`. Two scripts with one state
-    /// each have nothing in common but its name.
-    pub fn counterpart(&self, role: u32, behaviour: u32) -> Option<u32> {
-        let role = self.role(role);
-        let is_same_script = self.behaviour(role.behaviour).script == self.behaviour(behaviour).script;
-        let state = role.state.as_deref().filter(|&state| is_same_script || state != Brain::ONLY_STATE)?;
-        self.role_named(behaviour, state.as_bytes())
-    }
-
-    /// The role of `behaviour` in `state`. With no state, its one role as an agent with no script.
-    pub fn role_in_state(&self, behaviour: u32, state: Option<&str>) -> Option<u32> {
-        self.behaviour(behaviour).roles.clone().find(|&role| self.role(role).state.as_deref() == state)
+        self.behaviour(behaviour).states.get(name).copied()
     }
 
     pub fn states(&self, behaviour: u32) -> impl Iterator<Item = &str> {
-        self.behaviour(behaviour).roles.clone().filter_map(|role| self.role(role).state.as_deref())
+        self.state_roles(behaviour).filter_map(|role| self.role(role).state.as_deref())
     }
 
-    /// Gives an agent a behaviour: in `role` if it has that already, or else from the start.
-    pub fn cast(&self, agent: &mut Agent, behaviour: u32, role: Option<u32>, seed: Random, step: u64) {
-        let Behaviour { script, vehicle, vehicle_variations, start, .. } = self.behaviour(behaviour);
-        let before = (agent.vehicle.radius, agent.scripted);
-        agent.behaviour = behaviour;
-        agent.scripted = script.is_some();
-        agent.vehicle = *vehicle;
-        for (number, variation) in vehicle_variations {
-            let field = (number.field)(&mut agent.vehicle);
-            *field = (f64::from(*field) * variation.factor(seed, agent.id)).max(number.least) as f32;
-        }
-        agent.placed |= before != (agent.vehicle.radius, agent.scripted);
-        match role {
-            Some(role) => agent.mind.role = role,
-            None => agent.mind.enter(*start, step),
-        }
+    /// The states that an agent in `role` is in, outermost first.
+    pub fn chain_of(&self, role: u32) -> impl Iterator<Item = &str> {
+        let chain = &self.role(role).chain;
+        chain[1.min(chain.len() - 1)..].iter().filter_map(|&role| self.role(role).state.as_deref())
+    }
+
+    /// The states that `mind` would enter to be in `target`, outermost first. If it is there already,
+    /// it would enter that one again.
+    pub fn way_in(&self, mind: &Mind, target: u32) -> &[u32] {
+        let chain = &self.role(target).chain[1..];
+        let shared = mind.stays.iter().zip(chain).take_while(|(stay, role)| stay.role == **role).count();
+        &chain[shared.min(chain.len().saturating_sub(1))..]
+    }
+
+    /// The steps that are left of a cooldown.
+    pub fn cooling(&self, timer: &Timer, step: u64, dt: f64) -> u32 {
+        let length =
+            self.role(timer.role).cooldown.as_ref().and_then(|cooldown| cooldown.length_of(timer, dt));
+        timer.left(length.unwrap_or(0), step)
+    }
+
+    /// Whether a cooldown keeps `mind` out of any of `roles`. One that it is in would start its
+    /// cooldown on the way out.
+    pub fn is_any_cooling(&self, mind: &Mind, roles: &[u32], step: u64, dt: f64) -> bool {
+        roles.iter().filter(|&&role| self.role(role).cooldown.is_some()).any(|&role| {
+            mind.stays.iter().any(|stay| stay.role == role)
+                || mind
+                    .cooldowns()
+                    .iter()
+                    .any(|timer| timer.role == role && self.cooling(timer, step, dt) > 0)
+        })
+    }
+
+    /// Empties the `own` of every entry that is not one of the states in `chain`.
+    pub fn keep_own_of(&self, chain: &[u32], mind: &mut Mind) {
+        let entries = || chain.iter().flat_map(|&role| &self.role(role).entries);
+        mind.record.clear_own(|scope| entries().any(|entry| entry.scope == scope));
+    }
+
+    pub fn has_tag(&self, behaviour: u32, tag: &str) -> bool {
+        self.tags.get(tag.as_bytes()).is_some_and(|carriers| carriers.includes(behaviour))
+    }
+
+    pub fn team_of<'a>(&'a self, agent: &'a Agent) -> &'a Arc<str> {
+        let own = agent.individual.get().and_then(|individual| individual.team.as_ref());
+        own.unwrap_or(&self.behaviour(agent.behaviour).team)
     }
 }

@@ -69,45 +69,85 @@ impl EntryDefinition {
     }
 }
 
-/// What both a brain and a state may have.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Reactions {
-    pub think: Option<Function>,
-    pub on: Vec<(String, Function)>,
+/// A number that a script gives, or works out for each agent.
+#[derive(Clone, Debug)]
+pub(crate) enum QuantityDefinition {
+    Fixed(f64, Place),
+    Computed(Function),
 }
 
+/// Which of its children a state is in. The numbers are indices among a brain's states, or else
+/// among a program's roles.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Choice {
+    /// It has none.
+    #[default]
+    Leaf,
+    /// This one, until a script names another.
+    Start(u32),
+    /// Each in turn.
+    Sequence,
+    /// The one with the best score, though it may start in another.
+    Score { start: Option<u32> },
+}
+
+/// A state, or the brain itself, which is the outermost.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StateDefinition {
     pub name: Arc<str>,
+    pub parent: Option<u32>,
+    /// In order of name, unless they are a sequence.
+    pub children: Vec<u32>,
+    pub choice: Choice,
     pub steer: Option<EntryDefinition>,
     pub enter: Option<Function>,
     pub exit: Option<Function>,
-    pub reactions: Reactions,
+    pub think: Option<Function>,
+    pub on: Vec<(String, Function)>,
+    pub lasts: Option<QuantityDefinition>,
+    pub done: Option<Function>,
+    pub next: Option<u32>,
+    pub cooldown: Option<QuantityDefinition>,
+    pub score: Option<QuantityDefinition>,
+    pub stickiness: Option<QuantityDefinition>,
+    pub claim: Option<Function>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Brain {
     pub doc: String,
     pub params: Vec<Param>,
-    /// By name.
+    /// The brain itself is first, and each state comes before its children.
     pub states: Vec<StateDefinition>,
-    pub start: usize,
-    pub reactions: Reactions,
 }
 
 impl Brain {
+    /// The state of a brain that lists none, or that is in none of those it lists.
     pub const ONLY_STATE: &str = "main";
+
+    /// `whole` has what the brain does in any state.
+    pub fn with_one_state(whole: StateDefinition, only: StateDefinition) -> Self {
+        let name: Arc<str> = Self::ONLY_STATE.into();
+        let whole =
+            StateDefinition { name: name.clone(), children: vec![1], choice: Choice::Start(1), ..whole };
+        Self { states: vec![whole, StateDefinition { name, parent: Some(0), ..only }], ..Self::default() }
+    }
 
     pub fn of_recipe(recipe: &Recipe) -> Self {
         let steer = Some(EntryDefinition::of_recipe(recipe, None));
-        let state = StateDefinition { name: Self::ONLY_STATE.into(), steer, ..StateDefinition::default() };
-        Self { states: vec![state], ..Self::default() }
+        Self::with_one_state(
+            StateDefinition::default(),
+            StateDefinition { steer, ..StateDefinition::default() },
+        )
+    }
+
+    pub fn state_names(&self) -> impl Iterator<Item = &str> {
+        self.states.iter().skip(1).map(|state| &*state.name)
     }
 
     /// The names of the messages that it has a handler for, in any state.
     pub fn handled(&self) -> impl Iterator<Item = &str> {
-        let reactions = self.states.iter().map(|state| &state.reactions).chain([&self.reactions]);
-        reactions.flat_map(|reactions| &reactions.on).map(|(name, _)| name.as_str())
+        self.states.iter().flat_map(|state| &state.on).map(|(name, _)| name.as_str())
     }
 }
 

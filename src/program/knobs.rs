@@ -1,22 +1,29 @@
-//! The values of a behaviour that its `weights` and `params` can set, and the keys that reach them.
+//! The values of a behaviour that its `weights`, `params` and `scores` can set, and the keys that reach them.
 
 use super::bound::{Entry, Program};
 use super::param::Param;
 use super::variation::Variation;
-use crate::crowd::Value;
+use crate::crowd::{Knob, Value};
 use crate::pack::{Diagnostic, Keyed, Place};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Knob {
-    Weight { role: usize, entry: usize },
-    Speed { role: usize, entry: usize },
-    Param { table: usize, index: usize },
-}
 
 /// A knob, and the keys that reach it, longest last.
 pub(crate) struct NamedKnob {
     pub knob: Knob,
     pub keys: Vec<String>,
+}
+
+/// A field of a behaviour file whose keys reach knobs, and those knobs.
+pub(crate) struct KnobTable {
+    pub field: &'static str,
+    /// What one of its keys names.
+    pub noun: &'static str,
+    pub knobs: Vec<NamedKnob>,
+}
+
+impl KnobTable {
+    pub fn keys(&self) -> impl Iterator<Item = &String> {
+        self.knobs.iter().flat_map(|named| &named.keys)
+    }
 }
 
 struct NamedEntry<'a> {
@@ -47,7 +54,28 @@ impl Program {
         params.map(move |(index, param)| (Knob::Param { table, index }, param.name.as_str()))
     }
 
-    pub fn weight_knobs(&self, behaviour: u32) -> Vec<NamedKnob> {
+    pub fn knob_tables(&self, behaviour: u32) -> [KnobTable; 3] {
+        [
+            KnobTable { field: "weights", noun: "entry", knobs: self.weight_knobs(behaviour) },
+            KnobTable { field: "params", noun: "param", knobs: self.param_knobs(behaviour) },
+            KnobTable {
+                field: "scores",
+                noun: "state with a `score` named",
+                knobs: self.score_knobs(behaviour),
+            },
+        ]
+    }
+
+    fn score_knobs(&self, behaviour: u32) -> Vec<NamedKnob> {
+        let scored = self.behaviour(behaviour).roles.clone().filter(|&role| self.role(role).score.is_some());
+        let named = |role| NamedKnob {
+            knob: Knob::Score { role: role as usize },
+            keys: self.role(role).state.iter().map(|state| state.to_string()).collect(),
+        };
+        scored.map(named).collect()
+    }
+
+    fn weight_knobs(&self, behaviour: u32) -> Vec<NamedKnob> {
         let weight = |NamedEntry { role, index, keys, .. }| NamedKnob {
             knob: Knob::Weight { role, entry: index },
             keys: keys.into(),
@@ -55,7 +83,7 @@ impl Program {
         self.named_entries(behaviour).into_iter().map(weight).collect()
     }
 
-    pub fn param_knobs(&self, behaviour: u32) -> Vec<NamedKnob> {
+    fn param_knobs(&self, behaviour: u32) -> Vec<NamedKnob> {
         let mut knobs = Vec::new();
         for (knob, name) in self.knobs_in_table(self.behaviour(behaviour).params) {
             knobs.push(NamedKnob { knob, keys: vec![name.into()] });
@@ -96,6 +124,9 @@ impl Program {
                 let speed = self.roles[role].entries[entry].speed;
                 amount("speed", speed, "Scales the max_speed that this entry sees.")
             }
+            Knob::Score { role } => {
+                amount("score", self.roles[role].score_factor, "Multiplies this state's score.")
+            }
         }
     }
 
@@ -111,6 +142,7 @@ impl Program {
                 entry.weight_place = Some(place.clone());
             }
             Knob::Speed { role, entry } => self.roles[role].entries[entry].speed = amount,
+            Knob::Score { role } => self.roles[role].score_factor = amount,
         }
         Ok(())
     }
@@ -125,6 +157,7 @@ impl Program {
                 self.tables[table].varied.retain(|&(varied, _)| varied != index);
                 self.tables[table].varied.push((index, variation));
             }
+            Knob::Score { role } => self.roles[role].score_variation = Some(variation),
             Knob::Speed { .. } => {
                 return Err(spread.place.error("an entry's `speed` cannot vary", "vary `vehicle.max_speed`"));
             }

@@ -5,16 +5,19 @@
 
 mod bind;
 mod bound;
+mod casting;
 mod definitions;
 mod knobs;
+mod own_values;
 mod param;
 mod tune;
 mod variation;
 
 pub(crate) use bind::bind;
-pub(crate) use bound::{Behaviour, Entry, Hook, Program, Role, Work};
+pub(crate) use bound::{Behaviour, Entry, Hook, Program, Quantity, Role, Work};
 pub(crate) use definitions::{
-    Brain, Catalogue, Code, EntryDefinition, EntryKind, Function, Reactions, Recipe, StateDefinition,
+    Brain, Catalogue, Choice, Code, EntryDefinition, EntryKind, Function, QuantityDefinition, Recipe,
+    StateDefinition,
 };
-pub(crate) use knobs::NamedKnob;
+pub(crate) use knobs::KnobTable;
 pub(crate) use param::{Param, ParamTable};

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::variation::Variation;
-use crate::crowd::{AgentId, Random, Value};
+use crate::crowd::{Agent, AgentId, Knob, Random, Value};
 use crate::pack::{Diagnostic, Place};
 
 /// A value that a script declares and a behaviour file may set.
@@ -48,7 +48,7 @@ pub(crate) struct ParamTable {
 }
 
 impl ParamTable {
-    /// The numbers that are this agent's own.
+    /// The numbers that `vary` gives this agent.
     pub fn varied(&self, seed: Random, id: AgentId) -> impl Iterator<Item = (&str, f64)> {
         self.varied.iter().filter_map(move |(index, variation)| {
             let param = &self.params[*index];
@@ -58,11 +58,12 @@ impl ParamTable {
         })
     }
 
-    /// One param, as this agent has it.
-    pub fn value(&self, name: &str, seed: Random, id: AgentId) -> Option<Value> {
-        match self.varied(seed, id).find(|(varied, _)| *varied == name) {
-            Some((_, number)) => Some(number.into()),
-            None => self.params.iter().find(|param| param.name == name).map(|param| param.value.clone()),
-        }
+    /// One param, as `agent` has it. This is the program's table number `table`.
+    pub fn value(&self, table: usize, name: &str, seed: Random, agent: &Agent) -> Option<Value> {
+        let index = self.params.iter().position(|param| param.name == name)?;
+        let own = agent.own_value(Knob::Param { table, index }).cloned();
+        let varied = || self.varied(seed, agent.id).find(|(varied, _)| *varied == name);
+        own.or_else(|| varied().map(|(_, number)| number.into()))
+            .or_else(|| Some(self.params[index].value.clone()))
     }
 }

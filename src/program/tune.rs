@@ -1,30 +1,14 @@
 //! Lays a behaviour's files over the numbers that its script gave.
 
 use super::bound::Program;
-use super::knobs::{Knob, NamedKnob};
+use super::knobs::{KnobTable, NamedKnob};
 use super::variation::Variation;
+use crate::crowd::Knob;
 use crate::motion::VEHICLE_NUMBERS;
 use crate::pack::{BehaviourFile, Diagnostic, Diagnostics, Keyed, Lineage, Place, suggestion};
 
-/// A field of a behaviour file whose keys reach knobs, and those knobs.
-struct KnobTable {
-    field: &'static str,
-    /// What one of its keys names.
-    noun: &'static str,
-    knobs: Vec<NamedKnob>,
-}
-
-impl KnobTable {
-    fn keys(&self) -> impl Iterator<Item = &String> {
-        self.knobs.iter().flat_map(|named| &named.keys)
-    }
-}
-
 pub(super) fn tune(program: &mut Program, behaviour: u32, lineage: &Lineage, found: &mut Diagnostics) {
-    let tables = [
-        KnobTable { field: "weights", noun: "entry", knobs: program.weight_knobs(behaviour) },
-        KnobTable { field: "params", noun: "param", knobs: program.param_knobs(behaviour) },
-    ];
+    let tables = program.knob_tables(behaviour);
     let script = program.behaviour(behaviour).script.clone();
     let first_checked = first_file_written_for(script.as_deref(), lineage);
     for (index, file) in lineage.files.iter().enumerate() {
@@ -60,7 +44,7 @@ struct Tuner<'a> {
 }
 
 impl Tuner<'_> {
-    fn apply(&mut self, file: &BehaviourFile, tables: &[KnobTable; 2]) {
+    fn apply(&mut self, file: &BehaviourFile, tables: &[KnobTable; 3]) {
         let behaviour = &mut self.program.behaviours[self.behaviour as usize];
         for (number, value) in &file.vehicle {
             *(number.field)(&mut behaviour.vehicle) = *value;
@@ -69,11 +53,13 @@ impl Tuner<'_> {
         behaviour.keys.extend(file.params.iter().map(|param| format!("params.{}", param.key)));
         behaviour.vehicle.solid = file.solid.unwrap_or(behaviour.vehicle.solid);
         behaviour.think_interval = file.think_interval.unwrap_or(behaviour.think_interval);
-        let [weights, params] = tables;
-        for Keyed { key, place, value } in by_length(&file.weights) {
-            self.for_each_knob(weights, key, place, |program, knob| {
-                program.set(knob, (*value).into(), place)
-            });
+        let [weights, params, scores] = tables;
+        for (table, written) in [(weights, &file.weights), (scores, &file.scores)] {
+            for Keyed { key, place, value } in by_length(written) {
+                self.for_each_knob(table, key, place, |program, knob| {
+                    program.set(knob, (*value).into(), place)
+                });
+            }
         }
         for Keyed { key, place, value } in by_length(&file.params) {
             self.for_each_knob(params, key, place, |program, knob| program.set(knob, value.clone(), place));

@@ -39,6 +39,10 @@ pub(super) struct Group {
     pub target: Option<WrittenTarget>,
     pub path: Option<Name>,
     pub memory: Vec<Keyed<Datum>>,
+    pub tags: Vec<String>,
+    pub team: Option<String>,
+    /// Values in place of its behaviour's.
+    pub set: Vec<Keyed<Value>>,
 }
 
 /// A value, which may name an agent that has no id yet.
@@ -47,15 +51,26 @@ pub(super) enum Datum {
     Plain(Value),
     Agent(Name),
     List(Vec<Datum>),
+    Record(Vec<Keyed<Datum>>),
 }
 
 pub(super) fn datum(node: Node) -> Result<Datum, Diagnostic> {
-    let item = |node: Node| match node.word() {
-        "Agent" => Ok(Datum::Agent(node.argument("`Agent`")?.name()?)),
-        _ if node.is_list() => Err(node.error("a list cannot hold another list")),
-        _ => node.plain_value().map(Datum::Plain),
+    datum_within(node, Value::MOST_DEPTH)
+}
+
+fn datum_within(node: Node, depth: usize) -> Result<Datum, Diagnostic> {
+    let inner = |node| datum_within(node, depth - 1);
+    let item = |node: Node<'_>| match node.is_list() {
+        true => Err(node.error("a list cannot hold another list")),
+        false => datum_within(node, depth - 1),
     };
-    if node.is_list() { node.list(item).map(Datum::List) } else { item(node) }
+    match node.word() {
+        "Agent" => Ok(Datum::Agent(node.argument("`Agent`")?.name()?)),
+        _ if !node.is_list() && !node.has_names() => node.plain_value().map(Datum::Plain),
+        _ if depth == 0 => Err(node.error(Value::TOO_DEEP)),
+        _ if node.is_list() => node.list(item).map(Datum::List),
+        _ => node.table(inner).map(Datum::Record),
+    }
 }
 
 pub(super) fn target(node: Node) -> Result<WrittenTarget, Diagnostic> {
@@ -83,6 +98,9 @@ pub(super) fn group(node: Node) -> Result<Group, Diagnostic> {
         "target",
         "path",
         "memory",
+        "tags",
+        "team",
+        "set",
         "count",
         "area",
         "ring",
@@ -118,5 +136,8 @@ pub(super) fn group(node: Node) -> Result<Group, Diagnostic> {
         target: fields.read("target", target)?,
         path: fields.read("path", Node::name)?,
         memory: fields.read("memory", |node| node.table(datum))?.unwrap_or_default(),
+        tags: fields.read("tags", |node| node.list(Node::string))?.unwrap_or_default(),
+        team: fields.read("team", Node::string)?,
+        set: fields.read("set", |node| node.table(Node::plain_value))?.unwrap_or_default(),
     })
 }

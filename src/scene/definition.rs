@@ -4,7 +4,7 @@ use super::cast::{Datum, Group};
 use super::expectation::Expectation;
 use super::scenery::NamedObstacle;
 use super::timeline::{Action, AgentAction, Cue};
-use crate::pack::{Keyed, Place, SourceFile};
+use crate::pack::{Keyed, Name, Place, SourceFile};
 use crate::space::{Bounds, FlowField, Map, Path, Space};
 
 #[derive(Clone, Debug)]
@@ -37,6 +37,21 @@ impl Scene {
     /// What it was read from.
     pub fn files(&self) -> Vec<Arc<SourceFile>> {
         [self.file.clone()].into_iter().chain(self.map_file.clone()).collect()
+    }
+
+    /// The groups that its timeline spawns.
+    pub(super) fn later_groups(&self) -> impl Iterator<Item = &Group> {
+        self.timeline
+            .iter()
+            .flat_map(|cue| if let Action::Spawn(groups) = &cue.action { &groups[..] } else { &[] })
+    }
+
+    pub fn tags_given(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().chain(self.later_groups()).flat_map(|group| &group.tags).map(String::as_str)
+    }
+
+    pub fn tags_counted(&self) -> impl Iterator<Item = &Name> {
+        self.expectations.iter().filter_map(|expectation| expectation.census()?.tag.as_ref())
     }
 
     /// The messages that its timeline sends.

@@ -1,5 +1,6 @@
 use glam::Vec3;
 
+use super::census::Census;
 use super::scenery::area;
 use crate::pack::{Diagnostic, Name, Node, Place};
 
@@ -21,6 +22,8 @@ pub(super) enum Measure {
     Overshoot,
     Corrections,
     SideSwitches,
+    /// Of them all, and not of each.
+    Count(Census),
 }
 
 /// When the measure must be in range.
@@ -30,6 +33,8 @@ pub(super) enum When {
     Once { by: f64 },
     /// At every moment from `from` on.
     Always,
+    /// At `from` alone.
+    Then,
 }
 
 #[derive(Clone, Debug)]
@@ -44,7 +49,7 @@ pub(super) struct Expectation {
     pub at_most: f64,
 }
 
-const EXPECTATIONS: [(&str, &[&str]); 14] = [
+const EXPECTATIONS: [(&str, &[&str]); 15] = [
     ("Arrives", &["agent", "within", "by", "at", "from"]),
     ("ReachesState", &["agent", "state", "by", "from"]),
     ("Emits", &["agent", "name", "by", "from"]),
@@ -59,6 +64,7 @@ const EXPECTATIONS: [(&str, &[&str]); 14] = [
     ("NoCorrections", &["agent"]),
     ("Corrections", &["agent", "at_most", "at_least"]),
     ("SideSwitches", &["agent", "at_most"]),
+    ("Count", &["agent", "tag", "states", "inside", "at_least", "at_most", "from", "at"]),
 ];
 
 /// Metres a second.
@@ -85,6 +91,7 @@ impl Expectation {
             "Aligned" => (Measure::Alignment, None),
             "Overshoot" => (Measure::Overshoot, None),
             "Corrections" => (Measure::Corrections, None),
+            "Count" => (Measure::Count(Census::read(&fields)?), None),
             _ => (Measure::SideSwitches, None),
         };
         if fixed_most.or(at_least).or(at_most).is_none() {
@@ -94,10 +101,15 @@ impl Expectation {
             Measure::Distance(_) | Measure::State(_) | Measure::Event(_) => {
                 When::Once { by: amount("by")?.unwrap_or(f64::INFINITY) }
             }
+            Measure::Count(_) if fields.get("at").is_some() => When::Then,
             _ => When::Always,
         };
+        if let (When::Then, Some(from)) = (when, fields.get("from")) {
+            return Err(from.error("`Count` takes `at` or `from`, not both"));
+        }
         // With no `from`, being at rest is about how the run ends.
-        let from = amount("from")?.unwrap_or(if kind == "AtRest" { f64::INFINITY } else { 0.0 });
+        let from = amount(if let When::Then = when { "at" } else { "from" })?
+            .unwrap_or(if kind == "AtRest" { f64::INFINITY } else { 0.0 });
         if matches!(when, When::Once { by } if from > by) {
             return Err(node.error("`from` is later than `by`"));
         }
@@ -114,9 +126,28 @@ impl Expectation {
         })
     }
 
+    pub fn census(&self) -> Option<&Census> {
+        if let Measure::Count(census) = &self.measure { Some(census) } else { None }
+    }
+
+    /// The states that it names.
+    pub fn states(&self) -> &[Name] {
+        match &self.measure {
+            Measure::State(state) => std::slice::from_ref(state),
+            Measure::Count(census) => &census.states,
+            _ => &[],
+        }
+    }
+
     /// Whether the measure only grows, so that `at_least` is about where it ends.
     pub fn is_tally(&self) -> bool {
         matches!(self.measure, Measure::Overshoot | Measure::Corrections | Measure::SideSwitches)
+    }
+
+    /// How far out of range `value` is. Negative inside it.
+    pub fn excess(&self, value: f64) -> f64 {
+        let least = if self.is_tally() { f64::NEG_INFINITY } else { self.at_least };
+        (value - self.at_most).max(least - value).max(f64::MIN)
     }
 
     /// The measure in words, for a failure.
@@ -135,6 +166,7 @@ impl Expectation {
             Measure::Overshoot => format!("overshot by {value:.3} m"),
             Measure::Corrections => format!("had {value} corrections"),
             Measure::SideSwitches => format!("switched sides {value} times"),
+            Measure::Count(_) => format!("was {value}"),
         }
     }
 }

@@ -2,6 +2,8 @@ use std::io::Write;
 
 use glam::Vec3;
 
+use super::Stage;
+use super::explain_brain::BrainReport;
 use crate::crowd::AgentId;
 use crate::mind::{Event, Outcome};
 use crate::simulation::Simulation;
@@ -10,17 +12,23 @@ use crate::space::Space;
 /// Writes why the watched agent moved as it did in the last step.
 pub(crate) fn explain_step(
     out: &mut impl Write,
+    stage: &Stage,
     simulation: &Simulation,
     id: AgentId,
     events: &[Event],
 ) -> std::io::Result<()> {
-    let Ok(agent) = simulation.agent(id) else { return Ok(()) };
+    let Ok(agent) = simulation.agent(id) else {
+        let has_just_gone = events.contains(&Event::Despawned { agent: id });
+        return if has_just_gone { writeln!(out, "step {}  despawned", simulation.steps()) } else { Ok(()) };
+    };
     let show = |v: Vec3| match simulation.space() {
         Space::Plane => format!("({:.2}, {:.2})", v.x, v.y),
         Space::Volume => format!("({:.2}, {:.2}, {:.2})", v.x, v.y, v.z),
     };
-    let (step, time, state) =
-        (simulation.steps(), simulation.time(), agent.state().unwrap_or("(no script)").escape_debug());
+    let chain: Vec<_> =
+        simulation.program().chain_of(agent.role()).map(|state| state.escape_debug().to_string()).collect();
+    let state = if chain.is_empty() { "(no script)".into() } else { chain.join(" > ") };
+    let (step, time) = (simulation.steps(), simulation.time());
     writeln!(
         out,
         "step {step}  {time:.3} s  {state}  at {}  moving {}",
@@ -38,6 +46,7 @@ pub(crate) fn explain_step(
             _ => {}
         }
     }
+    BrainReport { simulation, roster: &stage.roster, agent }.write(out)?;
     let Some(explanation) = simulation.explanation() else { return Ok(()) };
     for entry in &explanation.entries {
         let label = format!("{}{}", "  ".repeat(entry.depth), entry.label.escape_debug());

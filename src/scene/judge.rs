@@ -3,103 +3,113 @@
 use glam::Vec3;
 
 use super::Stage;
+use super::case::Case;
+use super::census::Census;
 use super::expectation::{Expectation, Measure, When};
+use super::roster::Roster;
 use crate::crowd::AgentId;
 use crate::mind::Event;
-use crate::pack::Diagnostic;
+use crate::pack::{Diagnostic, Name};
 use crate::simulation::{AgentRef, Simulation};
 use crate::space::{Grid, Hits};
 
-/// A share of `max_speed`. Slower sideways motion than this belongs to neither side.
-const SIDEWAYS: f32 = 0.05;
-
-/// One agent under one expectation.
-struct Case {
-    id: AgentId,
-    /// The goal, and the direction in which it lay when it was set.
-    approach: Option<(Vec3, Vec3)>,
-    side: f32,
-    tally: f64,
-    /// The value that decides, and its time: the best so far for `Once`, and the worst for `Always`.
-    decisive: Option<(f64, f64)>,
+/// The cases of one expectation.
+struct Docket {
+    open: Vec<Case>,
+    /// Those whose agents have gone.
+    closed: Vec<Case>,
 }
 
 pub(crate) struct Judge<'a> {
     stage: &'a Stage,
     /// By expectation.
-    cases: Vec<Vec<Case>>,
+    dockets: Vec<Docket>,
+    /// Agents with this id or a later one have yet to be seen.
+    ids_seen: u64,
     /// The last step's time.
     end: f64,
     grid: Grid,
     hits: Hits,
 }
 
-fn goal(agent: &AgentRef) -> Option<Vec3> {
-    agent.target_position().or_else(|| agent.path_end())
-}
-
-impl Expectation {
-    /// How far out of range `value` is. Negative inside it.
-    fn excess(&self, value: f64) -> f64 {
-        let least = if self.is_tally() { f64::NEG_INFINITY } else { self.at_least };
-        (value - self.at_most).max(least - value).max(f64::MIN)
-    }
-}
-
 impl<'a> Judge<'a> {
     pub fn new(stage: &'a Stage, simulation: &Simulation) -> Self {
-        let case = |id| Case { id, approach: None, side: 0.0, tally: 0.0, decisive: None };
-        let cases = |expectation: &Expectation| match &expectation.agent {
-            Some(name) => stage.ids_of(name).unwrap_or_default().map(AgentId).map(case).collect(),
-            None => simulation
-                .agents()
-                .filter(|agent| agent.state().is_some())
-                .map(|agent| case(agent.id()))
-                .collect(),
+        // A count has one case, which stands for no agent.
+        let docket = |expectation: &Expectation| Docket {
+            open: expectation.census().map(|_| Case::new(AgentId(0), None)).into_iter().collect(),
+            closed: Vec::new(),
         };
-        let (cases, end) = (
-            stage.scene.expectations.iter().map(cases).collect(),
-            stage.scene.steps as f64 * simulation.dt(),
-        );
-        let mut judge = Self { stage, cases, end, grid: Grid::default(), hits: Hits::default() };
+        let mut judge = Self {
+            stage,
+            dockets: stage.scene.expectations.iter().map(docket).collect(),
+            ids_seen: 0,
+            end: stage.scene.steps as f64 * simulation.dt(),
+            grid: Grid::default(),
+            hits: Hits::default(),
+        };
         judge.observe(simulation, &[]);
         judge
     }
 
     pub fn count(&self) -> usize {
-        self.cases.len()
+        self.dockets.len()
     }
 
     /// Call it after every step, with that step's events.
     pub fn observe(&mut self, simulation: &Simulation, events: &[Event]) {
-        let (time, slack) = (simulation.time(), simulation.dt() / 100.0);
-        let mut all_cases = std::mem::take(&mut self.cases);
-        for (expectation, cases) in self.stage.scene.expectations.iter().zip(&mut all_cases) {
-            let from = if expectation.from.is_finite() { expectation.from } else { self.end };
-            if time < from - slack || matches!(expectation.when, When::Once { by } if time > by + slack) {
+        let (time, slack, roster) = (simulation.time(), simulation.dt() / 100.0, &self.stage.roster);
+        let newcomers = std::mem::replace(&mut self.ids_seen, simulation.ids_given())..self.ids_seen;
+        let newcomers: Vec<_> = newcomers.filter_map(|id| simulation.agent(AgentId(id)).ok()).collect();
+        let mut dockets = std::mem::take(&mut self.dockets);
+        for (expectation, docket) in self.stage.scene.expectations.iter().zip(&mut dockets) {
+            if matches!(expectation.when, When::Once { by } if time > by + slack) {
                 continue;
             }
-            let (mut cases, agents): (Vec<_>, Vec<_>) = cases
-                .iter_mut()
-                .filter_map(|case| simulation.agent(case.id).ok().map(|agent| (case, agent)))
-                .unzip();
-            let among = self.among(expectation, &agents, simulation);
-            for (index, (case, agent)) in cases.iter_mut().zip(&agents).enumerate() {
-                let value = among
-                    .get(index)
-                    .copied()
-                    .unwrap_or_else(|| case.measure(&expectation.measure, agent, events));
-                let is_decisive = case.decisive.is_none_or(|(earlier, _)| match expectation.when {
-                    When::Once { .. } => value < earlier,
-                    When::Always if expectation.is_tally() => value > earlier,
-                    When::Always => expectation.excess(value) > expectation.excess(earlier),
-                });
-                if is_decisive {
-                    case.decisive = Some((value, time));
+            let has_begun =
+                time >= if expectation.from.is_finite() { expectation.from } else { self.end } - slack;
+            if let Some(census) = expectation.census() {
+                if has_begun {
+                    let count = count(census, expectation.agent.as_ref(), roster, simulation);
+                    docket.open[0].note(expectation, count as f64, time);
                 }
+                continue;
+            }
+            let is_about = |agent: &&AgentRef| match &expectation.agent {
+                Some(name) => roster.name_of(**agent) == Some(&name.key),
+                None => agent.state().is_some(),
+            };
+            docket.open.extend(
+                newcomers.iter().filter(is_about).map(|agent| Case::new(agent.id(), roster.name_of(*agent))),
+            );
+            if has_begun {
+                self.hear(expectation, docket, simulation, events);
             }
         }
-        self.cases = all_cases;
+        self.dockets = dockets;
+    }
+
+    fn hear(
+        &mut self,
+        expectation: &Expectation,
+        docket: &mut Docket,
+        simulation: &Simulation,
+        events: &[Event],
+    ) {
+        for mut case in docket.open.extract_if(.., |case| simulation.agent(case.id).is_err()) {
+            if let Some(value) = case.last_measure(&expectation.measure, events) {
+                case.note(expectation, value, simulation.time());
+            }
+            docket.closed.push(case);
+        }
+        let agents: Vec<_> = docket.open.iter().filter_map(|case| simulation.agent(case.id).ok()).collect();
+        let among = self.among(expectation, &agents, simulation);
+        for (index, (case, agent)) in docket.open.iter_mut().zip(&agents).enumerate() {
+            let value = among
+                .get(index)
+                .copied()
+                .unwrap_or_else(|| case.measure(&expectation.measure, agent, events));
+            case.note(expectation, value, simulation.time());
+        }
     }
 
     /// Each agent's value, for the measures that depend on the others. Empty for the rest.
@@ -132,11 +142,13 @@ impl<'a> Judge<'a> {
     }
 
     pub fn failures(&self) -> Vec<Diagnostic> {
-        let expectations = self.stage.scene.expectations.iter().zip(&self.cases);
-        expectations.filter_map(|(expectation, cases)| self.failure(expectation, cases)).collect()
+        let expectations = self.stage.scene.expectations.iter().zip(&self.dockets);
+        expectations.filter_map(|(expectation, docket)| self.failure(expectation, docket)).collect()
     }
 
-    fn failure(&self, expectation: &Expectation, cases: &[Case]) -> Option<Diagnostic> {
+    fn failure(&self, expectation: &Expectation, docket: &Docket) -> Option<Diagnostic> {
+        let mut cases: Vec<_> = docket.open.iter().chain(&docket.closed).collect();
+        cases.sort_by_key(|case| case.id);
         let Expectation { place, at_least, at_most, when, .. } = expectation;
         let is_once = matches!(when, When::Once { .. });
         if cases.iter().all(|case| case.decisive.is_none()) {
@@ -144,14 +156,18 @@ impl<'a> Judge<'a> {
                 place.error("this was never checked", "it has no agents, or the run ends before `from`"),
             );
         }
-        let judged = |case: &Case| {
+        let judged = |(index, case): (usize, &&Case)| {
             let (value, time) = case.decisive.or(is_once.then_some((f64::MAX, self.end)))?;
-            Some(((value - at_most).max(at_least - value), case.id, value, time))
+            Some(((value - at_most).max(at_least - value), index, value, time))
         };
-        let failed: Vec<_> = cases.iter().filter_map(judged).filter(|(excess, ..)| *excess > 0.0).collect();
-        let &(excess, id, value, time) = failed.iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let who =
-            self.stage.name_of(id).map_or(format!("agent {id}"), |name| format!("`{name}` (agent {id})"));
+        let failed: Vec<_> =
+            cases.iter().enumerate().filter_map(judged).filter(|(excess, ..)| *excess > 0.0).collect();
+        let &(excess, worst, value, time) = failed.iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let who = match cases[worst] {
+            _ if expectation.census().is_some() => "the count".into(),
+            Case { id, name: Some(name), .. } => format!("`{name}` (agent {id})"),
+            Case { id, .. } => format!("agent {id}"),
+        };
         let others = if failed.len() > 1 {
             format!(", and {} more fell short", failed.len() - 1)
         } else {
@@ -179,51 +195,14 @@ impl<'a> Judge<'a> {
     }
 }
 
-impl Case {
-    fn measure(&mut self, measure: &Measure, agent: &AgentRef, events: &[Event]) -> f64 {
-        let position = agent.position();
-        let happened = |test: &dyn Fn(&Event) -> bool| {
-            events.iter().any(|event| event.agent() == Some(self.id) && test(event))
-        };
-        match measure {
-            Measure::Distance(point) => {
-                point.or_else(|| goal(agent)).map_or(f64::INFINITY, |goal| goal.distance(position).into())
-            }
-            Measure::State(state) => {
-                let passed =
-                    happened(&|event| matches!(event, Event::StateChanged { to, .. } if **to == *state.key));
-                f64::from(!passed && agent.state() != Some(&state.key))
-            }
-            Measure::Event(wanted) => f64::from(!happened(
-                &|event| matches!(event, Event::Emitted { name, .. } if **name == **wanted),
-            )),
-            Measure::Speed => agent.velocity().length().into(),
-            Measure::Outside(min, max) => {
-                let out = position - position.clamp(*min, *max);
-                f64::from(if min.z == max.z { out.truncate().length() } else { out.length() })
-            }
-            Measure::Stall if agent.is_stalled() => agent.stalled_for().into(),
-            Measure::Corrections => agent.corrections() as f64,
-            Measure::Overshoot | Measure::SideSwitches => self.tally(measure, goal(agent), agent),
-            Measure::Stall | Measure::Separation | Measure::Overlap | Measure::Alignment => 0.0,
+/// Among the agents called `name`. With neither that nor a tag, among those that have a script.
+fn count(census: &Census, name: Option<&Name>, roster: &Roster, simulation: &Simulation) -> usize {
+    match name {
+        Some(name) => roster.members(&name.key, simulation).filter(|agent| census.includes(agent)).count(),
+        None => {
+            let asked_about =
+                simulation.agents().filter(|agent| census.tag.is_some() || agent.state().is_some());
+            asked_about.filter(|agent| census.includes(agent)).count()
         }
-    }
-
-    fn tally(&mut self, measure: &Measure, goal: Option<Vec3>, agent: &AgentRef) -> f64 {
-        let position = agent.position();
-        if let Some(goal) = goal.filter(|&goal| self.approach.is_none_or(|(earlier, _)| earlier != goal)) {
-            self.approach = Some((goal, (goal - position).normalize_or(agent.heading())));
-        }
-        let (goal, ahead) = *self.approach.get_or_insert((Vec3::NAN, agent.heading()));
-        if let Measure::Overshoot = measure {
-            self.tally = self.tally.max((position - goal).dot(ahead).into());
-        } else {
-            let sideways = ahead.cross(agent.velocity()).z;
-            if sideways.abs() > SIDEWAYS * agent.vehicle().max_speed {
-                self.tally +=
-                    f64::from(std::mem::replace(&mut self.side, sideways.signum()) * sideways < 0.0);
-            }
-        }
-        self.tally
     }
 }

@@ -1,19 +1,26 @@
 //! Scenes: a world, a cast, a timeline and what should come of them.
 
+mod case;
 mod cast;
+mod census;
 mod definition;
 mod expectation;
 mod explain;
+mod explain_brain;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod judge;
 mod map_file;
+mod obstacle_ids;
 mod read;
+mod roster;
 mod scenery;
 mod source;
+mod spawning;
 mod stage;
 mod timeline;
 mod trace;
+mod vetting;
 
 pub(crate) use definition::Scene;
 pub(crate) use explain::explain_step;

@@ -98,7 +98,7 @@ impl Scene {
 
     fn check_agent_count(&self, limit: usize) -> Result<(), Diagnostic> {
         let mut agents = 0usize;
-        for group in &self.groups {
+        for group in self.groups.iter().chain(self.later_groups()) {
             agents = agents.saturating_add(group.count);
             if agents > limit {
                 return Err(group.place.error(format!("the scene is over the limit of {limit} agents"), ""));

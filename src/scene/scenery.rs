@@ -70,3 +70,9 @@ pub(super) fn field(node: Node) -> Result<FlowField, Diagnostic> {
     let field = FlowField::new(origin, cell as f32, columns, vectors);
     field.check().map(|()| field).map_err(|reason| node.error(reason))
 }
+
+/// An area whose two z are equal does not limit height.
+pub(super) fn distance_outside(position: Vec3, min: Vec3, max: Vec3) -> f32 {
+    let out = position - position.clamp(min, max);
+    if min.z == max.z { out.truncate().length() } else { out.length() }
+}

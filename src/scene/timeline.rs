@@ -1,6 +1,6 @@
 use glam::Vec3;
 
-use super::cast::{Datum, WrittenTarget, datum, target};
+use super::cast::{Datum, Group, WrittenTarget, datum, group, target};
 use super::scenery::{NamedObstacle, obstacle};
 use crate::pack::{Diagnostic, Name, Node, Place};
 
@@ -12,6 +12,8 @@ pub(super) enum AgentAction {
     SetPath(Option<Name>),
     SetBehaviour(Name),
     SetVelocity(Vec3),
+    SetPosition(Vec3),
+    Push(Vec3),
     SetMemory(String, Option<Datum>),
     Send(Name, Option<Datum>),
 }
@@ -21,23 +23,35 @@ pub(super) enum Action {
     AddObstacle(NamedObstacle),
     RemoveObstacle(Name),
     SetVar(String, Option<Datum>),
+    Spawn(Vec<Group>),
     Agents(Name, AgentAction),
+}
+
+/// In seconds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Repeat {
+    every: f64,
+    until: f64,
 }
 
 /// One item of `timeline`.
 #[derive(Clone, Debug)]
 pub(super) struct Cue {
     pub at: f64,
+    pub repeat: Option<Repeat>,
     pub place: Place,
     pub action: Action,
 }
 
 /// Each action's arguments, which may be given by name or in this order.
-const ACTIONS: [(&str, &[&str]); 10] = [
+const ACTIONS: [(&str, &[&str]); 13] = [
     ("AddObstacle", &["obstacle"]),
     ("RemoveObstacle", &["name"]),
     ("SetVar", &["key", "value"]),
+    ("Spawn", &["agents"]),
     ("Despawn", &["agent"]),
+    ("Push", &["agent", "impulse"]),
+    ("SetPosition", &["agent", "position"]),
     ("SetTarget", &["agent", "target"]),
     ("SetPath", &["agent", "path"]),
     ("SetBehaviour", &["agent", "behaviour"]),
@@ -46,16 +60,29 @@ const ACTIONS: [(&str, &[&str]); 10] = [
     ("Send", &["agent", "name", "value"]),
 ];
 
-impl Cue {
-    pub fn read(node: Node) -> Result<Self, Diagnostic> {
-        let fields = node.record("a timeline item", &["at", "action"])?;
-        let (at, node) = (fields.need("at")?.amount("at")?, fields.need("action")?);
+/// One group, or a list of them.
+fn groups(node: Node) -> Result<Vec<Group>, Diagnostic> {
+    if node.is_list() { node.list(group) } else { Ok(vec![group(node)?]) }
+}
+
+impl Action {
+    fn read(node: Node) -> Result<Self, Diagnostic> {
+        // `Spawn(behaviour: …)` means what `Spawn((behaviour: …))` does.
+        if node.word() == "Spawn"
+            && node.has_names()
+            && node.entries()?.iter().all(|field| field.key != "agents")
+        {
+            return groups(node).map(Self::Spawn);
+        }
         let (kind, fields) = node.call("an action", &ACTIONS)?;
         let for_agents = |action| Ok::<_, Diagnostic>(Action::Agents(fields.need("agent")?.name()?, action));
-        let action = match kind {
+        Ok(match kind {
             "AddObstacle" => Action::AddObstacle(obstacle(fields.need("obstacle")?)?),
             "RemoveObstacle" => Action::RemoveObstacle(fields.need("name")?.name()?),
             "SetVar" => Action::SetVar(fields.need("key")?.string()?, fields.read("value", datum)?),
+            "Spawn" => Action::Spawn(groups(fields.need("agents")?)?),
+            "Push" => for_agents(AgentAction::Push(fields.need("impulse")?.vector()?))?,
+            "SetPosition" => for_agents(AgentAction::SetPosition(fields.need("position")?.vector()?))?,
             "Despawn" => for_agents(AgentAction::Despawn)?,
             "SetTarget" => for_agents(AgentAction::SetTarget(fields.read("target", target)?))?,
             "SetPath" => for_agents(AgentAction::SetPath(fields.read("path", Node::name)?))?,
@@ -66,12 +93,50 @@ impl Cue {
                 fields.read("value", datum)?,
             ))?,
             _ => for_agents(AgentAction::Send(fields.need("name")?.name()?, fields.read("value", datum)?))?,
-        };
-        Ok(Self { at, place: node.place(), action })
+        })
+    }
+}
+
+impl Cue {
+    pub fn read(node: Node) -> Result<Self, Diagnostic> {
+        let fields = node.record("a timeline item", &["at", "every", "until", "action"])?;
+        let seconds = |name| fields.read(name, |node| node.amount(name));
+        let every = fields.read("every", |node| node.number_in("every", 1e-6..=1e9))?;
+        let at =
+            if every.is_some() { seconds("at")?.unwrap_or(0.0) } else { fields.need("at")?.amount("at")? };
+        let until = seconds("until")?.unwrap_or(f64::INFINITY);
+        match fields.get("until") {
+            Some(node) if every.is_none() => {
+                return Err(node.error("`until` is for a cue that repeats, with `every`"));
+            }
+            Some(node) if until < at => return Err(node.error("`until` is earlier than `at`")),
+            _ => {}
+        }
+        let (repeat, action) = (every.map(|every| Repeat { every, until }), fields.need("action")?);
+        Ok(Self { at, repeat, place: action.place(), action: Action::read(action)? })
     }
 
-    /// It happens once this many steps are done. The margin lets `dt: 0.0166667` mean a sixtieth.
-    pub fn step(&self, dt: f64) -> u64 {
-        (self.at / dt * (1.0 - 1e-5)).ceil() as u64
+    /// It is played for the `nth` time, from 0, once this many steps are done. It is never played
+    /// twice in a step.
+    pub fn step_of(&self, nth: u64, dt: f64) -> u64 {
+        let every = self.repeat.map_or(0.0, |repeat| repeat.every);
+        step_at(self.at + nth as f64 * every, dt).max(step_at(self.at, dt).saturating_add(nth))
     }
+
+    /// How often it is played before `step`.
+    pub fn plays_before(&self, step: u64, dt: f64) -> u64 {
+        let Some(repeat) = self.repeat else { return (self.step_of(0, dt) < step).into() };
+        let end = step.min(step_at(repeat.until, dt).saturating_add(1));
+        let (mut least, mut most) = (0, end);
+        while least < most {
+            let middle = least.midpoint(most);
+            if self.step_of(middle, dt) < end { least = middle + 1 } else { most = middle }
+        }
+        least
+    }
+}
+
+/// The margin lets `dt: 0.0166667` mean a sixtieth.
+fn step_at(time: f64, dt: f64) -> u64 {
+    (time / dt * (1.0 - 1e-5)).ceil() as u64
 }

@@ -40,6 +40,7 @@ pub(crate) fn value_json(value: &Value) -> Json {
         Value::Vector(vector) => json!(vector),
         Value::Agent(id) => json!({ "agent": id.0 }),
         Value::List(items) => items.iter().map(value_json).collect(),
+        Value::Record(fields) => fields.iter().map(|(key, value)| (key.clone(), value_json(value))).collect(),
     }
 }
 
@@ -53,6 +54,10 @@ fn event_json(event: &Event) -> Json {
             json!({ "kind": "emitted", "name": name, "value": value.as_ref().map(value_json) })
         }
         Event::StateChanged { from, to, .. } => json!({ "kind": "state_changed", "from": from, "to": to }),
+        Event::Spawned { behaviour, parent, .. } => {
+            json!({ "kind": "spawned", "behaviour": behaviour, "parent": parent.0 })
+        }
+        Event::Despawned { .. } => json!({ "kind": "despawned" }),
         Event::Stalled { .. } => json!({ "kind": "stalled" }),
         Event::Unreachable { goal, .. } => json!({ "kind": "unreachable", "goal": goal }),
         Event::Reloaded => json!({ "kind": "reloaded" }),
@@ -74,7 +79,7 @@ pub(crate) fn write_step(
 ) -> std::io::Result<()> {
     let agents = simulation.agents().map(|agent| TracedAgent {
         id: agent.id().0,
-        name: stage.name_of(agent.id()),
+        name: stage.roster.name_of(agent),
         behaviour: agent.behaviour(),
         state: agent.state(),
         position: agent.position(),

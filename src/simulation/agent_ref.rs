@@ -1,7 +1,7 @@
 use glam::Vec3;
 
 use super::Simulation;
-use crate::crowd::{Agent, AgentId, Pose, Scope, Target, Value};
+use crate::crowd::{Agent, AgentId, Mind, Pose, Scope, Target, Value};
 use crate::motion::{Vehicle, turn_heading};
 use crate::navigation::Plan;
 
@@ -23,15 +23,16 @@ impl<'a> AgentRef<'a> {
         &self.simulation.minds.program.behaviour(self.agent.behaviour).name
     }
 
-    /// Its brain's state. `None` if it has no script.
+    /// Its brain's innermost state. `None` if it has no script.
     pub fn state(&self) -> Option<&'a str> {
         self.simulation.minds.program.role(self.agent.mind.role).state.as_deref()
     }
 
-    /// Whether its behaviour has `tag`, or is or extends a behaviour of that name.
+    /// Whether it has `tag`. Unless a script has set that, it has those that its behaviour lists, and
+    /// the names of that behaviour and its ancestors.
     pub fn has_tag(&self, tag: &str) -> bool {
-        let tag = self.simulation.minds.program.tags.get(tag.as_bytes());
-        tag.is_some_and(|tag| tag.carried[self.agent.behaviour as usize])
+        let by_behaviour = || self.simulation.minds.program.has_tag(self.agent.behaviour, tag);
+        self.agent.mind.own_tag(tag).unwrap_or_else(by_behaviour)
     }
 
     /// Where it is after the last step, in metres.
@@ -39,9 +40,9 @@ impl<'a> AgentRef<'a> {
         self.agent.position
     }
 
-    /// Metres a second.
+    /// Metres a second, with any knock-back.
     pub fn velocity(&self) -> Vec3 {
-        self.agent.velocity
+        self.agent.whole_velocity()
     }
 
     /// The unit vector that it faces along.
@@ -91,10 +92,35 @@ impl<'a> AgentRef<'a> {
 }
 
 /// For scenes, pictures and the inspector.
-impl AgentRef<'_> {
+impl<'a> AgentRef<'a> {
     /// Its behaviour and state, as an index into the program's roles.
     pub(crate) fn role(&self) -> u32 {
         self.agent.mind.role
+    }
+
+    /// Whether it is in `state`, at any level.
+    pub(crate) fn is_in(&self, state: &str) -> bool {
+        self.simulation.minds.program.chain_of(self.role()).any(|name| name == state)
+    }
+
+    /// Whether its brain's state `inner` is `outer`, or is inside that.
+    pub(crate) fn state_lies_in(&self, inner: &str, outer: &str) -> bool {
+        let program = &self.simulation.minds.program;
+        let role = program.role_named(self.agent.behaviour, inner.as_bytes());
+        inner == outer || role.is_some_and(|role| program.chain_of(role).any(|name| name == outer))
+    }
+
+    pub(crate) fn mind(&self) -> &'a Mind {
+        &self.agent.mind
+    }
+
+    /// The name that a scene's timeline spawned it under, which may be empty.
+    pub(crate) fn label(&self) -> Option<&'a str> {
+        self.agent.individual.get()?.label.as_deref()
+    }
+
+    pub(crate) fn is_offspring(&self) -> bool {
+        self.agent.is_offspring
     }
 
     pub(crate) fn is_stalled(&self) -> bool {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{AgentRef, Error, NoSuchAgent, Simulation};
-use crate::crowd::{Agent, AgentId, Course, Random, Record, Scope, Target, Value};
+use crate::crowd::{Agent, AgentId, Course, Individual, Random, Record, Target, Value};
 use crate::mind::Message;
 use crate::motion::is_sane;
 use crate::pack::{Limits, suggestion};
@@ -24,12 +24,7 @@ pub(super) fn store(
     limits: &Limits,
 ) -> Result<(), Error> {
     value.iter().try_for_each(|value| check_value(value, limits))?;
-    let before = record.get(Scope::MEMORY, key.as_bytes()).cloned();
-    record.set(Scope::MEMORY, key, value);
-    record.check(Scope::MEMORY, limits.record_keys, limits.record_bytes).map_err(|reason| {
-        record.set(Scope::MEMORY, key, before);
-        Error::Invalid(reason)
-    })
+    record.set_within(key, value, limits.record_keys, limits.record_bytes).map_err(Error::Invalid)
 }
 
 impl Simulation {
@@ -64,7 +59,7 @@ impl Simulation {
             )));
         }
         let agent = self.state.agents.add(position);
-        self.minds.program.cast(agent, behaviour, None, Random::new(self.state.seed), self.state.steps);
+        self.minds.program.cast_afresh(agent, behaviour, Random::new(self.state.seed), self.state.steps);
         Ok(agent.id)
     }
 
@@ -117,12 +112,11 @@ impl Simulation {
     }
 
     /// Changes an agent's behaviour. It keeps its motion, memory and target, and its state if the
-    /// new brain has one of that name.
+    /// new brain has one of that name. Another script starts with no `speed_scale` or `face`.
     pub fn set_behaviour(&mut self, id: AgentId, behaviour: &str) -> Result<(), Error> {
         let (behaviour, program) = (self.behaviour_named(behaviour)?, &self.minds.program);
         let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
-        let role = program.counterpart(agent.mind.role, behaviour);
-        program.cast(agent, behaviour, role, Random::new(self.state.seed), self.state.steps);
+        program.recast(agent, behaviour, Random::new(self.state.seed), self.state.steps);
         Ok(())
     }
 
@@ -134,7 +128,17 @@ impl Simulation {
         // Progress is still measured from where it was, so a body that physics holds back stalls.
         let progress = agent.progress;
         agent.place(position);
-        (agent.velocity, agent.progress) = (velocity, progress);
+        agent.progress = progress;
+        agent.set_whole_velocity(velocity);
+        Ok(())
+    }
+
+    /// Knocks an agent back. It slides `impulse / mass / drag` metres in all, on top of its steering
+    /// and past its limits, but never through a wall.
+    pub fn push(&mut self, id: AgentId, impulse: Vec3) -> Result<(), Error> {
+        let impulse = self.admit(impulse, "impulse")?;
+        let agent = self.agent_mut(id)?;
+        agent.slide.push(impulse, agent.vehicle.mass);
         Ok(())
     }
 
@@ -157,6 +161,23 @@ impl Simulation {
     pub fn send(&mut self, id: AgentId, name: &str, value: Option<Value>) -> Result<(), Error> {
         value.iter().try_for_each(|value| check_value(value, &self.loader.limits))?;
         self.state.mail.push(Message { to: self.agent(id)?.id(), sender: None, name: name.into(), value });
+        Ok(())
+    }
+}
+
+/// For scenes.
+impl Simulation {
+    pub(crate) fn give_tag(&mut self, id: AgentId, tag: &str) -> Result<(), Error> {
+        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        let by_behaviour = self.minds.program.has_tag(agent.behaviour, tag);
+        agent.mind.set_tag(tag.into(), true, by_behaviour).map_err(Error::Invalid)
+    }
+
+    /// Gives an agent a team, a label and values of its own, in place of any that it had.
+    pub(crate) fn set_individual(&mut self, id: AgentId, individual: Individual) -> Result<(), NoSuchAgent> {
+        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        agent.individual = individual.into();
+        self.minds.program.recast(agent, agent.behaviour, Random::new(self.state.seed), self.state.steps);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::workers::Workers;
 use super::{Error, Observer, Simulation, Telemetry};
 use crate::crowd::Value;
 use crate::luau::Loader;
-use crate::mind::{Desire, Host, Situation};
+use crate::mind::{Desire, Host, Power, Situation};
 use crate::pack::{Diagnostics, Limits, Pack, Setting, SourceFile};
 use crate::reload::Reloader;
 use crate::space::{Bounds, Map, Space, Terrain};
@@ -130,6 +130,17 @@ impl Builder {
         Self { limits, ..self }
     }
 
+    /// Lets scripts spawn, despawn, change or push agents. By default they can do none of these.
+    pub fn allow(mut self, power: Power) -> Self {
+        self.host.powers.push(power);
+        self
+    }
+
+    /// As scenes do.
+    pub(crate) fn allow_all(self) -> Self {
+        Power::ALL.into_iter().fold(self, Self::allow)
+    }
+
     /// Adds a recipe written in Rust, which brains and behaviour files use as they do any other.
     /// `params` are its params and their defaults. It wins over a Lua recipe of the same name.
     ///
@@ -180,8 +191,13 @@ impl Builder {
 
     /// Every error and warning in the packs. Beyond what [`build`](Self::build) finds, it runs
     /// each state of each brain on a trial agent.
-    pub fn check(mut self) -> Diagnostics {
-        crate::check::check(&self.loader())
+    pub fn check(self) -> Diagnostics {
+        self.check_with_tags(&[]).0
+    }
+
+    /// `given` are tags that scenes give to agents. It also returns every tag that anything gives.
+    pub(crate) fn check_with_tags(mut self, given: &[&str]) -> (Diagnostics, BTreeSet<String>) {
+        crate::check::check(&self.loader(), given)
     }
 
     fn check_numbers(&self) -> Result<(), String> {

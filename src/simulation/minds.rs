@@ -19,6 +19,8 @@ pub(super) struct Minds {
     pub muted: Vec<usize>,
     /// The faults that the game has been told of.
     pub reported: HashSet<(usize, Option<usize>)>,
+    /// The game is told of only the first.
+    pub has_refused_a_spawn: bool,
     /// By behaviour: whether its agents do their half of avoiding.
     pub avoids: Vec<bool>,
 }
@@ -30,6 +32,7 @@ impl Minds {
             switched_off: vec![false; program.sites.len()],
             muted: Vec::new(),
             reported: HashSet::new(),
+            has_refused_a_spawn: false,
             avoids: behaviours.map(|it| it.script.is_some() && it.vehicle.avoid_horizon > 0.0).collect(),
             program,
             scripts,

@@ -2,10 +2,12 @@
 //!
 //! `instance` holds the [`Simulation`] itself. Most other files add the methods for one subject.
 
+mod admission;
 mod agent_ref;
 mod agents;
 mod builder;
 mod clock;
+mod deeds;
 mod error;
 mod fuel;
 mod inspection;

@@ -11,18 +11,27 @@ use crate::pack::{Diagnostic, Diagnostics};
 use crate::program::{Program, Role};
 use crate::reload::News;
 
-/// Where a role's agents go in a new program: a behaviour, and its role if it still has that state.
-type Successor = (u32, Option<u32>);
+/// What each of an old program's behaviours and roles is in a new one, if it has them.
+struct Successors {
+    behaviours: Vec<Option<u32>>,
+    roles: Vec<Option<u32>>,
+}
 
-fn successor(role: &Role, old: &Program, new: &Program) -> Option<Successor> {
-    let behaviour = new.behaviour_named(&old.behaviour(role.behaviour).name)?;
-    Some((behaviour, new.role_in_state(behaviour, role.state.as_deref())))
+impl Successors {
+    fn new(old: &Program, new: &Program) -> Self {
+        let behaviours: Vec<_> =
+            old.behaviours.iter().map(|behaviour| new.behaviour_named(&behaviour.name)).collect();
+        let successor = |role: &Role| {
+            new.role_named(behaviours[role.behaviour as usize]?, role.state.as_ref()?.as_bytes())
+        };
+        Self { roles: old.roles.iter().map(successor).collect(), behaviours }
+    }
 }
 
 impl Simulation {
     /// Reads the packs again now, whether or not they are watched.
     ///
-    /// Agents keep their motion, memory and target, and their state if it still exists. On an
+    /// Agents keep their motion, memory and target, and the deepest of their states that still exists. On an
     /// error the old files stay in use.
     pub fn reload(&mut self) -> Result<(), Error> {
         let loaded = self.loader.load(&self.loader.read(), Some(&self.minds.scripts))?;
@@ -44,16 +53,29 @@ impl Simulation {
 
     fn install(&mut self, mut loaded: Loaded) -> Result<(), Diagnostics> {
         let old = &self.minds.program;
-        let successors: Vec<_> = old.roles.iter().map(|role| successor(role, old, &loaded.program)).collect();
-        if let Err(error) = self.refuse_orphans(&successors).and_then(|()| self.provide_vms(&mut loaded)) {
+        let successors = Successors::new(old, &loaded.program);
+        if let Err(error) =
+            self.refuse_orphans(&successors.behaviours).and_then(|()| self.provide_vms(&mut loaded))
+        {
             self.discard(loaded);
             return Err(error.into());
         }
         self.state.agents.sweep_up();
         let seed = Random::new(self.state.seed);
         for agent in &mut self.state.agents.all {
-            if let Some((behaviour, role)) = successors[agent.mind.role as usize] {
-                loaded.program.cast(agent, behaviour, role, seed, self.state.steps);
+            if let Some(behaviour) = successors.behaviours[agent.behaviour as usize] {
+                if loaded.program.behaviour(behaviour).thinks
+                    && !self.minds.program.behaviour(agent.behaviour).thinks
+                {
+                    agent.last_thought = self.state.steps;
+                }
+                loaded.program.cast(
+                    agent,
+                    behaviour,
+                    |role| successors.roles[role as usize],
+                    seed,
+                    self.state.steps,
+                );
             }
         }
         self.outbox.post(Event::Reloaded);
@@ -63,12 +85,12 @@ impl Simulation {
         Ok(())
     }
 
-    fn refuse_orphans(&self, successors: &[Option<Successor>]) -> Result<(), Diagnostic> {
+    fn refuse_orphans(&self, successors: &[Option<u32>]) -> Result<(), Diagnostic> {
         if !successors.contains(&None) {
             return Ok(());
         }
         let Some(orphan) =
-            self.state.agents.living().find(|agent| successors[agent.mind.role as usize].is_none())
+            self.state.agents.living().find(|agent| successors[agent.behaviour as usize].is_none())
         else {
             return Ok(());
         };

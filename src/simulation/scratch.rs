@@ -1,7 +1,7 @@
 use super::fuel::StepFuel;
 use super::workers::Workers;
 use crate::crowd::{AgentId, Avoided, Avoider, Contacts, Mover, Radii, Senses};
-use crate::mind::{Message, Output};
+use crate::mind::{Deed, Message, Output, TeamWrite};
 use crate::navigation::RouteRequest;
 
 /// Agents that take their turns together. Limits are counted by batch, so it does not vary with
@@ -24,6 +24,9 @@ pub(super) struct Scratch {
     pub senses: Senses,
     pub inbox: Vec<Message>,
     pub fuel: StepFuel,
+    /// These two wait for the end of the step.
+    pub deeds: Vec<Deed>,
+    pub team_writes: Vec<TeamWrite>,
     /// By batch.
     pub outputs: Vec<Output>,
     /// By rank. Empty when nobody avoids.

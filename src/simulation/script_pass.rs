@@ -1,4 +1,4 @@
-//! Takes every agent through `think` or `steer`, with one result on any number of threads.
+//! Takes every agent through a pass of scripts, with one result on any number of threads.
 //!
 //! Batches run side by side, and are then judged in order, as if they had run one after another.
 //! If one has passed a limit, something is switched off and the whole pass is run again.
@@ -12,7 +12,7 @@ use super::Simulation;
 use super::scratch::BATCH;
 use crate::crowd::Random;
 use crate::luau::Vm;
-use crate::mind::{Event, Fault, Limit, Output, Pass, Turn, World, steer, think};
+use crate::mind::{Event, Fault, Followers, Limit, Output, Pass, Turn, World, admit, steer, think};
 
 /// The [`World`] of a simulation, leaving its VMs and outputs free to be borrowed.
 macro_rules! world {
@@ -25,6 +25,9 @@ macro_rules! world {
             senses: &$simulation.scratch.senses,
             terrain: &$simulation.state.terrain,
             vars: &$simulation.state.vars,
+            teams: &$simulation.state.teams,
+            powers: &$simulation.loader.host.powers,
+            followers: Followers::default(),
             inbox: &$simulation.scratch.inbox,
             switched_off: &$simulation.minds.switched_off,
             muted: &$simulation.minds.muted,
@@ -44,7 +47,8 @@ fn run_batch(vm: &mut Vm, world: &World, ranks: Range<u32>, allowance: u64, outp
     output.reset(allowance);
     vm.run(&mut Turn::new(world, output, ranks.start), |caller| match world.pass {
         Pass::Steer => steer(caller, ranks.clone()),
-        _ => think(caller, ranks.clone()),
+        Pass::Admit => admit(caller, ranks.clone()),
+        Pass::Think | Pass::Trial => think(caller, ranks.clone()),
     });
     if world.pass == Pass::Steer {
         // A batch that was abandoned is short.
@@ -139,6 +143,11 @@ impl Simulation {
             self.scratch.is_routing |= !draft.routes.is_empty();
             std::mem::swap(&mut self.state.agents.all[*index].mind, draft);
         }
+        for &index in &output.thinkers {
+            self.state.agents.all[index as usize].last_thought = self.state.steps;
+        }
+        self.scratch.deeds.append(&mut output.deeds);
+        self.scratch.team_writes.append(&mut output.team_writes);
         self.state.mail.append(&mut output.messages);
         self.outbox.pending.append(&mut output.events);
         self.scratch.fuel.commit(output);
@@ -154,7 +163,7 @@ impl Simulation {
         }
     }
 
-    fn report(&mut self, fault: &Fault, cost: &str) {
+    pub(super) fn report(&mut self, fault: &Fault, cost: &str) {
         let (program, agent) = (&self.minds.program, fault.agent);
         let key = program.sites.get(fault.site).map_or("", |site| &site.key);
         let diagnostic =

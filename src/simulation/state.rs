@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use crate::crowd::{Agents, Record};
+use crate::crowd::{Agents, Record, Teams};
 use crate::mind::Message;
 use crate::navigation::Planner;
 use crate::space::Terrain;
@@ -16,6 +16,7 @@ pub(super) struct State {
     pub agents: Agents,
     pub terrain: Terrain,
     pub vars: Record,
+    pub teams: Teams,
     /// To be delivered in the next step.
     pub mail: Vec<Message>,
     /// The grid's cell size, which sets the order that agents take their turns in.
@@ -32,6 +33,7 @@ impl State {
             agents: Agents::default(),
             terrain,
             vars: Record::default(),
+            teams: Teams::default(),
             mail: Vec::new(),
             cell: 4.0,
             planner: Planner::default(),

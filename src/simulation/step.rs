@@ -34,8 +34,8 @@ impl Simulation {
     pub(super) fn sense(&mut self) {
         let state = &mut self.state;
         state.agents.sweep_up();
-        let behaviours = self.minds.program.behaviours.len();
-        self.scratch.senses.rebuild(&state.agents.all, behaviours, state.cell, state.terrain.space);
+        let (behaviours, tags) = (self.minds.program.behaviours.len(), &self.minds.program.tags);
+        self.scratch.senses.rebuild(&state.agents.all, behaviours, tags, state.cell, state.terrain.space);
     }
 
     fn index(&mut self) {
@@ -53,6 +53,9 @@ impl Simulation {
         if self.any_behaviour(|behaviour| behaviour.thinks) {
             self.run_scripts(Pass::Think);
         }
+        if self.any_behaviour(|behaviour| behaviour.claims) {
+            self.admit_winners();
+        }
     }
 
     fn steer(&mut self) {
@@ -66,6 +69,9 @@ impl Simulation {
         self.state.steps += 1;
         self.telemetry.steps += 1;
         self.telemetry.agent_steps += self.state.agents.count() as u64;
+        // Agents that these spawn or change begin in the next step, as a game's would.
+        self.land_team_writes();
+        self.do_deeds();
         self.outbox.end_step(self.state.dt);
     }
 }

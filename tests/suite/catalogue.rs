@@ -299,10 +299,7 @@ fn every_shipped_param_has_a_doc_and_every_number_a_range() {
     let params: Vec<_> = listing.lines().filter(|line| line.starts_with("      ")).collect();
     assert!(params.len() > 50);
     for line in params {
-        let is_number = line.split_whitespace().nth(2).unwrap().parse::<f64>().is_ok();
-        assert!(
-            line.ends_with('.') && (!is_number || line.contains(" or more") || line.contains("0 to ")),
-            "{line}"
-        );
+        let is_number = |word| line.split_whitespace().nth(word).unwrap().parse::<f64>().is_ok();
+        assert!(line.ends_with('.') && (!is_number(2) || is_number(3)), "{line}");
     }
 }

@@ -1,6 +1,6 @@
 //! The same hash, whatever the threads, the frame rate or the saves in between.
 
-use moonsteer::{Builder, Error, Limits, Simulation, Vec3};
+use moonsteer::{Builder, Error, Event, Limits, Power, Simulation, Vec3};
 
 use crate::support::*;
 
@@ -203,4 +203,41 @@ fn a_save_of_format_1_opens_whole() {
     assert_eq!((save[15], sim.save()[15]), (1, 2), "it is written in the newest format");
     run(&mut sim, 0.2);
     assert!(sim.agents().all(|agent| agent.position().abs().cmplt(Vec3::splat(41.0)).all()));
+}
+
+fn lively(threads: usize) -> Simulation {
+    let powers = [Power::Spawn, Power::Despawn, Power::Become, Power::Push];
+    let builder = Simulation::builder().pack(format!("{ROOT}/tests/fixtures/lively")).threads(threads);
+    powers.into_iter().fold(builder, Builder::allow).build().unwrap()
+}
+
+/// Claims, scores, timers, teams, tags, births, deaths and slides, all at once.
+#[test]
+fn trees_and_powers_play_alike_on_any_threads_and_across_a_save_or_a_reload_at_every_step() {
+    let folder = Folder::with(&[]);
+    folder
+        .moonsteer(&format!(
+            "run {ROOT}/tests/fixtures/lively/scenes/lively.ron --json --steps 2 --save save"
+        ))
+        .json();
+    let [mut unbroken, mut saved, mut reloaded] = [1, 2, 5].map(|threads| {
+        let mut sim = lively(threads);
+        sim.load(&std::fs::read(folder.join("save")).unwrap()).unwrap();
+        sim
+    });
+    let mut all = Vec::new();
+    for number in 0..100 {
+        saved.load(&saved.save()).unwrap();
+        reloaded.reload().unwrap();
+        reloaded.drain_events().for_each(drop);
+        let events = step(&mut unbroken);
+        for sim in [&mut saved, &mut reloaded] {
+            assert!(step(sim) == events && sim.hash() == unbroken.hash(), "step {number}");
+        }
+        all.extend(events);
+    }
+    assert_eq!(faults(&all).len(), 0, "{:?}", faults(&all));
+    assert!(all.iter().any(|event| matches!(event, Event::Spawned { .. })));
+    assert!(all.iter().any(|event| matches!(event, Event::Despawned { .. })));
+    assert!(unbroken.agents().any(|agent| agent.behaviour() == "ghost"));
 }

@@ -53,7 +53,7 @@ fn memory_keeps_every_kind_of_value_as_a_copy() {
         memory.list, memory.word, memory.gone = list, 'é', nil
         list[1] = 9
         assert(memory.list[1] == 1 and memory.list[5] == me:nearest(9) and not pcall(table.insert, memory.list, 1))
-        assert(not pcall(function() memory.bad = { key = 1 } end) and not pcall(function() memory.bad = 0 / 0 end))
+        assert(not pcall(function() memory.bad = print end) and not pcall(function() memory.bad = 0 / 0 end))
         local keys = ''
         for key in pairs(memory) do keys ..= key end
         for key in memory do keys ..= key end

@@ -170,3 +170,38 @@ pub fn moonsteer(folder: impl AsRef<Path>, arguments: &[&str]) -> Ran {
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
 }
+
+pub fn state(sim: &Simulation, id: AgentId) -> &str {
+    sim.agent(id).unwrap().state().unwrap()
+}
+
+/// Takes `steps` steps, and gives each change of state of one agent as `step state`.
+pub fn history(sim: &mut Simulation, id: AgentId, steps: u64) -> Vec<String> {
+    let mut changes = Vec::new();
+    for _ in 0..steps {
+        let number = sim.steps();
+        for event in run(sim, sim.dt()) {
+            match event {
+                Event::StateChanged { agent, to, .. } if agent == id => {
+                    changes.push(format!("{number} {to}"))
+                }
+                _ => {}
+            }
+        }
+    }
+    changes
+}
+
+/// The names of what was emitted, in order, between spaces.
+pub fn said(events: &[Event]) -> String {
+    let name =
+        |event: &Event| if let Event::Emitted { name, .. } = event { Some(name.to_string()) } else { None };
+    events.iter().filter_map(name).collect::<Vec<_>>().join(" ")
+}
+
+/// A row of agents of the behaviour `it`, two metres apart.
+pub fn row<const COUNT: usize>(builder: Builder) -> (Simulation, [AgentId; COUNT]) {
+    let mut sim = builder.build().unwrap();
+    let ids = std::array::from_fn(|number| sim.spawn("it", at(2.0 * number as f32, 0.0)).unwrap());
+    (sim, ids)
+}

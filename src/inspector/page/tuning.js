@@ -1,11 +1,17 @@
-// A control for every weight, param and vehicle limit of one behaviour.
+// A control for every weight, score, param and vehicle limit of one behaviour.
 import { fill, find, make, offer, part, say } from "./dom.js";
 import { send } from "./link.js";
 
 /** @import { Frame, Slider } from "./link.js" */
 /** @typedef {{ row: HTMLElement, show: (value: Slider["value"]) => void, touched: number }} Control */
 
-const HEADINGS = { weights: "Weights", params: "Params", vehicle: "Vehicle", think_interval: "Thinking" };
+const HEADINGS = {
+  weights: "Weights",
+  scores: "Scores",
+  params: "Params",
+  vehicle: "Vehicle",
+  think_interval: "Thinking",
+};
 /** Milliseconds for which a control trusts the hand over the simulation, which answers a little late. */
 const HOLD = 600;
 
@@ -22,7 +28,7 @@ export const tunedBehaviour = () => picker.value;
  * @param {number} value
  */
 function reach({ min, max, field }, value) {
-  const span = Math.max(field === "weights" ? 2 : 1, Number((Math.abs(value) * 4).toPrecision(1)));
+  const span = Math.max(field === "weights" || field === "scores" ? 2 : 1, Number((Math.abs(value) * 4).toPrecision(1)));
   return [min ?? (value > 0 ? 0 : -span), max !== null && max < 1e6 ? max : span];
 }
 

@@ -2,41 +2,76 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::call::{Call, text};
-use crate::crowd::{Course, Mind, Target};
+use crate::crowd::{Course, Mind, Scope};
 use crate::luau::ffi::{Item, Peek, Returned, Slot};
-use crate::mind::{Failure, Focus, Pass};
+use crate::mind::{Failure, Pass};
 use crate::space::{Path, Track};
 
 /// Where `__newindex` finds the value.
 const ASSIGNED: Slot = 3;
-
-/// An agent's own mind has this pass's changes. Others see it as the pass began.
-fn mind<'c>(call: &'c Call, rank: u32) -> &'c Mind {
-    if rank == call.turn.rank() { call.turn.mind() } else { &call.turn.world.agent(rank).mind }
-}
 
 pub(super) fn has_tag(call: &mut Call) -> Returned {
     let Some(name) = call.stack.bytes(2) else {
         return Err(call.wrong(2, "the tag in `agent:has_tag(tag)`", "a string"));
     };
     let tag = call.turn.tag(name);
-    let behaviour = call.rank_at(1).map(|rank| call.turn.world.senses.body(rank).behaviour as usize);
-    call.give(tag.zip(behaviour).is_some_and(|(tag, behaviour)| tag.carried.get(behaviour) == Some(&true)))
+    let body = call.rank_at(1).map(|rank| (rank, call.turn.world.senses.body(rank).behaviour));
+    call.give(tag.zip(body).is_some_and(|(tag, (rank, behaviour))| tag.includes(rank, behaviour)))
+}
+
+pub(super) fn is_in(call: &mut Call) -> Returned {
+    let Some(name) = call.stack.bytes(2) else {
+        return Err(call.wrong(2, "the state in `agent:is_in(state)`", "a string"));
+    };
+    let is_in = call.rank_at(1).is_some_and(|rank| call.turn.is_in(rank, name));
+    call.give(is_in)
+}
+
+pub(super) fn team_name(call: &mut Call, rank: u32) -> Slot {
+    let world = call.turn.world;
+    let team = world.program.team_of(world.agent(rank));
+    call.turn.charge(team.len() / 16);
+    call.stack.push(&**team)
+}
+
+pub(super) fn public(call: &mut Call, rank: u32) -> Slot {
+    let world = call.turn.world;
+    let listed = &world.program.behaviour(world.agent(rank).behaviour).public;
+    let record = &call.turn.mind_of(rank).record;
+    let shown = record
+        .iter(Scope::MEMORY)
+        .filter_map(|(key, value)| Some((listed.get(key)?.as_str(), value.clone())));
+    let shown: SmallVec<[_; 4]> = shown.collect();
+    call.turn.charge(record.len());
+    // What a game or a scene has put there is not there in a trial.
+    call.turn.note_missing_input();
+    call.push_record(shown.iter().map(|(key, value)| (*key, value)))
+}
+
+pub(super) fn since_think(call: &mut Call, _: u32) -> Slot {
+    seconds_since(call, call.turn.agent().last_thought)
+}
+
+fn seconds_since(call: &mut Call, step: u64) -> Slot {
+    let world = call.turn.world;
+    call.stack.push(world.step.saturating_sub(step) as f64 * world.dt)
 }
 
 pub(super) fn target(call: &mut Call, rank: u32) -> Slot {
-    let focus = call.turn.world.focus_on(mind(call, rank).target);
+    let focus = call.turn.world.focus_on(call.turn.mind_of(rank).target);
     call.push_focus(focus)
 }
 
 pub(super) fn state(call: &mut Call, rank: u32) -> Slot {
-    let role = call.turn.world.program.role(mind(call, rank).role);
+    let role = call.turn.world.program.role(call.turn.mind_of(rank).role);
     call.stack.push(role.state.as_deref())
 }
 
 pub(super) fn max_speed(call: &mut Call, rank: u32) -> Slot {
-    let max_speed = call.turn.world.agent(rank).vehicle.max_speed * mind(call, rank).speed_scale;
+    let max_speed = call.turn.world.agent(rank).vehicle.max_speed * call.turn.mind_of(rank).speed_scale;
     call.stack.push(max_speed)
 }
 
@@ -45,8 +80,7 @@ pub(super) fn speed_scale(call: &mut Call, _: u32) -> Slot {
 }
 
 pub(super) fn time_in_state(call: &mut Call, _: u32) -> Slot {
-    let world = call.turn.world;
-    call.stack.push(world.step.saturating_sub(call.turn.mind().entered) as f64 * world.dt)
+    seconds_since(call, call.turn.mind().stays.last().map_or(u64::MAX, |stay| stay.since))
 }
 
 pub(super) fn stalled_for(call: &mut Call, _: u32) -> Slot {
@@ -62,11 +96,7 @@ pub(super) fn path(call: &mut Call, _: u32) -> Slot {
 }
 
 pub(super) fn set_target(call: &mut Call) -> Result<(), Failure> {
-    let target = match call.focus_at(ASSIGNED)? {
-        Focus::Nothing => None,
-        Focus::Point { position, .. } => Some(Target::Point(position)),
-        Focus::Agent(rank) => Some(Target::Agent(call.turn.world.senses.body(rank).id)),
-    };
+    let target = call.target_at(ASSIGNED)?;
     call.turn.set_target(target);
     Ok(())
 }
@@ -114,7 +144,7 @@ fn track_through_points(call: &mut Call) -> Result<Arc<Track>, Failure> {
     let (looped, smooth) = (call.stack.is_true(looped), call.stack.is_true(smooth));
     let radius = call.optional_number(radius, "a path's `radius`")?;
     let count = call.stack.length(ASSIGNED);
-    call.take_room(&mut { call.turn.world.limits.record_bytes }, count * 16)?;
+    call.take_room(&mut call.whole_room(), count * 16)?;
     call.turn.charge(count * if smooth { 60 } else { 5 });
     let mut points = Vec::new();
     for index in 0..count {

@@ -33,6 +33,17 @@ pub(super) fn for_agent(stack: &mut Stack, native: impl FnOnce(&mut Call) -> Ret
     returned
 }
 
+/// As [`for_agent`], for the method `name` of `me`.
+#[inline(always)]
+pub(super) fn for_me(stack: &mut Stack, name: &str, method: impl FnOnce(&mut Call) -> Returned) -> Returned {
+    for_agent(stack, |call| {
+        if call.stack.address(1) != call.vm.views.me.address {
+            return Err(Failure::ordinary(format!("call this on `me`, with a colon: `me:{name}(…)`")));
+        }
+        method(call)
+    })
+}
+
 impl Call<'_, '_, '_> {
     /// Returns one value.
     #[inline]
@@ -55,7 +66,7 @@ impl Call<'_, '_, '_> {
     }
 
     #[inline(always)]
-    pub(super) fn optional_number(&self, slot: Slot, name: &str) -> Result<Option<f64>, Failure> {
+    pub fn optional_number(&self, slot: Slot, name: &str) -> Result<Option<f64>, Failure> {
         match self.stack.get(slot) {
             Peek::Nil => Ok(None),
             Peek::Number(number) if !number.is_nan() => Ok(Some(number)),

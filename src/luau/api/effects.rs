@@ -1,16 +1,17 @@
-//! What a script does besides wishing: events, messages, facing, chance and drawings.
+//! What a script does besides wishing: events, messages, tags, facing, chance and drawings.
 
 use std::sync::Arc;
 
 use super::call::{Call, text};
+use super::senses::radius_and_tag;
 use crate::luau::ffi::{Returned, Slot};
 use crate::mind::{Failure, HostFunction, Purpose, Shape};
 
 const LONGEST_NAME: usize = 256;
 
-/// The name of an event or a message.
-fn name_at(call: &mut Call, slot: Slot) -> Result<Arc<str>, Failure> {
-    let name = text(call.stack, call.turn, slot, "the name")?;
+/// A name that is kept, such as an event's or a tag. Messages call it `what`.
+pub(in crate::luau) fn name_at(call: &mut Call, slot: Slot, what: &str) -> Result<Arc<str>, Failure> {
+    let name = text(call.stack, call.turn, slot, what)?;
     if name.len() > LONGEST_NAME {
         return Err(Failure::ordinary(format!("a name may have at most {LONGEST_NAME} bytes")));
     }
@@ -18,14 +19,28 @@ fn name_at(call: &mut Call, slot: Slot) -> Result<Arc<str>, Failure> {
 }
 
 pub(super) fn emit(call: &mut Call) -> Returned {
-    let (name, value) = (name_at(call, 2)?, call.value_at(3)?);
+    let (name, value) = (name_at(call, 2, "the name")?, call.value_at(3)?);
     call.turn.emit(name, value).map(|()| 0)
 }
 
 pub(super) fn send(call: &mut Call) -> Returned {
     let to = call.id_at(2).ok_or_else(|| call.wrong(2, "`other` in `me:send(other, name)`", "an agent"))?;
-    let (name, value) = (name_at(call, 3)?, call.value_at(4)?);
+    let (name, value) = (name_at(call, 3, "the name")?, call.value_at(4)?);
     call.turn.send(to, name, value).map(|()| 0)
+}
+
+pub(super) fn broadcast(call: &mut Call) -> Returned {
+    let (radius, tag) = radius_and_tag(call)?;
+    let (name, value) = (name_at(call, 4, "`name` in `me:broadcast(radius, tag, name)`")?, call.value_at(5)?);
+    call.turn.broadcast(radius, tag, name, value).map(|()| 0)
+}
+
+pub(super) fn set_tag(call: &mut Call) -> Returned {
+    let tag = name_at(call, 2, "the tag")?;
+    if call.stack.top() < 3 {
+        return Err(Failure::ordinary("say whether the tag is on, as in `me:set_tag(tag, true)`"));
+    }
+    call.turn.set_tag(tag, call.stack.is_true(3)).map(|()| 0)
 }
 
 pub(super) fn face(call: &mut Call) -> Returned {

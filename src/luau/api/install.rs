@@ -1,13 +1,13 @@
 //! Makes the tables and functions that `members` declares.
 
-use super::call::for_agent;
+use super::call::{for_agent, for_me};
 use super::members::{self, AGENT, Access, ME, Member, Method, PATH, WORLD};
 use super::{effects, order, records};
 use crate::luau::ffi::{Item, Kept, Returned, Slot, Stack};
 use crate::luau::sandbox::push_locked_metatable;
 use crate::luau::views::{Records, Templates};
 use crate::luau::vm_state::VmState;
-use crate::mind::{Failure, Host, printable};
+use crate::mind::{Host, printable};
 
 /// Lines kept of what files print as they load.
 const MOST_PRINTED: usize = 16;
@@ -21,14 +21,14 @@ pub(in crate::luau) fn install(stack: &mut Stack, host: &Host) -> Templates {
     stack.set_field(globals, c"host", Item::Copy(host));
 
     let record = [("__index", records::read as Method), ("__newindex", records::write)];
-    let [memory, own, vars] = [(); 3].map(|()| frozen(stack, "record", &record));
+    let [memory, own, team, vars] = [(); 4].map(|()| frozen(stack, "record", &record));
     let world = push_view(stack, "world", 16, &[("__index", members::read_world)]);
     add_methods(stack, world, WORLD);
     stack.set_field(world, c"vars", &vars);
     stack.set_field(globals, c"world", Item::Copy(world));
 
     let access = [("__index", members::read_agent as Method), ("__newindex", members::assign_agent)];
-    let agent = push_agent_view(stack, "agent", 8, &access, true);
+    let agent = push_agent_view(stack, "agent", 16, &access, true);
     let gone = push_agent_view(stack, "agent", 4, &[], false);
     let point = push_agent_view(stack, "point", 8, &[], true);
     stack.set_field(point, c"radius", 0.0);
@@ -36,6 +36,7 @@ pub(in crate::luau) fn install(stack: &mut Stack, host: &Host) -> Templates {
     let me = push_agent_view(stack, "agent", 64, &access, true);
     add_methods_of_me(stack, me);
     stack.set_field(me, c"memory", &memory);
+    stack.set_field(me, c"team", &team);
     let path = push_view(stack, "path", 8, &[]);
     add_methods(stack, path, PATH);
     let params = push_view(stack, "params", 0, &[("__index", records::missing_param)]);
@@ -44,7 +45,17 @@ pub(in crate::luau) fn install(stack: &mut Stack, host: &Host) -> Templates {
     let [me, agent, gone, point, path, params, world, bounds] =
         [me, agent, gone, point, path, params, world, bounds].map(|slot| stack.keep(slot));
     stack.truncate(globals - 1);
-    Templates { me, agent, gone, point, path, params, world, bounds, records: Records { memory, own, vars } }
+    Templates {
+        me,
+        agent,
+        gone,
+        point,
+        path,
+        params,
+        world,
+        bounds,
+        records: Records { memory, own, team, vars },
+    }
 }
 
 fn native(stack: &mut Stack, name: &str, method: Method) -> Kept {
@@ -83,30 +94,21 @@ fn push_agent_view(
     view
 }
 
-fn methods(members: &[Member]) -> impl Iterator<Item = (&'static str, Method)> {
-    members.iter().filter_map(
-        |&(name, access)| if let Access::Method(method) = access { Some((name, method)) } else { None },
-    )
-}
-
 fn add_methods(stack: &mut Stack, table: Slot, members: &[Member]) {
-    for (name, method) in methods(members) {
-        stack.set_native(table, name, move |stack| for_agent(stack, method));
+    for &(name, access) in members {
+        if let Access::Method(method) = access {
+            stack.set_native(table, name, move |stack| for_agent(stack, method));
+        }
     }
 }
 
 fn add_methods_of_me(stack: &mut Stack, me: Slot) {
-    for (name, method) in methods(ME) {
-        stack.set_native(me, name, move |stack| {
-            for_agent(stack, |call| {
-                if call.stack.address(1) != call.vm.views.me.address {
-                    return Err(Failure::ordinary(format!(
-                        "call this on `me`, with a colon: `me:{name}(…)`"
-                    )));
-                }
-                method(call)
-            })
-        });
+    for &(name, access) in ME {
+        match access {
+            Access::Method(method) => stack.set_native(me, name, move |stack| for_me(stack, name, method)),
+            Access::Reentrant(method) => stack.set_native(me, name, method),
+            Access::Property(..) | Access::Held => {}
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 //! `types/moonsteer.lua` all read these tables.
 
 use super::call::Call;
-use super::{agents, effects, senses, terrain};
-use crate::luau::ffi::{Item, Returned, Slot};
+use super::{agents, effects, powers, senses, terrain};
+use crate::luau::ffi::{Item, Returned, Slot, Stack};
 use crate::luau::views::{BODY_FIELDS, Field, VEHICLE_FIELDS, WORLD_FIELDS};
 use crate::mind::Failure;
 
@@ -13,6 +13,8 @@ type Assign = fn(&mut Call) -> Result<(), Failure>;
 #[derive(Clone, Copy)]
 pub(super) enum Access {
     Method(Method),
+    /// A method of `me` that calls back into the script.
+    Reentrant(fn(&mut Stack) -> Returned),
     /// Looked up when it is read, for the agent of that rank. `me`'s may be assignable.
     Property(fn(&mut Call, u32) -> Slot, Option<Assign>),
     /// The view holds it.
@@ -27,6 +29,10 @@ pub(super) const AGENT: &[Member] = &[
     ("state", Access::Property(agents::state, None)),
     ("max_speed", Access::Property(agents::max_speed, None)),
     ("has_tag", Access::Method(agents::has_tag)),
+    ("is_in", Access::Method(agents::is_in)),
+    ("followers", Access::Method(senses::followers)),
+    ("team_name", Access::Property(agents::team_name, None)),
+    ("public", Access::Property(agents::public, None)),
     ("alive", Access::Held),
 ];
 
@@ -36,15 +42,23 @@ pub(super) const ME: &[Member] = &[
     ("speed_scale", Access::Property(agents::speed_scale, Some(agents::set_speed_scale))),
     ("time_in_state", Access::Property(agents::time_in_state, None)),
     ("stalled_for", Access::Property(agents::stalled_for, None)),
+    ("since_think", Access::Property(agents::since_think, None)),
     ("memory", Access::Held),
+    ("team", Access::Held),
     ("neighbours", Access::Method(senses::neighbours)),
-    ("nearest", Access::Method(senses::nearest)),
+    ("nearest", Access::Reentrant(senses::nearest)),
     ("flock", Access::Method(senses::flock)),
     ("obstacles", Access::Method(terrain::obstacles)),
     ("route", Access::Method(terrain::route)),
     ("face", Access::Method(effects::face)),
     ("emit", Access::Method(effects::emit)),
     ("send", Access::Method(effects::send)),
+    ("broadcast", Access::Method(effects::broadcast)),
+    ("set_tag", Access::Method(effects::set_tag)),
+    ("spawn", Access::Method(powers::spawn)),
+    ("despawn", Access::Method(powers::despawn)),
+    ("become", Access::Method(powers::change_behaviour)),
+    ("push", Access::Method(powers::push)),
     ("draw_line", Access::Method(effects::draw_line)),
     ("draw_circle", Access::Method(effects::draw_circle)),
     ("draw_point", Access::Method(effects::draw_point)),
@@ -99,7 +113,13 @@ pub(super) fn read_agent(call: &mut Call) -> Returned {
         return call.give(read(&call.turn.world.agent(rank).vehicle));
     }
     if find(ME, key).is_some() {
-        return Err(Failure::ordinary(format!("only `me` has `{}`, not other agents", call.quoted(2))));
+        let hint = match key {
+            b"memory" => "; read `other.public`, which has the keys that its behaviour lists in `public`",
+            b"team" => "; compare `other.team_name`",
+            b"push" | b"despawn" | b"become" | b"set_tag" => "; send it a message, and let it do that itself",
+            _ => "",
+        };
+        return Err(Failure::ordinary(format!("only `me` has `{}`, not other agents{hint}", call.quoted(2))));
     }
     Err(Failure::unknown("an agent has no field", &call.quoted(2), agent_names()))
 }

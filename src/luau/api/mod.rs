@@ -9,10 +9,14 @@ mod effects;
 mod install;
 mod members;
 mod order;
+mod powers;
+mod record_name;
 mod records;
 mod senses;
+mod stored;
+mod targets;
 mod terrain;
-mod values;
 
 pub(super) use call::Call;
+pub(super) use effects::name_at;
 pub(super) use install::{install, push_prelude_natives};

@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 
 use super::call::Call;
-use super::records::RecordName;
+use super::record_name::RecordName;
 use crate::luau::ffi::{Cursor, Item, Peek, Returned, Slot, Stack};
 use crate::luau::vm_state::VmState;
 use crate::mind::{Failure, Turn};
@@ -70,7 +70,7 @@ impl Viewer<'_, '_> {
             Identity::Point(index)
         } else if let Some(index) = views.paths.index_of(address) {
             Identity::Path(index)
-        } else if views.is_params(address) {
+        } else if views.params.is_current(address) {
             Identity::Params
         } else {
             Identity::Other(stack.birth(slot))

@@ -1,19 +1,47 @@
-//! `me:neighbours`, `me:nearest` and `me:flock`.
+//! Finding other agents.
 
-use super::call::Call;
+use super::call::{Call, for_agent, for_me};
 use crate::crowd::Tag;
-use crate::luau::ffi::{Item, Peek, Returned};
-use crate::mind::Failure;
+use crate::luau::ffi::{Item, Peek, Returned, Slot, Stack};
+use crate::mind::{Failure, Purpose, Shape};
 
-/// The arguments that all three begin with.
+/// Where `me:nearest` finds its test.
+const TEST: Slot = 4;
+
 #[inline(always)]
-fn radius_and_tag<'w>(call: &mut Call<'_, '_, 'w>) -> Result<(f32, Option<&'w Tag>), Failure> {
-    let radius = call.number(2, "the radius")? as f32;
-    match call.stack.get(3) {
-        Peek::Nil => Ok((radius, None)),
-        Peek::Text(name) => Ok((radius, call.turn.tag(name))),
-        _ => Err(call.wrong(3, "the tag", "a string")),
+fn tag_at<'w>(call: &mut Call<'_, '_, 'w>, slot: Slot) -> Result<Option<Tag<'w>>, Failure> {
+    match call.stack.get(slot) {
+        Peek::Nil => Ok(None),
+        Peek::Text(name) => Ok(call.turn.tag(name)),
+        _ => Err(call.wrong(slot, "the tag", "a string or nil")),
     }
+}
+
+/// The arguments that a search begins with.
+#[inline(always)]
+pub(super) fn radius_and_tag<'w>(call: &mut Call<'_, '_, 'w>) -> Result<(f32, Option<Tag<'w>>), Failure> {
+    Ok((call.number(2, "the radius")? as f32, tag_at(call, 3)?))
+}
+
+pub(super) fn followers(call: &mut Call) -> Returned {
+    if !call.stack.is_table(1) {
+        return Err(Failure::ordinary("call this on an agent, with a colon: `agent:followers(tag)`"));
+    }
+    let (world, tag) = (call.turn.world, tag_at(call, 2)?);
+    let leader = call.rank_at(1).map(|rank| world.senses.body(rank).id);
+    let list = call.stack.push_table(0, 0);
+    let mut count = 0;
+    for rank in leader.into_iter().flat_map(|leader| world.followers_of(leader)) {
+        call.turn.charge(3);
+        if tag.is_none_or(|tag| tag.includes(rank, world.senses.body(rank).behaviour)) {
+            let follower = call.push_agent(rank);
+            call.stack.set_item(list, count, Item::Copy(follower));
+            call.stack.pop();
+            count += 1;
+        }
+    }
+    call.turn.charge(16);
+    Ok(1)
 }
 
 pub(super) fn neighbours(call: &mut Call) -> Returned {
@@ -26,7 +54,50 @@ pub(super) fn neighbours(call: &mut Call) -> Returned {
     Ok(1)
 }
 
-pub(super) fn nearest(call: &mut Call) -> Returned {
+/// A test may use the API itself, so this holds the agent only between the calls of one.
+pub(super) fn nearest(stack: &mut Stack) -> Returned {
+    if stack.top() < TEST || stack.get(TEST) != Peek::Function {
+        return for_me(stack, "nearest", nearest_of_all);
+    }
+    let mut reaches = Vec::new();
+    for_me(stack, "nearest", |call| {
+        let (radius, tag) = radius_and_tag(call)?;
+        reaches.extend(call.turn.world.senses.widening(call.turn.rank(), radius, tag));
+        call.turn.draw(Purpose::Perception, Shape::Circle(call.turn.agent().position, radius));
+        Ok(0)
+    })?;
+    let mut searched = None;
+    for reach in reaches {
+        let mut ring = Vec::new();
+        for_agent(stack, |call| {
+            let tag = tag_at(call, 3)?;
+            ring = call.turn.ring(searched.replace(reach), reach, tag);
+            Ok(0)
+        })?;
+        for rank in ring {
+            if passes_test(stack, rank)? {
+                return Ok(1);
+            }
+        }
+    }
+    stack.push(Item::Nil);
+    Ok(1)
+}
+
+/// Leaves the agent on top.
+fn passes_test(stack: &mut Stack, rank: u32) -> Result<bool, Failure> {
+    stack.truncate(TEST);
+    for_agent(stack, |call| Ok(call.push_agent(rank)))?;
+    let other = stack.top();
+    let test = stack.push(Item::Copy(TEST));
+    stack.push(Item::Copy(other));
+    stack.call(test);
+    let passes = stack.top() >= test && stack.is_true(test);
+    stack.truncate(other);
+    Ok(passes)
+}
+
+fn nearest_of_all(call: &mut Call) -> Returned {
     let (radius, tag) = radius_and_tag(call)?;
     match call.turn.nearest(radius, tag) {
         Some(rank) => call.push_agent(rank),

@@ -187,4 +187,12 @@ impl Stack<'_> {
         unsafe { ffi::lua_setmetatable(self.state, table) };
         self.top -= 1;
     }
+
+    pub fn keep_copy_of(&mut self, template: &Kept) -> Kept {
+        let template = self.push(template);
+        self.push_clone(template);
+        let copy = self.pop_kept();
+        self.pop();
+        copy
+    }
 }

@@ -8,11 +8,8 @@ use crate::luau::ffi::Kept;
 use crate::luau::source::Script;
 use crate::luau::vm_state::Constructor;
 use crate::mind::Host;
-use crate::pack::{Diagnostic, suggestion};
-use crate::program::{Brain, Reactions, Recipe, StateDefinition};
-
-const BRAIN_KEYS: [&str; 8] = ["params", "start", "states", "steer", "think", "on", "enter", "exit"];
-const STATE_KEYS: [&str; 5] = ["steer", "think", "on", "enter", "exit"];
+use crate::pack::Diagnostic;
+use crate::program::{Brain, Recipe};
 
 impl Reader<'_, '_> {
     /// Fills the catalogue. `modules` is what each script returned.
@@ -41,14 +38,6 @@ impl Reader<'_, '_> {
                     .insert(name.into(), brain.flatten().filter(|_| self.loading.errors.len() == errors));
             }
         }
-    }
-
-    /// Notes any error, and leaves the stack as it was.
-    fn keep<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Diagnostic>) -> Option<T> {
-        let top = self.stack.top();
-        let result = read(self);
-        self.stack.truncate(top);
-        self.loading.errors.keep(result)
     }
 
     /// The table that `script` returned, if `wanted` made it.
@@ -80,79 +69,8 @@ impl Reader<'_, '_> {
     /// `None` if a part of it has an error that has been reported.
     fn brain(&mut self, script: &Script, value: &Kept) -> Result<Option<Brain>, Diagnostic> {
         let fields = self.returned(script, value, Constructor::Brain)?;
-        fields.allow(self.stack, "a brain", &BRAIN_KEYS)?;
-        self.entries = 0;
-        let states = match fields.table(self.stack, "states")? {
-            Some(listed) => self.listed_states(&fields, &listed)?,
-            None => vec![self.state(Brain::ONLY_STATE, &fields)?],
-        };
+        let states = self.states(&fields)?;
         let params = self.params(&fields)?;
-        let reactions = self.reactions(&fields)?;
-        let Some(states) = states.into_iter().collect::<Option<Vec<_>>>() else { return Ok(None) };
-        let start = self.start(&fields, &states)?;
-        Ok(Some(Brain { doc: script.doc(), params, states, start, reactions }))
-    }
-
-    fn start(&self, brain: &Fields, states: &[StateDefinition]) -> Result<usize, Diagnostic> {
-        let names = || states.iter().map(|state| &*state.name);
-        match brain.text(self.stack, "start")? {
-            Some(start) => names().position(|name| name == start).ok_or_else(|| {
-                let place = brain.writing.value("start").place;
-                place.error(format!("there is no state `{start}` to start in"), suggestion(&start, names()))
-            }),
-            None if states.len() == 1 => Ok(0),
-            None => Err(brain.place().error("the brain needs `start`, naming one of its `states`", "")),
-        }
-    }
-
-    fn listed_states(
-        &mut self,
-        brain: &Fields,
-        listed: &Fields,
-    ) -> Result<Vec<Option<StateDefinition>>, Diagnostic> {
-        if let Some(key) = ["steer", "enter", "exit"].into_iter().find(|&key| brain.named.contains_key(key)) {
-            let message = format!("a brain with `states` cannot have its own `{key}`");
-            return Err(brain.writing.key(key).error(message, "move it into a state"));
-        }
-        listed.refuse_items(self.stack, "`states`")?;
-        Ok(listed
-            .named
-            .keys()
-            .map(|name| self.keep(|reader| reader.listed_state(listed, name)).flatten())
-            .collect())
-    }
-
-    fn listed_state(&mut self, listed: &Fields, name: &str) -> Result<Option<StateDefinition>, Diagnostic> {
-        let Some(fields) = listed.table(self.stack, name)? else { return Ok(None) };
-        fields.allow(self.stack, "a state", &STATE_KEYS)?;
-        let reactions = self.reactions(&fields)?;
-        Ok(self.state(name, &fields)?.map(|state| StateDefinition { reactions, ..state }))
-    }
-
-    fn reactions(&mut self, fields: &Fields) -> Result<Reactions, Diagnostic> {
-        let mut reactions = Reactions { think: self.function(fields, "think")?, on: Vec::new() };
-        if let Some(handlers) = fields.table(self.stack, "on")? {
-            handlers.refuse_items(self.stack, "`on`")?;
-            for name in handlers.named.keys() {
-                if let Some(handler) = self.function(&handlers, name)? {
-                    reactions.on.push((name.clone(), handler));
-                }
-            }
-        }
-        Ok(reactions)
-    }
-
-    fn state(&mut self, name: &str, fields: &Fields) -> Result<Option<StateDefinition>, Diagnostic> {
-        let mut state = StateDefinition {
-            name: name.into(),
-            enter: self.function(fields, "enter")?,
-            exit: self.function(fields, "exit")?,
-            ..StateDefinition::default()
-        };
-        if let Some(&steer) = fields.named.get("steer") {
-            let Some(steer) = self.steer(steer, &fields.writing.value("steer"))? else { return Ok(None) };
-            state.steer = Some(steer);
-        }
-        Ok(Some(state))
+        Ok(states.map(|states| Brain { doc: script.doc(), params, states }))
     }
 }

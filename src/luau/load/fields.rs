@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::crowd::Value;
 use crate::luau::ffi::{Cursor, Peek, Slot, Stack};
 use crate::luau::source::Writing;
-use crate::pack::{Diagnostic, Place, suggestion};
+use crate::pack::{Diagnostic, Name, Place, suggestion};
 
 /// More than any definition needs.
 const MOST_KEYS: usize = 4096;
@@ -46,6 +46,10 @@ impl Fields {
 
     pub fn place(&self) -> &Place {
         &self.writing.place
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.named.contains_key(key)
     }
 
     pub fn refuse_items(&self, stack: &Stack, what: &str) -> Result<(), Diagnostic> {
@@ -100,6 +104,15 @@ impl Fields {
             Peek::Text(text) => Some(String::from_utf8_lossy(&text[..text.len().min(LONGEST_PARAM)]).into()),
             _ => None,
         })
+    }
+
+    /// A string that names something, with its place for when that is not found.
+    pub fn name(&self, stack: &Stack, key: &str) -> Result<Option<Name>, Diagnostic> {
+        Ok(self.text(stack, key)?.map(|name| Name {
+            key: name,
+            place: self.writing.value(key).place,
+            value: (),
+        }))
     }
 
     pub fn number(&self, stack: &Stack, key: &str) -> Result<Option<f64>, Diagnostic> {

@@ -11,6 +11,8 @@ mod modules;
 mod reader;
 mod scripts;
 mod start;
+mod states;
+mod tree;
 
 pub(crate) use loader::{Loaded, Loader};
 pub(crate) use scripts::Scripts;

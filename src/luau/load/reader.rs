@@ -21,6 +21,14 @@ pub(super) struct Reader<'a, 's> {
 }
 
 impl Reader<'_, '_> {
+    /// Notes any error, and leaves the stack as it was.
+    pub fn keep<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Diagnostic>) -> Option<T> {
+        let top = self.stack.top();
+        let result = read(self);
+        self.stack.truncate(top);
+        self.loading.errors.keep(result)
+    }
+
     /// The constructor that made the value in `slot`, and where it was called.
     pub fn constructor_of(&self, slot: Slot, expected: Option<&Writing>) -> Option<(Constructor, Writing)> {
         let made = self.loading.constructed.get(&self.stack.address(slot))?;

@@ -45,6 +45,11 @@ impl Scripts {
         script_at(&self.sources, near)?.string_in_function(near, text)
     }
 
+    /// Each tag that a script sets, if it is written out.
+    pub fn tags_set(&self) -> impl Iterator<Item = &str> {
+        self.sources.values().flatten().flat_map(|script| script.tags_set())
+    }
+
     /// The name of each message that a script sends, where it is written out.
     pub fn messages_sent(&self) -> impl Iterator<Item = (&str, Place)> {
         self.sources.values().flatten().flat_map(|script| script.messages_sent())

@@ -53,8 +53,10 @@ pub(super) struct Outline {
     /// Calls of a plain name with one argument.
     pub calls: Vec<ConstructorCall>,
     pub functions: Vec<WrittenFunction>,
-    /// The message's name in each `me:send(other, "name")`.
+    /// The message's name in each `me:send` and `me:broadcast`.
     pub sent: Vec<Span>,
+    /// The tag in each `me:set_tag`.
+    pub tags_set: Vec<Span>,
     /// The `return` that ends the file.
     pub last_return: Option<Span>,
     /// How often `ipairs` is called, as opposed to declared or assigned.
@@ -181,10 +183,16 @@ impl Visitor for Reader {
     }
 
     fn visit_method_call(&mut self, call: &MethodCall) {
-        if let ("send", FunctionArgs::Parentheses { arguments, .. }) = (name_of(call.name()), call.args())
-            && let Some(Expression::String(name)) = arguments.iter().nth(1)
+        let (names, position) = match name_of(call.name()) {
+            "send" => (&mut self.outline.sent, 1),
+            "broadcast" => (&mut self.outline.sent, 2),
+            "set_tag" => (&mut self.outline.tags_set, 0),
+            _ => return,
+        };
+        if let FunctionArgs::Parentheses { arguments, .. } = call.args()
+            && let Some(Expression::String(name)) = arguments.iter().nth(position)
         {
-            self.outline.sent.push(spans::of_contents(name));
+            names.push(spans::of_contents(name));
         }
     }
 

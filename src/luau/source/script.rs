@@ -116,6 +116,11 @@ impl Script {
         plain.map(|span| (self.text(span), self.place(span)))
     }
 
+    /// The tags that it sets, where they are written out.
+    pub fn tags_set(&self) -> impl Iterator<Item = &str> {
+        self.outline.tags_set.iter().map(|span| self.text(span))
+    }
+
     /// The comment that the file opens with.
     pub fn doc(&self) -> String {
         let comment = self.file.text.lines().map_while(|line| line.strip_prefix("-- "));

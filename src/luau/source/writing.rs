@@ -1,5 +1,6 @@
 //! Follows a definition's tables through the text, as they are read from the VM.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::outline::WrittenField;
@@ -64,6 +65,14 @@ impl Writing {
 
     pub fn value(&self, name: &str) -> Self {
         self.of_field(self.field(name))
+    }
+
+    /// Each key that is written again, and where.
+    pub fn repeated_keys(&self) -> impl Iterator<Item = (&str, Place)> {
+        let mut seen = HashSet::new();
+        let keys = self.fields().iter().filter_map(|field| field.key.as_ref());
+        keys.filter(move |key| !seen.insert(self.script.text(key)))
+            .map(|key| (self.script.text(key), self.script.place(key)))
     }
 
     /// One for each item of the list, without end.

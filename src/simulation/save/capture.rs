@@ -3,26 +3,37 @@
 use glam::Vec3;
 
 use super::v2;
-use crate::crowd::{Agent, Course, Mind, Record, Target, Value};
+use super::values::{capture_record, capture_value};
+use crate::crowd::{Agent, Bid, Claim, Course, Individual, Mind, Subject, Target, Ties, Timer};
 use crate::mind::Message;
 use crate::navigation::{Job, Plan, Route, SavedPlanner};
+use crate::program::Program;
 use crate::simulation::minds::Minds;
 use crate::simulation::state::State;
 use crate::space::{Bounds, Edge, FlowField, Obstacle, Path, Space, Terrain};
 
+/// Lists only the roles in use, in the order that they are met.
+struct Roles<'a> {
+    program: &'a Program,
+    numbers: Vec<Option<u32>>,
+    listed: Vec<v2::Role>,
+}
+
+impl Roles<'_> {
+    fn number(&mut self, role: u32) -> u32 {
+        *self.numbers[role as usize].get_or_insert_with(|| {
+            let role = self.program.role(role);
+            let behaviour = self.program.behaviour(role.behaviour).name.clone();
+            self.listed.push(v2::Role { behaviour, state: role.state.clone() });
+            self.listed.len() as u32 - 1
+        })
+    }
+}
+
 pub(super) fn capture(state: &State, minds: &Minds) -> v2::Save {
     let program = &minds.program;
-    // Only the roles in use are listed, in the order that they are met.
-    let mut roles = Vec::new();
-    let mut numbers = vec![None; program.roles.len()];
-    let mut number_of = |agent: &Agent| {
-        *numbers[agent.mind.role as usize].get_or_insert_with(|| {
-            let behaviour = program.behaviour(agent.behaviour).name.clone();
-            roles.push(v2::Role { behaviour, state: program.role(agent.mind.role).state.clone() });
-            roles.len() as u32 - 1
-        })
-    };
-    let agents = state.agents.living().map(|living| agent(living, number_of(living))).collect();
+    let mut roles = Roles { program, numbers: vec![None; program.roles.len()], listed: Vec::new() };
+    let agents = state.agents.living().map(|living| agent(living, &mut roles)).collect();
     let sites = program.sites.iter().zip(&minds.switched_off).filter(|(_, is_off)| **is_off);
     let sites: Vec<_> = sites.map(|(site, _)| site.key.clone()).collect();
     v2::Save {
@@ -32,8 +43,9 @@ pub(super) fn capture(state: &State, minds: &Minds) -> v2::Save {
         cell: state.cell,
         terrain: terrain(&state.terrain),
         planner: planner(state.planner.save(&state.terrain)),
-        vars: record(&state.vars),
-        roles,
+        vars: capture_record(&state.vars),
+        teams: state.teams.0.iter().map(|(name, record)| (name.clone(), capture_record(record))).collect(),
+        roles: roles.listed,
         agents,
         next_agent: state.agents.next_id,
         mail: state.mail.iter().map(message).collect(),
@@ -94,17 +106,21 @@ fn planner(SavedPlanner { explored, job, setbacks }: SavedPlanner) -> v2::Planne
     v2::Planner { explored, job, setbacks }
 }
 
-fn agent(agent: &Agent, role: u32) -> v2::Agent {
+fn agent(agent: &Agent, roles: &mut Roles) -> v2::Agent {
     let Agent { progress, dodge, .. } = agent;
     v2::Agent {
-        role,
+        role: roles.number(agent.mind.role),
         radius: agent.vehicle.radius,
         id: agent.id.0,
         position: agent.position.into(),
         velocity: agent.velocity.into(),
+        slide: agent.slide.is_moving().then(|| agent.slide.0.into()),
         heading: agent.heading.into(),
         placed: agent.placed,
-        mind: mind(&agent.mind),
+        is_offspring: agent.is_offspring,
+        mind: mind(&agent.mind, roles),
+        individual: agent.individual.unless_default().map(|own| Box::new(individual(own))),
+        last_thought: agent.last_thought,
         progress: v2::Progress {
             anchor: progress.anchor.into(),
             wished: progress.wished,
@@ -118,23 +134,65 @@ fn agent(agent: &Agent, role: u32) -> v2::Agent {
     }
 }
 
-fn mind(mind: &Mind) -> v2::Mind {
+fn individual(Individual { team, label, settings, .. }: &Individual) -> v2::Individual {
+    let settings = settings.iter().map(|(key, value)| (key.clone(), capture_value(value))).collect();
+    v2::Individual { team: team.clone(), label: label.clone(), settings }
+}
+
+fn mind(mind: &Mind, roles: &mut Roles) -> v2::Mind {
     v2::Mind {
-        entering: mind.entering,
+        stays: timers(&mind.stays, roles),
         speed_scale: mind.speed_scale,
         target: mind.target.map(|target| match target {
             Target::Point(point) => v2::Target::Point(point.into()),
             Target::Agent(id) => v2::Target::Agent(id.0),
         }),
         facing: mind.facing.map(Into::into),
-        entered: mind.entered,
         path: mind.path.as_ref().map(|course| match course {
             Course::Named(name) => v2::Course::Named(name.clone()),
             Course::Own(track) => v2::Course::Own(path(&track.path)),
         }),
         routes: mind.routes.iter().map(route).collect(),
-        record: record(&mind.record),
+        record: capture_record(&mind.record),
+        ties: mind.ties.unless_default().map(|own| Box::new(ties(own, roles))),
     }
+}
+
+fn timers(timers: &[Timer], roles: &mut Roles) -> Vec<v2::Timer> {
+    let timer = |timer: &Timer| v2::Timer {
+        role: roles.number(timer.role),
+        since: timer.since,
+        drawn: timer.drawn(),
+    };
+    timers.iter().map(timer).collect()
+}
+
+fn ties(ties: &Ties, roles: &mut Roles) -> v2::Ties {
+    v2::Ties {
+        cooldowns: timers(&ties.cooldowns, roles),
+        claims: claims(&ties.claims, roles),
+        bids: ties.bids.iter().map(|own| bid(own, roles)).collect(),
+        awaited: ties.awaited.map(|role| roles.number(role)),
+        tags: ties.tags.clone(),
+    }
+}
+
+fn claims(claims: &[Claim], roles: &mut Roles) -> Vec<v2::Claim> {
+    let claim = |claim: &Claim| v2::Claim {
+        role: roles.number(claim.role),
+        subject: match &claim.subject {
+            Subject::Agent(id) => v2::Subject::Agent(id.0),
+            Subject::Text(text) => v2::Subject::Text(text.clone()),
+        },
+        name: claim.name.clone(),
+        places: claim.places,
+    };
+    claims.iter().map(claim).collect()
+}
+
+fn bid(bid: &Bid, roles: &mut Roles) -> v2::Bid {
+    let &Bid { since, renewed, depth, .. } = bid;
+    v2::Bid { role: roles.number(bid.role), claims: claims(&bid.claims, roles), since, renewed, depth }
 }
 
 fn route(route: &Route) -> v2::Route {
@@ -154,35 +212,6 @@ fn message(message: &Message) -> v2::Message {
         to: message.to.0,
         sender: message.sender.map(|sender| sender.0),
         name: message.name.clone(),
-        value: message.value.as_ref().map(value),
-    }
-}
-
-fn record(record: &Record) -> Vec<v2::Slot> {
-    let slots = record.slots().iter();
-    slots
-        .map(|slot| v2::Slot { scope: slot.scope.0, key: slot.key.clone(), value: value(&slot.value) })
-        .collect()
-}
-
-fn value(value: &Value) -> v2::Value {
-    match value {
-        Value::Number(number) => v2::Value::Number(*number),
-        Value::Bool(flag) => v2::Value::Bool(*flag),
-        Value::Text(text) => v2::Value::Text(text.clone()),
-        Value::Vector(vector) => v2::Value::Vector(vector.to_array()),
-        Value::Agent(id) => v2::Value::Agent(id.0),
-        Value::List(items) => v2::Value::List(items.iter().filter_map(item).collect()),
-    }
-}
-
-fn item(item: &Value) -> Option<v2::Item> {
-    match item {
-        Value::Number(number) => Some(v2::Item::Number(*number)),
-        Value::Bool(flag) => Some(v2::Item::Bool(*flag)),
-        Value::Text(text) => Some(v2::Item::Text(text.clone())),
-        Value::Vector(vector) => Some(v2::Item::Vector(vector.to_array())),
-        Value::Agent(id) => Some(v2::Item::Agent(id.0)),
-        Value::List(_) => None,
+        value: message.value.as_ref().map(capture_value),
     }
 }

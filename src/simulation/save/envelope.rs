@@ -3,6 +3,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::upgrade::upgrade;
 use super::{v1, v2};
 use crate::simulation::Error;
 
@@ -41,7 +42,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<v2::Save, Error> {
         return Err(refuse("the save is damaged or cut off: its checksum does not match"));
     }
     match format {
-        1 => postcard::from_bytes::<v1::Save>(body).map(v2::Save::from),
+        1 => postcard::from_bytes::<v1::Save>(body).map(upgrade),
         _ => postcard::from_bytes(body),
     }
     .map_err(damaged)

@@ -8,5 +8,7 @@ mod capture;
 mod envelope;
 mod methods;
 mod restore;
+mod upgrade;
 mod v1;
 mod v2;
+mod values;

@@ -8,10 +8,13 @@ use glam::Vec3;
 
 use super::envelope::damaged;
 use super::v2;
+use super::values::{restore_record, restore_value};
 use crate::crowd::{
-    Agent, AgentId, Agents, Course, Dodge, Mind, Pose, Progress, Random, Record, Scope, Slot, Target, Value,
+    Agent, AgentId, Agents, Bid, Claim, Course, Dodge, Individual, Mind, Pose, Progress, Random, Subject,
+    Target, Teams, Ties, Timer,
 };
 use crate::mind::Message;
+use crate::motion::Slide;
 use crate::navigation::{Corner, Job, Plan, Planner, Route, SavedPlanner};
 use crate::pack::Limits;
 use crate::program::Program;
@@ -42,24 +45,40 @@ pub(super) fn restore(save: v2::Save, program: &Program, limits: &Limits) -> Res
     for v2::Role { behaviour, state } in &save.roles {
         let behaviour =
             program.behaviour_named(behaviour).ok_or_else(|| Error::no_such_behaviour(behaviour, program))?;
-        roles.push((behaviour, program.role_in_state(behaviour, state.as_deref()), state.is_some()));
+        let role = state.as_ref().and_then(|state| program.role_named(behaviour, state.as_bytes()));
+        roles.push((behaviour, role, state.is_some()));
     }
     let mut agents = Agents::default();
     agents.next_id = next_agent;
     for saved in save.agents {
-        let &(behaviour, role, was_scripted) =
+        let &(behaviour, _, was_scripted) =
             roles.get(saved.role as usize).ok_or_else(|| damaged("a role is missing"))?;
         let mut agent = Agent { scripted: was_scripted, ..agent(saved)? };
         ensure(agent.is_sound())?;
-        program.cast(&mut agent, behaviour, role, Random::new(seed), steps);
+        let successor = |saved: u32| roles.get(saved as usize).filter(|role| role.0 == behaviour)?.1;
+        program.cast(&mut agent, behaviour, successor, Random::new(seed), steps);
+        agents.offspring += usize::from(agent.is_offspring);
         agents.all.push(agent);
     }
 
     let terrain = terrain(save.terrain, limits)?;
     let planner = Planner::restore(planner(save.planner), &terrain);
     let planner = planner.ok_or_else(|| damaged("its routes do not fit its obstacles"))?;
-    let mail = save.mail.into_iter().map(message).collect();
-    Ok(State { dt, seed, steps, agents, terrain, vars: record(save.vars), mail, cell, planner })
+    let mail = save.mail.into_iter().map(message).collect::<Result<_, _>>()?;
+    let team = |(name, record)| Ok((name, restore_record(record)?));
+    let teams = Teams(save.teams.into_iter().map(team).collect::<Result<_, Error>>()?);
+    Ok(State {
+        dt,
+        seed,
+        steps,
+        agents,
+        terrain,
+        vars: restore_record(save.vars)?,
+        teams,
+        mail,
+        cell,
+        planner,
+    })
 }
 
 fn vectors(vectors: Vec<[f32; 3]>) -> Vec<Vec3> {
@@ -124,7 +143,11 @@ fn agent(saved: v2::Agent) -> Result<Agent, Error> {
     let mut agent = Agent {
         velocity: saved.velocity.into(),
         heading: saved.heading.into(),
+        slide: Slide(saved.slide.unwrap_or_default().into()),
         placed: saved.placed,
+        is_offspring: saved.is_offspring,
+        individual: saved.individual.map(|saved| individual(*saved)).transpose()?.unwrap_or_default().into(),
+        last_thought: saved.last_thought,
         mind: mind(saved.mind)?,
         progress: Progress { anchor: anchor.into(), wished, elapsed, stalled_for },
         dodge: Dodge { reach, detour, remaining },
@@ -136,25 +159,62 @@ fn agent(saved: v2::Agent) -> Result<Agent, Error> {
     Ok(agent)
 }
 
+fn individual(v2::Individual { team, label, settings }: v2::Individual) -> Result<Individual, Error> {
+    let setting = |(key, value)| Ok((key, restore_value(value)?));
+    let settings = settings.into_iter().map(setting).collect::<Result<_, Error>>()?;
+    Ok(Individual { team, label, settings, ..Individual::default() })
+}
+
+/// Its roles are the save's numbers.
 fn mind(saved: v2::Mind) -> Result<Mind, Error> {
     Ok(Mind {
         role: 0,
-        entering: saved.entering,
+        stays: saved.stays.into_iter().map(timer).collect(),
         speed_scale: saved.speed_scale,
         target: saved.target.map(|target| match target {
             v2::Target::Point(point) => Target::Point(point.into()),
             v2::Target::Agent(id) => Target::Agent(AgentId(id)),
         }),
         facing: saved.facing.map(Into::into),
-        entered: saved.entered,
         path: match saved.path {
             None => None,
             Some(v2::Course::Named(name)) => Some(Course::Named(name)),
             Some(v2::Course::Own(path)) => Some(Course::Own(track(path)?)),
         },
         routes: saved.routes.into_iter().map(route).collect(),
-        record: record(saved.record),
+        record: restore_record(saved.record)?,
+        ties: saved.ties.map(|saved| ties(*saved)).unwrap_or_default().into(),
     })
+}
+
+fn timer(saved: v2::Timer) -> Timer {
+    Timer::new(saved.role, saved.since).with_drawn(saved.drawn)
+}
+
+fn ties(saved: v2::Ties) -> Ties {
+    let bid = |v2::Bid { role, claims, since, renewed, depth }| Bid {
+        role,
+        claims: claims.into_iter().map(claim).collect(),
+        since,
+        renewed,
+        depth,
+    };
+    Ties {
+        cooldowns: saved.cooldowns.into_iter().map(timer).collect(),
+        claims: saved.claims.into_iter().map(claim).collect(),
+        bids: saved.bids.into_iter().map(bid).collect(),
+        is_admitted: false,
+        awaited: saved.awaited,
+        tags: saved.tags,
+    }
+}
+
+fn claim(v2::Claim { role, subject, name, places }: v2::Claim) -> Claim {
+    let subject = match subject {
+        v2::Subject::Agent(id) => Subject::Agent(AgentId(id)),
+        v2::Subject::Text(text) => Subject::Text(text),
+    };
+    Claim { role, subject, name, places }
 }
 
 fn route(saved: v2::Route) -> Route {
@@ -169,38 +229,11 @@ fn route(saved: v2::Route) -> Route {
     Route { goal: saved.goal.into(), asked: saved.asked, plan, planned: saved.planned }
 }
 
-fn message(saved: v2::Message) -> Message {
-    Message {
+fn message(saved: v2::Message) -> Result<Message, Error> {
+    Ok(Message {
         to: AgentId(saved.to),
         sender: saved.sender.map(AgentId),
         name: saved.name,
-        value: saved.value.map(value),
-    }
-}
-
-fn record(saved: Vec<v2::Slot>) -> Record {
-    let slot =
-        |saved: v2::Slot| Slot { scope: Scope(saved.scope), key: saved.key, value: value(saved.value) };
-    Record::from_slots(saved.into_iter().map(slot).collect())
-}
-
-fn value(saved: v2::Value) -> Value {
-    match saved {
-        v2::Value::Number(number) => Value::Number(number),
-        v2::Value::Bool(flag) => Value::Bool(flag),
-        v2::Value::Text(text) => Value::Text(text),
-        v2::Value::Vector(vector) => Value::Vector(vector.into()),
-        v2::Value::Agent(id) => Value::Agent(AgentId(id)),
-        v2::Value::List(items) => Value::List(items.into_iter().map(item).collect()),
-    }
-}
-
-fn item(saved: v2::Item) -> Value {
-    match saved {
-        v2::Item::Number(number) => Value::Number(number),
-        v2::Item::Bool(flag) => Value::Bool(flag),
-        v2::Item::Text(text) => Value::Text(text),
-        v2::Item::Vector(vector) => Value::Vector(vector.into()),
-        v2::Item::Agent(id) => Value::Agent(AgentId(id)),
-    }
+        value: saved.value.map(restore_value).transpose()?,
+    })
 }

@@ -1,13 +1,14 @@
 //! Format 2, which is the one written. Once it is released, nothing here may change.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
-use super::v1;
 pub use super::v1::{
-    Agent, Bounds, Course, Dodge, Edge, Field, Item, Job, Message, Mind, Obstacle, Path, Plan, Planner,
-    Progress, Role, Route, Slot, Space, Target, Value,
+    Bounds, Course, Dodge, Edge, Field, Item, Job, Obstacle, Path, Plan, Planner, Progress, Role, Route,
+    Space, Target, Vector,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -19,6 +20,8 @@ pub struct Save {
     pub terrain: Terrain,
     pub planner: Planner,
     pub vars: Vec<Slot>,
+    pub teams: Vec<(Arc<str>, Vec<Slot>)>,
+    /// What the agents' `role` numbers stand for.
     pub roles: Vec<Role>,
     pub agents: Vec<Agent>,
     pub next_agent: u64,
@@ -67,32 +70,118 @@ pub struct SwitchedOff {
     pub sites: Vec<String>,
 }
 
-impl From<v1::Save> for Save {
-    fn from(old: v1::Save) -> Self {
-        let fingerprint = old.switched_off.first().map(|&(_, fingerprint)| fingerprint);
-        let sites = old.switched_off.into_iter().map(|(site, _)| site).collect();
-        Self {
-            dt: old.dt,
-            seed: old.seed,
-            steps: old.steps,
-            cell: old.cell,
-            terrain: Terrain {
-                space: old.space,
-                bounds: old.bounds,
-                map: old.map.map(|map| Map::new(map.columns, &map.blocked)),
-                obstacles: old.obstacles,
-                next_obstacle: old.next_obstacle,
-                revision: old.revision,
-                paths: old.paths,
-                fields: old.fields,
-            },
-            planner: old.planner,
-            vars: old.vars,
-            roles: old.roles,
-            agents: old.agents,
-            next_agent: old.next_agent,
-            mail: old.mail,
-            switched_off: fingerprint.map(|fingerprint| SwitchedOff { fingerprint, sites }),
-        }
-    }
+/// One key of a record.
+#[derive(Serialize, Deserialize)]
+pub struct Slot {
+    /// 0 for `memory`, or else a hash of the name of the entry whose `own` it is in.
+    pub scope: u32,
+    pub key: SmolStr,
+    pub value: Value,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Value {
+    One(Item),
+    /// A list or a record, written out flat so that a damaged save cannot overflow the stack.
+    Many(Vec<Part>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Part {
+    Item(Item),
+    /// This many values follow.
+    List(u64),
+    /// This many keys follow, each with its value after it.
+    Record(u64),
+    Key(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Message {
+    pub to: u64,
+    pub sender: Option<u64>,
+    pub name: Arc<str>,
+    pub value: Option<Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Agent {
+    pub role: u32,
+    /// The radius that it was kept clear of obstacles for.
+    pub radius: f32,
+    pub id: u64,
+    pub position: Vector,
+    pub velocity: Vector,
+    pub slide: Option<Vector>,
+    pub heading: Vector,
+    pub placed: bool,
+    pub is_offspring: bool,
+    pub mind: Mind,
+    pub individual: Option<Box<Individual>>,
+    pub last_thought: u64,
+    pub progress: Progress,
+    pub dodge: Dodge,
+    pub previous_position: Vector,
+    pub previous_heading: Vector,
+    pub corrections: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Individual {
+    pub team: Option<Arc<str>>,
+    pub label: Option<Arc<str>>,
+    pub settings: Vec<(Arc<str>, Value)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Mind {
+    /// Outermost first.
+    pub stays: Vec<Timer>,
+    pub speed_scale: f32,
+    pub target: Option<Target>,
+    pub facing: Option<Vector>,
+    pub path: Option<Course>,
+    pub routes: Vec<Route>,
+    pub record: Vec<Slot>,
+    pub ties: Option<Box<Ties>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Timer {
+    pub role: u32,
+    pub since: u64,
+    /// In steps.
+    pub drawn: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Ties {
+    pub cooldowns: Vec<Timer>,
+    pub claims: Vec<Claim>,
+    pub bids: Vec<Bid>,
+    pub awaited: Option<u32>,
+    pub tags: Vec<(Arc<str>, bool)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Claim {
+    pub role: u32,
+    pub subject: Subject,
+    pub name: Arc<str>,
+    pub places: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Subject {
+    Agent(u64),
+    Text(Arc<str>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Bid {
+    pub role: u32,
+    pub claims: Vec<Claim>,
+    pub since: u64,
+    pub renewed: u64,
+    pub depth: u32,
 }

@@ -1,0 +1,105 @@
+//! Calls each function of a trial agent's states.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use crate::crowd::{Scope, Value};
+use crate::mind::{Caller, FailureKind, Fault, Message, Request, Runner, run_timers, try_entry};
+use crate::program::{Hook, Work};
+
+/// The order is that in which they are likeliest to find what the others have left in memory.
+pub(super) fn try_role(caller: &mut Caller<impl Runner>) {
+    let rank = caller.turn.rank();
+    caller.turn.pass_to(rank);
+    let (program, chain) = (caller.turn.world.program, &caller.turn.role().chain);
+    let states = || chain.iter().map(|&role| program.role(role));
+    for state in states() {
+        if let Some(enter) = &state.enter {
+            caller.call_if_on(enter, Request::Effect);
+        }
+        if let Some(think) = state.think.as_ref().filter(|_| state.is_scored_parent()) {
+            fill_memory(caller, think);
+        }
+    }
+    // A parent's `steer` is tried once, with its first child.
+    for (depth, &role) in chain.iter().enumerate().rev() {
+        try_entries(caller, role);
+        if depth == 0 || program.role(chain[depth - 1]).children.first() != Some(&role) {
+            break;
+        }
+    }
+    caller.turn.own = Scope::MEMORY;
+    for (name, handler) in states().flat_map(|state| &state.on) {
+        try_handler(caller, name, handler);
+    }
+    for think in states().filter_map(|state| state.think.as_ref()) {
+        caller.call_if_on(think, Request::Think);
+    }
+    for (&role, state) in chain.iter().zip(states()) {
+        for quantity in [&state.score, &state.stickiness, &state.lasts, &state.cooldown].into_iter().flatten()
+        {
+            caller.evaluate(quantity);
+        }
+        for (hook, request) in [(&state.claim, Request::Claim(role)), (&state.done, Request::Truth)] {
+            hook.iter().for_each(|hook| _ = caller.call_if_on(hook, request));
+        }
+    }
+    for exit in states().rev().filter_map(|state| state.exit.as_ref()) {
+        caller.call_if_on(exit, Request::Effect);
+    }
+    // This finds a loop of states that last no time.
+    run_timers(caller);
+}
+
+/// A parent thinks before it chooses, so its children may count on what it leaves in memory. Its faults
+/// are found later.
+fn fill_memory(caller: &mut Caller<impl Runner>, think: &Hook) {
+    let (faults, target) = (caller.turn.output.faults.len(), caller.turn.mind().target);
+    caller.call_if_on(think, Request::Think);
+    if caller.turn.output.faults[faults..].iter().all(|fault| fault.failure.limit().is_none()) {
+        caller.turn.output.faults.truncate(faults);
+    }
+    caller.turn.mind_mut().target = target;
+}
+
+/// Each by itself, as a stack may never reach its later entries.
+fn try_entries(caller: &mut Caller<impl Runner>, role: u32) {
+    for (index, entry) in caller.turn.world.program.role(role).entries.iter().enumerate() {
+        if entry.target.is_some() || !matches!(entry.work, Work::Stack(..)) {
+            try_entry(caller, role, index);
+        }
+    }
+}
+
+/// What a message holds is up to its sender, so a handler is at fault only if no value suits it.
+fn try_handler(caller: &mut Caller<impl Runner>, name: &str, handler: &Hook) {
+    let earlier = std::mem::take(&mut caller.turn.output.faults);
+    let fault = handler_fault(caller, name, handler);
+    caller.turn.output.faults = earlier.into_iter().chain(fault).collect();
+}
+
+fn handler_fault(caller: &mut Caller<impl Runner>, name: &str, handler: &Hook) -> Option<Fault> {
+    let me = caller.turn.agent().id;
+    let mut faults = Vec::new();
+    for value in [Value::Number(1.0), Vec3::X.into(), "trial".into(), me.into(), BTreeMap::new().into()] {
+        let message = Message { to: me, sender: Some(me), name: name.into(), value: Some(value) };
+        caller.call_if_on(handler, Request::Handle(&message));
+        let fault = Fault { lacked_input: true, ..caller.turn.output.faults.pop()? };
+        if fault.failure.limit().is_some() {
+            return Some(fault);
+        }
+        faults.push(fault);
+    }
+    // It reads a field that agents do not have, so it is written for a record that has.
+    if let [.., with_agent, with_record] = &faults[..]
+        && with_agent.failure.kind == FailureKind::UnknownName
+        && with_record.failure.kind == FailureKind::Ordinary
+        && with_record.failure.line() >= with_agent.failure.line()
+        && with_record.failure.origin.as_ref().is_none_or(|origin| origin.unknown_global.is_none())
+    {
+        return None;
+    }
+    // The call that got furthest had the likeliest value.
+    faults.into_iter().rev().max_by_key(|fault| fault.failure.line())
+}

@@ -1,0 +1,42 @@
+//! Places that agents hold, and their bids for states that need one.
+
+use std::sync::Arc;
+
+use super::AgentId;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Subject {
+    Agent(AgentId),
+    Text(Arc<str>),
+}
+
+/// What a state's `claim` returned.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Claim {
+    /// The state.
+    pub role: u32,
+    pub subject: Subject,
+    pub name: Arc<str>,
+    pub places: u32,
+}
+
+impl Claim {
+    /// Equal for claims that compete.
+    pub fn prize(&self) -> (&Subject, &str) {
+        (&self.subject, &self.name)
+    }
+}
+
+/// An agent's standing request to enter a state.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Bid {
+    pub role: u32,
+    /// One for each claimed state that it would then be in. A bid with none is a second choice,
+    /// to be taken in the same step if the bids before it fail.
+    pub claims: Vec<Claim>,
+    /// The step on which it first asked, and that on which it last did.
+    pub since: u64,
+    pub renewed: u64,
+    /// It lapses when the agent leaves its state at this depth.
+    pub depth: u32,
+}

@@ -1,0 +1,163 @@
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{AgentId, Bid, Claim, Rare, Record, Timer};
+use crate::navigation::Route;
+use crate::space::{Terrain, Track};
+
+/// What an agent's recipes aim at.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Target {
+    /// A place.
+    Point(Vec3),
+    /// Another agent, for as long as it exists.
+    Agent(AgentId),
+}
+
+impl From<Vec3> for Target {
+    fn from(point: Vec3) -> Self {
+        Self::Point(point)
+    }
+}
+
+impl From<AgentId> for Target {
+    fn from(id: AgentId) -> Self {
+        Self::Agent(id)
+    }
+}
+
+/// The path that an agent has been given.
+#[derive(Clone, Debug)]
+pub(crate) enum Course {
+    /// One of the world's paths, which the host may replace.
+    Named(Arc<str>),
+    Own(Arc<Track>),
+}
+
+impl Course {
+    pub fn track<'a>(&'a self, terrain: &'a Terrain) -> Option<&'a Arc<Track>> {
+        match self {
+            Self::Named(name) => terrain.paths.get(&**name),
+            Self::Own(track) => Some(track),
+        }
+    }
+}
+
+/// The parts of a mind that most brains have no use for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Ties {
+    /// One for each state with a `cooldown` that it has left.
+    pub cooldowns: Vec<Timer>,
+    /// The places that it holds.
+    pub claims: Vec<Claim>,
+    /// The one that it wants most is first.
+    pub bids: Vec<Bid>,
+    /// The last of those has won in this step, and the agent has yet to move.
+    pub is_admitted: bool,
+    /// A `next`, or the next in a sequence, that it could not enter.
+    pub awaited: Option<u32>,
+    /// Tags turned on or off, whatever its behaviour has.
+    pub tags: Vec<(Arc<str>, bool)>,
+}
+
+/// All that an agent's scripts can change.
+#[derive(Debug)]
+pub(crate) struct Mind {
+    /// A behaviour in its innermost state. Saves hold their names instead.
+    pub role: u32,
+    /// The states that it is in, outermost first. One that begins in the coming step has yet to run
+    /// its `enter`.
+    pub stays: SmallVec<[Timer; 1]>,
+    pub speed_scale: f32,
+    pub target: Option<Target>,
+    pub facing: Option<Vec3>,
+    pub path: Option<Course>,
+    pub routes: Vec<Route>,
+    pub record: Record,
+    pub ties: Rare<Ties>,
+}
+
+impl Default for Mind {
+    fn default() -> Self {
+        Self {
+            role: 0,
+            stays: SmallVec::new(),
+            speed_scale: 1.0,
+            target: None,
+            facing: None,
+            path: None,
+            routes: Vec::new(),
+            record: Record::default(),
+            ties: Rare::default(),
+        }
+    }
+}
+
+impl Clone for Mind {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Reuses its own room, so that drafting a change seldom allocates.
+    fn clone_from(&mut self, source: &Self) {
+        let Self { role, stays, speed_scale, target, facing, path, routes, record, ties } = source;
+        (self.role, self.speed_scale, self.target, self.facing) = (*role, *speed_scale, *target, *facing);
+        self.stays.clear();
+        self.stays.extend_from_slice(stays);
+        self.path.clone_from(path);
+        self.routes.clone_from(routes);
+        self.record.clone_from(record);
+        self.ties.clone_from(ties);
+    }
+}
+
+impl Mind {
+    pub const MOST_SPEED_SCALE: f32 = 1e6;
+    pub const MOST_TAGS: usize = 64;
+
+    pub fn cooldowns(&self) -> &[Timer] {
+        self.ties.list(|ties| &ties.cooldowns)
+    }
+
+    pub fn awaited(&self) -> Option<u32> {
+        self.ties.get()?.awaited
+    }
+
+    pub fn claims(&self) -> &[Claim] {
+        self.ties.list(|ties| &ties.claims)
+    }
+
+    #[inline]
+    pub fn bids(&self) -> &[Bid] {
+        self.ties.list(|ties| &ties.bids)
+    }
+
+    #[inline]
+    pub fn tags(&self) -> &[(Arc<str>, bool)] {
+        self.ties.list(|ties| &ties.tags)
+    }
+
+    /// `None` if it goes by its behaviour.
+    pub fn own_tag(&self, name: &str) -> Option<bool> {
+        self.tags().iter().find(|(tag, _)| **tag == *name).map(|&(_, is_on)| is_on)
+    }
+
+    /// `by_behaviour` says whether its behaviour has the tag.
+    pub fn set_tag(&mut self, name: Arc<str>, is_on: bool, by_behaviour: bool) -> Result<(), String> {
+        let tags = &mut self.ties.make_mut().tags;
+        tags.retain(|(tag, _)| *tag != name);
+        if is_on != by_behaviour {
+            if tags.len() >= Self::MOST_TAGS {
+                return Err(format!("an agent may have at most {} tags of its own", Self::MOST_TAGS));
+            }
+            tags.push((name, is_on));
+        }
+        Ok(())
+    }
+}

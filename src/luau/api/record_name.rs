@@ -1,0 +1,38 @@
+use super::call::Call;
+use crate::crowd::{Record, Scope};
+use crate::luau::ffi::Slot;
+use crate::mind::Turn;
+
+/// Which record a table stands for.
+#[derive(Clone, Copy)]
+pub(super) enum RecordName {
+    /// `memory` or an `own`.
+    Agents(Scope),
+    Team,
+    Vars,
+}
+
+impl RecordName {
+    #[inline]
+    pub fn at(call: &Call, slot: Slot) -> Option<Self> {
+        let (records, address) = (&call.vm.views.records, call.stack.address(slot));
+        if address == records.memory.address {
+            Some(Self::Agents(Scope::MEMORY))
+        } else if address == records.own.address {
+            Some(Self::Agents(call.turn.own))
+        } else if address == records.team.address {
+            Some(Self::Team)
+        } else {
+            (address == records.vars.address).then_some(Self::Vars)
+        }
+    }
+
+    #[inline]
+    pub fn open<'t>(self, turn: &'t Turn) -> (&'t Record, Scope) {
+        match self {
+            Self::Agents(scope) => (&turn.mind().record, scope),
+            Self::Team => (turn.world.teams.record(turn.world.program.team_of(turn.agent())), Scope::MEMORY),
+            Self::Vars => (turn.world.vars, Scope::MEMORY),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Chooses among a state's children by their scores.
+
+use smallvec::SmallVec;
+
+use super::admission::{Admission, ask, drop_bids, place_bid};
+use super::caller::Caller;
+use super::explanation::ScoreReport;
+use super::runner::Runner;
+use super::turn::Turn;
+use super::world::Pass;
+use crate::crowd::{Claim, Knob};
+use crate::program::Role;
+
+const STICKINESS: f64 = 0.1;
+
+pub(super) enum Pick {
+    /// This child, now.
+    Enter(u32, Vec<Claim>),
+    /// It will move once places have been given, to one child or another.
+    Deferred,
+    /// It stays as it is, unless a bid wins.
+    Stay,
+}
+
+/// Picks the best child of `parent` that can be entered, and bids for any better ones.
+pub(super) fn choose(caller: &mut Caller<impl Runner>, parent: &Role) -> Pick {
+    let (world, depth) = (caller.turn.world, parent.depth());
+    let current = caller.turn.mind().stays.get(depth).map(|stay| stay.role);
+    drop_bids(caller.turn, |bid| bid.depth as usize == depth && bid.claims.is_empty());
+    let (mut pick, mut is_bidding) = (Pick::Stay, false);
+    for (_, child) in best_first(caller, parent, current) {
+        if Some(child) == current {
+            break;
+        }
+        match ask(caller, child, depth) {
+            Admission::Refused => {}
+            Admission::Bidding => is_bidding = true,
+            Admission::Open(claims) if !is_bidding => {
+                pick = Pick::Enter(child, claims);
+                break;
+            }
+            // Entering it now, only to leave when a place is won, would run its hooks and its cooldown.
+            Admission::Open(claims) => {
+                if world.pass != Pass::Admit {
+                    place_bid(caller.turn, child, claims, world.step, depth);
+                }
+                pick = Pick::Deferred;
+                break;
+            }
+        }
+    }
+    drop_bids(caller.turn, |bid| {
+        bid.depth as usize == depth
+            && bid.renewed != world.step
+            && world.program.role(bid.role).score.is_some()
+    });
+    pick
+}
+
+fn best_first(
+    caller: &mut Caller<impl Runner>,
+    parent: &Role,
+    current: Option<u32>,
+) -> SmallVec<[(f64, u32); 8]> {
+    let program = caller.turn.world.program;
+    let mut scores = SmallVec::<[_; 8]>::new();
+    for &role in &parent.children {
+        let child = program.role(role);
+        let Some(quantity) = &child.score else { continue };
+        let score = caller.evaluate(quantity).flatten().map(|score| scaled(score, role, caller.turn));
+        let bonus = if Some(role) == current { stickiness(caller, parent, child) } else { 0.0 };
+        scores.extend(score.map(|score| (score + bonus, role)));
+        if let Some(explanation) = caller.turn.explanation() {
+            explanation.note_score(ScoreReport { role, score, bonus });
+        }
+    }
+    // The sort is stable, and children are in order of name.
+    scores.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scores
+}
+
+fn scaled(score: f64, role: u32, turn: &Turn) -> f64 {
+    let (state, agent) = (turn.world.program.role(role), turn.agent());
+    let factor = agent.own_number(Knob::Score { role: role as usize }).unwrap_or_else(|| {
+        let varied =
+            state.score_variation.map_or(1.0, |variation| variation.factor(turn.world.seed, agent.id));
+        f64::from(state.score_factor) * varied
+    });
+    // An infinite score times zero would be NaN.
+    if factor == 0.0 { 0.0 } else { score * factor }
+}
+
+fn stickiness(caller: &mut Caller<impl Runner>, parent: &Role, child: &Role) -> f64 {
+    // That of a child with scored children is for them.
+    let own = child.stickiness.as_ref().filter(|_| !child.is_scored_parent());
+    let given = own.or(parent.stickiness.as_ref()).and_then(|quantity| caller.evaluate(quantity).flatten());
+    given.map_or(STICKINESS, |bonus| bonus.clamp(f64::MIN, f64::MAX))
+}

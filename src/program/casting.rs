@@ -1,0 +1,117 @@
+//! Gives an agent a behaviour: when it is spawned, changed, reloaded or loaded.
+
+use super::bound::{Behaviour, Program};
+use super::definitions::Brain;
+use crate::crowd::{Agent, Claim, Mind, Random, Ties, Timer};
+
+impl Program {
+    /// Gives `agent` a behaviour, which begins at `step`. Its mind's roles are another behaviour's,
+    /// or another program's, and `successor` says which of `behaviour`'s each one becomes.
+    pub fn cast(
+        &self,
+        agent: &mut Agent,
+        behaviour: u32,
+        successor: impl Fn(u32) -> Option<u32>,
+        seed: Random,
+        step: u64,
+    ) {
+        let Behaviour { script, vehicle, vehicle_variations, .. } = self.behaviour(behaviour);
+        let before = (agent.vehicle.radius, agent.scripted);
+        agent.behaviour = behaviour;
+        agent.scripted = script.is_some();
+        agent.vehicle = *vehicle;
+        for (number, variation) in vehicle_variations {
+            let field = (number.field)(&mut agent.vehicle);
+            *field = (f64::from(*field) * variation.factor(seed, agent.id)).max(number.least) as f32;
+        }
+        self.apply_own_values(agent);
+        agent.placed |= before != (agent.vehicle.radius, agent.scripted);
+        self.carry_over(&mut agent.mind, behaviour, successor, step);
+        self.start_at_once(agent, step);
+    }
+
+    /// Gives a new agent its first behaviour.
+    pub fn cast_afresh(&self, agent: &mut Agent, behaviour: u32, seed: Random, step: u64) {
+        agent.last_thought = step;
+        self.cast(agent, behaviour, |_| None, seed, step);
+    }
+
+    /// Changes an agent's behaviour. It stays in any state that the new brain has too.
+    pub fn recast(&self, agent: &mut Agent, behaviour: u32, seed: Random, step: u64) {
+        let is_same_script = self.behaviour(agent.behaviour).script == self.behaviour(behaviour).script;
+        if !is_same_script {
+            // Nothing in the new script would undo these.
+            (agent.mind.speed_scale, agent.mind.facing) = (1.0, None);
+            agent.last_thought = step;
+        }
+        // Two scripts with one state each have nothing in common but its name.
+        let counterpart = |role| {
+            let state = self.role(role).state.as_deref();
+            let state = state.filter(|&state| is_same_script || state != Brain::ONLY_STATE)?;
+            self.role_named(behaviour, state.as_bytes())
+        };
+        self.cast(agent, behaviour, counterpart, seed, step);
+    }
+
+    /// Keeps `mind` in the deepest of its states that has a successor, with their timers.
+    fn carry_over(&self, mind: &mut Mind, behaviour: u32, successor: impl Fn(u32) -> Option<u32>, step: u64) {
+        let is_innermost_kept = mind.stays.last().is_none_or(|stay| successor(stay.role).is_some());
+        let mut kept = std::mem::take(&mut mind.stays);
+        kept.retain(|stay| succeed(&mut stay.role, &successor));
+        mind.role = kept.last().map_or(self.behaviour(behaviour).roles.start, |stay| stay.role);
+        let chain = &self.role(mind.role).chain;
+        let stay_in =
+            |&role| kept.iter().find(|stay| stay.role == role).copied().unwrap_or(Timer::new(role, step));
+        mind.stays.extend(chain[1..].iter().map(stay_in));
+        if !is_innermost_kept {
+            self.keep_own_of(chain, mind);
+        }
+        if let Some(ties) = mind.ties.get_mut() {
+            self.carry_ties_over(ties, chain, &successor);
+            ties.awaited = ties.awaited.filter(|_| !self.role(mind.role).children.is_empty());
+        }
+    }
+
+    fn carry_ties_over(&self, ties: &mut Ties, chain: &[u32], successor: &impl Fn(u32) -> Option<u32>) {
+        let keeps = |claim: &mut Claim, chain: &[u32]| {
+            succeed(&mut claim.role, successor)
+                && self.role(claim.role).claim.is_some()
+                && chain.contains(&claim.role)
+        };
+        ties.cooldowns.retain_mut(|timer| {
+            succeed(&mut timer.role, successor) && self.role(timer.role).cooldown.is_some()
+        });
+        ties.claims.retain_mut(|claim| keeps(claim, chain));
+        ties.bids.retain_mut(|bid| {
+            succeed(&mut bid.role, successor)
+                && bid.claims.iter_mut().all(|claim| keeps(claim, &self.role(bid.role).chain))
+        });
+        ties.awaited = ties.awaited.and_then(successor);
+    }
+
+    /// Goes down through each `start` that needs no script to decide, so that a game sees the state
+    /// as soon as it has spawned the agent. The next think does the rest.
+    fn start_at_once(&self, agent: &mut Agent, step: u64) {
+        let mind = &mut agent.mind;
+        let has_just_entered = mind.stays.last().map_or(agent.last_thought, |stay| stay.since) == step;
+        if mind.awaited().is_some() || (self.role(mind.role).is_scored_parent() && !has_just_entered) {
+            return;
+        }
+        while let Some(start) = self.role(mind.role).start() {
+            let entered = &self.role(start).chain[mind.stays.len() + 1..];
+            let may_refuse = |&role: &u32| {
+                self.role(role).claim.is_some() || mind.cooldowns().iter().any(|timer| timer.role == role)
+            };
+            if entered.iter().any(may_refuse) {
+                return;
+            }
+            mind.stays.extend(entered.iter().map(|&role| Timer::new(role, step)));
+            mind.role = start;
+        }
+    }
+}
+
+/// Replaces `role` by its successor, and says whether it has one.
+fn succeed(role: &mut u32, successor: &impl Fn(u32) -> Option<u32>) -> bool {
+    successor(*role).map(|new| *role = new).is_some()
+}

@@ -1,0 +1,90 @@
+//! Values that one agent has in place of its behaviour's, under the keys that `--set` takes.
+
+use rustc_hash::FxHashMap;
+
+use super::bound::Program;
+use super::param::Param;
+use crate::crowd::{Agent, Knob, Value};
+use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
+use crate::pack::suggestion;
+
+const SOLID: &str = "vehicle.solid";
+const THINK_INTERVAL: &str = "think_interval";
+
+/// What a key sets, and to what.
+enum OwnValue<'a> {
+    Vehicle(&'static VehicleNumber, f32),
+    Solid(bool),
+    ThinkInterval(f64),
+    Knobs(&'a [Knob]),
+}
+
+fn number_from(least: f64, key: &str, value: &Value) -> Result<f64, String> {
+    Param { min: least, max: VehicleNumber::MOST, ..Param::new(key, least.into()) }.check(value)?;
+    Ok(value.as_number().unwrap_or(least))
+}
+
+impl Program {
+    fn knobs_by_key(&self, behaviour: u32) -> &FxHashMap<String, Vec<Knob>> {
+        self.behaviour(behaviour).knobs.get_or_init(|| {
+            let mut by_key = FxHashMap::<_, Vec<_>>::default();
+            for table in self.knob_tables(behaviour) {
+                for named in &table.knobs {
+                    for key in &named.keys {
+                        by_key.entry(format!("{}.{key}", table.field)).or_default().push(named.knob);
+                    }
+                }
+            }
+            by_key
+        })
+    }
+
+    /// `None` if the behaviour has no such key.
+    fn own_value(&self, behaviour: u32, key: &str, value: &Value) -> Result<Option<OwnValue<'_>>, String> {
+        let in_vehicle = key.strip_prefix("vehicle.");
+        if let Some(number) = VEHICLE_NUMBERS.iter().find(|number| Some(number.name) == in_vehicle) {
+            return Ok(Some(OwnValue::Vehicle(number, number_from(number.least, key, value)? as f32)));
+        }
+        Ok(match key {
+            SOLID => {
+                Param::new(key, false.into()).check(value)?;
+                Some(OwnValue::Solid(*value == true.into()))
+            }
+            THINK_INTERVAL => Some(OwnValue::ThinkInterval(number_from(0.0, key, value)?)),
+            _ => {
+                let knobs = self.knobs_by_key(behaviour).get(key);
+                knobs.into_iter().flatten().try_for_each(|&knob| self.knob(knob).check(value))?;
+                knobs.map(|knobs| OwnValue::Knobs(knobs))
+            }
+        })
+    }
+
+    /// Whether an agent of `behaviour` can have `value` under `key`.
+    pub fn check_own_value(&self, behaviour: u32, key: &str, value: &Value) -> Result<(), String> {
+        if self.own_value(behaviour, key, value)?.is_some() {
+            return Ok(());
+        }
+        let mut known: Vec<_> = self.knobs_by_key(behaviour).keys().cloned().collect();
+        known.extend(VEHICLE_NUMBERS.iter().map(|number| format!("vehicle.{}", number.name)));
+        known.extend([SOLID, THINK_INTERVAL].map(String::from));
+        Err(format!("`{}` has no `{key}` to set; {}", self.behaviour(behaviour).name, suggestion(key, known)))
+    }
+
+    /// Lays the agent's own values over its behaviour's. Those that do not fit it are passed over.
+    pub(super) fn apply_own_values(&self, agent: &mut Agent) {
+        let Some(individual) = agent.individual.get_mut() else { return };
+        individual.knobs.clear();
+        individual.think_interval = None;
+        for (key, value) in &individual.settings {
+            match self.own_value(agent.behaviour, key, value) {
+                Ok(Some(OwnValue::Vehicle(number, own))) => *(number.field)(&mut agent.vehicle) = own,
+                Ok(Some(OwnValue::Solid(is_solid))) => agent.vehicle.solid = is_solid,
+                Ok(Some(OwnValue::ThinkInterval(seconds))) => individual.think_interval = Some(seconds),
+                Ok(Some(OwnValue::Knobs(knobs))) => {
+                    individual.knobs.extend(knobs.iter().map(|&knob| (knob, value.clone())))
+                }
+                Ok(None) | Err(_) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Which obstacle a name stands for at each point of a timeline. Ids are worked out by counting, so
+//! they also fit a simulation that is resumed or rewound.
+
+use std::collections::HashMap;
+
+use super::Scene;
+use super::timeline::Action;
+use crate::space::ObstacleId;
+
+/// A step, and a cue's index in the timeline.
+pub(super) type Moment = (u64, usize);
+
+#[derive(Default)]
+pub(super) struct ObstacleIds {
+    /// Those that stand at the start.
+    first: HashMap<String, ObstacleId>,
+    /// The cues that add an obstacle: once, again and again, and by its name.
+    single: Vec<usize>,
+    repeating: Vec<usize>,
+    by_name: HashMap<String, Vec<usize>>,
+}
+
+impl ObstacleIds {
+    pub fn new(scene: &Scene) -> Self {
+        let mut ids = Self::default();
+        for (id, obstacle) in (0..).zip(&scene.obstacles) {
+            ids.first.extend(obstacle.name.as_ref().map(|name| (name.key.clone(), ObstacleId(id))));
+        }
+        for (index, cue) in scene.timeline.iter().enumerate() {
+            let Action::AddObstacle(obstacle) = &cue.action else { continue };
+            if cue.repeat.is_some() { &mut ids.repeating } else { &mut ids.single }.push(index);
+            if let Some(name) = &obstacle.name {
+                ids.by_name.entry(name.key.clone()).or_default().push(index);
+            }
+        }
+        ids
+    }
+
+    /// The last that was given `name` before `now`. It may have been removed since.
+    pub fn latest(&self, name: &str, now: Moment, scene: &Scene, dt: f64) -> Option<ObstacleId> {
+        let plays_before = |index: usize, (step, cue): Moment| {
+            scene.timeline[index].plays_before(step + u64::from(index < cue), dt)
+        };
+        let last_play = |&index: &usize| {
+            Some((scene.timeline[index].step_of(plays_before(index, now).checked_sub(1)?, dt), index))
+        };
+        let Some(added) = self.by_name.get(name).into_iter().flatten().filter_map(last_play).max() else {
+            return self.first.get(name).copied();
+        };
+        let single = self.single.partition_point(|&index| plays_before(index, added) > 0);
+        let repeated: u64 = self.repeating.iter().map(|&index| plays_before(index, added)).sum();
+        Some(ObstacleId((scene.obstacles.len() + single) as u64 + repeated))
+    }
+}

@@ -1,0 +1,92 @@
+//! From format 1 to format 2.
+
+use super::{v1, v2};
+
+pub(super) fn upgrade(old: v1::Save) -> v2::Save {
+    let fingerprint = old.switched_off.first().map(|&(_, fingerprint)| fingerprint);
+    let sites = old.switched_off.into_iter().map(|(site, _)| site).collect();
+    v2::Save {
+        dt: old.dt,
+        seed: old.seed,
+        steps: old.steps,
+        cell: old.cell,
+        terrain: v2::Terrain {
+            space: old.space,
+            bounds: old.bounds,
+            map: old.map.map(|map| v2::Map::new(map.columns, &map.blocked)),
+            obstacles: old.obstacles,
+            next_obstacle: old.next_obstacle,
+            revision: old.revision,
+            paths: old.paths,
+            fields: old.fields,
+        },
+        planner: old.planner,
+        vars: record(old.vars),
+        teams: Vec::new(),
+        agents: old.agents.into_iter().map(|saved| agent(saved, &old.roles, old.steps)).collect(),
+        roles: old.roles,
+        next_agent: old.next_agent,
+        mail: old.mail.into_iter().map(message).collect(),
+        switched_off: fingerprint.map(|fingerprint| v2::SwitchedOff { fingerprint, sites }),
+    }
+}
+
+fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64) -> v2::Agent {
+    let has_state = roles.get(old.role as usize).is_some_and(|role| role.state.is_some());
+    let stay = has_state.then_some(v2::Timer { role: old.role, since: old.mind.entered, drawn: None });
+    v2::Agent {
+        role: old.role,
+        radius: old.radius,
+        id: old.id,
+        position: old.position,
+        velocity: old.velocity,
+        slide: None,
+        heading: old.heading,
+        placed: old.placed,
+        is_offspring: false,
+        individual: None,
+        // Format 1 does not say, and none of its scripts could ask.
+        last_thought: if old.mind.entering { steps } else { steps.saturating_sub(1) },
+        mind: v2::Mind {
+            stays: stay.into_iter().collect(),
+            speed_scale: old.mind.speed_scale,
+            target: old.mind.target,
+            facing: old.mind.facing,
+            path: old.mind.path,
+            routes: old.mind.routes,
+            record: record(old.mind.record),
+            ties: None,
+        },
+        progress: old.progress,
+        dodge: old.dodge,
+        previous_position: old.previous_position,
+        previous_heading: old.previous_heading,
+        corrections: old.corrections,
+    }
+}
+
+fn message(old: v1::Message) -> v2::Message {
+    v2::Message { to: old.to, sender: old.sender, name: old.name, value: old.value.map(value) }
+}
+
+fn record(old: Vec<v1::Slot>) -> Vec<v2::Slot> {
+    old.into_iter()
+        .map(|slot| v2::Slot { scope: slot.scope, key: slot.key, value: value(slot.value) })
+        .collect()
+}
+
+fn value(old: v1::Value) -> v2::Value {
+    v2::Value::One(match old {
+        v1::Value::Number(number) => v2::Item::Number(number),
+        v1::Value::Bool(flag) => v2::Item::Bool(flag),
+        v1::Value::Text(text) => v2::Item::Text(text),
+        v1::Value::Vector(vector) => v2::Item::Vector(vector),
+        v1::Value::Agent(id) => v2::Item::Agent(id),
+        v1::Value::List(items) => {
+            let opening = v2::Part::List(items.len() as u64);
+            return v2::Value::Many(
+                [opening].into_iter().chain(items.into_iter().map(v2::Part::Item)).collect(),
+            );
+        }
+    })
+}
