@@ -30,6 +30,9 @@ pub(crate) fn bind(catalogue: &Catalogue, lineages: &[Lineage], found: &mut Diag
         } else {
             add_without_script(&mut program, lineage);
         }
+        if lineage.names.contains(&lineage.name) {
+            program.spawnable.insert(lineage.name.as_str().into(), behaviour);
+        }
         add_tags(&mut program, behaviour, lineage);
         tune(&mut program, behaviour, lineage, found);
         if let Some(script) = script

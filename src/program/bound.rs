@@ -183,8 +183,10 @@ pub(crate) struct Behaviour {
 
 #[derive(Default)]
 pub(crate) struct Program {
-    /// By name.
+    /// In order of name, and then any stand-ins for a trial.
     pub behaviours: Vec<Behaviour>,
+    /// The index of each that can be spawned, which a stand-in cannot.
+    pub spawnable: FxHashMap<Arc<str>, u32>,
     pub roles: Vec<Role>,
     pub sites: Vec<Site>,
     pub tables: Vec<ParamTable>,
@@ -193,8 +195,7 @@ pub(crate) struct Program {
 
 impl Program {
     pub fn behaviour_named(&self, name: &str) -> Option<u32> {
-        let index = self.behaviours.binary_search_by(|behaviour| (*behaviour.name).cmp(name)).ok()?;
-        Some(index as u32)
+        self.spawnable.get(name).copied()
     }
 
     #[inline]

@@ -47,10 +47,14 @@ impl Outbox {
         lines.drain(..).for_each(|text| self.post(Event::Printed { agent: None, text }));
     }
 
-    /// Posts the step's events in order of agent.
+    /// Posts the step's events in order of agent. A birth counts as its parent's, so that a game
+    /// hears of it before it hears that the parent has gone.
     pub(super) fn end_step(&mut self, dt: f64) {
         let mut pending = std::mem::take(&mut self.pending);
-        pending.sort_by_key(Event::agent);
+        pending.sort_by_key(|event| match event {
+            Event::Spawned { parent, .. } => Some(*parent),
+            _ => event.agent(),
+        });
         pending.drain(..).for_each(|event| self.post(event));
         self.pending = pending;
         self.print_allowance = PRINTS.min(self.print_allowance + PRINTS * dt);

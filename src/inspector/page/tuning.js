@@ -28,7 +28,10 @@ export const tunedBehaviour = () => picker.value;
  * @param {number} value
  */
 function reach({ min, max, field }, value) {
-  const span = Math.max(field === "weights" || field === "scores" ? 2 : 1, Number((Math.abs(value) * 4).toPrecision(1)));
+  const span = Math.max(
+    field === "weights" || field === "scores" ? 2 : 1,
+    Number((Math.abs(value) * 4).toPrecision(1)),
+  );
   return [min ?? (value > 0 ? 0 : -span), max !== null && max < 1e6 ? max : span];
 }
 

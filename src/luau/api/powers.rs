@@ -39,7 +39,8 @@ fn behaviour_at(call: &mut Call, slot: Slot) -> Result<u32, Failure> {
     let found = program.behaviour_named(text(call.stack, call.turn, slot, "the behaviour")?);
     found.ok_or_else(|| {
         call.turn.charge(program.behaviours.len() * 20);
-        let known = program.behaviours.iter().map(|behaviour| &behaviour.name);
+        let names = program.behaviours.iter().map(|behaviour| &behaviour.name);
+        let known = names.filter(|name| program.spawnable.contains_key(*name));
         Failure::unknown("there is no behaviour", &call.quoted(slot), known)
     })
 }
