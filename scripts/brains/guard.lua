@@ -44,19 +44,15 @@ return brain {
       steer = { "go_to", speed = 0.7 },
       on = { noise = hear },
       ---@param me Me
-      think = function(me)
-        local place = me.target
-        if not place or me.time_in_state > 15 or distance(me.position, place.position) < 1 then return "search" end
-      end,
+      done = function(me) return not me.target or distance(me.position, me.target.position) < 1 end,
+      lasts = 15,
+      next = "search",
     },
     search = {
       on = { noise = hear },
       ---@param me Me
-      ---@param p Params
-      think = function(me, p)
-        me:face(rotate(me.heading, 0.2))
-        if me.time_in_state > p.patience then return "patrol" end
-      end,
+      think = function(me) me:face(rotate(me.heading, 0.2)) end,
+      lasts = function(_, p) return p.patience end,
       ---@param me Me
       exit = function(me)
         me:face(nil)

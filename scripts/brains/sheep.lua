@@ -22,18 +22,9 @@ return brain {
       think = function(me, p)
         if notice_dog(me, p) then return "alarmed" end
       end,
-      on = {
-        alarm = function()
-          return "startled"
-        end,
-      },
+      on = { alarm = function() return "startled" end },
     },
-    startled = {
-      ---@param me Me
-      think = function(me)
-        if me.time_in_state > 0.25 then return "alarmed" end
-      end,
-    },
+    startled = { lasts = 0.25, next = "alarmed" },
     alarmed = {
       steer = budget {
         "avoid_obstacles",
@@ -48,9 +39,7 @@ return brain {
       ---@param p Params
       enter = function(me, p)
         me.memory.last_fright = world.time
-        for _, other in ipairs(me:neighbours(p.earshot, "sheep")) do
-          me:send(other, "alarm")
-        end
+        me:broadcast(p.earshot, "sheep", "alarm")
       end,
       ---@param me Me
       ---@param p Params

@@ -23,23 +23,15 @@ return brain {
       think = function(me, p)
         local prey = me:nearest(p.sight * 1.5, "prey")
         me.target = prey
-        if not prey or me.time_in_state > p.stamina then return "rest" end
+        if not prey then return "rest" end
         if distance(me.position, prey.position) < me.radius + prey.radius + 0.3 then
           me:emit("caught", prey)
           return "rest"
         end
       end,
+      lasts = function(_, p) return p.stamina end,
+      next = "rest",
     },
-    rest = {
-      ---@param me Me
-      enter = function(me)
-        me.target = nil
-      end,
-      ---@param me Me
-      ---@param p Params
-      think = function(me, p)
-        if me.time_in_state > p.rest then return "prowl" end
-      end,
-    },
+    rest = { enter = function(me) me.target = nil end, lasts = function(_, p) return p.rest end },
   },
 }

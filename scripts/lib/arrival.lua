@@ -40,25 +40,19 @@ end
 --- A vehicle eases towards a wish. To brake in time, a wish must ask for this much more.
 ---@param me Me
 ---@return number
-local function lag(me)
-  return math.max(me.response_time / world.dt, 1) - 1
-end
+local function lag(me) return math.max(me.response_time / world.dt, 1) - 1 end
 
 --- A wish for `speed` along the unit vector `way`, which sheds extra speed at once.
 ---@param me Me
 ---@param way vector
 ---@param speed number
 ---@return vector
-function arrival.wish(me, way, speed)
-  return way * (speed + math.min(0, speed - dot(me.velocity, way)) * lag(me))
-end
+function arrival.wish(me, way, speed) return way * (speed + math.min(0, speed - dot(me.velocity, way)) * lag(me)) end
 
 --- A wish to stop as fast as the brakes allow.
 ---@param me Me
 ---@return vector
-function arrival.halt(me)
-  return me.velocity * -lag(me)
-end
+function arrival.halt(me) return me.velocity * -lag(me) end
 
 --- A wish to reach `point` and then move with it at `velocity`.
 ---@param me Me

@@ -3,16 +3,12 @@ local formation = {}
 
 ---@param slot integer
 ---@return number rank, number side
-local function flank(slot)
-  return math.ceil(slot / 2), slot % 2 == 1 and 1 or -1
-end
+local function flank(slot) return math.ceil(slot / 2), slot % 2 == 1 and 1 or -1 end
 
 --- Where slot 1, 2, 3… of `count` is, in spacings: x is ahead of the leader and y to its left.
 ---@type table<string, fun(slot: integer, count: integer): vector>
 formation.shapes = {
-  column = function(slot)
-    return vec(-slot, 0)
-  end,
+  column = function(slot) return vec(-slot, 0) end,
   line = function(slot)
     local rank, side = flank(slot)
     return vec(0, rank * side)

@@ -20,13 +20,7 @@ end
 ---@param tag string?
 ---@return Agent?
 function vision.nearest(me, range, fov, tag)
-  local nearest, least = nil, math.huge
-  for _, other in ipairs(me:neighbours(range, tag)) do
-    local gap = distance(me.position, other.position)
-    if gap < least and vision.sees(me, other.position, range, fov) then
-      nearest, least = other, gap
-    end
-  end
+  local nearest = me:nearest(range, tag, function(other) return vision.sees(me, other.position, range, fov) end)
   local reach = math.min(range, 1000)
   me:draw_line(me.position, me.position + rotate(me.heading, fov / 2) * reach)
   me:draw_line(me.position, me.position + rotate(me.heading, -fov / 2) * reach)

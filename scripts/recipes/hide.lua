@@ -23,9 +23,7 @@ return recipe {
       local behind = beyond - away * free
       if world.is_free(behind, me.radius) then table.insert(spots, behind) end
     end
-    table.sort(spots, function(a, b)
-      return distance(a, me.position) < distance(b, me.position)
-    end)
+    table.sort(spots, function(a, b) return distance(a, me.position) < distance(b, me.position) end)
     for at = 1, math.min(#spots, MOST_TRIED) do
       local way, left = me:route(spots[at])
       if way then return arrival.wish(me, way, arrival.speed(me, left, 1)) end

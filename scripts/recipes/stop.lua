@@ -1,6 +1,4 @@
 -- Brakes to a halt.
 return recipe {
-  desire = function()
-    return vec(0, 0)
-  end,
+  desire = function() return vec(0, 0) end,
 }

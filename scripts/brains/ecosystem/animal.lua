@@ -11,7 +11,7 @@ end
 local function live(me, p)
   local body = me.memory
   body.hunger = (body.hunger or 0.5) + me.since_think / p.starves_in
-  body.thirst = (body.thirst or 0.5 * math.random()) + me.since_think / p.dries_in
+  body.thirst = (body.thirst or (0.5 * math.random())) + me.since_think / p.dries_in
   body.age = (body.age or 0) + me.since_think / p.lifespan
   body.food, body.threat = me:nearest(p.sight, p.food), me:nearest(p.wariness, p.threat)
   for _, cause in ipairs { "hunger", "thirst", "age" } do
@@ -19,12 +19,12 @@ local function live(me, p)
   end
 end
 
----@type Test
+---@param me Me
 local function is_touching(me) return me.target and distance(me.position, me.target.position) < me.target.radius + 1 end
 
 ---@type Hook
 local function feed(me, p)
-  if not is_touching(me, p) or not me.target:has_tag(p.food) then return end
+  if not is_touching(me) or not me.target:has_tag(p.food) then return end
   me:send(me.target, "bite")
   me.memory.hunger = math.max(0, me.memory.hunger - p.meal)
   return "digest"
@@ -33,7 +33,7 @@ end
 ---@type Score
 local function fear(me, p)
   local threat = me.memory.threat
-  return threat and 2 - distance(me.position, threat.position) / p.wariness
+  return threat and p.wariness > 0 and 2 - distance(me.position, threat.position) / p.wariness
 end
 
 ---@type Score
@@ -86,7 +86,7 @@ return brain {
       score = function(me) return me.memory.thirst end,
       enter = function(me) me.target = me:nearest(math.huge, "water") end,
       steer = move("seek"),
-      think = function(me, p) me.memory.thirst = is_touching(me, p) and 0 or me.memory.thirst end,
+      think = function(me) me.memory.thirst = is_touching(me) and 0 or me.memory.thirst end,
     },
     flee = { score = fear, think = function(me) me.target = me.memory.threat end, steer = move("evade") },
     breed = { score = broodiness, enter = give_birth, lasts = 1, cooldown = function(_, p) return p.breeds_every end },

@@ -48,12 +48,8 @@ return brain {
       },
       states = {
         patrol = { steer = budget { "avoid_obstacles", "separation", { "follow_path", speed = 0.4 } } },
-        investigate = {
-          sequence = {
-            { name = "walk_over", steer = { "go_to", speed = 0.7 }, done = is_in_reach, lasts = 15 },
-            { name = "look_round", think = turn, exit = function(me) me:face(nil) end, lasts = 3 },
-          },
-        },
+        investigate = { steer = { "go_to", speed = 0.7 }, done = is_in_reach, lasts = 15, next = "look_round" },
+        look_round = { think = turn, exit = function(me) me:face(nil) end, lasts = 3 },
       },
     },
     fight = {
