@@ -1,4 +1,4 @@
-//! Tags and states that scripts ask about, and that nothing has. They are only warnings, as another
+//! Tags, states and behaviours that scripts ask about, and that nothing has. They are only warnings, as another
 //! pack may supply them.
 
 use std::collections::BTreeSet;
@@ -28,6 +28,14 @@ pub(super) fn warn(
     tags: &BTreeSet<String>,
     found: &mut Diagnostics,
 ) {
+    let behaviours: BTreeSet<_> = program.spawnable.keys().map(|name| &**name).collect();
+    for (name, place) in scripts.behaviours_named() {
+        if !behaviours.contains(name) && !place.file.is_built_in() && !found.is_full() {
+            found.push(
+                place.warning(format!("no pack has a behaviour `{name}`"), suggestion(name, &behaviours)),
+            );
+        }
+    }
     let states: BTreeSet<_> = program.roles.iter().filter_map(|role| role.state.as_deref()).collect();
     for Mentioned { how, name, near } in mentioned.iter().filter(|it| !it.near.file.is_built_in()) {
         let (message, hint) = match how {

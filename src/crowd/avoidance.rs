@@ -135,7 +135,9 @@ impl Avoider {
         let (senses, me) = (throng.senses, &throng.senses.own_body(rank, agent));
         let range = (me.radius + throng.widest) * BERTH
             + horizon * (max_speed + throng.fastest).min(1.5 * max_speed.max(throng.fastest));
-        let mut reach = agent.dodge.reach.max(me.radius).max(range / 64.0).min(range);
+        // By its own speed, as one body that is flung across the world makes `range` vast for all.
+        let least = me.radius.max(horizon * max_speed / 32.0);
+        let mut reach = agent.dodge.reach.max(least).min(range);
         loop {
             senses.neighbours_in_any_order(rank, reach, None, &mut self.hits);
             if self.hits.ranks().len() >= NEIGHBOURS || reach >= range {

@@ -22,8 +22,8 @@ pub enum Value {
     Agent(AgentId),
     /// Values of the other kinds. A list cannot hold another.
     List(Arc<[Value]>),
-    /// Values by name, such as `{ damage = 3, from = me }`.
-    Record(Arc<BTreeMap<String, Value>>),
+    /// Values in order of name, such as `{ damage = 3, from = me }`. Make one from a `BTreeMap`.
+    Record(Arc<[(String, Value)]>),
 }
 
 impl Value {
@@ -44,6 +44,12 @@ impl Value {
     /// The vector, if it is one.
     pub fn as_vector(&self) -> Option<Vec3> {
         if let Self::Vector(vector) = self { Some(*vector) } else { None }
+    }
+
+    /// One field, if it is a record.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        let Self::Record(fields) = self else { return None };
+        fields.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
     /// The bytes it holds beyond its own, as limits count them.
@@ -70,7 +76,10 @@ impl Value {
                 Self::List(_) => Err("a list cannot hold another list"),
                 _ => item.check_within(depth - 1),
             }),
-            Self::Record(fields) => fields.values().try_for_each(|value| value.check_within(depth - 1)),
+            Self::Record(fields) if !fields.is_sorted_by(|a, b| a.0 < b.0) => {
+                Err("a record's names must differ, and be in order")
+            }
+            Self::Record(fields) => fields.iter().try_for_each(|(_, value)| value.check_within(depth - 1)),
             _ => Ok(()),
         }
     }
@@ -120,4 +129,10 @@ macro_rules! value_from {
 }
 
 value_from!(f64 => Number, f32 => Number, i32 => Number, bool => Bool, &str => Text, String => Text);
-value_from!(Vec3 => Vector, AgentId => Agent, Vec<Value> => List, BTreeMap<String, Value> => Record);
+value_from!(Vec3 => Vector, AgentId => Agent, Vec<Value> => List);
+
+impl From<BTreeMap<String, Value>> for Value {
+    fn from(fields: BTreeMap<String, Value>) -> Self {
+        Self::Record(fields.into_iter().collect())
+    }
+}

@@ -6,11 +6,16 @@ use crate::mind::{Failure, FailureKind};
 use crate::pack::{Diagnostic, Place, suggestion};
 
 /// What Luau said, a name that is used in the line, and what to do. The first that fits is given.
-const HINTS: [(&str, Option<&str>, &str); 7] = [
+const HINTS: [(&str, Option<&str>, &str); 8] = [
     (
         "readonly table",
         Some("table"),
         "a list or a record from memory is a read-only copy; change a `table.clone` of it, and assign that back",
+    ),
+    (
+        "readonly table",
+        Some("team"),
+        "a list or a record from `me.team` is a read-only copy; change a `table.clone` of it, and assign that back",
     ),
     ("readonly table", Some("velocity"), "a script can only wish: return the velocity from `desire`"),
     (

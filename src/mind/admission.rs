@@ -54,6 +54,8 @@ fn claims_needed(caller: &mut Caller<impl Runner>, target: u32) -> Option<Vec<Cl
     let mut claims = Vec::new();
     for &role in entered {
         if let Some(hook) = &world.program.role(role).claim {
+            // Each bid is looked for among the agent's others.
+            caller.spend(hook.site, caller.turn.mind().bids().len() as u64);
             let Reply::Claim(claim) = caller.call_if_on(hook, Request::Claim(role))? else { return None };
             claims.push(*claim);
         }

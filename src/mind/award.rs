@@ -43,10 +43,14 @@ fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> BTree
             is_there && holders.get(&claim.prize()).copied().unwrap_or(0) < claim.places
         };
         if bid.claims.iter().filter(is_new).all(has_room)
-            && !winners.contains_key(&index)
+            && winners.get(&index).is_none_or(|&won| choice < won)
             && can_still_be_taken(bid, mind, program, step, dt)
         {
-            winners.insert(index, choice);
+            // A better choice that it has wanted for less long frees the places of the worse.
+            let given_up = winners.insert(index, choice).map_or(&[][..], |won| &mind.bids()[won].claims);
+            for claim in distinct(given_up).filter(is_new) {
+                *holders.entry(claim.prize()).or_default() -= 1;
+            }
             for claim in distinct(&bid.claims).filter(is_new) {
                 *holders.entry(claim.prize()).or_default() += 1;
             }

@@ -1,6 +1,5 @@
 //! What a script does to the world, and not to its own mind. It happens at the end of the step.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -46,7 +45,7 @@ pub(crate) struct SpawnOptions {
     pub velocity: Vec3,
     pub heading: Option<Vec3>,
     pub target: Option<Target>,
-    pub memory: Option<Arc<BTreeMap<String, Value>>>,
+    pub memory: Option<Arc<[(String, Value)]>>,
     pub team: Option<Arc<str>>,
 }
 

@@ -38,6 +38,7 @@ pub enum Event {
         parent: AgentId,
     },
     /// A script called `me:despawn`.
+    #[non_exhaustive]
     Despawned {
         /// The agent that has gone.
         agent: AgentId,

@@ -29,6 +29,11 @@ pub(super) fn end(caller: &mut Caller<impl Runner>, depth: usize) {
     });
 }
 
+/// Leaves every state that is deeper than `depth`, and waits there.
+pub(super) fn retreat(caller: &mut Caller<impl Runner>, depth: usize) {
+    Passage::make(caller, |passage| passage.leave_to(depth));
+}
+
 /// Tries again to go on from a parent in which the agent is waiting.
 pub(super) fn resume(caller: &mut Caller<impl Runner>) {
     let awaited = caller.turn.mind().awaited();
@@ -118,7 +123,13 @@ impl<'c, 'a, 'w, R: Runner> Passage<'c, 'a, 'w, R> {
                     None
                 }
             } else {
-                parent.start().and_then(|start| Some((start, self.ask_while_waiting(start)?)))
+                let Some(start) = parent.start() else { return };
+                let claims = self.ask_while_waiting(start);
+                // Or else the next try would go by the scores.
+                if claims.is_none() && parent.is_scored_parent() {
+                    self.caller.turn.mind_mut().ties.make_mut().awaited = Some(start);
+                }
+                claims.map(|claims| (start, claims))
             };
             let Some((child, claims)) = child else { return };
             self.cross_to(child, claims);

@@ -18,6 +18,8 @@ pub(super) enum Pick {
     Enter(u32, Vec<Claim>),
     /// It will move once places have been given, to one child or another.
     Deferred,
+    /// The current child is ruled out, and no other can be entered yet.
+    Leave,
     /// It stays as it is, unless a bid wins.
     Stay,
 }
@@ -28,7 +30,8 @@ pub(super) fn choose(caller: &mut Caller<impl Runner>, parent: &Role) -> Pick {
     let current = caller.turn.mind().stays.get(depth).map(|stay| stay.role);
     drop_bids(caller.turn, |bid| bid.depth as usize == depth && bid.claims.is_empty());
     let (mut pick, mut is_bidding) = (Pick::Stay, false);
-    for (_, child) in best_first(caller, parent, current) {
+    let (candidates, is_ruled_out) = best_first(caller, parent, current);
+    for (_, child) in candidates {
         if Some(child) == current {
             break;
         }
@@ -54,20 +57,24 @@ pub(super) fn choose(caller: &mut Caller<impl Runner>, parent: &Role) -> Pick {
             && bid.renewed != world.step
             && world.program.role(bid.role).score.is_some()
     });
-    pick
+    if is_ruled_out && matches!(pick, Pick::Stay) { Pick::Leave } else { pick }
 }
 
+/// It also says whether the current child's score is nil.
 fn best_first(
     caller: &mut Caller<impl Runner>,
     parent: &Role,
     current: Option<u32>,
-) -> SmallVec<[(f64, u32); 8]> {
+) -> (SmallVec<[(f64, u32); 8]>, bool) {
     let program = caller.turn.world.program;
     let mut scores = SmallVec::<[_; 8]>::new();
+    let mut is_ruled_out = false;
     for &role in &parent.children {
         let child = program.role(role);
         let Some(quantity) = &child.score else { continue };
-        let score = caller.evaluate(quantity).flatten().map(|score| scaled(score, role, caller.turn));
+        let answer = caller.evaluate(quantity);
+        is_ruled_out |= Some(role) == current && answer == Some(None);
+        let score = answer.flatten().map(|score| scaled(score, role, caller.turn));
         let bonus = if Some(role) == current { stickiness(caller, parent, child) } else { 0.0 };
         scores.extend(score.map(|score| (score + bonus, role)));
         if let Some(explanation) = caller.turn.explanation() {
@@ -76,7 +83,7 @@ fn best_first(
     }
     // The sort is stable, and children are in order of name.
     scores.sort_by(|a, b| b.0.total_cmp(&a.0));
-    scores
+    (scores, is_ruled_out)
 }
 
 fn scaled(score: f64, role: u32, turn: &Turn) -> f64 {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::admission::{Admission, ask, drop_bids};
 use super::caller::Caller;
 use super::message::Message;
-use super::passage::{end, go_to, resume};
+use super::passage::{end, go_to, resume, retreat};
 use super::runner::{Reply, Request, Runner};
 use super::scores::{Pick, choose};
 use super::timers::run_timers;
@@ -100,23 +100,28 @@ fn is_due(world: &World, agent: &Agent) -> bool {
 #[inline]
 fn reconsider(caller: &mut Caller<impl Runner>) {
     let (program, chain) = (caller.turn.world.program, &caller.turn.role().chain);
+    // A state that a `think` has named is held against the scores of its parents.
+    let mut held_depth = 0;
     for (depth, state) in chain.iter().map(|&role| program.role(role)).enumerate() {
         if let Some(think) = &state.think
             && let Some(Reply::State(target)) = caller.call_if_on(think, Request::Think)
-            && !chain.contains(&target)
-            && try_to_enter(caller, target, depth)
         {
-            return;
+            if chain.contains(&target) {
+                held_depth = held_depth.max(program.role(target).depth());
+            } else if try_to_enter(caller, target, depth) {
+                return;
+            }
         }
         if let Some(done) = &state.done
             && let Some(Reply::Truth(true)) = caller.call_if_on(done, Request::Truth)
         {
             return end(caller, depth);
         }
-        if state.is_scored_parent() && may_choose_again(caller.turn, state) {
+        if state.is_scored_parent() && depth >= held_depth && may_choose_again(caller.turn, state) {
             match choose(caller, state) {
                 Pick::Enter(child, claims) => return go_to(caller, child, claims),
                 Pick::Deferred => return,
+                Pick::Leave => return retreat(caller, depth),
                 Pick::Stay => {}
             }
         }
@@ -126,7 +131,11 @@ fn reconsider(caller: &mut Caller<impl Runner>) {
 /// A child with no score is left to finish, if it has a way to. With no child at all, the parent
 /// chooses in every step anyway, unless it awaits one.
 fn may_choose_again(turn: &Turn, parent: &Role) -> bool {
-    let Some(stay) = turn.mind().stays.get(parent.depth()) else { return turn.mind().awaited().is_some() };
+    let Some(stay) = turn.mind().stays.get(parent.depth()) else {
+        // A `start` gets its first try before the scores do.
+        let entered = turn.mind().stays.last().map_or(turn.agent().last_thought, |stay| stay.since);
+        return turn.mind().awaited().is_some() && entered != turn.world.step;
+    };
     let child = turn.world.program.role(stay.role);
     stay.since != turn.world.step && (child.score.is_some() || !child.ends_by_itself())
 }

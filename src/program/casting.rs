@@ -43,6 +43,9 @@ impl Program {
             // Nothing in the new script would undo these.
             (agent.mind.speed_scale, agent.mind.facing) = (1.0, None);
             agent.last_thought = step;
+            if let Some(ties) = agent.mind.ties.get_mut() {
+                (ties.claims, ties.bids) = Default::default();
+            }
         }
         // Two scripts with one state each have nothing in common but its name.
         let counterpart = |role| {
@@ -70,6 +73,24 @@ impl Program {
             self.carry_ties_over(ties, chain, &successor);
             ties.awaited = ties.awaited.filter(|_| !self.role(mind.role).children.is_empty());
         }
+        self.wait_outside_unheld_claims(mind);
+    }
+
+    /// A state may now have a `claim` that it did not have when the agent entered it.
+    fn wait_outside_unheld_claims(&self, mind: &mut Mind) {
+        let lacks_place = |stay: &Timer| {
+            self.role(stay.role).claim.is_some() && mind.claims().iter().all(|claim| claim.role != stay.role)
+        };
+        let Some(kept) = mind.stays.iter().position(lacks_place) else { return };
+        let unheld = mind.stays[kept].role;
+        mind.stays.truncate(kept);
+        mind.role = self.role(unheld).parent();
+        let chain = &self.role(mind.role).chain;
+        self.keep_own_of(chain, mind);
+        let ties = mind.ties.make_mut();
+        ties.claims.retain(|claim| chain.contains(&claim.role));
+        ties.bids.clear();
+        ties.awaited = Some(unheld);
     }
 
     fn carry_ties_over(&self, ties: &mut Ties, chain: &[u32], successor: &impl Fn(u32) -> Option<u32>) {
@@ -103,6 +124,9 @@ impl Program {
                 self.role(role).claim.is_some() || mind.cooldowns().iter().any(|timer| timer.role == role)
             };
             if entered.iter().any(may_refuse) {
+                if self.role(mind.role).is_scored_parent() {
+                    mind.ties.make_mut().awaited = Some(start);
+                }
                 return;
             }
             mind.stays.extend(entered.iter().map(|&role| Timer::new(role, step)));

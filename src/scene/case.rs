@@ -45,11 +45,15 @@ impl Case {
         }
     }
 
-    pub fn measure(&mut self, measure: &Measure, agent: &AgentRef, events: &[Event]) -> f64 {
+    /// Its own, from `events` that are in order of agent.
+    fn own<'e>(&self, events: &[&'e Event]) -> impl Iterator<Item = &'e Event> {
+        let first = events.partition_point(|event| event.agent() < Some(self.id));
+        events[first..].iter().copied().take_while(|event| event.agent() == Some(self.id))
+    }
+
+    pub fn measure(&mut self, measure: &Measure, agent: &AgentRef, events: &[&Event]) -> f64 {
         let position = agent.position();
-        let happened = |test: &dyn Fn(&Event) -> bool| {
-            events.iter().any(|event| event.agent() == Some(self.id) && test(event))
-        };
+        let happened = |test: &dyn Fn(&Event) -> bool| self.own(events).any(test);
         match measure {
             Measure::Distance(point) => {
                 point.or_else(|| goal(agent)).map_or(f64::INFINITY, |goal| goal.distance(position).into())
@@ -77,13 +81,13 @@ impl Case {
     }
 
     /// For an agent that has just gone, of which only its last events are left.
-    pub fn last_measure(&self, measure: &Measure, events: &[Event]) -> Option<f64> {
+    pub fn last_measure(&self, measure: &Measure, events: &[&Event]) -> Option<f64> {
         let is_wanted = |event: &Event| match (measure, event) {
             (Measure::Event(wanted), Event::Emitted { name, .. }) => **name == **wanted,
             (Measure::State(wanted), Event::StateChanged { to, .. }) => **to == *wanted.key,
             _ => false,
         };
-        events.iter().any(|event| event.agent() == Some(self.id) && is_wanted(event)).then_some(0.0)
+        self.own(events).any(is_wanted).then_some(0.0)
     }
 
     fn tally(&mut self, measure: &Measure, goal: Option<Vec3>, agent: &AgentRef) -> f64 {

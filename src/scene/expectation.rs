@@ -97,6 +97,9 @@ impl Expectation {
         if fixed_most.or(at_least).or(at_most).is_none() {
             return Err(node.error(format!("`{kind}` needs a limit: `at_least` or `at_most`")));
         }
+        if kind == "Count" && at_least.zip(at_most).is_some_and(|(least, most)| least > most) {
+            return Err(node.error("`at_least` is more than `at_most`"));
+        }
         let when = match measure {
             Measure::Distance(_) | Measure::State(_) | Measure::Event(_) => {
                 When::Once { by: amount("by")?.unwrap_or(f64::INFINITY) }

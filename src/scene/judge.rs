@@ -60,6 +60,8 @@ impl<'a> Judge<'a> {
         let (time, slack, roster) = (simulation.time(), simulation.dt() / 100.0, &self.stage.roster);
         let newcomers = std::mem::replace(&mut self.ids_seen, simulation.ids_given())..self.ids_seen;
         let newcomers: Vec<_> = newcomers.filter_map(|id| simulation.agent(AgentId(id)).ok()).collect();
+        let mut events: Vec<_> = events.iter().collect();
+        events.sort_by_key(|event| event.agent());
         let mut dockets = std::mem::take(&mut self.dockets);
         for (expectation, docket) in self.stage.scene.expectations.iter().zip(&mut dockets) {
             if matches!(expectation.when, When::Once { by } if time > by + slack) {
@@ -82,7 +84,7 @@ impl<'a> Judge<'a> {
                 newcomers.iter().filter(is_about).map(|agent| Case::new(agent.id(), roster.name_of(*agent))),
             );
             if has_begun {
-                self.hear(expectation, docket, simulation, events);
+                self.hear(expectation, docket, simulation, &events);
             }
         }
         self.dockets = dockets;
@@ -93,7 +95,7 @@ impl<'a> Judge<'a> {
         expectation: &Expectation,
         docket: &mut Docket,
         simulation: &Simulation,
-        events: &[Event],
+        events: &[&Event],
     ) {
         for mut case in docket.open.extract_if(.., |case| simulation.agent(case.id).is_err()) {
             if let Some(value) = case.last_measure(&expectation.measure, events) {
@@ -153,7 +155,7 @@ impl<'a> Judge<'a> {
         let is_once = matches!(when, When::Once { .. });
         if cases.iter().all(|case| case.decisive.is_none()) {
             return Some(
-                place.error("this was never checked", "it has no agents, or the run ends before `from`"),
+                place.error("this was never checked", "it has no agents, or the run ends before its time"),
             );
         }
         let judged = |(index, case): (usize, &&Case)| {

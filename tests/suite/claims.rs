@@ -107,3 +107,34 @@ fn a_reload_and_a_save_keep_places_and_the_order_of_the_queue() {
         assert_eq!(users(sim), [b]);
     }
 }
+
+#[test]
+fn a_new_behaviour_does_not_put_an_agent_in_a_claimed_state_without_a_place() {
+    let free = "return brain { states = { use = {} } }";
+    let files = [("scripts/brains/free.lua", free), ("behaviours/free.ron", r#"(script: "free")"#)];
+    let mut sim = brain(&queue("'door'")).pack_from_memory("more", files).build().unwrap();
+    let ids = [0.0, 2.0, 4.0].map(|x| sim.spawn("free", at(x, 0.0)).unwrap());
+    want(&mut sim, &ids, true);
+    assert_eq!(users(&mut sim), ids);
+    ids.iter().for_each(|&id| sim.set_behaviour(id, "it").unwrap());
+    assert_eq!([(); 2].map(|()| users(&mut sim)), [[ids[0]], [ids[0]]]);
+}
+
+#[test]
+fn a_start_with_a_claim_goes_before_the_scores() {
+    let inner = "start = 'use', states = { use = { claim = function() return 'door' end, lasts = 9 }, roam = { score = 1 } }";
+    for body in [inner.to_string(), format!("states = {{ outer = {{ {inner} }} }}")] {
+        let (mut sim, id) = lone(brain(&format!("return brain {{ {body} }}")));
+        assert_eq!(users(&mut sim), [id], "{body}");
+    }
+}
+
+#[test]
+fn of_two_places_that_open_together_it_takes_the_better() {
+    let source = "local function of(name, from) return function() return name, name, world.time > 0.75 and 1 or 0 end end
+      return brain { states = { idle = { score = 1 }, second = { score = 2, claim = of('a'), enter = function(me) me:emit('wrong') end },
+        use = { score = function() return world.time > 0.35 and 3 end, claim = of('b') } } }";
+    let (mut sim, id) = lone(brain(source).dt(0.1));
+    assert!(emitted(&run(&mut sim, 1.2), "wrong").is_empty());
+    assert_eq!(users(&mut sim), [id]);
+}

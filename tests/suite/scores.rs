@@ -82,3 +82,20 @@ fn explain_shows_the_chain_scores_timers_cooldowns_and_holders() {
         assert!(last.contains(part), "{part}: {last}");
     }
 }
+
+#[test]
+fn a_state_that_think_names_is_held_against_the_scores() {
+    let source = "return brain { think = function(me) return world.time < 0.25 and 'flee' end,
+      states = { graze = { score = 1 }, flee = {} } }";
+    let (mut sim, id) = lone(brain(source).dt(0.1));
+    let states = [(); 5].map(|()| choice(&mut sim, id, 0.0, 0.0));
+    assert_eq!(states, ["flee", "flee", "flee", "graze", "graze"]);
+}
+
+#[test]
+fn a_state_whose_score_turns_nil_is_left_even_with_nowhere_to_go() {
+    let source = "return brain { states = { all = { states = {
+      eat = { score = function(me) return me.memory.eat > 0 and 1 end } } } } }";
+    let (mut sim, id) = lone(brain(source));
+    assert_eq!([1.0, 0.0, 1.0].map(|eat| choice(&mut sim, id, eat, 0.0)), ["eat", "all", "eat"]);
+}

@@ -189,6 +189,8 @@ fn check_only_warns_of_what_may_be_meant() {
         ("think = function(me)\nme:send(me, 'nobody_listens') end", "no brain handles"),
         ("think = function(me)\nme:is_in('nowhere') end", "no brain has a state"),
         ("start = 'a', states = { a = {},\nb = { next = 'a' } }", "never ends"),
+        ("sequence = {\n{ name = 'a' }, { name = 'b' } }", "never ends"),
+        ("think = function(me) if me.id > 9e9 then\nme:become('dear') end end", "`deer`"),
         ("start = 'a', states = { a = {},\na = {} }", "two states are named"),
     ] {
         let file = format!("return brain {{ {body} }}");

@@ -50,6 +50,11 @@ impl Scripts {
         self.sources.values().flatten().flat_map(|script| script.tags_set())
     }
 
+    /// Each behaviour that a script spawns or becomes, where it is written out.
+    pub fn behaviours_named(&self) -> impl Iterator<Item = (&str, Place)> {
+        self.sources.values().flatten().flat_map(|script| script.behaviours_named())
+    }
+
     /// The name of each message that a script sends, where it is written out.
     pub fn messages_sent(&self) -> impl Iterator<Item = (&str, Place)> {
         self.sources.values().flatten().flat_map(|script| script.messages_sent())

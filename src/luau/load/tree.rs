@@ -154,6 +154,16 @@ impl Tree {
         Err(start.place.error(message, suggestion(&start.key, children)))
     }
 
+    /// A state with hooks or children may have another way on.
+    fn holds_up_a_sequence(&self, index: u32) -> bool {
+        let state = &self.states[index as usize];
+        let parent = state.parent.map(|parent| &self.states[parent as usize]);
+        let has_followers =
+            parent.is_some_and(|it| it.choice == Choice::Sequence && it.children.last() != Some(&index));
+        let can_end = state.lasts.is_some() || state.done.is_some() || !state.children.is_empty();
+        has_followers && !can_end && state.think.is_none() && state.on.is_empty() && !self.is_broken
+    }
+
     fn idle_key(&self, index: u32, links: &Links) -> Option<Diagnostic> {
         let state = &self.states[index as usize];
         let has_scores = state.score.is_some() || matches!(state.choice, Choice::Score { .. });
@@ -164,6 +174,9 @@ impl Tree {
         {
             let message = format!("`{}` never ends, so its `next` is never taken", state.name);
             Some(links.writing.key("next").warning(message, "give it `lasts` or `done`"))
+        } else if self.holds_up_a_sequence(index) {
+            let message = format!("`{}` never ends, so the rest of its sequence never runs", state.name);
+            Some(links.writing.key("name").warning(message, "give it `lasts` or `done`"))
         } else if state.stickiness.is_some() && !has_scores && !self.is_broken {
             Some(links.writing.key("stickiness").warning("`stickiness` does nothing without scores", ""))
         } else {

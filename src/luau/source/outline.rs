@@ -57,6 +57,8 @@ pub(super) struct Outline {
     pub sent: Vec<Span>,
     /// The tag in each `me:set_tag`.
     pub tags_set: Vec<Span>,
+    /// The behaviour in each `me:spawn` and `me:become`.
+    pub behaviours: Vec<Span>,
     /// The `return` that ends the file.
     pub last_return: Option<Span>,
     /// How often `ipairs` is called, as opposed to declared or assigned.
@@ -187,6 +189,7 @@ impl Visitor for Reader {
             "send" => (&mut self.outline.sent, 1),
             "broadcast" => (&mut self.outline.sent, 2),
             "set_tag" => (&mut self.outline.tags_set, 0),
+            "spawn" | "become" => (&mut self.outline.behaviours, 0),
             _ => return,
         };
         if let FunctionArgs::Parentheses { arguments, .. } = call.args()

@@ -112,7 +112,16 @@ impl Script {
 
     /// The names of the messages that it sends, where they are written out.
     pub fn messages_sent(&self) -> impl Iterator<Item = (&str, Place)> {
-        let plain = self.outline.sent.iter().filter(|span| !self.text(span).contains('\\'));
+        self.plain_strings(&self.outline.sent)
+    }
+
+    /// The behaviours that it spawns or becomes, where they are written out.
+    pub fn behaviours_named(&self) -> impl Iterator<Item = (&str, Place)> {
+        self.plain_strings(&self.outline.behaviours)
+    }
+
+    fn plain_strings<'a>(&'a self, spans: &'a [Span]) -> impl Iterator<Item = (&'a str, Place)> {
+        let plain = spans.iter().filter(|span| !self.text(span).contains('\\'));
         plain.map(|span| (self.text(span), self.place(span)))
     }
 
