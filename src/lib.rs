@@ -72,7 +72,10 @@ pub use crate::pack::{Diagnostic, Diagnostics, Limits};
 #[cfg(fuzzing)]
 pub use crate::scene::fuzzing;
 pub use crate::simulation::{AgentRef, Builder, Error, NoSuchAgent, Simulation, Telemetry};
-pub use crate::space::{Axes, Bounds, Edge, FlowField, Map, Obstacle, ObstacleId, Path, Space};
+pub use crate::space::{
+    Axes, Bounds, Edge, FlowField, Level, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Path,
+    Region, RegionId, Space, Up,
+};
 
 /// The manual's Rust examples run as tests.
 #[cfg(doctest)]

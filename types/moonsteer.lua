@@ -30,6 +30,8 @@
 ---@field state string?
 ---@field target Target?
 ---@field team_name string?
+---@field region string? The name of the region that it is in.
+---@field link string? The name of the link that is carrying it.
 ---@field public public Record? The keys of its memory that its behaviour lists in `public`.
 ---@field has_tag fun(self: Target, tag: string): boolean
 ---@field is_in fun(self: Target, state: string): boolean Whether it is in that state, at any level.
@@ -76,13 +78,15 @@
 ---@field path any Assign a name, a list of points or nil. Reads back as a `Path` or nil.
 ---@field speed_scale number Assignable. Multiplies `max_speed`.
 ---@field time_in_state number Seconds in its innermost state.
+---@field order integer Changes whenever it is given a new target.
 ---@field since_think number Seconds since its last think.
 ---@field stalled_for number Seconds for which it has wanted to move and got nowhere.
 ---@field neighbours fun(self: Me, radius: number, tag: string?): Agent[]
 ---@field nearest fun(self: Me, radius: number, tag: string?, test: (fun(other: Agent): any)?): Agent?
 ---@field flock fun(self: Me, radius: number, tag: string?, fov: number?): integer, vector, vector, vector Count, centre, mean velocity, push.
 ---@field obstacles fun(self: Me, radius: number): Obstacle[] Nearest first.
----@field route fun(self: Me, point: vector): vector?, number, vector, vector Direction, distance left, next corner, direction after it.
+---@field route fun(self: Me, point: vector, approach: boolean?): vector?, number, vector, vector, true? Direction, distance left, next corner, direction after it, and whether it falls short.
+---@field route_length fun(self: Me, point: vector): number? Metres. `math.huge` with no way, and nil until it is known.
 ---@field face fun(self: Me, direction: vector?) Holds the heading there until it is given nil.
 ---@field emit fun(self: Me, name: string, value: any) An event for the game.
 ---@field send fun(self: Me, other: Target, name: string, value: any) A message, delivered in the next step.

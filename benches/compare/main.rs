@@ -2,6 +2,7 @@
 //!
 //! Name sections to run only those, as in `cargo bench -- flocks circle`.
 
+mod ground;
 mod peers;
 mod speed;
 mod steadiness;
@@ -26,7 +27,7 @@ fn report(what: &str, figure: f64, target: std::ops::RangeInclusive<f64>, detail
 }
 
 fn main() {
-    let sections: [(&str, fn()); 9] = [
+    let sections: [(&str, fn()); 12] = [
         ("flocks", speed::flocks),
         ("circle", speed::circle),
         ("scale", speed::scale),
@@ -34,7 +35,10 @@ fn main() {
         ("awkward", speed::awkward_worlds),
         ("memory", steadiness::memory),
         ("spikes", steadiness::spikes),
-        ("orders", steadiness::orders),
+        ("level", ground::level),
+        ("orders", ground::orders),
+        ("door", ground::door),
+        ("walls", ground::walls),
         ("reload", steadiness::reload),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();

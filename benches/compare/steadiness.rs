@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use moonsteer::{Event, Map, Simulation, Vec3};
+use moonsteer::{Event, Simulation};
 
 use crate::workloads::{PACK, cost, flock, flock_with, median, seconds};
 use crate::{ALLOCATOR, report};
@@ -40,7 +40,7 @@ pub fn memory() {
 }
 
 /// Two equal runs, and the lesser time for each step: that drops the machine's own hiccups.
-fn step_times(steps: usize, make: impl Fn() -> Simulation) -> [Vec<f64>; 2] {
+pub fn step_times(steps: usize, make: impl Fn() -> Simulation) -> [Vec<f64>; 2] {
     let [first, second] = [(); 2].map(|()| {
         let mut sim = make();
         (0..steps).map(|_| seconds(|| sim.step())).collect::<Vec<_>>()
@@ -48,7 +48,7 @@ fn step_times(steps: usize, make: impl Fn() -> Simulation) -> [Vec<f64>; 2] {
     [first.iter().zip(second).map(|(first, second)| first.min(second)).collect(), first]
 }
 
-fn report_spikes(what: &str, [steady, raw]: [Vec<f64>; 2], most: f64) {
+pub fn report_spikes(what: &str, [steady, raw]: [Vec<f64>; 2], most: f64) {
     let detail =
         format!("median {:.2} ms; {:.2} in one run alone", median(&steady) * 1e3, worst(&raw) / median(&raw));
     report(what, worst(&steady) / median(&steady), 0.0..=most, detail);
@@ -56,42 +56,6 @@ fn report_spikes(what: &str, [steady, raw]: [Vec<f64>; 2], most: f64) {
 
 pub fn spikes() {
     report_spikes("slowest / median of 1,000 steps", step_times(1000, || flock("own_boid", 10_000, 1)), 2.0);
-}
-
-/// The layout of Moving AI's warehouse-10-20-10-2-1: 10 by 20 shelves of 10 by 2, a cell apart.
-pub fn orders() {
-    let is_blocked = |x: usize, y: usize| {
-        x == 0
-            || x == 160
-            || y == 0
-            || y == 62
-            || ((26..135).contains(&x) && (x - 26) % 11 < 10 && (2..61).contains(&y) && (y - 2) % 3 < 2)
-    };
-    let cells = || (0..63).flat_map(|y| (0..161).map(move |x| (x, y)));
-    let free: Vec<_> = cells()
-        .filter(|&(x, y)| !is_blocked(x, y))
-        .map(|(x, y)| Vec3::new(x as f32 + 0.5, y as f32 + 0.5, 0.0))
-        .collect();
-    let ordered = || {
-        let map = Map::new(161, cells().map(|(x, y)| is_blocked(x, y)).collect::<Vec<_>>());
-        let (mut sim, mut random) =
-            (Simulation::builder().map(map).build().unwrap(), fastrand::Rng::with_seed(1));
-        for _ in 0..1000 {
-            let id = sim.spawn("traveller", free[random.usize(..free.len())]).unwrap();
-            sim.set_target(id, free[random.usize(..free.len())]).unwrap();
-        }
-        sim
-    };
-    report_spikes("1,000 orders at once: slowest / median step", step_times(600, ordered), 5.0);
-    let mut sim = ordered();
-    let starts: Vec<_> = sim.agents().map(|agent| agent.position()).collect();
-    let is_waiting = |(agent, &start): (moonsteer::AgentRef, &Vec3)| {
-        agent.position() == start && agent.target() != Some(start.into())
-    };
-    while sim.steps() < 6000 && sim.agents().zip(&starts).any(is_waiting) {
-        sim.step();
-    }
-    println!("{:<46} {:>8}", "steps until the last of them sets off", sim.steps());
 }
 
 pub fn reload() {

@@ -134,8 +134,10 @@ end
 ---@return boolean
 function arrival.is_there(me, own, goal, left, stop_radius)
   if not arrival.is_settled(me, own, goal, left, stop_radius) then return false end
-  if not own.has_stopped and me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2) then
-    own.has_stopped = true
+  -- The same target, cleared and given again, is arrived at again.
+  local is_new_order = own.order and own.order ~= me.order and me.target and me.target.position == goal
+  if (is_new_order or not own.has_stopped) and me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2) then
+    own.has_stopped, own.order = true, me.order
     me:emit("arrived")
   end
   return true

@@ -1,11 +1,12 @@
 -- Takes a route round every obstacle to the target, stops on it and emits `arrived`.
--- If there is no way there, it stands still.
+-- If there is no way there, it stands still, unless `approach` is set.
 local arrival = require("lib.arrival")
 
 return recipe {
   params = {
     slow_radius = param { 2, min = 0, doc = "It slows down within this distance of the end." },
     stop_radius = param { 0.1, min = 0, doc = "This near is there. It sets off again at twice this." },
+    approach = param { false, doc = "With no way there, it goes as near as it can." },
   },
   ---@param me Me
   ---@param p Params
@@ -13,9 +14,10 @@ return recipe {
   ---@param own Record
   desire = function(me, p, target, own)
     if not target then return nil end
-    local way, left, corner, onward = me:route(target.position)
+    local way, left, corner, onward, falls_short = me:route(target.position, p.approach)
     if not way or (left > 0 and length(way) == 0) then return arrival.halt(me) end
-    if arrival.is_there(me, own, target.position, left, p.stop_radius) then return arrival.halt(me) end
+    local has_finished = falls_short and arrival.is_settled or arrival.is_there
+    if has_finished(me, own, target.position, left, p.stop_radius) then return arrival.halt(me) end
     local speed = math.min(arrival.speed(me, left, p.slow_radius), arrival.approach_speed(me, way, corner, onward))
     return arrival.wish(me, way, speed)
   end,

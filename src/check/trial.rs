@@ -30,7 +30,7 @@ pub(super) fn stand_ins(catalogue: &Catalogue) -> Vec<Lineage> {
 /// One agent in each state of each behaviour, close together, each with a target and a path.
 fn trial_agents(program: &Program, seed: Random) -> Agents {
     let path = Path::new([Vec3::ZERO, Vec3::X * 9.0, Vec3::ONE * 9.0]);
-    let track = Track::new(path, Space::Plane).ok().map(Arc::new);
+    let track = Track::new(path, |point| Space::Plane.admit(point)).ok().map(Arc::new);
     let mut agents = Agents::default();
     for (number, role) in (0..).zip(&program.roles) {
         let mut random = seed.branch(number);
@@ -63,7 +63,7 @@ pub(super) fn run(
     let seed = Random::new(0);
     let agents = trial_agents(program, seed);
     let mut terrain = Terrain::default();
-    terrain.add_obstacle(Obstacle::Circle { centre: Vec3::X * 5.0, radius: 1.0 });
+    terrain.add_obstacle(Obstacle::Circle { centre: Vec3::X * 5.0, radius: 1.0 }, Default::default());
     let mut senses = Senses::default();
     senses.rebuild(&agents.all, program.behaviours.len(), &program.tags, 4.0, Space::Plane);
     let mut switched_off = vec![false; program.sites.len()];

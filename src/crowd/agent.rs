@@ -1,9 +1,12 @@
+use std::sync::Arc;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, Individual, Knob, Mind, Progress, Rare, Target, Value};
+use super::{AgentId, Individual, Knob, Mind, Progress, Rare, Target, Transit, Value};
 use crate::motion::{Drive, Slide, Vehicle, is_sane};
 use crate::navigation::Route;
+use crate::space::{Bearer, Permit};
 
 /// Where to draw an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +40,11 @@ pub(crate) struct Agent {
     /// From its behaviour, with its own variation.
     pub vehicle: Vehicle,
     pub behaviour: u32,
+    /// Its behaviour's, once it has been given one.
+    pub permit: Option<Arc<Permit>>,
+    /// The `speed` of the region that it was in when the step began.
+    pub region_speed: f32,
+    pub transit: Option<Box<Transit>>,
     /// If not, the host moves it.
     pub scripted: bool,
     /// Despawned, and waiting to be swept up.
@@ -66,6 +74,9 @@ impl Agent {
             heading: Vec3::X,
             vehicle: Vehicle::default(),
             behaviour: 0,
+            permit: None,
+            region_speed: 1.0,
+            transit: None,
             scripted: false,
             gone: false,
             placed: true,
@@ -82,7 +93,18 @@ impl Agent {
 
     #[inline]
     pub fn drive(&self, dt: f32) -> Drive {
-        Drive::new(&self.vehicle, self.mind.speed_scale, dt)
+        Drive::new(&self.vehicle, self.mind.speed_scale * self.region_speed, dt)
+    }
+
+    #[inline]
+    pub fn bearer(&self) -> Bearer<'_> {
+        Bearer { permit: self.permit.as_deref().unwrap_or(Bearer::NOBODY.permit), own_tags: self.mind.tags() }
+    }
+
+    /// Its size, tags or costs have changed, and with them where it fits and which way is best.
+    pub fn reassess_ground(&mut self) {
+        self.placed = true;
+        self.mind.routes.iter_mut().for_each(|route| (route.is_stale, route.sighting) = (true, None));
     }
 
     /// As games and other agents see it.
@@ -132,6 +154,7 @@ impl Agent {
             && (0.0..=Mind::MOST_SPEED_SCALE).contains(&mind.speed_scale)
             && [dodge.reach, dodge.detour, dodge.remaining].into_iter().all(f32::is_finite)
             && self.corrections < u64::MAX / 2
+            && self.transit.as_ref().is_none_or(|transit| is_sane(transit.to) && transit.steps_left > 0)
             && mind.routes.iter().all(Route::is_sound)
     }
 

@@ -12,6 +12,8 @@ use crate::motion::Drive;
 use crate::space::{Hits, Part, Space, Terrain};
 
 const NEIGHBOURS: usize = 10;
+/// Metres a second. A body that is slower, with nobody near, has nothing to avoid.
+const RESTING: f32 = 1e-4;
 /// Bodies are planned for as this much wider, which covers the lag of a limited force.
 const BERTH: f32 = 1.04;
 /// How far a wholly blocked agent leans to its right, as the tangent of an angle.
@@ -27,6 +29,7 @@ pub(crate) struct Avoided {
 
 /// What every agent's avoidance reads.
 pub(crate) struct Throng<'a> {
+    pub agents: &'a [Agent],
     pub senses: &'a Senses,
     pub terrain: &'a Terrain,
     /// By behaviour: whether its agents do their half.
@@ -36,6 +39,14 @@ pub(crate) struct Throng<'a> {
     /// For this step.
     pub random: Random,
     pub dt: f32,
+}
+
+impl Throng<'_> {
+    /// Not if the other is on another floor, or on a link.
+    fn could_meet(&self, me: &Body, other: u32) -> bool {
+        let other = &self.agents[self.senses.grid.order()[other as usize] as usize];
+        other.transit.is_none() && self.terrain.is_one_floor(me.position, other.position)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -57,8 +68,13 @@ impl Avoider {
         self.limits.planes.clear();
         self.limits.firm = 0;
         if horizon > 0.0 || is_stuck {
-            self.mind_obstacles(throng.terrain, agent, &drive);
-            dodge.reach = self.mind_neighbours(throng, agent, rank, horizon.max(throng.dt), drive.max_speed);
+            let (me, horizon) = (throng.senses.own_body(rank, agent), horizon.max(throng.dt));
+            dodge.reach = self.find_nearest(throng, &me, (rank, dodge.reach), horizon, drive.max_speed);
+            let is_resting = velocity.length_squared().max(wished.length_squared()) < RESTING * RESTING;
+            if !(is_resting && self.nearest.is_empty()) {
+                self.mind_obstacles(throng.terrain, agent, &drive);
+                self.mind_neighbours(throng, &me, horizon, drive.max_speed);
+            }
         }
         if is_stuck && self.is_hemmed_in(throng, agent, wished) {
             dodge = Dodge { reach: dodge.reach, ..self.choose_detour(throng, agent, wished, &drive) };
@@ -106,11 +122,16 @@ impl Avoider {
         if terrain.is_open() {
             return;
         }
-        let (position, radius) = (agent.position.as_dvec3(), agent.vehicle.radius);
+        let (position, radius) = (terrain.space.admit(agent.position).as_dvec3(), agent.vehicle.radius);
         let soon = agent.velocity.length() + drive.max_acceleration * drive.response_time;
         let speed = soon.min(drive.max_speed);
         let reach = (speed * speed / drive.max_acceleration.max(1e-6)).max(2.0 * speed * drive.dt).min(1e3);
-        terrain.obstacles.near(position, (radius + reach).into(), &mut self.parts);
+        terrain.parts_near(
+            agent.position.as_dvec3(),
+            (radius + reach).into(),
+            agent.bearer(),
+            &mut self.parts,
+        );
         for gap in
             self.parts.iter().map(|part| part.piece).chain(terrain.sides()).map(|piece| piece.gap(position))
         {
@@ -123,23 +144,26 @@ impl Avoider {
         }
     }
 
-    /// Returns the radius to try first next time.
-    fn mind_neighbours(
+    /// Tries `last_reach` first, and returns the radius to try first next time.
+    fn find_nearest(
         &mut self,
         throng: &Throng,
-        agent: &Agent,
-        rank: u32,
+        me: &Body,
+        (rank, last_reach): (u32, f32),
         horizon: f32,
         max_speed: f32,
     ) -> f32 {
-        let (senses, me) = (throng.senses, &throng.senses.own_body(rank, agent));
+        let senses = throng.senses;
         let range = (me.radius + throng.widest) * BERTH
             + horizon * (max_speed + throng.fastest).min(1.5 * max_speed.max(throng.fastest));
         // By its own speed, as one body that is flung across the world makes `range` vast for all.
         let least = me.radius.max(horizon * max_speed / 32.0);
-        let mut reach = agent.dodge.reach.max(least).min(range);
+        let mut reach = last_reach.max(least).min(range);
         loop {
             senses.neighbours_in_any_order(rank, reach, None, &mut self.hits);
+            if throng.terrain.ground.is_some() || !throng.terrain.links.is_empty() {
+                self.hits.retain(|other| throng.could_meet(me, other));
+            }
             if self.hits.ranks().len() >= NEIGHBOURS || reach >= range {
                 break;
             }
@@ -157,17 +181,22 @@ impl Avoider {
         }
         self.nearest.sort_unstable();
         self.nearest.truncate(NEIGHBOURS);
-        let others = self.nearest.iter().map(|&key| body_of(senses, key));
+        let furthest = self.nearest.get(NEIGHBOURS - 1).map(|key| f32::from_bits((key >> 32) as u32).sqrt());
+        furthest.map_or(range, |furthest| furthest * 1.08)
+    }
+
+    fn mind_neighbours(&mut self, throng: &Throng, me: &Body, horizon: f32, max_speed: f32) {
+        // On a slope, bodies at different heights still meet.
+        let is_level = throng.terrain.space == Space::Plane;
+        let others = self.nearest.iter().map(|&key| body_of(throng.senses, key));
         self.limits
             .planes
             .extend(others.clone().map_while(|other| own_half(me, other, throng, max_speed)).flatten());
         self.limits.firm = self.limits.planes.len();
         for other in others {
             let share = if throng.avoids[other.behaviour as usize] { 0.5 } else { 1.0 };
-            self.limits.planes.extend(half_plane(me, other, share, horizon, throng.dt));
+            self.limits.planes.extend(half_plane(me, other, share, horizon, throng.dt, is_level));
         }
-        let furthest = self.nearest.get(NEIGHBOURS - 1).map(|key| f32::from_bits((key >> 32) as u32).sqrt());
-        furthest.map_or(range, |furthest| furthest * 1.08)
     }
 
     /// Whether it is another body, and not just a wall, that holds the agent up.
@@ -204,7 +233,7 @@ fn own_half(me: &Body, other: &Body, throng: &Throng, max_speed: f32) -> Option<
     if offset.length_squared() > reach * reach {
         return None;
     }
-    let gap = (offset.length() - me.radius - other.radius).max(0.0);
+    let gap = (throng.terrain.space.admit(offset).length() - me.radius - other.radius).max(0.0);
     let normal = offset.truncate().try_normalize().filter(|_| gap < step);
     Some(normal.map(|normal| HalfPlane { normal, least: -gap / (2.0 * throng.dt) }))
 }
@@ -220,11 +249,18 @@ fn turned(vector: Vec2, angle: f32) -> Vec2 {
 
 /// The velocities that keep `me` clear of `other` for `horizon`, if `me` does `share` of the turning.
 #[inline]
-fn half_plane(me: &Body, other: &Body, share: f32, horizon: f32, dt: f32) -> Option<HalfPlane> {
+fn half_plane(
+    me: &Body,
+    other: &Body,
+    share: f32,
+    horizon: f32,
+    dt: f32,
+    is_level: bool,
+) -> Option<HalfPlane> {
     let (offset, closing) = (other.position - me.position, me.velocity - other.velocity);
     let radius = (me.radius + other.radius) * BERTH;
     let later = offset.z - closing.z * horizon;
-    if offset.z.min(later) > radius || offset.z.max(later) < -radius {
+    if !is_level && (offset.z.min(later) > radius || offset.z.max(later) < -radius) {
         return None;
     }
     let (offset, closing) = (offset.truncate(), closing.truncate());

@@ -63,9 +63,9 @@ impl Contacts {
         let solid = |(index, agent): (usize, &Agent)| {
             let &Agent { position, velocity, vehicle, .. } = agent;
             let give = if agent.scripted { 1.0 / vehicle.mass } else { 0.0 };
-            vehicle.solid.then_some(Solid {
+            (vehicle.solid && agent.transit.is_none()).then_some(Solid {
                 index,
-                position,
+                position: terrain.space.admit(position),
                 velocity,
                 radius: vehicle.radius,
                 give,
@@ -76,7 +76,7 @@ impl Contacts {
         self.solids.clear();
         self.solids.extend(agents.iter().enumerate().filter_map(solid));
         for _ in 0..ROUNDS {
-            self.find_pairs();
+            self.find_pairs(agents, terrain);
             let sweeps = (0..SWEEPS).take_while(|_| self.separate(agents, terrain)).count();
             if sweeps == 0 || (!self.commit(agents, terrain, dt) && sweeps < SWEEPS) {
                 break;
@@ -85,9 +85,13 @@ impl Contacts {
     }
 
     /// The wider body of each pair finds it, so one giant does not widen every search.
-    fn find_pairs(&mut self) {
+    fn find_pairs(&mut self, agents: &[Agent], terrain: &Terrain) {
         let mean = self.solids.iter().map(|solid| solid.radius).sum::<f32>() / self.solids.len() as f32;
-        self.grid.rebuild(self.solids.iter().map(|solid| solid.position), (4.0 * mean).max(0.01));
+        self.grid.rebuild(
+            self.solids.iter().map(|solid| solid.position),
+            (4.0 * mean).max(0.01),
+            terrain.space,
+        );
         self.pairs.clear();
         for (rank, &first) in self.grid.order().iter().enumerate() {
             let solid = &self.solids[first as usize];
@@ -98,6 +102,8 @@ impl Contacts {
                 let reach = (solid.radius + other.radius) * MARGIN;
                 if (solid.radius, second) > (other.radius, first)
                     && solid.position.distance_squared(other.position) < reach * reach
+                    && (terrain.ground.is_none()
+                        || terrain.is_one_floor(agents[solid.index].position, agents[other.index].position))
                 {
                     self.pairs.push((first, second));
                     alike += usize::from(other.radius > solid.radius / 2.0);
@@ -151,16 +157,18 @@ impl Contacts {
         let mut is_unsettled = false;
         for solid in self.solids.iter_mut().filter(|solid| solid.is_moved) {
             let agent = &mut agents[solid.index];
-            let motion = solid.position - agent.position;
+            let motion = solid.position - terrain.space.admit(agent.position);
             if motion.is_finite() && solid.velocity.is_finite() {
                 agent.velocity = truncate(solid.velocity, agent.drive(dt).max_speed);
                 if self.mover.shift(agent, motion, terrain) {
-                    solid.braced = (agent.position - solid.position).normalize_or(solid.braced);
+                    solid.braced =
+                        (terrain.space.admit(agent.position) - solid.position).normalize_or(solid.braced);
                     is_unsettled = true;
                 }
                 is_unsettled |= motion.length() > solid.radius * (MARGIN - 1.0);
             }
-            (solid.position, solid.velocity, solid.is_moved) = (agent.position, agent.velocity, false);
+            solid.position = terrain.space.admit(agent.position);
+            (solid.velocity, solid.is_moved) = (agent.velocity, false);
         }
         is_unsettled
     }

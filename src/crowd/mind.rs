@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{AgentId, Bid, Claim, Rare, Record, Timer};
-use crate::navigation::Route;
+use crate::navigation::{Aim, Route};
 use crate::space::{Terrain, Track};
 
 /// What an agent's recipes aim at.
@@ -74,6 +74,8 @@ pub(crate) struct Mind {
     pub stays: SmallVec<[Timer; 1]>,
     pub speed_scale: f32,
     pub target: Option<Target>,
+    /// How many new targets it has been given.
+    pub order: u32,
     pub facing: Option<Vec3>,
     pub path: Option<Course>,
     pub routes: Vec<Route>,
@@ -88,6 +90,7 @@ impl Default for Mind {
             stays: SmallVec::new(),
             speed_scale: 1.0,
             target: None,
+            order: 0,
             facing: None,
             path: None,
             routes: Vec::new(),
@@ -106,8 +109,9 @@ impl Clone for Mind {
 
     /// Reuses its own room, so that drafting a change seldom allocates.
     fn clone_from(&mut self, source: &Self) {
-        let Self { role, stays, speed_scale, target, facing, path, routes, record, ties } = source;
+        let Self { role, stays, speed_scale, target, order, facing, path, routes, record, ties } = source;
         (self.role, self.speed_scale, self.target, self.facing) = (*role, *speed_scale, *target, *facing);
+        self.order = *order;
         self.stays.clear();
         self.stays.extend_from_slice(stays);
         self.path.clone_from(path);
@@ -120,6 +124,22 @@ impl Clone for Mind {
 impl Mind {
     pub const MOST_SPEED_SCALE: f32 = 1e6;
     pub const MOST_TAGS: usize = 64;
+
+    /// A point that has moved no more than this, in metres, is the same target on the move.
+    const DRIFT: f32 = 0.25;
+
+    /// A new order is answered afresh, so that the game hears again if there is no way.
+    pub fn retarget(&mut self, target: Option<Target>) {
+        let is_new_order = match (self.target, target) {
+            (Some(Target::Point(old)), Some(Target::Point(new))) => old.distance(new) > Self::DRIFT,
+            (old, new) => old != new,
+        };
+        if is_new_order {
+            self.order = self.order.wrapping_add(1);
+            self.routes.retain(|route| route.aim == Aim::Measure || !route.plan.says_no_way());
+        }
+        self.target = target;
+    }
 
     pub fn cooldowns(&self) -> &[Timer] {
         self.ties.list(|ties| &ties.cooldowns)

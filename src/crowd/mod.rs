@@ -17,6 +17,7 @@ mod senses;
 mod tags;
 mod teams;
 mod timer;
+mod transit;
 mod value;
 
 pub use agent::Pose;
@@ -37,4 +38,5 @@ pub(crate) use senses::{Body, Flock, Radii, Senses};
 pub(crate) use tags::{BehaviourTags, Tag};
 pub(crate) use teams::Teams;
 pub(crate) use timer::Timer;
+pub(crate) use transit::Transit;
 pub use value::Value;

@@ -64,7 +64,7 @@ impl Senses {
         self.snapshot += 1;
         self.cell = cell;
         self.space = space;
-        self.grid.rebuild(agents.iter().map(|agent| agent.position), cell);
+        self.grid.rebuild(agents.iter().map(|agent| agent.position), cell, space);
         self.bodies.resize(agents.len(), Body::default());
         self.members.resize(behaviours, Vec::new());
         self.members.iter_mut().for_each(Vec::clear);

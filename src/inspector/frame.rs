@@ -11,7 +11,7 @@ use crate::mind::{Purpose, Shape};
 use crate::program::{Param, Program};
 use crate::scene::{Stage, value_json};
 use crate::simulation::{AgentRef, Simulation};
-use crate::space::Space;
+use crate::space::{Obstacle, Space};
 
 impl Inspector {
     pub(super) fn frame(
@@ -25,7 +25,7 @@ impl Inspector {
         let paths: Vec<_> = simulation.paths().map(|track| track.id).collect();
         let take = format!("{}.{}", std::process::id(), self.take);
         let world =
-            format!("{take} {} {paths:?} {}", simulation.obstacle_revision(), simulation.fields().len());
+            format!("{take} {} {paths:?} {}", simulation.terrain_revision(), simulation.fields().len());
         let edition = format!("{take} {}", self.edition);
         let errors: Vec<_> =
             self.scene_error.iter().chain(&self.reload_error).chain(&self.script_errors).collect();
@@ -132,11 +132,14 @@ fn world_json(simulation: &Simulation, version: &str) -> Json {
     let map = simulation
         .map()
         .map(|map| json!({ "columns": map.columns, "rows": map.rows(), "runs": map.blocked_runs() }));
+    let rim = simulation.ground().into_iter().flat_map(|ground| &ground.rim);
+    let obstacles = simulation.obstacles().map(|(_, obstacle)| obstacle.clone());
+    let obstacles = obstacles.chain(rim.map(|&[from, to]| Obstacle::Wall { from, to }));
     json!({
         "version": version,
         "volume": simulation.space() == Space::Volume,
         "bounds": simulation.bounds(),
-        "obstacles": simulation.obstacles().map(|(_, obstacle)| obstacle).collect::<Vec<_>>(),
+        "obstacles": obstacles.collect::<Vec<_>>(),
         "map": map,
         "paths": paths.collect::<Vec<_>>(),
         "fields": simulation.fields().collect::<Vec<_>>(),

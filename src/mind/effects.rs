@@ -28,7 +28,7 @@ pub(crate) fn printable(bytes: &[u8]) -> String {
 impl Turn<'_> {
     pub fn set_target(&mut self, target: Option<Target>) {
         if self.mind().target != target {
-            self.mind_mut().target = target;
+            self.mind_mut().retarget(target);
         }
     }
 

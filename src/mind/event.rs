@@ -55,6 +55,22 @@ pub enum Event {
         /// Where it wanted to go.
         goal: Vec3,
     },
+    /// An agent has begun to be carried along a link.
+    #[non_exhaustive]
+    LinkEntered {
+        /// Which agent.
+        agent: AgentId,
+        /// The link's name.
+        link: Arc<str>,
+    },
+    /// It has come to the link's end, or the game has moved it off.
+    #[non_exhaustive]
+    LinkLeft {
+        /// Which agent.
+        agent: AgentId,
+        /// The link's name.
+        link: Arc<str>,
+    },
     /// Changed files are now in use.
     Reloaded,
     /// Changed files are wrong, and the last good ones are still in use.
@@ -88,6 +104,8 @@ impl Event {
             | Self::Despawned { agent }
             | Self::Stalled { agent }
             | Self::Unreachable { agent, .. }
+            | Self::LinkEntered { agent, .. }
+            | Self::LinkLeft { agent, .. }
             | Self::ScriptError { agent, .. } => Some(agent),
             Self::Printed { agent, .. } => agent,
             Self::Reloaded | Self::ReloadFailed { .. } => None,

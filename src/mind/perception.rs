@@ -5,12 +5,15 @@ use glam::Vec3;
 use super::explanation::{Purpose, Shape};
 use super::output::Mention;
 use super::turn::Turn;
+use super::world::World;
 use crate::crowd::{Flock, Tag};
-use crate::navigation::{Directions, Traveller, directions};
-use crate::space::Sweeper;
+use crate::navigation::{Aim, Directions, Traveller};
+use crate::space::{Space, Sweeper, Terrain};
 
 /// Fuel for trying one piece of an obstacle.
 const PIECE: usize = 4;
+/// Fuel for finding a level's ground at one place.
+const GROUND: usize = 20;
 
 /// Where a cast met something.
 pub(crate) struct Impact {
@@ -78,7 +81,7 @@ impl<'a> Turn<'a> {
         self.draw(Purpose::Perception, Shape::Circle(self.agent().position, radius));
     }
 
-    /// Sums over the neighbours that lie within `fov`.
+    /// Sums over the neighbours that lie within `fov`, and are on its floor.
     #[inline]
     pub fn flock(&mut self, radius: f32, tag: Option<Tag>, fov: f32) -> Flock {
         let count = self.neighbours(radius, tag).len();
@@ -88,7 +91,16 @@ impl<'a> Turn<'a> {
             return flock;
         }
         self.charge(count);
-        let flock = self.world.senses.flock(self.rank(), self.output.search.hits.ranks(), radius, fov);
+        let (World { senses, terrain, .. }, position) = (self.world, self.agent().position);
+        let others = self.output.search.hits.ranks();
+        let flock = if terrain.ground.is_some() {
+            let is_on_its_floor = |&other: &u32| terrain.is_one_floor(position, senses.body(other).position);
+            let others: Vec<_> = others.iter().copied().filter(is_on_its_floor).collect();
+            self.charge((count - others.len()) * GROUND);
+            senses.flock(self.rank(), &others, radius, fov)
+        } else {
+            senses.flock(self.rank(), others, radius, fov)
+        };
         self.output.search.flock = Some((fov, flock));
         flock
     }
@@ -118,23 +130,49 @@ impl<'a> Turn<'a> {
 
     /// The first obstacle or solid edge that a body of radius `padding` meets.
     pub fn cast(&mut self, from: Vec3, to: Vec3, padding: f64) -> Option<Impact> {
-        let start = from.as_dvec3();
+        let (terrain, start) = (self.world.terrain, from.as_dvec3());
         let motion = to.as_dvec3() - start;
-        let (hit, tried) = self.world.terrain.cast(start, motion, padding);
-        self.charge(10 + tried * PIECE);
+        let (hit, tried) = terrain.cast(start, to.as_dvec3(), padding, self.agent().bearer());
+        self.charge(10 + tried * PIECE + self.fuel_to_follow(from, to));
         let end = hit.map_or(to, |hit| (start + motion * hit.share).as_vec3());
         self.draw(Purpose::Feeler, Shape::Line(from, end));
         hit.map(|hit| Impact {
-            distance: hit.share * motion.length(),
+            distance: hit.share * terrain.space.admit_exact(motion).length(),
             normal: hit.normal.as_vec3(),
             point: (start + motion * hit.share - hit.normal * padding).as_vec3(),
         })
     }
 
-    /// Whether a body could stand there.
+    /// For following a level's ground, and crossing regions, along a line.
+    fn fuel_to_follow(&self, from: Vec3, to: Vec3) -> usize {
+        let Terrain { ground, regions, .. } = self.world.terrain;
+        if ground.is_none() && regions.is_empty() {
+            0
+        } else {
+            GROUND * (2 + from.distance(to).min(2e3) as usize / 4)
+        }
+    }
+
+    /// On a level, the nearest ground, if any is in reach.
+    pub fn settle(&mut self, point: Vec3) -> Option<Vec3> {
+        let settled = self.world.terrain.settle(point);
+        if self.world.terrain.ground.is_some() {
+            self.charge(if settled.is_some_and(|it| it.distance(point) < 0.5) {
+                GROUND
+            } else {
+                20 * GROUND
+            });
+        }
+        settled
+    }
+
+    /// Whether a body could stand there. On a level, the point may be off the floor by the headroom.
     pub fn is_free(&mut self, point: Vec3, radius: f64) -> bool {
         let mut sweeper = Sweeper::default();
-        let is_free = sweeper.is_free(self.world.terrain, point.as_dvec3(), radius);
+        let (terrain, point) = (self.world.terrain, point.as_dvec3());
+        let floor = terrain.ground.as_ref().and_then(|it| it.height_near(point, it.walkable.headroom.into()));
+        let is_free =
+            sweeper.is_free(terrain, point.with_z(floor.unwrap_or(point.z)), radius, self.agent().bearer());
         self.charge(100 + sweeper.pieces_tried() * PIECE);
         is_free
     }
@@ -142,21 +180,21 @@ impl<'a> Turn<'a> {
     /// Nearest first.
     pub fn obstacles(&mut self, radius: f64) -> Vec<NearbyObstacle> {
         let terrain = self.world.terrain;
-        let position = self.agent().position.as_dvec3();
-        let mut parts = Vec::new();
-        terrain.obstacles.near(position, radius.max(0.0), &mut parts);
-        self.charge(20 + parts.len() * 40);
+        let (agent, mut parts) = (self.agent(), Vec::new());
+        let tried =
+            terrain.parts_near(agent.position.as_dvec3(), radius.max(0.0), agent.bearer(), &mut parts);
+        self.charge(20 + tried * 40);
+        let position = terrain.space.admit(agent.position).as_dvec3();
+        let beside_it =
+            |point: Vec3| if terrain.space == Space::Plane { point.with_z(agent.position.z) } else { point };
         let mut found = Vec::new();
         for parts in parts.chunk_by(|a, b| a.key.0 == b.key.0) {
             let gaps = parts.iter().map(|part| part.piece.gap(position));
             let nearest = gaps.min_by(|a, b| a.distance.total_cmp(&b.distance));
             if let Some(gap) = nearest.filter(|gap| gap.distance <= radius) {
                 let (middle, radius) = parts[0].extent;
-                let closest = (position - gap.normal * gap.distance).as_vec3();
-                found.push((
-                    gap.distance,
-                    NearbyObstacle { middle: terrain.space.admit(middle), radius, closest },
-                ));
+                let closest = beside_it((position - gap.normal * gap.distance).as_vec3());
+                found.push((gap.distance, NearbyObstacle { middle: beside_it(middle), radius, closest }));
             }
         }
         found.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -164,21 +202,25 @@ impl<'a> Turn<'a> {
     }
 
     /// Which way to go now, or `None` if there is no way. It asks the planner when it needs to.
-    pub fn route(&mut self, goal: Vec3) -> Option<Directions> {
+    pub fn route(&mut self, goal: Vec3, aim: Aim) -> Option<Directions> {
         let agent = self.agent();
         let traveller = Traveller {
+            terrain: self.world.terrain,
+            bearer: agent.bearer(),
             position: agent.position,
             radius: agent.vehicle.radius,
+            max_speed: agent.vehicle.max_speed,
+            landing: agent.transit.as_ref().map(|transit| transit.to),
             is_stalled: agent.progress.is_stalled(),
             step: self.world.step,
             dt: self.world.dt,
         };
-        let (found, change) = directions(self.world.terrain, &self.mind().routes, &traveller, goal);
-        self.charge(100);
+        let (found, change) = traveller.directions(&self.mind().routes, goal, aim);
+        self.charge(100 + self.mind().routes.len() + self.fuel_to_follow(agent.position, goal));
         if let Some(change) = change {
             change.apply(&mut self.mind_mut().routes);
         }
-        if let Some(found) = found {
+        if let Some(found) = found.filter(|_| aim != Aim::Measure) {
             self.draw(Purpose::Route, Shape::Point(found.corner));
         }
         found

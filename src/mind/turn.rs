@@ -110,7 +110,7 @@ impl<'a> Turn<'a> {
     /// As the running entry sees it.
     #[inline]
     pub fn max_speed(&self) -> f32 {
-        self.agent.vehicle.max_speed * self.mind().speed_scale * self.entry_speed
+        self.agent.vehicle.max_speed * (self.mind().speed_scale * self.agent.region_speed) * self.entry_speed
     }
 
     /// The agent's next number in `0..1`.

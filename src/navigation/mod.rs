@@ -1,14 +1,34 @@
-//! Routes round obstacles, on the ground plane.
+//! Routes round obstacles, over maps and through levels.
 //!
-//! A script's `route` leaves a request in the agent's [`Route`]. The `planner` spends each step's
-//! budget on a `search` of a `graph` that is built only where searches go.
+//! The world is cut into `square`s, and each is meshed alone into a `tile` of triangles when a search
+//! first needs it. Every narrow place is marked by a `strait` with its width, so one mesh serves bodies of
+//! many sizes, which then search it as points. The mesh is a pure function of the terrain, and is never
+//! saved.
+//!
+//! A script's `route` leaves a request in the agent's [`Route`]. The `planner` asks `rooms` whether there
+//! is a way, `search` for the triangles that it crosses, and `smoothing` for its corners.
 
-mod graph;
-mod ground;
+mod approach;
+mod cone;
+mod following;
+mod funnel;
+mod patch;
+mod plan;
 mod planner;
+mod prospect;
+mod rooms;
 mod route;
+mod scout;
 mod search;
+mod smoothing;
+mod snapping;
+mod square;
+mod strait;
+mod strokes;
+mod tile;
+mod tiles;
 
-pub(crate) use planner::{Planner, RouteRequest, SavedPlanner};
-pub(crate) use route::{Corner, Directions, Plan, Route, Traveller, directions};
-pub(crate) use search::Job;
+pub(crate) use following::{Directions, Traveller};
+pub(crate) use plan::{Corner, Plan};
+pub(crate) use planner::{Planner, RouteRequest};
+pub(crate) use route::{Aim, Alteration, Route, Sighting};

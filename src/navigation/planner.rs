@@ -1,155 +1,202 @@
 //! Shares each step's budget for searching among the agents that are waiting, oldest first.
+//!
+//! A search always ends in the step that it began in, so the planner has no state but its cache.
 
-use std::collections::BTreeMap;
+use glam::{DVec3, Vec3};
 
-use glam::Vec2;
+use super::approach::nearest_reachable;
+use super::patch::Patch;
+use super::plan::Plan;
+use super::rooms::DeadEnds;
+use super::route::{Aim, Alteration};
+use super::scout::{Profile, Scout, Spot};
+use super::search::{Ledger, Search};
+use super::square::Area;
+use super::strait::Gauge;
+use super::tiles::Tiles;
+use crate::space::{Bearer, Terrain};
 
-use super::graph::{Graph, Key};
-use super::route::Plan;
-use super::search::{Job, Search};
-use crate::space::Terrain;
-
-/// Links kept between searches, at 8 bytes each.
-const MOST_LINKS: usize = 4_000_000;
+/// The work that one more member of a search is reckoned to take.
+const MEMBER: usize = 50;
+/// A world with more pieces than this is meshed only where searches go.
+const MOST_PIECES_AHEAD: usize = 50_000;
+/// Meshes that are kept, each for one gauge.
+const MOST_GAUGES: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct RouteRequest {
+pub(crate) struct RouteRequest<'a> {
     /// The step on which it was made.
     pub since: u64,
-    pub owner: u64,
-    pub start: Vec2,
-    pub goal: Vec2,
+    pub start: Vec3,
+    pub goal: Vec3,
+    pub aim: Aim,
     pub radius: f32,
+    pub max_speed: f32,
+    pub bearer: Bearer<'a>,
 }
 
-impl RouteRequest {
-    /// Rounded up by under 2%, so that bodies of nearly one size share a graph.
-    fn class(&self) -> u32 {
-        self.radius.max(1e-3).to_bits().next_multiple_of(1 << 17)
+/// Rounds up by under 2%, so that bodies that are nearly alike share a search.
+fn rounded(number: f32) -> f64 {
+    f32::from_bits(number.max(1e-3).to_bits().next_multiple_of(1 << 17)).into()
+}
+
+impl<'a> RouteRequest<'a> {
+    fn profile(&self, terrain: &Terrain) -> Profile<'a> {
+        let is_same_for_all = !terrain.heeds_tags() && terrain.regions.is_empty();
+        let region = terrain.regions.at(self.start.as_dvec3());
+        Profile {
+            radius: rounded(self.radius),
+            speed: if terrain.links.is_empty() { 0.0 } else { rounded(self.max_speed) },
+            bearer: if is_same_for_all { Bearer::NOBODY } else { self.bearer },
+            escapes: region
+                .filter(|it| self.bearer.cost(&it.name, it.cost).is_infinite())
+                .map(|it| it.name.clone()),
+        }
     }
 
-    fn purpose(&self) -> (u32, [u32; 2]) {
-        (self.class(), self.goal.to_array().map(f32::to_bits))
+    /// Requests that differ in this cannot share a search.
+    fn errand(&self) -> ([u32; 3], u64) {
+        (self.goal.to_array().map(f32::to_bits), rounded(self.radius).to_bits())
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Planner {
-    /// By the bits of their radius.
-    graphs: BTreeMap<u32, Graph>,
-    revision: u64,
-    job: Option<Job>,
-    search: Search,
-    /// Searches in a row that a changed obstacle cut short.
-    setbacks: u32,
+    meshes: Vec<Tiles>,
+    patch: Patch,
+    ledger: Ledger,
 }
 
-#[derive(Debug)]
-pub(crate) struct SavedPlanner {
-    pub explored: Vec<(f32, Vec<Key>)>,
-    pub job: Option<Job>,
-    pub setbacks: u32,
+/// The planner's work in one step.
+struct Shift<'a, 'r> {
+    planner: &'a mut Planner,
+    terrain: &'a Terrain,
+    requests: &'a [RouteRequest<'r>],
+    dead_ends: DeadEnds<'r>,
+    /// By request.
+    plans: Vec<Option<Plan>>,
+    work: usize,
 }
 
-fn graph_for<'a>(graphs: &'a mut BTreeMap<u32, Graph>, terrain: &Terrain, radius: f32) -> &'a mut Graph {
-    graphs.entry(radius.to_bits()).or_insert_with(|| Graph::new(terrain, radius.into()))
+/// A volume is planned from above.
+fn on_mesh(terrain: &Terrain, point: Vec3) -> DVec3 {
+    if terrain.ground.is_some() { point } else { point.with_z(0.0) }.as_dvec3()
+}
+
+fn mesh_for(meshes: &mut Vec<Tiles>, radius: f64) -> &mut Tiles {
+    let gauge = Gauge::for_radius(radius);
+    let index = meshes.iter().position(|tiles| tiles.gauge == gauge).unwrap_or_else(|| {
+        meshes.push(Tiles::new(gauge));
+        meshes.len() - 1
+    });
+    &mut meshes[index]
 }
 
 impl Planner {
-    /// Answers as many `requests` as `budget` allows, each with its owner and its goal.
-    pub fn work(
-        &mut self,
-        terrain: &Terrain,
-        requests: &mut [RouteRequest],
-        budget: usize,
-        mut answer: impl FnMut(u64, Vec2, Plan),
-    ) {
-        if self.revision != terrain.revision {
-            *self =
-                Self { revision: terrain.revision, setbacks: self.setbacks_now(terrain), ..Self::default() };
-        }
-        // Obstacles that change on every step must not starve a long search for ever.
-        let mut left = budget.max(1).saturating_mul(1 << self.setbacks);
-        requests.sort_unstable_by_key(|request| (request.purpose(), request.owner));
-        let mut groups: Vec<_> = requests.chunk_by(|a, b| a.purpose() == b.purpose()).collect();
-        // Those in the search under way are still marked as waiting.
-        let under_way =
-            self.job.as_ref().map(|job| (job.radius.to_bits(), job.goal.to_array().map(f32::to_bits)));
-        groups.retain(|group| Some(group[0].purpose()) != under_way);
-        groups.sort_by_cached_key(|group| group.iter().map(|request| (request.since, request.owner)).min());
-        let mut groups = groups.into_iter();
-        while left > 0 {
-            if self.job.is_none() {
-                self.job = groups.next().map(|group| self.begin(group));
-            }
-            let Some(job) = &mut self.job else { break };
-            let graph = graph_for(&mut self.graphs, terrain, job.radius);
-            while left > 0 && (job.ticks == 0 || !self.search.is_done()) {
-                let (work, answered) = self.search.tick(terrain, graph, job);
-                left = left.saturating_sub(work);
-                answered.into_iter().for_each(|(owner, plan)| answer(owner, job.goal, plan));
-            }
-            if self.search.is_done() {
-                (self.job, self.setbacks) = (None, 0);
-            }
+    /// Meshes the terrain for bodies of ordinary size, so that the first orders cause no long step.
+    pub fn prepare(&mut self, terrain: &Terrain) {
+        let (min, max, pieces) = terrain.obstacles.spread();
+        if (1..=MOST_PIECES_AHEAD).contains(&pieces) {
+            mesh_for(&mut self.meshes, 1.0).build_all(Area { min, max }, terrain);
         }
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.job.is_some()
-    }
-
-    fn begin(&mut self, group: &[RouteRequest]) -> Job {
-        if self.graphs.len() > 256 || self.graphs.values().map(Graph::link_count).sum::<usize>() > MOST_LINKS
-        {
-            self.graphs.clear();
+    /// Call it after each change to `terrain`.
+    pub fn notice(&mut self, alteration: &Alteration, terrain: &Terrain) {
+        for tiles in self.meshes.iter_mut().filter(|_| alteration.changes_mesh) {
+            tiles.forget(alteration.area, alteration.opens, terrain);
         }
-        let members = group.iter().map(|request| (request.owner, request.start)).collect();
-        Job { goal: group[0].goal, radius: f32::from_bits(group[0].class()), members, ticks: 0 }
     }
 
-    fn setbacks_now(&self, terrain: &Terrain) -> u32 {
-        (self.setbacks + u32::from(self.revision != terrain.revision && self.job.is_some())).min(10)
-    }
-
-    pub fn save(&self, terrain: &Terrain) -> SavedPlanner {
-        let is_current = self.revision == terrain.revision;
-        let explored = self
-            .graphs
-            .iter()
-            .filter(|_| is_current)
-            .map(|(&bits, graph)| (f32::from_bits(bits), graph.explored()));
-        let job = self.job.clone().filter(|_| is_current);
-        SavedPlanner { explored: explored.collect(), job, setbacks: self.setbacks_now(terrain) }
-    }
-
-    /// Works everything out again, up to where it was saved. `None` if it cannot have come from `terrain`.
-    pub fn restore(saved: SavedPlanner, terrain: &Terrain) -> Option<Self> {
-        let mut planner =
-            Self { revision: terrain.revision, setbacks: saved.setbacks.min(10), ..Self::default() };
-        let is_radius = |radius: &f32| (1e-3..1e10).contains(radius);
-        for (radius, keys) in saved.explored {
-            let graph = graph_for(&mut planner.graphs, terrain, Some(radius).filter(is_radius)?);
-            keys.into_iter().try_for_each(|key| graph.explore(terrain, key))?;
-        }
-        if let Some(mut job) = saved.job {
-            let is_sane = |point: Vec2| crate::motion::is_sane(point.extend(0.0));
-            let is_sound = is_sane(job.goal)
-                && !job.members.is_empty()
-                && job.members.iter().all(|member| is_sane(member.1));
-            let graph = graph_for(
-                &mut planner.graphs,
-                terrain,
-                Some(job.radius).filter(|radius| is_sound && is_radius(radius))?,
-            );
-            for _ in 0..std::mem::take(&mut job.ticks) {
-                planner.search.tick(terrain, graph, &mut job);
-                if planner.search.is_done() {
-                    return None;
+    /// A plan for each request, as far as `budget` goes. At least one is answered. Ties go to the first.
+    pub fn work(&mut self, terrain: &Terrain, requests: &[RouteRequest], budget: usize) -> Vec<Option<Plan>> {
+        self.meshes.truncate(MOST_GAUGES);
+        let mut order: Vec<_> = (0..requests.len()).collect();
+        order.sort_by_cached_key(|&index| (requests[index].errand(), requests[index].since));
+        let mut errands: Vec<_> =
+            order.chunk_by(|&a, &b| requests[a].errand() == requests[b].errand()).collect();
+        errands.sort_by_key(|errand| (requests[errand[0]].since, errand[0]));
+        let plans = vec![None; requests.len()];
+        let mut shift =
+            Shift { planner: self, terrain, requests, dead_ends: DeadEnds::default(), plans, work: 0 };
+        for errand in errands {
+            let mut waiting = errand.to_vec();
+            while let Some(&oldest) = waiting.first() {
+                if shift.work >= budget.max(1) {
+                    return shift.plans;
                 }
+                let profile = requests[oldest].profile(terrain);
+                let alike = waiting.extract_if(.., |&mut other| requests[other].profile(terrain) == profile);
+                let members: Vec<_> = alike.take(budget.saturating_sub(shift.work) / MEMBER + 1).collect();
+                shift.serve(profile, &members, true);
             }
-            planner.job = Some(job);
         }
-        Some(planner)
+        shift.plans
+    }
+}
+
+impl<'r> Shift<'_, 'r> {
+    /// Answers `members`, which have one goal.
+    fn serve(&mut self, profile: Profile<'r>, members: &[usize], may_squeeze: bool) {
+        let (terrain, requests, Planner { meshes, patch, ledger }) =
+            (self.terrain, self.requests, &mut *self.planner);
+        let mut scout = Scout::new(terrain, mesh_for(meshes, profile.radius), patch, profile.clone());
+        let wanted = on_mesh(terrain, requests[members[0]].goal);
+        // Being let out of a forbidden region is no licence to go to a place in it.
+        let is_forbidden =
+            terrain.regions.at(wanted).is_some_and(|it| profile.bearer.cost(&it.name, it.cost).is_infinite());
+        let goal = scout.spot(wanted).filter(|_| !is_forbidden);
+        let (mut going, mut starts, mut wedged) = (Vec::new(), Vec::new(), Vec::new());
+        for &member in members {
+            self.plans[member] = Some(Plan::Unreachable);
+            let position = on_mesh(terrain, requests[member].start);
+            match (scout.spot(position), goal) {
+                (None, _) => wedged.push((member, position)),
+                (Some(start), Some(goal)) if self.dead_ends.has_way(&mut scout, start, goal) => {
+                    going.push(member);
+                    starts.push(start);
+                }
+                (Some(start), _) if requests[member].aim == Aim::Approach => {
+                    if let Some(near) = nearest_reachable(&mut scout, &mut self.dead_ends, start, wanted) {
+                        find_ways(&mut scout, ledger, near, &[start], true, |_, plan| {
+                            self.plans[member] = Some(plan)
+                        });
+                    }
+                }
+                _ => {}
+            }
+        }
+        if let Some(goal) = goal.filter(|_| !starts.is_empty()) {
+            find_ways(&mut scout, ledger, goal, &starts, false, |at, plan| {
+                self.plans[going[at]] = Some(plan)
+            });
+        }
+        self.work += scout.work;
+        for (member, position) in wedged.into_iter().filter(|_| may_squeeze) {
+            // It has outgrown the place, and goes as a body that fits there would.
+            let radius = profile.radius;
+            let clearance =
+                self.planner.patch.ease(terrain, position, (radius, radius), profile.bearer).clearance;
+            self.serve(
+                Profile { radius: (clearance * 0.99).clamp(radius / 16.0, radius), ..profile.clone() },
+                &[member],
+                false,
+            );
+        }
+    }
+}
+
+fn find_ways(
+    scout: &mut Scout,
+    ledger: &mut Ledger,
+    goal: Spot,
+    starts: &[Spot],
+    falls_short: bool,
+    mut answer: impl FnMut(usize, Plan),
+) {
+    let mut search = Search::new(scout, ledger, goal, starts);
+    for _ in starts {
+        let Some((member, way)) = search.next_way() else { return };
+        answer(member, search.scout.plan(starts[member].point, &way, goal.point, falls_short));
     }
 }

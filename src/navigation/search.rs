@@ -1,207 +1,282 @@
-//! A* from a goal outwards, until it has reached everyone who is going there.
-//!
-//! For one agent that is plain A*. For many, the tree of ways back is their shared flow field.
-//! It advances in small ticks, so that it can stop when a step's budget is spent.
+//! A* over cells, from a goal back to everyone who is going there.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::{DVec2, Vec2};
+use glam::DVec2;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::graph::{Graph, Key};
-use super::ground::{comfort, is_clear};
-use super::route::Plan;
-use crate::space::Terrain;
+use super::cone::Cone;
+use super::patch::comfort;
+use super::prospect::Prospect;
+use super::scout::{Exit, Jump, Portal, Scout, Spot};
+use super::square::Area;
+use super::tiles::{CellId, Threshold, Visit};
+use crate::space::{FORBIDDEN, LinkEnd};
 
-/// The work counted for one cast.
-const CAST: usize = 8;
-const GOAL: u32 = u32::MAX;
+/// A search that has made [`PATIENCE`] choices multiplies its estimate of the way left by this. Far fewer
+/// cells are then tried, and the way may be that much longer.
+const HASTE: f64 = 1.3;
+const PATIENCE: usize = 3000;
+/// Cells with one way on that are passed without weighing them. There must be a limit, as they may form a ring.
+const LONGEST_PASSAGE: usize = 12;
 
-/// What a search is for, and how far it has got. That is enough to run it again to that point.
+/// How a way came into a cell.
 #[derive(Clone, Debug)]
-pub(crate) struct Job {
-    pub goal: Vec2,
-    pub radius: f32,
-    /// Who asked, and from where.
-    pub members: Vec<(u64, Vec2)>,
-    pub ticks: u64,
+pub(super) enum Entrance {
+    Start,
+    Through(Portal),
+    Along(Box<Jump>),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Visit {
-    /// Which search this is from.
-    stamp: u32,
-    cost: f32,
-    towards_goal: u32,
-    is_settled: bool,
-    has_members: bool,
+/// The end of a way.
+#[derive(Clone, Copy)]
+struct Tip {
+    cell: CellId,
+    /// The side that it came in by, if it did.
+    side: Option<u8>,
+    /// It came from ground of another cost.
+    is_at_border: bool,
+    cone: Cone,
+    /// Its last entrance, in the search's `trail`.
+    trail: u32,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Search {
-    stamp: u32,
-    /// By place.
-    visits: Vec<Visit>,
-    /// Least estimate first, then furthest from the goal.
-    open: BinaryHeap<(Reverse<u32>, u32, Key, u32)>,
-    end: Option<DVec2>,
-    /// The box around the members.
-    area: (DVec2, DVec2),
-    /// The members that can step straight to each place.
-    entries: FxHashMap<u32, Vec<usize>>,
+enum Task {
+    /// The cost so far, and the least that is left.
+    Extend {
+        tip: Tip,
+        threshold: Option<Threshold>,
+        spent: f64,
+        left: f64,
+    },
+    Answer {
+        member: usize,
+        trail: u32,
+        cost: f64,
+    },
+}
+
+/// The buffers that searches reuse.
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// Each with the index of the one before it.
+    trail: Vec<(Entrance, u32)>,
+    tasks: Vec<Task>,
+    /// The bits of an estimate, and then of a task's index, turned so that the latest comes first.
+    open: BinaryHeap<Reverse<u64>>,
+    exits: Vec<Exit>,
+}
+
+pub(super) struct Search<'s, 'a, 'p> {
+    pub scout: &'s mut Scout<'a, 'p>,
+    ledger: &'s mut Ledger,
+    prospect: Prospect,
+    members: FxHashMap<CellId, SmallVec<[(usize, DVec2); 1]>>,
     is_answered: Vec<bool>,
-    /// Members to answer next, each with its first place if it has a way.
-    ready: Vec<(usize, Option<u32>)>,
-    unanswered: usize,
+    jumped: FxHashMap<LinkEnd, f64>,
+    choices: usize,
 }
 
-impl Search {
-    /// Does a little more of `job`. Returns the work that it took, and perhaps a member's answer.
-    pub fn tick(
-        &mut self,
-        terrain: &Terrain,
-        graph: &mut Graph,
-        job: &mut Job,
-    ) -> (usize, Option<(u64, Plan)>) {
-        job.ticks += 1;
-        if job.ticks == 1 {
-            (self.begin(terrain, graph, job), None)
-        } else if let Some((member, first)) = self.ready.pop() {
-            self.unanswered -= 1;
-            let (owner, start) = job.members[member];
-            let (plan, work) = first
-                .map_or((Plan::Unreachable, 1), |first| self.plan(terrain, graph, start.as_dvec2(), first));
-            (work, Some((owner, plan)))
-        } else if self.is_answered.len() < job.members.len() {
-            (self.admit(terrain, graph, job.members[self.is_answered.len()].1.as_dvec2()), None)
-        } else {
-            (self.expand(terrain, graph), None)
+impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
+    pub fn new(scout: &'s mut Scout<'a, 'p>, ledger: &'s mut Ledger, goal: Spot, starts: &[Spot]) -> Self {
+        scout.tiles.searches += 1;
+        ledger.trail.clear();
+        ledger.tasks.clear();
+        ledger.open.clear();
+        let mut members = FxHashMap::<_, SmallVec<_>>::default();
+        for (member, start) in starts.iter().enumerate() {
+            members.entry(start.cell).or_default().push((member, start.point.truncate()));
+        }
+        let (point, radius) = (goal.point.truncate(), scout.profile.radius);
+        let prospect =
+            Prospect::new(scout, point, Area::round(starts.iter().map(|start| start.point.truncate())));
+        let cone = Cone::new(point, scout.cost(goal.cell), radius + comfort(radius));
+        let (is_answered, jumped) = (vec![false; starts.len()], FxHashMap::default());
+        let mut search = Self { scout, ledger, prospect, members, is_answered, jumped, choices: 0 };
+        let tip = Tip {
+            cell: goal.cell,
+            side: None,
+            is_at_border: false,
+            cone,
+            trail: search.note(Entrance::Start, 0),
+        };
+        search.add(Task::Extend { tip, threshold: None, spent: 0.0, left: 0.0 });
+        search
+    }
+
+    /// The next member that is reached, and how its way enters each cell, from the member to the goal.
+    pub fn next_way(&mut self) -> Option<(usize, Vec<Entrance>)> {
+        loop {
+            let Reverse(key) = self.ledger.open.pop()?;
+            match self.ledger.tasks[!(key as u32) as usize] {
+                Task::Extend { tip, threshold, spent, left } => {
+                    if threshold.is_none_or(|threshold| self.close(threshold, spent + left)) {
+                        self.extend(tip);
+                    }
+                }
+                Task::Answer { member, trail, .. } => {
+                    if !std::mem::replace(&mut self.is_answered[member], true) {
+                        let all = &self.ledger.trail;
+                        let way = std::iter::successors(Some(trail as usize), |&at| {
+                            (at > 0).then(|| all[at].1 as usize)
+                        });
+                        return Some((member, way.map(|at| all[at].0.clone()).collect()));
+                    }
+                }
+            }
         }
     }
 
-    pub fn is_done(&self) -> bool {
-        self.unanswered == 0
+    #[inline]
+    fn note(&mut self, entrance: Entrance, earlier: u32) -> u32 {
+        self.ledger.trail.push((entrance, earlier));
+        self.ledger.trail.len() as u32 - 1
     }
 
-    fn begin(&mut self, terrain: &Terrain, graph: &mut Graph, job: &Job) -> usize {
-        self.stamp = self.stamp.checked_add(1).unwrap_or_else(|| {
-            self.visits.clear();
-            1
-        });
-        self.open.clear();
-        self.entries.clear();
-        self.is_answered.clear();
-        self.ready.clear();
-        self.unanswered = job.members.len();
-        let starts = job.members.iter().map(|(_, start)| start.as_dvec2());
-        self.area =
-            starts.fold((DVec2::MAX, DVec2::MIN), |(min, max), start| (min.min(start), max.max(start)));
-        self.end = graph.patch.standing_place(terrain, job.goal.as_dvec2(), graph.radius);
-        let (links, work) = self.end.map(|end| graph.reachable_from(terrain, end)).unwrap_or_default();
-        links.into_iter().for_each(|(place, cost)| self.reach(graph, place, cost, GOAL));
-        work + CAST
+    #[inline]
+    fn key(&self, index: u32) -> Reverse<u64> {
+        let haste = if self.choices < PATIENCE { 1.0 } else { HASTE };
+        let estimate = match self.ledger.tasks[index as usize] {
+            Task::Extend { spent, left, .. } => spent + left * haste,
+            Task::Answer { cost, .. } => cost,
+        };
+        Reverse(u64::from((estimate as f32).to_bits()) << 32 | u64::from(!index))
     }
 
-    fn visit(&mut self, place: u32) -> &mut Visit {
-        if self.visits.len() <= place as usize {
-            self.visits.resize(place as usize + 1024, Visit::default());
-        }
-        let visit = &mut self.visits[place as usize];
-        if visit.stamp != self.stamp {
-            *visit = Visit { stamp: self.stamp, cost: f32::INFINITY, ..Visit::default() };
+    #[inline]
+    fn add(&mut self, task: Task) {
+        self.ledger.tasks.push(task);
+        let key = self.key(self.ledger.tasks.len() as u32 - 1);
+        self.ledger.open.push(key);
+    }
+
+    /// Its `best` is the least estimate that has come over it, or minus infinity once that has gone on.
+    #[inline]
+    fn visit(&mut self, threshold: Threshold) -> &mut Visit {
+        let search = self.scout.tiles.searches;
+        let visit = &mut self.scout.tiles.shelf_mut(threshold.tile).visits[threshold.index as usize];
+        if visit.search != search {
+            *visit = Visit { search, best: f64::INFINITY };
         }
         visit
     }
 
-    #[inline]
-    fn reach(&mut self, graph: &Graph, place: u32, cost: f32, towards_goal: u32) {
-        let visit = self.visit(place);
-        if cost < visit.cost && !visit.is_settled {
-            (visit.cost, visit.towards_goal) = (cost, towards_goal);
-            let found = &graph.places[place as usize];
-            let away = (found.point - found.point.clamp(self.area.0, self.area.1)).abs();
-            let estimate = cost + ((away.max_element() + 0.4143 * away.min_element()) * graph.haste) as f32;
-            self.open.push((Reverse(estimate.to_bits()), cost.to_bits(), found.key, place));
+    /// Lets no more ways over `threshold`. False if a better one has come over it.
+    fn close(&mut self, threshold: Threshold, estimate: f64) -> bool {
+        let visit = self.visit(threshold);
+        let is_best = estimate <= visit.best;
+        if is_best {
+            visit.best = f64::NEG_INFINITY;
         }
+        is_best
     }
 
-    fn admit(&mut self, terrain: &Terrain, graph: &mut Graph, start: DVec2) -> usize {
-        let member = self.is_answered.len();
-        let is_direct = self.end.is_some_and(|end| is_clear(terrain, start, end, graph.radius));
-        let (links, work) = if is_direct { Default::default() } else { graph.reachable_from(terrain, start) };
-        self.is_answered.push(links.is_empty());
-        if links.is_empty() {
-            self.ready.push((member, is_direct.then_some(GOAL)));
+    /// Follows a way to where it next forks, and adds each branch.
+    fn extend(&mut self, mut tip: Tip) {
+        self.choices += 1;
+        if self.choices == PATIENCE {
+            self.ledger.open = self.ledger.open.iter().map(|key| self.key(!(key.0 as u32))).collect();
         }
-        for (place, _) in links {
-            self.visit(place).has_members = true;
-            self.entries.entry(place).or_default().push(member);
-        }
-        work + CAST
-    }
-
-    fn expand(&mut self, terrain: &Terrain, graph: &mut Graph) -> usize {
-        let Some((.., place)) = self.open.pop() else {
-            let left = self.is_answered.iter().enumerate().filter(|(_, is_answered)| !**is_answered);
-            self.ready.extend(left.map(|(member, _)| (member, None)));
-            return 1;
-        };
-        let visit = self.visit(place);
-        if std::mem::replace(&mut visit.is_settled, true) {
-            return 1;
-        }
-        let Visit { cost, has_members, .. } = *visit;
-        for member in has_members.then(|| self.entries.remove(&place)).flatten().unwrap_or_default() {
-            if !std::mem::replace(&mut self.is_answered[member], true) {
-                self.ready.push((member, Some(place)));
-            }
-        }
-        let (links, work) = graph.links(terrain, place);
-        for (other, length) in smallvec::SmallVec::<[_; 32]>::from_slice(links) {
-            self.reach(graph, other, cost + length, place);
-        }
-        work
-    }
-
-    /// The way from `start`, pulled tight and then eased off its corners.
-    fn plan(&self, terrain: &Terrain, graph: &mut Graph, start: DVec2, first: u32) -> (Plan, usize) {
-        let next = |&place: &u32| self.visits.get(place as usize).map(|visit| visit.towards_goal);
-        let places = std::iter::successors(Some(first), next).take_while(|&place| place != GOAL);
-        let (mut turns, mut work) = (vec![start], 0);
-        for point in places.map(|place| graph.places[place as usize].point).chain(self.end) {
-            if let [.., a, b] = turns[..]
-                && (b - a).normalize_or_zero().dot((point - b).normalize_or_zero()) > 1.0 - 1e-12
+        let mut exits = std::mem::take(&mut self.ledger.exits);
+        // Nothing is gained by coming back, unless for a member that this way has passed unweighed. On dear
+        // ground, another way in may be far better for a part of the same cell.
+        let is_cheap = tip.cone.rate <= 1.0;
+        let mut bars_return = is_cheap && !tip.is_at_border;
+        for passed in 0.. {
+            if let Some(back) =
+                tip.side.and_then(|side| self.scout.way_out(tip.cell, side)).filter(|_| bars_return)
             {
-                turns.pop();
+                self.visit(back).best = f64::NEG_INFINITY;
             }
-            turns.push(point);
-            work += 1;
-        }
-        let radius = graph.radius;
-        let mut corners = vec![start];
-        for pair in turns[1..].windows(2) {
-            if !is_clear(terrain, corners[corners.len() - 1], pair[1], radius) {
-                corners.push(pair[0]);
+            bars_return &= !self.enter(&tip);
+            exits.clear();
+            for side in (0..3).filter(|&side| tip.side != Some(side)) {
+                self.scout.add_exits(tip.cell, side.into(), &mut exits);
+            }
+            match exits[..] {
+                [Exit { threshold, .. }] if self.visit(threshold).best == f64::NEG_INFINITY => break,
+                [Exit { to, facing, portal, .. }]
+                    if passed < LONGEST_PASSAGE && is_cheap && self.scout.cost(to) == tip.cone.rate =>
+                {
+                    let trail = self.note(Entrance::Through(portal), tip.trail);
+                    tip = Tip { cell: to, side: Some(facing), cone: tip.cone.through(&portal), trail, ..tip };
+                }
+                _ => break,
             }
         }
-        corners.extend(self.end);
-        for at in 1..corners.len() - 1 {
-            let patch = graph.patch.gather(terrain, corners[at], radius + 3.0 * comfort(radius));
-            let Some(gap) =
-                patch.nearest(corners[at]).filter(|gap| gap.distance < radius + 0.9 * comfort(radius))
-            else {
-                continue;
-            };
-            let eased = [1.0, 0.5, 0.25].map(|share| {
-                corners[at] + gap.normal.truncate() * (radius + comfort(radius) - gap.distance) * share
-            });
-            let is_better = |&point: &DVec2| {
-                patch.clearance(point) >= gap.distance + 0.9 * point.distance(corners[at])
-                    && [at - 1, at + 1].iter().all(|&other| is_clear(terrain, point, corners[other], radius))
-            };
-            corners[at] = eased.into_iter().find(is_better).unwrap_or(corners[at]);
+        exits.iter().for_each(|exit| self.cross(&tip, exit));
+        self.ledger.exits = exits;
+    }
+
+    /// Finds the members and the links that are in a cell, and says whether it has a member.
+    #[inline]
+    fn enter(&mut self, tip: &Tip) -> bool {
+        self.scout.work += 1;
+        let members = self.members.get(&tip.cell).cloned();
+        for &(member, point) in members.iter().flatten() {
+            self.add(Task::Answer { member, trail: tip.trail, cost: tip.cone.cost_to(point) });
         }
-        (Plan::along(&corners), work / 8 + CAST * (turns.len() + 2 * corners.len()))
+        if let Some(jumps) = self.scout.jumps(tip.cell.tile) {
+            for jump in jumps.iter().filter(|jump| jump.near.cell == tip.cell) {
+                self.jump(tip, jump);
+            }
+        }
+        members.is_some()
+    }
+
+    #[inline]
+    fn cross(&mut self, from: &Tip, &Exit { to, facing, portal, threshold }: &Exit) {
+        if self.visit(threshold).best == f64::NEG_INFINITY {
+            return;
+        }
+        let (cone, rate) = (from.cone.through(&portal), self.scout.cost(to));
+        let target = self.prospect.target(portal.left.midpoint(portal.right));
+        let point = cone.crossing(&portal, target.point, rate);
+        // A search enters forbidden ground only to end in it.
+        let left = if rate >= FORBIDDEN {
+            rate * self.prospect.distance(point)
+        } else {
+            self.prospect.left(point, target)
+        };
+        let spent = cone.cost_to(point);
+        let visit = self.visit(threshold);
+        if spent + left < visit.best {
+            visit.best = spent + left;
+            let (cone, portal) = if rate == cone.rate {
+                (cone, portal)
+            } else {
+                // The way bends here, though no corner makes it.
+                (cone.afresh(point, spent, rate), portal.near(point, self.scout.profile.radius))
+            };
+            let tip = Tip {
+                cell: to,
+                side: Some(facing),
+                is_at_border: rate != from.cone.rate,
+                cone,
+                trail: self.note(Entrance::Through(portal), from.trail),
+            };
+            self.add(Task::Extend { tip, threshold: Some(threshold), spent, left });
+        }
+    }
+
+    fn jump(&mut self, from: &Tip, jump: &Jump) {
+        let (point, spent) =
+            (jump.far.point.truncate(), from.cone.cost_to(jump.near.point.truncate()) + jump.cost);
+        let best = self.jumped.entry((jump.link, jump.end)).or_insert(f64::INFINITY);
+        if spent < *best && self.scout.may_take(jump, true) {
+            *best = spent;
+            let (cell, left) = (jump.far.cell, self.prospect.left(point, self.prospect.target(point)));
+            let cone = from.cone.afresh(point, spent, self.scout.cost(cell));
+            let tip = Tip {
+                cell,
+                side: None,
+                is_at_border: false,
+                cone,
+                trail: self.note(Entrance::Along(Box::new(*jump)), from.trail),
+            };
+            self.add(Task::Extend { tip, threshold: None, spent, left });
+        }
     }
 }

@@ -18,10 +18,11 @@ pub(crate) struct BehaviourFile {
     pub weights: Vec<Keyed<f32>>,
     pub params: Vec<Keyed<Value>>,
     pub scores: Vec<Keyed<f32>>,
+    pub costs: Vec<Keyed<f32>>,
     pub vary: Vec<Keyed<f32>>,
 }
 
-const FIELDS: [&str; 11] = [
+const FIELDS: [&str; 12] = [
     "extends",
     "script",
     "tags",
@@ -32,6 +33,7 @@ const FIELDS: [&str; 11] = [
     "weights",
     "params",
     "scores",
+    "costs",
     "vary",
 ];
 
@@ -69,6 +71,7 @@ impl BehaviourFile {
             weights: table(fields.get("weights"), found, |node, key| Ok(node.amount(key)? as f32)),
             params: table(fields.get("params"), found, |node, _| node.plain_value()),
             scores: table(fields.get("scores"), found, |node, key| Ok(node.amount(key)? as f32)),
+            costs: table(fields.get("costs"), found, Node::cost),
             vary: table(fields.get("vary"), found, |node, key| Ok(node.number_in(key, 0.0..=1.0)? as f32)),
             ..Self::default()
         };

@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+use crate::space::Level;
+
 /// How much a pack, a scene or a script may ask for. The defaults are far above honest use.
 ///
 /// Games in lockstep must use the same limits.
@@ -47,8 +49,12 @@ pub struct Limits {
     pub spawned: usize,
     /// Cells in a map.
     pub map_cells: usize,
-    /// Route searching in one step, each unit being about one place examined. A search that
-    /// passes it carries on in the next step.
+    /// Triangles in a level.
+    pub level_triangles: usize,
+    /// Bytes in the file of a scene's level.
+    pub level_bytes: usize,
+    /// Route searching in one step, each unit being about one triangle examined. Once it is spent,
+    /// no more searches begin in that step.
     pub route_work: usize,
 }
 
@@ -74,7 +80,9 @@ impl Default for Limits {
             agents: 1_000_000,
             spawned: 100_000,
             map_cells: 2048 * 2048,
-            route_work: 8000,
+            level_triangles: Level::MOST_TRIANGLES,
+            level_bytes: Level::MOST_BYTES,
+            route_work: 40_000,
         }
     }
 }

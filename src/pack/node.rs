@@ -303,6 +303,15 @@ impl<'a> Node<'a> {
         self.number_in(name, 0.0..=1e9)
     }
 
+    /// What a metre counts as, which `inf` forbids.
+    pub fn cost(self, name: &str) -> Result<f32, Diagnostic> {
+        if self.any_number() == Some(f64::INFINITY) {
+            Ok(f32::INFINITY)
+        } else {
+            Ok(self.amount(name)? as f32)
+        }
+    }
+
     pub fn count(self) -> Result<u64, Diagnostic> {
         let whole = self.number().ok().filter(|number| number.fract() == 0.0 && (0.0..9e15).contains(number));
         let exact = ron::from_str(self.text).ok();

@@ -6,6 +6,12 @@ pub(super) const COLOURS: [u32; 8] =
 pub(super) const BACKGROUND: u32 = 0x12151c;
 pub(super) const SOLID: u32 = 0x4a5368;
 pub(super) const GUIDE: u32 = 0x7f8ba6;
+pub(super) const GATE: u32 = COLOURS[6];
+pub(super) const LINK: u32 = COLOURS[4];
+/// Regions, by their cost.
+pub(super) const CHEAP: u32 = COLOURS[7];
+pub(super) const DEAR: u32 = COLOURS[3];
+pub(super) const FORBIDDEN: u32 = COLOURS[2];
 
 pub(super) fn channels(colour: u32) -> [u8; 3] {
     [(colour >> 16) as u8, (colour >> 8) as u8, colour as u8]

@@ -1,8 +1,10 @@
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::Vec2;
 
 use super::canvas::Canvas;
+use super::fixtures::Fixtures;
 use super::moment::{Mark, Moment};
 use super::palette::{COLOURS, Palette};
 use crate::crowd::Target;
@@ -49,13 +51,13 @@ impl Picture {
             return;
         }
         let marks = simulation.agents().map(|agent| self.mark(agent)).collect();
-        let revision = Some(simulation.obstacle_revision());
-        let obstacles = match self.moments.last() {
-            Some(last) if self.revision == revision => last.obstacles.clone(),
-            _ => simulation.obstacles().map(|(_, obstacle)| obstacle.clone()).collect(),
+        let revision = Some(simulation.terrain_revision());
+        let fixtures = match self.moments.last() {
+            Some(last) if self.revision == revision => last.fixtures.clone(),
+            _ => Arc::new(Fixtures::of(simulation)),
         };
         self.revision = revision;
-        self.moments.push(Moment { marks, obstacles });
+        self.moments.push(Moment { marks, fixtures });
     }
 
     fn mark(&mut self, agent: AgentRef) -> Mark {
@@ -76,7 +78,7 @@ impl Picture {
     /// The file's bytes.
     pub fn encode(&self, simulation: &Simulation) -> anyhow::Result<Vec<u8>> {
         let mut canvas = Canvas::new(self.extent(simulation), if self.is_animated { 800.0 } else { 1280.0 })?;
-        canvas.draw_terrain(simulation);
+        canvas.draw_backdrop(simulation);
         if self.is_animated {
             return self.animate(&canvas, simulation.dt());
         }
@@ -109,7 +111,9 @@ impl Picture {
         let bounds = simulation.bounds().map(|bounds| [bounds.min.truncate(), bounds.max.truncate()]);
         let marks = self.moments.iter().flat_map(|moment| &moment.marks);
         let marks = marks.map(|mark| [mark.position - mark.radius, mark.position + mark.radius]);
+        let landmarks = self.moments.last().into_iter().flat_map(|moment| moment.fixtures.landmarks());
         let boxes = map.into_iter().chain(bounds).chain(marks).chain(simulation.obstacle_extent());
+        let boxes = boxes.chain(landmarks.map(|point| [point; 2]));
         boxes.reduce(|[min, max], [low, high]| [min.min(low), max.max(high)]).unwrap_or_default().into()
     }
 }

@@ -11,6 +11,7 @@ use super::param::{Param, ParamTable};
 use super::tune::tune;
 use crate::crowd::Scope;
 use crate::pack::{Diagnostic, Diagnostics, Lineage, Name, Place, suggestion};
+use crate::space::Permit;
 
 /// Entries in all roles together. Many behaviours of one vast brain would otherwise fill memory.
 const MOST_ENTRIES: usize = 200_000;
@@ -79,13 +80,25 @@ fn without_brain(lineage: &Lineage) -> Behaviour {
         file: lineage.file.clone(),
         team: team.unwrap_or(&lineage.name).into(),
         public: lineage.files.iter().flat_map(|file| &file.public).cloned().collect(),
+        permit: Arc::new(permit(lineage)),
         ..Behaviour::default()
     }
 }
 
+fn tags_of(lineage: &Lineage) -> impl Iterator<Item = &String> {
+    lineage.names.iter().chain(lineage.files.iter().flat_map(|file| &file.tags))
+}
+
+fn permit(lineage: &Lineage) -> Permit {
+    let costs = lineage.files.iter().flat_map(|file| &file.costs);
+    Permit {
+        tags: tags_of(lineage).map(|tag| tag.as_str().into()).collect(),
+        costs: costs.map(|cost| (cost.key.as_str().into(), cost.value)).collect(),
+    }
+}
+
 fn add_tags(program: &mut Program, behaviour: u32, lineage: &Lineage) {
-    let listed = lineage.files.iter().flat_map(|file| &file.tags);
-    for name in lineage.names.iter().chain(listed) {
+    for name in tags_of(lineage) {
         program.tags.entry(name.as_bytes().into()).or_default().add(behaviour);
     }
 }

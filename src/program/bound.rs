@@ -12,6 +12,7 @@ use super::variation::Variation;
 use crate::crowd::{Agent, BehaviourTags, Knob, Mind, Scope, Timer};
 use crate::motion::{StackKind, Vehicle, VehicleNumber};
 use crate::pack::{Place, SourceFile};
+use crate::space::Permit;
 
 /// An entry or a hook of one brain: the unit that is reported, timed and switched off.
 #[derive(Debug)]
@@ -171,6 +172,7 @@ pub(crate) struct Behaviour {
     /// The rest, by name.
     pub states: FxHashMap<Box<[u8]>, u32>,
     pub team: Arc<str>,
+    pub permit: Arc<Permit>,
     /// The keys of `memory` that others can read.
     pub public: BTreeSet<String>,
     /// Whether it has anything to do but steer.

@@ -15,7 +15,7 @@ impl Program {
         seed: Random,
         step: u64,
     ) {
-        let Behaviour { script, vehicle, vehicle_variations, .. } = self.behaviour(behaviour);
+        let Behaviour { script, vehicle, vehicle_variations, permit, .. } = self.behaviour(behaviour);
         let before = (agent.vehicle.radius, agent.scripted);
         agent.behaviour = behaviour;
         agent.scripted = script.is_some();
@@ -25,7 +25,10 @@ impl Program {
             *field = (f64::from(*field) * variation.factor(seed, agent.id)).max(number.least) as f32;
         }
         self.apply_own_values(agent);
-        agent.placed |= before != (agent.vehicle.radius, agent.scripted);
+        let has_new_permit = agent.permit.replace(permit.clone()).is_some_and(|old| old != *permit);
+        if has_new_permit || before != (agent.vehicle.radius, agent.scripted) {
+            agent.reassess_ground();
+        }
         self.carry_over(&mut agent.mind, behaviour, successor, step);
         self.start_at_once(agent, step);
     }

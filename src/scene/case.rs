@@ -55,9 +55,10 @@ impl Case {
         let position = agent.position();
         let happened = |test: &dyn Fn(&Event) -> bool| self.own(events).any(test);
         match measure {
-            Measure::Distance(point) => {
-                point.or_else(|| goal(agent)).map_or(f64::INFINITY, |goal| goal.distance(position).into())
-            }
+            Measure::Distance(point) => point
+                .map(|point| agent.settle(point))
+                .or_else(|| goal(agent))
+                .map_or(f64::INFINITY, |goal| goal.distance(position).into()),
             Measure::State(state) => {
                 let passed = happened(
                     &|event| matches!(event, Event::StateChanged { to, .. } if agent.state_lies_in(to, &state.key)),

@@ -5,7 +5,7 @@ use super::expectation::Expectation;
 use super::scenery::NamedObstacle;
 use super::timeline::{Action, AgentAction, Cue};
 use crate::pack::{Keyed, Name, Place, SourceFile};
-use crate::space::{Bounds, FlowField, Map, Path, Space};
+use crate::space::{Bounds, FlowField, Ground, Link, Map, Path, Region, Space};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
@@ -17,6 +17,9 @@ pub(crate) struct Scene {
     pub(super) bounds: Option<Bounds>,
     pub(super) map: Option<Map>,
     pub(super) map_file: Option<Arc<SourceFile>>,
+    pub(super) ground: Option<Arc<Ground>>,
+    pub(super) regions: Vec<Keyed<Region>>,
+    pub(super) links: Vec<Keyed<Link>>,
     pub(super) obstacles: Vec<NamedObstacle>,
     pub(super) paths: Vec<Keyed<Path>>,
     pub(super) fields: Vec<Keyed<FlowField>>,

@@ -22,8 +22,8 @@ pub(crate) fn explain_step(
         return if has_just_gone { writeln!(out, "step {}  despawned", simulation.steps()) } else { Ok(()) };
     };
     let show = |v: Vec3| match simulation.space() {
-        Space::Plane => format!("({:.2}, {:.2})", v.x, v.y),
-        Space::Volume => format!("({:.2}, {:.2}, {:.2})", v.x, v.y, v.z),
+        Space::Plane if v.z == 0.0 => format!("({:.2}, {:.2})", v.x, v.y),
+        _ => format!("({:.2}, {:.2}, {:.2})", v.x, v.y, v.z),
     };
     let chain: Vec<_> =
         simulation.program().chain_of(agent.role()).map(|state| state.escape_debug().to_string()).collect();
@@ -45,6 +45,12 @@ pub(crate) fn explain_step(
             Event::Unreachable { goal, .. } => writeln!(out, "  no route to {}", show(*goal))?,
             _ => {}
         }
+    }
+    if let Some(region) = agent.region() {
+        writeln!(out, "  region: {}", region.escape_debug())?;
+    }
+    if let Some(link) = agent.link() {
+        writeln!(out, "  carried along the link {link:?}")?;
     }
     BrainReport { simulation, roster: &stage.roster, agent }.write(out)?;
     let Some(explanation) = simulation.explanation() else { return Ok(()) };

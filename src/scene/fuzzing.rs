@@ -10,7 +10,7 @@ use crate::space::{Space, Terrain};
 pub fn map(bytes: &[u8]) {
     let file = SourceFile::from_bytes("map".into(), bytes, None, usize::MAX);
     match file.and_then(|file| read_map(&file, &Limits::default())) {
-        Ok(map) => drop(Terrain::new(Space::Plane, None, Some(map), Default::default())),
+        Ok(map) => drop(Terrain::new(Space::Plane, None, Some(map), None)),
         Err(fault) => drop(fault.to_string()),
     }
 }

@@ -11,6 +11,7 @@ use crate::crowd::AgentId;
 use crate::mind::Event;
 use crate::pack::{Diagnostic, Name};
 use crate::simulation::{AgentRef, Simulation};
+use crate::space::Space;
 use crate::space::{Grid, Hits};
 
 /// The cases of one expectation.
@@ -128,7 +129,7 @@ impl<'a> Judge<'a> {
         let all: Vec<_> = simulation.agents().collect();
         let widest = all.iter().map(|agent| agent.vehicle().radius).fold(0.0, f32::max);
         let reach = if is_overlap { 2.0 * widest } else { expectation.at_least as f32 }.max(0.01);
-        self.grid.rebuild(all.iter().map(AgentRef::position), reach);
+        self.grid.rebuild(all.iter().map(AgentRef::position), reach, Space::Volume);
         let measure = |agent: &AgentRef| {
             self.grid.within(agent.position(), reach, u32::MAX, &mut self.hits);
             let others =

@@ -9,6 +9,7 @@ mod explain;
 mod explain_brain;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod ground;
 mod judge;
 mod map_file;
 mod obstacle_ids;

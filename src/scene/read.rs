@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cast::{datum, group};
 use super::expectation::Expectation;
+use super::ground::{level, link, region};
 use super::map_file::read_map;
 use super::scenery::{bounds, field, obstacle, path};
 use super::timeline::Cue;
@@ -12,7 +13,7 @@ use crate::pack::{Diagnostic, Diagnostics, Fields, Limits, Node, SourceFile};
 use crate::simulation::STEP_LENGTHS;
 use crate::space::{Map, Space};
 
-const FIELDS: [&str; 13] = [
+const FIELDS: [&str; 16] = [
     "dt",
     "steps",
     "seed",
@@ -20,6 +21,9 @@ const FIELDS: [&str; 13] = [
     "bounds",
     "obstacles",
     "map",
+    "level",
+    "regions",
+    "links",
     "paths",
     "fields",
     "vars",
@@ -83,6 +87,9 @@ impl Scene {
             bounds: reader.optional("bounds", bounds),
             map,
             map_file,
+            ground: reader.optional("level", |node| level(node, source, limits)),
+            regions: reader.list("regions", region),
+            links: reader.list("links", link),
             obstacles: reader.list("obstacles", obstacle),
             paths: reader.optional("paths", |node| node.table(path)).unwrap_or_default(),
             fields: reader.optional("fields", |node| node.table(field)).unwrap_or_default(),
@@ -91,6 +98,9 @@ impl Scene {
             timeline: reader.list("timeline", Cue::read),
             expectations: reader.list("expect", Expectation::read),
         };
+        if let Some(node) = reader.fields.get("level").filter(|_| scene.space == Space::Volume) {
+            reader.found.push(node.error("a `Volume` cannot have a level"));
+        }
         scene.timeline.sort_by(|a, b| a.at.total_cmp(&b.at));
         reader.found.keep(scene.check_agent_count(limits.agents));
         reader.found.or(scene)

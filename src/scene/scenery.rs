@@ -2,13 +2,21 @@
 
 use glam::Vec3;
 
-use crate::pack::{Diagnostic, Fields, Name, Node};
-use crate::space::{Bounds, Edge, FlowField, Obstacle, Path};
+use crate::pack::{Diagnostic, Fields, Name, Node, Place};
+use crate::space::{Bounds, Edge, FlowField, Heights, Obstacle, ObstacleOptions, Path};
 
 #[derive(Clone, Debug)]
 pub(super) struct NamedObstacle {
     pub name: Option<Name>,
+    pub place: Place,
     pub shape: Obstacle,
+    pub options: ObstacleOptions,
+}
+
+pub(super) fn heights(node: Node) -> Result<Heights, Diagnostic> {
+    let [low, high] = node.list(Node::number)?[..] else { return Err(node.error("expected `(low, high)`")) };
+    let heights = Heights { low: low as f32, high: high as f32 };
+    heights.check().map(|()| heights).map_err(|reason| node.error(reason))
 }
 
 fn corners(fields: &Fields) -> Result<(Vec3, Vec3), Diagnostic> {
@@ -35,9 +43,9 @@ pub(super) fn bounds(node: Node) -> Result<Bounds, Diagnostic> {
 pub(super) fn obstacle(node: Node) -> Result<NamedObstacle, Diagnostic> {
     let kind = node.variant("an obstacle", &["Circle", "Wall", "Polygon"])?;
     let fields = match kind {
-        "Circle" => node.record("a circle", &["name", "centre", "radius"])?,
-        "Wall" => node.record("a wall", &["name", "from", "to"])?,
-        _ => node.record("a polygon", &["name", "points"])?,
+        "Circle" => node.record("a circle", &["name", "centre", "radius", "lets_through", "heights"])?,
+        "Wall" => node.record("a wall", &["name", "from", "to", "lets_through", "heights"])?,
+        _ => node.record("a polygon", &["name", "points", "lets_through", "heights"])?,
     };
     let shape = match kind {
         "Circle" => Obstacle::Circle {
@@ -48,7 +56,10 @@ pub(super) fn obstacle(node: Node) -> Result<NamedObstacle, Diagnostic> {
         _ => Obstacle::Polygon { points: fields.need("points")?.list(Node::vector)? },
     };
     shape.check().map_err(|reason| node.error(reason))?;
-    Ok(NamedObstacle { name: fields.read("name", Node::name)?, shape })
+    let tags = fields.read("lets_through", |node| node.list(Node::string))?.unwrap_or_default();
+    let options = ObstacleOptions { heights: fields.read("heights", heights)?, ..Default::default() }
+        .lets_through(tags);
+    Ok(NamedObstacle { name: fields.read("name", Node::name)?, place: node.place(), shape, options })
 }
 
 pub(super) fn path(node: Node) -> Result<Path, Diagnostic> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 
 use crate::pack::{Diagnostic, Limits, SourceFile, is_hidden, suggestion};
+use crate::space::read_bytes;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/scenes");
 
@@ -77,6 +78,14 @@ impl SceneSource {
                     .ok_or_else(|| Diagnostic::in_file(&shown, "there is no such file"))?;
                 SourceFile::from_bytes(shown, file.contents(), None, limits.file_bytes)
             }
+        }
+    }
+
+    /// As [`sibling`](Self::sibling), for a file that need not be text.
+    pub(super) fn sibling_bytes(&self, name: &Path, most_bytes: usize) -> Result<Vec<u8>, String> {
+        match self {
+            Self::File(path) => read_bytes(&path.parent().unwrap_or(path).join(name), most_bytes),
+            Self::BuiltIn(_) => Ok(BUILT_IN.get_file(name).ok_or("there is no such file")?.contents().into()),
         }
     }
 

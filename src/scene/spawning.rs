@@ -76,7 +76,7 @@ fn spawn(
     let id = simulation.spawn(&group.behaviour.key, position)?;
     simulation.set_individual(id, individual.clone())?;
     group.tags.iter().try_for_each(|tag| simulation.give_tag(id, tag))?;
-    simulation.set_motion(id, position, velocity)?;
+    simulation.set_motion(id, simulation.agent(id)?.position(), velocity)?;
     simulation.set_heading(id, group.heading.or(velocity.try_normalize()).unwrap_or(Vec3::X))?;
     simulation.set_path(id, group.path.as_ref().map(|name| name.key.as_str()))?;
     Ok(id)

@@ -4,11 +4,12 @@ use super::Scene;
 use super::cast::Datum;
 use super::obstacle_ids::ObstacleIds;
 use super::roster::Roster;
+use super::scenery::NamedObstacle;
 use super::spawning::{at, set_targets, spawn_groups};
 use super::timeline::{Action, AgentAction};
 use super::vetting::vet;
 use crate::crowd::{AgentId, Random, Value};
-use crate::pack::{Diagnostic, Diagnostics, Name, Place};
+use crate::pack::{Diagnostic, Diagnostics, Name};
 use crate::simulation::{Builder, Error, Simulation};
 
 /// It keeps nothing of a run, so it also fits a simulation that is resumed or rewound.
@@ -23,7 +24,8 @@ pub(crate) struct Stage {
 impl Stage {
     /// Builds the scene's world with `builder`'s packs.
     pub fn set_up(scene: Scene, mut builder: Builder) -> Result<(Self, Simulation), Error> {
-        builder = builder.dt(scene.dt).seed(scene.seed).space(scene.space).allow_all();
+        builder =
+            builder.dt(scene.dt).seed(scene.seed).space(scene.space).ground(scene.ground.clone()).allow_all();
         if let Some(bounds) = scene.bounds {
             builder = builder.bounds(bounds);
         }
@@ -44,9 +46,14 @@ impl Stage {
 
     fn populate(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
         let scene = &self.scene;
-        let whole = Place::line(&scene.file, 1);
-        for obstacle in &scene.obstacles {
-            simulation.add_obstacle(obstacle.shape.clone()).map_err(at(&whole))?;
+        for NamedObstacle { shape, options, place, .. } in &scene.obstacles {
+            simulation.add_obstacle_with(shape.clone(), options.clone()).map_err(at(place))?;
+        }
+        for region in &scene.regions {
+            simulation.add_region(region.value.clone()).map_err(at(&region.place))?;
+        }
+        for link in &scene.links {
+            simulation.add_link(link.value.clone()).map_err(at(&link.place))?;
         }
         for path in &scene.paths {
             simulation.add_path(&path.key, path.value.clone()).map_err(at(&path.place))?;
@@ -88,7 +95,19 @@ impl Stage {
             Action::AddObstacle(obstacle) => {
                 // When the cue repeats, the new one takes the place of the last.
                 obstacle.name.iter().for_each(|name| self.remove_obstacle(name, index, simulation));
-                simulation.add_obstacle(obstacle.shape.clone()).map(drop)
+                simulation.add_obstacle_with(obstacle.shape.clone(), obstacle.options.clone()).map(drop)
+            }
+            Action::AddRegion(region) => simulation.add_region(region.clone()).map(drop),
+            Action::RemoveRegion(name) => {
+                let named: Vec<_> =
+                    simulation.regions().filter(|it| it.1.name() == name.key).map(|it| it.0).collect();
+                named.into_iter().try_for_each(|id| simulation.remove_region(id).map(drop))
+            }
+            Action::AddLink(link) => simulation.add_link(link.clone()).map(drop),
+            Action::RemoveLink(name) => {
+                let named: Vec<_> =
+                    simulation.links().filter(|it| it.1.name() == name.key).map(|it| it.0).collect();
+                named.into_iter().try_for_each(|id| simulation.remove_link(id).map(drop))
             }
             Action::RemoveObstacle(name) => {
                 self.remove_obstacle(name, index, simulation);

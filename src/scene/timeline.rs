@@ -1,8 +1,10 @@
 use glam::Vec3;
 
 use super::cast::{Datum, Group, WrittenTarget, datum, group, target};
+use super::ground::{link, region};
 use super::scenery::{NamedObstacle, obstacle};
 use crate::pack::{Diagnostic, Name, Node, Place};
+use crate::space::{Link, Region};
 
 /// What happens to each agent of one name.
 #[derive(Clone, Debug)]
@@ -22,6 +24,10 @@ pub(super) enum AgentAction {
 pub(super) enum Action {
     AddObstacle(NamedObstacle),
     RemoveObstacle(Name),
+    AddRegion(Region),
+    RemoveRegion(Name),
+    AddLink(Link),
+    RemoveLink(Name),
     SetVar(String, Option<Datum>),
     Spawn(Vec<Group>),
     Agents(Name, AgentAction),
@@ -44,9 +50,13 @@ pub(super) struct Cue {
 }
 
 /// Each action's arguments, which may be given by name or in this order.
-const ACTIONS: [(&str, &[&str]); 13] = [
+const ACTIONS: [(&str, &[&str]); 17] = [
     ("AddObstacle", &["obstacle"]),
     ("RemoveObstacle", &["name"]),
+    ("AddRegion", &["region"]),
+    ("RemoveRegion", &["name"]),
+    ("AddLink", &["link"]),
+    ("RemoveLink", &["name"]),
     ("SetVar", &["key", "value"]),
     ("Spawn", &["agents"]),
     ("Despawn", &["agent"]),
@@ -68,17 +78,24 @@ fn groups(node: Node) -> Result<Vec<Group>, Diagnostic> {
 impl Action {
     fn read(node: Node) -> Result<Self, Diagnostic> {
         // `Spawn(behaviour: …)` means what `Spawn((behaviour: …))` does.
-        if node.word() == "Spawn"
-            && node.has_names()
-            && node.entries()?.iter().all(|field| field.key != "agents")
-        {
-            return groups(node).map(Self::Spawn);
+        let is_bare = |argument| {
+            node.has_names() && node.entries().is_ok_and(|all| all.iter().all(|it| it.key != argument))
+        };
+        match node.word() {
+            "Spawn" if is_bare("agents") => return groups(node).map(Self::Spawn),
+            "AddRegion" if is_bare("region") => return Ok(Self::AddRegion(region(node)?.value)),
+            "AddLink" if is_bare("link") => return Ok(Self::AddLink(link(node)?.value)),
+            _ => {}
         }
         let (kind, fields) = node.call("an action", &ACTIONS)?;
         let for_agents = |action| Ok::<_, Diagnostic>(Action::Agents(fields.need("agent")?.name()?, action));
         Ok(match kind {
             "AddObstacle" => Action::AddObstacle(obstacle(fields.need("obstacle")?)?),
             "RemoveObstacle" => Action::RemoveObstacle(fields.need("name")?.name()?),
+            "AddRegion" => Action::AddRegion(region(fields.need("region")?)?.value),
+            "RemoveRegion" => Action::RemoveRegion(fields.need("name")?.name()?),
+            "AddLink" => Action::AddLink(link(fields.need("link")?)?.value),
+            "RemoveLink" => Action::RemoveLink(fields.need("name")?.name()?),
             "SetVar" => Action::SetVar(fields.need("key")?.string()?, fields.read("value", datum)?),
             "Spawn" => Action::Spawn(groups(fields.need("agents")?)?),
             "Push" => for_agents(AgentAction::Push(fields.need("impulse")?.vector()?))?,

@@ -15,9 +15,23 @@ fn unknown<S: AsRef<str>>(what: &str, name: &Name, known: impl IntoIterator<Item
     name.place.error(format!("there is no {what} `{}`", name.key), suggestion(&name.key, known))
 }
 
+fn is_among(what: &str, name: &Name, known: &BTreeSet<&str>) -> Verdict {
+    if known.contains(&*name.key) { Ok(()) } else { Err(unknown(what, name, known)) }
+}
+
 pub(super) fn vet(scene: &Scene, roster: &Roster, program: &Program, found: &mut Diagnostics) {
     found.keep(vet_obstacles(scene));
-    let mut vetter = Vetter { scene, roster, program, is_at_start: true, gone: BTreeSet::new() };
+    let mut region_names: BTreeSet<_> = scene.regions.iter().map(|region| &*region.key).collect();
+    let mut link_names: BTreeSet<_> = scene.links.iter().map(|link| &*link.key).collect();
+    for cue in &scene.timeline {
+        match &cue.action {
+            Action::AddRegion(region) => region_names.insert(region.name()),
+            Action::AddLink(link) => link_names.insert(link.name()),
+            _ => false,
+        };
+    }
+    let gone = BTreeSet::new();
+    let mut vetter = Vetter { scene, roster, program, region_names, link_names, is_at_start: true, gone };
     for group in &scene.groups {
         if !found.is_full() {
             found.keep(vetter.group(group));
@@ -73,6 +87,8 @@ struct Vetter<'a> {
     scene: &'a Scene,
     roster: &'a Roster,
     program: &'a Program,
+    region_names: BTreeSet<&'a str>,
+    link_names: BTreeSet<&'a str>,
     is_at_start: bool,
     /// Names that the timeline has despawned so far, for good.
     gone: BTreeSet<&'a str>,
@@ -93,7 +109,12 @@ impl<'a> Vetter<'a> {
 
     fn cue(&mut self, cue: &'a Cue) -> Verdict {
         let (name, action) = match &cue.action {
-            Action::AddObstacle(_) | Action::RemoveObstacle(_) => return Ok(()),
+            Action::AddObstacle(_)
+            | Action::RemoveObstacle(_)
+            | Action::AddRegion(_)
+            | Action::AddLink(_) => return Ok(()),
+            Action::RemoveRegion(name) => return is_among("region", name, &self.region_names),
+            Action::RemoveLink(name) => return is_among("link", name, &self.link_names),
             Action::SetVar(_, value) => return value.iter().try_for_each(|datum| self.datum(datum)),
             Action::Spawn(groups) => return groups.iter().try_for_each(|group| self.group(group)),
             Action::Agents(name, action) => (name, action),

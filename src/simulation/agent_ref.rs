@@ -3,7 +3,8 @@ use glam::Vec3;
 use super::Simulation;
 use crate::crowd::{Agent, AgentId, Mind, Pose, Scope, Target, Value};
 use crate::motion::{Vehicle, turn_heading};
-use crate::navigation::Plan;
+use crate::navigation::Aim;
+use crate::space::{Region, Space};
 
 /// An agent, to read.
 #[derive(Clone, Copy)]
@@ -38,6 +39,16 @@ impl<'a> AgentRef<'a> {
     /// Where it is after the last step, in metres.
     pub fn position(&self) -> Vec3 {
         self.agent.position
+    }
+
+    /// The name of the region that it is in.
+    pub fn region(&self) -> Option<&'a str> {
+        self.simulation.state.terrain.regions.at(self.agent.position.as_dvec3()).map(Region::name)
+    }
+
+    /// The name of the link that is carrying it.
+    pub fn link(&self) -> Option<&'a str> {
+        self.agent.transit.as_ref().map(|transit| &*transit.link)
     }
 
     /// Metres a second, with any knock-back.
@@ -146,9 +157,16 @@ impl<'a> AgentRef<'a> {
 
     /// The corners that are left of its latest route.
     pub(crate) fn route(&self) -> Option<Vec<Vec3>> {
-        let latest = self.agent.mind.routes.iter().max_by_key(|route| route.planned)?;
-        let Plan::Found { corners, next } = &latest.plan else { return None };
-        Some(corners[*next..].iter().map(|corner| corner.point.extend(self.agent.position.z)).collect())
+        let followed = self.agent.mind.routes.iter().filter(|route| route.aim != Aim::Measure);
+        let corners = followed.max_by_key(|route| route.planned)?.plan.ahead();
+        let height = (self.simulation.space() == Space::Volume).then_some(self.agent.position.z);
+        let points = corners.iter().map(|corner| corner.point.with_z(height.unwrap_or(corner.point.z)));
+        (!corners.is_empty()).then(|| points.collect())
+    }
+
+    /// On a level, the ground that is nearest to `point`.
+    pub(crate) fn settle(&self, point: Vec3) -> Vec3 {
+        self.simulation.state.terrain.settle(point).unwrap_or(point)
     }
 }
 

@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
+use super::ground::off_the_ground;
 use super::{AgentRef, Error, NoSuchAgent, Simulation};
 use crate::crowd::{Agent, AgentId, Course, Individual, Random, Record, Target, Value};
-use crate::mind::Message;
+use crate::mind::{Event, Message};
 use crate::motion::is_sane;
 use crate::pack::{Limits, suggestion};
 
@@ -39,6 +40,13 @@ impl Simulation {
         Ok(self.state.terrain.space.admit(vector))
     }
 
+    /// `point` in the world's space, and then on a level's ground, if any is in reach.
+    fn admit_point(&self, point: Vec3, name: &str) -> Result<(Vec3, Option<Vec3>), Error> {
+        self.admit(point, name)?;
+        let point = self.state.terrain.admit_point(point);
+        Ok((point, self.state.terrain.settle(point)))
+    }
+
     fn behaviour_named(&self, name: &str) -> Result<u32, Error> {
         let program = &self.minds.program;
         program.behaviour_named(name).ok_or_else(|| Error::no_such_behaviour(name, program))
@@ -49,9 +57,14 @@ impl Simulation {
         self.minds.program.behaviours.iter().map(|behaviour| &*behaviour.name)
     }
 
-    /// Adds an agent, at rest and facing along x.
+    /// Adds an agent, at rest and facing along x. On a level it goes to the nearest ground, and a
+    /// scripted one must have some within 5 m.
     pub fn spawn(&mut self, behaviour: &str, position: Vec3) -> Result<AgentId, Error> {
-        let (behaviour, position) = (self.behaviour_named(behaviour)?, self.admit(position, "position")?);
+        let (behaviour, (given, grounded)) =
+            (self.behaviour_named(behaviour)?, self.admit_point(position, "position")?);
+        let is_scripted = self.minds.program.behaviour(behaviour).script.is_some();
+        let position =
+            grounded.or((!is_scripted).then_some(given)).ok_or_else(|| off_the_ground("position", given))?;
         if self.state.agents.count() >= self.loader.limits.agents {
             return Err(Error::Invalid(format!(
                 "the world is at its limit of {} agents",
@@ -86,16 +99,18 @@ impl Simulation {
     /// Sets `me.target` to a point or to another agent.
     pub fn set_target(&mut self, id: AgentId, target: impl Into<Target>) -> Result<(), Error> {
         let target = match target.into() {
-            Target::Point(point) => Target::Point(self.admit(point, "target")?),
+            Target::Point(point) => {
+                self.admit_point(point, "target").map(|(given, grounded)| grounded.unwrap_or(given))?.into()
+            }
             Target::Agent(other) => Target::Agent(self.agent(other)?.id()),
         };
-        self.agent_mut(id)?.mind.target = Some(target);
+        self.agent_mut(id)?.mind.retarget(Some(target));
         Ok(())
     }
 
     /// Sets `me.target` to nil.
     pub fn clear_target(&mut self, id: AgentId) -> Result<(), NoSuchAgent> {
-        self.agent_mut(id).map(|agent| agent.mind.target = None)
+        self.agent_mut(id).map(|agent| agent.mind.retarget(None))
     }
 
     /// Sets `me.path` to a path given to [`add_path`](Self::add_path), or to nil.
@@ -121,10 +136,18 @@ impl Simulation {
     }
 
     /// Says where an agent is and how it moves: for players, teleports, and physics engines that
-    /// own the position.
+    /// own the position. On a level, a scripted agent goes to the nearest ground. One that is on a
+    /// link leaves it, if it is moved by more than its radius.
     pub fn set_motion(&mut self, id: AgentId, position: Vec3, velocity: Vec3) -> Result<(), Error> {
-        let (position, velocity) = (self.admit(position, "position")?, self.admit(velocity, "velocity")?);
-        let agent = self.agent_mut(id)?;
+        let ((given, grounded), velocity) =
+            (self.admit_point(position, "position")?, self.admit(velocity, "velocity")?);
+        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        let stays_on_link = agent.transit.is_some() && given.distance(agent.position) <= agent.vehicle.radius;
+        let position = if agent.scripted && !stays_on_link { grounded } else { Some(given) };
+        let position = position.ok_or_else(|| off_the_ground("position", given))?;
+        if let Some(transit) = agent.transit.take_if(|_| !stays_on_link) {
+            self.outbox.post(Event::LinkLeft { agent: id, link: transit.link });
+        }
         // Progress is still measured from where it was, so a body that physics holds back stalls.
         let progress = agent.progress;
         agent.place(position);

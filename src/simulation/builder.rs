@@ -1,7 +1,8 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::ground::need_plane;
 use super::minds::Minds;
 use super::outbox::Outbox;
 use super::scratch::Scratch;
@@ -13,7 +14,7 @@ use crate::luau::Loader;
 use crate::mind::{Desire, Host, Power, Situation};
 use crate::pack::{Diagnostics, Limits, Pack, Setting, SourceFile};
 use crate::reload::Reloader;
-use crate::space::{Bounds, Map, Space, Terrain};
+use crate::space::{Bounds, Ground, Level, Map, Space, Terrain};
 
 type StartObserver = Box<dyn FnOnce(&mut Simulation) -> Result<Box<dyn Observer>, Error> + Send>;
 
@@ -31,6 +32,9 @@ pub struct Builder {
     space: Space,
     bounds: Option<Bounds>,
     map: Option<Map>,
+    level: Option<Level>,
+    /// A level that is already baked.
+    ground: Option<Arc<Ground>>,
     companions: Vec<Arc<SourceFile>>,
     observer: Option<StartObserver>,
 }
@@ -49,6 +53,8 @@ impl Default for Builder {
             space: Space::Plane,
             bounds: None,
             map: None,
+            level: None,
+            ground: None,
             companions: Vec::new(),
             observer: None,
         }
@@ -123,6 +129,15 @@ impl Builder {
     /// Fills the world with a grid of free and blocked cells.
     pub fn map(self, map: Map) -> Self {
         Self { map: Some(map), ..self }
+    }
+
+    /// Gives the world floors, stairs and slopes. The level is baked by [`build`](Self::build).
+    pub fn level(self, level: Level) -> Self {
+        Self { level: Some(level), ..self }
+    }
+
+    pub(crate) fn ground(self, ground: Option<Arc<Ground>>) -> Self {
+        Self { ground, ..self }
     }
 
     /// Changes what packs and scripts may use.
@@ -215,6 +230,10 @@ impl Builder {
     /// Loads the packs, and gives a world with no agents yet.
     pub fn build(mut self) -> Result<Simulation, Error> {
         self.check_numbers().map_err(Error::Invalid)?;
+        if let Some(level) = &self.level {
+            self.ground = Some(Arc::new(level.bake(self.limits.level_triangles).map_err(Error::Invalid)?));
+        }
+        self.ground.iter().try_for_each(|_| need_plane(self.space, "a level"))?;
         let loader = self.loader();
         let files = loader.read();
         let mut loaded = loader.load(&files, None)?;
@@ -227,7 +246,7 @@ impl Builder {
         } else {
             None
         };
-        let terrain = Terrain::new(self.space, self.bounds, self.map, BTreeMap::new());
+        let terrain = Terrain::new(self.space, self.bounds, self.map, self.ground);
         let mut simulation = Simulation {
             state: State::new(self.dt, self.seed, terrain),
             minds: Minds::new(loaded),
@@ -243,6 +262,7 @@ impl Builder {
             explanation: None,
             observer: None,
         };
+        simulation.state.planner.prepare(&simulation.state.terrain);
         if let Some(start) = self.observer {
             simulation.observer = Some(start(&mut simulation)?);
         }

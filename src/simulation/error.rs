@@ -1,7 +1,7 @@
 use crate::crowd::AgentId;
 use crate::pack::{Diagnostics, suggestion};
 use crate::program::Program;
-use crate::space::ObstacleId;
+use crate::space::{LinkId, ObstacleId, RegionId};
 
 /// The agent has been despawned, or never existed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,6 +29,12 @@ pub enum Error {
     /// The obstacle has been removed.
     #[error("there is no such obstacle")]
     NoSuchObstacle(ObstacleId),
+    /// The region has been removed.
+    #[error("there is no such region")]
+    NoSuchRegion(RegionId),
+    /// The link has been removed.
+    #[error("there is no such link")]
+    NoSuchLink(LinkId),
     /// An argument is NaN, out of range or past one of the [`Limits`](crate::Limits).
     #[error("{0}")]
     Invalid(String),

@@ -11,7 +11,7 @@ use crate::crowd::AgentId;
 use crate::mind::{Event, Explanation};
 use crate::pack::{Diagnostics, Setting};
 use crate::program::{Catalogue, Program};
-use crate::space::{Bounds, FlowField, Map, Track};
+use crate::space::{Bounds, FlowField, Ground, Map, ObstacleId, ObstacleOptions, Track};
 
 /// The packs.
 impl Simulation {
@@ -69,6 +69,14 @@ impl Simulation {
         self.state.terrain.map.as_ref()
     }
 
+    pub(crate) fn ground(&self) -> Option<&Ground> {
+        self.state.terrain.ground.as_deref()
+    }
+
+    pub(crate) fn obstacle_options(&self, id: ObstacleId) -> &ObstacleOptions {
+        self.state.terrain.obstacles.options(id)
+    }
+
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Track> {
         self.state.terrain.paths.values().map(|track| &**track)
     }
@@ -77,8 +85,8 @@ impl Simulation {
         self.state.terrain.fields.values()
     }
 
-    /// Goes up whenever an obstacle comes or goes.
-    pub(crate) fn obstacle_revision(&self) -> u64 {
+    /// Goes up whenever an obstacle, a region or a link comes or goes.
+    pub(crate) fn terrain_revision(&self) -> u64 {
         self.state.terrain.revision
     }
 

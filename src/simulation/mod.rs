@@ -10,6 +10,7 @@ mod clock;
 mod deeds;
 mod error;
 mod fuel;
+mod ground;
 mod inspection;
 mod instance;
 mod minds;

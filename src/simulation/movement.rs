@@ -18,6 +18,7 @@ impl Simulation {
         let State { agents, terrain, seed, steps, dt, .. } = &self.state;
         let Scratch { workers, tools, senses, outputs, avoided, radii, .. } = &mut self.scratch;
         let throng = Throng {
+            agents: &agents.all,
             senses,
             terrain,
             avoids: &self.minds.avoids,
@@ -70,6 +71,8 @@ impl Simulation {
             self.telemetry.corrections += std::mem::take(&mut tools.mover.corrections);
             self.telemetry.stalls += tools.stalled.len() as u64;
             self.outbox.pending.extend(tools.stalled.drain(..).map(|agent| Event::Stalled { agent }));
+            let landed = tools.mover.landed.drain(..);
+            self.outbox.pending.extend(landed.map(|(agent, link)| Event::LinkLeft { agent, link }));
         }
     }
 

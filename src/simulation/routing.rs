@@ -1,8 +1,13 @@
+//! The pass that plans routes, and puts bodies on the links that they have come to.
+
+use glam::Vec3;
+
 use super::Simulation;
 use super::state::State;
-use crate::crowd::AgentId;
+use crate::crowd::{Agent, Timer, Transit};
 use crate::mind::Event;
-use crate::navigation::{Plan, Route, RouteRequest};
+use crate::navigation::{Aim, Plan, Route, RouteRequest};
+use crate::space::{Sweeper, Terrain};
 
 impl Simulation {
     /// Passes waiting routes to the planner, and its answers back.
@@ -10,33 +15,67 @@ impl Simulation {
         if !self.scratch.is_routing {
             return;
         }
-        let State { agents, terrain, planner, steps, .. } = &mut self.state;
-        let requests = &mut self.scratch.requests;
-        requests.clear();
-        for agent in &agents.all {
-            for route in &agent.mind.routes {
-                requests.extend(route.asked.map(|since| RouteRequest {
+        let State { agents, terrain, planner, steps, dt, .. } = &mut self.state;
+        if !terrain.links.is_empty() {
+            self.outbox.pending.extend(agents.all.iter_mut().filter_map(|agent| board(agent, terrain, *dt)));
+        }
+        let (mut requests, mut askers) = (Vec::new(), Vec::new());
+        for (index, agent) in agents.all.iter().enumerate() {
+            for (slot, route) in agent.mind.routes.iter().enumerate() {
+                let Some(since) = route.asked else { continue };
+                askers.push((index, slot));
+                requests.push(RouteRequest {
                     since,
-                    owner: agent.id.0,
-                    start: agent.position.truncate(),
+                    start: departure(agent, terrain),
                     goal: route.goal,
+                    aim: route.aim,
                     radius: agent.vehicle.radius,
-                }));
+                    max_speed: agent.vehicle.max_speed,
+                    bearer: agent.bearer(),
+                });
             }
         }
-        self.scratch.is_routing = !requests.is_empty() || planner.is_busy();
-        if !self.scratch.is_routing {
-            return;
-        }
-        planner.work(terrain, requests, self.loader.limits.route_work, |owner, goal, plan| {
-            let Some(agent) = agents.get_mut(AgentId(owner)) else { return };
-            let is_waiting = |route: &&mut Route| route.asked.is_some() && route.goal == goal;
-            let Some(route) = agent.mind.routes.iter_mut().find(is_waiting) else { return };
-            if matches!(plan, Plan::Unreachable) && !matches!(route.plan, Plan::Unreachable) {
-                self.outbox.pending.push(Event::Unreachable { agent: agent.id, goal: goal.extend(0.0) });
+        self.scratch.is_routing = !requests.is_empty();
+        let plans = planner.work(terrain, &requests, self.loader.limits.route_work);
+        for ((index, slot), plan) in
+            askers.into_iter().zip(plans).filter_map(|(asker, plan)| Some((asker, plan?)))
+        {
+            let agent = &mut agents.all[index];
+            let route = &mut agent.mind.routes[slot];
+            if plan.says_no_way() && !route.plan.says_no_way() && route.aim != Aim::Measure {
+                self.outbox.pending.push(Event::Unreachable { agent: agent.id, goal: route.goal });
             }
-            *route = Route { goal, asked: None, plan, planned: (*steps, terrain.revision) };
+            *route = Route { asked: None, plan, planned: *steps, is_stale: false, sighting: None, ..*route };
             self.telemetry.routes += 1;
-        });
+        }
     }
+}
+
+/// Where an agent will next be free to walk: at the end of its link, or outside what it has been put in.
+fn departure(agent: &Agent, terrain: &Terrain) -> Vec3 {
+    let freed =
+        || Sweeper::default().put_outside(terrain, agent.position, agent.vehicle.radius, agent.bearer());
+    let landing = agent.transit.as_ref().map(|transit| transit.to);
+    landing.or_else(|| agent.placed.then(freed)?).unwrap_or(agent.position)
+}
+
+/// Starts an agent along the link that one of its routes has brought it to.
+fn board(agent: &mut Agent, terrain: &Terrain, dt: f64) -> Option<Event> {
+    let mut boarded = None;
+    for slot in 0..agent.mind.routes.len() {
+        if !std::mem::take(&mut agent.mind.routes[slot].is_boarding) || boarded.is_some() {
+            continue;
+        }
+        let [entry, landing, ..] = *agent.mind.routes[slot].plan.ahead() else { continue };
+        let link = entry.link.and_then(|id| terrain.links.all().get(&id));
+        // The plan may be older than the agent's tags.
+        let Some(link) = link.filter(|link| link.carries(agent.bearer(), 0)) else { continue };
+        if let Plan::Found { corners, next, .. } = &mut agent.mind.routes[slot].plan {
+            *next = (*next + 2).min(corners.len() - 1);
+        }
+        let steps_left = Timer::steps_in(link.seconds.into(), dt).max(1);
+        agent.transit = Some(Box::new(Transit { link: link.name.clone(), to: landing.point, steps_left }));
+        boarded = Some(Event::LinkEntered { agent: agent.id, link: link.name.clone() });
+    }
+    boarded
 }

@@ -2,7 +2,6 @@ use super::fuel::StepFuel;
 use super::workers::Workers;
 use crate::crowd::{AgentId, Avoided, Avoider, Contacts, Mover, Radii, Senses};
 use crate::mind::{Deed, Message, Output, TeamWrite};
-use crate::navigation::RouteRequest;
 
 /// Agents that take their turns together. Limits are counted by batch, so it does not vary with
 /// the number of threads.
@@ -33,7 +32,6 @@ pub(super) struct Scratch {
     pub avoided: Vec<Avoided>,
     pub contacts: Contacts,
     pub radii: Radii,
-    pub requests: Vec<RouteRequest>,
     /// Somebody may be waiting for a route.
     pub is_routing: bool,
 }

@@ -141,7 +141,11 @@ impl Simulation {
         let output = &mut self.scratch.outputs[batch];
         for (index, draft) in output.drafts() {
             self.scratch.is_routing |= !draft.routes.is_empty();
-            std::mem::swap(&mut self.state.agents.all[*index].mind, draft);
+            let agent = &mut self.state.agents.all[*index];
+            std::mem::swap(&mut agent.mind, draft);
+            if self.state.terrain.heeds_tags() && agent.mind.tags() != draft.tags() {
+                agent.reassess_ground();
+            }
         }
         for &index in &output.thinkers {
             self.state.agents.all[index as usize].last_thought = self.state.steps;

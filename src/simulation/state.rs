@@ -21,6 +21,7 @@ pub(super) struct State {
     pub mail: Vec<Message>,
     /// The grid's cell size, which sets the order that agents take their turns in.
     pub cell: f32,
+    /// Only a cache, which is not saved.
     pub planner: Planner,
 }
 

@@ -34,6 +34,12 @@ impl Simulation {
     pub(super) fn sense(&mut self) {
         let state = &mut self.state;
         state.agents.sweep_up();
+        if !state.terrain.regions.is_empty() {
+            for agent in &mut state.agents.all {
+                let region = state.terrain.regions.at(agent.position.as_dvec3());
+                agent.region_speed = region.map_or(1.0, |region| region.speed);
+            }
+        }
         let (behaviours, tags) = (self.minds.program.behaviours.len(), &self.minds.program.tags);
         self.scratch.senses.rebuild(&state.agents.all, behaviours, tags, state.cell, state.terrain.space);
     }

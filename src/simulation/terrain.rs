@@ -1,9 +1,9 @@
-//! What a host does to the world between steps.
+//! What a host gives scripts to go by: paths, fields and `vars`.
 
 use super::agents::store;
 use super::{Error, Simulation};
 use crate::crowd::{Scope, Value};
-use crate::space::{FlowField, Obstacle, ObstacleId, Path, Space, Track};
+use crate::space::{FlowField, Path, Space, Track};
 
 impl Simulation {
     /// Whether agents can leave the ground.
@@ -11,30 +11,11 @@ impl Simulation {
         self.state.terrain.space
     }
 
-    /// Adds an obstacle. Bodies that it lands on are put outside it in the next step.
-    pub fn add_obstacle(&mut self, obstacle: Obstacle) -> Result<ObstacleId, Error> {
-        obstacle.check().map_err(Error::invalid)?;
-        let (middle, size) = obstacle.extent();
-        for agent in &mut self.state.agents.all {
-            let reach = (size + agent.vehicle.radius) * 1.01 + 0.01;
-            agent.placed |= (agent.position - middle).truncate().length_squared() <= reach * reach;
-        }
-        Ok(self.state.terrain.add_obstacle(obstacle))
-    }
-
-    /// Removes an obstacle, and gives it back.
-    pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<Obstacle, Error> {
-        self.state.terrain.remove_obstacle(id).ok_or(Error::NoSuchObstacle(id))
-    }
-
-    /// Every obstacle that was added and still stands.
-    pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, &Obstacle)> {
-        self.state.terrain.placed()
-    }
-
     /// Adds a path, or replaces the one of that name under its followers.
     pub fn add_path(&mut self, name: &str, path: Path) -> Result<(), Error> {
-        let track = Track::new(path, self.state.terrain.space).map_err(Error::invalid)?;
+        let terrain = &self.state.terrain;
+        let track = Track::new(path, |point| terrain.settle(terrain.admit_point(point)).unwrap_or(point))
+            .map_err(Error::invalid)?;
         self.state.terrain.paths.insert(name.into(), track.into());
         Ok(())
     }

@@ -1,4 +1,4 @@
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::motion::is_sane;
@@ -6,7 +6,7 @@ use crate::motion::is_sane;
 /// Whether agents can leave the ground. x and y are the ground, and z is up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Space {
-    /// z stays 0.
+    /// z stays 0, or follows the ground of a level.
     #[default]
     Plane,
     /// z is free, for birds and fish.
@@ -25,6 +25,12 @@ impl Space {
             Self::Plane => vector.with_z(0.0),
             Self::Volume => vector,
         }
+    }
+
+    /// As [`admit`](Self::admit), in `f64`.
+    #[inline]
+    pub(crate) fn admit_exact(self, vector: DVec3) -> DVec3 {
+        if self == Self::Plane { vector.with_z(0.0) } else { vector }
     }
 }
 

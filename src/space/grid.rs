@@ -7,6 +7,8 @@
 use std::ops::Range;
 
 use glam::{IVec3, Vec3};
+
+use super::Space;
 use wide::{f32x8, u32x8};
 
 /// Cells are this many times narrower along a row, which tightens a run at no cost.
@@ -87,12 +89,13 @@ fn cell_in(key: u128) -> IVec3 {
 }
 
 impl Grid {
-    /// Sorts `points` into cells that suit queries of about `radius`.
-    pub fn rebuild(&mut self, points: impl Iterator<Item = Vec3>, radius: f32) {
+    /// Sorts `points` into cells that suit queries of about `radius`. In a plane, all floors share them.
+    pub fn rebuild(&mut self, points: impl Iterator<Item = Vec3>, radius: f32, space: Space) {
         self.points.clear();
         self.points.extend(points);
         let count = self.points.len();
-        self.cells_per_metre = Vec3::new(SLIVERS, 1.0, 1.0) / radius;
+        self.cells_per_metre =
+            Vec3::new(SLIVERS, 1.0, if space == Space::Plane { 1e-20 } else { 1.0 }) / radius;
         let first = self.points.first().copied().unwrap_or_default();
         let (min, max) = self.points.iter().fold((first, first), |(min, max), &p| (min.min(p), max.max(p)));
         (self.low, self.high) = (self.cell_of(min), self.cell_of(max));
@@ -326,7 +329,7 @@ mod tests {
             radius in prop_oneof![0f32..60.0, Just(0.0), Just(1e6), Just(f32::INFINITY)],
         ) {
             let (mut grid, mut hits) = (Grid::default(), Hits::default());
-            grid.rebuild(points.iter().copied(), cell);
+            grid.rebuild(points.iter().copied(), cell, if cell.to_bits() % 2 == 0 { Space::Plane } else { Space::Volume });
             for (me, &centre) in points.iter().enumerate() {
                 grid.within(centre, radius, grid.rank_of(me), &mut hits);
                 prop_assert!(hits.ranks().is_sorted());
@@ -343,7 +346,7 @@ mod tests {
     #[test]
     fn an_empty_grid_finds_nothing() {
         let (mut grid, mut hits) = (Grid::default(), Hits::default());
-        grid.rebuild(std::iter::empty(), 1.0);
+        grid.rebuild(std::iter::empty(), 1.0, Space::Volume);
         grid.within(Vec3::ZERO, f32::INFINITY, u32::MAX, &mut hits);
         assert!(hits.ranks().is_empty());
     }

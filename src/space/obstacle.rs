@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Piece, Space};
+use super::{Heights, Piece, Space};
 use crate::motion::{FURTHEST, is_sane};
 
 /// Names an obstacle for as long as it stands. Never reused.
@@ -31,6 +33,29 @@ pub enum Obstacle {
         /// Its corners, in either direction. Two make a wall, and one a post.
         points: Vec<Vec3>,
     },
+}
+
+/// Makes an obstacle solid only for some agents, or only on some floors.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ObstacleOptions {
+    pub(crate) lets_through: Vec<Arc<str>>,
+    pub(crate) heights: Option<Heights>,
+}
+
+impl ObstacleOptions {
+    /// Makes it a gate, which does not exist for an agent with one of these tags.
+    pub fn lets_through<T: AsRef<str>>(self, tags: impl IntoIterator<Item = T>) -> Self {
+        Self { lets_through: tags.into_iter().map(|tag| tag.as_ref().into()).collect(), ..self }
+    }
+
+    /// It stands from `low` to `high`. Bodies pass over it, and under it if there is headroom.
+    pub fn heights(self, low: f32, high: f32) -> Self {
+        Self { heights: Some(Heights { low, high }), ..self }
+    }
+
+    pub(crate) fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 fn ground(point: Vec3) -> DVec2 {

@@ -6,9 +6,10 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, Vec3};
-use rstar::{AABB, Envelope, RTree, RTreeObject, SelectionFunction};
+use rstar::{AABB, RTree, RTreeNode, RTreeObject};
+use smallvec::SmallVec;
 
-use super::{Obstacle, ObstacleId, Piece, Space};
+use super::{Obstacle, ObstacleId, ObstacleOptions, Piece, Space};
 
 type Footprint = AABB<[f64; 2]>;
 
@@ -16,11 +17,22 @@ fn footprint((min, max): (DVec2, DVec2)) -> Footprint {
     AABB::from_corners(min.to_array(), max.to_array())
 }
 
+/// Says for whom a part is solid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum PartKind {
+    Plain,
+    /// As its obstacle's options say.
+    Conditional,
+    /// The end of one floor of a level, with the heights of its two ends.
+    Rim([f32; 2]),
+}
+
 /// A piece, and whose it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Part {
     pub key: (ObstacleId, u32),
     pub piece: Piece,
+    pub kind: PartKind,
     /// The middle and radius of the whole obstacle.
     pub extent: (Vec3, f32),
 }
@@ -35,32 +47,36 @@ impl RTreeObject for Part {
 
 type Filling = rstar::primitives::GeomWithData<rstar::primitives::Rectangle<[f64; 2]>, ObstacleId>;
 
-/// Selects what a padded line may touch, so that a long diagonal does not open its whole box.
-struct Along {
-    around: Footprint,
-    start: DVec2,
-    across: DVec2,
-    padding: f64,
+/// The parts whose boxes pass `touches`, which must also pass any box around them. rstar's own walk takes
+/// twice as long.
+#[inline]
+fn select(tree: &RTree<Part>, touches: impl Fn(DVec2, DVec2) -> bool) -> impl Iterator<Item = &Part> {
+    let (mut siblings, mut waiting) = (tree.root().children().iter(), SmallVec::<[_; 24]>::new());
+    std::iter::from_fn(move || {
+        loop {
+            for node in siblings.by_ref() {
+                match node {
+                    RTreeNode::Parent(parent) => {
+                        if touches(parent.envelope().lower().into(), parent.envelope().upper().into()) {
+                            waiting.push(parent);
+                        }
+                    }
+                    RTreeNode::Leaf(part) => {
+                        let (min, max) = part.piece.footprint();
+                        if touches(min, max) {
+                            return Some(part);
+                        }
+                    }
+                }
+            }
+            siblings = waiting.pop()?.children().iter();
+        }
+    })
 }
 
-impl Along {
-    fn touches(&self, envelope: &Footprint) -> bool {
-        let (min, max) = (DVec2::from(envelope.lower()), DVec2::from(envelope.upper()));
-        let half = (max - min) / 2.0;
-        self.around.intersects(envelope)
-            && (min + half - self.start).dot(self.across).abs()
-                <= (half + self.padding).dot(self.across.abs())
-    }
-}
-
-impl SelectionFunction<Part> for Along {
-    fn should_unpack_parent(&self, envelope: &Footprint) -> bool {
-        self.touches(envelope)
-    }
-
-    fn should_unpack_leaf(&self, part: &Part) -> bool {
-        self.touches(&part.envelope())
-    }
+#[inline]
+fn overlap((min, max): (DVec2, DVec2), (low, high): (DVec2, DVec2)) -> bool {
+    (min.x <= high.x) & (min.y <= high.y) & (low.x <= max.x) & (low.y <= max.y)
 }
 
 /// Where a cast stopped.
@@ -74,16 +90,33 @@ pub(crate) struct Hit {
 #[derive(Debug, Default)]
 pub(crate) struct Obstacles {
     shapes: BTreeMap<ObstacleId, Obstacle>,
+    /// Of those that are not plain.
+    options: BTreeMap<ObstacleId, ObstacleOptions>,
+    has_rim: bool,
     parts: RTree<Part>,
     fillings: RTree<Filling>,
 }
 
-fn parts_of(id: ObstacleId, obstacle: &Obstacle, space: Space) -> impl Iterator<Item = Part> + use<> {
-    let extent = obstacle.extent();
-    obstacle.pieces(space).into_iter().zip(0..).map(move |(piece, number)| Part {
-        key: (id, number),
-        piece,
-        extent,
+static PLAIN: ObstacleOptions = ObstacleOptions { lets_through: Vec::new(), heights: None };
+
+/// The pieces of a level's rim take ids from here up, clear of any that a host is given.
+const FIRST_RIM: u64 = 1 << 63;
+
+fn parts_of(
+    id: ObstacleId,
+    obstacle: &Obstacle,
+    is_plain: bool,
+    space: Space,
+) -> impl Iterator<Item = Part> + use<> {
+    let (extent, kind) = (obstacle.extent(), if is_plain { PartKind::Plain } else { PartKind::Conditional });
+    let part = move |(piece, number)| Part { key: (id, number), piece, kind, extent };
+    obstacle.pieces(space).into_iter().zip(0..).map(part)
+}
+
+fn rim_parts(rim: &[[Vec3; 2]]) -> impl Iterator<Item = Part> {
+    rim.iter().zip(FIRST_RIM..).flat_map(|(&[from, to], id)| {
+        let wall = parts_of(ObstacleId(id), &Obstacle::Wall { from, to }, true, Space::Plane);
+        wall.map(move |part| Part { kind: PartKind::Rim([from.z, to.z]), ..part })
     })
 }
 
@@ -94,14 +127,21 @@ fn filling_of(id: ObstacleId, obstacle: &Obstacle) -> Option<Filling> {
 }
 
 impl Obstacles {
-    pub fn new(shapes: BTreeMap<ObstacleId, Obstacle>, space: Space) -> Self {
-        let parts = shapes.iter().flat_map(|(&id, obstacle)| parts_of(id, obstacle, space)).collect();
+    pub fn new(
+        shapes: BTreeMap<ObstacleId, Obstacle>,
+        options: BTreeMap<ObstacleId, ObstacleOptions>,
+        rim: &[[Vec3; 2]],
+        space: Space,
+    ) -> Self {
+        let parts = shapes.iter().flat_map(|(&id, it)| parts_of(id, it, !options.contains_key(&id), space));
+        let parts = RTree::bulk_load(parts.chain(rim_parts(rim)).collect());
         let fillings = shapes.iter().filter_map(|(&id, obstacle)| filling_of(id, obstacle)).collect();
-        Self { shapes, parts: RTree::bulk_load(parts), fillings: RTree::bulk_load(fillings) }
+        Self { shapes, options, has_rim: !rim.is_empty(), parts, fillings: RTree::bulk_load(fillings) }
     }
 
-    pub fn insert(&mut self, id: ObstacleId, obstacle: Obstacle, space: Space) {
-        parts_of(id, &obstacle, space).for_each(|part| self.parts.insert(part));
+    pub fn insert(&mut self, id: ObstacleId, obstacle: Obstacle, options: ObstacleOptions, space: Space) {
+        parts_of(id, &obstacle, options.is_plain(), space).for_each(|part| self.parts.insert(part));
+        self.options.extend((!options.is_plain()).then_some((id, options)));
         if let Some(filling) = filling_of(id, &obstacle) {
             self.fillings.insert(filling);
         }
@@ -110,7 +150,7 @@ impl Obstacles {
 
     pub fn remove(&mut self, id: ObstacleId, space: Space) -> Option<Obstacle> {
         let obstacle = self.shapes.remove(&id)?;
-        for part in parts_of(id, &obstacle, space) {
+        for part in parts_of(id, &obstacle, self.options.remove(&id).is_none(), space) {
             self.parts.remove(&part);
         }
         if let Some(filling) = filling_of(id, &obstacle) {
@@ -123,8 +163,28 @@ impl Obstacles {
         &self.shapes
     }
 
+    pub fn options(&self, id: ObstacleId) -> &ObstacleOptions {
+        self.options.get(&id).unwrap_or(&PLAIN)
+    }
+
+    pub fn all_options(&self) -> &BTreeMap<ObstacleId, ObstacleOptions> {
+        &self.options
+    }
+
+    #[inline]
     pub fn is_empty(&self) -> bool {
-        self.shapes.is_empty()
+        self.parts.size() == 0
+    }
+
+    /// Whether every part is solid for everyone, everywhere.
+    #[inline]
+    pub fn are_all_plain(&self) -> bool {
+        self.options.is_empty() && !self.has_rim
+    }
+
+    /// The parts whose boxes meet that from `min` to `max`, in no fixed order.
+    pub fn within(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = &Part> {
+        select(&self.parts, move |low, high| overlap((min, max), (low, high)))
     }
 
     /// The corners of the box around them all, and how many pieces they have.
@@ -137,8 +197,7 @@ impl Obstacles {
     pub fn near(&self, point: DVec3, reach: f64, found: &mut Vec<Part>) {
         found.clear();
         if !self.is_empty() {
-            let area = footprint((point.truncate() - reach, point.truncate() + reach));
-            found.extend(self.parts.locate_in_envelope_intersecting(area));
+            found.extend(self.within(point.truncate() - reach, point.truncate() + reach));
             found.sort_unstable_by_key(|part| part.key);
         }
     }
@@ -147,35 +206,18 @@ impl Obstacles {
     pub fn along(&self, start: DVec3, motion: DVec3, padding: f64) -> impl Iterator<Item = &Part> {
         let (from, to) = (start.truncate(), (start + motion).truncate());
         let padding = padding + 1e-6;
-        let around = footprint((from.min(to) - padding, from.max(to) + padding));
-        self.parts.locate_with_selection_function(Along {
-            around,
-            start: from,
-            across: (to - from).perp(),
-            padding,
+        let (around, across) = ((from.min(to) - padding, from.max(to) + padding), (to - from).perp());
+        // A long diagonal must not open all that is in its box.
+        select(&self.parts, move |min, max| {
+            let half = (max - min) / 2.0;
+            overlap(around, (min, max))
+                && (min + half - from).dot(across).abs() <= (half + padding).dot(across.abs())
         })
     }
 
-    /// The first thing that a body of `padding` touches on its way, and how many parts were tried.
-    pub fn cast(&self, start: DVec3, motion: DVec3, padding: f64) -> (Option<Hit>, usize) {
-        let mut tried = 0;
-        let first = self
-            .along(start, motion, padding)
-            .inspect(|_| tried += 1)
-            .filter_map(|part| Some((part.piece.hit(start, motion, padding)?, part.key)))
-            .min_by(|(a, a_key), (b, b_key)| a.0.total_cmp(&b.0).then(a_key.cmp(b_key)));
-        (first.map(|((share, normal), _)| Hit { share, normal }), tried)
-    }
-
-    /// The polygon that `point` is inside.
-    pub fn polygon_at(&self, point: DVec2) -> Option<&Obstacle> {
-        let holds = |id: &ObstacleId| self.shapes[id].fills(point);
-        let id = self
-            .fillings
-            .locate_all_at_point(point.to_array())
-            .map(|filling| filling.data)
-            .filter(holds)
-            .min()?;
-        Some(&self.shapes[&id])
+    /// The polygons that `point` is inside, in no fixed order.
+    pub fn polygons_at(&self, point: DVec2) -> impl Iterator<Item = ObstacleId> {
+        let boxed = self.fillings.locate_all_at_point(point.to_array()).map(|filling| filling.data);
+        boxed.filter(move |id| self.shapes[id].fills(point))
     }
 }

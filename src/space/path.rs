@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use super::Space;
 use crate::motion::is_sane;
 
 /// Straight pieces in each span of a smooth path.
@@ -59,6 +59,20 @@ pub(crate) struct Track {
     /// Never empty, and no two in a row are equal. A loop ends with its first point.
     pub corners: Vec<Vec3>,
     distances: Vec<f64>,
+    /// The box round each run of [`RUN`] pieces, then round each run of those, and so on up to one.
+    boxes: Vec<Vec<(Vec3, Vec3)>>,
+}
+
+/// Pieces, or boxes, that one box holds.
+const RUN: usize = 8;
+
+fn boxes_round(corners: &[Vec3]) -> Vec<Vec<(Vec3, Vec3)>> {
+    let round =
+        |run: &[(Vec3, Vec3)]| run.iter().fold(run[0], |(min, max), it| (min.min(it.0), max.max(it.1)));
+    let pieces: Vec<_> =
+        corners.windows(2).map(|ends| (ends[0].min(ends[1]), ends[0].max(ends[1]))).collect();
+    let above = |boxes: &Vec<_>| (boxes.len() > 1).then(|| boxes.chunks(RUN).map(round).collect());
+    std::iter::successors(Some(pieces.chunks(RUN).map(round).collect()), above).collect()
 }
 
 impl TryFrom<Path> for Track {
@@ -83,13 +97,15 @@ impl TryFrom<Path> for Track {
             distances.push(distances[distances.len() - 1] + pair[0].as_dvec3().distance(pair[1].as_dvec3()));
         }
         let id = xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&corners)) >> 12;
-        Ok(Self { path, id, corners, distances })
+        Ok(Self { path, id, boxes: boxes_round(&corners), corners, distances })
     }
 }
 
 impl Track {
-    pub fn new(mut path: Path, space: Space) -> Result<Self, &'static str> {
-        path.points.iter_mut().for_each(|point| *point = space.admit(*point));
+    /// `place` brings each point into the world.
+    pub fn new(mut path: Path, place: impl Fn(Vec3) -> Vec3) -> Result<Self, &'static str> {
+        path.check()?;
+        path.points.iter_mut().for_each(|point| *point = place(*point));
         path.try_into()
     }
 
@@ -131,36 +147,72 @@ impl Track {
         if pieces == 0 {
             return (0.0, 0);
         }
-        let (start, reach) = match from {
-            None => (0.0, self.length()),
-            // Twice the gap reaches round a cut corner, and half a loop is never the way back.
-            Some(s) => {
-                let most = if self.path.looped { self.length() / 2.0 } else { self.length() };
-                (self.settle(s), most.min(2.0 * f64::from(point.distance(self.point(s)))))
-            }
+        let Some(from) = from else {
+            let mut nearest = Nearest { s: 0.0, squared_gap: f64::INFINITY, tried: 0 };
+            self.search_box(self.boxes.len() - 1, 0, point, &mut nearest);
+            return (nearest.s, nearest.tried);
         };
-        let laps = from.filter(|_| self.path.looped).map_or(0.0, |s| s - start);
+        // Twice the gap reaches round a cut corner, and half a loop is never the way back.
+        let most = if self.path.looped { self.length() / 2.0 } else { self.length() };
+        let (start, reach) = (self.settle(from), most.min(2.0 * f64::from(point.distance(self.point(from)))));
+        let laps = if self.path.looped { from - start } else { 0.0 };
         let first = self.piece_at(start);
-        let (mut best, mut nearest, mut tried) = (start, f64::INFINITY, 0);
+        let mut nearest = Nearest { s: start, squared_gap: f64::INFINITY, tried: 0 };
         for count in first..if self.path.looped { first + pieces + 1 } else { pieces } {
             let (piece, lap) = (count % pieces, (count / pieces) as f64 * self.length());
-            let (begins, ends) = (self.distances[piece] + lap, self.distances[piece + 1] + lap);
-            if begins > start + reach {
+            if self.distances[piece] + lap > start + reach {
                 break;
             }
-            let corner = self.corners[piece].as_dvec3();
-            let along = (self.corners[piece + 1].as_dvec3() - corner).normalize_or_zero();
-            let s = (begins + (point.as_dvec3() - corner).dot(along))
-                .min(ends.min(start + reach))
-                .max(begins.max(start));
-            let gap = (corner + along * (s - begins)).distance_squared(point.as_dvec3());
-            if gap < nearest {
-                (best, nearest) = (s, gap);
-            }
-            tried += 1;
+            self.try_piece(piece, lap, (start, start + reach), point, &mut nearest);
         }
-        (laps + best, tried)
+        (laps + nearest.s, nearest.tried)
     }
+
+    /// Tries the stretch of a piece, `lap` metres on, that lies from `least` to `most`.
+    fn try_piece(
+        &self,
+        piece: usize,
+        lap: f64,
+        (least, most): (f64, f64),
+        point: Vec3,
+        nearest: &mut Nearest,
+    ) {
+        let (begins, ends) = (self.distances[piece] + lap, self.distances[piece + 1] + lap);
+        let corner = self.corners[piece].as_dvec3();
+        let along = (self.corners[piece + 1].as_dvec3() - corner).normalize_or_zero();
+        let s = (begins + (point.as_dvec3() - corner).dot(along)).min(ends.min(most)).max(begins.max(least));
+        let squared_gap = (corner + along * (s - begins)).distance_squared(point.as_dvec3());
+        if (squared_gap, s) < (nearest.squared_gap, nearest.s) {
+            (nearest.s, nearest.squared_gap) = (s, squared_gap);
+        }
+        nearest.tried += 1;
+    }
+
+    /// Tries what is in a box, nearest first, until the rest is too far off.
+    fn search_box(&self, tier: usize, index: usize, point: Vec3, nearest: &mut Nearest) {
+        let Some(lower) = tier.checked_sub(1) else {
+            let pieces = (index * RUN..self.corners.len() - 1).take(RUN);
+            return pieces.for_each(|piece| self.try_piece(piece, 0.0, (0.0, f64::INFINITY), point, nearest));
+        };
+        let gap_to = |(inner, &(min, max))| {
+            (point.as_dvec3().distance_squared(point.clamp(min, max).as_dvec3()), inner)
+        };
+        let mut inside: SmallVec<[(f64, usize); RUN]> =
+            self.boxes[lower].iter().enumerate().skip(index * RUN).take(RUN).map(gap_to).collect();
+        inside.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (squared_gap, inner) in inside {
+            if squared_gap <= nearest.squared_gap {
+                self.search_box(lower, inner, point, nearest);
+            }
+        }
+    }
+}
+
+/// The best that a projection has found so far.
+struct Nearest {
+    s: f64,
+    squared_gap: f64,
+    tried: usize,
 }
 
 /// A centripetal Catmull-Rom curve, which passes through every point and never loops between two.

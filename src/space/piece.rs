@@ -35,7 +35,7 @@ impl Piece {
         let (out, radius, fallback) = match *self {
             Self::Ball { centre, radius } => (point - centre, radius, DVec2::X),
             Self::Edge { from, to } => {
-                let out = point.truncate() - nearest_on(from, to, point.truncate());
+                let out = point.truncate() - (from + (to - from) * self.share_nearest(point.truncate()));
                 (out.extend(0.0), 0.0, (to - from).perp())
             }
             Self::Beyond { normal, offset } => return Gap { distance: point.dot(normal) - offset, normal },
@@ -68,7 +68,32 @@ impl Piece {
         (share <= 1.0).then_some((share.max(0.0), normal))
     }
 
+    /// As it is seen from above, where a sphere is a disc.
+    #[inline]
+    pub fn flat(self) -> Self {
+        match self {
+            Self::Ball { centre, radius } => Self::Ball { centre: centre.with_z(0.0), radius },
+            _ => self,
+        }
+    }
+
+    /// How far along an edge its nearest point to `point` is, from 0 to 1.
+    #[inline]
+    pub fn share_nearest(&self, point: DVec2) -> f64 {
+        let Self::Edge { from, to } = *self else { return 0.0 };
+        ((point - from).dot(to - from) / (to - from).length_squared().max(1e-300)).clamp(0.0, 1.0)
+    }
+
+    /// The share of the line from `start` to `end` at which it crosses an edge.
+    pub fn crossing(&self, start: DVec2, end: DVec2) -> Option<f64> {
+        let Self::Edge { from, to } = *self else { return None };
+        let skew = (end - start).perp_dot(to - from);
+        let shares = [to - from, end - start].map(|other| (from - start).perp_dot(other) / skew);
+        shares.iter().all(|share| (0.0..=1.0).contains(share)).then_some(shares[0])
+    }
+
     /// The corners of the box around it on the ground.
+    #[inline]
     pub fn footprint(&self) -> (DVec2, DVec2) {
         match *self {
             Self::Ball { centre, radius } => (centre.truncate() - radius, centre.truncate() + radius),
@@ -76,11 +101,6 @@ impl Piece {
             Self::Beyond { .. } => (DVec2::MIN, DVec2::MAX),
         }
     }
-}
-
-fn nearest_on(from: DVec2, to: DVec2, point: DVec2) -> DVec2 {
-    let along = to - from;
-    from + along * ((point - from).dot(along) / along.length_squared().max(1e-300)).clamp(0.0, 1.0)
 }
 
 /// `start` is measured from the ball's centre.

@@ -1,19 +1,23 @@
 //! Moves bodies without letting them into or through anything solid.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 
 use super::obstacles::Part;
 use super::piece::Gap;
-use super::{Piece, Terrain};
+use super::{Bearer, Piece, Terrain};
 
 /// Even a point has some size, or it could rest exactly on a wall, on neither side.
-const LEAST_RADIUS: f64 = 1e-4;
+pub(super) const LEAST_RADIUS: f64 = 1e-4;
 
 /// How often a body may slide onto a new surface in one move.
 const SLIDES: usize = 4;
 
+/// On a level a move is made in hops of this length, as which walls count depends on the floor.
+const HOP: f32 = 1.0;
+const MOST_HOPS: f32 = 1000.0;
+
 /// The gap left between a body and what it touches: more than rounding to `f32` can close.
-fn skin(point: DVec3) -> f64 {
+pub(super) fn skin(point: DVec3) -> f64 {
     2e-5 + point.abs().max_element() * 2e-7
 }
 
@@ -34,14 +38,14 @@ pub(crate) struct Sweeper {
 }
 
 impl Sweeper {
-    fn gather(&mut self, terrain: &Terrain, point: DVec3, reach: f64) {
-        terrain.obstacles.near(point, reach, &mut self.parts);
+    fn gather(&mut self, terrain: &Terrain, point: DVec3, reach: f64, bearer: Bearer) {
+        terrain.parts_near(point, reach, bearer, &mut self.parts);
         self.pieces.clear();
         self.pieces.extend(self.parts.iter().map(|part| part.piece));
         self.pieces.extend(terrain.sides().filter(|side| side.gap(point).distance <= reach));
     }
 
-    fn nearest(&self, point: DVec3) -> Option<Gap> {
+    pub(super) fn nearest(&self, point: DVec3) -> Option<Gap> {
         self.pieces.iter().map(|piece| piece.gap(point)).min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
@@ -50,18 +54,49 @@ impl Sweeper {
     }
 
     /// Moves a body that is outside every obstacle by `motion`, sliding along what it meets.
+    #[inline]
     pub fn sweep(
         &mut self,
         terrain: &Terrain,
         from: Vec3,
         motion: Vec3,
         velocity: Vec3,
-        radius: f32,
+        (radius, bearer): (f32, Bearer),
     ) -> Moved {
-        let (start, mut left) = (from.as_dvec3(), motion.as_dvec3());
         let radius = f64::from(radius).max(LEAST_RADIUS);
+        let Some(ground) = &terrain.ground else {
+            return self.hop(terrain, from, motion, velocity, (radius, bearer));
+        };
+        let motion = motion.with_z(0.0).clamp_length_max(HOP * MOST_HOPS);
+        let hops = (motion.length() / HOP).ceil();
+        let mut moved = Moved { position: from, velocity, corrected: false };
+        for _ in 0..hops as usize {
+            let next = self.hop(terrain, moved.position, motion / hops, moved.velocity, (radius, bearer));
+            let guess = next.position.with_z(moved.position.z).as_dvec3();
+            let height = ground.height_near(guess, ground.band);
+            let Some(height) = height.or_else(|| ground.walk(moved.position.as_dvec3(), guess.truncate()))
+            else {
+                return Moved { velocity: Vec3::ZERO, corrected: true, ..moved };
+            };
+            let position = next.position.with_z(height as f32);
+            moved = Moved { position, velocity: next.velocity, corrected: moved.corrected || next.corrected };
+        }
+        moved
+    }
+
+    /// On a level, the height of the result means nothing.
+    fn hop(
+        &mut self,
+        terrain: &Terrain,
+        from: Vec3,
+        motion: Vec3,
+        velocity: Vec3,
+        (radius, bearer): (f64, Bearer),
+    ) -> Moved {
+        let (start, mut left) = (terrain.space.admit(from).as_dvec3(), motion.as_dvec3());
         let padding = radius + skin(start.abs() + left.abs());
-        self.gather(terrain, start, left.length() + 2.0 * padding);
+        self.gather(terrain, from.as_dvec3(), left.length() + 2.0 * padding, bearer);
+        let from = terrain.space.admit(from);
         if self.pieces.is_empty() {
             return Moved { position: from + motion, velocity, corrected: false };
         }
@@ -97,67 +132,15 @@ impl Sweeper {
         Moved { position, velocity: kept.as_vec3(), corrected: touching.is_some() }
     }
 
-    /// A free place near `position`, if the body overlaps something there and has anywhere to go.
-    pub fn put_outside(&mut self, terrain: &Terrain, position: Vec3, radius: f32) -> Option<Vec3> {
-        let (start, radius) = (position.as_dvec3(), f64::from(radius).max(LEAST_RADIUS));
-        if self.is_free(terrain, start, radius) {
-            return None;
-        }
-        let surface = self.unbury(terrain, start);
-        if let Some(free) = self.ease_out(terrain, surface, radius) {
-            return Some(free);
-        }
-        // Wedged between obstacles: look round in widening rings.
-        let mut distance = radius.max(0.05);
-        for _ in 0..48 {
-            for turn in 0..24 {
-                let (sin, cos) = libm::sincos(f64::from(turn) * std::f64::consts::TAU / 24.0);
-                let place = (surface + DVec3::new(cos, sin, 0.0) * distance).as_vec3();
-                if self.is_free(terrain, place.as_dvec3(), radius) {
-                    return Some(place);
-                }
-            }
-            distance *= 1.25;
-        }
-        None
-    }
-
     pub fn pieces_tried(&self) -> usize {
         self.pieces.len()
     }
 
-    pub fn is_free(&mut self, terrain: &Terrain, point: DVec3, radius: f64) -> bool {
-        self.gather(terrain, point, radius);
+    pub fn is_free(&mut self, terrain: &Terrain, point: DVec3, radius: f64, bearer: Bearer) -> bool {
+        self.gather(terrain, point, radius, bearer);
         // A body placed exactly against a wall is not inside it.
-        self.clearance(point) >= radius * (1.0 - 1e-6) && !terrain.buries(point)
-    }
-
-    /// Takes a point out of the polygon or the blocked cell that it is in.
-    fn unbury(&self, terrain: &Terrain, point: DVec3) -> DVec3 {
-        let ground: DVec2 = point.truncate();
-        if let Some(map) = terrain.map.as_ref().filter(|map| map.blocks(ground)) {
-            return map.nearest_free(ground).map_or(point, |free| free.extend(point.z));
-        }
-        let edges = terrain.obstacles.polygon_at(ground).map(|polygon| polygon.pieces(terrain.space));
-        let nearest = edges
-            .iter()
-            .flatten()
-            .map(|edge| edge.gap(point))
-            .min_by(|a, b| a.distance.total_cmp(&b.distance));
-        nearest.map_or(point, |gap| point - gap.normal * (gap.distance + skin(point)))
-    }
-
-    fn ease_out(&mut self, terrain: &Terrain, mut point: DVec3, radius: f64) -> Option<Vec3> {
-        for _ in 0..12 {
-            let place = point.as_vec3();
-            if self.is_free(terrain, place.as_dvec3(), radius) {
-                return Some(place);
-            }
-            let gap = self.nearest(point)?;
-            point += gap.normal * (radius - gap.distance).max(0.0);
-            point += gap.normal * skin(point);
-        }
-        None
+        self.clearance(terrain.space.admit_exact(point)) >= radius * (1.0 - 1e-6)
+            && !terrain.buries(point, bearer)
     }
 }
 

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
-use super::obstacles::Hit;
 use super::path::Track;
-use super::{Bounds, Edge, FlowField, Map, Obstacle, ObstacleId, Obstacles, Piece, Space};
+use super::{
+    Bounds, Edge, FlowField, Ground, Links, Map, Obstacle, ObstacleId, ObstacleOptions, Obstacles, Piece,
+    Regions, Space,
+};
 
 /// A map's walls take ids from here up, clear of any that a host is given.
 const FIRST_MAP_WALL: u64 = 1 << 62;
@@ -16,24 +18,36 @@ pub(crate) struct Terrain {
     pub space: Space,
     pub bounds: Option<Bounds>,
     pub map: Option<Map>,
-    /// The host's obstacles and the map's walls.
+    pub ground: Option<Arc<Ground>>,
+    /// The host's obstacles, the map's walls and the level's rim.
     pub obstacles: Obstacles,
+    pub regions: Regions,
+    pub links: Links,
     pub next_obstacle: u64,
-    /// Goes up whenever an obstacle comes or goes.
+    pub next_region: u64,
+    pub next_link: u64,
+    /// Goes up whenever any of those comes or goes.
     pub revision: u64,
     pub paths: BTreeMap<String, Arc<Track>>,
     pub fields: BTreeMap<String, FlowField>,
 }
 
 impl Terrain {
-    pub fn new(
-        space: Space,
-        bounds: Option<Bounds>,
-        map: Option<Map>,
+    pub fn new(space: Space, bounds: Option<Bounds>, map: Option<Map>, ground: Option<Arc<Ground>>) -> Self {
+        let mut terrain = Self { space, bounds, map, ground, ..Self::default() };
+        terrain.replace_obstacles(BTreeMap::new(), BTreeMap::new());
+        terrain
+    }
+
+    /// Replaces all that are not part of the map. It is much quicker than adding them one by one.
+    pub fn replace_obstacles(
+        &mut self,
         mut placed: BTreeMap<ObstacleId, Obstacle>,
-    ) -> Self {
-        placed.extend((FIRST_MAP_WALL..).map(ObstacleId).zip(map.iter().flat_map(Map::walls)));
-        Self { space, bounds, map, obstacles: Obstacles::new(placed, space), ..Self::default() }
+        options: BTreeMap<ObstacleId, ObstacleOptions>,
+    ) {
+        placed.extend((FIRST_MAP_WALL..).map(ObstacleId).zip(self.map.iter().flat_map(Map::walls)));
+        let rim = self.ground.as_ref().map_or(&[][..], |ground| &ground.rim);
+        self.obstacles = Obstacles::new(placed, options, rim, self.space);
     }
 
     /// The obstacles that are not part of the map.
@@ -41,29 +55,62 @@ impl Terrain {
         self.obstacles.shapes().range(..ObstacleId(FIRST_MAP_WALL)).map(|(&id, obstacle)| (id, obstacle))
     }
 
-    pub fn is_map_wall(id: ObstacleId) -> bool {
+    fn is_map_wall(id: ObstacleId) -> bool {
         id.0 >= FIRST_MAP_WALL
     }
 
-    pub fn add_obstacle(&mut self, obstacle: Obstacle) -> ObstacleId {
+    pub fn add_obstacle(&mut self, obstacle: Obstacle, options: ObstacleOptions) -> ObstacleId {
         let id = ObstacleId(self.next_obstacle);
         self.next_obstacle += 1;
-        self.revision += 1;
-        self.obstacles.insert(id, obstacle, self.space);
+        self.obstacles.insert(id, obstacle, options, self.space);
         id
     }
 
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Option<Obstacle> {
-        let removed = (!Self::is_map_wall(id)).then(|| self.obstacles.remove(id, self.space))?;
-        removed.inspect(|_| self.revision += 1)
+        (!Self::is_map_wall(id)).then(|| self.obstacles.remove(id, self.space))?
     }
 
-    /// The first obstacle or solid edge that a body of `padding` touches, and the pieces tried.
-    pub fn cast(&self, start: DVec3, motion: DVec3, padding: f64) -> (Option<Hit>, usize) {
-        let (hit, tried) = self.obstacles.cast(start, motion, padding);
-        let sides = self.sides().filter_map(|side| side.hit(start, motion, padding));
-        let hits = hit.into_iter().chain(sides.map(|(share, normal)| Hit { share, normal }));
-        (hits.min_by(|a, b| a.share.total_cmp(&b.share)), tried)
+    pub fn set_ground(&mut self, ground: Option<Arc<Ground>>) {
+        self.ground = ground;
+        self.revision += 1;
+        let placed = self.placed().map(|(id, obstacle)| (id, obstacle.clone())).collect();
+        self.replace_obstacles(placed, self.obstacles.all_options().clone());
+    }
+
+    /// Whether an agent's tags make any difference to where it can go.
+    pub fn heeds_tags(&self) -> bool {
+        !(self.links.is_empty() && self.obstacles.all_options().is_empty())
+    }
+
+    /// Drops the height of a point, unless the world has a use for it.
+    #[inline]
+    pub fn admit_point(&self, point: Vec3) -> Vec3 {
+        if self.ground.is_some() { point } else { self.space.admit(point) }
+    }
+
+    /// On a level, the nearest ground, if any is in reach. Elsewhere, `point` itself.
+    #[inline]
+    pub fn settle(&self, point: Vec3) -> Option<Vec3> {
+        match &self.ground {
+            Some(ground) => ground.nearest(point.as_dvec3()).map(|place| place.as_vec3()),
+            None => Some(point),
+        }
+    }
+
+    /// On a level, where a straight walk from `from` towards `to` ends, unless the ground gives out.
+    /// Elsewhere, `to` itself.
+    #[inline]
+    pub fn follow_ground(&self, from: DVec3, to: DVec3) -> Option<DVec3> {
+        self.ground.as_ref().map_or(Some(to), |ground| Some(to.with_z(ground.walk(from, to.truncate())?)))
+    }
+
+    /// Whether bodies at these places could meet, as far as floors go.
+    #[inline]
+    pub fn is_one_floor(&self, one: Vec3, other: Vec3) -> bool {
+        self.ground.as_ref().is_none_or(|ground| {
+            f64::from((one.z - other.z).abs()) <= ground.band
+                || ground.is_one_floor(one.as_dvec3(), other.as_dvec3())
+        })
     }
 
     /// Whether nothing can stop a body.
@@ -86,11 +133,5 @@ impl Terrain {
                 ]
             })
         })
-    }
-
-    /// Whether `point` is in a polygon or a blocked cell, where no piece need be near.
-    pub fn buries(&self, point: DVec3) -> bool {
-        self.map.as_ref().is_some_and(|map| map.blocks(point.truncate()))
-            || self.obstacles.polygon_at(point.truncate()).is_some()
     }
 }

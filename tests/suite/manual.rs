@@ -113,7 +113,11 @@ fn what_the_type_definitions_declare_exists_and_is_in_the_reference() {
             reads.push(format!("{owner}.{name}"));
         }
     }
-    let checks: String = reads.iter().map(|read| format!("assert({read} ~= nil, '{read}')\n")).collect();
+    // Reading a field that does not exist is an error, so these two may be nil.
+    let check = |read: &String| {
+        format!("assert({read} ~= nil or {}, '{read}')\n", ["me.region", "me.link"].contains(&&**read))
+    };
+    let checks: String = reads.iter().map(check).collect();
     let bounds = moonsteer::Bounds::new(at(-9.0, -9.0), at(9.0, 9.0), moonsteer::Edge::Wrap);
     let (mut sim, _) = lone(brain(&format!("return brain {{ think = function(me) me.target, me.path = me, {{ me.position }}\n{checks} me:emit('done') end }}")).bounds(bounds));
     sim.add_obstacle(moonsteer::Obstacle::Circle { centre: at(5.0, 0.0), radius: 1.0 }).unwrap();

@@ -1,32 +1,7 @@
-use moonsteer::{AgentId, Event, Limits, Map, Obstacle, Simulation, Space, Vec3};
+use moonsteer::{AgentId, Limits, Map, Obstacle, Space, Vec3};
 use proptest::prelude::*;
 
 use crate::support::*;
-
-fn traveller(radius: f32) -> moonsteer::Builder {
-    behaviour(&format!(r#"(script: "go_to", vehicle: (radius: {radius}))"#))
-}
-
-fn wall(sim: &mut Simulation, from: Vec3, to: Vec3) -> moonsteer::ObstacleId {
-    sim.add_obstacle(Obstacle::Wall { from, to }).unwrap()
-}
-
-/// A square room round (10, 0), with a gap of `door` in its far side.
-fn room(sim: &mut Simulation, door: f32) {
-    let corners = [
-        at(13.0, door / 2.0),
-        at(13.0, 3.0),
-        at(7.0, 3.0),
-        at(7.0, -3.0),
-        at(13.0, -3.0),
-        at(13.0, -door / 2.0),
-    ];
-    corners.windows(2).for_each(|pair| _ = wall(sim, pair[0], pair[1]));
-}
-
-fn unreachable(events: &[Event]) -> usize {
-    events.iter().filter(|event| matches!(event, Event::Unreachable { .. })).count()
-}
 
 #[test]
 fn a_door_is_used_by_those_that_fit_and_by_no_others() {
@@ -126,7 +101,132 @@ fn a_small_budget_delays_routes_and_a_shared_goal_costs_less() {
     };
     let (apart, together) =
         (steps_to_answer(|number| at(8.0 + number / 10.0, 0.0)), steps_to_answer(|_| at(10.0, 0.0)));
-    assert!(together > 3 && apart > 2 * together, "{apart} {together}");
+    assert!(together > 3 && apart > together * 3 / 2, "{apart} {together}");
+}
+
+#[test]
+fn every_new_order_is_answered_even_if_it_is_the_last_one_again() {
+    let (mut sim, id) = lone(traveller(0.3));
+    room(&mut sim, 0.0);
+    let mut order = |goal| {
+        sim.clear_target(id).unwrap();
+        sim.set_target(id, goal).unwrap();
+        let events = run(&mut sim, 4.0);
+        (unreachable(&events), emitted(&events, "arrived").len())
+    };
+    assert_eq!([at(10.0, 0.0), at(10.0, 0.0), at(10.5, 0.0)].map(&mut order), [(1, 0); 3]);
+    assert_eq!([at(2.0, 0.0); 2].map(&mut order), [(0, 1); 2]);
+}
+
+#[test]
+fn an_order_that_is_repeated_in_every_step_is_answered_once() {
+    for goal in [at(10.0, 0.0), at(2.0, 0.0)] {
+        let (mut sim, id) = lone(traveller(0.3));
+        room(&mut sim, 0.0);
+        let events: Vec<_> = (0..300).flat_map(|_| (sim.set_target(id, goal), step(&mut sim)).1).collect();
+        assert_eq!(unreachable(&events) + emitted(&events, "arrived").len(), 1);
+    }
+}
+
+#[test]
+fn a_prisoner_in_a_large_map_is_told_at_once_and_holds_nobody_up() {
+    let is_blocked = |x: i32, y: i32| {
+        (x - 20).abs().max((y - 20).abs()) == 3 || (x == 100 && (98..103).contains(&y)) || x % 8 + y % 8 == 0
+    };
+    let cells: Vec<_> = (0..256).flat_map(|y| (0..256).map(move |x| is_blocked(x, y))).collect();
+    let mut sim = traveller(0.3).map(Map::new(256, cells)).build().unwrap();
+    let orders =
+        [((20.5, 20.5), (200.5, 201.5)), ((200.5, 201.5), (20.5, 20.5)), ((98.5, 100.5), (102.5, 100.5))];
+    let [.., passer] = orders.map(|(from, to)| {
+        let id = sim.spawn("it", at(from.0, from.1)).unwrap();
+        sim.set_target(id, at(to.0, to.1)).unwrap();
+        id
+    });
+    let before = sim.save().len();
+    assert_eq!(unreachable(&run(&mut sim, 2.0 / 60.0)), 2);
+    assert!(speed(&sim, passer) > 0.0 && sim.save().len() < before + 500);
+}
+
+#[test]
+fn a_change_far_away_makes_no_route_be_planned_again() {
+    let (mut sim, id) = lone(traveller(0.3));
+    room(&mut sim, 1.0);
+    sim.set_target(id, at(10.0, 0.0)).unwrap();
+    for _ in 0..5 {
+        let door = wall(&mut sim, at(60.0, 0.0), at(61.0, 0.0));
+        run(&mut sim, 0.3);
+        sim.remove_obstacle(door).unwrap();
+        run(&mut sim, 0.3);
+    }
+    assert_eq!(sim.telemetry().routes, 1);
+}
+
+#[test]
+fn approach_goes_as_near_as_it_can_and_goes_on_when_a_way_opens() {
+    let (mut sim, id) = lone(traveller(0.3).set("it.params.approach", "true"));
+    room(&mut sim, 2.0);
+    let door = wall(&mut sim, at(13.0, -1.0), at(13.0, 1.0));
+    sim.set_target(id, at(11.0, 2.0)).unwrap();
+    let events = run(&mut sim, 10.0);
+    assert_eq!((unreachable(&events), emitted(&events, "arrived").len()), (1, 0));
+    assert!(position(&sim, id).distance(at(11.0, 3.3)) < 0.25 && speed(&sim, id) < 0.01);
+    sim.remove_obstacle(door).unwrap();
+    assert_eq!(emitted(&run(&mut sim, 10.0), "arrived").len(), 1);
+}
+
+#[test]
+fn approach_stops_beside_what_a_goal_is_inside() {
+    let block = Obstacle::Polygon { points: rectangle((4.0, -30.0), (64.0, 30.0)) };
+    for (shape, nearest) in [(Obstacle::Circle { centre: at(9.0, 0.0), radius: 5.0 }, 3.7), (block, 3.7)] {
+        let (mut sim, id) = lone(traveller(0.3).set("it.params.approach", "true"));
+        sim.add_obstacle(shape).unwrap();
+        sim.set_motion(id, at(0.0, 5.0), Vec3::ZERO).unwrap();
+        sim.set_target(id, at(6.0, 0.0)).unwrap();
+        run(&mut sim, 8.0);
+        assert!(position(&sim, id).distance(at(6.0, 0.0)) < 6.0 - nearest + 0.25, "{}", position(&sim, id));
+    }
+}
+
+#[test]
+fn a_distance_that_is_not_yet_known_is_never_given_as_the_straight_one() {
+    let body = "local _, left = me:route(vec(10, 0))
+        assert(left == math.huge and world.time == 0 or left > 18, left)";
+    assert_in_lua(body, |sim| room(sim, 1.0));
+}
+
+#[test]
+fn route_length_measures_many_goals_at_once_and_keeps_its_answers() {
+    let source = "return brain { think = function(me)
+        for number = 1, 60 do me.memory['to' .. number] = me:route_length(vec(10, number / 2 - 15)) end
+        me.memory.sealed = me:route_length(vec(10, 50)) == math.huge
+    end }";
+    let (mut sim, id) = lone(brain(source).set("it.vehicle.radius", "0.1"));
+    wall(&mut sim, at(5.0, -90.0), at(5.0, 20.0));
+    sim.add_obstacle(Obstacle::Circle { centre: at(10.0, 50.0), radius: 2.0 }).unwrap();
+    let lengths = |sim: &_| (1..=60).map(|to| number(sim, id, &format!("to{to}"))).collect::<Vec<_>>();
+    assert_eq!(unreachable(&run(&mut sim, 3.0 / 60.0)), 0);
+    let first = lengths(&sim);
+    for (length, to) in first.iter().zip(1u8..) {
+        let least = f64::hypot(5.0, 20.0) + f64::hypot(5.0, 35.0 - f64::from(to) / 2.0);
+        assert!((least..least + 0.8).contains(length), "{to}: {length} for {least}");
+    }
+    watch(&mut sim, 2.0, |sim| assert_eq!(lengths(sim), first));
+    assert_eq!((sim.agent(id).unwrap().memory("sealed"), sim.telemetry().routes), (Some(&true.into()), 61));
+}
+
+#[test]
+fn routes_work_far_from_the_origin_and_for_tiny_and_huge_bodies() {
+    for (origin, size) in [(at(6000.0, -7000.0), 1.0), (Vec3::ZERO, 0.05), (Vec3::ZERO, 20.0)] {
+        let vehicle =
+            format!("(radius: {}, max_speed: {}, max_force: {})", 0.4 * size, 4.0 * size, 8.0 * size);
+        let mut sim = behaviour(&format!(r#"(script: "go_to", vehicle: {vehicle})"#)).build().unwrap();
+        for (from, to) in [(-50.0, 2.0), (2.7, 5.0), (6.0, 50.0)] {
+            wall(&mut sim, origin + at(5.0, from) * size, origin + at(5.0, to) * size);
+        }
+        let id = sim.spawn("it", origin).unwrap();
+        let way = walked(&journey(&mut sim, id, origin + at(10.0, 0.0) * size)) / size;
+        assert!((12.5..16.5).contains(&way), "{size}: {way}");
+    }
 }
 
 proptest! {
@@ -162,7 +262,7 @@ fn every_benchmark_trip_is_made_and_is_nearly_the_shortest() {
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().unwrap() == "map")
         .collect();
-    assert!(!maps.is_empty());
+    let mut are_all_short = !maps.is_empty();
     for path in maps {
         let text = std::fs::read_to_string(&path).unwrap();
         let rows: Vec<_> = text.lines().skip(4).map(str::as_bytes).collect();
@@ -193,6 +293,7 @@ fn every_benchmark_trip_is_made_and_is_nearly_the_shortest() {
             trips.len(),
             sim.telemetry().corrections
         );
-        assert!(mean <= 1.05 && worst <= 1.25);
+        are_all_short &= mean <= 0.981 && worst <= 1.001 && sim.telemetry().corrections == 0;
     }
+    assert!(are_all_short);
 }

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use moonsteer::{AgentId, Builder, Diagnostic, Event, Limits, Simulation, Value, Vec3};
+use moonsteer::{AgentId, Builder, Diagnostic, Event, Limits, Obstacle, Simulation, Value, Vec3};
 use serde_json::Value as Json;
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -204,4 +204,49 @@ pub fn row<const COUNT: usize>(builder: Builder) -> (Simulation, [AgentId; COUNT
     let mut sim = builder.build().unwrap();
     let ids = std::array::from_fn(|number| sim.spawn("it", at(2.0 * number as f32, 0.0)).unwrap());
     (sim, ids)
+}
+
+pub fn traveller(radius: f32) -> moonsteer::Builder {
+    behaviour(&format!(r#"(script: "go_to", vehicle: (radius: {radius}))"#))
+}
+
+pub fn wall(sim: &mut Simulation, from: Vec3, to: Vec3) -> moonsteer::ObstacleId {
+    sim.add_obstacle(Obstacle::Wall { from, to }).unwrap()
+}
+
+/// A square room round (10, 0), with a gap of `door` in its far side.
+pub fn room(sim: &mut Simulation, door: f32) {
+    let corners = [
+        at(13.0, door / 2.0),
+        at(13.0, 3.0),
+        at(7.0, 3.0),
+        at(7.0, -3.0),
+        at(13.0, -3.0),
+        at(13.0, -door / 2.0),
+    ];
+    corners.windows(2).for_each(|pair| _ = wall(sim, pair[0], pair[1]));
+}
+
+pub fn unreachable(events: &[Event]) -> usize {
+    events.iter().filter(|event| matches!(event, Event::Unreachable { .. })).count()
+}
+
+pub fn rectangle((left, bottom): (f32, f32), (right, top): (f32, f32)) -> Vec<Vec3> {
+    vec![at(left, bottom), at(right, bottom), at(right, top), at(left, top)]
+}
+
+/// Sends an agent to `goal`, and gives its place after each step until it says that it has arrived.
+pub fn journey(sim: &mut Simulation, id: AgentId, goal: Vec3) -> Vec<Vec3> {
+    sim.set_target(id, goal).unwrap();
+    let mut places = vec![position(sim, id)];
+    while emitted(&run(sim, sim.dt()), "arrived").is_empty() {
+        places.push(position(sim, id));
+        assert!(places.len() < 6000, "it is at {} and has not come to {goal}", position(sim, id));
+    }
+    places
+}
+
+/// Seen from above.
+pub fn walked(places: &[Vec3]) -> f32 {
+    places.windows(2).map(|pair| pair[0].truncate().distance(pair[1].truncate())).sum()
 }

@@ -8,7 +8,7 @@ use super::call::{Call, text};
 use crate::crowd::{Course, Mind, Scope};
 use crate::luau::ffi::{Item, Peek, Returned, Slot};
 use crate::mind::{Failure, Pass};
-use crate::space::{Path, Track};
+use crate::space::{Path, Region, Track};
 
 /// Where `__newindex` finds the value.
 const ASSIGNED: Slot = 3;
@@ -71,8 +71,22 @@ pub(super) fn state(call: &mut Call, rank: u32) -> Slot {
 }
 
 pub(super) fn max_speed(call: &mut Call, rank: u32) -> Slot {
-    let max_speed = call.turn.world.agent(rank).vehicle.max_speed * call.turn.mind_of(rank).speed_scale;
-    call.stack.push(max_speed)
+    let agent = call.turn.world.agent(rank);
+    call.stack.push(agent.vehicle.max_speed * (call.turn.mind_of(rank).speed_scale * agent.region_speed))
+}
+
+pub(super) fn region(call: &mut Call, rank: u32) -> Slot {
+    let world = call.turn.world;
+    call.turn.charge(20);
+    call.stack.push(world.terrain.regions.at(world.agent(rank).position.as_dvec3()).map(Region::name))
+}
+
+pub(super) fn link(call: &mut Call, rank: u32) -> Slot {
+    call.stack.push(call.turn.world.agent(rank).transit.as_ref().map(|transit| &*transit.link))
+}
+
+pub(super) fn order(call: &mut Call, _: u32) -> Slot {
+    call.stack.push(f64::from(call.turn.mind().order))
 }
 
 pub(super) fn speed_scale(call: &mut Call, _: u32) -> Slot {
@@ -149,12 +163,12 @@ fn track_through_points(call: &mut Call) -> Result<Arc<Track>, Failure> {
     let mut points = Vec::new();
     for index in 0..count {
         let point = call.stack.push_item(ASSIGNED, index);
-        points.push(call.point(point, "each point of a path")?);
+        points.push(call.destination(point, "each point of a path")?);
         call.stack.pop();
     }
     let mut path = Path::new(points).looped(looped).smooth(smooth);
     if let Some(radius) = radius {
         path = path.radius(radius as f32);
     }
-    Track::new(path, call.turn.world.terrain.space).map(Arc::new).map_err(Failure::ordinary)
+    Track::try_from(path).map(Arc::new).map_err(Failure::ordinary)
 }

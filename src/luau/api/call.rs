@@ -78,9 +78,22 @@ impl Call<'_, '_, '_> {
     #[inline]
     pub(super) fn point(&self, slot: Slot, name: &str) -> Result<Vec3, Failure> {
         match self.stack.vector(slot) {
-            Some(point) if is_sane(point) => Ok(self.turn.world.terrain.space.admit(point)),
+            Some(point) if is_sane(point) => Ok(self.turn.world.terrain.admit_point(point)),
             _ => Err(self.wrong(slot, name, "a vector")),
         }
+    }
+
+    /// As [`point`](Self::point), for a direction or a velocity, which on a level is horizontal.
+    #[inline]
+    pub(super) fn motion(&self, slot: Slot, name: &str) -> Result<Vec3, Failure> {
+        self.point(slot, name).map(|vector| self.turn.world.terrain.space.admit(vector))
+    }
+
+    /// As [`point`](Self::point), and on the ground if any is in reach.
+    #[inline]
+    pub(super) fn destination(&mut self, slot: Slot, name: &str) -> Result<Vec3, Failure> {
+        let point = self.point(slot, name)?;
+        Ok(self.turn.settle(point).unwrap_or(point))
     }
 
     /// A key or a name, cut short, for a message.

@@ -44,7 +44,7 @@ pub(super) fn set_tag(call: &mut Call) -> Returned {
 }
 
 pub(super) fn face(call: &mut Call) -> Returned {
-    let direction = if call.stack.is_nil(2) { None } else { Some(call.point(2, "the direction")?) };
+    let direction = if call.stack.is_nil(2) { None } else { Some(call.motion(2, "the direction")?) };
     call.turn.face(direction);
     Ok(0)
 }

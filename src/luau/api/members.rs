@@ -33,6 +33,8 @@ pub(super) const AGENT: &[Member] = &[
     ("followers", Access::Method(senses::followers)),
     ("team_name", Access::Property(agents::team_name, None)),
     ("public", Access::Property(agents::public, None)),
+    ("region", Access::Property(agents::region, None)),
+    ("link", Access::Property(agents::link, None)),
     ("alive", Access::Held),
 ];
 
@@ -43,6 +45,7 @@ pub(super) const ME: &[Member] = &[
     ("time_in_state", Access::Property(agents::time_in_state, None)),
     ("stalled_for", Access::Property(agents::stalled_for, None)),
     ("since_think", Access::Property(agents::since_think, None)),
+    ("order", Access::Property(agents::order, None)),
     ("memory", Access::Held),
     ("team", Access::Held),
     ("neighbours", Access::Method(senses::neighbours)),
@@ -50,6 +53,7 @@ pub(super) const ME: &[Member] = &[
     ("flock", Access::Method(senses::flock)),
     ("obstacles", Access::Method(terrain::obstacles)),
     ("route", Access::Method(terrain::route)),
+    ("route_length", Access::Method(terrain::route_length)),
     ("face", Access::Method(effects::face)),
     ("emit", Access::Method(effects::emit)),
     ("send", Access::Method(effects::send)),

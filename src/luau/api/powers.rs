@@ -5,12 +5,16 @@ use super::effects::name_at;
 use crate::crowd::Value;
 use crate::luau::ffi::{Cursor, Returned, Slot};
 use crate::mind::{Act, Failure, SpawnOptions};
+use crate::space::GROUND_REACH;
 
 const OPTIONS: [&str; 5] = ["velocity", "heading", "target", "memory", "team"];
 
 pub(super) fn spawn(call: &mut Call) -> Returned {
     let behaviour = behaviour_at(call, 2)?;
     let position = call.point(3, "`position` in `me:spawn(behaviour, position)`")?;
+    let position = call.turn.settle(position).ok_or_else(|| {
+        Failure::ordinary(format!("{position} is not within {GROUND_REACH} m of the level's walkable ground"))
+    })?;
     let options = if call.stack.is_nil(4) { None } else { Some(Box::new(options_at(call, 4)?)) };
     call.turn.act(Act::Spawn { behaviour, position, options }).map(|()| 0)
 }
@@ -30,7 +34,7 @@ pub(super) fn change_behaviour(call: &mut Call) -> Returned {
 }
 
 pub(super) fn push(call: &mut Call) -> Returned {
-    let impulse = call.point(2, "`impulse` in `me:push(impulse)`")?;
+    let impulse = call.motion(2, "`impulse` in `me:push(impulse)`")?;
     call.turn.act(Act::Push(impulse)).map(|()| 0)
 }
 
@@ -56,9 +60,9 @@ fn options_at(call: &mut Call, table: Slot) -> Result<SpawnOptions, Failure> {
         (!call.stack.is_nil(slot)).then_some(slot)
     });
     Ok(SpawnOptions {
-        velocity: velocity.map(|slot| call.point(slot, "`velocity`")).transpose()?.unwrap_or_default(),
+        velocity: velocity.map(|slot| call.motion(slot, "`velocity`")).transpose()?.unwrap_or_default(),
         heading: heading
-            .map(|slot| call.point(slot, "`heading`"))
+            .map(|slot| call.motion(slot, "`heading`"))
             .transpose()?
             .and_then(|it| it.try_normalize()),
         target: target.map(|slot| call.target_at(slot)).transpose()?.flatten(),

@@ -59,7 +59,7 @@ impl Call<'_, '_, '_> {
         match self.stack.get(slot) {
             Peek::Nil | Peek::Boolean(false) => Ok(Focus::Nothing),
             Peek::Vector(_) => {
-                Ok(Focus::Point { position: self.point(slot, "a target")?, velocity: Vec3::ZERO })
+                Ok(Focus::Point { position: self.destination(slot, "a target")?, velocity: Vec3::ZERO })
             }
             Peek::Table => match self.id_at(slot) {
                 Some(id) => Ok(self.turn.world.focus_on(Some(id.into()))),
@@ -83,8 +83,8 @@ impl Call<'_, '_, '_> {
         let velocity = self.stack.push_field(table, c"velocity");
         let is_still = self.stack.is_nil(velocity);
         let focus = Focus::Point {
-            position: self.point(position, "a target's `position`")?,
-            velocity: if is_still { Vec3::ZERO } else { self.point(velocity, "a target's `velocity`")? },
+            position: self.destination(position, "a target's `position`")?,
+            velocity: if is_still { Vec3::ZERO } else { self.motion(velocity, "a target's `velocity`")? },
         };
         self.stack.truncate(position - 1);
         Ok(focus)

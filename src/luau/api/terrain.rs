@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::call::{Call, text};
 use crate::luau::ffi::{Item, Returned, Slot};
 use crate::mind::{Failure, Pass};
+use crate::navigation::Aim;
 use crate::space::Track;
 
 /// A body's radius, which is 0 if it is left out.
@@ -87,10 +88,23 @@ pub(super) fn project(call: &mut Call) -> Returned {
 
 pub(super) fn route(call: &mut Call) -> Returned {
     let goal = call.point(2, "the goal")?;
-    let Some(directions) = call.turn.route(goal) else { return call.give(Item::Nil) };
+    let aim = if call.stack.top() >= 3 && call.stack.is_true(3) { Aim::Approach } else { Aim::Arrive };
+    let Some(directions) = call.turn.route(goal, aim) else { return call.give(Item::Nil) };
     call.stack.push(directions.direction);
     call.stack.push(directions.left);
     call.stack.push(directions.corner);
     call.stack.push(directions.onward);
-    Ok(4)
+    if directions.falls_short {
+        call.stack.push(true);
+    }
+    Ok(4 + i32::from(directions.falls_short))
+}
+
+pub(super) fn route_length(call: &mut Call) -> Returned {
+    let goal = call.point(2, "`point` in `me:route_length(point)`")?;
+    match call.turn.route(goal, Aim::Measure) {
+        None => call.give(f64::INFINITY),
+        Some(directions) if directions.left.is_finite() => call.give(directions.left),
+        Some(_) => call.give(Item::Nil),
+    }
 }

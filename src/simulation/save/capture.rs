@@ -1,16 +1,14 @@
 //! From the simulation to a save.
 
-use glam::Vec3;
-
+use super::ground::{capture_path, capture_terrain};
 use super::v2;
 use super::values::{capture_record, capture_value};
 use crate::crowd::{Agent, Bid, Claim, Course, Individual, Mind, Subject, Target, Ties, Timer};
 use crate::mind::Message;
-use crate::navigation::{Job, Plan, Route, SavedPlanner};
+use crate::navigation::{Aim, Corner, Plan, Route, Sighting};
 use crate::program::Program;
 use crate::simulation::minds::Minds;
 use crate::simulation::state::State;
-use crate::space::{Bounds, Edge, FlowField, Obstacle, Path, Space, Terrain};
 
 /// Lists only the roles in use, in the order that they are met.
 struct Roles<'a> {
@@ -41,8 +39,7 @@ pub(super) fn capture(state: &State, minds: &Minds) -> v2::Save {
         seed: state.seed,
         steps: state.steps,
         cell: state.cell,
-        terrain: terrain(&state.terrain),
-        planner: planner(state.planner.save(&state.terrain)),
+        terrain: capture_terrain(&state.terrain),
         vars: capture_record(&state.vars),
         teams: state.teams.0.iter().map(|(name, record)| (name.clone(), capture_record(record))).collect(),
         roles: roles.listed,
@@ -54,58 +51,6 @@ pub(super) fn capture(state: &State, minds: &Minds) -> v2::Save {
     }
 }
 
-fn vectors(vectors: &[Vec3]) -> Vec<[f32; 3]> {
-    vectors.iter().map(Vec3::to_array).collect()
-}
-
-fn terrain(terrain: &Terrain) -> v2::Terrain {
-    v2::Terrain {
-        space: if terrain.space == Space::Plane { v2::Space::Plane } else { v2::Space::Volume },
-        bounds: terrain.bounds.map(|Bounds { min, max, edge }| v2::Bounds {
-            min: min.into(),
-            max: max.into(),
-            edge: if edge == Edge::Wrap { v2::Edge::Wrap } else { v2::Edge::Solid },
-        }),
-        map: terrain.map.as_ref().map(|map| v2::Map::new(map.columns as u64, &map.blocked)),
-        obstacles: terrain.placed().map(|(id, placed)| (id.0, obstacle(placed))).collect(),
-        next_obstacle: terrain.next_obstacle,
-        revision: terrain.revision,
-        paths: terrain.paths.iter().map(|(name, track)| (name.clone(), path(&track.path))).collect(),
-        fields: terrain.fields.iter().map(|(name, flow)| (name.clone(), field(flow))).collect(),
-    }
-}
-
-fn obstacle(obstacle: &Obstacle) -> v2::Obstacle {
-    match *obstacle {
-        Obstacle::Circle { centre, radius } => v2::Obstacle::Circle { centre: centre.into(), radius },
-        Obstacle::Wall { from, to } => v2::Obstacle::Wall { from: from.into(), to: to.into() },
-        Obstacle::Polygon { ref points } => v2::Obstacle::Polygon { points: vectors(points) },
-    }
-}
-
-fn path(path: &Path) -> v2::Path {
-    v2::Path { points: vectors(&path.points), looped: path.looped, radius: path.radius, smooth: path.smooth }
-}
-
-fn field(field: &FlowField) -> v2::Field {
-    v2::Field {
-        origin: field.origin.into(),
-        cell: field.cell,
-        columns: field.columns as u64,
-        vectors: vectors(&field.vectors),
-    }
-}
-
-fn planner(SavedPlanner { explored, job, setbacks }: SavedPlanner) -> v2::Planner {
-    let job = job.map(|Job { goal, radius, members, ticks }| v2::Job {
-        goal: goal.into(),
-        radius,
-        members: members.into_iter().map(|(owner, start)| (owner, start.into())).collect(),
-        ticks,
-    });
-    v2::Planner { explored, job, setbacks }
-}
-
 fn agent(agent: &Agent, roles: &mut Roles) -> v2::Agent {
     let Agent { progress, dodge, .. } = agent;
     v2::Agent {
@@ -115,6 +60,13 @@ fn agent(agent: &Agent, roles: &mut Roles) -> v2::Agent {
         position: agent.position.into(),
         velocity: agent.velocity.into(),
         slide: agent.slide.is_moving().then(|| agent.slide.0.into()),
+        transit: agent.transit.as_ref().map(|transit| {
+            Box::new(v2::Transit {
+                link: transit.link.clone(),
+                to: transit.to.into(),
+                steps_left: transit.steps_left,
+            })
+        }),
         heading: agent.heading.into(),
         placed: agent.placed,
         is_offspring: agent.is_offspring,
@@ -147,10 +99,11 @@ fn mind(mind: &Mind, roles: &mut Roles) -> v2::Mind {
             Target::Point(point) => v2::Target::Point(point.into()),
             Target::Agent(id) => v2::Target::Agent(id.0),
         }),
+        order: mind.order,
         facing: mind.facing.map(Into::into),
         path: mind.path.as_ref().map(|course| match course {
             Course::Named(name) => v2::Course::Named(name.clone()),
-            Course::Own(track) => v2::Course::Own(path(&track.path)),
+            Course::Own(track) => v2::Course::Own(capture_path(&track.path)),
         }),
         routes: mind.routes.iter().map(route).collect(),
         record: capture_record(&mind.record),
@@ -199,12 +152,27 @@ fn route(route: &Route) -> v2::Route {
     let plan = match &route.plan {
         Plan::Unknown => v2::Plan::Unknown,
         Plan::Unreachable => v2::Plan::Unreachable,
-        Plan::Found { corners, next } => v2::Plan::Found {
-            corners: corners.iter().map(|corner| (corner.point.into(), corner.left)).collect(),
-            next: *next as u64,
-        },
+        &Plan::Found { ref corners, next, falls_short } => {
+            let corner = |&Corner { point, left, link }| v2::Corner {
+                point: point.into(),
+                left,
+                link: link.map(|id| id.0),
+            };
+            v2::Plan::Found { corners: corners.iter().map(corner).collect(), next: next as u64, falls_short }
+        }
     };
-    v2::Route { goal: route.goal.into(), asked: route.asked, plan, planned: route.planned }
+    let aim = match route.aim {
+        Aim::Arrive => v2::Aim::Arrive,
+        Aim::Approach => v2::Aim::Approach,
+        Aim::Measure => v2::Aim::Measure,
+    };
+    let Route { asked, planned, is_stale, .. } = *route;
+    let sighting = route.sighting.map(|Sighting { from, goal, is_direct }| v2::Sighting {
+        from: from.into(),
+        goal: goal.into(),
+        is_direct,
+    });
+    v2::Route { goal: route.goal.into(), aim, asked, plan, planned, is_stale, sighting }
 }
 
 fn message(message: &Message) -> v2::Message {

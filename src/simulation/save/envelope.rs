@@ -53,3 +53,10 @@ fn split(bytes: &[u8]) -> Option<(u32, u64, &[u8])> {
     let (checksum, body) = rest.split_first_chunk()?;
     Some((u32::from_le_bytes(*format), u64::from_le_bytes(*checksum), body))
 }
+
+/// Counters stay below this, so that scripts can hold them exactly.
+pub(super) const COUNTABLE: u64 = 1 << 53;
+
+pub(super) fn ensure(is_in_range: bool) -> Result<(), Error> {
+    if is_in_range { Ok(()) } else { Err(damaged("a number in it is out of range")) }
+}

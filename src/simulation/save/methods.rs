@@ -2,9 +2,11 @@ use std::collections::HashSet;
 
 use super::capture::capture;
 use super::envelope::{open, seal};
+use super::ground::{capture_terrain, restore_terrain};
 use super::restore::restore;
 use crate::pack::write_whole;
 use crate::simulation::{Error, Simulation};
+use crate::space::Terrain;
 
 impl Simulation {
     /// A fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
@@ -30,7 +32,18 @@ impl Simulation {
     pub fn load(&mut self, save: &[u8]) -> Result<(), Error> {
         let mut save = open(save)?;
         let switched_off = save.switched_off.take().filter(|off| off.fingerprint == self.minds.fingerprint);
-        self.state = restore(save, &self.minds.program, &self.loader.limits)?;
+        let (saved_terrain, limits) = (std::mem::take(&mut save.terrain), &self.loader.limits);
+        let bytes = |terrain: &_| postcard::to_stdvec(terrain).ok();
+        if bytes(&saved_terrain) == bytes(&capture_terrain(&self.state.terrain)) {
+            // A rollback keeps the terrain, and the mesh that has been made of it.
+            let mut state = restore(save, Terrain::default(), &self.minds.program, limits)?;
+            std::mem::swap(&mut state.terrain, &mut self.state.terrain);
+            std::mem::swap(&mut state.planner, &mut self.state.planner);
+            self.state = state;
+        } else {
+            let terrain = restore_terrain(saved_terrain, &self.state.terrain, limits)?;
+            self.state = restore(save, terrain, &self.minds.program, limits)?;
+        }
         let switched_off: HashSet<_> = switched_off.into_iter().flat_map(|off| off.sites).collect();
         self.minds.switched_off =
             self.minds.program.sites.iter().map(|site| switched_off.contains(&site.key)).collect();

@@ -6,6 +6,7 @@
 
 mod capture;
 mod envelope;
+mod ground;
 mod methods;
 mod restore;
 mod upgrade;

@@ -1,35 +1,30 @@
 //! From a save to the simulation. A checksum stops accidents, and the checks here stop a save that
 //! was made to break what a step assumes.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use glam::Vec3;
-
-use super::envelope::damaged;
+use super::envelope::{COUNTABLE, damaged, ensure};
+use super::ground::restore_track;
 use super::v2;
 use super::values::{restore_record, restore_value};
 use crate::crowd::{
     Agent, AgentId, Agents, Bid, Claim, Course, Dodge, Individual, Mind, Pose, Progress, Random, Subject,
-    Target, Teams, Ties, Timer,
+    Target, Teams, Ties, Timer, Transit,
 };
 use crate::mind::Message;
 use crate::motion::Slide;
-use crate::navigation::{Corner, Job, Plan, Planner, Route, SavedPlanner};
+use crate::navigation::{Aim, Corner, Plan, Planner, Route, Sighting};
 use crate::pack::Limits;
 use crate::program::Program;
 use crate::simulation::Error;
 use crate::simulation::state::{STEP_LENGTHS, State};
-use crate::space::{Bounds, Edge, FlowField, Map, Obstacle, ObstacleId, Path, Space, Terrain, Track};
+use crate::space::{LinkId, Terrain};
 
-/// Counters stay below this, so that scripts can hold them exactly.
-const COUNTABLE: u64 = 1 << 53;
-
-fn ensure(is_in_range: bool) -> Result<(), Error> {
-    if is_in_range { Ok(()) } else { Err(damaged("a number in it is out of range")) }
-}
-
-pub(super) fn restore(save: v2::Save, program: &Program, limits: &Limits) -> Result<State, Error> {
+/// The save's own terrain is not read.
+pub(super) fn restore(
+    save: v2::Save,
+    terrain: Terrain,
+    program: &Program,
+    limits: &Limits,
+) -> Result<State, Error> {
     let v2::Save { dt, seed, steps, cell, next_agent, .. } = save;
     if save.agents.len() > limits.agents {
         let message =
@@ -61,9 +56,6 @@ pub(super) fn restore(save: v2::Save, program: &Program, limits: &Limits) -> Res
         agents.all.push(agent);
     }
 
-    let terrain = terrain(save.terrain, limits)?;
-    let planner = Planner::restore(planner(save.planner), &terrain);
-    let planner = planner.ok_or_else(|| damaged("its routes do not fit its obstacles"))?;
     let mail = save.mail.into_iter().map(message).collect::<Result<_, _>>()?;
     let team = |(name, record)| Ok((name, restore_record(record)?));
     let teams = Teams(save.teams.into_iter().map(team).collect::<Result<_, Error>>()?);
@@ -77,63 +69,8 @@ pub(super) fn restore(save: v2::Save, program: &Program, limits: &Limits) -> Res
         teams,
         mail,
         cell,
-        planner,
+        planner: Planner::default(),
     })
-}
-
-fn vectors(vectors: Vec<[f32; 3]>) -> Vec<Vec3> {
-    vectors.into_iter().map(Vec3::from).collect()
-}
-
-fn terrain(saved: v2::Terrain, limits: &Limits) -> Result<Terrain, Error> {
-    let v2::Terrain { next_obstacle, revision, .. } = saved;
-    ensure(next_obstacle.max(revision) < COUNTABLE && saved.obstacles.keys().all(|&id| id < next_obstacle))?;
-    let space = if let v2::Space::Plane = saved.space { Space::Plane } else { Space::Volume };
-    let bounds = saved.bounds.map(|v2::Bounds { min, max, edge }| {
-        Bounds::new(min.into(), max.into(), if let v2::Edge::Wrap = edge { Edge::Wrap } else { Edge::Solid })
-    });
-    bounds.iter().try_for_each(Bounds::check).map_err(damaged)?;
-    let map = saved.map.map(|map| Map::new(map.columns as usize, map.cells()));
-    map.iter().try_for_each(|map| map.check(limits.map_cells)).map_err(Error::Invalid)?;
-    let obstacles: BTreeMap<_, _> =
-        saved.obstacles.into_iter().map(|(id, saved)| (ObstacleId(id), obstacle(saved))).collect();
-    obstacles.values().try_for_each(Obstacle::check).map_err(damaged)?;
-
-    let mut terrain = Terrain { next_obstacle, revision, ..Terrain::new(space, bounds, map, obstacles) };
-    for (name, path) in saved.paths {
-        terrain.paths.insert(name, track(path)?);
-    }
-    for (name, saved) in saved.fields {
-        let field =
-            FlowField::new(saved.origin.into(), saved.cell, saved.columns as usize, vectors(saved.vectors));
-        field.check().map_err(damaged)?;
-        terrain.fields.insert(name, field);
-    }
-    Ok(terrain)
-}
-
-fn obstacle(saved: v2::Obstacle) -> Obstacle {
-    match saved {
-        v2::Obstacle::Circle { centre, radius } => Obstacle::Circle { centre: centre.into(), radius },
-        v2::Obstacle::Wall { from, to } => Obstacle::Wall { from: from.into(), to: to.into() },
-        v2::Obstacle::Polygon { points } => Obstacle::Polygon { points: vectors(points) },
-    }
-}
-
-fn track(saved: v2::Path) -> Result<Arc<Track>, Error> {
-    let path =
-        Path::new(vectors(saved.points)).looped(saved.looped).radius(saved.radius).smooth(saved.smooth);
-    Track::try_from(path).map(Arc::new).map_err(damaged)
-}
-
-fn planner(v2::Planner { explored, job, setbacks }: v2::Planner) -> SavedPlanner {
-    let job = job.map(|v2::Job { goal, radius, members, ticks }| Job {
-        goal: goal.into(),
-        radius,
-        members: members.into_iter().map(|(owner, start)| (owner, start.into())).collect(),
-        ticks,
-    });
-    SavedPlanner { explored, job, setbacks }
 }
 
 /// It has yet to be given its behaviour.
@@ -144,6 +81,9 @@ fn agent(saved: v2::Agent) -> Result<Agent, Error> {
         velocity: saved.velocity.into(),
         heading: saved.heading.into(),
         slide: Slide(saved.slide.unwrap_or_default().into()),
+        transit: saved.transit.map(|saved| {
+            Box::new(Transit { link: saved.link, to: saved.to.into(), steps_left: saved.steps_left })
+        }),
         placed: saved.placed,
         is_offspring: saved.is_offspring,
         individual: saved.individual.map(|saved| individual(*saved)).transpose()?.unwrap_or_default().into(),
@@ -175,11 +115,12 @@ fn mind(saved: v2::Mind) -> Result<Mind, Error> {
             v2::Target::Point(point) => Target::Point(point.into()),
             v2::Target::Agent(id) => Target::Agent(AgentId(id)),
         }),
+        order: saved.order,
         facing: saved.facing.map(Into::into),
         path: match saved.path {
             None => None,
             Some(v2::Course::Named(name)) => Some(Course::Named(name)),
-            Some(v2::Course::Own(path)) => Some(Course::Own(track(path)?)),
+            Some(v2::Course::Own(path)) => Some(Course::Own(restore_track(path)?)),
         },
         routes: saved.routes.into_iter().map(route).collect(),
         record: restore_record(saved.record)?,
@@ -221,12 +162,31 @@ fn route(saved: v2::Route) -> Route {
     let plan = match saved.plan {
         v2::Plan::Unknown => Plan::Unknown,
         v2::Plan::Unreachable => Plan::Unreachable,
-        v2::Plan::Found { corners, next } => Plan::Found {
-            corners: corners.into_iter().map(|(point, left)| Corner { point: point.into(), left }).collect(),
-            next: next as usize,
-        },
+        v2::Plan::Found { corners, next, falls_short } => {
+            let corner = |v2::Corner { point, left, link }| Corner {
+                point: point.into(),
+                left,
+                link: link.map(LinkId),
+            };
+            Plan::Found {
+                corners: corners.into_iter().map(corner).collect(),
+                next: next as usize,
+                falls_short,
+            }
+        }
     };
-    Route { goal: saved.goal.into(), asked: saved.asked, plan, planned: saved.planned }
+    let aim = match saved.aim {
+        v2::Aim::Arrive => Aim::Arrive,
+        v2::Aim::Approach => Aim::Approach,
+        v2::Aim::Measure => Aim::Measure,
+    };
+    let v2::Route { asked, planned, is_stale, .. } = saved;
+    let sighting = saved.sighting.map(|v2::Sighting { from, goal, is_direct }| Sighting {
+        from: from.into(),
+        goal: goal.into(),
+        is_direct,
+    });
+    Route { goal: saved.goal.into(), aim, asked, plan, planned, is_stale, sighting, is_boarding: false }
 }
 
 fn message(saved: v2::Message) -> Result<Message, Error> {

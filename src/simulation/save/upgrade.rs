@@ -19,11 +19,15 @@ pub(super) fn upgrade(old: v1::Save) -> v2::Save {
             revision: old.revision,
             paths: old.paths,
             fields: old.fields,
+            ..v2::Terrain::default()
         },
-        planner: old.planner,
         vars: record(old.vars),
         teams: Vec::new(),
-        agents: old.agents.into_iter().map(|saved| agent(saved, &old.roles, old.steps)).collect(),
+        agents: old
+            .agents
+            .into_iter()
+            .map(|saved| agent(saved, &old.roles, old.steps, old.revision))
+            .collect(),
         roles: old.roles,
         next_agent: old.next_agent,
         mail: old.mail.into_iter().map(message).collect(),
@@ -31,7 +35,7 @@ pub(super) fn upgrade(old: v1::Save) -> v2::Save {
     }
 }
 
-fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64) -> v2::Agent {
+fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64, revision: u64) -> v2::Agent {
     let has_state = roles.get(old.role as usize).is_some_and(|role| role.state.is_some());
     let stay = has_state.then_some(v2::Timer { role: old.role, since: old.mind.entered, drawn: None });
     v2::Agent {
@@ -41,6 +45,7 @@ fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64) -> v2::Agent {
         position: old.position,
         velocity: old.velocity,
         slide: None,
+        transit: None,
         heading: old.heading,
         placed: old.placed,
         is_offspring: false,
@@ -51,9 +56,10 @@ fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64) -> v2::Agent {
             stays: stay.into_iter().collect(),
             speed_scale: old.mind.speed_scale,
             target: old.mind.target,
+            order: 0,
             facing: old.mind.facing,
             path: old.mind.path,
-            routes: old.mind.routes,
+            routes: old.mind.routes.into_iter().map(|saved| route(saved, revision)).collect(),
             record: record(old.mind.record),
             ties: None,
         },
@@ -62,6 +68,29 @@ fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64) -> v2::Agent {
         previous_position: old.previous_position,
         previous_heading: old.previous_heading,
         corrections: old.corrections,
+    }
+}
+
+fn route(old: v1::Route, revision: u64) -> v2::Route {
+    let plan = match old.plan {
+        v1::Plan::Unknown => v2::Plan::Unknown,
+        v1::Plan::Unreachable => v2::Plan::Unreachable,
+        v1::Plan::Found { corners, next } => {
+            let corner =
+                |([x, y], left): (v1::Point, f32)| v2::Corner { point: [x, y, 0.0], left, link: None };
+            v2::Plan::Found { corners: corners.into_iter().map(corner).collect(), next, falls_short: false }
+        }
+    };
+    let ([x, y], (planned, planned_for)) = (old.goal, old.planned);
+    let is_stale = planned_for != revision;
+    v2::Route {
+        goal: [x, y, 0.0],
+        aim: v2::Aim::Arrive,
+        asked: old.asked,
+        plan,
+        planned,
+        is_stale,
+        sighting: None,
     }
 }
 

@@ -28,13 +28,15 @@ pub struct Save {
     pub agents: Vec<Agent>,
     pub next_agent: u64,
     pub mail: Vec<Message>,
+    #[expect(dead_code, reason = "a search that was under way is asked for again")]
     pub planner: Planner,
     /// Each site's key, with a fingerprint of the packs, as an edit switches it on again.
     pub switched_off: Vec<(String, u64)>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub enum Space {
+    #[default]
     Plane,
     Volume,
 }

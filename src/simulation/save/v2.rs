@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 pub use super::v1::{
-    Bounds, Course, Dodge, Edge, Field, Item, Job, Obstacle, Path, Plan, Planner, Progress, Role, Route,
-    Space, Target, Vector,
+    Bounds, Course, Dodge, Edge, Field, Item, Obstacle, Path, Progress, Role, Space, Target, Vector,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -18,7 +17,6 @@ pub struct Save {
     pub steps: u64,
     pub cell: f32,
     pub terrain: Terrain,
-    pub planner: Planner,
     pub vars: Vec<Slot>,
     pub teams: Vec<(Arc<str>, Vec<Slot>)>,
     /// What the agents' `role` numbers stand for.
@@ -29,16 +27,56 @@ pub struct Save {
     pub switched_off: Option<SwitchedOff>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Terrain {
     pub space: Space,
     pub bounds: Option<Bounds>,
     pub map: Option<Map>,
+    pub ground: Option<Ground>,
     pub obstacles: BTreeMap<u64, Obstacle>,
+    pub options: BTreeMap<u64, ObstacleOptions>,
+    pub regions: BTreeMap<u64, Region>,
+    pub links: BTreeMap<u64, Link>,
     pub next_obstacle: u64,
+    pub next_region: u64,
+    pub next_link: u64,
     pub revision: u64,
     pub paths: BTreeMap<String, Path>,
     pub fields: BTreeMap<String, Field>,
+}
+
+/// A level, baked.
+#[derive(Serialize, Deserialize)]
+pub struct Ground {
+    pub vertices: Vec<Vector>,
+    pub triangles: Vec<[u32; 3]>,
+    pub climb: f32,
+    pub headroom: f32,
+    pub is_seamless: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ObstacleOptions {
+    pub lets_through: Vec<Arc<str>>,
+    pub heights: Option<[f32; 2]>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Region {
+    pub name: Arc<str>,
+    pub points: Vec<Vector>,
+    pub cost: f32,
+    pub speed: f32,
+    pub heights: Option<[f32; 2]>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Link {
+    pub name: Arc<str>,
+    pub ends: [Vector; 2],
+    pub both_ways: bool,
+    pub seconds: f32,
+    pub only: Vec<Arc<str>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,6 +151,7 @@ pub struct Agent {
     pub position: Vector,
     pub velocity: Vector,
     pub slide: Option<Vector>,
+    pub transit: Option<Box<Transit>>,
     pub heading: Vector,
     pub placed: bool,
     pub is_offspring: bool,
@@ -139,6 +178,7 @@ pub struct Mind {
     pub stays: Vec<Timer>,
     pub speed_scale: f32,
     pub target: Option<Target>,
+    pub order: u32,
     pub facing: Option<Vector>,
     pub path: Option<Course>,
     pub routes: Vec<Route>,
@@ -184,4 +224,50 @@ pub struct Bid {
     pub since: u64,
     pub renewed: u64,
     pub depth: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Transit {
+    pub link: Arc<str>,
+    pub to: Vector,
+    pub steps_left: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Route {
+    pub goal: Vector,
+    pub aim: Aim,
+    pub asked: Option<u64>,
+    pub plan: Plan,
+    pub planned: u64,
+    pub is_stale: bool,
+    pub sighting: Option<Sighting>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Sighting {
+    pub from: Vector,
+    pub goal: Vector,
+    pub is_direct: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Aim {
+    Arrive,
+    Approach,
+    Measure,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Plan {
+    Unknown,
+    Unreachable,
+    Found { corners: Vec<Corner>, next: u64, falls_short: bool },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Corner {
+    pub point: Vector,
+    pub left: f32,
+    pub link: Option<u64>,
 }

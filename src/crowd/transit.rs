@@ -1,0 +1,12 @@
+use std::sync::Arc;
+
+use glam::Vec3;
+
+/// A body on its way along a link. It goes on even if the link is removed.
+#[derive(Clone, Debug)]
+pub(crate) struct Transit {
+    pub link: Arc<str>,
+    pub to: Vec3,
+    /// One or more.
+    pub steps_left: u32,
+}

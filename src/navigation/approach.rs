@@ -1,0 +1,91 @@
+//! Finds the nearest place to a goal that a body can get to.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{DVec2, DVec3};
+
+use super::rooms::DeadEnds;
+use super::scout::{Scout, Spot};
+use super::square::Square;
+use super::tile::Cell;
+use super::tiles::CellId;
+use crate::space::Piece;
+
+/// Cells that are tried before it gives up.
+const MOST_TRIED: usize = 20_000;
+
+enum Candidate {
+    Square(Square),
+    /// A cell's nearest point.
+    Place(Spot),
+}
+
+fn nearest_in(cell: &Cell, point: DVec2) -> DVec2 {
+    let sides = [0, 1, 2].map(|side| cell.ends(side));
+    if sides.iter().all(|[from, to]| (to - from).perp_dot(point - from) >= 0.0) {
+        return point;
+    }
+    let on_sides = sides.map(|[from, to]| from.lerp(to, Piece::Edge { from, to }.share_nearest(point)));
+    on_sides.into_iter().min_by(|a, b| a.distance(point).total_cmp(&b.distance(point))).unwrap_or(point)
+}
+
+pub(super) fn nearest_reachable<'p>(
+    scout: &mut Scout<'_, 'p>,
+    dead_ends: &mut DeadEnds<'p>,
+    start: Spot,
+    goal: DVec3,
+) -> Option<Spot> {
+    // The bits of a distance, and an index into `candidates`.
+    let (mut open, mut candidates) =
+        (BinaryHeap::from([Reverse((0, 0))]), vec![Candidate::Square(Square::ROOT)]);
+    for _ in 0..MOST_TRIED {
+        let Reverse((_, index)) = open.pop()?;
+        scout.work += 1;
+        let found = match candidates[index] {
+            Candidate::Square(square) => open_square(scout, square, goal),
+            Candidate::Place(place) => {
+                let is_open = scout.cost(place.cell).is_finite() && dead_ends.has_way(scout, start, place);
+                let spot = is_open.then(|| stand_near(scout, place)).flatten();
+                match spot.filter(|&spot| dead_ends.has_way(scout, start, spot)) {
+                    Some(spot) => return Some(spot),
+                    None => continue,
+                }
+            }
+        };
+        for (distance, candidate) in found {
+            open.push(Reverse((distance.to_bits(), candidates.len())));
+            candidates.push(candidate);
+        }
+    }
+    None
+}
+
+/// Its quarters or its cells, each with its distance from `goal`.
+fn open_square(scout: &mut Scout, square: Square, goal: DVec3) -> Vec<(f64, Candidate)> {
+    let Some(tile) = scout.tiles.tile_of_size(square.middle(), square.size, scout.terrain) else {
+        let quarters = (0..4).map(|number| square.quarter(number));
+        return quarters
+            .map(|it| (it.padded(0.0).distance(goal.truncate()), Candidate::Square(it)))
+            .collect();
+    };
+    let place = |(cell, index): (&Cell, u32)| {
+        let near = nearest_in(cell, goal.truncate());
+        let height =
+            if scout.terrain.ground.is_some() { cell.height_at(near, scout.terrain)? } else { goal.z };
+        let spot = Spot { point: near.extend(height), cell: CellId { tile, cell: index } };
+        Some((spot.point.distance(goal), Candidate::Place(spot)))
+    };
+    let places: Vec<_> = scout.tile(tile).cells.iter().zip(0..).filter_map(place).collect();
+    scout.work += places.len() / 4;
+    places
+}
+
+/// `place` is on its cell's side, and so perhaps on a wall, or inside a circle.
+fn stand_near(scout: &mut Scout, place: Spot) -> Option<Spot> {
+    let (radius, inward) =
+        (scout.profile.radius, (scout.cell(place.cell).middle() - place.point).with_z(0.0));
+    let inside = place.point + (inward / 2.0).clamp_length_max(radius / 4.0);
+    let eased = scout.patch.ease(scout.terrain, inside, (radius, radius * 1.02), scout.profile.bearer);
+    scout.spot(eased.point)
+}

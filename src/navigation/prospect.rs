@@ -1,0 +1,66 @@
+//! The least that a search has still to go, from any point.
+
+use glam::DVec2;
+
+use super::scout::Scout;
+use super::square::Area;
+
+/// Fast links that are allowed for one by one.
+const MOST_SHORTCUTS: usize = 8;
+
+/// A place to head for, and the least that is left beyond it.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub point: DVec2,
+    beyond: f64,
+}
+
+pub(super) struct Prospect {
+    /// The box round those who are searched for.
+    area: Area,
+    /// The links that beat walking, each where a search comes to it.
+    shortcuts: Vec<Target>,
+    least_cost: f64,
+}
+
+impl Prospect {
+    /// For a search from `goal` back to `area`.
+    pub fn new(scout: &mut Scout, goal: DVec2, area: Area) -> Self {
+        let profile = &scout.profile;
+        let least_cost = scout.terrain.regions.least_cost(profile.bearer);
+        let (mut shortcuts, mut onward) = (Vec::new(), f64::INFINITY);
+        for link in scout.terrain.links.faster_than((profile.speed / least_cost) as f32) {
+            for from in (0..2).filter(|&from| link.carries(profile.bearer, from)) {
+                let [departure, arrival] = [from, 1 - from].map(|end| link.ends[end].truncate().as_dvec2());
+                let cost = f64::from(link.seconds) * profile.speed;
+                onward = onward.min(cost + least_cost * area.distance(departure));
+                shortcuts.push(Target { point: arrival, beyond: cost });
+            }
+        }
+        scout.work += shortcuts.len() / 8;
+        // From any of them, another might be the quickest way on.
+        shortcuts.iter_mut().for_each(|shortcut| shortcut.beyond = shortcut.beyond.max(onward));
+        shortcuts.sort_by_cached_key(|it| (it.beyond + least_cost * it.point.distance(goal)).to_bits());
+        shortcuts.truncate(MOST_SHORTCUTS);
+        Self { area, shortcuts, least_cost }
+    }
+
+    /// To the nearest of those who are searched for, or less.
+    pub fn distance(&self, point: DVec2) -> f64 {
+        self.area.distance(point)
+    }
+
+    /// Where to head from `point`.
+    #[inline]
+    pub fn target(&self, point: DVec2) -> Target {
+        let direct = Target { point: self.area.nearest(point), beyond: 0.0 };
+        let better =
+            |best, &other| if self.left(point, other) < self.left(point, best) { other } else { best };
+        self.shortcuts.iter().fold(direct, better)
+    }
+
+    #[inline]
+    pub fn left(&self, point: DVec2, target: Target) -> f64 {
+        target.beyond + self.least_cost * target.point.distance(point)
+    }
+}

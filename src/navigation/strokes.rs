@@ -1,0 +1,127 @@
+//! The lines that one tile's mesh must follow.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, Vec3};
+
+use super::square::{Area, Square};
+use super::strait::{Gauge, Strait, find_straits};
+use crate::space::{ObstacleId, Part, PartKind, Piece, Terrain};
+
+/// The sides of solid bounds take this id, which no obstacle has.
+const BOUNDS: ObstacleId = ObstacleId(u64::MAX);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Meaning {
+    Wall(Part),
+    Strait(Strait),
+    RegionBorder,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stroke {
+    pub ends: [DVec2; 2],
+    pub meaning: Meaning,
+}
+
+#[derive(Default)]
+pub(super) struct Sketch {
+    /// Cut to the square.
+    pub strokes: Vec<Stroke>,
+    /// Points that a route keeps off, besides the ends of walls, each with how much further it does.
+    pub posts: Vec<(DVec2, f64)>,
+}
+
+/// Everything solid whose box meets `area`, seen from above, in no fixed order.
+pub(super) fn parts_in(terrain: &Terrain, area: Area) -> impl Iterator<Item = Part> {
+    let sides = terrain.solid_bounds().into_iter().flat_map(|bounds| {
+        let (min, max) = (bounds.min.truncate().as_dvec2(), bounds.max.truncate().as_dvec2());
+        let corners = [min, min.with_x(max.x), max, min.with_y(max.y), min];
+        (0..4).map(move |side| Part {
+            key: (BOUNDS, side as u32),
+            piece: Piece::Edge { from: corners[side], to: corners[side + 1] },
+            kind: PartKind::Plain,
+            extent: (Vec3::ZERO, 0.0),
+        })
+    });
+    let obstacles = terrain.obstacles.within(area.min, area.max);
+    let parts = obstacles.map(|part| Part { piece: part.piece.flat(), ..*part }).chain(sides);
+    parts.filter(move |part| area.is_crossed_by(part.piece))
+}
+
+impl Sketch {
+    /// `pixel` is the length to which its points will be rounded.
+    pub fn of(square: Square, gauge: Gauge, pixel: f64, terrain: &Terrain) -> Self {
+        let mut parts: Vec<_> = parts_in(terrain, square.padded(gauge.influence())).collect();
+        parts.sort_unstable_by_key(|part| part.key);
+        let (mut sketch, area) = (Self::default(), square.padded(0.0));
+        for &part in &parts {
+            match part.piece {
+                Piece::Edge { from, to } if from != to => sketch.add(area, [from, to], Meaning::Wall(part)),
+                Piece::Edge { from, .. } => sketch.posts.push((from, 0.0)),
+                Piece::Ball { centre, radius } if radius <= gauge.inset() => {
+                    sketch.posts.push((centre.truncate(), radius));
+                }
+                Piece::Ball { centre, radius } => {
+                    let corners = corners_of_circle(centre.truncate(), radius, gauge, square);
+                    corners
+                        .windows(2)
+                        .for_each(|side| sketch.add(area, [side[0], side[1]], Meaning::Wall(part)));
+                }
+                Piece::Beyond { .. } => {}
+            }
+        }
+        // Far enough that rounding cannot leave a slit.
+        let past = (4.0 * pixel).max(1e-14 * square.middle().abs().max_element());
+        for strait in find_straits(&parts, square.padded(2.0 * past), gauge, terrain) {
+            let [before, after] =
+                strait.is_abutting.map(|abuts| if abuts { strait.along * past } else { DVec2::ZERO });
+            sketch.add(area, [strait.ends[0] - before, strait.ends[1] + after], Meaning::Strait(strait));
+        }
+        sketch.add_regions(square, gauge, terrain);
+        sketch.posts.retain(|&(post, _)| area.distance(post) == 0.0);
+        sketch
+    }
+
+    fn add(&mut self, area: Area, ends: [DVec2; 2], meaning: Meaning) {
+        self.strokes.extend(area.clip(ends).map(|ends| Stroke { ends, meaning }));
+    }
+
+    /// Borders are cut short, so that a search can choose where to cross them.
+    fn add_regions(&mut self, square: Square, gauge: Gauge, terrain: &Terrain) {
+        let area = square.padded(0.0);
+        let mut borders: Vec<_> = terrain.regions.outlines.within(area.min, area.max).collect();
+        borders.sort_unstable_by_key(|part| part.key);
+        for part in borders {
+            let Piece::Edge { from, to } = part.piece else { continue };
+            let Some([start, end]) = area.clip([from, to]) else { continue };
+            self.posts.push((from, 0.0));
+            let longest = (2.0 * gauge.radius).max(from.distance(to) / 32.0).max(square.size / 128.0);
+            let count = (start.distance(end) / longest).ceil();
+            let at = |number: u32| {
+                if f64::from(number) == count { end } else { start.lerp(end, f64::from(number) / count) }
+            };
+            for number in 0..count as u32 {
+                self.strokes
+                    .push(Stroke { ends: [at(number), at(number + 1)], meaning: Meaning::RegionBorder });
+            }
+        }
+    }
+}
+
+/// A polygon inside a circle: all of it, or the stretch that may cross `square`.
+fn corners_of_circle(centre: DVec2, radius: f64, gauge: Gauge, square: Square) -> Vec<DVec2> {
+    let sides = (PI / (2.0 * gauge.sag() / radius).sqrt()).ceil().max(4.0);
+    let offset = square.middle() - centre;
+    let (first, last) = if offset.length() > 2.0 * square.size {
+        let (facing, spread) = (libm::atan2(offset.y, offset.x), square.size / offset.length());
+        (((facing - spread) / TAU * sides).floor(), ((facing + spread) / TAU * sides).ceil())
+    } else {
+        (0.0, sides)
+    };
+    let corner = |number: i64| {
+        let (sin, cos) = libm::sincos(number.rem_euclid(sides as i64) as f64 / sides * TAU);
+        centre + DVec2::new(cos, sin) * radius
+    };
+    (first as i64..=last as i64).map(corner).collect()
+}

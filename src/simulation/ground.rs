@@ -1,0 +1,159 @@
+//! What a host does to the ground between steps: obstacles, regions, links and the level.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Error, Simulation};
+use crate::navigation::{Alteration, Planner};
+use crate::space::{
+    GROUND_REACH, Heights, Level, Link, LinkId, Obstacle, ObstacleId, ObstacleOptions, Region, RegionId,
+    Space,
+};
+
+pub(super) fn off_the_ground(what: &str, point: Vec3) -> Error {
+    Error::Invalid(format!(
+        "the {what} {point} is not within {GROUND_REACH} m of the level's walkable ground"
+    ))
+}
+
+/// Things that go by floors have no meaning in a volume.
+pub(super) fn need_plane(space: Space, what: &str) -> Result<(), Error> {
+    if space == Space::Plane { Ok(()) } else { Err(Error::Invalid(format!("a `Volume` cannot have {what}"))) }
+}
+
+impl Simulation {
+    /// Tells the planner of a change, and the routes that it may matter to.
+    fn alter(&mut self, alteration: Alteration) {
+        let terrain = &self.state.terrain;
+        self.state.planner.notice(&alteration, terrain);
+        let detour = if terrain.regions.is_empty() && terrain.links.is_empty() { 1.0 } else { f64::INFINITY };
+        for agent in &mut self.state.agents.all {
+            for route in &mut agent.mind.routes {
+                route.notice(&alteration, agent.position, agent.vehicle.radius, detour);
+            }
+        }
+        self.state.terrain.revision += 1;
+    }
+
+    fn check_heights(&self, heights: Option<Heights>) -> Result<(), Error> {
+        heights.iter().try_for_each(|heights| {
+            need_plane(self.space(), "`heights`").and(heights.check().map_err(Error::invalid))
+        })
+    }
+
+    /// Adds an obstacle. Bodies that it lands on are put outside it in the next step.
+    pub fn add_obstacle(&mut self, obstacle: Obstacle) -> Result<ObstacleId, Error> {
+        self.add_obstacle_with(obstacle, ObstacleOptions::default())
+    }
+
+    /// Adds a gate, or an obstacle that stands on only some floors.
+    pub fn add_obstacle_with(
+        &mut self,
+        obstacle: Obstacle,
+        options: ObstacleOptions,
+    ) -> Result<ObstacleId, Error> {
+        obstacle.check().map_err(Error::invalid)?;
+        self.check_heights(options.heights)?;
+        let (middle, size) = obstacle.extent();
+        for agent in &mut self.state.agents.all {
+            let reach = (size + agent.vehicle.radius) * 1.01 + 0.01;
+            agent.placed |= (agent.position - middle).truncate().length_squared() <= reach * reach;
+        }
+        let alteration = Alteration::obstacle(&obstacle, true);
+        let id = self.state.terrain.add_obstacle(obstacle, options);
+        self.alter(alteration);
+        Ok(id)
+    }
+
+    /// Removes an obstacle, and gives it back.
+    pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<Obstacle, Error> {
+        let obstacle = self.state.terrain.remove_obstacle(id).ok_or(Error::NoSuchObstacle(id))?;
+        self.alter(Alteration::obstacle(&obstacle, false));
+        Ok(obstacle)
+    }
+
+    /// Every obstacle that was added and still stands.
+    pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, &Obstacle)> {
+        self.state.terrain.placed()
+    }
+
+    /// Adds a region, over any that are there.
+    pub fn add_region(&mut self, region: Region) -> Result<RegionId, Error> {
+        region.check().map_err(Error::invalid)?;
+        self.check_heights(region.heights)?;
+        let (alteration, terrain) = (Alteration::region(&region), &mut self.state.terrain);
+        let id = RegionId(terrain.next_region);
+        terrain.next_region += 1;
+        terrain.regions.insert(id, region);
+        self.alter(alteration);
+        Ok(id)
+    }
+
+    /// Removes a region, and gives it back.
+    pub fn remove_region(&mut self, id: RegionId) -> Result<Region, Error> {
+        let region = self.state.terrain.regions.remove(id).ok_or(Error::NoSuchRegion(id))?;
+        self.state.agents.all.iter_mut().for_each(|agent| agent.region_speed = 1.0);
+        self.alter(Alteration::region(&region));
+        Ok(region)
+    }
+
+    /// Every region, in the order that they were added.
+    pub fn regions(&self) -> impl Iterator<Item = (RegionId, &Region)> {
+        self.state.terrain.regions.all().iter().map(|(&id, region)| (id, region))
+    }
+
+    /// Adds a link. On a level, its ends go to the nearest ground.
+    pub fn add_link(&mut self, mut link: Link) -> Result<LinkId, Error> {
+        link.check().map_err(Error::invalid)?;
+        need_plane(self.space(), "links")?;
+        let terrain = &mut self.state.terrain;
+        for end in &mut link.ends {
+            *end = terrain
+                .settle(terrain.admit_point(*end))
+                .ok_or_else(|| off_the_ground("link's end", *end))?;
+        }
+        let (id, ends) = (LinkId(terrain.next_link), link.ends);
+        terrain.next_link += 1;
+        terrain.links.insert(id, link);
+        self.alter(Alteration::link(ends[0], true));
+        Ok(id)
+    }
+
+    /// Removes a link, and gives it back. Bodies that are on it still reach its end.
+    pub fn remove_link(&mut self, id: LinkId) -> Result<Link, Error> {
+        let link = self.state.terrain.links.remove(id).ok_or(Error::NoSuchLink(id))?;
+        link.ends.into_iter().for_each(|end| self.alter(Alteration::link(end, false)));
+        Ok(link)
+    }
+
+    /// Every link, in the order that they were added.
+    pub fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
+        self.state.terrain.links.all().iter().map(|(&id, link)| (id, link))
+    }
+
+    /// Replaces the level, or removes it. It is baked at once, and every agent goes to the new ground.
+    /// It is an error if a scripted agent has none in reach.
+    pub fn set_level(&mut self, level: Option<Level>) -> Result<(), Error> {
+        need_plane(self.space(), "a level")?;
+        let bake = |level: Level| level.bake(self.loader.limits.level_triangles).map(Arc::new);
+        let ground = level.map(bake).transpose().map_err(Error::Invalid)?;
+        let is_lost =
+            |position: Vec3| ground.as_ref().is_some_and(|it| it.nearest(position.as_dvec3()).is_none());
+        if let Some(lost) = self.state.agents.living().find(|agent| agent.scripted && is_lost(agent.position))
+        {
+            return Err(off_the_ground("agent at", lost.position));
+        }
+        let terrain = &mut self.state.terrain;
+        terrain.set_ground(ground);
+        for agent in &mut self.state.agents.all {
+            let settle = |point| terrain.settle(terrain.admit_point(point)).unwrap_or(point);
+            agent.place(settle(agent.position));
+            agent.transit.iter_mut().for_each(|transit| transit.to = settle(transit.to));
+            agent.mind.routes.clear();
+        }
+        self.state.planner = Planner::default();
+        self.state.planner.prepare(terrain);
+        Ok(())
+    }
+}

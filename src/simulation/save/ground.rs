@@ -1,0 +1,180 @@
+//! The terrain, to and from a save.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::envelope::{COUNTABLE, damaged, ensure};
+use super::v2;
+use crate::motion::is_sane;
+use crate::pack::Limits;
+use crate::simulation::Error;
+use crate::space::{
+    Bounds, Edge, FlowField, Ground, Heights, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Path,
+    Region, RegionId, Space, Terrain, Track, Walkable,
+};
+
+fn arrays(vectors: &[Vec3]) -> Vec<[f32; 3]> {
+    vectors.iter().map(Vec3::to_array).collect()
+}
+
+fn vectors(arrays: Vec<[f32; 3]>) -> Vec<Vec3> {
+    arrays.into_iter().map(Vec3::from).collect()
+}
+
+fn capture_heights(heights: Option<Heights>) -> Option<[f32; 2]> {
+    heights.map(|Heights { low, high }| [low, high])
+}
+
+fn restore_heights(saved: Option<[f32; 2]>) -> Option<Heights> {
+    saved.map(|[low, high]| Heights { low, high })
+}
+
+pub(super) fn capture_terrain(terrain: &Terrain) -> v2::Terrain {
+    let options = |(id, options): (&ObstacleId, &ObstacleOptions)| {
+        let (lets_through, heights) = (options.lets_through.clone(), capture_heights(options.heights));
+        (id.0, v2::ObstacleOptions { lets_through, heights })
+    };
+    v2::Terrain {
+        space: if terrain.space == Space::Plane { v2::Space::Plane } else { v2::Space::Volume },
+        bounds: terrain.bounds.map(|Bounds { min, max, edge }| v2::Bounds {
+            min: min.into(),
+            max: max.into(),
+            edge: if edge == Edge::Wrap { v2::Edge::Wrap } else { v2::Edge::Solid },
+        }),
+        map: terrain.map.as_ref().map(|map| v2::Map::new(map.columns as u64, &map.blocked)),
+        ground: terrain.ground.as_ref().map(|ground| {
+            let Walkable { ref vertices, ref triangles, climb, headroom, is_seamless } = ground.walkable;
+            v2::Ground {
+                vertices: arrays(vertices),
+                triangles: triangles.clone(),
+                climb,
+                headroom,
+                is_seamless,
+            }
+        }),
+        obstacles: terrain.placed().map(|(id, placed)| (id.0, capture_obstacle(placed))).collect(),
+        options: terrain.obstacles.all_options().iter().map(options).collect(),
+        regions: terrain.regions.all().iter().map(|(id, region)| (id.0, capture_region(region))).collect(),
+        links: terrain.links.all().iter().map(|(id, link)| (id.0, capture_link(link))).collect(),
+        next_obstacle: terrain.next_obstacle,
+        next_region: terrain.next_region,
+        next_link: terrain.next_link,
+        revision: terrain.revision,
+        paths: terrain.paths.iter().map(|(name, track)| (name.clone(), capture_path(&track.path))).collect(),
+        fields: terrain.fields.iter().map(|(name, field)| (name.clone(), capture_field(field))).collect(),
+    }
+}
+
+fn capture_obstacle(obstacle: &Obstacle) -> v2::Obstacle {
+    match *obstacle {
+        Obstacle::Circle { centre, radius } => v2::Obstacle::Circle { centre: centre.into(), radius },
+        Obstacle::Wall { from, to } => v2::Obstacle::Wall { from: from.into(), to: to.into() },
+        Obstacle::Polygon { ref points } => v2::Obstacle::Polygon { points: arrays(points) },
+    }
+}
+
+fn capture_region(region: &Region) -> v2::Region {
+    let Region { ref name, ref points, cost, speed, heights } = *region;
+    v2::Region { name: name.clone(), points: arrays(points), cost, speed, heights: capture_heights(heights) }
+}
+
+fn capture_link(link: &Link) -> v2::Link {
+    let Link { name, ends, both_ways, seconds, only } = link.clone();
+    v2::Link { name, ends: ends.map(Into::into), both_ways, seconds, only }
+}
+
+pub(super) fn capture_path(path: &Path) -> v2::Path {
+    v2::Path { points: arrays(&path.points), looped: path.looped, radius: path.radius, smooth: path.smooth }
+}
+
+fn capture_field(field: &FlowField) -> v2::Field {
+    let FlowField { origin, cell, columns, ref vectors } = *field;
+    v2::Field { origin: origin.into(), cell, columns: columns as u64, vectors: arrays(vectors) }
+}
+
+/// It shares `present`'s level, if that is the same.
+pub(super) fn restore_terrain(
+    saved: v2::Terrain,
+    present: &Terrain,
+    limits: &Limits,
+) -> Result<Terrain, Error> {
+    let v2::Terrain { next_obstacle, next_region, next_link, revision, .. } = saved;
+    ensure([next_obstacle, next_region, next_link, revision].iter().all(|&count| count < COUNTABLE))?;
+    ensure(saved.obstacles.keys().all(|&id| id < next_obstacle))?;
+    ensure(saved.regions.keys().all(|&id| id < next_region) && saved.links.keys().all(|&id| id < next_link))?;
+    ensure(saved.options.keys().all(|id| saved.obstacles.contains_key(id)))?;
+    let space = if let v2::Space::Plane = saved.space { Space::Plane } else { Space::Volume };
+    let bounds = saved.bounds.map(|v2::Bounds { min, max, edge }| {
+        Bounds::new(min.into(), max.into(), if let v2::Edge::Wrap = edge { Edge::Wrap } else { Edge::Solid })
+    });
+    bounds.iter().try_for_each(Bounds::check).map_err(damaged)?;
+    let map = saved.map.map(|map| Map::new(map.columns as usize, map.cells()));
+    map.iter().try_for_each(|map| map.check(limits.map_cells)).map_err(Error::Invalid)?;
+    ensure(saved.ground.is_none() || space == Space::Plane)?;
+    let ground = saved.ground.map(|saved| restore_ground(saved, present)).transpose()?;
+
+    let mut terrain = Terrain {
+        space,
+        bounds,
+        map,
+        ground,
+        next_obstacle,
+        next_region,
+        next_link,
+        revision,
+        ..Terrain::default()
+    };
+    let obstacles: BTreeMap<_, _> =
+        saved.obstacles.into_iter().map(|(id, saved)| (ObstacleId(id), restore_obstacle(saved))).collect();
+    obstacles.values().try_for_each(Obstacle::check).map_err(damaged)?;
+    let options = saved.options.into_iter().map(|(id, v2::ObstacleOptions { lets_through, heights })| {
+        (ObstacleId(id), ObstacleOptions { lets_through, heights: restore_heights(heights) })
+    });
+    terrain.replace_obstacles(obstacles, options.collect());
+    for (id, v2::Region { name, points, cost, speed, heights }) in saved.regions {
+        let region = Region { name, points: vectors(points), cost, speed, heights: restore_heights(heights) };
+        region.check().map_err(damaged)?;
+        terrain.regions.insert(RegionId(id), region);
+    }
+    for (id, v2::Link { name, ends, both_ways, seconds, only }) in saved.links {
+        let link = Link { name, ends: ends.map(Into::into), both_ways, seconds, only };
+        link.check().map_err(damaged)?;
+        terrain.links.insert(LinkId(id), link);
+    }
+    for (name, path) in saved.paths {
+        terrain.paths.insert(name, restore_track(path)?);
+    }
+    for (name, saved) in saved.fields {
+        let field =
+            FlowField::new(saved.origin.into(), saved.cell, saved.columns as usize, vectors(saved.vectors));
+        field.check().map_err(damaged)?;
+        terrain.fields.insert(name, field);
+    }
+    Ok(terrain)
+}
+
+fn restore_ground(saved: v2::Ground, present: &Terrain) -> Result<Arc<Ground>, Error> {
+    let v2::Ground { vertices, triangles, climb, headroom, is_seamless } = saved;
+    let walkable = Walkable { vertices: vectors(vertices), triangles, climb, headroom, is_seamless };
+    ensure(walkable.triangles.iter().flatten().all(|&index| (index as usize) < walkable.vertices.len()))?;
+    ensure(walkable.vertices.iter().copied().all(is_sane))?;
+    ensure([climb, headroom].iter().all(|height| (0.0..=100.0).contains(height)))?;
+    let same = present.ground.clone().filter(|ground| ground.walkable == walkable);
+    Ok(same.unwrap_or_else(|| Arc::new(Ground::new(walkable))))
+}
+
+fn restore_obstacle(saved: v2::Obstacle) -> Obstacle {
+    match saved {
+        v2::Obstacle::Circle { centre, radius } => Obstacle::Circle { centre: centre.into(), radius },
+        v2::Obstacle::Wall { from, to } => Obstacle::Wall { from: from.into(), to: to.into() },
+        v2::Obstacle::Polygon { points } => Obstacle::Polygon { points: vectors(points) },
+    }
+}
+
+pub(super) fn restore_track(saved: v2::Path) -> Result<Arc<Track>, Error> {
+    let path =
+        Path::new(vectors(saved.points)).looped(saved.looped).radius(saved.radius).smooth(saved.smooth);
+    Track::try_from(path).map(Arc::new).map_err(damaged)
+}

@@ -1,0 +1,157 @@
+//! What stands in one body's way, given its floor and the gates that let it through.
+
+use glam::DVec3;
+
+use super::obstacles::{Hit, PartKind};
+use super::{Bearer, ObstacleId, Part, Piece, Space, Terrain};
+
+/// The height of a body where there is no level to say.
+const TALL: f64 = 1.8;
+
+impl Terrain {
+    /// Whether `part` is on the floor of a body at `point`, which is near it.
+    pub fn is_on_floor(&self, part: &Part, point: DVec3) -> bool {
+        match (part.kind, &self.ground, part.piece) {
+            (PartKind::Rim(heights), Some(ground), Piece::Edge { from, to }) => {
+                let share = part.piece.share_nearest(point.truncate());
+                ground.is_one_floor(
+                    point,
+                    from.extend(heights[0].into()).lerp(to.extend(heights[1].into()), share),
+                )
+            }
+            (PartKind::Conditional, ..) => self.is_at_height(part.key.0, point.z),
+            _ => true,
+        }
+    }
+
+    fn is_at_height(&self, id: ObstacleId, feet: f64) -> bool {
+        let tall = self.ground.as_ref().map_or(TALL, |ground| ground.walkable.headroom.into());
+        self.obstacles.options(id).heights.is_none_or(|heights| heights.reaches(feet, tall))
+    }
+
+    /// Whether the obstacle is a gate that is open to `bearer`.
+    pub fn lets_through(&self, id: ObstacleId, bearer: Bearer) -> bool {
+        bearer.has_any(&self.obstacles.options(id).lets_through)
+    }
+
+    fn is_open_to(&self, part: &Part, bearer: Bearer) -> bool {
+        part.kind == PartKind::Conditional && self.lets_through(part.key.0, bearer)
+    }
+
+    /// Fills `found` with the parts within `reach` of a body at `point` that are solid to it, by key.
+    /// Returns how many it tried.
+    #[inline]
+    pub fn parts_near(&self, point: DVec3, reach: f64, bearer: Bearer, found: &mut Vec<Part>) -> usize {
+        self.obstacles.near(point, reach, found);
+        let tried = found.len();
+        if !self.obstacles.are_all_plain() {
+            found.retain(|part| {
+                part.kind == PartKind::Plain
+                    || (part.piece.gap(point.with_z(0.0)).distance <= reach || self.space == Space::Volume)
+                        && !self.is_open_to(part, bearer)
+                        && self.is_on_floor(part, point)
+            });
+        }
+        tried
+    }
+
+    /// Whether `part`, which a body meets after `share` of its way, is solid to it there.
+    #[inline]
+    fn stops(&self, part: &Part, (from, to): (DVec3, DVec3), share: f64, bearer: Bearer) -> bool {
+        part.kind == PartKind::Plain
+            || !self.is_open_to(part, bearer) && {
+                let point = from.lerp(to, share);
+                let floor =
+                    self.ground.as_ref().and_then(|ground| ground.floor_reached(from, point.truncate()));
+                self.is_on_floor(part, point.with_z(floor.unwrap_or(point.z)))
+            }
+    }
+
+    /// The first obstacle or solid edge that a body of `padding` touches, and the pieces tried. On a
+    /// level it follows the ground, and is stopped at the last if `to` is on another floor.
+    pub fn cast(&self, from: DVec3, to: DVec3, padding: f64, bearer: Bearer) -> (Option<Hit>, usize) {
+        let from =
+            from.with_z(self.ground.as_ref().and_then(|ground| ground.floor_under(from)).unwrap_or(from.z));
+        let (start, motion) = (self.space.admit_exact(from), self.space.admit_exact(to - from));
+        let (mut first, mut tried) = (None::<(Hit, (ObstacleId, u32))>, 0);
+        for part in self.obstacles.along(start, motion, padding) {
+            tried += if part.kind == PartKind::Plain { 1 } else { 4 };
+            // Ties go to the lowest key, as the order of the parts does not repeat.
+            if let Some((share, normal)) = part.piece.hit(start, motion, padding)
+                && first.is_none_or(|(hit, key)| (share, part.key) < (hit.share, key))
+                && self.stops(part, (from, to), share, bearer)
+            {
+                first = Some((Hit { share, normal }, part.key));
+            }
+        }
+        let sides = self.sides().filter_map(|side| side.hit(start, motion, padding));
+        let hits =
+            first.map(|(hit, _)| hit).into_iter().chain(sides.map(|(share, normal)| Hit { share, normal }));
+        let hit = hits.min_by(|a, b| a.share.total_cmp(&b.share));
+        (hit.or_else(|| self.floor_between(from, to).map(|normal| Hit { share: 1.0, normal })), tried)
+    }
+
+    /// If a straight walk from `from` ends over or under `to`'s floor, the way from that floor to it.
+    fn floor_between(&self, from: DVec3, to: DVec3) -> Option<DVec3> {
+        let ground = self.ground.as_ref()?;
+        let floors = Some(ground.floors(to.truncate())).filter(|floors| floors.len() > 1)?;
+        let meant = floors.iter().rfind(|&&height| height <= to.z + ground.band).unwrap_or(&floors[0]);
+        let gap = ground.walk(from, to.truncate())? - meant;
+        (gap.abs() > ground.band).then(|| DVec3::Z * gap.signum())
+    }
+
+    /// Whether a body can go straight from `from` to `to`, seen from above, where a sphere is a disc.
+    pub fn is_clear(&self, from: DVec3, to: DVec3, radius: f64, bearer: Bearer) -> bool {
+        let (start, motion) = (from.with_z(0.0), (to - from).with_z(0.0));
+        let blocks = |part: &Part| {
+            let hit = part.piece.flat().hit(start, motion, radius);
+            hit.is_some_and(|(share, _)| self.stops(part, (from, to), share, bearer))
+        };
+        !self.obstacles.along(start, motion, radius).any(blocks)
+            && self.sides().take(4).all(|side| side.hit(start, motion, radius).is_none())
+            && self.floor_between(from, to).is_none()
+    }
+
+    /// Whether a point that goes from `from` to `to` meets a solid edge, or a part that `counts`.
+    pub(super) fn is_crossed(
+        &self,
+        from: DVec3,
+        to: DVec3,
+        bearer: Bearer,
+        counts: impl Fn(&Part) -> bool,
+    ) -> bool {
+        let (start, motion) = (self.space.admit_exact(from), self.space.admit_exact(to - from));
+        let blocks = |part: &Part| {
+            // A point that lies on a wall may leave it on either side.
+            let hit = part.piece.hit(start, motion, 1e-9).filter(|_| part.piece.gap(start).distance > 1e-9);
+            hit.is_some_and(|(share, _)| counts(part) && self.stops(part, (from, to), share, bearer))
+        };
+        self.obstacles.along(start, motion, 1e-9).any(blocks)
+            || self.sides().any(|side| side.gap(start + motion).distance <= 0.0)
+    }
+
+    /// The circles and polygons that `point` is in, and that are solid to `bearer`.
+    pub(super) fn obstacles_around(&self, point: DVec3, bearer: Bearer) -> Vec<ObstacleId> {
+        let mut parts = Vec::new();
+        self.parts_near(point, 0.0, bearer, &mut parts);
+        let circles =
+            parts.iter().filter(|part| part.piece.gap(self.space.admit_exact(point)).distance < 0.0);
+        let mut ids: Vec<_> =
+            circles.map(|part| part.key.0).chain(self.polygons_around(point, bearer)).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    fn polygons_around(&self, point: DVec3, bearer: Bearer) -> impl Iterator<Item = ObstacleId> {
+        let is_solid =
+            move |&id: &ObstacleId| !self.lets_through(id, bearer) && self.is_at_height(id, point.z);
+        self.obstacles.polygons_at(point.truncate()).filter(is_solid)
+    }
+
+    /// Whether `point` is in a polygon or a blocked cell, or off the ground, where no piece need be near.
+    pub fn buries(&self, point: DVec3, bearer: Bearer) -> bool {
+        self.map.as_ref().is_some_and(|map| map.blocks(point.truncate()))
+            || self.polygons_around(point, bearer).next().is_some()
+            || self.ground.as_ref().is_some_and(|ground| ground.height_near(point, ground.band).is_none())
+    }
+}

@@ -1,0 +1,172 @@
+//! A level's walkable ground: its heights, its floors and its rim.
+
+use glam::{DVec2, DVec3, Vec3};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::surface::{CRACK, Surface};
+
+/// How far a point may be from the ground, and still be brought to it.
+pub(crate) const GROUND_REACH: f64 = 5.0;
+/// No ground rises faster than this over any distance that matters, stairs included.
+const STEEPEST: f64 = 4.0;
+
+/// The triangles that can be walked on, as they are saved.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Walkable {
+    pub vertices: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    pub climb: f32,
+    pub headroom: f32,
+    /// Faces that are joined meet exactly. Those that overlap or nearly meet have a thin wall between them.
+    pub is_seamless: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Ground {
+    pub walkable: Walkable,
+    surface: Surface,
+    /// Heights that differ by no more than this, at one place, are of one floor.
+    pub band: f64,
+    /// Where the ground ends.
+    pub rim: Vec<[Vec3; 2]>,
+}
+
+impl Walkable {
+    pub fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.triangles.iter().map(|triangle| triangle.map(|index| self.vertices[index as usize]))
+    }
+}
+
+impl Ground {
+    pub fn new(walkable: Walkable) -> Self {
+        let (surface, band) = (Surface::new(walkable.corners()), walkable.climb.max(walkable.headroom / 2.0));
+        let mut ground = Self { walkable, surface, band: band.into(), rim: Vec::new() };
+        ground.rim = ground.find_rim();
+        ground
+    }
+
+    /// The sides of faces that have no ground beyond them.
+    fn find_rim(&self) -> Vec<[Vec3; 2]> {
+        let sides = || {
+            let corners = self.surface.faces.iter().map(|face| face.corners);
+            corners.flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]])
+        };
+        let key = |ends: [DVec3; 2]| ends.map(|end| (end + 0.0).to_array().map(f64::to_bits));
+        let mut is_taken: FxHashMap<_, _> = sides().map(|side| (key(side), false)).collect();
+        let mut rim = Vec::new();
+        for [from, to] in sides() {
+            if !is_taken.contains_key(&key([to, from]))
+                && is_taken.insert(key([from, to]), true) == Some(false)
+            {
+                let stretches = self.split_at_neighbours(from, to);
+                let open = stretches.windows(2).filter(|ends| !self.goes_on_beyond(ends[0], ends[1]));
+                rim.extend(open.map(|ends| [ends[0].as_vec3(), ends[1].as_vec3()]));
+            }
+        }
+        rim
+    }
+
+    /// A side, with the corners of other faces that lie along it.
+    fn split_at_neighbours(&self, from: DVec3, to: DVec3) -> Vec<DVec3> {
+        let (way, length) = (to - from).truncate().normalize_and_length();
+        let near = self.surface.faces_near(from.midpoint(to).truncate(), length / 2.0);
+        let share_at = |corner: DVec3| {
+            let offset = (corner - from).truncate();
+            let share = offset.dot(way) / length;
+            let is_on_it = (CRACK..length - CRACK).contains(&offset.dot(way))
+                && offset.perp_dot(way).abs() < CRACK
+                && (from.lerp(to, share).z - corner.z).abs() <= self.walkable.climb.into();
+            is_on_it.then_some(share)
+        };
+        let mut shares: Vec<_> = near.flat_map(|face| face.corners).filter_map(share_at).collect();
+        shares.sort_unstable_by(f64::total_cmp);
+        shares.dedup_by(|later, earlier| (*later - *earlier) * length < CRACK);
+        [from].into_iter().chain(shares.into_iter().map(|share| from.lerp(to, share))).chain([to]).collect()
+    }
+
+    fn goes_on_beyond(&self, from: DVec3, to: DVec3) -> bool {
+        let rounding = 1e-4 + 4e-7 * from.abs().max_element();
+        let outward = -(to - from).truncate().perp().normalize_or_zero();
+        let outward = outward * if self.walkable.is_seamless { rounding } else { CRACK };
+        let goes_on_at = |point: DVec3| {
+            self.surface.footings(point.truncate() + outward).any(|footing| {
+                !footing.is_beside
+                    && (footing.height - point.z).abs() <= self.walkable.climb.max(0.1).into()
+                    && !(self.walkable.is_seamless && footing.face.covers(point.truncate() - outward))
+            })
+        };
+        [0.2, 0.5, 0.8].into_iter().all(|share| goes_on_at(from.lerp(to, share)))
+    }
+
+    /// The height of each floor at `point`, from the lowest.
+    pub fn floors(&self, point: DVec2) -> SmallVec<[f64; 4]> {
+        let mut heights: SmallVec<_> = self.surface.footings(point).map(|footing| footing.height).collect();
+        heights.sort_unstable_by(f64::total_cmp);
+        heights.dedup_by(|higher, lower| *higher - *lower <= self.band);
+        heights
+    }
+
+    /// The height of the floor that `point` is on or above, or else of the lowest that is over it.
+    pub fn floor_under(&self, point: DVec3) -> Option<f64> {
+        let floors = self.floors(point.truncate());
+        floors.iter().rfind(|&&height| height <= point.z + self.band).or(floors.first()).copied()
+    }
+
+    /// The height of the nearest floor, if that is within `reach` of `point`'s.
+    pub fn height_near(&self, point: DVec3, reach: f64) -> Option<f64> {
+        self.surface.footing(point, reach).map(|footing| footing.height)
+    }
+
+    /// The height at which a straight walk from `from` reaches `to`. `None` if the ground gives out.
+    pub fn walk(&self, from: DVec3, to: DVec2) -> Option<f64> {
+        let (way, length) = (to - from.truncate()).normalize_and_length();
+        let (mut at, mut walked) = (from, 0.0);
+        loop {
+            let face = self.surface.footing(at, self.band)?.face;
+            walked += face.room_along(at.truncate(), way) + 1.5 * CRACK;
+            if walked >= length {
+                return Some(face.nearest(to).z);
+            }
+            let next = from.truncate() + way * walked;
+            at = next.extend(face.nearest(next).z);
+        }
+    }
+
+    /// As [`walk`](Self::walk), where it does not matter whether the ground gives out on the way.
+    pub fn floor_reached(&self, from: DVec3, to: DVec2) -> Option<f64> {
+        match self.floors(to)[..] {
+            [] => None,
+            [only] => Some(only),
+            _ => self.walk(from, to),
+        }
+    }
+
+    /// Whether two places that are not far apart are on one floor.
+    pub fn is_one_floor(&self, from: DVec3, to: DVec3) -> bool {
+        let (rise, run) = ((to.z - from.z).abs(), from.truncate().distance(to.truncate()));
+        if rise <= self.band && run <= self.band {
+            return true;
+        }
+        rise <= self.band + STEEPEST * run
+            && self.walk(from, to.truncate()).is_some_and(|height| (height - to.z).abs() <= self.band)
+    }
+
+    /// The ground that is nearest to `point`, within [`GROUND_REACH`]. Straight up or down is preferred.
+    pub fn nearest(&self, point: DVec3) -> Option<DVec3> {
+        let plumb = self.surface.footings(point.truncate()).filter(|footing| !footing.is_beside);
+        let gap = |place: &DVec3| place.distance(point);
+        let plumb =
+            plumb.map(|footing| point.with_z(footing.height)).min_by(|a, b| gap(a).total_cmp(&gap(b)));
+        let plumb = plumb.filter(|place| gap(place) <= GROUND_REACH);
+        let reach = plumb.map_or(GROUND_REACH, |place| gap(&place) / 2.0);
+        if reach <= self.band / 2.0 {
+            return plumb;
+        }
+        let just_inside = self.surface.faces_near(point.truncate(), reach).map(|face| {
+            let near = face.nearest(point.truncate());
+            near + (face.middle() - near).clamp_length_max(2.0 * CRACK)
+        });
+        just_inside.filter(|place| gap(place) <= reach).min_by(|a, b| gap(a).total_cmp(&gap(b))).or(plumb)
+    }
+}

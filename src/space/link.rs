@@ -1,0 +1,68 @@
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::Bearer;
+use crate::motion::is_sane;
+
+/// Names a link for as long as it is there. Never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LinkId(pub(crate) u64);
+
+/// A jump, a ladder or a teleport. A route may use it, and the body is carried along it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Link {
+    pub(crate) name: Arc<str>,
+    /// From the first to the second.
+    pub(crate) ends: [Vec3; 2],
+    pub(crate) both_ways: bool,
+    pub(crate) seconds: f32,
+    pub(crate) only: Vec<Arc<str>>,
+}
+
+impl Link {
+    /// One way, for anyone, in one second. Links may share a name.
+    pub fn new(name: &str, from: Vec3, to: Vec3) -> Self {
+        Self { name: name.into(), ends: [from, to], both_ways: false, seconds: 1.0, only: Vec::new() }
+    }
+
+    /// What `me.link` and events call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Lets it be taken backwards too.
+    pub fn both_ways(self, both_ways: bool) -> Self {
+        Self { both_ways, ..self }
+    }
+
+    /// How long it takes. A route counts it as the distance that the body could go in that time.
+    pub fn seconds(self, seconds: f32) -> Self {
+        Self { seconds, ..self }
+    }
+
+    /// Keeps it for agents with one of these tags. With none, it is for anyone.
+    pub fn only<T: AsRef<str>>(self, tags: impl IntoIterator<Item = T>) -> Self {
+        Self { only: tags.into_iter().map(|tag| tag.as_ref().into()).collect(), ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), &'static str> {
+        if !self.ends.into_iter().all(is_sane) {
+            Err("a link's ends must be finite")
+        } else if !(0.0..=1e9).contains(&self.seconds) {
+            Err("a link's `seconds` must be 0 or more")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether `bearer` may take it from the end with that index.
+    pub(crate) fn carries(&self, bearer: Bearer, from: usize) -> bool {
+        (from == 0 || self.both_ways) && (self.only.is_empty() || bearer.has_any(&self.only))
+    }
+
+    /// Metres a second, seen from above.
+    pub(super) fn speed(&self) -> f32 {
+        self.ends[0].truncate().distance(self.ends[1].truncate()) / self.seconds.max(1e-9)
+    }
+}

@@ -1,0 +1,41 @@
+//! What makes the ground differ from one agent to the next: its tags, and what regions cost it.
+
+use std::sync::Arc;
+
+/// What all the agents of one behaviour carry.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Permit {
+    pub tags: Vec<Arc<str>>,
+    /// By a region's name. Infinity forbids it.
+    pub costs: Vec<(Arc<str>, f32)>,
+}
+
+/// One agent, as gates, links and regions see it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Bearer<'a> {
+    pub permit: &'a Permit,
+    /// Turned on or off, whatever the permit says.
+    pub own_tags: &'a [(Arc<str>, bool)],
+}
+
+static NO_PERMIT: Permit = Permit { tags: Vec::new(), costs: Vec::new() };
+
+impl Bearer<'_> {
+    pub const NOBODY: Bearer<'static> = Bearer { permit: &NO_PERMIT, own_tags: &[] };
+
+    pub fn has_any(self, tags: &[Arc<str>]) -> bool {
+        tags.iter().any(|tag| match self.own_tags.iter().find(|(own, _)| own == tag) {
+            Some(&(_, is_on)) => is_on,
+            None => self.permit.tags.contains(tag),
+        })
+    }
+
+    /// What a metre of the region `name` counts as, if it counts as `usual` for others.
+    pub fn cost(self, name: &str, usual: f32) -> f64 {
+        let own = self.permit.costs.iter().rfind(|(region, _)| **region == *name);
+        f64::from(own.map_or(usual, |&(_, cost)| cost)).max(LEAST_COST)
+    }
+}
+
+/// Ground that cost nothing would make every way across it as good as any other.
+pub(super) const LEAST_COST: f64 = 1e-3;

@@ -1,0 +1,110 @@
+//! Every region, and what a line across them costs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::permit::LEAST_COST;
+use super::{Bearer, Obstacle, ObstacleId, Obstacles, Region, RegionId, Space};
+
+/// What a forbidden metre counts as where it must be compared, as for a body that is already there.
+pub(crate) const FORBIDDEN: f64 = 1e4;
+
+#[derive(Debug, Default)]
+pub(crate) struct Regions {
+    by_id: BTreeMap<RegionId, Region>,
+    /// Each as a polygon, under its own number.
+    pub outlines: Obstacles,
+    /// The bits of each one's cost, which sort as the costs do.
+    costs: BTreeSet<(u32, RegionId)>,
+}
+
+impl Regions {
+    pub fn insert(&mut self, id: RegionId, region: Region) {
+        let outline = Obstacle::Polygon { points: region.points.clone() };
+        self.outlines.insert(ObstacleId(id.0), outline, Default::default(), Space::Plane);
+        self.costs.insert((region.cost.abs().to_bits(), id));
+        self.by_id.insert(id, region);
+    }
+
+    pub fn remove(&mut self, id: RegionId) -> Option<Region> {
+        let region = self.by_id.remove(&id)?;
+        self.outlines.remove(ObstacleId(id.0), Space::Plane);
+        self.costs.remove(&(region.cost.abs().to_bits(), id));
+        Some(region)
+    }
+
+    pub fn all(&self) -> &BTreeMap<RegionId, Region> {
+        &self.by_id
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.by_id.is_empty()
+    }
+
+    pub fn at(&self, point: DVec3) -> Option<&Region> {
+        let region = |id: ObstacleId| &self.by_id[&RegionId(id.0)];
+        let is_at_height = |&id: &ObstacleId| region(id).heights.is_none_or(|it| it.reaches(point.z, 0.0));
+        self.outlines.polygons_at(point.truncate()).filter(is_at_height).max().map(region)
+    }
+
+    /// No metre anywhere costs `bearer` less.
+    pub fn least_cost(&self, bearer: Bearer) -> f64 {
+        let Some(&(usual, _)) = self.costs.first() else { return 1.0 };
+        let own = bearer.permit.costs.iter().map(|&(_, cost)| cost);
+        f64::from(own.fold(f32::from_bits(usual).min(1.0), f32::min)).max(LEAST_COST)
+    }
+
+    /// What the straight line costs `bearer`, seen from above.
+    pub fn cost_along(&self, from: DVec3, to: DVec3, bearer: Bearer) -> f64 {
+        let length = from.truncate().distance(to.truncate());
+        if self.is_empty() {
+            return length;
+        }
+        let borders = self.outlines.along(from, to - from, 0.0);
+        let mut shares: SmallVec<[f64; 8]> =
+            borders.filter_map(|part| part.piece.crossing(from.truncate(), to.truncate())).collect();
+        shares.extend([0.0, 1.0]);
+        shares.sort_unstable_by(f64::total_cmp);
+        let cost_of = |stretch: &[f64]| {
+            let rate = self.cost_at(from.lerp(to, stretch[0].midpoint(stretch[1])), bearer);
+            rate * (stretch[1] - stretch[0]) * length
+        };
+        shares.windows(2).map(cost_of).sum()
+    }
+
+    /// Of a metre there.
+    fn cost_at(&self, point: DVec3, bearer: Bearer) -> f64 {
+        self.at(point).map_or(1.0, |region| bearer.cost(&region.name, region.cost).min(FORBIDDEN))
+    }
+
+    /// Whether to go straight from the first point to the last costs no more than by the middle one, even
+    /// for a body that strays by `margin`.
+    pub fn allow_cutting(&self, [from, by, to]: [DVec3; 3], margin: f64, bearer: Bearer) -> bool {
+        if self.is_empty() {
+            return true;
+        }
+        let round_it = (self.cost_along(from, by, bearer) + self.cost_along(by, to, bearer)) * 1.000001;
+        let aside = (to - from).truncate().perp().normalize_or_zero().extend(0.0) * margin;
+        [aside, -aside].into_iter().all(|aside| self.cost_along(from + aside, to + aside, bearer) <= round_it)
+    }
+
+    /// A point that is on a border, moved by `room` to its cheaper side. The best way runs along the very
+    /// border, but no body can keep to that.
+    pub fn off_the_border(&self, point: DVec3, room: f64, bearer: Bearer) -> Option<DVec3> {
+        if self.is_empty() {
+            return None;
+        }
+        let ways = [(2.0, 1.0), (1.0, 2.0), (-1.0, 2.0), (-2.0, 1.0)].map(|(x, y)| DVec3::new(x, y, 0.0));
+        let around = [ways, ways.map(|way| -way)]
+            .map(|ways| ways.map(|way| (way, self.cost_at(point + way * room / 16.0, bearer))));
+        let least = around.as_flattened().iter().map(|&(_, cost)| cost).fold(f64::INFINITY, f64::min);
+        let dearer = around.as_flattened().iter().filter(|&&(_, cost)| cost > least);
+        let away = -dearer.map(|&(way, _)| way).sum::<DVec3>().try_normalize()?;
+        // The cheap ground may be narrow.
+        let mut places = [1.0, 0.5, 0.25].into_iter().map(|share| point + away * share * room);
+        places.find(|&place| self.cost_at(place, bearer) <= least)
+    }
+}
