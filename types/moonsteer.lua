@@ -49,6 +49,11 @@
 ---@field response_time number
 ---@field solid boolean
 ---@field avoid_horizon number
+---@field turning_radius number
+---@field reverse_speed number
+---@field min_speed number
+---@field priority number
+---@field idle boolean It is standing by choice, or going back to where it was moved from.
 
 ---@class Path
 ---@field id number Changes when the path is replaced.
@@ -84,6 +89,7 @@
 ---@field neighbours fun(self: Me, radius: number, tag: string?): Agent[]
 ---@field nearest fun(self: Me, radius: number, tag: string?, test: (fun(other: Agent): any)?): Agent?
 ---@field flock fun(self: Me, radius: number, tag: string?, fov: number?): integer, vector, vector, vector Count, centre, mean velocity, push.
+---@field slot fun(self: Me, leader: Target, shape: string, spacing: number, tag: string?): vector Its place in a formation: x is ahead of the leader, and y to its left.
 ---@field obstacles fun(self: Me, radius: number): Obstacle[] Nearest first.
 ---@field route fun(self: Me, point: vector, approach: boolean?): vector?, number, vector, vector, true? Direction, distance left, next corner, direction after it, and whether it falls short.
 ---@field route_length fun(self: Me, point: vector): number? Metres. `math.huge` with no way, and nil until it is known.

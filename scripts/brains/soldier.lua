@@ -9,16 +9,57 @@ local function place(me, p)
   return leader and formation.place(me, leader, p.shape, p.spacing, "soldier")
 end
 
+--- Seconds that it spends getting no nearer a slot, and the slots that it tries before it stands where it is.
+local PATIENCE, TRIES = 2.5, 3
+
+--- Whether `me` stands against one who has halted.
 ---@param me Me
+---@return boolean
+local function is_hemmed_in(me)
+  ---@param other Agent
+  local function bars(other) return other.idle and distance(other.position, me.position) < other.radius + 2 * me.radius end
+  return me:nearest(8 * me.radius, nil, bars) ~= nil
+end
+
+--- Whether `me` has stopped trying for a slot that stands still and has no room for it.
+---@param me Me
+---@param p Params
+---@param slot Target
+---@param left number
+---@param own Record
+---@return boolean
+local function has_given_up(me, p, slot, left, own)
+  if length(slot.velocity) > 0.05 or left < me.radius / 4 or own.order ~= me.order then
+    own.order, own.tries, own.best, own.given_up = me.order, 0, nil, nil
+    return false
+  end
+  if own.given_up then
+    if own.tries >= TRIES or distance(own.given_up, slot.position) < p.spacing / 2 then return true end
+    own.best, own.given_up = nil, nil
+  end
+  if not own.best or left < own.best - me.radius / 2 then
+    own.best, own.best_at = left, world.time
+  elseif world.time - own.best_at > PATIENCE and is_hemmed_in(me) then
+    own.tries, own.given_up = own.tries + 1, slot.position
+  end
+  return own.given_up ~= nil
+end
+
+---@param me Me
+---@param p Params
 ---@param slot Target?
-local function keep_station(me, _, slot)
-  if not slot or world.cast(me.position, slot.position, me.radius) then return nil end
-  return arrival.track(me, slot.position, slot.velocity, 1)
+---@param own Record
+local function keep_station(me, p, slot, own)
+  if not slot then return nil end
+  local is_hidden = world.cast(me.position, slot.position, me.radius) ~= nil
+  local left = is_hidden and me:route_length(slot.position) or distance(me.position, slot.position)
+  if has_given_up(me, p, slot, left, own) then return arrival.halt(me) end
+  return not is_hidden and arrival.track(me, slot.position, slot.velocity, 1) or nil
 end
 
 return brain {
   params = {
-    shape = param { "wedge", doc = "line, wedge, ring or column." },
+    shape = param { "wedge", doc = "line, wedge, ring, column or box." },
     spacing = param { 1.4, min = 0, max = 20, doc = "Metres between slots." },
   },
   steer = priority { { keep_station, name = "keep_station", target = place }, "go_to" },

@@ -1,5 +1,12 @@
 -- Braking to a point without overshooting it. `arrive`, `go_to` and `follow_path` are built on this.
+local crowding = require("lib.crowding")
+
 local arrival = {}
+
+--- Seconds between the looks that a settled agent takes at the crowd before it.
+local WAKING = 0.5
+--- In radii. An agent that goes further than this from its goal has done more than make way.
+local ASTRAY = 20
 
 --- The fastest that `me` can go and still stop within `left` metres.
 ---@param me Me
@@ -21,8 +28,11 @@ end
 ---@return number
 function arrival.corner_speed(me, way, onward, slack)
   if length(onward) == 0 then return me.max_speed end
-  local sideways = math.min(math.sqrt(2 * me.max_force / me.mass * slack), slack / math.max(me.response_time, world.dt))
-  return math.min(me.max_speed, sideways / math.max(distance(way, onward), 1e-3))
+  local grip = me.max_force / me.mass
+  local sideways = math.min(math.sqrt(2 * grip * slack), slack / math.max(me.response_time, world.dt))
+  -- Going slower would make a turning circle no tighter.
+  local at_full_lock = math.sqrt(grip * me.turning_radius / 2)
+  return math.min(me.max_speed, math.max(at_full_lock, sideways / math.max(distance(way, onward), 1e-3)))
 end
 
 --- The fastest that `me` can go along `way`, and still slow in time to turn `onward` at `corner`.
@@ -38,9 +48,10 @@ function arrival.approach_speed(me, way, corner, onward)
 end
 
 --- A vehicle eases towards a wish. To brake in time, a wish must ask for this much more.
+--- One with a turning circle brakes at once, and would take that for a wish to turn round.
 ---@param me Me
 ---@return number
-local function lag(me) return math.max(me.response_time / world.dt, 1) - 1 end
+local function lag(me) return me.turning_radius > 0 and 0 or math.max(me.response_time / world.dt, 1) - 1 end
 
 --- A wish for `speed` along the unit vector `way`, which sheds extra speed at once.
 ---@param me Me
@@ -66,35 +77,29 @@ function arrival.track(me, point, velocity, slow_radius)
   return arrival.wish(me, direction(wanted), math.min(length(wanted), me.max_speed))
 end
 
---- Whether others who have all but stopped fill the ground between `me` and `goal`.
+--- Whether this step is `me`'s one in `period`.
+---@param me Me
+---@param period number
+---@return boolean
+local function is_turn(me, period) return (math.floor(world.time / world.dt + 0.5) + me.id) % period == 0 end
+
+--- Whether `me`, which has settled, must set off again.
 ---@param me Me
 ---@param own Record
 ---@param goal vector
 ---@param left number
+---@param stop_radius number
+---@param ahead vector
 ---@return boolean
-local function is_crowded_out(me, own, goal, left)
-  if not me.solid and me.avoid_horizon == 0 then return false end
-  local is_blocked = false
-  -- The middle of a big body on the goal is as far off as the goal is.
-  local is_held_near = left < 30 * me.radius and me.speed < 0.4 * me.max_speed
-  for _, other in ipairs(me:neighbours(math.max(me.radius * 3, is_held_near and left + me.radius or 0))) do
-    local gap, touching = distance(other.position, goal), other.radius + me.radius
-    if other.speed < 0.4 * me.max_speed and distance(other.position, me.position) <= touching + me.radius then
-      if gap < touching and left < touching then return true end
-      is_blocked = is_blocked or gap < left - me.radius / 2
-    end
+local function is_roused(me, own, goal, left, stop_radius, ahead)
+  local leash = own.leash
+  local is_shoved = left > leash - stop_radius
+  if left > 2 * stop_radius and (is_shoved or is_turn(me, math.ceil(WAKING / world.dt))) then
+    if not crowding.lasts(me, own, goal, left, ahead) then return true end
+    -- Latecomers to the same goal shove, and shoving back would never end.
+    if is_shoved and left <= leash + me.radius then own.leash = left + stop_radius end
   end
-  -- In a queue or a passing jam, the ground round the goal is still empty.
-  if not is_blocked or left > me.radius * 100 then return false end
-  local covered = 0
-  for _, other in ipairs(me:neighbours(left * 2)) do
-    if distance(other.position, goal) < left then covered = covered + (other.radius + me.radius / 2) ^ 2 end
-  end
-  local fullness = covered / ((left - me.radius) ^ 2 + 1e-9)
-  if fullness <= 0.6 then return false end
-  -- It tries for a close place at first, and soon settles for less.
-  own.reached_crowd = own.reached_crowd or world.time
-  return fullness > 0.9 - 0.1 * (world.time - own.reached_crowd)
+  return left > own.leash
 end
 
 --- Whether `me` is at the end of its journey, or as near as a crowd allows. It stays so until it is
@@ -104,39 +109,47 @@ end
 ---@param goal vector
 ---@param left number
 ---@param stop_radius number
+---@param ahead vector? A point a little further along its way, if that is not straight to `goal`.
 ---@return boolean
-function arrival.is_settled(me, own, goal, left, stop_radius)
-  stop_radius = math.max(stop_radius, 0.001)
-  local leash = own.leash
-  if leash and (left > leash or distance(goal, own.goal) > 2 * stop_radius) then
-    own.leash, own.goal, own.has_stopped, own.reached_crowd, leash = nil, nil, nil, nil, nil
+function arrival.is_settled(me, own, goal, left, stop_radius, ahead)
+  ahead = ahead or goal
+  stop_radius = math.max(stop_radius, 0.001, me.min_speed > 0 and me.radius + me.speed * world.dt or 0)
+  local settled_for = own.goal
+  if settled_for then
+    local is_new_goal, was_settled = distance(goal, settled_for) > 2 * stop_radius, own.leash ~= nil
+    if was_settled then
+      if not (is_new_goal or is_roused(me, own, goal, left, stop_radius, ahead)) then return true end
+      own.leash, own.held_at = nil, nil
+    end
+    -- To make way and go back is no new journey, and nor is another pass by one that cannot stop.
+    local has_left = not me.idle and me.min_speed == 0 and (was_settled or left > ASTRAY * me.radius)
+    if is_new_goal or has_left then
+      own.goal, own.has_stopped = nil, nil
+    end
   end
-  if not leash then
+  if left > stop_radius then
     -- A far-off crowd is dear to count, so it is counted about once in each twentieth of the way.
     local period = math.floor(left / (me.max_speed * world.dt * 20 + 1e-9)) + 1
-    local looks = (math.floor(world.time / world.dt + 0.5) + me.id) % period == 0
-    if left > stop_radius and not (looks and is_crowded_out(me, own, goal, left)) then return false end
-    own.leash, own.goal = math.max(left, stop_radius) + stop_radius, goal
+    if not (is_turn(me, period) and crowding.begins(me, own, goal, left, ahead)) then return false end
   end
-  -- Latecomers to the same goal shove, and shoving back would never end.
-  if leash and left > leash - stop_radius and is_crowded_out(me, own, goal, left) then
-    own.leash = left + stop_radius
-  end
+  own.leash, own.goal = math.max(left, stop_radius) + stop_radius, goal
   return true
 end
 
---- As `is_settled`, and emits `arrived` once `me` has stopped.
+--- As `is_settled`, and emits `arrived` once `me` has stopped, or at once if it cannot.
 ---@param me Me
 ---@param own Record
 ---@param goal vector
 ---@param left number
 ---@param stop_radius number
+---@param ahead vector?
 ---@return boolean
-function arrival.is_there(me, own, goal, left, stop_radius)
-  if not arrival.is_settled(me, own, goal, left, stop_radius) then return false end
+function arrival.is_there(me, own, goal, left, stop_radius, ahead)
+  if not arrival.is_settled(me, own, goal, left, stop_radius, ahead) then return false end
   -- The same target, cleared and given again, is arrived at again.
   local is_new_order = own.order and own.order ~= me.order and me.target and me.target.position == goal
-  if (is_new_order or not own.has_stopped) and me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2) then
+  local is_still = me.min_speed > 0 or me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2)
+  if (is_new_order or not own.has_stopped) and is_still then
     own.has_stopped, own.order = true, me.order
     me:emit("arrived")
   end

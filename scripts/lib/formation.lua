@@ -1,4 +1,4 @@
--- Formations round a leader. Followers take slots in order of id, so the ranks close when one goes.
+-- Formations round a leader. Each slot goes to the follower that is nearest, so the ranks close when one goes.
 local formation = {}
 
 ---@param slot integer
@@ -6,6 +6,7 @@ local formation = {}
 local function flank(slot) return math.ceil(slot / 2), slot % 2 == 1 and 1 or -1 end
 
 --- Where slot 1, 2, 3… of `count` is, in spacings: x is ahead of the leader and y to its left.
+--- This and `slot` are for formations of your own in which each follower keeps its slot.
 ---@type table<string, fun(slot: integer, count: integer): vector>
 formation.shapes = {
   column = function(slot) return vec(-slot, 0) end,
@@ -20,17 +21,21 @@ formation.shapes = {
   ring = function(slot, count)
     return rotate(vec(-math.max(1, count / (2 * math.pi)), 0), 2 * math.pi * (slot - 1) / count)
   end,
+  box = function(slot, count)
+    local across = math.ceil(math.sqrt(count))
+    return vec(-math.ceil(slot / across), (slot - 1) % across - (across - 1) / 2)
+  end,
 }
 
---- Which slot is `me`'s, and how many there are. Followers have `tag`, and the leader as their target.
+--- Which slot is `me`'s in order of id, and how many there are. Followers have `tag`, and the leader as their target.
 ---@param me Me
 ---@param leader Target
 ---@param tag string
 ---@return integer slot, integer count
 function formation.slot(me, leader, tag)
   local slot, count = 1, 1
-  for _, other in ipairs(me:neighbours(math.huge, tag)) do
-    if other.target == leader then
+  for _, other in ipairs(leader.id and leader:followers(tag) or {}) do
+    if other.id ~= me.id then
       count = count + 1
       if other.id < me.id then slot = slot + 1 end
     end
@@ -38,21 +43,28 @@ function formation.slot(me, leader, tag)
   return slot, count
 end
 
---- `me`'s place, as a target. Where an obstacle is in the way, the place is drawn in towards the leader.
+--- As far along `leg` from `place` as `me` would fit, and the distance that is left over.
+---@param me Me
+---@param place vector
+---@param leg vector
+---@return vector, number
+local function advance(me, place, leg)
+  local free = world.cast(place, place + leg, me.radius * 1.3) or length(leg)
+  return place + truncate(leg, free), length(leg) - free
+end
+
+--- `me`'s place, as a target. A wing that meets an obstacle trails back along it.
 ---@param me Me
 ---@param leader Target
----@param shape string `"line"`, `"wedge"`, `"ring"` or `"column"`
+---@param shape string `"line"`, `"wedge"`, `"ring"`, `"column"` or `"box"`
 ---@param spacing number
----@param tag string
+---@param tag string? Without it, every follower of the leader has a place.
 ---@return { position: vector, velocity: vector }
 function formation.place(me, leader, shape, spacing, tag)
-  local lay_out = formation.shapes[shape]
-    or error("there is no formation `" .. shape .. "`; try line, wedge, ring or column")
-  local offset, ahead = lay_out(formation.slot(me, leader, tag)) * spacing, leader.heading or vec(1, 0)
-  local place = leader.position
-  for _, leg in ipairs { ahead * offset.x, perpendicular(vec(ahead.x, ahead.y)) * offset.y } do
-    place = place + truncate(leg, world.cast(place, place + leg, me.radius * 1.3) or math.huge)
-  end
+  local offset, ahead = me:slot(leader, shape, spacing, tag), leader.heading or vec(1, 0)
+  local in_file = advance(me, leader.position, ahead * offset.x)
+  local place, folded = advance(me, in_file, perpendicular(vec(ahead.x, ahead.y)) * offset.y)
+  if folded > 0 then place = advance(me, place, -ahead * folded) end
   return { position = place, velocity = leader.velocity }
 end
 

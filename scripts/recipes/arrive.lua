@@ -1,5 +1,6 @@
 -- Goes straight to the target, stops on it and emits `arrived`.
 local arrival = require("lib.arrival")
+local turning = require("lib.turning")
 
 return recipe {
   params = {
@@ -15,6 +16,8 @@ return recipe {
     local offset = target.position - me.position
     local left = length(offset)
     if arrival.is_there(me, own, target.position, left, p.stop_radius) then return arrival.halt(me) end
-    return arrival.wish(me, direction(offset), arrival.speed(me, left, p.slow_radius))
+    local speed = arrival.speed(me, left, p.slow_radius)
+    if me.turning_radius > 0 then return turning.wish(me, offset, speed, p.stop_radius) end
+    return arrival.wish(me, direction(offset), speed)
   end,
 }

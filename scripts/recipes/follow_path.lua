@@ -1,5 +1,6 @@
 -- Follows `me.path`. At the end of an open one it stops and emits `arrived`.
 local arrival = require("lib.arrival")
+local turning = require("lib.turning")
 
 --- Round whatever stands between `me` and `aim`.
 ---@param me Me
@@ -33,7 +34,7 @@ return recipe {
       local to_start = distance(position, path:point(0))
       if to_start <= distance(position, path:point(progress)) + path.radius then progress = 0 end
     end
-    local lead = math.max(me.speed * math.max(p.look_ahead, 2 * world.dt), me.radius, 0.1)
+    local lead = math.max(me.speed * math.max(p.look_ahead, 2 * world.dt), me.radius, me.turning_radius * 0.6, 0.1)
     local last = path.looped and progress + path.length / 2 or path.length
     local ahead = math.min(progress + lead, last)
     -- Round a hairpin, the aim comes back to where we stand. The bend then counts as passed.
@@ -57,6 +58,8 @@ return recipe {
     end
     local beyond = path:point(math.min(ahead + lead + me.speed ^ 2 * me.mass / math.max(me.max_force, 1e-6) / 2, last))
     local cornering = arrival.corner_speed(me, way, direction(beyond - aim), path.radius + me.radius)
-    return arrival.wish(me, way, math.min(arrival.speed(me, left, p.slow_radius), cornering))
+    local speed = math.min(arrival.speed(me, left, p.slow_radius), cornering)
+    if me.turning_radius > 0 and ahead == last then return turning.wish(me, aim - position, speed, p.stop_radius) end
+    return arrival.wish(me, way, speed)
   end,
 }

@@ -1,6 +1,7 @@
 -- Takes a route round every obstacle to the target, stops on it and emits `arrived`.
 -- If there is no way there, it stands still, unless `approach` is set.
 local arrival = require("lib.arrival")
+local turning = require("lib.turning")
 
 return recipe {
   params = {
@@ -17,8 +18,10 @@ return recipe {
     local way, left, corner, onward, falls_short = me:route(target.position, p.approach)
     if not way or (left > 0 and length(way) == 0) then return arrival.halt(me) end
     local has_finished = falls_short and arrival.is_settled or arrival.is_there
-    if has_finished(me, own, target.position, left, p.stop_radius) then return arrival.halt(me) end
+    local ahead = corner + onward * math.max(0, 10 * me.radius - distance(me.position, corner))
+    if has_finished(me, own, target.position, left, p.stop_radius, ahead) then return arrival.halt(me) end
     local speed = math.min(arrival.speed(me, left, p.slow_radius), arrival.approach_speed(me, way, corner, onward))
+    if me.turning_radius > 0 and length(onward) == 0 then return turning.wish(me, way * left, speed, p.stop_radius) end
     return arrival.wish(me, way, speed)
   end,
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentId, Individual, Knob, Mind, Progress, Rare, Target, Transit, Value};
-use crate::motion::{Drive, Slide, Vehicle, is_sane};
+use crate::motion::{Drive, Gear, Slide, Vehicle, is_sane};
 use crate::navigation::Route;
 use crate::space::{Bearer, Permit};
 
@@ -16,6 +16,13 @@ pub struct Pose {
     pub position: Vec3,
     /// A unit vector.
     pub heading: Vec3,
+    /// A unit vector. In a `Volume` it is square to the heading, and banks into turns. Elsewhere it is +z.
+    #[serde(default = "upright")]
+    pub up: Vec3,
+}
+
+fn upright() -> Vec3 {
+    Vec3::Z
 }
 
 /// What avoidance remembers of an agent.
@@ -27,6 +34,9 @@ pub(crate) struct Dodge {
     pub detour: f32,
     /// Seconds left of that.
     pub remaining: f32,
+    /// It is held up by a body that stands still, and wants a route round.
+    pub is_balked: bool,
+    pub gear: Gear,
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +47,7 @@ pub(crate) struct Agent {
     pub velocity: Vec3,
     pub slide: Slide,
     pub heading: Vec3,
+    pub up: Vec3,
     /// From its behaviour, with its own variation.
     pub vehicle: Vehicle,
     pub behaviour: u32,
@@ -72,6 +83,7 @@ impl Agent {
             velocity: Vec3::ZERO,
             slide: Slide::default(),
             heading: Vec3::X,
+            up: Vec3::Z,
             vehicle: Vehicle::default(),
             behaviour: 0,
             permit: None,
@@ -86,7 +98,7 @@ impl Agent {
             last_thought: 0,
             progress: Progress::at(position),
             dodge: Dodge::default(),
-            previous: Pose { position, heading: Vec3::X },
+            previous: Pose { position, heading: Vec3::X, up: Vec3::Z },
             corrections: 0,
         }
     }
@@ -99,6 +111,12 @@ impl Agent {
     #[inline]
     pub fn bearer(&self) -> Bearer<'_> {
         Bearer { permit: self.permit.as_deref().unwrap_or(Bearer::NOBODY.permit), own_tags: self.mind.tags() }
+    }
+
+    /// Whether it is standing by choice, or going back to where it was moved from.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        if self.scripted { self.progress.post.is_some() } else { self.velocity.length() < 0.02 }
     }
 
     /// Its size, tags or costs have changed, and with them where it fits and which way is best.
@@ -146,13 +164,15 @@ impl Agent {
     pub fn is_sound(&self) -> bool {
         let (mind, dodge) = (&self.mind, self.dodge);
         let aim = if let Some(Target::Point(point)) = mind.target { point } else { Vec3::ZERO };
-        let headings = [self.heading, self.previous.heading, mind.facing.unwrap_or(Vec3::X)];
+        let headings =
+            [self.heading, self.previous.heading, self.up, self.previous.up, mind.facing.unwrap_or(Vec3::X)];
         [self.position, self.velocity / 1e4, self.slide.0, self.previous.position / 4.0, aim]
             .into_iter()
             .all(is_sane)
             && headings.into_iter().all(|heading| (heading.length() - 1.0).abs() < 1e-3)
             && (0.0..=Mind::MOST_SPEED_SCALE).contains(&mind.speed_scale)
             && [dodge.reach, dodge.detour, dodge.remaining].into_iter().all(f32::is_finite)
+            && (0.0..=Mind::MOST_SPACING).contains(&mind.spacing())
             && self.corrections < u64::MAX / 2
             && self.transit.as_ref().is_none_or(|transit| is_sane(transit.to) && transit.steps_left > 0)
             && mind.routes.iter().all(Route::is_sound)
@@ -161,7 +181,7 @@ impl Agent {
     /// Puts it somewhere else at once, with no glide for the eye to follow.
     pub fn place(&mut self, position: Vec3) {
         self.previous.position += position - self.position;
-        self.progress.anchor += position - self.position;
+        self.progress.shift(position - self.position);
         self.position = position;
         self.placed = true;
     }

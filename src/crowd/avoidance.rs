@@ -1,25 +1,26 @@
-//! Reciprocal avoidance (ORCA; van den Berg, Guy, Lin and Manocha, 2011), on the ground plane.
+//! Reciprocal avoidance between agents, on the ground plane.
 //!
 //! Each neighbour rules out half of all velocities, and the agent takes the nearest that is left
-//! to the one it wished for. To that this adds keeping right, and a detour when stuck.
+//! to the one it wished for. To that this adds the right of way, keeping right, and a detour when stuck.
 
 use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
 
+use super::bystanders::balks;
+use super::duty::Duty;
 use super::half_planes::{HalfPlane, HalfPlanes};
-use super::senses::parting;
-use super::{Agent, Body, Dodge, Random, Senses};
-use crate::motion::Drive;
+use super::throng::{NEIGHBOURS, Neighbour, Throng};
+use super::velocity_obstacle::{Turning, half_plane};
+use super::{Agent, Body, Dodge, Standing};
+use crate::motion::{Drive, Gear};
 use crate::space::{Hits, Part, Space, Terrain};
 
-const NEIGHBOURS: usize = 10;
 /// Metres a second. A body that is slower, with nobody near, has nothing to avoid.
 const RESTING: f32 = 1e-4;
-/// Bodies are planned for as this much wider, which covers the lag of a limited force.
-const BERTH: f32 = 1.04;
 /// How far a wholly blocked agent leans to its right, as the tangent of an angle.
 const KEEP_RIGHT: f32 = 0.8;
-/// The least that a way out of a collision leans sideways, as a share of what passing would take.
-const SIDESTEP: f32 = 0.5;
+/// Seconds after a detour for which an agent tries its own way again.
+const RETRY: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Avoided {
@@ -27,35 +28,16 @@ pub(crate) struct Avoided {
     pub dodge: Dodge,
 }
 
-/// What every agent's avoidance reads.
-pub(crate) struct Throng<'a> {
-    pub agents: &'a [Agent],
-    pub senses: &'a Senses,
-    pub terrain: &'a Terrain,
-    /// By behaviour: whether its agents do their half.
-    pub avoids: &'a [bool],
-    pub fastest: f32,
-    pub widest: f32,
-    /// For this step.
-    pub random: Random,
-    pub dt: f32,
-}
-
-impl Throng<'_> {
-    /// Not if the other is on another floor, or on a link.
-    fn could_meet(&self, me: &Body, other: u32) -> bool {
-        let other = &self.agents[self.senses.grid.order()[other as usize] as usize];
-        other.transit.is_none() && self.terrain.is_one_floor(me.position, other.position)
-    }
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Avoider {
     hits: Hits,
-    /// Squared distance in the high half, index in the low, which unlike rank settles a tie alike on any grid.
-    nearest: Vec<u64>,
+    nearest: Vec<Neighbour>,
     parts: Vec<Part>,
     limits: HalfPlanes,
+    /// How many of the first limits are for walls.
+    walls: usize,
+    /// Away from the walls that leave the agent no room to step aside.
+    open_side: Vec2,
 }
 
 impl Avoider {
@@ -63,27 +45,36 @@ impl Avoider {
         let (drive, mut dodge) = (agent.drive(throng.dt), agent.dodge);
         let velocity = agent.velocity.truncate();
         let wished = drive.wished(agent.velocity, acceleration).truncate();
-        let is_stuck = agent.progress.stalled_for > 0.0 && dodge.remaining <= 0.0;
+        let standing = &throng.standings[rank as usize];
+        dodge.remaining = (dodge.remaining - throng.dt).max(-RETRY);
+        let is_stuck = standing.is_held_up && standing.is_hampered && dodge.remaining <= -RETRY;
         let horizon = agent.vehicle.avoid_horizon;
         self.limits.planes.clear();
-        self.limits.firm = 0;
+        (self.limits.firm, self.walls, self.open_side) = (0, 0, Vec2::ZERO);
         if horizon > 0.0 || is_stuck {
             let (me, horizon) = (throng.senses.own_body(rank, agent), horizon.max(throng.dt));
-            dodge.reach = self.find_nearest(throng, &me, (rank, dodge.reach), horizon, drive.max_speed);
+            let found = (&mut self.hits, &mut self.nearest);
+            dodge.reach = throng.find_nearest(&me, (rank, dodge.reach), (horizon, drive.max_speed), found);
             let is_resting = velocity.length_squared().max(wished.length_squared()) < RESTING * RESTING;
             if !(is_resting && self.nearest.is_empty()) {
                 self.mind_obstacles(throng.terrain, agent, &drive);
-                self.mind_neighbours(throng, &me, horizon, drive.max_speed);
+                self.forget_the_hidden(throng, agent);
+                self.mind_neighbours(throng, (&me, standing), horizon, &drive);
             }
         }
-        if is_stuck && self.is_hemmed_in(throng, agent, wished) {
-            dodge = Dodge { reach: dodge.reach, ..self.choose_detour(throng, agent, wished, &drive) };
+        dodge.is_balked = is_stuck && self.in_the_way(throng, agent, wished).any(|other| balks(other, agent));
+        if is_stuck && self.in_the_way(throng, agent, wished).next().is_some() {
+            (dodge.detour, dodge.remaining) = self.choose_detour(throng, agent, wished, &drive);
         }
-        let mut preferred = wished;
-        if dodge.remaining > 0.0 {
-            dodge.remaining -= throng.dt;
-            preferred = turned(wished, dodge.detour);
+        if drive.is_steered() {
+            let chosen = self.choose_for_helm(agent, wished, dodge, &drive);
+            let level = chosen.map(|wish| (wish - velocity) / drive.response_time);
+            return Avoided {
+                acceleration: level.map_or(acceleration, |it| it.extend(acceleration.z)),
+                dodge,
+            };
         }
+        let preferred = if dodge.remaining > 0.0 { turned(wished, dodge.detour) } else { wished };
         let chosen = if horizon > 0.0 {
             self.choose(velocity, preferred, dodge.remaining <= 0.0, &drive)
         } else {
@@ -102,19 +93,70 @@ impl Avoider {
         if allows(preferred) && (is_quick || allows(velocity)) {
             return None;
         }
-        let mut aim = preferred;
-        // Two agents that both lean right always pass, however exactly they meet.
-        if let (true, Some(ahead)) = (keeps_right, preferred.try_normalize()) {
-            let blocks = |plane: &HalfPlane| plane.shortfall(preferred).max(0.0) * -plane.normal.dot(ahead);
-            let blocked = self.limits.planes[self.limits.firm..].iter().map(blocks).fold(0.0, f32::max);
-            aim -= ahead.perp() * KEEP_RIGHT * blocked.min(preferred.length());
-        }
+        let aim = if keeps_right { self.keep_right(preferred) } else { preferred };
         let aim = self.limits.nearest(aim, drive.max_speed);
         if is_quick {
             return Some(aim);
         }
         // Ease towards it as towards any wish, but leave a forbidden velocity at once.
         Some(self.limits.nearest(velocity.lerp(aim, drive.dt / drive.response_time), drive.max_speed))
+    }
+
+    /// A wish that a body with a turning circle can meet, unless nothing is in the way of its own.
+    fn choose_for_helm(&mut self, agent: &Agent, wished: Vec2, dodge: Dodge, drive: &Drive) -> Option<Vec2> {
+        let nose = agent.heading.truncate().try_normalize().filter(|_| !agent.is_idle())?;
+        let is_reversing = dodge.gear != Gear::Ahead || agent.velocity.dot(agent.heading) < -RESTING;
+        if dodge.remaining > 0.0 {
+            // It cannot step aside, so it backs off, with its nose going that way.
+            let back = turned(-nose, dodge.detour / 3.0) * drive.reverse_speed.min(drive.max_speed / 3.0);
+            return Some(if drive.reverse_speed > 0.0 { back } else { turned(wished, dodge.detour) });
+        }
+        let (ahead, most) = if is_reversing { (-nose, drive.reverse_speed) } else { (nose, drive.max_speed) };
+        let speed = wished.length().min(most);
+        let pace = agent.velocity.length().max(speed / 2.0);
+        let sweep = (pace * agent.vehicle.avoid_horizon / (2.0 * drive.turning_radius)).clamp(0.1, 0.8);
+        let off_course = libm::atan2f(ahead.perp_dot(wished), ahead.dot(wished));
+        let preferred = turned(ahead, off_course.clamp(-sweep, sweep)) * speed;
+        // Walls alone are the pilot's business, but they limit how fast it will close on others.
+        let (from_walls, from_others) = self.limits.planes.split_at(self.walls);
+        let facing = from_walls.iter().filter(|wall| wall.shortfall(preferred) > 0.0);
+        let likely =
+            preferred * facing.map(|wall| wall.least / wall.normal.dot(preferred)).fold(1.0, f32::min);
+        if agent.vehicle.avoid_horizon == 0.0 || from_others.iter().all(|it| it.shortfall(likely) <= 0.0) {
+            return None;
+        }
+        let edges = [turned(ahead, -sweep).perp(), -turned(ahead, sweep).perp()];
+        self.limits.planes.splice(..0, edges.map(|normal| HalfPlane { normal, least: 0.0 }));
+        self.limits.firm += edges.len();
+        let aim = self.keep_right(preferred);
+        Some(self.limits.nearest(aim, drive.max_speed))
+    }
+
+    /// Two agents that both lean right always pass, however exactly they meet.
+    fn keep_right(&self, preferred: Vec2) -> Vec2 {
+        let ahead = preferred.normalize_or_zero();
+        let blocks = |plane: &HalfPlane| plane.shortfall(preferred).max(0.0) * -plane.normal.dot(ahead);
+        let blocked = self.limits.planes[self.limits.firm..].iter().map(blocks).fold(0.0, f32::max);
+        preferred - ahead.perp() * KEEP_RIGHT * blocked.min(preferred.length())
+    }
+
+    /// Drops the neighbours that are behind a wall.
+    fn forget_the_hidden(&mut self, throng: &Throng, agent: &Agent) {
+        let (terrain, from) = (throng.terrain, agent.position.as_dvec3());
+        if terrain.obstacles.is_empty() {
+            return;
+        }
+        let place = |neighbour| throng.body_and_standing(neighbour).0.position.as_dvec3();
+        // Where few walls are near, one search is cheaper than a cast for each.
+        let reach =
+            self.nearest.iter().map(|&it| place(it).distance_squared(from)).fold(0.0, f64::max).sqrt();
+        if self.nearest.len() > 3 && reach < 8.0 * f64::from(agent.vehicle.radius) {
+            terrain.parts_near(from, reach, agent.bearer(), &mut self.parts);
+            if self.parts.is_empty() {
+                return;
+            }
+        }
+        self.nearest.retain(|&it| terrain.cast(from, place(it), 0.0, agent.bearer()).0.is_none());
     }
 
     /// Never close on a surface faster than the brakes can undo.
@@ -140,75 +182,61 @@ impl Avoider {
             if room < reach && level > 0.1 {
                 let closing = (drive.max_acceleration * room).sqrt().min(room / (2.0 * drive.dt));
                 self.limits.planes.push(HalfPlane { normal, least: -closing / level });
+                self.open_side += if room < radius { normal } else { Vec2::ZERO };
             }
         }
     }
 
-    /// Tries `last_reach` first, and returns the radius to try first next time.
-    fn find_nearest(
+    fn mind_neighbours(
         &mut self,
         throng: &Throng,
-        me: &Body,
-        (rank, last_reach): (u32, f32),
+        (me, own): (&Body, &Standing),
         horizon: f32,
-        max_speed: f32,
-    ) -> f32 {
-        let senses = throng.senses;
-        let range = (me.radius + throng.widest) * BERTH
-            + horizon * (max_speed + throng.fastest).min(1.5 * max_speed.max(throng.fastest));
-        // By its own speed, as one body that is flung across the world makes `range` vast for all.
-        let least = me.radius.max(horizon * max_speed / 32.0);
-        let mut reach = last_reach.max(least).min(range);
-        loop {
-            senses.neighbours_in_any_order(rank, reach, None, &mut self.hits);
-            if throng.terrain.ground.is_some() || !throng.terrain.links.is_empty() {
-                self.hits.retain(|other| throng.could_meet(me, other));
-            }
-            if self.hits.ranks().len() >= NEIGHBOURS || reach >= range {
-                break;
-            }
-            reach = range.min(reach * 1.5 + 1e-6);
-        }
-        let order = |&other: &u32| {
-            u64::from(senses.grid.position(other).distance_squared(me.position).to_bits()) << 32
-                | u64::from(senses.grid.order()[other as usize])
-        };
-        self.nearest.clear();
-        self.nearest.extend(self.hits.ranks().iter().map(order));
-        if self.nearest.len() > 2 * NEIGHBOURS {
-            self.nearest.select_nth_unstable(NEIGHBOURS);
-            self.nearest.truncate(NEIGHBOURS);
-        }
-        self.nearest.sort_unstable();
-        self.nearest.truncate(NEIGHBOURS);
-        let furthest = self.nearest.get(NEIGHBOURS - 1).map(|key| f32::from_bits((key >> 32) as u32).sqrt());
-        furthest.map_or(range, |furthest| furthest * 1.08)
-    }
-
-    fn mind_neighbours(&mut self, throng: &Throng, me: &Body, horizon: f32, max_speed: f32) {
+        drive: &Drive,
+    ) {
         // On a slope, bodies at different heights still meet.
         let is_level = throng.terrain.space == Space::Plane;
-        let others = self.nearest.iter().map(|&key| body_of(throng.senses, key));
-        self.limits
-            .planes
-            .extend(others.clone().map_while(|other| own_half(me, other, throng, max_speed)).flatten());
-        self.limits.firm = self.limits.planes.len();
-        for other in others {
-            let share = if throng.avoids[other.behaviour as usize] { 0.5 } else { 1.0 };
-            self.limits.planes.extend(half_plane(me, other, share, horizon, throng.dt, is_level));
+        let others = self.nearest.iter().map(|&neighbour| throng.body_and_standing(neighbour));
+        let mut turns = SmallVec::<[_; NEIGHBOURS]>::new();
+        self.walls = self.limits.planes.len();
+        for (other, theirs) in others {
+            let duty = Duty::towards(own, (other, theirs), horizon);
+            if duty.keeps_off {
+                self.limits.planes.extend(own_half(me, other, throng, drive.max_speed));
+            }
+            if duty.share > 0.0 {
+                let other = Body { velocity: duty.velocity.extend(other.velocity.z), ..*other };
+                let open_side = if own.is_idle { self.open_side } else { Vec2::ZERO };
+                let (horizon, dt) = (duty.horizon.max(throng.dt), throng.dt);
+                turns.extend(half_plane(
+                    me,
+                    &other,
+                    Turning { share: duty.share, horizon, open_side },
+                    dt,
+                    is_level,
+                ));
+            }
         }
+        self.limits.firm = self.limits.planes.len();
+        self.limits.planes.extend(turns);
     }
 
-    /// Whether it is another body, and not just a wall, that holds the agent up.
-    fn is_hemmed_in(&self, throng: &Throng, agent: &Agent, wished: Vec2) -> bool {
-        self.nearest.iter().map(|&key| body_of(throng.senses, key)).any(|other| {
+    /// The bodies that are close ahead. With none, it is just a wall that holds the agent up.
+    fn in_the_way<'a>(
+        &self,
+        throng: &Throng<'a>,
+        agent: &Agent,
+        wished: Vec2,
+    ) -> impl Iterator<Item = &'a Agent> {
+        self.nearest.iter().map(|neighbour| &throng.agents[neighbour.index()]).filter(move |other| {
             let offset = (other.position - agent.position).truncate();
-            offset.dot(wished) > 0.0 && offset.length() < 1.5 * (other.radius + agent.vehicle.radius)
+            offset.dot(wished) > 0.0 && offset.length() < 1.5 * (other.vehicle.radius + agent.vehicle.radius)
         })
     }
 
-    /// Sideways, to where it can move fastest. The longer it has been stuck, the more chance decides.
-    fn choose_detour(&mut self, throng: &Throng, agent: &Agent, wished: Vec2, drive: &Drive) -> Dodge {
+    /// An angle and its seconds: sideways, to where it can move fastest. The longer it has been stuck, the
+    /// more chance decides.
+    fn choose_detour(&mut self, throng: &Throng, agent: &Agent, wished: Vec2, drive: &Drive) -> (f32, f32) {
         let mut random = throng.random.branch(agent.id.0);
         let doubt = (agent.progress.stalled_for / 4.0).min(1.0);
         let mut freedom = |angle: f32| {
@@ -217,77 +245,20 @@ impl Avoider {
         };
         let detour = if freedom(1.4) > 1.1 * freedom(-1.4) { 1.4 } else { -1.4 };
         let crossing = 2.0 * agent.vehicle.radius / wished.length().max(1e-3);
-        Dodge {
-            detour,
-            remaining: (crossing + drive.response_time).min(2.0) * (1.0 + doubt * random.unit() as f32),
-            reach: 0.0,
-        }
+        (detour, (crossing + drive.response_time).min(2.0) * (1.0 + doubt * random.unit() as f32))
     }
 }
 
 /// In a crush not every neighbour can be avoided for the whole horizon. Keeping to its own half of
-/// each gap always can be done, and then no bodies overlap. `None` once neighbours are too far off.
-fn own_half(me: &Body, other: &Body, throng: &Throng, max_speed: f32) -> Option<Option<HalfPlane>> {
+/// each gap always can be done, and then no bodies overlap.
+fn own_half(me: &Body, other: &Body, throng: &Throng, max_speed: f32) -> Option<HalfPlane> {
     let (offset, step) = (me.position - other.position, 2.0 * max_speed * throng.dt);
-    let reach = me.radius + throng.widest + step;
-    if offset.length_squared() > reach * reach {
-        return None;
-    }
     let gap = (throng.terrain.space.admit(offset).length() - me.radius - other.radius).max(0.0);
-    let normal = offset.truncate().try_normalize().filter(|_| gap < step);
-    Some(normal.map(|normal| HalfPlane { normal, least: -gap / (2.0 * throng.dt) }))
-}
-
-fn body_of(senses: &Senses, key: u64) -> &Body {
-    senses.body(senses.grid.rank_of(key as u32 as usize))
+    let normal = (gap < step).then(|| offset.truncate().try_normalize())??;
+    Some(HalfPlane { normal, least: -gap / (2.0 * throng.dt) })
 }
 
 fn turned(vector: Vec2, angle: f32) -> Vec2 {
     let (sin, cos) = libm::sincosf(angle);
     vector.rotate(Vec2::new(cos, sin))
-}
-
-/// The velocities that keep `me` clear of `other` for `horizon`, if `me` does `share` of the turning.
-#[inline]
-fn half_plane(
-    me: &Body,
-    other: &Body,
-    share: f32,
-    horizon: f32,
-    dt: f32,
-    is_level: bool,
-) -> Option<HalfPlane> {
-    let (offset, closing) = (other.position - me.position, me.velocity - other.velocity);
-    let radius = (me.radius + other.radius) * BERTH;
-    let later = offset.z - closing.z * horizon;
-    if !is_level && (offset.z.min(later) > radius || offset.z.max(later) < -radius) {
-        return None;
-    }
-    let (offset, closing) = (offset.truncate(), closing.truncate());
-    let spare = offset.length_squared() - radius * radius;
-    // The velocities that collide make a cone, cut off by a disc. Bodies that touch have only the disc.
-    let rate = 1.0 / if spare > 0.0 { horizon } else { dt.max(0.1) };
-    let from_disc = closing - offset * rate;
-    let facing = from_disc.dot(offset);
-    // Dead ahead, go right.
-    let aside = offset.perp_dot(from_disc);
-    let side = if aside > 0.0 { 1.0 } else { -1.0 };
-    let (normal, depth) = if spare <= 0.0
-        || (facing < 0.0 && facing * facing > radius * radius * from_disc.length_squared())
-    {
-        let least_aside = SIDESTEP * SIDESTEP * spare;
-        let normal = if closing.dot(offset) > 0.0 && aside * aside < least_aside * from_disc.length_squared()
-        {
-            // The very front of the disc offers only braking, or backing away for ever.
-            let back = (offset.length_squared() - least_aside).sqrt();
-            (offset.perp() * (side * least_aside.sqrt()) - offset * back) / offset.length_squared()
-        } else {
-            from_disc.try_normalize().unwrap_or_else(|| parting(me.id, other.id, Space::Plane).truncate())
-        };
-        (normal, radius * rate - from_disc.dot(normal))
-    } else {
-        let normal = (offset.perp() * (side * spare.sqrt()) - offset * radius) / offset.length_squared();
-        (normal, -closing.dot(normal))
-    };
-    Some(HalfPlane { normal, least: me.velocity.truncate().dot(normal) + share * depth })
 }

@@ -1,9 +1,11 @@
 //! Pushes solid bodies apart, after everything has moved.
 
+use std::cmp::Ordering;
+
 use glam::Vec3;
 
 use super::senses::parting;
-use super::{Agent, Mover};
+use super::{Agent, Mover, Standing};
 use crate::motion::truncate;
 use crate::space::{Grid, Hits, Terrain};
 
@@ -17,6 +19,8 @@ const SWEEPS: usize = 8;
 const MOST_PAIRS: usize = 24;
 /// Bodies that meet dead on are pushed this far sideways, for each unit apart.
 const SLIP: f32 = 0.7;
+/// A body with the right of way is moved at most this share of what the other is.
+const FIRMNESS: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug)]
 struct Solid {
@@ -32,10 +36,10 @@ struct Solid {
 }
 
 impl Solid {
-    /// How it moves for a unit push along `direction`.
+    /// How it moves for a unit push along `direction`, if it gives by 1.
     #[inline]
     fn yielding(&self, direction: Vec3) -> Vec3 {
-        (direction - self.braced * direction.dot(self.braced).min(0.0)) * self.give
+        direction - self.braced * direction.dot(self.braced).min(0.0)
     }
 }
 
@@ -54,12 +58,20 @@ pub(crate) struct Contacts {
     solids: Vec<Solid>,
     grid: Grid,
     hits: Hits,
-    pairs: Vec<(u32, u32)>,
+    /// With the first's firmness against the second.
+    pairs: Vec<(u32, u32, Ordering)>,
     mover: Mover,
 }
 
 impl Contacts {
-    pub fn resolve(&mut self, agents: &mut [Agent], terrain: &Terrain, dt: f32) {
+    /// `standing_of` takes an index among `agents`.
+    pub fn resolve<'a>(
+        &mut self,
+        agents: &mut [Agent],
+        standing_of: impl Fn(usize) -> &'a Standing,
+        terrain: &Terrain,
+        dt: f32,
+    ) {
         let solid = |(index, agent): (usize, &Agent)| {
             let &Agent { position, velocity, vehicle, .. } = agent;
             let give = if agent.scripted { 1.0 / vehicle.mass } else { 0.0 };
@@ -76,7 +88,7 @@ impl Contacts {
         self.solids.clear();
         self.solids.extend(agents.iter().enumerate().filter_map(solid));
         for _ in 0..ROUNDS {
-            self.find_pairs(agents, terrain);
+            self.find_pairs(agents, &standing_of, terrain);
             let sweeps = (0..SWEEPS).take_while(|_| self.separate(agents, terrain)).count();
             if sweeps == 0 || (!self.commit(agents, terrain, dt) && sweeps < SWEEPS) {
                 break;
@@ -85,7 +97,12 @@ impl Contacts {
     }
 
     /// The wider body of each pair finds it, so one giant does not widen every search.
-    fn find_pairs(&mut self, agents: &[Agent], terrain: &Terrain) {
+    fn find_pairs<'a>(
+        &mut self,
+        agents: &[Agent],
+        standing_of: impl Fn(usize) -> &'a Standing,
+        terrain: &Terrain,
+    ) {
         let mean = self.solids.iter().map(|solid| solid.radius).sum::<f32>() / self.solids.len() as f32;
         self.grid.rebuild(
             self.solids.iter().map(|solid| solid.position),
@@ -105,7 +122,11 @@ impl Contacts {
                     && (terrain.ground.is_none()
                         || terrain.is_one_floor(agents[solid.index].position, agents[other.index].position))
                 {
-                    self.pairs.push((first, second));
+                    self.pairs.push((
+                        first,
+                        second,
+                        standing_of(solid.index).firmness(standing_of(other.index)),
+                    ));
                     alike += usize::from(other.radius > solid.radius / 2.0);
                 }
                 if alike == MOST_PAIRS {
@@ -118,7 +139,7 @@ impl Contacts {
     /// One sweep over the pairs. Returns whether any overlapped.
     fn separate(&mut self, agents: &[Agent], terrain: &Terrain) -> bool {
         let mut overlapped = false;
-        for &(first, second) in &self.pairs {
+        for &(first, second, firmness) in &self.pairs {
             let Ok([a, b]) = self.solids.get_disjoint_mut([first as usize, second as usize]) else {
                 continue;
             };
@@ -132,11 +153,16 @@ impl Contacts {
             } else {
                 parting(agents[a.index].id, agents[b.index].id, terrain.space)
             };
-            let (a_yields, b_yields) = (a.yielding(normal), b.yielding(-normal));
+            let (a_gives, b_gives) = match firmness {
+                Ordering::Greater if b.give > 0.0 => (a.give.min(FIRMNESS * b.give), b.give),
+                Ordering::Less if a.give > 0.0 => (a.give, b.give.min(FIRMNESS * a.give)),
+                _ => (a.give, b.give),
+            };
+            let (a_yields, b_yields) = (a.yielding(normal) * a_gives, b.yielding(-normal) * b_gives);
             // The floor keeps a body that is pinned to a wall from shooting out along it.
-            let give = (a_yields - b_yields)
-                .dot(normal)
-                .max(0.25 * (a.give + b.give).min(4.0 * a.give.min(b.give).max(1e-3 * a.give.max(b.give))));
+            let give = (a_yields - b_yields).dot(normal).max(
+                0.25 * (a_gives + b_gives).min(4.0 * a_gives.min(b_gives).max(1e-3 * a_gives.max(b_gives))),
+            );
             let (push, stop) = (
                 (a.radius + b.radius - distance) / give,
                 (b.velocity - a.velocity).dot(normal).max(0.0) / give,
@@ -160,7 +186,11 @@ impl Contacts {
             let motion = solid.position - terrain.space.admit(agent.position);
             if motion.is_finite() && solid.velocity.is_finite() {
                 agent.velocity = truncate(solid.velocity, agent.drive(dt).max_speed);
-                if self.mover.shift(agent, motion, terrain) {
+                let is_stopped = self.mover.shift(agent, motion, terrain);
+                if agent.vehicle.turning_radius > 0.0 {
+                    agent.velocity = agent.velocity.project_onto_normalized(agent.heading);
+                }
+                if is_stopped {
                     solid.braced =
                         (terrain.space.admit(agent.position) - solid.position).normalize_or(solid.braced);
                     is_unsettled = true;

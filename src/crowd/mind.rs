@@ -62,6 +62,8 @@ pub(crate) struct Ties {
     pub awaited: Option<u32>,
     /// Tags turned on or off, whatever its behaviour has.
     pub tags: Vec<(Arc<str>, bool)>,
+    /// The room that it last asked for in a formation.
+    pub spacing: f32,
 }
 
 /// All that an agent's scripts can change.
@@ -123,6 +125,7 @@ impl Clone for Mind {
 
 impl Mind {
     pub const MOST_SPEED_SCALE: f32 = 1e6;
+    pub const MOST_SPACING: f32 = 1e6;
     pub const MOST_TAGS: usize = 64;
 
     /// A point that has moved no more than this, in metres, is the same target on the move.
@@ -147,6 +150,10 @@ impl Mind {
 
     pub fn awaited(&self) -> Option<u32> {
         self.ties.get()?.awaited
+    }
+
+    pub fn spacing(&self) -> f32 {
+        self.ties.get().map_or(0.0, |ties| ties.spacing)
     }
 
     pub fn claims(&self) -> &[Claim] {

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::pilot::Pilot;
+use super::progress::Effort;
 use super::{Agent, AgentId, Pose, Progress};
-use crate::motion::{FURTHEST, Slide, truncate, turn_heading};
-use crate::space::{Sweeper, Terrain};
+use crate::motion::{Drive, FURTHEST, Slide, bank, truncate, turn_heading};
+use crate::space::{Space, Sweeper, Terrain};
 
 /// Slower than this, in metres a second, is not real motion, and does not turn the heading.
 const RESTING: f32 = 0.02;
@@ -32,7 +34,7 @@ impl Mover {
         terrain: &Terrain,
         dt: f32,
     ) -> bool {
-        agent.previous = Pose { position: agent.position, heading: agent.heading };
+        agent.previous = Pose { position: agent.position, heading: agent.heading, up: agent.up };
         if agent.transit.is_some() {
             self.carry(agent, dt);
             return false;
@@ -47,17 +49,56 @@ impl Mover {
                 agent.position.z = height.map_or(agent.position.z, |height| height as f32);
             }
             turn(agent, RESTING, dt);
+            lean(agent, agent.velocity, terrain.space, dt);
             return false;
         }
-        let drive = agent.drive(dt);
-        let wished_speed = drive.wished(agent.velocity, wished).length();
-        agent.velocity = drive.accelerate(agent.velocity, acceleration);
-        if self.shift(agent, agent.velocity * dt, terrain) {
-            agent.corrections += 1;
-            self.corrections += 1;
+        let (drive, before) = (agent.drive(dt), agent.velocity);
+        let (mut wished, resting) =
+            (drive.wished(before, wished), RESTING * agent.vehicle.max_speed.min(1.0));
+        let is_corrected = if drive.is_steered() {
+            let is_corrected = self.drive_on(agent, drive, acceleration, terrain);
+            // A turn that takes it away from its wish is still progress.
+            wished = agent.heading * wished.length().copysign(agent.velocity.dot(agent.heading));
+            is_corrected
+        } else {
+            let acceleration = if drive.min_speed > 0.0 {
+                drive.keep_up(before, agent.heading, acceleration)
+            } else {
+                acceleration
+            };
+            agent.velocity = drive.accelerate(before, acceleration);
+            let is_corrected = self.shift(agent, agent.velocity * dt, terrain);
+            turn(agent, resting, dt);
+            is_corrected
+        };
+        agent.corrections += u64::from(is_corrected);
+        self.corrections += u64::from(is_corrected);
+        lean(agent, before, terrain.space, dt);
+        let effort = Effort {
+            wished,
+            resting: if drive.min_speed > 0.0 { -1.0 } else { 2.0 * resting },
+            could: drive.max_acceleration / 2.0,
+            radius: agent.vehicle.radius,
+            top_speed: drive.max_speed,
+        };
+        agent.progress.record(agent.position, agent.velocity, effort, dt)
+    }
+
+    /// Moves a body that has a turning circle. Returns whether something stopped it.
+    #[inline(never)]
+    fn drive_on(&mut self, agent: &mut Agent, drive: Drive, acceleration: Vec3, terrain: &Terrain) -> bool {
+        let (helm, gear) = Pilot { agent, drive, terrain }.helm(drive.wished(agent.velocity, acceleration));
+        let (before, feel) = (agent.heading, (agent.vehicle.response_time, agent.vehicle.turn_rate));
+        let (heading, speed) = drive.steer(before, agent.velocity.dot(before), helm, feel);
+        (agent.heading, agent.velocity, agent.dodge.gear) = (heading, heading * speed, gear);
+        let is_corrected = self.shift(agent, agent.velocity * drive.dt, terrain);
+        if is_corrected {
+            // It cannot turn on the spot against a wall. One that scrapes along keeps that much speed.
+            let moved = agent.position.distance(agent.previous.position).min(speed.abs() * drive.dt);
+            agent.heading = turn_heading(before, heading, moved / drive.turning_radius);
+            agent.velocity = agent.heading * (moved / drive.dt).copysign(speed);
         }
-        turn(agent, RESTING * agent.vehicle.max_speed.min(1.0), dt);
-        agent.progress.record(agent.position, wished_speed, drive.max_acceleration / 2.0, dt)
+        is_corrected
     }
 
     /// Takes a body one step along its link. Nothing stops it, and nothing pushes it.
@@ -148,5 +189,13 @@ fn turn(agent: &mut Agent, resting: f32, dt: f32) {
     let speed = agent.velocity.length();
     if let Some(wanted) = agent.mind.facing.or((speed > resting.max(1e-15)).then(|| agent.velocity / speed)) {
         agent.heading = turn_heading(agent.heading, wanted, agent.vehicle.turn_rate * dt);
+    }
+}
+
+/// `before` is its velocity before this step.
+#[inline]
+fn lean(agent: &mut Agent, before: Vec3, space: Space, dt: f32) {
+    if space == Space::Volume {
+        agent.up = bank(agent.up, agent.heading, (agent.velocity - before) / dt, dt);
     }
 }

@@ -1,3 +1,5 @@
+//! Notices an agent that wants to move and does not, and one that wants to stay where it is.
+
 use glam::Vec3;
 
 /// Seconds of getting nowhere that make a stall.
@@ -6,8 +8,33 @@ const PATIENCE: f32 = 1.5;
 const LEAST_SHARE: f32 = 0.2;
 /// Seconds over which the two distances are compared.
 const WINDOW: f32 = 0.5;
+/// Seconds about one spot that make a shuffle, and the most that are remembered.
+const LINGERING: (f32, f32) = (3.0, 4.0);
+/// Under this share of its top speed, a body that goes to and fro is only edging into its place.
+const KEEN: f32 = 0.3;
 
-/// Notices an agent that wants to move and does not.
+/// What a step asked of a body, and what it could give.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    pub wished: Vec3,
+    /// A wish under this speed is a wish to stand.
+    pub resting: f32,
+    /// The distance that it covers from rest in a second, so that a slow starter is not taken for stuck.
+    pub could: f32,
+    pub radius: f32,
+    pub top_speed: f32,
+}
+
+/// The time since a body last got anywhere. One that shuffles moves in every window, but not over this.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lingering {
+    pub haunt: Vec3,
+    /// Its wishes, added up with their directions and without.
+    pub owed: Vec3,
+    pub sought: f32,
+    pub seconds: f32,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Progress {
     /// Where the current window began.
@@ -16,34 +43,95 @@ pub(crate) struct Progress {
     pub wished: f32,
     pub elapsed: f32,
     pub stalled_for: f32,
+    pub lingering: Lingering,
+    /// Where it has chosen to stand. It keeps this while it is moved off, and on its way back.
+    pub post: Option<Vec3>,
+}
+
+impl Lingering {
+    pub fn at(haunt: Vec3) -> Self {
+        Self { haunt, owed: Vec3::ZERO, sought: 0.0, seconds: 0.0 }
+    }
+
+    /// Adds a window, and says whether the body is shuffling.
+    fn review(&mut self, position: Vec3, (wished, elapsed): (f32, f32), effort: Effort) -> bool {
+        self.sought += wished;
+        self.seconds += elapsed;
+        let (moved, (way, owed)) = (position - self.haunt, self.owed.normalize_and_length());
+        let is_single_minded = owed >= self.sought / 2.0;
+        let expected = owed.min(effort.could * self.seconds * self.seconds);
+        let is_thwarted = is_single_minded && moved.dot(way) < LEAST_SHARE * expected;
+        if !is_thwarted && moved.length() > 2.0 * effort.radius {
+            *self = Self::at(position);
+            return false;
+        }
+        let is_dithering = !is_single_minded && self.sought > 4.0 * effort.radius;
+        let kept = (LINGERING.1 / self.seconds).min(1.0);
+        *self = Self {
+            haunt: position - moved * kept,
+            owed: self.owed * kept,
+            sought: self.sought * kept,
+            seconds: self.seconds * kept,
+        };
+        let is_keen = wished > KEEN * effort.top_speed * elapsed;
+        self.seconds >= LINGERING.0 && is_keen && (is_thwarted || is_dithering)
+    }
 }
 
 impl Progress {
     pub fn at(anchor: Vec3) -> Self {
-        Self { anchor, wished: 0.0, elapsed: 0.0, stalled_for: 0.0 }
+        Self {
+            anchor,
+            wished: 0.0,
+            elapsed: 0.0,
+            stalled_for: 0.0,
+            lingering: Lingering::at(anchor),
+            post: None,
+        }
     }
 
     pub fn is_stalled(&self) -> bool {
         self.stalled_for >= PATIENCE
     }
 
-    /// Adds a step, and says whether a stall has just begun. `could` is the distance that the
-    /// vehicle covers from rest in a second, so that a slow starter is not taken for stuck.
+    /// For a body that has been put somewhere else.
+    pub fn shift(&mut self, offset: Vec3) {
+        self.anchor += offset;
+        self.lingering.haunt += offset;
+        self.post = None;
+    }
+
+    /// Adds a step, and says whether a stall has just begun.
     #[inline]
-    pub fn record(&mut self, position: Vec3, wished_speed: f32, could: f32, dt: f32) -> bool {
-        self.wished += wished_speed * dt;
-        self.elapsed += dt;
-        if self.elapsed < WINDOW {
-            return false;
+    pub fn record(&mut self, position: Vec3, velocity: Vec3, effort: Effort, dt: f32) -> bool {
+        let speed = effort.wished.length();
+        if speed <= effort.resting {
+            self.post = self.post.filter(|_| velocity.length() > effort.resting).or(Some(position));
+        } else if let Some(back) = self.post.map(|post| post - position) {
+            let is_going_back = back.dot(effort.wished) > 0.5 * back.length() * speed;
+            // If those round its post will not let it back, it must have its own right of way.
+            if self.stalled_for > WINDOW * 1.5 || !(is_going_back || back.length() <= 2.0 * effort.radius) {
+                self.post = None;
+            }
         }
+        self.wished += speed * dt;
+        self.lingering.owed += effort.wished * dt;
+        self.elapsed += dt;
+        self.elapsed >= WINDOW && self.end_window(position, effort)
+    }
+
+    fn end_window(&mut self, position: Vec3, effort: Effort) -> bool {
         let was_stalled = self.is_stalled();
-        let expected = self.wished.min(could * self.elapsed * self.elapsed);
-        let stuck =
-            self.wished > 0.1 * self.elapsed && position.distance(self.anchor) < LEAST_SHARE * expected;
-        *self = Self {
-            stalled_for: if stuck { self.stalled_for + self.elapsed } else { 0.0 },
-            ..Self::at(position)
+        let expected = self.wished.min(effort.could * self.elapsed * self.elapsed);
+        let is_stuck = if self.wished > 0.1 * self.elapsed {
+            let is_shuffling = self.lingering.review(position, (self.wished, self.elapsed), effort);
+            is_shuffling || position.distance(self.anchor) < LEAST_SHARE * expected
+        } else {
+            self.lingering = Lingering::at(position);
+            false
         };
+        self.stalled_for = if is_stuck { self.stalled_for + self.elapsed } else { 0.0 };
+        (self.anchor, self.wished, self.elapsed) = (position, 0.0, 0.0);
         self.is_stalled() && !was_stalled
     }
 }

@@ -38,6 +38,12 @@ pub(crate) struct Senses {
     pub grid: Grid,
     /// By rank.
     pub bodies: Vec<Body>,
+    /// The greatest radius and speed of any body.
+    pub widest: f32,
+    pub fastest: f32,
+    /// Whether any is solid, and whether any avoids others.
+    pub has_solids: bool,
+    pub has_avoiders: bool,
     /// For each behaviour, its first few members' ranks. One more than `FEW` means many.
     members: Vec<Vec<u32>>,
     /// By tag.
@@ -69,19 +75,16 @@ impl Senses {
         self.members.resize(behaviours, Vec::new());
         self.members.iter_mut().for_each(Vec::clear);
         self.exceptions.clear();
+        (self.widest, self.fastest, self.has_solids, self.has_avoiders) = (0.0, 0.0, false, false);
         for (index, agent) in agents.iter().enumerate() {
             let &Agent { position, heading, id, behaviour, .. } = agent;
             let velocity = agent.whole_velocity();
-            let rank = self.grid.rank_of(index);
-            self.bodies[rank as usize] = Body {
-                position,
-                velocity,
-                heading,
-                radius: agent.vehicle.radius,
-                speed: velocity.length(),
-                id,
-                behaviour,
-            };
+            let (rank, speed) = (self.grid.rank_of(index), velocity.length());
+            (self.widest, self.fastest) = (self.widest.max(agent.vehicle.radius), self.fastest.max(speed));
+            self.has_solids |= agent.vehicle.solid;
+            self.has_avoiders |= agent.vehicle.avoid_horizon > 0.0;
+            self.bodies[rank as usize] =
+                Body { position, velocity, heading, radius: agent.vehicle.radius, speed, id, behaviour };
             let members = &mut self.members[behaviour as usize];
             if members.len() <= FEW {
                 members.push(rank);

@@ -30,12 +30,16 @@ pub(super) const BODY_FIELDS: [Field<Body>; 6] = [
 const RADIUS: usize = BODY_FIELDS.len() - 1;
 
 /// `me` holds these. Another agent's are looked up when they are read.
-pub(super) const VEHICLE_FIELDS: [Field<Vehicle>; 5] = [
+pub(super) const VEHICLE_FIELDS: [Field<Vehicle>; 9] = [
     ("mass", |vehicle| vehicle.mass.into()),
     ("max_force", |vehicle| vehicle.max_force.into()),
     ("response_time", |vehicle| vehicle.response_time.into()),
     ("solid", |vehicle| vehicle.solid.into()),
     ("avoid_horizon", |vehicle| vehicle.avoid_horizon.into()),
+    ("turning_radius", |vehicle| vehicle.turning_radius.into()),
+    ("reverse_speed", |vehicle| vehicle.reverse_speed.into()),
+    ("min_speed", |vehicle| vehicle.min_speed.into()),
+    ("priority", |vehicle| vehicle.priority.into()),
 ];
 
 const GONE_FIELDS: [Field<AgentId>; 1] = [("id", |id| (id.0 as f64).into())];

@@ -22,6 +22,7 @@ mod power;
 mod runner;
 mod scores;
 mod situation;
+mod slots;
 mod steer;
 mod think;
 mod timers;

@@ -10,8 +10,11 @@ use super::event::Event;
 use super::explanation::Explanation;
 use super::failure::Fault;
 use super::message::Message;
-use crate::crowd::{AgentId, Flock, Mind, Radii};
+use crate::crowd::{AgentId, Flock, Formation, Member, Mind, Radii};
 use crate::space::Hits;
+
+/// Formations by leader, shape and tag. Each is in order of rank.
+type Layouts = FxHashMap<(u32, Formation, [usize; 2]), Vec<Member>>;
 
 /// What one site has used.
 #[derive(Clone, Copy, Debug, Default)]
@@ -79,6 +82,7 @@ pub(crate) struct Output {
     pub mentions: Vec<(Mention, String, usize)>,
     pub(super) prints: usize,
     pub(super) search: LastSearch,
+    pub(super) layouts: Layouts,
 }
 
 impl Output {
@@ -106,6 +110,7 @@ impl Output {
         self.accounts.clear();
         self.samples.clear();
         self.mentions.clear();
+        self.layouts.clear();
     }
 
     /// Whether the batch has passed a limit, so that the pass will be run again.

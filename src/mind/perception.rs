@@ -212,6 +212,8 @@ impl<'a> Turn<'a> {
             max_speed: agent.vehicle.max_speed,
             landing: agent.transit.as_ref().map(|transit| transit.to),
             is_stalled: agent.progress.is_stalled(),
+            is_balked: agent.dodge.is_balked,
+            bystanders: &[],
             step: self.world.step,
             dt: self.world.dt,
         };

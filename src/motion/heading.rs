@@ -22,6 +22,16 @@ pub(crate) fn turn_heading(heading: Vec3, wanted: Vec3, angle: f32) -> Vec3 {
     (heading * cos + side * sin).normalize_or(heading)
 }
 
+/// The `up` of a body in flight, one step on. It leans into `acceleration`, as an aircraft does.
+pub(crate) fn bank(up: Vec3, heading: Vec3, acceleration: Vec3, dt: f32) -> Vec3 {
+    const GRAVITY: f32 = 9.8;
+    /// Seconds that a roll takes.
+    const ROLL: f32 = 0.3;
+    let lift = (Vec3::Z * GRAVITY + acceleration.with_z(0.0)).normalize_or(Vec3::Z);
+    let leaning = up.lerp(lift, (dt / ROLL).min(1.0)).reject_from_normalized(heading);
+    leaning.try_normalize().unwrap_or_else(|| heading.any_orthonormal_vector())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,13 +1,17 @@
 use glam::Vec3;
 
-use super::{Vehicle, truncate};
+use super::{Vehicle, truncate, turn_heading};
 
 /// A vehicle's limits for one step. Every change of velocity goes through here.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Drive {
     pub max_speed: f32,
     pub max_acceleration: f32,
-    /// Never under `dt`, or a step would carry the velocity past what was wished.
+    pub min_speed: f32,
+    pub reverse_speed: f32,
+    pub turning_radius: f32,
+    /// Never under `dt`, or a step would carry the velocity past what was wished. With a turning radius
+    /// it is long enough that a wish keeps its direction, which the helm needs.
     pub response_time: f32,
     pub dt: f32,
 }
@@ -15,12 +19,28 @@ pub(crate) struct Drive {
 impl Drive {
     #[inline]
     pub fn new(vehicle: &Vehicle, speed_scale: f32, dt: f32) -> Self {
+        let (max_speed, max_acceleration) =
+            (vehicle.max_speed * speed_scale, vehicle.max_force / vehicle.mass);
+        let to_top_speed = || (vehicle.max_speed.max(max_speed) / max_acceleration.max(1e-6)).max(dt);
         Self {
-            max_speed: vehicle.max_speed * speed_scale,
-            max_acceleration: vehicle.max_force / vehicle.mass,
-            response_time: vehicle.response_time.max(dt),
+            max_speed,
+            max_acceleration,
+            min_speed: (vehicle.min_speed * speed_scale.min(1.0)).min(max_speed),
+            reverse_speed: (vehicle.reverse_speed * speed_scale).min(max_speed),
+            turning_radius: vehicle.turning_radius,
+            response_time: if vehicle.turning_radius > 0.0 {
+                to_top_speed()
+            } else {
+                vehicle.response_time.max(dt)
+            },
             dt,
         }
+    }
+
+    /// Whether it has a turning circle.
+    #[inline]
+    pub fn is_steered(&self) -> bool {
+        self.turning_radius > 0.0
     }
 
     /// The acceleration that takes `velocity` towards `desired`.
@@ -36,12 +56,30 @@ impl Drive {
         let mut wished = velocity + acceleration * self.response_time;
         let (onward, squared) = (wished.dot(velocity), velocity.length_squared());
         if onward < 0.0
+            && !self.is_steered()
             && acceleration.length_squared() * self.dt * self.dt <= squared * 1.001
             && squared > 1e-30
         {
             wished -= velocity * (onward / squared);
         }
         truncate(wished, self.max_speed)
+    }
+
+    /// The acceleration that keeps a body with no turning circle at its `min_speed`. Where `acceleration`
+    /// would slow it further, it turns instead.
+    #[cold]
+    pub fn keep_up(&self, velocity: Vec3, heading: Vec3, acceleration: Vec3) -> Vec3 {
+        if (velocity + truncate(acceleration, self.max_acceleration) * self.dt).length() >= self.min_speed {
+            return acceleration;
+        }
+        let (ahead, wished) = (velocity.normalize_or(heading), velocity + acceleration * self.response_time);
+        let turn = 0.99 * self.max_acceleration * self.dt / self.min_speed;
+        let way = turn_heading(
+            ahead,
+            if wished.length() > 0.1 * self.min_speed { wished.normalize() } else { ahead },
+            turn,
+        );
+        (way * self.min_speed - velocity) / self.dt
     }
 
     /// The velocity after one step.

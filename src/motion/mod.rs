@@ -2,13 +2,15 @@
 //! accelerations out, and the integrator clamps what is left.
 
 mod heading;
+mod helm;
 mod integrator;
 mod shares;
 mod slide;
 mod vector;
 mod vehicle;
 
-pub(crate) use heading::turn_heading;
+pub(crate) use heading::{bank, turn_heading};
+pub(crate) use helm::{Gear, Helm, angle_between};
 pub(crate) use integrator::Drive;
 pub(crate) use shares::{Entries, MEANINGFUL, StackKind, Wish};
 pub(crate) use slide::Slide;

@@ -12,7 +12,7 @@ pub struct Vehicle {
     pub radius: f32,
     /// Seconds taken to close the gap to a desired velocity. Raise it for a lazier feel.
     pub response_time: f32,
-    /// How fast the heading turns, in radians a second. It does not limit the velocity.
+    /// How fast the heading turns, in radians a second. Without a turning radius, it does not limit the velocity.
     pub turn_rate: f32,
     /// Solid bodies do not overlap each other.
     pub solid: bool,
@@ -20,6 +20,34 @@ pub struct Vehicle {
     pub avoid_horizon: f32,
     /// How fast a knock-back dies away, as a rate a second.
     pub drag: f32,
+    /// Metres. Above zero, the body moves only along its heading, and turns no tighter than this.
+    pub turning_radius: f32,
+    /// How fast a body with a turning radius may back up, in metres a second.
+    pub reverse_speed: f32,
+    /// It never chooses to go slower than this, in metres a second.
+    pub min_speed: f32,
+    /// Of two agents that meet, the lower gives way.
+    pub priority: f32,
+}
+
+impl Vehicle {
+    /// The names of two numbers that cannot both hold, and why.
+    pub(crate) fn contradiction(&self) -> Option<([&'static str; 2], String)> {
+        let Self { min_speed, max_speed, reverse_speed, .. } = *self;
+        if min_speed > max_speed {
+            Some((
+                ["min_speed", "max_speed"],
+                format!("`min_speed` is {min_speed}, above `max_speed`, which is {max_speed}"),
+            ))
+        } else if min_speed > 0.0 && reverse_speed > 0.0 {
+            Some((
+                ["min_speed", "reverse_speed"],
+                "a body with a `min_speed` never stops, so it cannot have a `reverse_speed`".into(),
+            ))
+        } else {
+            None
+        }
+    }
 }
 
 impl Default for Vehicle {
@@ -34,6 +62,10 @@ impl Default for Vehicle {
             solid: false,
             avoid_horizon: 0.0,
             drag: 5.0,
+            turning_radius: 0.0,
+            reverse_speed: 0.0,
+            min_speed: 0.0,
+            priority: 0.0,
         }
     }
 }
@@ -52,7 +84,7 @@ impl VehicleNumber {
     pub const MOST: f64 = 1e9;
 }
 
-pub(crate) static VEHICLE_NUMBERS: [VehicleNumber; 8] = [
+pub(crate) static VEHICLE_NUMBERS: [VehicleNumber; 12] = [
     VehicleNumber { name: "max_speed", least: 0.0, doc: "Top speed, m/s.", field: |v| &mut v.max_speed },
     VehicleNumber { name: "max_force", least: 0.0, doc: "Steering budget, N.", field: |v| &mut v.max_force },
     VehicleNumber { name: "mass", least: 1e-6, doc: "Mass, kg.", field: |v| &mut v.mass },
@@ -80,5 +112,29 @@ pub(crate) static VEHICLE_NUMBERS: [VehicleNumber; 8] = [
         least: 0.0,
         doc: "How fast a knock-back dies away, 1/s.",
         field: |v| &mut v.drag,
+    },
+    VehicleNumber {
+        name: "turning_radius",
+        least: 0.0,
+        doc: "Its tightest turn, m. Zero lets it move any way.",
+        field: |v| &mut v.turning_radius,
+    },
+    VehicleNumber {
+        name: "reverse_speed",
+        least: 0.0,
+        doc: "How fast it backs up, with a turning radius, m/s.",
+        field: |v| &mut v.reverse_speed,
+    },
+    VehicleNumber {
+        name: "min_speed",
+        least: 0.0,
+        doc: "The slowest that it chooses to go, m/s.",
+        field: |v| &mut v.min_speed,
+    },
+    VehicleNumber {
+        name: "priority",
+        least: -VehicleNumber::MOST,
+        doc: "The lower gives way.",
+        field: |v| &mut v.priority,
     },
 ];

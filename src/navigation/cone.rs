@@ -5,6 +5,9 @@ use glam::DVec2;
 
 use super::scout::Portal;
 
+/// What a border costs, in berths. Without it, to touch dear ground at one point would be free.
+const TOLL: f64 = 0.01;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cone {
     apex: DVec2,
@@ -30,6 +33,12 @@ impl Cone {
         Self { spent, ..Self::new(apex, rate, self.berth) }
     }
 
+    /// For a way that goes on from `point`, over ground that costs `rate`.
+    pub fn onto(&self, point: DVec2, rate: f64) -> Self {
+        let reached = self.reaching(point);
+        Self { spent: reached.spent + TOLL * self.berth, rate, left: point, right: point, ..reached }
+    }
+
     /// Positive if `point` is to the left of `limit`.
     #[inline]
     fn side(&self, limit: DVec2, point: DVec2) -> f64 {
@@ -47,7 +56,12 @@ impl Cone {
         // Within a tenth of the angle that it turns by, in radians.
         let chord = if self.heading == DVec2::ZERO { 0.0 } else { (heading - self.heading).length() };
         let swing = self.berth * chord * (1.0 + 0.1 * chord * chord);
-        Self { apex: corner, heading, spent: self.spent + self.rate * (length + swing), ..*self }
+        Self {
+            apex: corner,
+            heading,
+            spent: self.spent + self.rate * length + self.rate.min(1.0) * swing,
+            ..*self
+        }
     }
 
     /// The corner that a way must turn at to reach `point`.
@@ -63,8 +77,13 @@ impl Cone {
     }
 
     #[inline]
+    fn reaching(&self, point: DVec2) -> Self {
+        self.hiding(point).map_or(*self, |corner| self.advanced(corner)).advanced(point)
+    }
+
+    #[inline]
     pub fn cost_to(&self, point: DVec2) -> f64 {
-        self.hiding(point).map_or(*self, |corner| self.advanced(corner)).advanced(point).spent
+        self.reaching(point).spent
     }
 
     #[inline]

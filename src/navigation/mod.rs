@@ -27,8 +27,10 @@ mod strait;
 mod strokes;
 mod tile;
 mod tiles;
+mod traveller;
+mod way_round;
 
-pub(crate) use following::{Directions, Traveller};
 pub(crate) use plan::{Corner, Plan};
 pub(crate) use planner::{Planner, RouteRequest};
-pub(crate) use route::{Aim, Alteration, Route, Sighting};
+pub(crate) use route::{Aim, Alteration, Bystander, Route, Sighting};
+pub(crate) use traveller::{Directions, Traveller};

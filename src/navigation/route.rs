@@ -1,5 +1,7 @@
 //! What an agent keeps of each goal that it has asked about.
 
+use std::sync::Arc;
+
 use glam::{DVec2, Vec3};
 
 use super::plan::Plan;
@@ -26,6 +28,13 @@ pub(crate) struct Sighting {
     pub is_direct: bool,
 }
 
+/// A body that would not move, where it stood.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bystander {
+    pub position: Vec3,
+    pub radius: f32,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Route {
     pub goal: Vec3,
@@ -38,6 +47,8 @@ pub(crate) struct Route {
     /// Something has changed since, and the plan may be wrong.
     pub is_stale: bool,
     pub sighting: Option<Sighting>,
+    /// Those that the plan goes round.
+    pub bystanders: Option<Arc<[Bystander]>>,
     /// The body is at its next corner, and would take the link there. It lasts only within a step.
     pub is_boarding: bool,
 }
@@ -86,13 +97,19 @@ impl Route {
             planned: 0,
             is_stale: false,
             sighting: None,
+            bystanders: None,
             is_boarding: false,
         }
+    }
+
+    pub fn bystanders(&self) -> &[Bystander] {
+        self.bystanders.as_deref().unwrap_or_default()
     }
 
     pub fn is_sound(&self) -> bool {
         let is_sane = |point: Vec3| point.abs().cmple(Vec3::splat(1e14)).all();
         is_sane(self.goal)
+            && self.bystanders().iter().all(|it| is_sane(it.position) && (0.0..=1e10).contains(&it.radius))
             && self.sighting.is_none_or(|seen| is_sane(seen.from) && is_sane(seen.goal))
             && match &self.plan {
                 Plan::Found { corners, next, .. } => {

@@ -248,7 +248,7 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
                 (cone, portal)
             } else {
                 // The way bends here, though no corner makes it.
-                (cone.afresh(point, spent, rate), portal.near(point, self.scout.profile.radius))
+                (cone.onto(point, rate), portal.near(point, self.scout.profile.radius))
             };
             let tip = Tip {
                 cell: to,

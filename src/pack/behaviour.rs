@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Diagnostic, Diagnostics, Keyed, Limits, Name, Node, SourceFile};
+use super::{Diagnostic, Diagnostics, Keyed, Limits, Name, Node, Place, SourceFile};
 use crate::crowd::Value;
 use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
 
@@ -12,7 +12,7 @@ pub(crate) struct BehaviourFile {
     pub tags: Vec<String>,
     pub team: Option<String>,
     pub public: Vec<String>,
-    pub vehicle: Vec<(&'static VehicleNumber, f32)>,
+    pub vehicle: Vec<(&'static VehicleNumber, f32, Place)>,
     pub solid: Option<bool>,
     pub think_interval: Option<f64>,
     pub weights: Vec<Keyed<f32>>,
@@ -86,9 +86,9 @@ impl BehaviourFile {
         let names: Vec<_> = VEHICLE_NUMBERS.iter().map(|number| number.name).chain(["solid"]).collect();
         let fields = node.fields("a vehicle", &names, found)?;
         for number in &VEHICLE_NUMBERS {
-            let read = fields
-                .read(number.name, |node| node.number_in(number.name, number.least..=VehicleNumber::MOST));
-            self.vehicle.extend(found.keep(read).flatten().map(|value| (number, value as f32)));
+            let Some(node) = fields.get(number.name) else { continue };
+            let value = found.keep(node.number_in(number.name, number.least..=VehicleNumber::MOST));
+            self.vehicle.extend(value.map(|value| (number, value as f32, node.place())));
         }
         self.solid = fields.read("solid", Node::boolean)?;
         Ok(())

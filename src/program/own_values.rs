@@ -70,6 +70,23 @@ impl Program {
         Err(format!("`{}` has no `{key}` to set; {}", self.behaviour(behaviour).name, suggestion(key, known)))
     }
 
+    /// Why an agent of `behaviour` cannot have all of these values at once, and the index of the one to blame.
+    pub fn own_contradiction<'a>(
+        &self,
+        behaviour: u32,
+        values: impl Iterator<Item = (&'a str, &'a Value)>,
+    ) -> Option<(usize, String)> {
+        let (mut vehicle, mut names) = (self.behaviour(behaviour).vehicle, Vec::new());
+        for (index, (key, value)) in values.enumerate() {
+            if let Ok(Some(OwnValue::Vehicle(number, own))) = self.own_value(behaviour, key, value) {
+                *(number.field)(&mut vehicle) = own;
+                names.push((index, number.name));
+            }
+        }
+        let (pair, cause) = vehicle.contradiction()?;
+        names.iter().rfind(|(_, name)| pair.contains(name)).map(|&(index, _)| (index, cause))
+    }
+
     /// Lays the agent's own values over its behaviour's. Those that do not fit it are passed over.
     pub(super) fn apply_own_values(&self, agent: &mut Agent) {
         let Some(individual) = agent.individual.get_mut() else { return };

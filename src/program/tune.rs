@@ -15,6 +15,13 @@ pub(super) fn tune(program: &mut Program, behaviour: u32, lineage: &Lineage, fou
         let is_checked = index >= first_checked;
         Tuner { program, behaviour, found, is_checked }.apply(file, &tables);
     }
+    if let Some((names, cause)) = program.behaviour(behaviour).vehicle.contradiction() {
+        // The latest file that sets either is the one to change.
+        let mut numbers = lineage.files.iter().flat_map(|file| &file.vehicle);
+        if let Some((.., place)) = numbers.rfind(|(number, ..)| names.contains(&number.name)) {
+            found.push(place.error(cause, ""));
+        }
+    }
 }
 
 /// Files before this one were written for an ancestor's other script. Their keys apply where they
@@ -46,7 +53,7 @@ struct Tuner<'a> {
 impl Tuner<'_> {
     fn apply(&mut self, file: &BehaviourFile, tables: &[KnobTable; 3]) {
         let behaviour = &mut self.program.behaviours[self.behaviour as usize];
-        for (number, value) in &file.vehicle {
+        for (number, value, _) in &file.vehicle {
             *(number.field)(&mut behaviour.vehicle) = *value;
         }
         behaviour.keys.extend(file.weights.iter().map(|weight| format!("weights.{}", weight.key)));

@@ -11,6 +11,7 @@ use crate::crowd::Value;
 use crate::mind::Event;
 use crate::pack::Diagnostic;
 use crate::simulation::Simulation;
+use crate::space::Space;
 
 #[derive(Serialize)]
 struct TracedAgent<'a> {
@@ -21,6 +22,8 @@ struct TracedAgent<'a> {
     position: Vec3,
     velocity: Vec3,
     heading: Vec3,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    up: Option<Vec3>,
 }
 
 #[derive(Serialize)]
@@ -87,6 +90,7 @@ pub(crate) fn write_step(
         position: agent.position(),
         velocity: agent.velocity(),
         heading: agent.heading(),
+        up: (simulation.space() == Space::Volume).then(|| agent.pose().up),
     });
     let (agents, events) = (agents.collect(), events.iter().map(event_json).collect());
     serde_json::to_writer(

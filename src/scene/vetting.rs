@@ -104,7 +104,10 @@ impl<'a> Vetter<'a> {
             self.program
                 .check_own_value(behaviour, &own.key, &own.value)
                 .map_err(|problem| own.place.error(problem, ""))
-        })
+        })?;
+        let values = group.set.iter().map(|own| (&*own.key, &own.value));
+        let contradiction = self.program.own_contradiction(behaviour, values);
+        contradiction.map_or(Ok(()), |(index, cause)| Err(group.set[index].place.error(cause, "")))
     }
 
     fn cue(&mut self, cue: &'a Cue) -> Verdict {

@@ -64,14 +64,13 @@ impl<'a> AgentRef<'a> {
     /// Where to draw it. After [`Simulation::advance`] this lies between the last two steps, so
     /// motion is smooth at any frame rate.
     pub fn pose(&self) -> Pose {
-        let &Agent { position, heading, previous, .. } = self.agent;
-        let Some(owed) = self.simulation.owed else { return Pose { position, heading } };
+        let &Agent { position, heading, up, previous, .. } = self.agent;
+        let Some(owed) = self.simulation.owed else { return Pose { position, heading, up } };
         let share = (owed / self.simulation.dt()).clamp(0.0, 1.0) as f32;
         let turned = previous.heading.angle_between(heading) * share;
-        Pose {
-            position: previous.position.lerp(position, share),
-            heading: turn_heading(previous.heading, heading, turned),
-        }
+        let heading = turn_heading(previous.heading, heading, turned);
+        let up = previous.up.lerp(up, share).reject_from_normalized(heading).normalize_or(up);
+        Pose { position: previous.position.lerp(position, share), heading, up }
     }
 
     /// Its body and limits, with its own variation.

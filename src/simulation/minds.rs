@@ -21,19 +21,15 @@ pub(super) struct Minds {
     pub reported: HashSet<(usize, Option<usize>)>,
     /// The game is told of only the first.
     pub has_refused_a_spawn: bool,
-    /// By behaviour: whether its agents do their half of avoiding.
-    pub avoids: Vec<bool>,
 }
 
 impl Minds {
     pub fn new(Loaded { program, scripts, vms, fingerprint, misplaced, .. }: Loaded) -> Self {
-        let behaviours = program.behaviours.iter();
         Self {
             switched_off: vec![false; program.sites.len()],
             muted: Vec::new(),
             reported: HashSet::new(),
             has_refused_a_spawn: false,
-            avoids: behaviours.map(|it| it.script.is_some() && it.vehicle.avoid_horizon > 0.0).collect(),
             program,
             scripts,
             vms,

@@ -3,7 +3,7 @@
 use super::Simulation;
 use super::scratch::{BATCH, Scratch};
 use super::state::State;
-use crate::crowd::{Avoided, Radii, Random, Throng};
+use crate::crowd::{Avoided, Radii, Random, Standing, Throng};
 use crate::mind::Event;
 
 /// Agents that one thread moves at a time.
@@ -12,18 +12,25 @@ const CHUNK: usize = 2048;
 impl Simulation {
     pub(super) fn avoid(&mut self) {
         self.scratch.avoided.clear();
-        if !self.any_behaviour(|behaviour| behaviour.vehicle.solid || behaviour.vehicle.avoid_horizon > 0.0) {
+        if !(self.scratch.senses.has_solids || self.scratch.senses.has_avoiders) {
             return;
         }
         let State { agents, terrain, seed, steps, dt, .. } = &self.state;
-        let Scratch { workers, tools, senses, outputs, avoided, radii, .. } = &mut self.scratch;
+        let Scratch { workers, tools, senses, outputs, standings, avoided, radii, .. } = &mut self.scratch;
+        standings.resize(agents.count(), Standing::default());
+        let batches = standings.chunks_mut(BATCH).zip(outputs.iter()).zip(senses.grid.order().chunks(BATCH));
+        workers.share(tools, batches, |_, ((standings, output), indices)| {
+            for ((standing, &acceleration), &index) in
+                standings.iter_mut().zip(&output.accelerations).zip(indices)
+            {
+                *standing = Standing::of(&agents.all[index as usize], acceleration, *dt as f32);
+            }
+        });
         let throng = Throng {
             agents: &agents.all,
             senses,
             terrain,
-            avoids: &self.minds.avoids,
-            fastest: senses.bodies.iter().map(|body| body.speed).fold(0.0, f32::max),
-            widest: senses.bodies.iter().map(|body| body.radius).fold(0.0, f32::max),
+            standings,
             random: Random::new(!*seed).branch(*steps),
             dt: *dt as f32,
         };
@@ -77,9 +84,11 @@ impl Simulation {
     }
 
     pub(super) fn contacts(&mut self) {
-        if self.any_behaviour(|behaviour| behaviour.vehicle.solid) {
+        if self.scratch.senses.has_solids {
             let State { agents, terrain, dt, .. } = &mut self.state;
-            self.scratch.contacts.resolve(&mut agents.all, terrain, *dt as f32);
+            let Scratch { contacts, standings, senses, .. } = &mut self.scratch;
+            let standing_of = |index| &standings[senses.grid.rank_of(index) as usize];
+            contacts.resolve(&mut agents.all, standing_of, terrain, *dt as f32);
         }
     }
 }

@@ -4,10 +4,13 @@ use glam::Vec3;
 
 use super::Simulation;
 use super::state::State;
-use crate::crowd::{Agent, Timer, Transit};
+use crate::crowd::{Agent, Timer, Transit, bystanders};
 use crate::mind::Event;
 use crate::navigation::{Aim, Plan, Route, RouteRequest};
-use crate::space::{Sweeper, Terrain};
+use crate::space::{Space, Sweeper, Terrain};
+
+/// Searches round other bodies that may be made in one step. Each must mesh the ground afresh.
+const MOST_WAYS_ROUND: usize = 2;
 
 impl Simulation {
     /// Passes waiting routes to the planner, and its answers back.
@@ -37,15 +40,41 @@ impl Simulation {
         }
         self.scratch.is_routing = !requests.is_empty();
         let plans = planner.work(terrain, &requests, self.loader.limits.route_work);
-        for ((index, slot), plan) in
-            askers.into_iter().zip(plans).filter_map(|(asker, plan)| Some((asker, plan?)))
-        {
+        let (mut answers, mut ways_round) = (Vec::new(), 0);
+        for (((index, slot), request), plan) in askers.into_iter().zip(requests).zip(plans) {
+            let Some(plan) = plan else { continue };
+            let (agent, mut standing) = (&agents.all[index], Vec::new());
+            let known = agent.mind.routes[slot].bystanders();
+            if (agent.dodge.is_balked || !known.is_empty())
+                && request.aim != Aim::Measure
+                && terrain.space == Space::Plane
+                && !plan.says_no_way()
+                && ways_round < MOST_WAYS_ROUND
+            {
+                standing =
+                    bystanders((&agents.all, &self.scratch.senses, terrain), index, request.goal, known);
+            }
+            ways_round += usize::from(!standing.is_empty());
+            let way_round =
+                (!standing.is_empty()).then(|| planner.plan_round(terrain, request, &standing)).flatten();
+            let standing = way_round.is_some().then(|| standing.into());
+            answers.push((index, slot, way_round.unwrap_or(plan), standing));
+        }
+        for (index, slot, plan, bystanders) in answers {
             let agent = &mut agents.all[index];
             let route = &mut agent.mind.routes[slot];
             if plan.says_no_way() && !route.plan.says_no_way() && route.aim != Aim::Measure {
                 self.outbox.pending.push(Event::Unreachable { agent: agent.id, goal: route.goal });
             }
-            *route = Route { asked: None, plan, planned: *steps, is_stale: false, sighting: None, ..*route };
+            *route = Route {
+                asked: None,
+                plan,
+                planned: *steps,
+                is_stale: false,
+                sighting: None,
+                bystanders,
+                ..*route
+            };
             self.telemetry.routes += 1;
         }
     }

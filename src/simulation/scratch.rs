@@ -1,6 +1,6 @@
 use super::fuel::StepFuel;
 use super::workers::Workers;
-use crate::crowd::{AgentId, Avoided, Avoider, Contacts, Mover, Radii, Senses};
+use crate::crowd::{AgentId, Avoided, Avoider, Contacts, Mover, Radii, Senses, Standing};
 use crate::mind::{Deed, Message, Output, TeamWrite};
 
 /// Agents that take their turns together. Limits are counted by batch, so it does not vary with
@@ -29,6 +29,7 @@ pub(super) struct Scratch {
     /// By batch.
     pub outputs: Vec<Output>,
     /// By rank. Empty when nobody avoids.
+    pub standings: Vec<Standing>,
     pub avoided: Vec<Avoided>,
     pub contacts: Contacts,
     pub radii: Radii,

@@ -207,11 +207,6 @@ impl Grid {
         self.ranks[index]
     }
 
-    #[inline]
-    pub fn position(&self, rank: u32) -> Vec3 {
-        Vec3::from(self.axes.each_ref().map(|axis| axis[rank as usize]))
-    }
-
     /// Whether a query of `radius` around `centre` would look at every point.
     pub fn is_covered_by(&self, centre: Vec3, radius: f32) -> bool {
         self.cell_of(centre - radius).cmple(self.low).all()

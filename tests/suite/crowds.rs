@@ -1,15 +1,9 @@
-use moonsteer::{Event, Obstacle, Simulation, Vec3};
+use moonsteer::{Event, Obstacle, Vec3};
 
 use crate::support::*;
 
 fn walker(recipe: &str, vehicle: &str) -> moonsteer::Builder {
     behaviour(&format!(r#"(script: "{recipe}", vehicle: (radius: 0.5, {vehicle}))"#))
-}
-
-fn send(sim: &mut Simulation, from: Vec3, to: Vec3) -> moonsteer::AgentId {
-    let id = sim.spawn("it", from).unwrap();
-    sim.set_target(id, to).unwrap();
-    id
 }
 
 #[test]
@@ -128,25 +122,72 @@ fn pushing_at_a_wall_is_a_stall_and_is_reported_once() {
 }
 
 #[test]
-fn each_formation_closes_up_when_a_member_goes() {
-    for shape in ["line", "wedge", "ring", "column"] {
-        let places = |count: u8, despawn: bool| {
-            let mut sim = Simulation::builder().set("soldier.params.shape", shape).build().unwrap();
-            let leader = sim.spawn("decoy_wolf", Vec3::ZERO).unwrap();
-            let squad: Vec<_> =
-                (0..count).map(|number| sim.spawn("soldier", at(-8.0, f32::from(number))).unwrap()).collect();
-            squad.iter().for_each(|&id| sim.set_target(id, leader).unwrap());
-            run(&mut sim, 10.0);
-            if despawn {
-                sim.despawn(squad[1]).unwrap();
+fn going_to_and_fro_on_one_spot_is_a_stall() {
+    let (mut sim, id) =
+        lone(brain("return brain { steer = function(me) return vec(me.position.x < 0 and 4 or -4, 0) end }"));
+    assert_eq!(run(&mut sim, 10.0), [Event::Stalled { agent: id }]);
+}
+
+#[test]
+fn nobody_dodges_a_body_behind_a_wall() {
+    let mut sim = walker("go_to", "solid: true, avoid_horizon: 2").build().unwrap();
+    wall(&mut sim, at(0.0, -8.0), at(0.0, 8.0));
+    let still = send(&mut sim, at(0.6, 0.0), at(0.6, 0.0));
+    send(&mut sim, at(-10.0, 0.0), at(-0.6, 0.0));
+    watch(&mut sim, 6.0, |sim| assert_eq!(speed(sim, still), 0.0));
+}
+
+#[test]
+fn each_of_a_block_reaches_its_own_goal_though_the_front_rank_stops_first() {
+    let mut sim = walker("go_to", "max_speed: 2, solid: true, avoid_horizon: 1.5").build().unwrap();
+    let places = (0..20u8).map(|number| (f32::from(number / 5), f32::from(number % 5)));
+    let trips: Vec<_> = places
+        .map(|(rank, file)| (at(-5.0 - 2.0 * rank, 1.9 * file), at(8.0 + 1.6 * rank, 1.6 * file)))
+        .map(|(from, to)| (send(&mut sim, from, to), to))
+        .collect();
+    assert_eq!(emitted(&run(&mut sim, 40.0), "arrived").len(), 20);
+    assert!(trips.iter().all(|&(id, goal)| position(&sim, id).distance(goal) < 0.25));
+}
+
+#[test]
+fn a_group_rests_in_a_corner_and_in_a_dead_end() {
+    let corner = [at(-20.0, 0.6), at(0.6, 0.6), at(0.6, -20.0)];
+    let dead_end = [at(-8.0, 1.2), at(0.6, 1.2), at(0.6, -1.2), at(-8.0, -1.2)];
+    for walls in [&corner[..], &dead_end[..]] {
+        for vehicle in ["solid: true", "solid: true, avoid_horizon: 1.5"] {
+            let mut sim = walker("go_to", &format!("max_speed: 2, {vehicle}")).build().unwrap();
+            walls.windows(2).for_each(|ends| _ = wall(&mut sim, ends[0], ends[1]));
+            for number in 0..24u8 {
+                let from = at(-12.0 - 1.3 * f32::from(number / 4), -1.3 * f32::from(number % 4));
+                send(&mut sim, from, Vec3::ZERO);
             }
-            run(&mut sim, 15.0);
-            sim.agents().map(|agent| agent.position()).collect::<Vec<_>>()
-        };
-        let (closed, fresh) = (places(5, true), places(4, false));
-        assert!(
-            closed.iter().zip(&fresh).all(|(a, b)| a.distance(*b) < 0.1),
-            "{shape}: {closed:?} {fresh:?}"
-        );
+            assert_eq!(emitted(&run(&mut sim, 50.0), "arrived").len(), 24, "{walls:?} {vehicle}");
+            let is_at_rest =
+                |sim: &moonsteer::Simulation| sim.agents().all(|it| it.velocity().length() < 0.05);
+            watch(&mut sim, 10.0, |sim| assert!(is_at_rest(sim), "{walls:?} {vehicle}"));
+        }
+    }
+}
+
+#[test]
+fn avoidance_keeps_most_of_the_flow_through_a_door() {
+    let seconds_for_all = |door: f32, horizon: f32| {
+        let vehicle = format!("max_speed: 2, radius: 0.3, solid: true, avoid_horizon: {horizon}");
+        let mut sim = behaviour(&format!(r#"(script: "go_to", vehicle: ({vehicle}))"#)).build().unwrap();
+        for side in [-1.0, 1.0] {
+            wall(&mut sim, at(0.0, side * door / 2.0), at(0.0, side * 40.0));
+        }
+        for number in 0..64u8 {
+            let (rank, file) = (f32::from(number / 8), f32::from(number % 8) - 3.4);
+            send(&mut sim, at(-2.0 - rank, file), at(40.0 - 1.5 * rank, 1.5 * file));
+        }
+        while sim.agents().any(|agent| agent.position().x < 0.0) && sim.time() < 90.0 {
+            sim.step();
+        }
+        sim.time()
+    };
+    for door in [1.2, 2.0] {
+        let share = seconds_for_all(door, 0.0) / seconds_for_all(door, 1.5);
+        assert!(share > 0.7, "{door} m: {share}");
     }
 }

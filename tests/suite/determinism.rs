@@ -241,3 +241,20 @@ fn trees_and_powers_play_alike_on_any_threads_and_across_a_save_or_a_reload_at_e
     assert!(all.iter().any(|event| matches!(event, Event::Despawned { .. })));
     assert!(unbroken.agents().any(|agent| agent.behaviour() == "ghost"));
 }
+
+/// Floors, links, regions, gates, making way, routes round bodies, formations and reversing, all at once.
+#[test]
+fn traffic_plays_alike_on_any_threads_and_across_a_save_at_every_step() {
+    let folder = Folder::with(&[]);
+    folder.moonsteer(&format!("run {ROOT}/tests/fixtures/traffic.ron --json --steps 1 --save save")).json();
+    let [mut unbroken, mut saved] = [1, 3].map(|threads| {
+        let mut sim = pack(&[]).threads(threads).build().unwrap();
+        sim.load(&std::fs::read(folder.join("save")).unwrap()).unwrap();
+        sim
+    });
+    for number in 0..400 {
+        saved.load(&saved.save()).unwrap();
+        assert!(step(&mut saved) == step(&mut unbroken) && saved.hash() == unbroken.hash(), "step {number}");
+    }
+    assert!(unbroken.telemetry().stalls > 0 && unbroken.telemetry().script_errors == 0);
+}

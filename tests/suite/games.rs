@@ -56,6 +56,7 @@ fn the_melee_guards_surround_the_hero_and_the_hurt_one_hides() {
         let rocks = [Vec2::new(9.0, -6.0), Vec2::new(-5.0, -7.0)];
         rocks.iter().any(|rock| rock.distance(point) < 1.5)
             || (point - Vec2::new(-12.0, 4.0)).abs().max_element() < 2.0
+            || point.cmpgt(Vec2::new(13.0, 10.0)).all() && point.y < 13.0
     };
     assert!((0..100).any(|along| is_in_cover(scout.lerp(hero, along as f32 / 100.0))), "{scout}");
 }

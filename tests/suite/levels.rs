@@ -104,12 +104,15 @@ fn no_speed_or_blow_takes_a_body_over_an_edge_or_to_another_floor() {
 
 #[test]
 fn bodies_on_different_floors_neither_touch_nor_avoid_each_other() {
-    for (height, passes_straight) in [(3.0, true), (0.0, false)] {
+    for (height, is_undisturbed) in [(3.0, true), (0.0, false)] {
         let mut sim = Simulation::builder().level(keep()).build().unwrap();
-        sim.spawn("walker", Vec3::new(6.0, -4.0, height)).unwrap();
+        let other = sim.spawn("walker", Vec3::new(6.0, -4.0, height)).unwrap();
         let id = sim.spawn("walker", at(2.0, -4.0)).unwrap();
         let places = journey(&mut sim, id, at(10.0, -4.0));
-        assert_eq!(places.iter().all(|place| place.y == -4.0), passes_straight);
+        assert_eq!(
+            places.iter().chain([&position(&sim, other)]).all(|place| place.y == -4.0),
+            is_undisturbed
+        );
     }
 }
 

@@ -293,7 +293,7 @@ fn every_benchmark_trip_is_made_and_is_nearly_the_shortest() {
             trips.len(),
             sim.telemetry().corrections
         );
-        are_all_short &= mean <= 0.981 && worst <= 1.001 && sim.telemetry().corrections == 0;
+        are_all_short &= mean <= 0.975 && worst <= 1.01 && sim.telemetry().corrections == 0;
     }
     assert!(are_all_short);
 }

@@ -206,6 +206,13 @@ pub fn row<const COUNT: usize>(builder: Builder) -> (Simulation, [AgentId; COUNT
     (sim, ids)
 }
 
+/// Spawns an agent of the behaviour `it`, with a target.
+pub fn send(sim: &mut Simulation, from: Vec3, to: Vec3) -> AgentId {
+    let id = sim.spawn("it", from).unwrap();
+    sim.set_target(id, to).unwrap();
+    id
+}
+
 pub fn traveller(radius: f32) -> moonsteer::Builder {
     behaviour(&format!(r#"(script: "go_to", vehicle: (radius: {radius}))"#))
 }

@@ -111,7 +111,7 @@ pub(crate) fn write_transforms(
         }
         let rotation = match steering.is_flat {
             true => Quat::from_rotation_z(heading.truncate().to_angle()),
-            false => Transform::IDENTITY.looking_to(heading, Vec3::Y).rotation,
+            false => Transform::IDENTITY.looking_to(heading, steering.to_game(pose.up)).rotation,
         };
         transform.set_if_neq(Transform { translation, rotation, scale: transform.scale });
         steering.links.entry(entity).and_modify(|link| link.translation = translation);

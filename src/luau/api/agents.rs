@@ -85,6 +85,10 @@ pub(super) fn link(call: &mut Call, rank: u32) -> Slot {
     call.stack.push(call.turn.world.agent(rank).transit.as_ref().map(|transit| &*transit.link))
 }
 
+pub(super) fn idle(call: &mut Call, rank: u32) -> Slot {
+    call.stack.push(call.turn.world.agent(rank).is_idle())
+}
+
 pub(super) fn order(call: &mut Call, _: u32) -> Slot {
     call.stack.push(f64::from(call.turn.mind().order))
 }

@@ -35,6 +35,7 @@ pub(super) const AGENT: &[Member] = &[
     ("public", Access::Property(agents::public, None)),
     ("region", Access::Property(agents::region, None)),
     ("link", Access::Property(agents::link, None)),
+    ("idle", Access::Property(agents::idle, None)),
     ("alive", Access::Held),
 ];
 
@@ -51,6 +52,7 @@ pub(super) const ME: &[Member] = &[
     ("neighbours", Access::Method(senses::neighbours)),
     ("nearest", Access::Reentrant(senses::nearest)),
     ("flock", Access::Method(senses::flock)),
+    ("slot", Access::Method(senses::slot)),
     ("obstacles", Access::Method(terrain::obstacles)),
     ("route", Access::Method(terrain::route)),
     ("route_length", Access::Method(terrain::route_length)),

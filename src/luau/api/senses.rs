@@ -1,7 +1,7 @@
 //! Finding other agents.
 
 use super::call::{Call, for_agent, for_me};
-use crate::crowd::Tag;
+use crate::crowd::{Formation, Mind, Tag};
 use crate::luau::ffi::{Item, Peek, Returned, Slot, Stack};
 use crate::mind::{Failure, Purpose, Shape};
 
@@ -42,6 +42,27 @@ pub(super) fn followers(call: &mut Call) -> Returned {
     }
     call.turn.charge(16);
     Ok(1)
+}
+
+pub(super) fn slot(call: &mut Call) -> Returned {
+    let name = call.stack.bytes(3).ok_or_else(|| call.wrong(3, "the shape", "a string"))?;
+    let Some(&(_, shape)) = Formation::NAMED.iter().find(|(known, _)| known.as_bytes() == name) else {
+        return Err(Failure::unknown(
+            "there is no formation",
+            &call.quoted(3),
+            Formation::NAMED.map(|it| it.0),
+        ));
+    };
+    let spacing = (call.number(4, "the spacing")? as f32).clamp(0.0, Mind::MOST_SPACING);
+    let tag = tag_at(call, 5)?;
+    if !call.stack.is_table(2) {
+        return Err(call.wrong(2, "the leader", "an agent or a target"));
+    }
+    let slot = match call.rank_at(2) {
+        Some(leader) => call.turn.slot(leader, shape, spacing, tag),
+        None => shape.slot_of_one(spacing).extend(0.0),
+    };
+    call.give(slot)
 }
 
 pub(super) fn neighbours(call: &mut Call) -> Returned {

@@ -1,10 +1,15 @@
 //! From the simulation to a save.
 
+use glam::Vec3;
+
 use super::ground::{capture_path, capture_terrain};
 use super::v2;
 use super::values::{capture_record, capture_value};
-use crate::crowd::{Agent, Bid, Claim, Course, Individual, Mind, Subject, Target, Ties, Timer};
+use crate::crowd::{
+    Agent, Bid, Claim, Course, Dodge, Individual, Mind, Progress, Subject, Target, Ties, Timer,
+};
 use crate::mind::Message;
+use crate::motion::Gear;
 use crate::navigation::{Aim, Corner, Plan, Route, Sighting};
 use crate::program::Program;
 use crate::simulation::minds::Minds;
@@ -52,7 +57,7 @@ pub(super) fn capture(state: &State, minds: &Minds) -> v2::Save {
 }
 
 fn agent(agent: &Agent, roles: &mut Roles) -> v2::Agent {
-    let Agent { progress, dodge, .. } = agent;
+    let up = [agent.up, agent.previous.up];
     v2::Agent {
         role: roles.number(agent.mind.role),
         radius: agent.vehicle.radius,
@@ -73,17 +78,36 @@ fn agent(agent: &Agent, roles: &mut Roles) -> v2::Agent {
         mind: mind(&agent.mind, roles),
         individual: agent.individual.unless_default().map(|own| Box::new(individual(own))),
         last_thought: agent.last_thought,
-        progress: v2::Progress {
-            anchor: progress.anchor.into(),
-            wished: progress.wished,
-            elapsed: progress.elapsed,
-            stalled_for: progress.stalled_for,
-        },
-        dodge: v2::Dodge { reach: dodge.reach, detour: dodge.detour, remaining: dodge.remaining },
+        progress: progress(agent.progress),
+        dodge: dodge(agent.dodge),
+        up: (up != [Vec3::Z; 2]).then(|| Box::new(up.map(Into::into))),
         previous_position: agent.previous.position.into(),
         previous_heading: agent.previous.heading.into(),
         corrections: agent.corrections,
     }
+}
+
+fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: Progress) -> v2::Progress {
+    v2::Progress {
+        anchor: anchor.into(),
+        wished,
+        elapsed,
+        stalled_for,
+        haunt: lingering.haunt.into(),
+        owed: lingering.owed.into(),
+        sought: lingering.sought,
+        lingered: lingering.seconds,
+        post: post.map(Into::into),
+    }
+}
+
+fn dodge(Dodge { reach, detour, remaining, is_balked, gear }: Dodge) -> v2::Dodge {
+    let gear = match gear {
+        Gear::Ahead => v2::Gear::Ahead,
+        Gear::Swinging => v2::Gear::Swinging,
+        Gear::Backing => v2::Gear::Backing,
+    };
+    v2::Dodge { reach, detour, remaining, is_balked, gear }
 }
 
 fn individual(Individual { team, label, settings, .. }: &Individual) -> v2::Individual {
@@ -127,6 +151,7 @@ fn ties(ties: &Ties, roles: &mut Roles) -> v2::Ties {
         bids: ties.bids.iter().map(|own| bid(own, roles)).collect(),
         awaited: ties.awaited.map(|role| roles.number(role)),
         tags: ties.tags.clone(),
+        spacing: ties.spacing,
     }
 }
 
@@ -172,7 +197,8 @@ fn route(route: &Route) -> v2::Route {
         goal: goal.into(),
         is_direct,
     });
-    v2::Route { goal: route.goal.into(), aim, asked, plan, planned, is_stale, sighting }
+    let bystanders = route.bystanders().iter().map(|it| (it.position.into(), it.radius)).collect();
+    v2::Route { goal: route.goal.into(), aim, asked, plan, planned, is_stale, sighting, bystanders }
 }
 
 fn message(message: &Message) -> v2::Message {

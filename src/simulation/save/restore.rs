@@ -1,17 +1,20 @@
 //! From a save to the simulation. A checksum stops accidents, and the checks here stop a save that
 //! was made to break what a step assumes.
 
+use glam::Vec3;
+
 use super::envelope::{COUNTABLE, damaged, ensure};
 use super::ground::restore_track;
 use super::v2;
 use super::values::{restore_record, restore_value};
 use crate::crowd::{
-    Agent, AgentId, Agents, Bid, Claim, Course, Dodge, Individual, Mind, Pose, Progress, Random, Subject,
-    Target, Teams, Ties, Timer, Transit,
+    Agent, AgentId, Agents, Bid, Claim, Course, Dodge, Individual, Lingering, Mind, Pose, Progress, Random,
+    Subject, Target, Teams, Ties, Timer, Transit,
 };
 use crate::mind::Message;
+use crate::motion::Gear;
 use crate::motion::Slide;
-use crate::navigation::{Aim, Corner, Plan, Planner, Route, Sighting};
+use crate::navigation::{Aim, Bystander, Corner, Plan, Planner, Route, Sighting};
 use crate::pack::Limits;
 use crate::program::Program;
 use crate::simulation::Error;
@@ -75,8 +78,7 @@ pub(super) fn restore(
 
 /// It has yet to be given its behaviour.
 fn agent(saved: v2::Agent) -> Result<Agent, Error> {
-    let v2::Progress { anchor, wished, elapsed, stalled_for } = saved.progress;
-    let v2::Dodge { reach, detour, remaining } = saved.dodge;
+    let [up, previous_up] = saved.up.map_or([Vec3::Z; 2], |both| both.map(Into::into));
     let mut agent = Agent {
         velocity: saved.velocity.into(),
         heading: saved.heading.into(),
@@ -89,14 +91,34 @@ fn agent(saved: v2::Agent) -> Result<Agent, Error> {
         individual: saved.individual.map(|saved| individual(*saved)).transpose()?.unwrap_or_default().into(),
         last_thought: saved.last_thought,
         mind: mind(saved.mind)?,
-        progress: Progress { anchor: anchor.into(), wished, elapsed, stalled_for },
-        dodge: Dodge { reach, detour, remaining },
-        previous: Pose { position: saved.previous_position.into(), heading: saved.previous_heading.into() },
+        progress: progress(saved.progress),
+        dodge: dodge(saved.dodge),
+        up,
+        previous: Pose {
+            position: saved.previous_position.into(),
+            heading: saved.previous_heading.into(),
+            up: previous_up,
+        },
         corrections: saved.corrections,
         ..Agent::new(AgentId(saved.id), saved.position.into())
     };
     agent.vehicle.radius = saved.radius;
     Ok(agent)
+}
+
+fn progress(saved: v2::Progress) -> Progress {
+    let v2::Progress { anchor, wished, elapsed, stalled_for, haunt, owed, sought, lingered, post } = saved;
+    let lingering = Lingering { haunt: haunt.into(), owed: owed.into(), sought, seconds: lingered };
+    Progress { anchor: anchor.into(), wished, elapsed, stalled_for, lingering, post: post.map(Into::into) }
+}
+
+fn dodge(v2::Dodge { reach, detour, remaining, is_balked, gear }: v2::Dodge) -> Dodge {
+    let gear = match gear {
+        v2::Gear::Ahead => Gear::Ahead,
+        v2::Gear::Swinging => Gear::Swinging,
+        v2::Gear::Backing => Gear::Backing,
+    };
+    Dodge { reach, detour, remaining, is_balked, gear }
 }
 
 fn individual(v2::Individual { team, label, settings }: v2::Individual) -> Result<Individual, Error> {
@@ -147,6 +169,7 @@ fn ties(saved: v2::Ties) -> Ties {
         is_admitted: false,
         awaited: saved.awaited,
         tags: saved.tags,
+        spacing: saved.spacing,
     }
 }
 
@@ -186,7 +209,20 @@ fn route(saved: v2::Route) -> Route {
         goal: goal.into(),
         is_direct,
     });
-    Route { goal: saved.goal.into(), aim, asked, plan, planned, is_stale, sighting, is_boarding: false }
+    let standing =
+        saved.bystanders.iter().map(|&(position, radius)| Bystander { position: position.into(), radius });
+    let bystanders = (!saved.bystanders.is_empty()).then(|| standing.collect());
+    Route {
+        goal: saved.goal.into(),
+        aim,
+        asked,
+        plan,
+        planned,
+        is_stale,
+        sighting,
+        bystanders,
+        is_boarding: false,
+    }
 }
 
 fn message(saved: v2::Message) -> Result<Message, Error> {

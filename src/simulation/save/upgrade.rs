@@ -38,6 +38,8 @@ pub(super) fn upgrade(old: v1::Save) -> v2::Save {
 fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64, revision: u64) -> v2::Agent {
     let has_state = roles.get(old.role as usize).is_some_and(|role| role.state.is_some());
     let stay = has_state.then_some(v2::Timer { role: old.role, since: old.mind.entered, drawn: None });
+    let v1::Progress { anchor, wished, elapsed, stalled_for } = old.progress;
+    let v1::Dodge { reach, detour, remaining } = old.dodge;
     v2::Agent {
         role: old.role,
         radius: old.radius,
@@ -63,8 +65,19 @@ fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64, revision: u64) -> v2::A
             record: record(old.mind.record),
             ties: None,
         },
-        progress: old.progress,
-        dodge: old.dodge,
+        progress: v2::Progress {
+            anchor,
+            wished,
+            elapsed,
+            stalled_for,
+            haunt: anchor,
+            owed: [0.0; 3],
+            sought: 0.0,
+            lingered: 0.0,
+            post: None,
+        },
+        dodge: v2::Dodge { reach, detour, remaining, is_balked: false, gear: v2::Gear::Ahead },
+        up: None,
         previous_position: old.previous_position,
         previous_heading: old.previous_heading,
         corrections: old.corrections,
@@ -91,6 +104,7 @@ fn route(old: v1::Route, revision: u64) -> v2::Route {
         planned,
         is_stale,
         sighting: None,
+        bystanders: Vec::new(),
     }
 }
 

@@ -6,9 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-pub use super::v1::{
-    Bounds, Course, Dodge, Edge, Field, Item, Obstacle, Path, Progress, Role, Space, Target, Vector,
-};
+pub use super::v1::{Bounds, Course, Edge, Field, Item, Obstacle, Path, Role, Space, Target, Vector};
 
 #[derive(Serialize, Deserialize)]
 pub struct Save {
@@ -162,7 +160,38 @@ pub struct Agent {
     pub dodge: Dodge,
     pub previous_position: Vector,
     pub previous_heading: Vector,
+    /// Now and before the last step, unless both are +z.
+    pub up: Option<Box<[Vector; 2]>>,
     pub corrections: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Progress {
+    pub anchor: Vector,
+    pub wished: f32,
+    pub elapsed: f32,
+    pub stalled_for: f32,
+    pub haunt: Vector,
+    pub owed: Vector,
+    pub sought: f32,
+    pub lingered: f32,
+    pub post: Option<Vector>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Dodge {
+    pub reach: f32,
+    pub detour: f32,
+    pub remaining: f32,
+    pub is_balked: bool,
+    pub gear: Gear,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Gear {
+    Ahead,
+    Swinging,
+    Backing,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -201,6 +230,7 @@ pub struct Ties {
     pub bids: Vec<Bid>,
     pub awaited: Option<u32>,
     pub tags: Vec<(Arc<str>, bool)>,
+    pub spacing: f32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -242,6 +272,8 @@ pub struct Route {
     pub planned: u64,
     pub is_stale: bool,
     pub sighting: Option<Sighting>,
+    /// Each one's position and radius.
+    pub bystanders: Vec<(Vector, f32)>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,0 +1,116 @@
+-- Whether a crowd keeps an agent from its goal. `lib.arrival` is built on this.
+local crowding = {}
+
+--- Seconds that it waits for a body that is on its goal by chance.
+local PATIENCE = 2
+local RAYS = 8
+
+---@param me Me
+---@param other Agent
+---@return boolean
+local function is_slow(me, other) return other.speed < 0.4 * me.max_speed end
+
+---@param me Me
+---@param other Agent
+---@param goal vector
+---@return boolean
+local function covers(me, other, goal) return distance(other.position, goal) < other.radius + me.radius end
+
+--- Whether `other` is bound for `goal` too, or for nowhere.
+---@param me Me
+---@param other Agent
+---@param goal vector
+---@return boolean
+local function means_to_stay(me, other, goal)
+  local target = other.target
+  return not target or target == me.target or distance(target.position, goal) < other.radius + me.radius
+end
+
+--- The body that holds `goal`. The last one found is asked first, as the search is wide.
+---@param me Me
+---@param own Record
+---@param goal vector
+---@param left number
+---@return Agent?
+local function holder(me, own, goal, left)
+  ---@param other Agent
+  local function holds(other)
+    return covers(me, other, goal) and is_slow(me, other) and (other.idle or means_to_stay(me, other, goal))
+  end
+  local known = own.holder
+  if known and known.alive and holds(known) then return known end
+  own.holder = me:nearest(left + 3 * me.radius, nil, holds)
+  return own.holder
+end
+
+--- Whether a body that stands still is within `room` of `me`, and nearer to `ahead`. Two cannot both
+--- be nearer, so of those that wait on each other, one always moves on.
+---@param me Me
+---@param goal vector
+---@param left number
+---@param ahead vector
+---@param room number
+---@return boolean
+local function is_blocked(me, goal, left, ahead, room)
+  local nearer = distance(me.position, ahead) - me.radius / 2
+  -- The middle of a big body on the goal is as far off as the goal is.
+  local is_held_near = left < 30 * me.radius and is_slow(me, me)
+  for _, other in ipairs(me:neighbours(math.max(2 * me.radius + room, is_held_near and left + me.radius or 0))) do
+    local touching = other.radius + me.radius
+    if is_slow(me, other) and distance(other.position, me.position) <= touching + room then
+      if left < touching and covers(me, other, goal) then return true end
+      if other.idle and distance(other.position, ahead) < nearer then return true end
+    end
+  end
+  return false
+end
+
+--- How much of the open ground within `left` of `goal` is taken. A close pack is about 1.
+---@param me Me
+---@param goal vector
+---@param left number
+---@return number
+local function fullness(me, goal, left)
+  local covered, open, reach = 0, 1e-9, math.max(left - me.radius, 0)
+  for _, other in ipairs(me:neighbours(left * 2)) do
+    if distance(other.position, goal) < left then covered = covered + (other.radius + me.radius / 2) ^ 2 end
+  end
+  for ray = 1, RAYS do
+    local rim = goal + rotate(vec(reach, 0), 2 * math.pi * (ray - 0.5) / RAYS)
+    open = open + (world.cast(goal, rim) or reach) ^ 2 / RAYS
+  end
+  return covered / open
+end
+
+--- Whether `me`, on its way to `goal`, has come as near as it is going to.
+---@param me Me
+---@param own Record
+---@param goal vector
+---@param left number
+---@param ahead vector A point that lies a little further along its way.
+---@return boolean
+function crowding.begins(me, own, goal, left, ahead)
+  if not (me.solid or me.avoid_horizon > 0) or not is_blocked(me, goal, left, ahead, me.radius) then return false end
+  local other = holder(me, own, goal, left)
+  if not other then return false end
+  if not own.held_at or math.abs(left - own.held_at) > 4 * me.radius then
+    own.held_at, own.held_since = left, world.time
+  end
+  local waited = world.time - own.held_since
+  if waited < PATIENCE and not means_to_stay(me, other, goal) then return false end
+  -- It tries for a close place at first, and soon settles for less.
+  return left < other.radius + 2 * me.radius or fullness(me, goal, left) > 0.9 - 0.1 * waited
+end
+
+--- Whether `me`, which has settled short of `goal`, is still kept from it.
+---@param me Me
+---@param own Record
+---@param goal vector
+---@param left number
+---@param ahead vector
+---@return boolean
+function crowding.lasts(me, own, goal, left, ahead)
+  return is_blocked(me, goal, left, ahead, 5 * me.radius) and holder(me, own, goal, left) ~= nil
+end
+
+return crowding

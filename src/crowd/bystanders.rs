@@ -1,0 +1,58 @@
+//! Finds the bodies that a held-up agent should take a route round.
+
+use glam::Vec3;
+
+use super::{Agent, Senses, Standing};
+use crate::navigation::Bystander;
+use crate::space::{Hits, Terrain};
+
+const MOST: usize = 128;
+/// Seconds of getting nowhere after which a body that should have made way is taken to be wedged.
+const WAIT_FOR_WAY: f32 = 3.0;
+
+/// Whether `other` stands still in `agent`'s way, and is not just one that has come first to its goal.
+fn bars(other: &Agent, agent: &Agent) -> bool {
+    let [own, theirs] = [agent, other].map(|it| Standing::of(it, Vec3::ZERO, 1.0));
+    other.is_idle()
+        && other.velocity.length() < 0.05
+        && (own.avoids || (own.is_solid && theirs.is_solid))
+        && !own.shares_goal_with(&theirs)
+}
+
+/// Whether `agent` has waited long enough for `other` to move.
+pub(super) fn balks(other: &Agent, agent: &Agent) -> bool {
+    let [own, theirs] = [agent, other].map(|it| Standing::of(it, Vec3::ZERO, 1.0));
+    bars(other, agent) && (!theirs.will_yield_to(&own) || agent.progress.stalled_for >= WAIT_FOR_WAY)
+}
+
+/// Those that stand by the agent at `index`, or where `known` ones did, and all that make a wall with them.
+pub(crate) fn bystanders(
+    (agents, senses, terrain): (&[Agent], &Senses, &Terrain),
+    index: usize,
+    goal: Vec3,
+    known: &[Bystander],
+) -> Vec<Bystander> {
+    let (agent, mut hits) = (&agents[index], Hits::default());
+    let as_bystander = |it: &Agent| Bystander { position: it.position, radius: it.vehicle.radius };
+    let (mut places, mut found) = ([&[as_bystander(agent)], known].concat(), Vec::new());
+    let mut next = 0;
+    while let Some(&Bystander { position, radius }) = places.get(next).filter(|_| found.len() < MOST) {
+        next += 1;
+        let reach = radius + 3.0 * agent.vehicle.radius;
+        senses.grid.within(position, reach + senses.widest, senses.grid.rank_of(index), &mut hits);
+        senses.grid.sort_by_index(&mut hits);
+        for other_index in hits.ranks().iter().map(|&rank| senses.grid.order()[rank as usize]) {
+            let other = &agents[other_index as usize];
+            let is_new = found.len() < MOST
+                && other.position.distance(position) <= reach + other.vehicle.radius
+                && other.position.distance(goal) > other.vehicle.radius + agent.vehicle.radius
+                && other.vehicle.radius > 0.0
+                && !found.contains(&other_index);
+            if is_new && terrain.is_one_floor(position, other.position) && bars(other, agent) {
+                found.push(other_index);
+                places.push(as_bystander(other));
+            }
+        }
+    }
+    places.split_off(1 + known.len())
+}

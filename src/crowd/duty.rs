@@ -1,0 +1,85 @@
+//! How two neighbours share the work of keeping clear of each other.
+
+use std::cmp::Ordering;
+
+use glam::Vec2;
+
+use super::{Body, Standing, Target};
+
+/// The most seconds ahead that an idle agent makes way.
+const NOTICE: f32 = 1.0;
+/// Agents whose wishes have at least this cosine between them are going the same way.
+const ALIKE: f32 = 0.5;
+/// The most seconds ahead that solid agents who are going the same way keep clear of each other.
+const CLOSE_RANKS: f32 = 0.25;
+
+/// What an agent must do about one neighbour.
+pub(super) struct Duty {
+    /// Its share of turning aside, for so many seconds ahead, from a neighbour of this velocity.
+    pub share: f32,
+    pub horizon: f32,
+    pub velocity: Vec2,
+    /// It may not press on the neighbour.
+    pub keeps_off: bool,
+}
+
+impl Duty {
+    #[inline]
+    pub fn towards(own: &Standing, (other, theirs): (&Body, &Standing), horizon: f32) -> Self {
+        let share = if theirs.avoids { 0.5 } else { 1.0 };
+        let usual = Self { share, horizon, velocity: other.velocity.truncate(), keeps_off: true };
+        let can_press = own.is_solid && theirs.is_solid;
+        match own.precedence(theirs) {
+            Ordering::Greater if theirs.is_nimble => {
+                let will_shove = can_press && (!theirs.is_idle || own.is_held_up || theirs.is_disturbed);
+                if theirs.avoids || will_shove {
+                    Self { share: 0.0, keeps_off: !can_press, ..usual }
+                } else {
+                    usual
+                }
+            }
+            // One that is held up is not moving, but would be.
+            Ordering::Less if theirs.is_nimble && !theirs.is_idle => {
+                let to_goal = match theirs.target {
+                    Some(Target::Point(goal)) if own.is_idle => {
+                        goal.distance(other.position) / theirs.wished.length()
+                    }
+                    _ => horizon,
+                };
+                let horizon = if own.is_idle { horizon.min(NOTICE).min(to_goal) } else { horizon };
+                Self { share: 1.0, horizon, velocity: theirs.wished, ..usual }
+            }
+            Ordering::Less => Self { share: 1.0, ..usual },
+            // To keep clear of each other, those in a crush at a door would hang back from it.
+            Ordering::Equal if can_press && are_fellows(own, theirs) => {
+                if own.is_hampered || theirs.is_hampered {
+                    Self { share: 0.0, keeps_off: false, ..usual }
+                } else {
+                    Self { horizon: horizon.min(CLOSE_RANKS), ..usual }
+                }
+            }
+            // Otherwise a stream of others would carry one along, or hold it for as long as it flowed.
+            Ordering::Equal if own.avoids && theirs.avoids && are_walking(own, theirs) => {
+                match (own.is_hampered, theirs.is_hampered) {
+                    (true, false) => Self { share: 0.0, ..usual },
+                    (false, true) => Self { share: 1.0, velocity: theirs.wished, ..usual },
+                    _ => usual,
+                }
+            }
+            _ => usual,
+        }
+    }
+}
+
+/// Whether both are on their way, and can step sideways.
+#[inline]
+fn are_walking(one: &Standing, other: &Standing) -> bool {
+    [one, other].iter().all(|it| it.is_nimble && !it.is_idle)
+}
+
+/// Whether both are walking in one direction, or to one place.
+#[inline]
+fn are_fellows(one: &Standing, other: &Standing) -> bool {
+    let is_alike = || one.wished.normalize_or_zero().dot(other.wished.normalize_or_zero()) > ALIKE;
+    are_walking(one, other) && (one.shares_goal_with(other) || is_alike())
+}

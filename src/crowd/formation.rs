@@ -1,0 +1,117 @@
+//! Lays out a formation. Slots are given by the order that members already stand in, so that their
+//! ways do not cross, and nothing need be remembered.
+
+use std::f32::consts::TAU;
+
+use glam::Vec2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Formation {
+    Line,
+    Wedge,
+    Ring,
+    Column,
+    Box,
+}
+
+/// Places are from the leader: x is ahead of it, and y to its left.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Member {
+    pub rank: u32,
+    /// Where it is, until it is given its slot.
+    pub place: Vec2,
+    /// The room that it takes, and the least that it may be from the leader.
+    pub width: f32,
+    pub clearance: f32,
+}
+
+/// Ties keep their order.
+fn sort(members: &mut [Member], key: impl Fn(Vec2) -> f32) {
+    members.sort_by(|a, b| key(a.place).total_cmp(&key(b.place)));
+}
+
+/// Puts them one after another, from `start` along `way`.
+fn file(members: &mut [Member], start: Vec2, way: Vec2) {
+    let mut used = 0.0;
+    for member in members {
+        member.place = start + way * (used + member.width / 2.0);
+        used += member.width;
+    }
+}
+
+/// As [`file`], from beside the leader.
+fn arm(members: &mut [Member], way: Vec2) {
+    let gap = members.first().map_or(0.0, |first| first.width.max(first.clearance) - first.width / 2.0);
+    file(members, way * gap, way);
+}
+
+fn total_width(members: &[Member]) -> f32 {
+    members.iter().map(|member| member.width).sum()
+}
+
+impl Formation {
+    pub const NAMED: [(&str, Self); 5] = [
+        ("line", Self::Line),
+        ("wedge", Self::Wedge),
+        ("ring", Self::Ring),
+        ("column", Self::Column),
+        ("box", Self::Box),
+    ];
+
+    /// The slot of a member that is alone, as one that follows a point is.
+    pub fn slot_of_one(self, spacing: f32) -> Vec2 {
+        let mut members = [Member { rank: 0, place: Vec2::ZERO, width: spacing.max(1e-3), clearance: 0.0 }];
+        self.lay_out(&mut members);
+        members[0].place
+    }
+
+    /// Moves each member's `place` to its slot.
+    pub fn lay_out(self, members: &mut [Member]) {
+        match self {
+            Self::Column => {
+                sort(members, |place| -place.x);
+                arm(members, Vec2::NEG_X);
+            }
+            Self::Line => wings(members, Vec2::Y),
+            Self::Wedge => wings(members, Vec2::new(-0.75, 0.75)),
+            Self::Ring => ring(members),
+            Self::Box => ranks(members),
+        }
+    }
+}
+
+/// `way` is that of the left wing.
+fn wings(members: &mut [Member], way: Vec2) {
+    sort(members, |place| -place.y);
+    let (left, right) = members.split_at_mut(members.len().div_ceil(2));
+    for (wing, way) in [(left, way), (right, way * Vec2::new(1.0, -1.0))] {
+        // Beside a wall, a wing trails backwards.
+        sort(wing, |place| place.dot(way) - 0.25 * place.x);
+        arm(wing, way);
+    }
+}
+
+fn ring(members: &mut [Member]) {
+    let (half_a_slot, round) = (TAU / 2.0 / members.len() as f32, total_width(members));
+    sort(members, |place| (libm::atan2f(-place.y, -place.x) + half_a_slot).rem_euclid(TAU));
+    let radius = members.iter().map(|it| it.width.max(it.clearance)).fold(round / TAU, f32::max);
+    let mut used = members.first().map_or(0.0, |first| -first.width / 2.0);
+    for member in members {
+        let (sin, cos) = libm::sincosf(TAU * (used + member.width / 2.0) / round);
+        member.place = -Vec2::new(cos, sin) * radius;
+        used += member.width;
+    }
+}
+
+fn ranks(members: &mut [Member]) {
+    sort(members, |place| -place.x);
+    let (across, mut back) = ((members.len() as f32).sqrt().ceil().max(1.0) as usize, None);
+    for rank in members.chunks_mut(across) {
+        sort(rank, |place| place.y);
+        let most = |measure: fn(&Member) -> f32| rank.iter().map(measure).fold(0.0, f32::max);
+        let depth = most(|it| it.width);
+        let middle = back.map_or(depth.max(most(|it| it.clearance)), |back| back + depth / 2.0);
+        file(rank, Vec2::new(-middle, -total_width(rank) / 2.0), Vec2::Y);
+        back = Some(middle + depth / 2.0);
+    }
+}

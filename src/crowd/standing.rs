@@ -1,0 +1,124 @@
+//! Who gives way to whom. Avoidance and contacts both go by this.
+
+use std::cmp::Ordering;
+
+use glam::{Vec2, Vec3};
+
+use super::{Agent, AgentId, Target};
+
+/// A body must be this many times heavier than another for that to give it the right of way.
+const HEAVIER: f32 = 2.0;
+/// Under this share of the speed that it wishes for, an agent is hampered.
+const HAMPERED: f32 = 0.8;
+
+/// What others need to know of an agent, once it has made its wish.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Standing {
+    pub wished: Vec2,
+    pub target: Option<Target>,
+    id: AgentId,
+    priority: f32,
+    mass: f32,
+    radius: f32,
+    pub is_solid: bool,
+    /// It will do its part of avoiding.
+    pub avoids: bool,
+    /// It can step sideways.
+    pub is_nimble: bool,
+    pub is_idle: bool,
+    /// It is idle, but off its post.
+    pub is_disturbed: bool,
+    /// It is going much slower than it wishes.
+    pub is_hampered: bool,
+    /// It has lately got nowhere.
+    pub is_held_up: bool,
+    is_stalled: bool,
+}
+
+impl Standing {
+    /// `acceleration` is its stack's.
+    pub fn of(agent: &Agent, acceleration: Vec3, dt: f32) -> Self {
+        let (vehicle, drive, is_idle) = (&agent.vehicle, agent.drive(dt), agent.is_idle());
+        let can_move = agent.scripted && drive.max_speed > 0.0 && drive.max_acceleration > 0.0;
+        let is_off = |post: Vec3| post.distance(agent.position) > vehicle.radius / 8.0;
+        let wished = drive.wished(agent.velocity, acceleration).truncate();
+        Self {
+            wished,
+            target: agent.mind.target,
+            id: agent.id,
+            priority: vehicle.priority,
+            mass: vehicle.mass,
+            radius: vehicle.radius,
+            is_solid: vehicle.solid,
+            avoids: can_move && vehicle.avoid_horizon > 0.0 && !(is_idle && drive.is_steered()),
+            is_nimble: can_move && !drive.is_steered(),
+            is_idle,
+            is_disturbed: agent.progress.post.is_some_and(is_off),
+            is_hampered: agent.velocity.truncate().dot(wished) < HAMPERED * wished.length_squared(),
+            is_held_up: agent.progress.stalled_for > 0.0,
+            is_stalled: agent.progress.is_stalled(),
+        }
+    }
+
+    /// Whether both are bound for one place, where there is room for only one.
+    #[inline]
+    pub fn shares_goal_with(&self, other: &Self) -> bool {
+        match (self.target, other.target) {
+            (Some(Target::Point(own)), Some(Target::Point(theirs))) => {
+                own.distance_squared(theirs) < (self.radius + other.radius).powi(2)
+            }
+            (own, theirs) => own.is_some() && own == theirs,
+        }
+    }
+
+    /// `Greater` if it has the right of way over `other`.
+    #[inline]
+    pub fn precedence(&self, other: &Self) -> Ordering {
+        if self.priority != other.priority {
+            return self.priority.total_cmp(&other.priority);
+        }
+        if self.follows(other) || other.follows(self) {
+            return Ordering::Equal;
+        }
+        let beats = |one: &Self, another: &Self| {
+            another.makes_way_for(one) || (one.mass >= HEAVIER * another.mass && !one.makes_way_for(another))
+        };
+        beats(self, other).cmp(&beats(other, self))
+    }
+
+    /// The right of way in a shove. One that is not held up slips round an idle body, where it would
+    /// otherwise drive it along a wall.
+    #[inline]
+    pub fn firmness(&self, other: &Self) -> Ordering {
+        let slips = |one: &Self, idler: &Self| {
+            idler.is_idle && !one.is_held_up && !one.avoids && one.priority == idler.priority
+        };
+        match self.precedence(other) {
+            Ordering::Greater if slips(self, other) => Ordering::Equal,
+            Ordering::Less if slips(other, self) => Ordering::Equal,
+            precedence => precedence,
+        }
+    }
+
+    /// Whether it will leave `other`'s way, if only when `other` has stalled.
+    pub fn will_yield_to(&self, other: &Self) -> bool {
+        self.is_nimble
+            && self.priority <= other.priority
+            && (self.avoids || (self.is_solid && other.is_solid))
+    }
+
+    #[inline]
+    fn follows(&self, other: &Self) -> bool {
+        self.target == Some(Target::Agent(other.id))
+    }
+
+    /// A heavier body waits to see whether the other can find a way round.
+    #[inline]
+    fn makes_way_for(&self, other: &Self) -> bool {
+        self.is_idle
+            && self.is_nimble
+            && !other.is_idle
+            && !self.shares_goal_with(other)
+            && (self.mass < HEAVIER * other.mass || other.is_stalled || self.is_disturbed)
+    }
+}

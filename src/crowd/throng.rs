@@ -1,0 +1,93 @@
+//! What every agent's avoidance reads, and which of the others each must mind.
+
+use super::velocity_obstacle::BERTH;
+use super::{Agent, Body, Random, Senses, Standing};
+use crate::space::{Hits, Terrain};
+
+pub(super) const NEIGHBOURS: usize = 10;
+/// In an agent's own radii. A bigger body counts as nearer, up to this size, so that a crowd cannot hide it.
+const GIANT: f32 = 8.0;
+
+pub(crate) struct Throng<'a> {
+    pub agents: &'a [Agent],
+    pub senses: &'a Senses,
+    pub terrain: &'a Terrain,
+    /// By rank.
+    pub standings: &'a [Standing],
+    /// For this step.
+    pub random: Random,
+    pub dt: f32,
+}
+
+/// Distance is in the high half, and index in the low, which unlike rank settles a tie alike on any grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Neighbour(u64);
+
+impl Neighbour {
+    fn new(distance: f32, index: u32) -> Self {
+        Self(u64::from(distance.to_bits()) << 32 | u64::from(index))
+    }
+
+    fn distance(self) -> f32 {
+        f32::from_bits((self.0 >> 32) as u32)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+impl Throng<'_> {
+    #[inline]
+    pub(super) fn body_and_standing(&self, neighbour: Neighbour) -> (&Body, &Standing) {
+        let rank = self.senses.grid.rank_of(neighbour.index());
+        (self.senses.body(rank), &self.standings[rank as usize])
+    }
+
+    /// Not if the other is on another floor, or on a link.
+    fn could_meet(&self, me: &Body, other: u32) -> bool {
+        let other = &self.agents[self.senses.grid.order()[other as usize] as usize];
+        other.transit.is_none() && self.terrain.is_one_floor(me.position, other.position)
+    }
+
+    /// Fills `nearest`. Tries `last_reach` first, and returns the reach to try first next time.
+    pub(super) fn find_nearest(
+        &self,
+        me: &Body,
+        (rank, last_reach): (u32, f32),
+        (horizon, max_speed): (f32, f32),
+        (hits, nearest): (&mut Hits, &mut Vec<Neighbour>),
+    ) -> f32 {
+        let senses = self.senses;
+        let bulge = |radius: f32| (radius.min(GIANT * me.radius) - me.radius).max(0.0);
+        let neighbour = |&other: &u32| {
+            let body = senses.body(other);
+            let distance = body.position.distance(me.position) - bulge(body.radius);
+            Neighbour::new(if distance > 0.0 { distance } else { 0.0 }, senses.grid.order()[other as usize])
+        };
+        let range = (me.radius + senses.widest) * BERTH
+            + horizon * (max_speed + senses.fastest).min(1.5 * max_speed.max(senses.fastest));
+        // By its own speed, as one body that is flung across the world makes `range` vast for all.
+        let least = me.radius.max(horizon * max_speed / 32.0);
+        let mut reach = last_reach.max(least).min(range);
+        loop {
+            senses.neighbours_in_any_order(rank, reach + bulge(senses.widest), None, hits);
+            if self.terrain.ground.is_some() || !self.terrain.links.is_empty() {
+                hits.retain(|other| self.could_meet(me, other));
+            }
+            nearest.clear();
+            nearest.extend(hits.ranks().iter().map(neighbour).filter(|it| it.distance() <= reach));
+            if nearest.len() >= NEIGHBOURS || reach >= range {
+                break;
+            }
+            reach = range.min(reach * 1.5 + 1e-6);
+        }
+        if nearest.len() > 2 * NEIGHBOURS {
+            nearest.select_nth_unstable(NEIGHBOURS);
+            nearest.truncate(NEIGHBOURS);
+        }
+        nearest.sort_unstable();
+        nearest.truncate(NEIGHBOURS);
+        nearest.get(NEIGHBOURS - 1).map_or(range, |furthest| furthest.distance() * 1.08)
+    }
+}

@@ -1,0 +1,63 @@
+//! An agent's slot in a formation. A batch lays each formation out once, for all of its members.
+
+use glam::{Vec2, Vec3};
+
+use super::turn::Turn;
+use crate::crowd::{Formation, Member, Tag, Target};
+
+/// Bodies are given at least this many radii, so that they stand without touching.
+const LEAST_WIDTH: f32 = 2.2;
+
+impl Turn<'_> {
+    /// Its place among the followers of the agent at rank `leader`: x is ahead of that, and y to its left.
+    pub fn slot(&mut self, leader: u32, shape: Formation, spacing: f32, tag: Option<Tag>) -> Vec3 {
+        // The others must leave it this much room, whatever their own spacing.
+        if self.mind().spacing() != spacing {
+            self.mind_mut().ties.make_mut().spacing = spacing;
+        }
+        let (world, rank) = (self.world, self.rank());
+        let is_tagged = |rank| tag.is_none_or(|tag| tag.includes(rank, world.senses.body(rank).behaviour));
+        let leader_id = world.senses.body(leader).id;
+        let followers = || world.followers_of(leader_id);
+        let members = || followers().filter(|&rank| is_tagged(rank));
+        let own_slot = |members: &[Member]| {
+            let found = members.binary_search_by_key(&rank, |member| member.rank);
+            found.map_or(Vec3::ZERO, |at| members[at].place.extend(0.0))
+        };
+        self.charge(20);
+        if self.agent().mind.target != Some(Target::Agent(leader_id)) || !is_tagged(rank) {
+            self.charge(20 * followers().len());
+            return own_slot(&self.lay_out(leader, shape, members().chain([rank])));
+        }
+        let key = (leader, shape, tag.map_or([0; 2], Tag::identity));
+        if !self.output.layouts.contains_key(&key) {
+            self.charge(20 * followers().len());
+            // A script that asks about every leader must not fill memory.
+            if self.output.layouts.len() > 1024 {
+                self.output.layouts.clear();
+            }
+            let layout = self.lay_out(leader, shape, members());
+            self.output.layouts.insert(key, layout);
+        }
+        own_slot(&self.output.layouts[&key])
+    }
+
+    fn lay_out(&self, leader: u32, shape: Formation, ranks: impl Iterator<Item = u32>) -> Vec<Member> {
+        let (world, leader) = (self.world, self.world.senses.body(leader));
+        let ahead = leader.heading.truncate().normalize_or(Vec2::X);
+        let member = |rank| {
+            let body = world.senses.body(rank);
+            let offset = (body.position - leader.position).truncate();
+            Member {
+                rank,
+                place: Vec2::new(ahead.dot(offset), ahead.perp_dot(offset)),
+                width: world.agent(rank).mind.spacing().max(LEAST_WIDTH * body.radius).max(1e-3),
+                clearance: LEAST_WIDTH * body.radius.midpoint(leader.radius),
+            }
+        };
+        let mut members: Vec<_> = ranks.map(member).collect();
+        shape.lay_out(&mut members);
+        members.sort_unstable_by_key(|member| member.rank);
+        members
+    }
+}
