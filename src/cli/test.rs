@@ -6,7 +6,7 @@ use clap::Args;
 use super::options::{Packs, Threads};
 use super::talk::{Verdict, announce, describe, plural, tell};
 use crate::pack::{Limits, folders_named};
-use crate::scene::{Judge, SceneSource, Stage};
+use crate::scene::{Judge, Scene, SceneSource, Stage};
 use crate::simulation::Builder;
 
 #[derive(Args)]
@@ -14,6 +14,9 @@ pub(super) struct Test {
     /// Scene files, built-in names or folders [default: the pack's scenes/]
     #[arg(value_name = "SCENE or DIR")]
     scenes: Vec<PathBuf>,
+    /// Judge each scene on this many seeds, counting up from its own
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    seeds: u64,
     #[command(flatten)]
     packs: Packs,
     #[command(flatten)]
@@ -46,25 +49,57 @@ impl Test {
 
         let (mut failed, mut out) = (0, std::io::stdout());
         for (source, packs) in &runs {
-            let met =
-                judge(source, packs.builder().threads(self.threads.threads.into())).unwrap_or_else(|error| {
-                    tell(describe(&error));
-                    None
-                });
-            match met {
-                Some(count) => writeln!(out, "ok      {} ({})", source.name(), plural(count, "expectation"))?,
-                None => writeln!(out, "FAILED  {}", source.name())?,
+            let builder = || packs.builder().threads(self.threads.threads.into());
+            let outcome =
+                judge_on_seeds(source, self.seeds, builder).inspect_err(|error| tell(describe(error)));
+            let name = source.name();
+            match &outcome {
+                Ok(Outcome { expectations, failed_seeds }) if failed_seeds.is_empty() => {
+                    let seeds =
+                        if self.seeds > 1 { format!(", {} seeds", self.seeds) } else { String::new() };
+                    writeln!(out, "ok      {name} ({}{seeds})", plural(*expectations, "expectation"))?;
+                    continue;
+                }
+                Ok(Outcome { failed_seeds, .. }) if self.seeds > 1 => {
+                    let seeds: Vec<_> = failed_seeds.iter().map(u64::to_string).collect();
+                    let count = plural(seeds.len(), "seed");
+                    writeln!(out, "FAILED  {name} on {count} of {}: {}", self.seeds, seeds.join(", "))?;
+                }
+                _ => writeln!(out, "FAILED  {name}")?,
             }
-            failed += usize::from(met.is_none());
+            failed += 1;
         }
         writeln!(out, "{} passed, {failed} failed", runs.len() - failed)?;
         Ok(failed == 0)
     }
 }
 
+struct Outcome {
+    expectations: usize,
+    failed_seeds: Vec<u64>,
+}
+
+fn judge_on_seeds(
+    source: &SceneSource,
+    seeds: u64,
+    builder: impl Fn() -> Builder,
+) -> anyhow::Result<Outcome> {
+    let mut outcome = Outcome { expectations: 0, failed_seeds: Vec::new() };
+    for offset in 0..seeds {
+        let mut scene = source.read(&Limits::default())?;
+        scene.seed = scene.seed.wrapping_add(offset);
+        let seed = scene.seed;
+        match judge(scene, builder())? {
+            Some(count) => outcome.expectations = count,
+            None => outcome.failed_seeds.push(seed),
+        }
+    }
+    Ok(outcome)
+}
+
 /// How many expectations the scene has, if it meets them all and no script fails.
-fn judge(source: &SceneSource, builder: Builder) -> anyhow::Result<Option<usize>> {
-    let (stage, mut simulation) = Stage::set_up(source.read(&Limits::default())?, builder)?;
+fn judge(scene: Scene, builder: Builder) -> anyhow::Result<Option<usize>> {
+    let (stage, mut simulation) = Stage::set_up(scene, builder)?;
     let mut judge = Judge::new(&stage, &simulation);
     for _ in 0..stage.scene.steps {
         stage.step(&mut simulation)?;

@@ -190,6 +190,23 @@ fn each_expectation_can_fail_and_says_who_when_and_by_how_much() {
 }
 
 #[test]
+fn test_names_the_seeds_that_fail() {
+    let scene = |seed: u64| {
+        format!(
+            r#"(seed: {seed}, steps: 1, expect: [Inside(area: (min: (0, -9), max: (9, 9)))],
+                agents: [(behaviour: "seeker", count: 1, area: (min: (-5, -5), max: (5, 5)))])"#
+        )
+    };
+    let test = |seed, arguments| Folder::with(&[("it.ron", &scene(seed))]).moonsteer(arguments);
+    let failing: Vec<_> =
+        (5..13).filter(|&seed| test(seed, "test it.ron").code == 1).map(|seed| seed.to_string()).collect();
+    let (ran, count) = (test(5, "test it.ron --seeds 8"), failing.len());
+    assert!((2..8).contains(&count) && ran.code == 1);
+    assert!(ran.out.contains(&format!("on {count} seeds of 8: {}\n", failing.join(", "))), "{}", ran.out);
+    assert!(moonsteer(ROOT, &["test", "seek", "--seeds", "2"]).out.contains("2 seeds)"));
+}
+
+#[test]
 fn exit_codes_tell_bad_files_from_bad_usage() {
     let folder = Folder::with(&[
         ("scripts/recipes/bad.lua", "return recipe { desire = error }"),
@@ -204,6 +221,7 @@ fn exit_codes_tell_bad_files_from_bad_usage() {
         ("run meadow --resume nothing", 1),
         ("test", 1),
         ("run", 2),
+        ("test seek --seeds 0", 2),
         ("run meadow --dt 0", 2),
         ("run meadow --threads 0", 2),
         ("run meadow --set nonsense", 2),
