@@ -27,9 +27,10 @@ fn report(what: &str, figure: f64, target: std::ops::RangeInclusive<f64>, detail
 }
 
 fn main() {
-    let sections: [(&str, fn()); 12] = [
+    let sections: [(&str, fn()); 13] = [
         ("flocks", speed::flocks),
         ("circle", speed::circle),
+        ("squads", speed::squads),
         ("scale", speed::scale),
         ("threads", speed::threads),
         ("awkward", speed::awkward_worlds),

@@ -60,6 +60,29 @@ pub fn circle() {
     report("Circle, deepest overlap in metres", overlap, 0.0..=0.15, String::new());
 }
 
+/// Squads of nine soldiers, each on the march behind a leader of its own.
+pub fn squads() {
+    let marching = |count: u16| {
+        let mut sim = Simulation::builder().set("soldier.params.shape", "box").build().unwrap();
+        for start in (0..count).map(|squad| Vec3::new(0.0, 12.0 * f32::from(squad), 0.0)) {
+            let leader = sim.spawn("sergeant", start).unwrap();
+            sim.set_target(leader, start + Vec3::X * 100.0).unwrap();
+            for place in (0..9u8).map(|number| Vec3::new(-3.0, f32::from(number) - 4.0, 0.0)) {
+                let soldier = sim.spawn("soldier", start + place).unwrap();
+                sim.set_target(soldier, leader).unwrap();
+            }
+        }
+        cost(&mut sim, TIMED)
+    };
+    let [few, many] = best(|| [100, 1000].map(marching));
+    report(
+        "10,000 / 1,000 soldiers in squads, each",
+        many / few,
+        0.0..=1.3,
+        format!("{many:.0} and {few:.0} ns"),
+    );
+}
+
 pub fn scale() {
     let [small, large] =
         best(|| [10_000, 100_000].map(|count| cost(&mut flock("catalogue_boid", count, 1), 20)));
