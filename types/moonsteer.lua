@@ -27,6 +27,7 @@
 ---@field alive boolean False for a remembered agent that has gone, which then has only its `id`.
 ---@field id integer?
 ---@field heading vector?
+---@field idle boolean? It is standing by choice, or going back to where it was moved from.
 ---@field state string?
 ---@field target Target?
 ---@field team_name string?
@@ -53,7 +54,6 @@
 ---@field reverse_speed number
 ---@field min_speed number
 ---@field priority number
----@field idle boolean It is standing by choice, or going back to where it was moved from.
 
 ---@class Path
 ---@field id number Changes when the path is replaced.

@@ -11,6 +11,8 @@ end
 
 --- Seconds that it spends getting no nearer a slot, and the slots that it tries before it stands where it is.
 local PATIENCE, TRIES = 2.5, 3
+--- Where walls fold slots together, soldiers could trade them for ever. This many seconds of that is enough.
+local MOST_TRADING = 15
 
 --- Whether `me` stands against one who has halted.
 ---@param me Me
@@ -21,6 +23,33 @@ local function is_hemmed_in(me)
   return me:nearest(8 * me.radius, nil, bars) ~= nil
 end
 
+--- A leader that is only being jostled has still halted.
+---@param me Me
+---@return boolean
+local function is_on_the_march(me)
+  local leader = me.target
+  return leader ~= nil and leader.id ~= nil and not leader.idle
+end
+
+--- Whether `me` has been near slots that stand still for too long, without resting on one.
+---@param me Me
+---@param p Params
+---@param left number
+---@param own Record
+---@return boolean
+local function is_tired_of_trading(me, p, left, own)
+  local spacing = math.max(p.spacing, 2 * me.radius)
+  if is_on_the_march(me) or own.order ~= me.order or (left > 8 * spacing and left < math.huge) then
+    own.trading = nil
+    return false
+  end
+  local trading = own.trading or 0
+  if trading > MOST_TRADING + 8 * spacing / me.max_speed then return true end
+  local is_resting = left < me.radius / 4 and me.speed < 0.05
+  own.trading = math.max(0, trading + (is_resting and -world.dt / 4 or world.dt))
+  return false
+end
+
 --- Whether `me` has stopped trying for a slot that stands still and has no room for it.
 ---@param me Me
 ---@param p Params
@@ -29,7 +58,7 @@ end
 ---@param own Record
 ---@return boolean
 local function has_given_up(me, p, slot, left, own)
-  if length(slot.velocity) > 0.05 or left < me.radius / 4 or own.order ~= me.order then
+  if is_on_the_march(me) or left < me.radius / 4 or own.order ~= me.order then
     own.order, own.tries, own.best, own.given_up = me.order, 0, nil, nil
     return false
   end
@@ -53,7 +82,8 @@ local function keep_station(me, p, slot, own)
   if not slot then return nil end
   local is_hidden = world.cast(me.position, slot.position, me.radius) ~= nil
   local left = is_hidden and me:route_length(slot.position) or distance(me.position, slot.position)
-  if has_given_up(me, p, slot, left, own) then return arrival.halt(me) end
+  local is_done = is_tired_of_trading(me, p, left, own) or has_given_up(me, p, slot, left, own)
+  if is_done then return arrival.halt(me) end
   return not is_hidden and arrival.track(me, slot.position, slot.velocity, 1) or nil
 end
 

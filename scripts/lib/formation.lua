@@ -53,7 +53,7 @@ local function advance(me, place, leg)
   return place + truncate(leg, free), length(leg) - free
 end
 
---- `me`'s place, as a target. A wing that meets an obstacle trails back along it.
+--- `me`'s place, as a target. A wing that meets an obstacle trails back along it, and a ring is squashed.
 ---@param me Me
 ---@param leader Target
 ---@param shape string `"line"`, `"wedge"`, `"ring"`, `"column"` or `"box"`
@@ -64,8 +64,8 @@ function formation.place(me, leader, shape, spacing, tag)
   local offset, ahead = me:slot(leader, shape, spacing, tag), leader.heading or vec(1, 0)
   local in_file = advance(me, leader.position, ahead * offset.x)
   local place, folded = advance(me, in_file, perpendicular(vec(ahead.x, ahead.y)) * offset.y)
-  if folded > 0 then place = advance(me, place, -ahead * folded) end
-  return { position = place, velocity = leader.velocity }
+  if folded > 0 and shape ~= "ring" then place = advance(me, place, -ahead * folded) end
+  return { position = place, velocity = leader.idle and vec(0, 0) or leader.velocity }
 end
 
 return formation

@@ -1,7 +1,7 @@
 //! Lays out a formation. Slots are given by the order that members already stand in, so that their
 //! ways do not cross, and nothing need be remembered.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
 
 use glam::Vec2;
 
@@ -91,15 +91,34 @@ fn wings(members: &mut [Member], way: Vec2) {
     }
 }
 
-fn ring(members: &mut [Member]) {
-    let (half_a_slot, round) = (TAU / 2.0 / members.len() as f32, total_width(members));
-    sort(members, |place| (libm::atan2f(-place.y, -place.x) + half_a_slot).rem_euclid(TAU));
-    let radius = members.iter().map(|it| it.width.max(it.clearance)).fold(round / TAU, f32::max);
-    let mut used = members.first().map_or(0.0, |first| -first.width / 2.0);
-    for member in members {
-        let (sin, cos) = libm::sincosf(TAU * (used + member.width / 2.0) / round);
-        member.place = -Vec2::new(cos, sin) * radius;
+/// Each one's angle round a ring, from the first.
+fn ring_angles(members: &[Member]) -> Vec<f32> {
+    let (round, mut used) = (total_width(members), members.first().map_or(0.0, |first| -first.width / 2.0));
+    let next = |member: &Member| {
         used += member.width;
+        TAU * (used - member.width / 2.0) / round
+    };
+    members.iter().map(next).collect()
+}
+
+/// The first slot is behind the leader. It goes to whoever makes the whole ring turn least, since to go by
+/// one member's place would set a ring that walls have squashed turning for ever.
+fn ring(members: &mut [Member]) {
+    let bearing = |place: Vec2| libm::atan2f(-place.y, -place.x);
+    sort(members, bearing);
+    let angles = ring_angles(members);
+    let lead = members.iter().zip(&angles).map(|(member, angle)| bearing(member.place) - angle);
+    let phase = lead.sum::<f32>() / members.len() as f32;
+    let from_behind = |index: &usize| ((angles[*index] + phase + PI).rem_euclid(TAU) - PI).abs();
+    let first = (0..members.len()).min_by(|a, b| from_behind(a).total_cmp(&from_behind(b)));
+    members.rotate_left(first.unwrap_or(0));
+
+    let radius =
+        members.iter().map(|it| it.width.max(it.clearance)).fold(total_width(members) / TAU, f32::max);
+    let angles = ring_angles(members);
+    for (member, angle) in members.iter_mut().zip(angles) {
+        let (sin, cos) = libm::sincosf(angle);
+        member.place = -Vec2::new(cos, sin) * radius;
     }
 }
 

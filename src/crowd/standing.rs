@@ -33,6 +33,7 @@ pub(crate) struct Standing {
     /// It has lately got nowhere.
     pub is_held_up: bool,
     is_stalled: bool,
+    keeps_slot: bool,
 }
 
 impl Standing {
@@ -57,6 +58,7 @@ impl Standing {
             is_hampered: agent.velocity.truncate().dot(wished) < HAMPERED * wished.length_squared(),
             is_held_up: agent.progress.stalled_for > 0.0,
             is_stalled: agent.progress.is_stalled(),
+            keeps_slot: agent.mind.spacing() > 0.0,
         }
     }
 
@@ -78,7 +80,9 @@ impl Standing {
             return self.priority.total_cmp(&other.priority);
         }
         if self.follows(other) || other.follows(self) {
-            return Ordering::Equal;
+            // A formation would otherwise carry its leader off, as it keeps station on it.
+            let leads = |one: &Self, another: &Self| another.keeps_slot && another.follows(one);
+            return leads(self, other).cmp(&leads(other, self));
         }
         let beats = |one: &Self, another: &Self| {
             another.makes_way_for(one) || (one.mass >= HEAVIER * another.mass && !one.makes_way_for(another))

@@ -122,16 +122,16 @@ fn a_formation_squeezes_through_a_gate_and_forms_again() {
 
 #[test]
 fn a_formation_rests_in_a_lane_that_is_too_narrow_for_it() {
-    for shape in SHAPES {
+    for (shape, half_width) in SHAPES.into_iter().flat_map(|shape| [(shape, 0.8), (shape, 1.5)]) {
         let mut sim = army(shape).build().unwrap();
-        for y in [-1.5, 1.5] {
+        for y in [-half_width, half_width] {
             wall(&mut sim, at(-60.0, y), at(60.0, y));
         }
         let leader = sim.spawn("sergeant", Vec3::ZERO).unwrap();
         sim.set_target(leader, at(10.0, 0.0)).unwrap();
         (0..12u8).for_each(|x| _ = enlist(&mut sim, "soldier", at(-2.0 - f32::from(x), 0.0), leader));
         run(&mut sim, 40.0);
-        watch(&mut sim, 5.0, |sim| assert!(is_at_rest(sim), "{shape}"));
+        watch(&mut sim, 5.0, |sim| assert!(is_at_rest(sim), "{shape} {half_width}"));
     }
 }
 
