@@ -82,6 +82,27 @@ local function fullness(me, goal, left)
   return covered / open
 end
 
+--- Whether those who stand have twice kept `me` from going back to a goal that it was moved far from.
+--- To push past once more would only put another off its own goal, which would then push back.
+---@param me Me
+---@param own Record
+---@param left number
+---@return boolean
+local function is_shut_out(me, own, left)
+  if own.kept_from ~= me.order then own.kept_from, own.times_kept = me.order, 0 end
+  local is_kept = me.idle and me.stalled_for > 0 and left > 4 * me.radius
+  if is_kept and not (own.kept_at and world.time - own.kept_at < PATIENCE) then
+    own.times_kept, own.kept_at = own.times_kept + 1, world.time
+  end
+  return own.times_kept >= 2
+end
+
+--- Whether `me` has had to push its way back to its present goal.
+---@param me Me
+---@param own Record
+---@return boolean
+function crowding.was_kept_out(me, own) return own.kept_from == me.order and own.times_kept > 0 end
+
 --- Whether `me`, on its way to `goal`, has come as near as it is going to.
 ---@param me Me
 ---@param own Record
@@ -91,6 +112,7 @@ end
 ---@return boolean
 function crowding.begins(me, own, goal, left, ahead)
   if not (me.solid or me.avoid_horizon > 0) or not is_blocked(me, goal, left, ahead, me.radius) then return false end
+  if is_shut_out(me, own, left) then return true end
   local other = holder(me, own, goal, left)
   if not other then return false end
   if not own.held_at or math.abs(left - own.held_at) > 4 * me.radius then
@@ -110,7 +132,8 @@ end
 ---@param ahead vector
 ---@return boolean
 function crowding.lasts(me, own, goal, left, ahead)
-  return is_blocked(me, goal, left, ahead, 5 * me.radius) and holder(me, own, goal, left) ~= nil
+  if not is_blocked(me, goal, left, ahead, 5 * me.radius) then return false end
+  return is_shut_out(me, own, left) or holder(me, own, goal, left) ~= nil
 end
 
 return crowding

@@ -20,9 +20,9 @@ function turning.wish(me, offset, speed, near)
   local backing_speed = me.min_speed > 0 and 0 or math.min(me.reverse_speed, me.max_speed / 3)
   local backs_to_it = backing_speed > 0 and gap < 2 * radius and along < gap * math.cos(BEHIND)
 
-  local outside_circle = distance(offset, direction(aside) * radius) - radius
+  local outside_circle = math.sqrt(along ^ 2 + (length(aside) - radius) ^ 2) - radius
   local is_making_room = not backs_to_it and (along < 0 or dot(me.velocity, heading) < -0.01)
-  if length(aside) > 0 and outside_circle < (is_making_room and MARGIN * radius or -near / 2) then
+  if outside_circle < (is_making_room and MARGIN * radius or -near / 2) then
     if backing_speed > 0 then return direction(-heading - direction(aside) * 0.7) * backing_speed end
     return heading * math.max(speed, math.min(me.max_speed, math.sqrt(grip * radius / 2)))
   end

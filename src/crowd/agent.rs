@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, Individual, Knob, Mind, Progress, Rare, Target, Transit, Value};
+use super::{AgentId, Individual, Knob, Manoeuvre, Mind, Progress, Rare, Target, Transit, Value};
 use crate::motion::{Drive, Gear, Slide, Vehicle, is_sane};
 use crate::navigation::Route;
 use crate::space::{Bearer, Permit};
@@ -37,6 +37,9 @@ pub(crate) struct Dodge {
     /// It is held up by a body that stands still, and wants a route round.
     pub is_balked: bool,
     pub gear: Gear,
+    pub manoeuvre: Manoeuvre,
+    /// It is idle, and keeping out of another's way. This lasts only within a step.
+    pub is_yielding: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -171,7 +174,9 @@ impl Agent {
             .all(is_sane)
             && headings.into_iter().all(|heading| (heading.length() - 1.0).abs() < 1e-3)
             && (0.0..=Mind::MOST_SPEED_SCALE).contains(&mind.speed_scale)
-            && [dodge.reach, dodge.detour, dodge.remaining].into_iter().all(f32::is_finite)
+            && [dodge.reach, dodge.detour, dodge.remaining, dodge.manoeuvre.done]
+                .into_iter()
+                .all(f32::is_finite)
             && (0.0..=Mind::MOST_SPACING).contains(&mind.spacing())
             && self.corrections < u64::MAX / 2
             && self.transit.as_ref().is_none_or(|transit| is_sane(transit.to) && transit.steps_left > 0)

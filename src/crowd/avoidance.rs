@@ -10,10 +10,12 @@ use super::bystanders::balks;
 use super::duty::Duty;
 use super::half_planes::{HalfPlane, HalfPlanes};
 use super::throng::{NEIGHBOURS, Neighbour, Throng};
+use super::tight_spot::TightSpot;
 use super::velocity_obstacle::{Turning, half_plane};
 use super::{Agent, Body, Dodge, Standing};
-use crate::motion::{Drive, Gear};
-use crate::space::{Hits, Part, Space, Terrain};
+use crate::motion::{Drive, Gear, Vehicle};
+use crate::navigation::Bystander;
+use crate::space::{Hits, Part, Space, Terrain, squeezed};
 
 /// Metres a second. A body that is slower, with nobody near, has nothing to avoid.
 const RESTING: f32 = 1e-4;
@@ -21,6 +23,10 @@ const RESTING: f32 = 1e-4;
 const KEEP_RIGHT: f32 = 0.8;
 /// Seconds after a detour for which an agent tries its own way again.
 const RETRY: f32 = 0.5;
+/// After a stall of this many seconds it begins to wait longer between detours, up to the second number.
+const RESIGNATION: (f32, f32) = (3.0, 10.0);
+/// In the sum of their radii. An idle agent keeps out of the way of one that is this near.
+const COURTESY: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Avoided {
@@ -46,15 +52,20 @@ impl Avoider {
         let velocity = agent.velocity.truncate();
         let wished = drive.wished(agent.velocity, acceleration).truncate();
         let standing = &throng.standings[rank as usize];
-        dodge.remaining = (dodge.remaining - throng.dt).max(-RETRY);
+        dodge.remaining = (dodge.remaining - throng.dt).max(-RESIGNATION.1);
         let is_stuck = standing.is_held_up && standing.is_hampered && dodge.remaining <= -RETRY;
         let horizon = agent.vehicle.avoid_horizon;
         self.limits.planes.clear();
         (self.limits.firm, self.walls, self.open_side) = (0, 0, Vec2::ZERO);
-        if horizon > 0.0 || is_stuck {
+        self.nearest.clear();
+        if horizon > 0.0 || is_stuck || dodge.manoeuvre.legs != 0 {
+            // A vehicle needs room to manoeuvre in.
+            let least =
+                if drive.is_steered() { drive.turning_radius / drive.max_speed.max(1e-3) } else { 0.0 };
             let (me, horizon) = (throng.senses.own_body(rank, agent), horizon.max(throng.dt));
             let found = (&mut self.hits, &mut self.nearest);
-            dodge.reach = throng.find_nearest(&me, (rank, dodge.reach), (horizon, drive.max_speed), found);
+            dodge.reach =
+                throng.find_nearest(&me, (rank, dodge.reach), (horizon.max(least), drive.max_speed), found);
             let is_resting = velocity.length_squared().max(wished.length_squared()) < RESTING * RESTING;
             if !(is_resting && self.nearest.is_empty()) {
                 self.mind_obstacles(throng.terrain, agent, &drive);
@@ -62,8 +73,20 @@ impl Avoider {
                 self.mind_neighbours(throng, (&me, standing), horizon, &drive);
             }
         }
-        dodge.is_balked = is_stuck && self.in_the_way(throng, agent, wished).any(|other| balks(other, agent));
-        if is_stuck && self.in_the_way(throng, agent, wished).next().is_some() {
+        dodge.is_balked = is_stuck
+            && self.in_the_way(throng, agent, wished).any(|it| balks(&throng.agents[it.index()], agent));
+        dodge.is_yielding = standing.is_disturbed && self.is_yielding(throng, agent, standing);
+        // A vehicle's way out is dear to find, so those of a jam are found in different steps.
+        let is_chosen = || throng.random.branch(!agent.id.0).unit() < f64::from(throng.dt / RETRY);
+        let is_due = is_stuck && (!drive.is_steered() || is_chosen());
+        if (is_due && drive.is_steered()) || dodge.manoeuvre.legs != 0 {
+            let bodies = self.bodies(throng, &agent.vehicle);
+            TightSpot { agent, drive, terrain: throng.terrain, bodies }.review(wished, &mut dodge);
+            if dodge.manoeuvre.legs != 0 {
+                return Avoided { acceleration, dodge };
+            }
+        }
+        if is_due && self.wants_detour(throng, agent, wished, -dodge.remaining) {
             (dodge.detour, dodge.remaining) = self.choose_detour(throng, agent, wished, &drive);
         }
         if drive.is_steered() {
@@ -174,9 +197,11 @@ impl Avoider {
             agent.bearer(),
             &mut self.parts,
         );
-        for gap in
-            self.parts.iter().map(|part| part.piece).chain(terrain.sides()).map(|piece| piece.gap(position))
-        {
+        let gaps = self.parts.iter().map(|part| part.piece).chain(terrain.sides()).map(|it| it.gap(position));
+        let gaps: SmallVec<[_; 8]> = gaps.collect();
+        let clearance = gaps.iter().map(|gap| gap.distance).fold(f64::INFINITY, f64::min);
+        let radius = squeezed(radius.into(), clearance) as f32;
+        for gap in gaps {
             let room = (gap.distance as f32 - radius * 1.005).max(0.0);
             let (normal, level) = gap.normal.truncate().as_vec2().normalize_and_length();
             if room < reach && level > 0.1 {
@@ -221,14 +246,35 @@ impl Avoider {
         self.limits.planes.extend(turns);
     }
 
+    fn is_yielding(&self, throng: &Throng, agent: &Agent, own: &Standing) -> bool {
+        self.nearest.iter().map(|&it| throng.body_and_standing(it)).any(|(other, theirs)| {
+            !theirs.is_idle
+                && other.position.distance(agent.position) < COURTESY * (other.radius + agent.vehicle.radius)
+                && own.precedence(theirs).is_lt()
+        })
+    }
+
+    /// The neighbours that it may not drive through.
+    fn bodies(&self, throng: &Throng, own: &Vehicle) -> Vec<Bystander> {
+        let others = self.nearest.iter().map(|&it| throng.body_and_standing(it));
+        let others = others.filter(|(_, theirs)| own.avoid_horizon > 0.0 || (own.solid && theirs.is_solid));
+        others.map(|(body, _)| Bystander { position: body.position, radius: body.radius }).collect()
+    }
+
+    /// Not while it has long been waiting behind those that stand, or that wait as it does.
+    fn wants_detour(&self, throng: &Throng, agent: &Agent, wished: Vec2, since_last: f32) -> bool {
+        let pause = (2.0 * (agent.progress.stalled_for - RESIGNATION.0)).min(RESIGNATION.1);
+        let is_oncoming = |other| {
+            let theirs = throng.body_and_standing(other).1;
+            !theirs.is_idle && theirs.wished.dot(wished) < 0.0
+        };
+        self.in_the_way(throng, agent, wished).any(|other| since_last >= pause || is_oncoming(other))
+    }
+
     /// The bodies that are close ahead. With none, it is just a wall that holds the agent up.
-    fn in_the_way<'a>(
-        &self,
-        throng: &Throng<'a>,
-        agent: &Agent,
-        wished: Vec2,
-    ) -> impl Iterator<Item = &'a Agent> {
-        self.nearest.iter().map(|neighbour| &throng.agents[neighbour.index()]).filter(move |other| {
+    fn in_the_way(&self, throng: &Throng, agent: &Agent, wished: Vec2) -> impl Iterator<Item = Neighbour> {
+        self.nearest.iter().copied().filter(move |neighbour| {
+            let other = &throng.agents[neighbour.index()];
             let offset = (other.position - agent.position).truncate();
             offset.dot(wished) > 0.0 && offset.length() < 1.5 * (other.vehicle.radius + agent.vehicle.radius)
         })

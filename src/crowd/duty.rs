@@ -12,6 +12,8 @@ const NOTICE: f32 = 1.0;
 const ALIKE: f32 = 0.5;
 /// The most seconds ahead that solid agents who are going the same way keep clear of each other.
 const CLOSE_RANKS: f32 = 0.25;
+/// A body that goes this many times as fast as another can does not count on it to get clear.
+const OUTPACES: f32 = 2.0;
 
 /// What an agent must do about one neighbour.
 pub(super) struct Duty {
@@ -32,7 +34,8 @@ impl Duty {
         match own.precedence(theirs) {
             Ordering::Greater if theirs.is_nimble => {
                 let will_shove = can_press && (!theirs.is_idle || own.is_held_up || theirs.is_disturbed);
-                if theirs.avoids || will_shove {
+                let is_too_fast = own.speed > OUTPACES * theirs.top_speed;
+                if (theirs.avoids || will_shove) && !is_too_fast {
                     Self { share: 0.0, keeps_off: !can_press, ..usual }
                 } else {
                     usual

@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::manoeuvre::stride;
 use super::pilot::Pilot;
 use super::progress::Effort;
 use super::{Agent, AgentId, Pose, Progress};
-use crate::motion::{Drive, FURTHEST, Slide, bank, truncate, turn_heading};
+use crate::motion::{Drive, FURTHEST, Gear, bank, truncate, turn_heading};
 use crate::space::{Space, Sweeper, Terrain};
 
 /// Slower than this, in metres a second, is not real motion, and does not turn the heading.
 const RESTING: f32 = 0.02;
+/// Under this share of its top speed, a walker that goes to and fro is only edging into its place.
+const KEEN: f32 = 0.3;
 
 #[derive(Debug, Default)]
 pub(crate) struct Mover {
@@ -57,8 +60,9 @@ impl Mover {
             (drive.wished(before, wished), RESTING * agent.vehicle.max_speed.min(1.0));
         let is_corrected = if drive.is_steered() {
             let is_corrected = self.drive_on(agent, drive, acceleration, terrain);
-            // A turn that takes it away from its wish is still progress.
-            wished = agent.heading * wished.length().copysign(agent.velocity.dot(agent.heading));
+            // A turn that takes it away from its wish is still progress, and so is gathering speed.
+            let speed = wished.length().min(agent.velocity.length() + drive.max_acceleration / 2.0 + 0.1);
+            wished = agent.heading * speed.copysign(agent.velocity.dot(agent.heading));
             is_corrected
         } else {
             let acceleration = if drive.min_speed > 0.0 {
@@ -79,7 +83,8 @@ impl Mover {
             resting: if drive.min_speed > 0.0 { -1.0 } else { 2.0 * resting },
             could: drive.max_acceleration / 2.0,
             radius: agent.vehicle.radius,
-            top_speed: drive.max_speed,
+            keen: if drive.is_steered() { 0.0 } else { KEEN * drive.max_speed },
+            is_excused: std::mem::take(&mut agent.dodge.is_yielding) || agent.dodge.manoeuvre.legs != 0,
         };
         agent.progress.record(agent.position, agent.velocity, effort, dt)
     }
@@ -87,11 +92,20 @@ impl Mover {
     /// Moves a body that has a turning circle. Returns whether something stopped it.
     #[inline(never)]
     fn drive_on(&mut self, agent: &mut Agent, drive: Drive, acceleration: Vec3, terrain: &Terrain) -> bool {
-        let (helm, gear) = Pilot { agent, drive, terrain }.helm(drive.wished(agent.velocity, acceleration));
+        let stride = stride(agent.vehicle.radius, drive.turning_radius);
+        let planned = agent.dodge.manoeuvre.helm(agent.heading, stride, &drive, agent.vehicle.turn_rate);
+        let (helm, gear) = match planned {
+            Some(helm) => (helm, Gear::Ahead),
+            None => Pilot { agent, drive, terrain }.helm(drive.wished(agent.velocity, acceleration)),
+        };
         let (before, feel) = (agent.heading, (agent.vehicle.response_time, agent.vehicle.turn_rate));
         let (heading, speed) = drive.steer(before, agent.velocity.dot(before), helm, feel);
         (agent.heading, agent.velocity, agent.dodge.gear) = (heading, heading * speed, gear);
         let is_corrected = self.shift(agent, agent.velocity * drive.dt, terrain);
+        agent.dodge.manoeuvre.advance(speed * drive.dt / stride);
+        if planned.is_some() && (is_corrected || agent.dodge.manoeuvre.legs == 0) {
+            (agent.dodge.manoeuvre, agent.dodge.remaining) = Default::default();
+        }
         if is_corrected {
             // It cannot turn on the spot against a wall. One that scrapes along keeps that much speed.
             let moved = agent.position.distance(agent.previous.position).min(speed.abs() * drive.dt);
@@ -107,7 +121,7 @@ impl Mover {
         let Some(mut transit) = agent.transit.take() else { return };
         let stride = (transit.to - agent.position) / transit.steps_left as f32;
         agent.velocity = truncate(stride.with_z(0.0) / dt, agent.drive(dt).max_speed);
-        agent.slide = Slide::default();
+        (agent.slide, agent.dodge) = Default::default();
         turn(agent, RESTING, dt);
         transit.steps_left -= 1;
         if transit.steps_left > 0 {

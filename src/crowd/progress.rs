@@ -10,8 +10,6 @@ const LEAST_SHARE: f32 = 0.2;
 const WINDOW: f32 = 0.5;
 /// Seconds about one spot that make a shuffle, and the most that are remembered.
 const LINGERING: (f32, f32) = (3.0, 4.0);
-/// Under this share of its top speed, a body that goes to and fro is only edging into its place.
-const KEEN: f32 = 0.3;
 
 /// What a step asked of a body, and what it could give.
 #[derive(Clone, Copy)]
@@ -22,7 +20,10 @@ pub(crate) struct Effort {
     /// The distance that it covers from rest in a second, so that a slow starter is not taken for stuck.
     pub could: f32,
     pub radius: f32,
-    pub top_speed: f32,
+    /// Going to and fro is a shuffle only above this speed.
+    pub keen: f32,
+    /// It is making way or making room, so it is not expected to get anywhere.
+    pub is_excused: bool,
 }
 
 /// The time since a body last got anywhere. One that shuffles moves in every window, but not over this.
@@ -73,7 +74,7 @@ impl Lingering {
             sought: self.sought * kept,
             seconds: self.seconds * kept,
         };
-        let is_keen = wished > KEEN * effort.top_speed * elapsed;
+        let is_keen = wished > effort.keen * elapsed;
         self.seconds >= LINGERING.0 && is_keen && (is_thwarted || is_dithering)
     }
 }
@@ -104,6 +105,10 @@ impl Progress {
     /// Adds a step, and says whether a stall has just begun.
     #[inline]
     pub fn record(&mut self, position: Vec3, velocity: Vec3, effort: Effort, dt: f32) -> bool {
+        if effort.is_excused {
+            *self = Self { post: self.post, ..Self::at(position) };
+            return false;
+        }
         let speed = effort.wished.length();
         if speed <= effort.resting {
             self.post = self.post.filter(|_| velocity.length() > effort.resting).or(Some(position));

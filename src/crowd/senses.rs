@@ -82,7 +82,7 @@ impl Senses {
             let (rank, speed) = (self.grid.rank_of(index), velocity.length());
             (self.widest, self.fastest) = (self.widest.max(agent.vehicle.radius), self.fastest.max(speed));
             self.has_solids |= agent.vehicle.solid;
-            self.has_avoiders |= agent.vehicle.avoid_horizon > 0.0;
+            self.has_avoiders |= agent.vehicle.avoid_horizon > 0.0 || agent.vehicle.turning_radius > 0.0;
             self.bodies[rank as usize] =
                 Body { position, velocity, heading, radius: agent.vehicle.radius, speed, id, behaviour };
             let members = &mut self.members[behaviour as usize];

@@ -20,6 +20,8 @@ pub(crate) struct Standing {
     priority: f32,
     mass: f32,
     radius: f32,
+    pub speed: f32,
+    pub top_speed: f32,
     pub is_solid: bool,
     /// It will do its part of avoiding.
     pub avoids: bool,
@@ -50,6 +52,8 @@ impl Standing {
             priority: vehicle.priority,
             mass: vehicle.mass,
             radius: vehicle.radius,
+            speed: agent.velocity.length(),
+            top_speed: drive.max_speed,
             is_solid: vehicle.solid,
             avoids: can_move && vehicle.avoid_horizon > 0.0 && !(is_idle && drive.is_steered()),
             is_nimble: can_move && !drive.is_steered(),

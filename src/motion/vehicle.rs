@@ -33,7 +33,7 @@ pub struct Vehicle {
 impl Vehicle {
     /// The names of two numbers that cannot both hold, and why.
     pub(crate) fn contradiction(&self) -> Option<([&'static str; 2], String)> {
-        let Self { min_speed, max_speed, reverse_speed, .. } = *self;
+        let Self { min_speed, max_speed, reverse_speed, turning_radius, turn_rate, .. } = *self;
         if min_speed > max_speed {
             Some((
                 ["min_speed", "max_speed"],
@@ -44,6 +44,9 @@ impl Vehicle {
                 ["min_speed", "reverse_speed"],
                 "a body with a `min_speed` never stops, so it cannot have a `reverse_speed`".into(),
             ))
+        } else if turning_radius > 0.0 && turn_rate == 0.0 {
+            let cause = "a body with a `turning_radius` steers by turning, so its `turn_rate` cannot be 0";
+            Some((["turning_radius", "turn_rate"], cause.into()))
         } else {
             None
         }

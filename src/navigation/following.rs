@@ -212,7 +212,10 @@ impl Traveller<'_> {
             Plan::Unknown => Some(waiting),
             Plan::Unreachable => None,
             &Plan::Found { ref corners, next, falls_short } => {
-                let (at, aim) = self.choose_corner(corners, next);
+                let (at, aim) = match self.choose_corner(corners, next) {
+                    (at, None) => self.squeezed().map_or((at, None), |it| it.choose_corner(corners, next)),
+                    chosen => chosen,
+                };
                 let is_in_sight = aim == Some(corners[at].point);
                 // A body that is not following the route strays from it, and a better one may open.
                 let has_strayed = || {

@@ -14,7 +14,7 @@ use super::search::{Ledger, Search};
 use super::square::Area;
 use super::strait::Gauge;
 use super::tiles::Tiles;
-use crate::space::{Bearer, Terrain};
+use crate::space::{Bearer, Terrain, squeezed};
 
 /// The work that one more member of a search is reckoned to take.
 const MEMBER: usize = 50;
@@ -178,7 +178,7 @@ impl<'r> Shift<'_, 'r> {
             let clearance =
                 self.planner.patch.ease(terrain, position, (radius, radius), profile.bearer).clearance;
             self.serve(
-                Profile { radius: (clearance * 0.99).clamp(radius / 16.0, radius), ..profile.clone() },
+                Profile { radius: squeezed(radius, clearance * 0.97).max(radius / 16.0), ..profile.clone() },
                 &[member],
                 false,
             );

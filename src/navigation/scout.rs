@@ -113,7 +113,7 @@ impl<'a, 'p> Scout<'a, 'p> {
 
     #[inline]
     pub fn is_too_narrow(&self, width: f64) -> bool {
-        width < 2.0 * self.profile.radius * (1.0 - 1e-6)
+        width < 2.0 * self.profile.radius * (1.0 + 1e-5)
     }
 
     pub fn is_barred_by(&self, barrier: &Gated) -> bool {

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec2, Vec3};
 use super::patch::comfort;
 use super::plan::Corner;
 use super::route::Bystander;
-use crate::space::{Bearer, FORBIDDEN, Piece, Space, Terrain};
+use crate::space::{Bearer, FORBIDDEN, Piece, Space, Terrain, squeezed};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Traveller<'a> {
@@ -50,6 +50,16 @@ impl Traveller<'_> {
             })
         };
         self.terrain.is_clear(from, to, radius, self.bearer) && !self.bystanders.iter().any(is_in_the_way)
+    }
+
+    /// As a smaller body, if it has outgrown its place.
+    pub(super) fn squeezed(&self) -> Option<Self> {
+        let (position, mut parts) = (self.position.as_dvec3(), Vec::new());
+        self.terrain.parts_near(position, self.radius.into(), self.bearer, &mut parts);
+        let pieces = parts.iter().map(|part| part.piece).chain(self.terrain.sides());
+        let gaps = pieces.map(|piece| piece.gap(self.terrain.space.admit_exact(position)).distance);
+        let radius = squeezed(self.radius.into(), gaps.fold(f64::INFINITY, f64::min)) as f32;
+        (radius < self.radius).then_some(Self { radius, ..*self })
     }
 
     /// Towards `point`. In a volume it climbs steadily, so as to reach `height` after `beyond` more.

@@ -44,7 +44,8 @@ impl Simulation {
                 let rank = batch * BATCH + offset;
                 let agent = &agents.all[senses.grid.order()[rank] as usize];
                 let looks_ahead = agent.scripted && agent.vehicle.avoid_horizon > 0.0;
-                *avoided = if looks_ahead || (agent.scripted && agent.vehicle.solid) {
+                let may_stick = agent.vehicle.solid || agent.vehicle.turning_radius > 0.0;
+                *avoided = if looks_ahead || (agent.scripted && may_stick) {
                     tools.avoider.avoid(&throng, agent, rank as u32, acceleration)
                 } else {
                     Avoided { acceleration, dodge: agent.dodge }

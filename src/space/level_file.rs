@@ -98,6 +98,10 @@ fn read_obj(bytes: &[u8]) -> Result<Soup, LevelFault> {
         }
         geometry.push('\n');
     }
+    let is_endless = |word: &str| word.parse::<f32>().is_ok_and(|number| !number.is_finite());
+    if let Some(index) = geometry.lines().position(|line| line.split(' ').any(is_endless)) {
+        return Err(LevelFault { line: Some(index + 1), cause: "a vertex must be finite".into() });
+    }
     let mut left = geometry.as_bytes();
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
     let (models, _) =

@@ -48,5 +48,5 @@ pub(crate) use permit::{Bearer, Permit};
 pub(crate) use piece::{Gap, Piece};
 pub use region::{Region, RegionId};
 pub(crate) use regions::{FORBIDDEN, Regions};
-pub(crate) use sweep::Sweeper;
+pub(crate) use sweep::{Sweeper, squeezed};
 pub(crate) use terrain::Terrain;

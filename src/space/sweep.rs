@@ -21,6 +21,12 @@ pub(super) fn skin(point: DVec3) -> f64 {
     2e-5 + point.abs().max_element() * 2e-7
 }
 
+/// The radius that a body goes by, with its middle `clearance` from the nearest surface. One that has outgrown
+/// its place would otherwise catch on every joint of the walls.
+pub(crate) fn squeezed(radius: f64, clearance: f64) -> f64 {
+    if clearance < 0.98 * radius { (0.7 * clearance).max(LEAST_RADIUS) } else { radius }
+}
+
 /// Where a move ended.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Moved {
@@ -101,6 +107,9 @@ impl Sweeper {
             return Moved { position: from + motion, velocity, corrected: false };
         }
 
+        let (whole_radius, clearance) = (radius, self.clearance(start));
+        let radius = squeezed(whole_radius, clearance);
+        let padding = if radius < whole_radius { radius + skin(start) } else { padding };
         let (mut at, mut kept) = (start, velocity.as_dvec3());
         let mut touching: Option<DVec3> = None;
         for _ in 0..SLIDES {
@@ -123,13 +132,24 @@ impl Sweeper {
                 at = eased;
             }
         }
+        if radius < whole_radius {
+            at = self.towards_the_open(at, motion.length().into());
+        }
 
         let position =
             if touching.is_some() || at != start + motion.as_dvec3() { at.as_vec3() } else { from + motion };
-        if self.clearance(position.as_dvec3()) < radius.min(self.clearance(start)) {
+        if self.clearance(position.as_dvec3()) < radius.min(clearance) {
             return Moved { position: from, velocity: Vec3::ZERO, corrected: true };
         }
         Moved { position, velocity: kept.as_vec3(), corrected: touching.is_some() }
+    }
+
+    /// Up to `most` away from what is nearest, as far as that leaves it more room.
+    fn towards_the_open(&self, point: DVec3, most: f64) -> DVec3 {
+        let Some(gap) = self.nearest(point) else { return point };
+        let mut places =
+            [1.0, 0.5, 0.25].into_iter().map(|share| point + gap.normal * (share * most.min(gap.distance)));
+        places.find(|&place| self.clearance(place) > gap.distance).unwrap_or(point)
     }
 
     pub fn pieces_tried(&self) -> usize {

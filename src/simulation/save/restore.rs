@@ -8,8 +8,8 @@ use super::ground::restore_track;
 use super::v2;
 use super::values::{restore_record, restore_value};
 use crate::crowd::{
-    Agent, AgentId, Agents, Bid, Claim, Course, Dodge, Individual, Lingering, Mind, Pose, Progress, Random,
-    Subject, Target, Teams, Ties, Timer, Transit,
+    Agent, AgentId, Agents, Bid, Claim, Course, Dodge, Individual, Lingering, Manoeuvre, Mind, Pose,
+    Progress, Random, Subject, Target, Teams, Ties, Timer, Transit,
 };
 use crate::mind::Message;
 use crate::motion::Gear;
@@ -112,13 +112,16 @@ fn progress(saved: v2::Progress) -> Progress {
     Progress { anchor: anchor.into(), wished, elapsed, stalled_for, lingering, post: post.map(Into::into) }
 }
 
-fn dodge(v2::Dodge { reach, detour, remaining, is_balked, gear }: v2::Dodge) -> Dodge {
+fn dodge(
+    v2::Dodge { reach, detour, remaining, is_balked, gear, manoeuvre: (legs, done, order) }: v2::Dodge,
+) -> Dodge {
     let gear = match gear {
         v2::Gear::Ahead => Gear::Ahead,
         v2::Gear::Swinging => Gear::Swinging,
         v2::Gear::Backing => Gear::Backing,
     };
-    Dodge { reach, detour, remaining, is_balked, gear }
+    let manoeuvre = Manoeuvre { legs, done, order };
+    Dodge { reach, detour, remaining, is_balked, gear, manoeuvre, is_yielding: false }
 }
 
 fn individual(v2::Individual { team, label, settings }: v2::Individual) -> Result<Individual, Error> {

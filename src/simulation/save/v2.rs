@@ -185,6 +185,8 @@ pub struct Dodge {
     pub remaining: f32,
     pub is_balked: bool,
     pub gear: Gear,
+    /// Its legs, the share of the first that is done, and its order.
+    pub manoeuvre: (u64, f32, u32),
 }
 
 #[derive(Serialize, Deserialize)]
