@@ -122,8 +122,7 @@ function arrival.is_settled(me, own, goal, left, stop_radius, ahead)
       own.leash, own.held_at = nil, nil
     end
     -- To make way and go back is no new journey, and nor is another pass by one that cannot stop.
-    local is_astray = left > ASTRAY * me.radius and not crowding.was_kept_out(me, own)
-    local has_left = not me.idle and me.min_speed == 0 and (was_settled or is_astray)
+    local has_left = not me.idle and me.min_speed == 0 and (was_settled or left > ASTRAY * me.radius)
     if is_new_goal or has_left then
       own.goal, own.has_stopped = nil, nil
     end

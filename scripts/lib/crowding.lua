@@ -10,7 +10,7 @@ local RAYS = 8
 ---@return boolean
 local function is_slow(me, other) return other.speed < 0.4 * me.max_speed end
 
----@param me Me
+---@param me Agent
 ---@param other Agent
 ---@param goal vector
 ---@return boolean
@@ -35,7 +35,11 @@ end
 local function holder(me, own, goal, left)
   ---@param other Agent
   local function holds(other)
-    return covers(me, other, goal) and is_slow(me, other) and (other.idle or means_to_stay(me, other, goal))
+    if not (covers(me, other, goal) and is_slow(me, other)) then return false end
+    if means_to_stay(me, other, goal) then return true end
+    -- Two that stand on each other's goals must change places.
+    local its_goal = other.target
+    return other.idle and its_goal and not covers(other, me, its_goal.position)
   end
   local known = own.holder
   if known and known.alive and holds(known) then return known end
@@ -82,26 +86,31 @@ local function fullness(me, goal, left)
   return covered / open
 end
 
---- Whether those who stand have twice kept `me` from going back to a goal that it was moved far from.
---- To push past once more would only put another off its own goal, which would then push back.
+--- Whether walls leave no room for two abreast, on the way to `ahead`.
+---@param me Me
+---@param ahead vector
+---@return boolean
+local function is_in_single_file(me, ahead)
+  local side = perpendicular(direction(ahead - me.position)) * 4 * me.radius
+  local left, right = world.cast(me.position, me.position + side), world.cast(me.position, me.position - side)
+  return left ~= nil and right ~= nil and left + right < 4.2 * me.radius
+end
+
+--- Whether `me`, going back after making way, is kept from its goal by one that stands in the same lane.
+--- To push on would only put that one off its own goal, and it would then push back.
 ---@param me Me
 ---@param own Record
 ---@param left number
+---@param ahead vector
 ---@return boolean
-local function is_shut_out(me, own, left)
-  if own.kept_from ~= me.order then own.kept_from, own.times_kept = me.order, 0 end
-  local is_kept = me.idle and me.stalled_for > 0 and left > 4 * me.radius
-  if is_kept and not (own.kept_at and world.time - own.kept_at < PATIENCE) then
-    own.times_kept, own.kept_at = own.times_kept + 1, world.time
-  end
-  return own.times_kept >= 2
+local function is_shut_out(me, own, left, ahead)
+  ---@param other Agent
+  local function bars(other) return other.idle and dot(other.position - me.position, ahead - me.position) > 0 end
+  return own.has_stopped == true
+    and me.idle == true
+    and me:nearest(math.min(left, 7 * me.radius), nil, bars) ~= nil
+    and is_in_single_file(me, ahead)
 end
-
---- Whether `me` has had to push its way back to its present goal.
----@param me Me
----@param own Record
----@return boolean
-function crowding.was_kept_out(me, own) return own.kept_from == me.order and own.times_kept > 0 end
 
 --- Whether `me`, on its way to `goal`, has come as near as it is going to.
 ---@param me Me
@@ -112,7 +121,7 @@ function crowding.was_kept_out(me, own) return own.kept_from == me.order and own
 ---@return boolean
 function crowding.begins(me, own, goal, left, ahead)
   if not (me.solid or me.avoid_horizon > 0) or not is_blocked(me, goal, left, ahead, me.radius) then return false end
-  if is_shut_out(me, own, left) then return true end
+  if is_shut_out(me, own, left, ahead) then return true end
   local other = holder(me, own, goal, left)
   if not other then return false end
   if not own.held_at or math.abs(left - own.held_at) > 4 * me.radius then
@@ -133,7 +142,7 @@ end
 ---@return boolean
 function crowding.lasts(me, own, goal, left, ahead)
   if not is_blocked(me, goal, left, ahead, 5 * me.radius) then return false end
-  return is_shut_out(me, own, left) or holder(me, own, goal, left) ~= nil
+  return is_shut_out(me, own, left, ahead) or holder(me, own, goal, left) ~= nil
 end
 
 return crowding

@@ -36,6 +36,8 @@ pub(crate) struct Dodge {
     pub remaining: f32,
     /// It is held up by a body that stands still, and wants a route round.
     pub is_balked: bool,
+    /// It has long been held up by such a body, or behind those who are, and has stopped pressing on.
+    pub is_waiting: bool,
     pub gear: Gear,
     pub manoeuvre: Manoeuvre,
     /// It is idle, and keeping out of another's way. This lasts only within a step.

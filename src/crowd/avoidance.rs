@@ -6,15 +6,14 @@
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
-use super::bystanders::balks;
 use super::duty::Duty;
 use super::half_planes::{HalfPlane, HalfPlanes};
+use super::hold_up::{HoldUp, LONGEST_PAUSE};
 use super::throng::{NEIGHBOURS, Neighbour, Throng};
 use super::tight_spot::TightSpot;
 use super::velocity_obstacle::{Turning, half_plane};
 use super::{Agent, Body, Dodge, Standing};
-use crate::motion::{Drive, Gear, Vehicle};
-use crate::navigation::Bystander;
+use crate::motion::{Drive, Gear};
 use crate::space::{Hits, Part, Space, Terrain, squeezed};
 
 /// Metres a second. A body that is slower, with nobody near, has nothing to avoid.
@@ -23,10 +22,6 @@ const RESTING: f32 = 1e-4;
 const KEEP_RIGHT: f32 = 0.8;
 /// Seconds after a detour for which an agent tries its own way again.
 const RETRY: f32 = 0.5;
-/// After a stall of this many seconds it begins to wait longer between detours, up to the second number.
-const RESIGNATION: (f32, f32) = (3.0, 10.0);
-/// In the sum of their radii. An idle agent keeps out of the way of one that is this near.
-const COURTESY: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Avoided {
@@ -52,13 +47,13 @@ impl Avoider {
         let velocity = agent.velocity.truncate();
         let wished = drive.wished(agent.velocity, acceleration).truncate();
         let standing = &throng.standings[rank as usize];
-        dodge.remaining = (dodge.remaining - throng.dt).max(-RESIGNATION.1);
+        dodge.remaining = (dodge.remaining - throng.dt).max(-LONGEST_PAUSE);
         let is_stuck = standing.is_held_up && standing.is_hampered && dodge.remaining <= -RETRY;
         let horizon = agent.vehicle.avoid_horizon;
         self.limits.planes.clear();
         (self.limits.firm, self.walls, self.open_side) = (0, 0, Vec2::ZERO);
         self.nearest.clear();
-        if horizon > 0.0 || is_stuck || dodge.manoeuvre.legs != 0 {
+        if horizon > 0.0 || is_stuck || standing.is_disturbed || dodge.manoeuvre.legs != 0 {
             // A vehicle needs room to manoeuvre in.
             let least =
                 if drive.is_steered() { drive.turning_radius / drive.max_speed.max(1e-3) } else { 0.0 };
@@ -73,21 +68,9 @@ impl Avoider {
                 self.mind_neighbours(throng, (&me, standing), horizon, &drive);
             }
         }
-        dodge.is_balked = is_stuck
-            && self.in_the_way(throng, agent, wished).any(|it| balks(&throng.agents[it.index()], agent));
-        dodge.is_yielding = standing.is_disturbed && self.is_yielding(throng, agent, standing);
-        // A vehicle's way out is dear to find, so those of a jam are found in different steps.
-        let is_chosen = || throng.random.branch(!agent.id.0).unit() < f64::from(throng.dt / RETRY);
-        let is_due = is_stuck && (!drive.is_steered() || is_chosen());
-        if (is_due && drive.is_steered()) || dodge.manoeuvre.legs != 0 {
-            let bodies = self.bodies(throng, &agent.vehicle);
-            TightSpot { agent, drive, terrain: throng.terrain, bodies }.review(wished, &mut dodge);
-            if dodge.manoeuvre.legs != 0 {
-                return Avoided { acceleration, dodge };
-            }
-        }
-        if is_due && self.wants_detour(throng, agent, wished, -dodge.remaining) {
-            (dodge.detour, dodge.remaining) = self.choose_detour(throng, agent, wished, &drive);
+        self.meet_hold_up(throng, (agent, standing), is_stuck, &drive, &mut dodge);
+        if dodge.manoeuvre.legs != 0 {
+            return Avoided { acceleration, dodge };
         }
         if drive.is_steered() {
             let chosen = self.choose_for_helm(agent, wished, dodge, &drive);
@@ -96,6 +79,11 @@ impl Avoider {
                 acceleration: level.map_or(acceleration, |it| it.extend(acceleration.z)),
                 dodge,
             };
+        }
+        // With no avoidance, one that is shoved off its post would shove back.
+        if (dodge.is_waiting && dodge.remaining <= 0.0) || (dodge.is_yielding && horizon == 0.0) {
+            let braking = drive.towards(Vec3::ZERO, agent.velocity).with_z(acceleration.z);
+            return Avoided { acceleration: braking, dodge };
         }
         let preferred = if dodge.remaining > 0.0 { turned(wished, dodge.detour) } else { wished };
         let chosen = if horizon > 0.0 {
@@ -107,6 +95,34 @@ impl Avoider {
         let level =
             chosen.map(|next| (next - velocity) / throng.dt).or(turning).filter(|level| level.is_finite());
         Avoided { acceleration: level.map_or(acceleration, |level| level.extend(acceleration.z)), dodge }
+    }
+
+    /// Begins whatever will get the agent past what is in its way, or has it wait.
+    fn meet_hold_up(
+        &mut self,
+        throng: &Throng,
+        (agent, own): (&Agent, &Standing),
+        is_stuck: bool,
+        drive: &Drive,
+        dodge: &mut Dodge,
+    ) {
+        let hold_up = HoldUp { throng, agent, own, nearest: &self.nearest };
+        let is_in_a_queue = own.is_hampered && hold_up.is_in_a_queue();
+        dodge.is_waiting = is_in_a_queue || (own.is_hampered && hold_up.heads_a_queue());
+        dodge.is_balked = is_stuck && hold_up.is_balked();
+        dodge.is_yielding = hold_up.is_yielding();
+        // A vehicle's way out is dear to find, so those of a jam are found in different steps.
+        let is_chosen = || throng.random.branch(!agent.id.0).unit() < f64::from(throng.dt / RETRY);
+        let is_due = is_stuck && (!drive.is_steered() || is_chosen());
+        if (is_due && drive.is_steered()) || dodge.manoeuvre.legs != 0 {
+            let spot = TightSpot { agent, drive: *drive, terrain: throng.terrain, bodies: hold_up.bodies() };
+            spot.review(own.wished, dodge);
+        }
+        // One that follows routes has already asked for a way round what it waits for.
+        let is_resigned = is_in_a_queue || (dodge.is_waiting && !agent.mind.routes.is_empty());
+        if is_due && !is_resigned && dodge.manoeuvre.legs == 0 && hold_up.wants_detour(-dodge.remaining) {
+            (dodge.detour, dodge.remaining) = self.choose_detour(throng, agent, own.wished, drive);
+        }
     }
 
     /// The velocity for the end of this step, unless nothing is in the way.
@@ -244,40 +260,6 @@ impl Avoider {
         }
         self.limits.firm = self.limits.planes.len();
         self.limits.planes.extend(turns);
-    }
-
-    fn is_yielding(&self, throng: &Throng, agent: &Agent, own: &Standing) -> bool {
-        self.nearest.iter().map(|&it| throng.body_and_standing(it)).any(|(other, theirs)| {
-            !theirs.is_idle
-                && other.position.distance(agent.position) < COURTESY * (other.radius + agent.vehicle.radius)
-                && own.precedence(theirs).is_lt()
-        })
-    }
-
-    /// The neighbours that it may not drive through.
-    fn bodies(&self, throng: &Throng, own: &Vehicle) -> Vec<Bystander> {
-        let others = self.nearest.iter().map(|&it| throng.body_and_standing(it));
-        let others = others.filter(|(_, theirs)| own.avoid_horizon > 0.0 || (own.solid && theirs.is_solid));
-        others.map(|(body, _)| Bystander { position: body.position, radius: body.radius }).collect()
-    }
-
-    /// Not while it has long been waiting behind those that stand, or that wait as it does.
-    fn wants_detour(&self, throng: &Throng, agent: &Agent, wished: Vec2, since_last: f32) -> bool {
-        let pause = (2.0 * (agent.progress.stalled_for - RESIGNATION.0)).min(RESIGNATION.1);
-        let is_oncoming = |other| {
-            let theirs = throng.body_and_standing(other).1;
-            !theirs.is_idle && theirs.wished.dot(wished) < 0.0
-        };
-        self.in_the_way(throng, agent, wished).any(|other| since_last >= pause || is_oncoming(other))
-    }
-
-    /// The bodies that are close ahead. With none, it is just a wall that holds the agent up.
-    fn in_the_way(&self, throng: &Throng, agent: &Agent, wished: Vec2) -> impl Iterator<Item = Neighbour> {
-        self.nearest.iter().copied().filter(move |neighbour| {
-            let other = &throng.agents[neighbour.index()];
-            let offset = (other.position - agent.position).truncate();
-            offset.dot(wished) > 0.0 && offset.length() < 1.5 * (other.vehicle.radius + agent.vehicle.radius)
-        })
     }
 
     /// An angle and its seconds: sideways, to where it can move fastest. The longer it has been stuck, the

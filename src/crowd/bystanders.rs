@@ -7,22 +7,14 @@ use crate::navigation::Bystander;
 use crate::space::{Hits, Terrain};
 
 const MOST: usize = 128;
-/// Seconds of getting nowhere after which a body that should have made way is taken to be wedged.
-const WAIT_FOR_WAY: f32 = 3.0;
 
 /// Whether `other` stands still in `agent`'s way, and is not just one that has come first to its goal.
-fn bars(other: &Agent, agent: &Agent) -> bool {
+pub(super) fn bars(other: &Agent, agent: &Agent) -> bool {
     let [own, theirs] = [agent, other].map(|it| Standing::of(it, Vec3::ZERO, 1.0));
     other.is_idle()
-        && other.velocity.length() < 0.05
+        && (other.velocity.length() < 0.05 || !theirs.will_yield_to(&own))
         && (own.avoids || (own.is_solid && theirs.is_solid))
         && !own.shares_goal_with(&theirs)
-}
-
-/// Whether `agent` has waited long enough for `other` to move.
-pub(super) fn balks(other: &Agent, agent: &Agent) -> bool {
-    let [own, theirs] = [agent, other].map(|it| Standing::of(it, Vec3::ZERO, 1.0));
-    bars(other, agent) && (!theirs.will_yield_to(&own) || agent.progress.stalled_for >= WAIT_FOR_WAY)
 }
 
 /// Those that stand by the agent at `index`, or where `known` ones did, and all that make a wall with them.

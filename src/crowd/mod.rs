@@ -8,6 +8,7 @@ mod contacts;
 mod duty;
 mod formation;
 mod half_planes;
+mod hold_up;
 mod id;
 mod individual;
 mod manoeuvre;

@@ -48,7 +48,7 @@ impl TightSpot<'_> {
             let soon = agent.position + agent.velocity.normalize_or_zero() * (stopping + 0.01 * radius);
             let is_struck = |body: &Bystander| {
                 body.position.distance(soon)
-                    < (body.radius + radius).min(body.position.distance(agent.position))
+                    < (0.98 * (body.radius + radius)).min(body.position.distance(agent.position))
             };
             let is_moot = wished.length() < 1e-3 || dodge.manoeuvre.order != agent.mind.order;
             if is_moot || !drive.is_steered() || dodge.remaining <= 0.0 || self.bodies.iter().any(is_struck) {

@@ -21,7 +21,9 @@ impl Drive {
     pub fn new(vehicle: &Vehicle, speed_scale: f32, dt: f32) -> Self {
         let (max_speed, max_acceleration) =
             (vehicle.max_speed * speed_scale, vehicle.max_force / vehicle.mass);
-        let to_top_speed = || (vehicle.max_speed.max(max_speed) / max_acceleration.max(1e-6)).max(dt);
+        // From top speed one way to its least the other way.
+        let to_turn_round =
+            || (vehicle.max_speed.max(max_speed) + vehicle.min_speed) / max_acceleration.max(1e-6);
         Self {
             max_speed,
             max_acceleration,
@@ -29,7 +31,7 @@ impl Drive {
             reverse_speed: (vehicle.reverse_speed * speed_scale).min(max_speed),
             turning_radius: vehicle.turning_radius,
             response_time: if vehicle.turning_radius > 0.0 {
-                to_top_speed()
+                to_turn_round().max(dt)
             } else {
                 vehicle.response_time.max(dt)
             },

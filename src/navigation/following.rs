@@ -222,8 +222,12 @@ impl Traveller<'_> {
                     self.distance_to(&corners[at]) as f32 + corners[at].left
                         > 1.1 * corners[at - 1].left + 1.0
                 };
-                is_stale |= aim
-                    .is_none_or(|aim| !is_in_sight && aim.distance(self.position) > 4.0 * self.radius)
+                // It has come to a corner, and cannot see the next from there.
+                let is_stranded = at + 1 < corners.len()
+                    && corners[at].link.is_none()
+                    && self.distance_to(&corners[at]) < self.closeness() / 8.0;
+                is_stale |= is_stranded
+                    || aim.is_none_or(|aim| !is_in_sight && aim.distance(self.position) > 4.0 * self.radius)
                     || (self.is_stalled && age >= STALLED_REST)
                     || (route.aim == Aim::Measure && has_strayed());
                 let Corner { point, link, .. } = corners[at];

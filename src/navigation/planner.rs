@@ -97,7 +97,7 @@ impl Planner {
     pub fn prepare(&mut self, terrain: &Terrain) {
         let (min, max, pieces) = terrain.obstacles.spread();
         if (1..=MOST_PIECES_AHEAD).contains(&pieces) {
-            mesh_for(&mut self.meshes, 1.0).build_all(Area { min, max }, terrain);
+            mesh_for(&mut self.meshes, 0.5).build_all(Area { min, max }, terrain);
         }
     }
 

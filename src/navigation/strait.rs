@@ -17,10 +17,10 @@ pub(super) struct Gauge {
 }
 
 impl Gauge {
-    /// One gauge takes every radius from 1/16 to 1 m. Wider ones look further, so each takes fewer.
+    /// One gauge takes every radius from 1/16 to just under 1 m. Wider ones look further, so each takes fewer.
     pub fn for_radius(radius: f64) -> Self {
         let mut gauge = 1.0;
-        while gauge < radius {
+        while gauge <= radius {
             gauge *= 2.0;
         }
         while gauge / 16.0 >= radius.max(1e-3) {

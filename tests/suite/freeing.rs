@@ -29,6 +29,20 @@ fn a_body_that_outgrows_its_corridor_stays_in_it_and_walks_out_of_the_end() {
     assert!(places.iter().all(|place| place.x > 8.0 || place.y.abs() < 0.5));
 }
 
+#[test]
+fn a_body_that_is_too_wide_for_its_corridor_does_not_catch_on_the_joints() {
+    for vehicle in ["radius: 0.7", "radius: 1.5", "radius: 0.7, avoid_horizon: 1"] {
+        let (mut sim, id) = lone(behaviour(&format!(r#"(script: "go_to", vehicle: ({vehicle}))"#)));
+        let joint =
+            |number: i8, side: f32| at(number.into(), side * if number % 2 == 0 { 0.6 } else { 0.52 });
+        for (number, side) in (-12..12).flat_map(|number| [(number, -1.0), (number, 1.0)]) {
+            wall(&mut sim, joint(number, side), joint(number + 1, side));
+        }
+        let places = journey(&mut sim, id, at(18.0, 3.0));
+        assert!(places.iter().all(|place| place.x > 12.0 || place.y.abs() < 0.5), "{vehicle}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

@@ -46,6 +46,8 @@ fn an_obj_means_the_same_however_it_is_written() {
 
 #[test]
 fn a_bad_file_is_refused_with_its_name_line_and_cause() {
+    let endless = read("a.obj", "v 0 0 0\nv 1 0 0\nv nan 0 1\nv 0 0 1\nf 1 2 3 4\n").unwrap_err();
+    assert!(endless.to_string().ends_with("a.obj:3: a vertex must be finite"), "{endless}");
     for (name, text, expected) in [
         ("a.obj", "v 0 0 0\n\nv 1,5 0 0\n", "a.obj:3: this is not OBJ"),
         ("a.obj", "v 0 0 0\nv 1 0 0\nv 1 0 1\nf 1 2 x\nf 1 2 3\n", "a.obj:4:"),

@@ -126,3 +126,37 @@ fn scripts_see_who_is_idle() {
     run(&mut sim, 6.0);
     assert_eq!(number(&sim, id, "idle"), 1.0);
 }
+
+#[test]
+fn two_that_cannot_pass_in_a_lane_do_not_push_each_other_home_for_ever() {
+    for vehicle in ["solid: true", "solid: true, avoid_horizon: 1.5"] {
+        let mut sim = two_kinds(vehicle, "", "");
+        for y in [-0.6, 0.6] {
+            wall(&mut sim, at(-20.0, y), at(20.0, y));
+        }
+        let (idle, post) = post_other(&mut sim, Vec3::ZERO);
+        let id = send(&mut sim, at(-6.0, 0.0), at(5.0, 0.0));
+        assert_eq!(said(&run(&mut sim, 60.0)), "arrived arrived", "{vehicle}");
+        watch(&mut sim, 10.0, |sim| assert!(speed(sim, id).max(speed(sim, idle)) < 0.05, "{vehicle}"));
+        sim.despawn(id).unwrap();
+        run(&mut sim, 10.0);
+        assert!(position(&sim, idle).distance(post) < 0.25, "{vehicle}");
+    }
+}
+
+#[test]
+fn a_crowd_waits_at_a_door_that_is_held_and_goes_through_when_it_is_free() {
+    let mut sim = two_kinds("solid: true, avoid_horizon: 1.5", "radius: 0.3", "");
+    wall_with_doors(&mut sim, &[0.0]);
+    let player = sim.spawn("player", Vec3::ZERO).unwrap();
+    for number in 0..16u8 {
+        send(&mut sim, at(-4.0 - f32::from(number / 4), f32::from(number % 4) - 1.5), at(9.0, 0.0));
+    }
+    let (mut events, mut metres) = (run(&mut sim, 20.0), 0.0);
+    events.extend(watch(&mut sim, 20.0, |sim| {
+        metres += sim.agents().map(|agent| agent.velocity().length()).sum::<f32>() / 60.0;
+    }));
+    assert!(said(&events).is_empty() && metres / 16.0 < 2.0, "{metres}");
+    sim.despawn(player).unwrap();
+    assert_eq!(emitted(&run(&mut sim, 30.0), "arrived").len(), 16);
+}

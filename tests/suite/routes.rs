@@ -73,6 +73,16 @@ fn a_body_slides_along_a_corridor_that_it_exactly_fits() {
 }
 
 #[test]
+fn no_route_goes_through_a_gap_that_is_exactly_as_wide_as_the_body() {
+    for radius in [0.25, 0.5, 1.0, 2.0] {
+        let (mut sim, id) = lone(traveller(radius));
+        room(&mut sim, 2.0 * radius);
+        sim.set_target(id, at(10.0, 0.5)).unwrap();
+        assert_eq!(unreachable(&run(&mut sim, 0.5)), 1, "{radius}");
+    }
+}
+
+#[test]
 fn a_moving_goal_is_caught_with_few_searches() {
     let (mut sim, id) = lone(traveller(0.3));
     wall(&mut sim, at(5.0, -30.0), at(5.0, 20.0));

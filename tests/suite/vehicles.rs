@@ -137,12 +137,13 @@ fn a_car_overtakes_a_slower_one_without_touching_it() {
 
 #[test]
 fn a_body_with_a_least_speed_never_stops_but_can_be_slowed_by_its_script() {
-    for circle in [0, 5] {
-        let vehicle = format!("max_speed: 9, min_speed: 5, turning_radius: {circle}");
+    for (circle, max_speed) in [(0, 9), (5, 9), (5, 5)] {
+        let vehicle = format!("max_speed: {max_speed}, min_speed: 5, turning_radius: {circle}");
         let (mut sim, id) = lone(behaviour(&format!(r#"(script: "arrive", vehicle: ({vehicle}))"#)));
         sim.set_target(id, at(20.0, 9.0)).unwrap();
         run(&mut sim, 1.5);
         assert_eq!(said(&watch(&mut sim, 20.0, |sim| assert!(speed(sim, id) > 4.99))), "arrived");
+        assert!(position(&sim, id).distance(at(20.0, 9.0)) < 20.0, "{vehicle}");
     }
     let slowed = r#"return brain { think = function(me) me.speed_scale = 0.25 end, steer = "cruise" }"#;
     let (mut sim, id) = lone(brain(slowed).set("it.vehicle.min_speed", "3"));
@@ -170,6 +171,7 @@ fn settings_that_contradict_each_other_are_refused_where_they_are_written() {
     for (vehicle, cause) in [
         ("max_speed: 3,\n min_speed: 5", "`min_speed` is 5, above `max_speed`, which is 3"),
         ("reverse_speed: 2,\n min_speed: 1", "cannot have a `reverse_speed`"),
+        ("turn_rate: 0,\n turning_radius: 2", "`turn_rate` cannot be 0"),
         ("mass: 1,\n turning_radius: -1", "turning_radius"),
     ] {
         let error = behaviour(&format!("(script: \"seek\", vehicle: ({vehicle}))")).build().err().unwrap();
@@ -181,4 +183,61 @@ fn settings_that_contradict_each_other_are_refused_where_they_are_written() {
         ran.code == 1 && ran.err.contains("slow.ron:2") && ran.err.contains("above `max_speed`"),
         "{ran:?}"
     );
+}
+
+#[test]
+fn a_goal_that_is_all_but_dead_ahead_is_not_overshot() {
+    for (aside, dt) in [(0.0, 1.0 / 60.0), (0.01, 1.0 / 60.0), (0.3, 0.1), (4.0, 0.1)] {
+        let (mut sim, id) = lone(driver("go_to", "max_speed: 14").dt(dt));
+        assert!(walked(&journey(&mut sim, id, at(12.0, aside))) < 13.5, "{aside}");
+    }
+}
+
+#[test]
+fn a_vehicle_that_is_making_room_is_not_stalled() {
+    let mut sim = pack(&[]).build().unwrap();
+    let id = sim.spawn("boat", Vec3::ZERO).unwrap();
+    journey(&mut sim, id, at(0.0, 4.5));
+    assert_eq!(sim.telemetry().stalls, 0);
+}
+
+/// A car that stands at `place`, and faces `angle`.
+fn park(sim: &mut Simulation, place: Vec3, angle: f32) -> AgentId {
+    let id = sim.spawn("car", place).unwrap();
+    sim.set_motion(id, place, at(angle.cos(), angle.sin()) * 1e-1).unwrap();
+    id
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_car_gets_round_one_that_it_is_touching(angle in -3.1..3.1f32, x in -9.0..9f32, y in 5.0..9f32) {
+        let mut sim = pack(&[]).build().unwrap();
+        let (id, parked) = (park(&mut sim, Vec3::ZERO, angle), park(&mut sim, at(0.0, 2.06), 0.0));
+        journey(&mut sim, id, at(x, y));
+        prop_assert!(sim.time() < 40.0 && position(&sim, parked).distance(at(0.0, 2.06)) < 0.2);
+    }
+
+    #[test]
+    fn a_car_parks_in_a_narrow_bay_from_any_start(angle in -3.1..3.1f32, x in -0.4..0.4f32, y in -4.0..0.6f32) {
+        let mut sim = pack(&[]).build().unwrap();
+        let corners = [at(-1.5, 0.0), at(-1.5, 4.5), at(1.5, 4.5), at(1.5, 0.0)];
+        corners.windows(2).for_each(|ends| _ = wall(&mut sim, ends[0], ends[1]));
+        let id = park(&mut sim, at(x, y), angle);
+        journey(&mut sim, id, at(0.0, 2.5));
+        prop_assert!(sim.time() < 60.0);
+    }
+}
+
+#[test]
+fn a_fast_car_brakes_for_a_walker_who_has_no_room_to_get_clear() {
+    let mut sim = pack(&[]).build().unwrap();
+    for y in [-1.5, 1.5] {
+        wall(&mut sim, at(-60.0, y), at(60.0, y));
+    }
+    let (car, walker) = (park(&mut sim, at(-30.0, 0.0), 0.0), sim.spawn("walker", Vec3::ZERO).unwrap());
+    sim.set_target(car, at(30.0, 0.0)).unwrap();
+    watch(&mut sim, 20.0, |sim| assert!(least_gap(sim) > 1.31 || speed(sim, car) < 7.0));
+    assert!(position(&sim, car).x > 29.8 && position(&sim, walker).x < 8.0);
 }

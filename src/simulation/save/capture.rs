@@ -101,14 +101,16 @@ fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: 
     }
 }
 
-fn dodge(Dodge { reach, detour, remaining, is_balked, gear, manoeuvre, is_yielding: _ }: Dodge) -> v2::Dodge {
+fn dodge(
+    Dodge { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre, is_yielding: _ }: Dodge,
+) -> v2::Dodge {
     let gear = match gear {
         Gear::Ahead => v2::Gear::Ahead,
         Gear::Swinging => v2::Gear::Swinging,
         Gear::Backing => v2::Gear::Backing,
     };
     let manoeuvre = (manoeuvre.legs, manoeuvre.done, manoeuvre.order);
-    v2::Dodge { reach, detour, remaining, is_balked, gear, manoeuvre }
+    v2::Dodge { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre }
 }
 
 fn individual(Individual { team, label, settings, .. }: &Individual) -> v2::Individual {

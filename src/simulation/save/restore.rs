@@ -113,7 +113,7 @@ fn progress(saved: v2::Progress) -> Progress {
 }
 
 fn dodge(
-    v2::Dodge { reach, detour, remaining, is_balked, gear, manoeuvre: (legs, done, order) }: v2::Dodge,
+    v2::Dodge { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre: (legs, done, order) }: v2::Dodge,
 ) -> Dodge {
     let gear = match gear {
         v2::Gear::Ahead => Gear::Ahead,
@@ -121,7 +121,7 @@ fn dodge(
         v2::Gear::Backing => Gear::Backing,
     };
     let manoeuvre = Manoeuvre { legs, done, order };
-    Dodge { reach, detour, remaining, is_balked, gear, manoeuvre, is_yielding: false }
+    Dodge { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre, is_yielding: false }
 }
 
 fn individual(v2::Individual { team, label, settings }: v2::Individual) -> Result<Individual, Error> {

@@ -81,6 +81,7 @@ fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64, revision: u64) -> v2::A
             detour,
             remaining,
             is_balked: false,
+            is_waiting: false,
             gear: v2::Gear::Ahead,
             manoeuvre: (0, 0.0, 0),
         },

@@ -184,6 +184,7 @@ pub struct Dodge {
     pub detour: f32,
     pub remaining: f32,
     pub is_balked: bool,
+    pub is_waiting: bool,
     pub gear: Gear,
     /// Its legs, the share of the first that is done, and its order.
     pub manoeuvre: (u64, f32, u32),
