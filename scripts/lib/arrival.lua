@@ -5,7 +5,7 @@ local arrival = {}
 
 --- Seconds between the looks that a settled agent takes at the crowd before it.
 local WAKING = 0.5
---- In radii. An agent that goes further than this from its goal has done more than make way.
+--- In radii. An agent that goes this much further from its goal has done more than make way.
 local ASTRAY = 20
 
 --- The fastest that `me` can go and still stop within `left` metres.
@@ -116,13 +116,15 @@ function arrival.is_settled(me, own, goal, left, stop_radius, ahead)
   stop_radius = math.max(stop_radius, 0.001, me.min_speed > 0 and me.radius + me.speed * world.dt or 0)
   local settled_for = own.goal
   if settled_for then
-    local is_new_goal, was_settled = distance(goal, settled_for) > 2 * stop_radius, own.leash ~= nil
-    if was_settled then
+    local is_new_goal, leash = distance(goal, settled_for) > 2 * stop_radius, own.leash
+    if leash then
       if not (is_new_goal or is_roused(me, own, goal, left, stop_radius, ahead)) then return true end
       own.leash, own.held_at = nil, nil
     end
     -- To make way and go back is no new journey, and nor is another pass by one that cannot stop.
-    local has_left = not me.idle and me.min_speed == 0 and (was_settled or left > ASTRAY * me.radius)
+    local was_put_elsewhere = leash and left > leash and (left > leash + me.radius or me.speed == 0)
+    local is_astray = left > (own.settled_at or 0) + ASTRAY * me.radius
+    local has_left = not me.idle and me.min_speed == 0 and (was_put_elsewhere or is_astray)
     if is_new_goal or has_left then
       own.goal, own.has_stopped = nil, nil
     end
@@ -132,7 +134,7 @@ function arrival.is_settled(me, own, goal, left, stop_radius, ahead)
     local period = math.floor(left / (me.max_speed * world.dt * 20 + 1e-9)) + 1
     if not (is_turn(me, period) and crowding.begins(me, own, goal, left, ahead)) then return false end
   end
-  own.leash, own.goal = math.max(left, stop_radius) + stop_radius, goal
+  own.leash, own.goal, own.settled_at = math.max(left, stop_radius) + stop_radius, goal, left
   return true
 end
 

@@ -241,13 +241,18 @@ impl Avoider {
         let mut turns = SmallVec::<[_; NEIGHBOURS]>::new();
         self.walls = self.limits.planes.len();
         for (other, theirs) in others {
-            let duty = Duty::towards(own, (other, theirs), horizon);
+            let duty = Duty::towards((me, own), (other, theirs), horizon);
             if duty.keeps_off {
                 self.limits.planes.extend(own_half(me, other, throng, drive.max_speed));
             }
             if duty.share > 0.0 {
                 let other = Body { velocity: duty.velocity.extend(other.velocity.z), ..*other };
-                let open_side = if own.is_idle { self.open_side } else { Vec2::ZERO };
+                let me = &if duty.goes_by_wish {
+                    Body { velocity: own.wished.extend(me.velocity.z), ..*me }
+                } else {
+                    *me
+                };
+                let open_side = if own.is_idle || duty.goes_by_wish { self.open_side } else { Vec2::ZERO };
                 let (horizon, dt) = (duty.horizon.max(throng.dt), throng.dt);
                 turns.extend(half_plane(
                     me,

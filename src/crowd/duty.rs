@@ -21,15 +21,23 @@ pub(super) struct Duty {
     pub share: f32,
     pub horizon: f32,
     pub velocity: Vec2,
+    /// It picks its side by where it wishes to go, and not by where it is going.
+    pub goes_by_wish: bool,
     /// It may not press on the neighbour.
     pub keeps_off: bool,
 }
 
 impl Duty {
     #[inline]
-    pub fn towards(own: &Standing, (other, theirs): (&Body, &Standing), horizon: f32) -> Self {
+    pub fn towards((me, own): (&Body, &Standing), (other, theirs): (&Body, &Standing), horizon: f32) -> Self {
         let share = if theirs.avoids { 0.5 } else { 1.0 };
-        let usual = Self { share, horizon, velocity: other.velocity.truncate(), keeps_off: true };
+        let usual = Self {
+            share,
+            horizon,
+            velocity: other.velocity.truncate(),
+            goes_by_wish: false,
+            keeps_off: true,
+        };
         let can_press = own.is_solid && theirs.is_solid;
         match own.precedence(theirs) {
             Ordering::Greater if theirs.is_nimble => {
@@ -43,13 +51,8 @@ impl Duty {
             }
             // One that is held up is not moving, but would be.
             Ordering::Less if theirs.is_nimble && !theirs.is_idle => {
-                let to_goal = match theirs.target {
-                    Some(Target::Point(goal)) if own.is_idle => {
-                        goal.distance(other.position) / theirs.wished.length()
-                    }
-                    _ => horizon,
-                };
-                let horizon = if own.is_idle { horizon.min(NOTICE).min(to_goal) } else { horizon };
+                let notice = || NOTICE.min(seconds_to_goal(other, theirs));
+                let horizon = if own.is_idle { horizon.min(notice()) } else { horizon };
                 Self { share: 1.0, horizon, velocity: theirs.wished, ..usual }
             }
             Ordering::Less => Self { share: 1.0, ..usual },
@@ -69,8 +72,26 @@ impl Duty {
                     _ => usual,
                 }
             }
+            // It would otherwise go the long way round, or shun a body that is beyond its goal.
+            _ if theirs.is_idle && is_edging_in(me, own, horizon) => {
+                Self { share: 1.0, horizon: seconds_to_goal(me, own), goes_by_wish: true, ..usual }
+            }
             _ => usual,
         }
+    }
+}
+
+/// Whether it is all but at its goal, and has been turned aside.
+#[inline]
+fn is_edging_in(body: &Body, standing: &Standing, horizon: f32) -> bool {
+    standing.is_nimble && standing.is_hampered && seconds_to_goal(body, standing) < horizon
+}
+
+#[inline]
+fn seconds_to_goal(body: &Body, standing: &Standing) -> f32 {
+    match standing.target {
+        Some(Target::Point(goal)) => goal.distance(body.position) / standing.wished.length(),
+        _ => f32::INFINITY,
     }
 }
 

@@ -114,8 +114,10 @@ impl Progress {
             self.post = self.post.filter(|_| velocity.length() > effort.resting).or(Some(position));
         } else if let Some(back) = self.post.map(|post| post - position) {
             let is_going_back = back.dot(effort.wished) > 0.5 * back.length() * speed;
-            // If those round its post will not let it back, it must have its own right of way.
-            if self.stalled_for > WINDOW * 1.5 || !(is_going_back || back.length() <= 2.0 * effort.radius) {
+            if self.stalled_for > WINDOW * 1.5 && back.length() > effort.radius / 8.0 && is_going_back {
+                // Those round its post will not let it back. It tries afresh, with its own right of way.
+                *self = Self::at(position);
+            } else if self.stalled_for > WINDOW * 1.5 || !(is_going_back || back.length() <= effort.radius) {
                 self.post = None;
             }
         }
@@ -130,7 +132,11 @@ impl Progress {
         let expected = self.wished.min(effort.could * self.elapsed * self.elapsed);
         let is_stuck = if self.wished > 0.1 * self.elapsed {
             let is_shuffling = self.lingering.review(position, (self.wished, self.elapsed), effort);
-            is_shuffling || position.distance(self.anchor) < LEAST_SHARE * expected
+            // One that is going back to its post gets nowhere by circling it.
+            let gained = |post: Vec3| post.distance(self.anchor) - post.distance(position);
+            let is_far = |post: &Vec3| post.distance(self.anchor) > effort.radius;
+            let covered = self.post.filter(is_far).map_or(position.distance(self.anchor), gained);
+            is_shuffling || covered < LEAST_SHARE * expected
         } else {
             self.lingering = Lingering::at(position);
             false

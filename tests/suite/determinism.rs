@@ -256,5 +256,8 @@ fn traffic_plays_alike_on_any_threads_and_across_a_save_at_every_step() {
         saved.load(&saved.save()).unwrap();
         assert!(step(&mut saved) == step(&mut unbroken) && saved.hash() == unbroken.hash(), "step {number}");
     }
-    assert!(unbroken.telemetry().stalls > 0 && unbroken.telemetry().script_errors == 0);
+    let has_passed_the_wall = |agent: &moonsteer::AgentRef| agent.position().x > 1.0;
+    assert!(
+        unbroken.agents().filter(has_passed_the_wall).count() > 9 && unbroken.telemetry().script_errors == 0
+    );
 }
