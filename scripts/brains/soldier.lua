@@ -12,7 +12,7 @@ end
 --- Seconds that it spends getting no nearer a slot, and the slots that it tries before it stands where it is.
 local PATIENCE, TRIES = 2.5, 3
 --- Where walls fold slots together, soldiers could trade them for ever. This many seconds of that is enough.
-local MOST_TRADING = 15
+local MOST_TRADING = 6
 
 --- Whether `me` stands against one who has halted.
 ---@param me Me
@@ -31,13 +31,14 @@ local function is_on_the_march(me)
   return leader ~= nil and leader.id ~= nil and not leader.idle
 end
 
---- Whether `me` has been near slots that stand still for too long, without resting on one.
+--- Whether `me` has been among walls and slots that stand still for too long, without resting on one.
 ---@param me Me
 ---@param p Params
 ---@param left number
+---@param is_hidden boolean
 ---@param own Record
 ---@return boolean
-local function is_tired_of_trading(me, p, left, own)
+local function is_tired_of_trading(me, p, left, is_hidden, own)
   local spacing = math.max(p.spacing, 2 * me.radius)
   if is_on_the_march(me) or own.order ~= me.order or (left > 8 * spacing and left < math.huge) then
     own.trading = nil
@@ -45,8 +46,11 @@ local function is_tired_of_trading(me, p, left, own)
   end
   local trading = own.trading or 0
   if trading > MOST_TRADING + 8 * spacing / me.max_speed then return true end
-  local is_resting = left < me.radius / 4 and me.speed < 0.05
-  own.trading = math.max(0, trading + (is_resting and -world.dt / 4 or world.dt))
+  if left < me.radius / 4 and me.speed < 0.05 then
+    own.trading = math.max(0, trading - world.dt / 4)
+  elseif not (is_hidden or world.is_free(me.position, 3 * spacing)) then
+    own.trading = trading + world.dt
+  end
   return false
 end
 
@@ -82,7 +86,7 @@ local function keep_station(me, p, slot, own)
   if not slot then return nil end
   local is_hidden = world.cast(me.position, slot.position, me.radius) ~= nil
   local left = is_hidden and me:route_length(slot.position) or distance(me.position, slot.position)
-  local is_done = is_tired_of_trading(me, p, left, own) or has_given_up(me, p, slot, left, own)
+  local is_done = is_tired_of_trading(me, p, left, is_hidden, own) or has_given_up(me, p, slot, left, own)
   if is_done then return arrival.halt(me) end
   return not is_hidden and arrival.track(me, slot.position, slot.velocity, 1) or nil
 end
