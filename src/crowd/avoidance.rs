@@ -240,7 +240,21 @@ impl Avoider {
         let others = self.nearest.iter().map(|&neighbour| throng.body_and_standing(neighbour));
         let mut turns = SmallVec::<[_; NEIGHBOURS]>::new();
         self.walls = self.limits.planes.len();
-        for (other, theirs) in others {
+        // One that could only flee ahead of another into the hole that it is making for shoulders its way aside.
+        let presses = |(other, theirs): (&Body, &Standing)| {
+            !theirs.is_idle
+                && other.position.distance(me.position) < 1.5 * (other.radius + me.radius)
+                && own.precedence(theirs).is_lt()
+        };
+        let is_pressed = own.is_idle && own.is_solid && others.clone().any(presses);
+        let is_shouldered = |theirs: &Standing| {
+            is_pressed
+                && theirs.is_idle
+                && theirs.is_solid
+                && theirs.is_nimble
+                && own.precedence(theirs).is_ge()
+        };
+        for (other, theirs) in others.filter(|(_, theirs)| !is_shouldered(theirs)) {
             let duty = Duty::towards((me, own), (other, theirs), horizon);
             if duty.keeps_off {
                 self.limits.planes.extend(own_half(me, other, throng, drive.max_speed));
