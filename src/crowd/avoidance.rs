@@ -6,7 +6,7 @@
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
-use super::duty::Duty;
+use super::duty::{Duty, can_shoulder, is_pressed_by};
 use super::half_planes::{HalfPlane, HalfPlanes};
 use super::hold_up::{HoldUp, LONGEST_PAUSE};
 use super::throng::{NEIGHBOURS, Neighbour, Throng};
@@ -240,21 +240,8 @@ impl Avoider {
         let others = self.nearest.iter().map(|&neighbour| throng.body_and_standing(neighbour));
         let mut turns = SmallVec::<[_; NEIGHBOURS]>::new();
         self.walls = self.limits.planes.len();
-        // One that could only flee ahead of another into the hole that it is making for shoulders its way aside.
-        let presses = |(other, theirs): (&Body, &Standing)| {
-            !theirs.is_idle
-                && other.position.distance(me.position) < 1.5 * (other.radius + me.radius)
-                && own.precedence(theirs).is_lt()
-        };
-        let is_pressed = own.is_idle && own.is_solid && others.clone().any(presses);
-        let is_shouldered = |theirs: &Standing| {
-            is_pressed
-                && theirs.is_idle
-                && theirs.is_solid
-                && theirs.is_nimble
-                && own.precedence(theirs).is_ge()
-        };
-        for (other, theirs) in others.filter(|(_, theirs)| !is_shouldered(theirs)) {
+        let is_pressed = others.clone().any(|other| is_pressed_by((me, own), other));
+        for (other, theirs) in others.filter(|(_, theirs)| !(is_pressed && can_shoulder(own, theirs))) {
             let duty = Duty::towards((me, own), (other, theirs), horizon);
             if duty.keeps_off {
                 self.limits.planes.extend(own_half(me, other, throng, drive.max_speed));

@@ -81,6 +81,22 @@ impl Duty {
     }
 }
 
+/// Whether an idle body has one with the right of way close upon it. In a crowd it could only flee ahead of
+/// that one, into the very place that it is making for.
+#[inline]
+pub(super) fn is_pressed_by((me, own): (&Body, &Standing), (other, theirs): (&Body, &Standing)) -> bool {
+    own.is_idle
+        && !theirs.is_idle
+        && other.position.distance(me.position) < 1.5 * (other.radius + me.radius)
+        && own.precedence(theirs).is_lt()
+}
+
+/// Whether one that is pressed may push this neighbour aside, and so need not avoid it.
+#[inline]
+pub(super) fn can_shoulder(own: &Standing, theirs: &Standing) -> bool {
+    own.is_solid && theirs.is_solid && theirs.is_idle && theirs.is_nimble && own.precedence(theirs).is_ge()
+}
+
 /// Whether it is all but at its goal, and has been turned aside.
 #[inline]
 fn is_edging_in(body: &Body, standing: &Standing, horizon: f32) -> bool {

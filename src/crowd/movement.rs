@@ -84,7 +84,7 @@ impl Mover {
             could: drive.max_acceleration / 2.0,
             radius: agent.vehicle.radius,
             keen: if drive.is_steered() { 0.0 } else { KEEN * drive.max_speed },
-            is_excused: std::mem::take(&mut agent.dodge.is_yielding) || agent.dodge.manoeuvre.legs != 0,
+            is_excused: agent.dodge.is_yielding || agent.dodge.manoeuvre.legs != 0,
         };
         agent.progress.record(agent.position, agent.velocity, effort, dt)
     }

@@ -48,7 +48,7 @@ impl Simulation {
                 *avoided = if looks_ahead || (agent.scripted && may_stick) {
                     tools.avoider.avoid(&throng, agent, rank as u32, acceleration)
                 } else {
-                    Avoided { acceleration, dodge: agent.dodge }
+                    Avoided { acceleration, ..Avoided::default() }
                 };
                 if looks_ahead {
                     output.radii.note(avoided.dodge.reach);
@@ -65,11 +65,9 @@ impl Simulation {
             for (index, agent) in (chunk * CHUNK..).zip(agents) {
                 let rank = senses.grid.rank_of(index) as usize;
                 let wished = outputs[rank / BATCH].accelerations[rank % BATCH];
-                let mut acceleration = wished;
-                if let Some(avoided) = avoided.get(rank) {
-                    acceleration = avoided.acceleration;
-                    agent.dodge = avoided.dodge;
-                }
+                let unhindered = Avoided { acceleration: wished, ..Avoided::default() };
+                let Avoided { acceleration, dodge } = avoided.get(rank).copied().unwrap_or(unhindered);
+                agent.dodge = dodge;
                 if tools.mover.step(agent, wished, acceleration, terrain, *dt as f32) {
                     tools.stalled.push(agent.id);
                 }

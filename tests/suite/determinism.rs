@@ -252,12 +252,13 @@ fn traffic_plays_alike_on_any_threads_and_across_a_save_at_every_step() {
         sim.load(&std::fs::read(folder.join("save")).unwrap()).unwrap();
         sim
     });
+    let mut all = Vec::new();
     for number in 0..400 {
         saved.load(&saved.save()).unwrap();
-        assert!(step(&mut saved) == step(&mut unbroken) && saved.hash() == unbroken.hash(), "step {number}");
+        let events = step(&mut unbroken);
+        assert!(step(&mut saved) == events && saved.hash() == unbroken.hash(), "step {number}");
+        all.extend(events);
     }
-    let has_passed_the_wall = |agent: &moonsteer::AgentRef| agent.position().x > 1.0;
-    assert!(
-        unbroken.agents().filter(has_passed_the_wall).count() > 9 && unbroken.telemetry().script_errors == 0
-    );
+    assert!(all.iter().any(|event| matches!(event, Event::LinkLeft { .. })));
+    assert!(emitted(&all, "arrived").len() >= 3 && faults(&all).is_empty());
 }
