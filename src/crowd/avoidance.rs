@@ -50,8 +50,7 @@ impl Avoider {
         dodge.remaining = (dodge.remaining - throng.dt).max(-LONGEST_PAUSE);
         let is_stuck = standing.is_held_up && standing.is_hampered && dodge.remaining <= -RETRY;
         let horizon = agent.vehicle.avoid_horizon;
-        self.limits.planes.clear();
-        (self.limits.firm, self.walls, self.open_side) = (0, 0, Vec2::ZERO);
+        self.clear_limits();
         self.nearest.clear();
         if horizon > 0.0 || is_stuck || standing.is_disturbed || dodge.manoeuvre.legs != 0 {
             // A vehicle needs room to manoeuvre in.
@@ -61,12 +60,11 @@ impl Avoider {
             let found = (&mut self.hits, &mut self.nearest);
             dodge.reach =
                 throng.find_nearest(&me, (rank, dodge.reach), (horizon.max(least), drive.max_speed), found);
-            let is_resting = velocity.length_squared().max(wished.length_squared()) < RESTING * RESTING;
-            if !(is_resting && self.nearest.is_empty()) {
-                self.mind_obstacles(throng.terrain, agent, &drive);
-                self.forget_the_hidden(throng, agent);
-                self.mind_neighbours(throng, (&me, standing), horizon, &drive);
-            }
+            let is_calm = !(standing.is_hampered
+                || standing.is_disturbed
+                || drive.is_steered()
+                || dodge.remaining > 0.0);
+            self.find_limits(throng, agent, (&me, standing), (horizon, is_calm), &drive);
         }
         self.meet_hold_up(throng, (agent, standing), is_stuck, &drive, &mut dodge);
         if dodge.manoeuvre.legs != 0 {
@@ -95,6 +93,43 @@ impl Avoider {
         let level =
             chosen.map(|next| (next - velocity) / throng.dt).or(turning).filter(|level| level.is_finite());
         Avoided { acceleration: level.map_or(acceleration, |level| level.extend(acceleration.z)), dodge }
+    }
+
+    fn clear_limits(&mut self) {
+        self.limits.planes.clear();
+        (self.limits.firm, self.walls, self.open_side) = (0, 0, Vec2::ZERO);
+    }
+
+    fn allows(&self, velocity: Vec2) -> bool {
+        self.limits.planes.iter().all(|plane| plane.shortfall(velocity) <= 0.0)
+    }
+
+    /// Walls are dear to ask about. For an agent that `is_calm` and that nothing hinders, it does not matter
+    /// which neighbours they hide, nor where they are at all if it is at rest.
+    fn find_limits(
+        &mut self,
+        throng: &Throng,
+        agent: &Agent,
+        (me, own): (&Body, &Standing),
+        (horizon, is_calm): (f32, bool),
+        drive: &Drive,
+    ) {
+        let velocity = agent.velocity.truncate();
+        let is_resting = velocity.length_squared().max(own.wished.length_squared()) < RESTING * RESTING;
+        if !is_resting {
+            self.mind_obstacles(throng.terrain, agent, drive);
+        }
+        self.mind_neighbours(throng, (me, own), horizon, drive);
+        if throng.terrain.is_open() || (is_calm && self.allows(own.wished) && self.allows(velocity)) {
+            return;
+        }
+        let count = self.nearest.len();
+        self.forget_the_hidden(throng, agent);
+        if is_resting || self.nearest.len() < count {
+            self.clear_limits();
+            self.mind_obstacles(throng.terrain, agent, drive);
+            self.mind_neighbours(throng, (me, own), horizon, drive);
+        }
     }
 
     /// Begins whatever will get the agent past what is in its way, or has it wait.
@@ -127,9 +162,8 @@ impl Avoider {
 
     /// The velocity for the end of this step, unless nothing is in the way.
     fn choose(&mut self, velocity: Vec2, preferred: Vec2, keeps_right: bool, drive: &Drive) -> Option<Vec2> {
-        let allows = |velocity| self.limits.planes.iter().all(|plane| plane.shortfall(velocity) <= 0.0);
         let is_quick = drive.response_time <= drive.dt;
-        if allows(preferred) && (is_quick || allows(velocity)) {
+        if self.allows(preferred) && (is_quick || self.allows(velocity)) {
             return None;
         }
         let aim = if keeps_right { self.keep_right(preferred) } else { preferred };

@@ -44,10 +44,12 @@ impl Throng<'_> {
         (self.senses.body(rank), &self.standings[rank as usize])
     }
 
-    /// Not if the other is on another floor, or on a link.
+    /// Not if the other is on another floor, or on a link. Between two at one height, any gap is a wall.
     fn could_meet(&self, me: &Body, other: u32) -> bool {
         let other = &self.agents[self.senses.grid.order()[other as usize] as usize];
-        other.transit.is_none() && self.terrain.is_one_floor(me.position, other.position)
+        let rise = f64::from(other.position.z - me.position.z).abs();
+        let is_level = self.terrain.ground.as_ref().is_none_or(|ground| rise <= ground.band);
+        other.transit.is_none() && (is_level || self.terrain.is_one_floor(me.position, other.position))
     }
 
     /// Fills `nearest`. Tries `last_reach` first, and returns the reach to try first next time.
