@@ -118,7 +118,8 @@ function arrival.is_settled(me, own, goal, left, stop_radius, ahead)
   if settled_for then
     local is_new_goal, leash = distance(goal, settled_for) > 2 * stop_radius, own.leash
     if leash then
-      if not (is_new_goal or is_roused(me, own, goal, left, stop_radius, ahead)) then return true end
+      local is_on_goal = left <= math.min(leash, 2 * stop_radius)
+      if not is_new_goal and (is_on_goal or not is_roused(me, own, goal, left, stop_radius, ahead)) then return true end
       own.leash, own.held_at = nil, nil
     end
     -- To make way and go back is no new journey, and nor is another pass by one that cannot stop.
@@ -149,9 +150,10 @@ end
 function arrival.is_there(me, own, goal, left, stop_radius, ahead)
   if not arrival.is_settled(me, own, goal, left, stop_radius, ahead) then return false end
   -- The same target, cleared and given again, is arrived at again.
-  local is_new_order = own.order and own.order ~= me.order and me.target and me.target.position == goal
-  local is_still = me.min_speed > 0 or me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2)
-  if (is_new_order or not own.has_stopped) and is_still then
+  local order = own.order
+  local is_new_order = order and order ~= me.order and me.target and me.target.position == goal
+  if own.has_stopped and not is_new_order then return true end
+  if me.min_speed > 0 or me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2) then
     own.has_stopped, own.order = true, me.order
     me:emit("arrived")
   end

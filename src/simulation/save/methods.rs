@@ -58,18 +58,19 @@ impl Simulation {
 mod tests {
     use super::*;
 
-    /// Each format, and the pack that its fixture was saved with.
-    const FIXTURES: &[(u32, &str)] = &[(1, "busy")];
+    /// Each file, and the pack that it was saved with.
+    const FIXTURES: &[(&str, &str)] =
+        &[("format-1", "busy"), ("format-2", "lively"), ("format-2-traffic", "busy")];
 
     /// The files are never regenerated: they stand for the saves that users have.
     #[test]
     fn nothing_in_a_save_of_any_format_is_lost_by_loading_it() {
         let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
-        for &(format, pack) in FIXTURES {
-            let bytes = std::fs::read(format!("{fixtures}/format-{format}.save")).unwrap();
+        for &(file, pack) in FIXTURES {
+            let bytes = std::fs::read(format!("{fixtures}/{file}.save")).unwrap();
             let mut sim = Simulation::builder().pack(format!("{fixtures}/{pack}")).build().unwrap();
             sim.load(&bytes).unwrap();
-            assert!(sim.save() == seal(&open(&bytes).unwrap()).0, "format {format}");
+            assert!(sim.save() == seal(&open(&bytes).unwrap()).0, "{file}");
         }
     }
 }
