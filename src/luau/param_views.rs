@@ -32,8 +32,10 @@ impl ParamViews {
     }
 
     pub fn begin_batch(&mut self, stack: &mut Stack, program: &Program) {
-        for view in self.stale.drain(..) {
-            stack.release(view.table);
+        if !self.stale.is_empty() {
+            self.stale.drain(..).for_each(|view| stack.release(view.table));
+            // Scripts that make no garbage would leave these lying for a long time.
+            stack.collect_if_allowed();
         }
         self.views.resize_with(program.tables.len(), || None);
     }

@@ -35,7 +35,13 @@ impl Stack<'_> {
     }
 
     pub fn collect_if_due(&mut self) {
-        if self.shared.heap.needs_collecting() && !self.shared.forbids_collection.get() {
+        if self.shared.heap.needs_collecting() {
+            self.collect_if_allowed();
+        }
+    }
+
+    pub fn collect_if_allowed(&mut self) {
+        if !self.shared.forbids_collection.get() {
             self.collect();
         }
     }
