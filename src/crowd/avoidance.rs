@@ -45,14 +45,14 @@ impl Avoider {
     pub fn avoid(&mut self, throng: &Throng, agent: &Agent, rank: u32, acceleration: Vec3) -> Avoided {
         let (drive, mut dodge) = (agent.drive(throng.dt), agent.dodge);
         let velocity = agent.velocity.truncate();
-        let wished = drive.wished(agent.velocity, acceleration).truncate();
         let standing = &throng.standings[rank as usize];
+        let wished = standing.wished;
         dodge.remaining = (dodge.remaining - throng.dt).max(-LONGEST_PAUSE);
         let is_stuck = standing.is_held_up && standing.is_hampered && dodge.remaining <= -RETRY;
         let horizon = agent.vehicle.avoid_horizon;
         self.clear_limits();
         self.nearest.clear();
-        if horizon > 0.0 || is_stuck || standing.is_disturbed || dodge.manoeuvre.legs != 0 {
+        if horizon > 0.0 || is_stuck || standing.is_disturbed || dodge.manoeuvre.is_under_way() {
             // A vehicle needs room to manoeuvre in.
             let least =
                 if drive.is_steered() { drive.turning_radius / drive.max_speed.max(1e-3) } else { 0.0 };
@@ -67,7 +67,7 @@ impl Avoider {
             self.find_limits(throng, agent, (&me, standing), (horizon, is_calm), &drive);
         }
         self.meet_hold_up(throng, (agent, standing), is_stuck, &drive, &mut dodge);
-        if dodge.manoeuvre.legs != 0 {
+        if dodge.manoeuvre.is_under_way() {
             return Avoided { acceleration, dodge };
         }
         if drive.is_steered() {
@@ -149,13 +149,14 @@ impl Avoider {
         // A vehicle's way out is dear to find, so those of a jam are found in different steps.
         let is_chosen = || throng.random.branch(!agent.id.0).unit() < f64::from(throng.dt / RETRY);
         let is_due = is_stuck && (!drive.is_steered() || is_chosen());
-        if (is_due && drive.is_steered()) || dodge.manoeuvre.legs != 0 {
+        if (is_due && drive.is_steered()) || dodge.manoeuvre.is_under_way() {
             let spot = TightSpot { agent, drive: *drive, terrain: throng.terrain, bodies: hold_up.bodies() };
             spot.review(own.wished, dodge);
         }
         // One that follows routes has already asked for a way round what it waits for.
         let is_resigned = is_in_a_queue || (dodge.is_waiting && !agent.mind.routes.is_empty());
-        if is_due && !is_resigned && dodge.manoeuvre.legs == 0 && hold_up.wants_detour(-dodge.remaining) {
+        if is_due && !is_resigned && !dodge.manoeuvre.is_under_way() && hold_up.wants_detour(-dodge.remaining)
+        {
             (dodge.detour, dodge.remaining) = self.choose_detour(throng, agent, own.wished, drive);
         }
     }
@@ -327,6 +328,5 @@ fn own_half(me: &Body, other: &Body, throng: &Throng, max_speed: f32) -> Option<
 }
 
 fn turned(vector: Vec2, angle: f32) -> Vec2 {
-    let (sin, cos) = libm::sincosf(angle);
-    vector.rotate(Vec2::new(cos, sin))
+    vector.rotate(Vec2::from_angle(angle))
 }

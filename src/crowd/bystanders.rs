@@ -8,13 +8,12 @@ use crate::space::{Hits, Terrain};
 
 const MOST: usize = 128;
 
-/// Whether `other` stands still in `agent`'s way, and is not just one that has come first to its goal.
-pub(super) fn bars(other: &Agent, agent: &Agent) -> bool {
-    let [own, theirs] = [agent, other].map(|it| Standing::of(it, Vec3::ZERO, 1.0));
-    other.is_idle()
-        && (other.velocity.length() < 0.05 || !theirs.will_yield_to(&own))
-        && (own.avoids || (own.is_solid && theirs.is_solid))
-        && !own.shares_goal_with(&theirs)
+/// Whether `other` stands still in an agent's way, and is not just one that has come first to its goal.
+pub(super) fn bars((other, theirs): (&Agent, &Standing), own: &Standing) -> bool {
+    theirs.is_idle
+        && (other.velocity.length() < 0.05 || !theirs.will_yield_to(own))
+        && own.is_hindered_by(theirs)
+        && !own.shares_goal_with(theirs)
 }
 
 /// Those that stand by the agent at `index`, or where `known` ones did, and all that make a wall with them.
@@ -25,6 +24,9 @@ pub(crate) fn bystanders(
     known: &[Bystander],
 ) -> Vec<Bystander> {
     let (agent, mut hits) = (&agents[index], Hits::default());
+    // Wishes are not made yet, and do not matter here.
+    let standing_of = |it: &Agent| Standing::of(it, Vec3::ZERO, 1.0);
+    let own = standing_of(agent);
     let as_bystander = |it: &Agent| Bystander { position: it.position, radius: it.vehicle.radius };
     let (mut places, mut found) = ([&[as_bystander(agent)], known].concat(), Vec::new());
     let mut next = 0;
@@ -40,7 +42,10 @@ pub(crate) fn bystanders(
                 && other.position.distance(goal) > other.vehicle.radius + agent.vehicle.radius
                 && other.vehicle.radius > 0.0
                 && !found.contains(&other_index);
-            if is_new && terrain.is_one_floor(position, other.position) && bars(other, agent) {
+            if is_new
+                && terrain.is_one_floor(position, other.position)
+                && bars((other, &standing_of(other)), &own)
+            {
                 found.push(other_index);
                 places.push(as_bystander(other));
             }

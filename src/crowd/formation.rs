@@ -117,8 +117,7 @@ fn ring(members: &mut [Member]) {
         members.iter().map(|it| it.width.max(it.clearance)).fold(total_width(members) / TAU, f32::max);
     let angles = ring_angles(members);
     for (member, angle) in members.iter_mut().zip(angles) {
-        let (sin, cos) = libm::sincosf(angle);
-        member.place = -Vec2::new(cos, sin) * radius;
+        member.place = -Vec2::from_angle(angle) * radius;
     }
 }
 

@@ -47,7 +47,7 @@ impl HoldUp<'_> {
     /// Whether it should ask for a route round. A body that should have made way may be wedged.
     pub fn is_balked(&self) -> bool {
         self.in_the_way().any(|(other, theirs)| {
-            bars(other, self.agent) && (!theirs.will_yield_to(self.own) || self.is_out_of_patience())
+            bars((other, theirs), self.own) && (!theirs.will_yield_to(self.own) || self.is_out_of_patience())
         })
     }
 
@@ -57,7 +57,7 @@ impl HoldUp<'_> {
             |other| self.offset_of(other).normalize_or_zero().dot(self.own.wished.normalize_or_zero()) > 0.5;
         (self.is_out_of_patience() || self.agent.dodge.is_waiting)
             && self.in_the_way().any(|(other, theirs)| {
-                is_square_on(other) && !theirs.will_yield_to(self.own) && bars(other, self.agent)
+                is_square_on(other) && !theirs.will_yield_to(self.own) && bars((other, theirs), self.own)
             })
     }
 
@@ -92,8 +92,7 @@ impl HoldUp<'_> {
 
     /// The neighbours that it may not drive through.
     pub fn bodies(&self) -> Vec<Bystander> {
-        let counts = |theirs: &Standing| self.own.avoids || (self.own.is_solid && theirs.is_solid);
-        let others = self.others().filter(|(_, theirs)| counts(theirs));
+        let others = self.others().filter(|(_, theirs)| self.own.is_hindered_by(theirs));
         others.map(|(body, _)| Bystander { position: body.position, radius: body.radius }).collect()
     }
 }

@@ -45,7 +45,11 @@ impl Manoeuvre {
         Self { legs, done: 0.0, order }
     }
 
-    pub(super) fn ahead(self) -> impl Iterator<Item = Leg> {
+    pub(super) fn is_under_way(self) -> bool {
+        self.legs != 0
+    }
+
+    fn ahead(self) -> impl Iterator<Item = Leg> {
         let digits = (0..Self::MOST_LEGS).map(move |at| (self.legs >> (3 * at) & 7) as usize);
         digits.map_while(|digit| LEGS.get(digit.checked_sub(1)?).copied())
     }

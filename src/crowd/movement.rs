@@ -84,7 +84,7 @@ impl Mover {
             could: drive.max_acceleration / 2.0,
             radius: agent.vehicle.radius,
             keen: if drive.is_steered() { 0.0 } else { KEEN * drive.max_speed },
-            is_excused: agent.dodge.is_yielding || agent.dodge.manoeuvre.legs != 0,
+            is_excused: agent.dodge.is_yielding || agent.dodge.manoeuvre.is_under_way(),
         };
         agent.progress.record(agent.position, agent.velocity, effort, dt)
     }
@@ -103,7 +103,7 @@ impl Mover {
         (agent.heading, agent.velocity, agent.dodge.gear) = (heading, heading * speed, gear);
         let is_corrected = self.shift(agent, agent.velocity * drive.dt, terrain);
         agent.dodge.manoeuvre.advance(speed * drive.dt / stride);
-        if planned.is_some() && (is_corrected || agent.dodge.manoeuvre.legs == 0) {
+        if planned.is_some() && (is_corrected || !agent.dodge.manoeuvre.is_under_way()) {
             (agent.dodge.manoeuvre, agent.dodge.remaining) = Default::default();
         }
         if is_corrected {

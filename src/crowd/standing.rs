@@ -108,11 +108,14 @@ impl Standing {
         }
     }
 
+    /// Whether it cannot just walk through `other`.
+    pub fn is_hindered_by(&self, other: &Self) -> bool {
+        self.avoids || (self.is_solid && other.is_solid)
+    }
+
     /// Whether it will leave `other`'s way, if only when `other` has stalled.
     pub fn will_yield_to(&self, other: &Self) -> bool {
-        self.is_nimble
-            && self.priority <= other.priority
-            && (self.avoids || (self.is_solid && other.is_solid))
+        self.is_nimble && self.priority <= other.priority && self.is_hindered_by(other)
     }
 
     #[inline]

@@ -44,7 +44,7 @@ impl TightSpot<'_> {
     pub fn review(&self, wished: Vec2, dodge: &mut Dodge) {
         let (agent, drive, radius) = (self.agent, self.drive, self.agent.vehicle.radius);
         let stopping = agent.velocity.length_squared() / (2.0 * drive.max_acceleration);
-        if dodge.manoeuvre.legs != 0 {
+        if dodge.manoeuvre.is_under_way() {
             let soon = agent.position + agent.velocity.normalize_or_zero() * (stopping + 0.01 * radius);
             let is_struck = |body: &Bystander| {
                 body.position.distance(soon)
@@ -67,10 +67,8 @@ impl TightSpot<'_> {
     fn way_out(&self, wished: Vec2) -> Option<Manoeuvre> {
         let (agent, turning_radius) = (self.agent, self.drive.turning_radius);
         let (marks, stride) = (self.marks(wished), stride(agent.vehicle.radius, turning_radius));
-        let heading = |turns: f32| {
-            let (sin, cos) = libm::sincosf(turns * stride / turning_radius);
-            agent.heading.truncate().rotate(Vec2::new(cos, sin))
-        };
+        let heading =
+            |turns: f32| agent.heading.truncate().rotate(Vec2::from_angle(turns * stride / turning_radius));
         // A chord stands for each arc, and the body will not follow either exactly.
         let padding = 1.03 * agent.vehicle.radius + 0.02 * stride;
         let usable = if self.drive.reverse_speed > 0.0 { LEGS.len() } else { 3 };
