@@ -28,6 +28,8 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Each module imports only from those above it.
+mod lanes;
+
 mod motion;
 
 mod space;
@@ -41,6 +43,8 @@ mod pack;
 mod program;
 
 mod mind;
+
+mod compile;
 
 mod luau;
 

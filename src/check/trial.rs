@@ -93,11 +93,12 @@ pub(super) fn run(
             step: 0,
             dt: 1.0 / 60.0,
             watched: None,
+            is_compiled: false,
         };
         output.reset(u64::MAX);
         vm.begin_pass();
         #[expect(clippy::redundant_closure, reason = "the bare function is not general over lifetimes")]
-        vm.run(&mut Turn::new(&world, &mut output, rank), |caller| try_role(caller));
+        vm.run(&mut Turn::new(&world, &mut output, rank..rank + 1), |caller| try_role(caller));
 
         for (how, name, site) in output.mentions.drain(..) {
             let near = if how == Mention::UnknownTag {

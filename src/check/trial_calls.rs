@@ -10,8 +10,6 @@ use crate::program::{Hook, Work};
 
 /// The order is that in which they are likeliest to find what the others have left in memory.
 pub(super) fn try_role(caller: &mut Caller<impl Runner>) {
-    let rank = caller.turn.rank();
-    caller.turn.pass_to(rank);
     let (program, chain) = (caller.turn.world.program, &caller.turn.role().chain);
     let states = || chain.iter().map(|&role| program.role(role));
     for state in states() {

@@ -61,8 +61,17 @@ impl Packs {
 }
 
 #[derive(Args, Clone, Copy)]
-pub(super) struct Threads {
+pub(super) struct Stepping {
     /// Threads that share each step; results do not depend on it
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=Builder::MOST_THREADS as i64))]
-    pub threads: u16,
+    threads: u16,
+    /// Run every call in the Lua VM, which is slower; results do not depend on it
+    #[arg(long)]
+    no_compile: bool,
+}
+
+impl Stepping {
+    pub fn apply(&self, builder: Builder) -> Builder {
+        builder.threads(self.threads.into()).compile(!self.no_compile)
+    }
 }

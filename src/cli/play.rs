@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
-use super::options::{Packs, Threads};
+use super::options::{Packs, Stepping};
 use super::show::Show;
 use super::talk::{Verdict, announce, describe, tell};
 use crate::inspector::{Inspector, SceneChange};
@@ -29,7 +29,7 @@ pub(super) struct Play {
     #[arg(long)]
     no_open: bool,
     #[command(flatten)]
-    threads: Threads,
+    stepping: Stepping,
 }
 
 impl Play {
@@ -65,7 +65,7 @@ impl Play {
 
     fn open(&self, source: SceneSource) -> anyhow::Result<Show> {
         let scene = source.read(&Limits::default())?;
-        Show::open(source, scene, self.packs.builder().watch(true).threads(self.threads.threads.into()))
+        Show::open(source, scene, self.stepping.apply(self.packs.builder().watch(true)))
     }
 
     fn play(&self, mut show: Show, mut inspector: Inspector, scenes: &[SceneSource]) -> Verdict {

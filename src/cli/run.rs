@@ -6,7 +6,7 @@ use anyhow::Context;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::options::{Packs, Threads};
+use super::options::{Packs, Stepping};
 use super::outputs::{OutputFiles, Outputs};
 use super::show::Show;
 use super::summary;
@@ -33,7 +33,7 @@ pub(super) struct Run {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
-    threads: Threads,
+    stepping: Stepping,
     #[command(flatten)]
     files: OutputFiles,
     /// Print the summary as JSON
@@ -96,7 +96,7 @@ impl Run {
         let mut scene = source.read(&Limits::default())?;
         scene.dt = self.dt.unwrap_or(scene.dt);
         scene.seed = self.seed.unwrap_or(scene.seed);
-        Show::open(source, scene, self.packs.builder().watch(self.watch).threads(self.threads.threads.into()))
+        Show::open(source, scene, self.stepping.apply(self.packs.builder().watch(self.watch)))
     }
 
     fn resume(&self, Show { stage, simulation, .. }: &mut Show) -> anyhow::Result<()> {

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::options::{Packs, Threads};
+use super::options::{Packs, Stepping};
 use super::talk::{Verdict, announce, describe, plural, tell};
 use crate::pack::{Limits, folders_named};
 use crate::scene::{Judge, Scene, SceneSource, Stage};
@@ -20,7 +20,7 @@ pub(super) struct Test {
     #[command(flatten)]
     packs: Packs,
     #[command(flatten)]
-    threads: Threads,
+    stepping: Stepping,
 }
 
 impl Test {
@@ -49,7 +49,7 @@ impl Test {
 
         let (mut failed, mut out) = (0, std::io::stdout());
         for (source, packs) in &runs {
-            let builder = || packs.builder().threads(self.threads.threads.into());
+            let builder = || self.stepping.apply(packs.builder());
             let outcome =
                 judge_on_seeds(source, self.seeds, builder).inspect_err(|error| tell(describe(error)));
             let name = source.name();

@@ -113,6 +113,12 @@ impl Agent {
         Drive::new(&self.vehicle, self.mind.speed_scale * self.region_speed, dt)
     }
 
+    /// With the `speed_scale` of `mind`, which is its own or a draft of that.
+    #[inline]
+    pub fn max_speed(&self, mind: &Mind) -> f32 {
+        self.vehicle.max_speed * (mind.speed_scale * self.region_speed)
+    }
+
     #[inline]
     pub fn bearer(&self) -> Bearer<'_> {
         Bearer { permit: self.permit.as_deref().unwrap_or(Bearer::NOBODY.permit), own_tags: self.mind.tags() }

@@ -18,9 +18,15 @@ impl Random {
         Self(Self(self.0 ^ label.wrapping_mul(0xd6e8_feb8_6659_fd93)).bits())
     }
 
+    /// The stream once `draws` numbers have been taken from it.
+    #[inline]
+    pub fn after(self, draws: u32) -> Self {
+        Self(self.0.wrapping_add(u64::from(draws).wrapping_mul(0x9e37_79b9_7f4a_7c15)))
+    }
+
     #[inline]
     fn bits(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        *self = self.after(1);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         mixed ^ (mixed >> 31)

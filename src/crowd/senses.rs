@@ -8,7 +8,7 @@ use super::{Agent, AgentId, BehaviourTags, Random, Tag};
 use crate::space::{Grid, Hits, Space};
 
 /// A tag with no more members than this is searched by list, however wide the radius.
-const FEW: usize = 64;
+pub(super) const FEW: usize = 64;
 
 /// An agent as others sense it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -132,12 +132,17 @@ impl Senses {
         &self.bodies[rank as usize]
     }
 
+    /// The radius that the grid's cells suit.
+    pub(super) fn cell(&self) -> f32 {
+        self.cell
+    }
+
     pub fn behaviours_present(&self) -> impl Iterator<Item = u32> {
         (0..).zip(&self.members).filter(|(_, members)| !members.is_empty()).map(|(behaviour, _)| behaviour)
     }
 
     /// The members of `tag`, if they are few.
-    fn few<'a>(&'a self, tag: Tag<'a>) -> Option<impl Iterator<Item = u32>> {
+    pub(super) fn few<'a>(&'a self, tag: Tag<'a>) -> Option<impl Iterator<Item = u32>> {
         let Exceptions { added, removed } = tag.exceptions();
         let lists =
             tag.behaviours().iter().map(|&behaviour| &self.members[behaviour as usize]).chain([added]);

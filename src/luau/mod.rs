@@ -2,6 +2,7 @@
 //!
 //! Loading: `source` parses, rewrites and compiles a file, `sandbox` makes a state that is safe to
 //! run it in, and `load` runs it and reads what it defines.
+//! The `linker` then gives [`compile`](crate::compile) what those functions can reach.
 //!
 //! Stepping: a `vm` is the [`Runner`](crate::mind::Runner) for scripts' functions. They see the
 //! world through `views` and `api`, and the `meter` stops them at a limit.
@@ -12,6 +13,7 @@ mod api;
 mod births;
 mod diagnose;
 mod ffi;
+mod linker;
 mod load;
 mod meter;
 mod module_state;

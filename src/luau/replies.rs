@@ -12,7 +12,7 @@ pub(super) const RESULT: Slot = 2;
 #[inline(always)]
 pub(super) fn read_reply(call: &mut Call, request: Request) -> Result<Reply, Failure> {
     match request {
-        Request::Desire(_) => read_desire(call),
+        Request::Desire => read_desire(call),
         Request::Target => call.focus_at(RESULT).map(Reply::Target),
         Request::Think | Request::Handle(_) => read_state(call),
         Request::Effect if named_role(call).is_some() => {

@@ -2,9 +2,12 @@
 
 use super::api::Call;
 use super::ffi::{Kept, Slot, Stack};
+use super::linker::Linker;
 use super::replies::{RESULT, read_reply};
 use super::vm_state::VmState;
-use crate::mind::{Failure, Reply, Request, Runner, Turn};
+use crate::compile::{Batch, Hindrance, Library, SMALLEST_GROUP, call_together, hindrance};
+use crate::lanes::Mask;
+use crate::mind::{Failure, Group, Reply, Request, Runner, Turn};
 use crate::program::{Code, Hook};
 
 const HANDLER: Slot = 1;
@@ -14,11 +17,24 @@ pub(super) struct KeptFunction {
     function: Kept,
     /// It has only `me` and `p`, or less, so there is no need to make any other argument.
     is_short: bool,
+    /// Its place in the library, or why it runs only in the VM. `None` if it is no script's function.
+    pub compiled: Option<Result<usize, Hindrance>>,
 }
 
 impl KeptFunction {
     pub fn at(stack: &mut Stack, slot: Slot) -> Self {
-        Self { function: stack.keep(slot), is_short: stack.arity(slot).is_some_and(|arity| arity <= 2) }
+        let is_short = stack.arity(slot).is_some_and(|arity| arity <= 2);
+        Self { function: stack.keep(slot), is_short, compiled: None }
+    }
+
+    /// Compiles those that can be, once the scripts have loaded.
+    pub fn compile_all(functions: &mut [Self], mut linker: Linker) -> Library {
+        let indices: Vec<_> = functions.iter().map(|kept| linker.link(&kept.function)).collect();
+        let library = linker.into_library();
+        for (kept, index) in functions.iter_mut().zip(indices) {
+            kept.compiled = index.map(|index| hindrance(&library, index).map_or(Ok(index), Err));
+        }
+        library
     }
 }
 
@@ -27,17 +43,47 @@ pub(crate) struct VmRunner<'a, 's> {
     stack: &'a mut Stack<'s>,
     vm: &'a mut VmState,
     functions: &'a [KeptFunction],
+    library: &'a Library,
+    batch: Batch,
 }
 
 impl<'a, 's> VmRunner<'a, 's> {
     /// `stack` must be empty.
-    pub(super) fn new(stack: &'a mut Stack<'s>, vm: &'a mut VmState, functions: &'a [KeptFunction]) -> Self {
+    pub(super) fn new(
+        stack: &'a mut Stack<'s>,
+        vm: &'a mut VmState,
+        functions: &'a [KeptFunction],
+        library: &'a Library,
+    ) -> Self {
         stack.push_error_handler();
-        Self { stack, vm, functions }
+        Self { stack, vm, functions, library, batch: Batch::default() }
+    }
+
+    /// Its place in the library.
+    #[inline]
+    fn compiled(&self, hook: &Hook) -> Option<usize> {
+        let Code::Script(function) = hook.function.code else { return None };
+        self.functions[function].compiled.as_ref()?.as_ref().ok().copied()
     }
 }
 
 impl Runner for VmRunner<'_, '_> {
+    #[inline]
+    fn can_call_together(&self, hook: &Hook, calls: usize) -> bool {
+        calls >= SMALLEST_GROUP && self.compiled(hook).is_some()
+    }
+
+    fn call_together(
+        &mut self,
+        turn: &mut Turn,
+        hook: &Hook,
+        group: Group,
+        answer: impl FnMut(usize, Reply),
+    ) -> Mask {
+        let Some(function) = self.compiled(hook) else { return Mask::NONE };
+        call_together((self.library, function), &mut self.batch, turn, hook, group, answer)
+    }
+
     #[inline(always)]
     fn call(&mut self, turn: &mut Turn, hook: &Hook, request: Request) -> Result<Reply, Failure> {
         let Code::Script(function) = hook.function.code else { return Ok(Reply::Nothing) };
@@ -47,7 +93,7 @@ impl Runner for VmRunner<'_, '_> {
         call.vm.call_number += 1;
         call.vm.unknown_global = None;
         call.vm.views.show_me(call.stack, call.turn);
-        let KeptFunction { function, is_short } = &self.functions[function];
+        let KeptFunction { function, is_short, .. } = &self.functions[function];
         call.stack.push(function);
         call.stack.push(&call.vm.views.me);
         call.vm.views.params.push(call.stack, call.turn, hook.params);
@@ -74,8 +120,8 @@ impl Runner for VmRunner<'_, '_> {
 #[inline(always)]
 fn push_other_arguments(call: &mut Call, request: Request) {
     match request {
-        Request::Desire(focus) => {
-            call.push_focus(focus);
+        Request::Desire => {
+            call.push_focus(call.turn.focus());
             call.stack.push(&call.vm.views.records.own);
         }
         Request::Handle(message) => {

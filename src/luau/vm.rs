@@ -3,6 +3,7 @@ use std::sync::Arc;
 use super::ffi::Engine;
 use super::runner::{KeptFunction, VmRunner};
 use super::vm_state::VmState;
+use crate::compile::Library;
 use crate::mind::{Caller, Host, Turn};
 
 /// One thread's copy of the scripts. It holds nothing of the simulation between batches.
@@ -11,6 +12,7 @@ pub(crate) struct Vm {
     pub(super) state: VmState,
     /// By the numbers that the catalogue gives them.
     pub(super) functions: Vec<KeptFunction>,
+    pub(super) library: Library,
     pub(super) host: Arc<Host>,
 }
 
@@ -27,12 +29,12 @@ impl Vm {
 
     /// Runs one batch.
     pub fn run(&mut self, turn: &mut Turn, batch: impl FnOnce(&mut Caller<VmRunner>)) {
-        let Self { engine, state, functions, host } = self;
+        let Self { engine, state, functions, library, host } = self;
         let ran = engine.run(|stack| {
             stack.collect_if_due();
             stack.meter().restart_clock();
             state.views.begin_batch(stack, turn.world);
-            batch(&mut Caller { turn, scripts: &mut VmRunner::new(stack, state, functions), host });
+            batch(&mut Caller { turn, scripts: &mut VmRunner::new(stack, state, functions, library), host });
         });
         if let Err(failure) = ran {
             turn.abandon(failure);

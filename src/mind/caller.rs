@@ -5,9 +5,10 @@ use std::time::Instant;
 use super::failure::{Failure, Fault};
 use super::host::Host;
 use super::output::Output;
-use super::runner::{Reply, Request, Runner};
+use super::runner::{Group, Reply, Request, Runner};
 use super::turn::{CallState, Turn};
 use super::world::Pass;
+use crate::lanes::Mask;
 use crate::pack::Place;
 use crate::program::{Code, Hook, Quantity};
 
@@ -46,11 +47,69 @@ impl<R: Runner> Caller<'_, '_, R> {
             Code::Rust(_) => self.host.call(self.turn, hook, request),
         };
         if let Some(started) = started {
-            self.turn.output.samples.push((hook.site, started.elapsed()));
+            self.turn.output.samples.push((hook.site, started.elapsed() * Output::SAMPLING));
         }
         let fuel = self.turn.take_charges();
         self.spend(hook.site, fuel.saturating_add(CALL));
         result.map_err(|failure| self.note_failure(hook.site, &hook.function.place, failure)).ok()
+    }
+
+    /// Calls `hook` for each agent of a group, and gives `answer` each reply that is something. Returns the
+    /// lanes for which it ran without failing.
+    #[inline]
+    pub(super) fn call_each(
+        &mut self,
+        hook: &Hook,
+        group: Group,
+        mut answer: impl FnMut(usize, Reply),
+    ) -> Mask {
+        let mut done = Mask::NONE;
+        if self.scripts.can_call_together(hook, group.lanes.count()) && self.may_run(hook.site) {
+            self.turn.call = CallState { site: hook.site, ..CallState::default() };
+            let started = Instant::now();
+            done = self.scripts.call_together(self.turn, hook, group, &mut answer);
+            self.turn.output.samples.push((hook.site, started.elapsed()));
+            self.turn.forget_search();
+            let fuel = self.turn.take_charges();
+            self.spend(hook.site, fuel.saturating_add(CALL * done.count() as u64));
+        }
+        done | (group.lanes - done).filter(|lane| {
+            self.turn.pass_to(lane);
+            self.turn.entry_speed = group.speeds.get(lane);
+            self.turn.entry_focus = group.foci.map(|foci| foci.get(lane));
+            let reply = self.call_if_on(hook, group.request);
+            self.turn.entry_speed = 1.0;
+            reply.map(|reply| answer(lane, reply)).is_some()
+        })
+    }
+
+    /// As [`call_each`](Self::call_each), for what may be a plain number.
+    pub(super) fn evaluate_each(
+        &mut self,
+        quantity: &Quantity,
+        lanes: Mask,
+        mut answer: impl FnMut(usize, f64),
+    ) -> Mask {
+        match quantity {
+            Quantity::Fixed { .. } => lanes.filter(|lane| {
+                self.turn.pass_to(lane);
+                self.evaluate(quantity).flatten().map(|number| answer(lane, number)).is_some()
+            }),
+            Quantity::Computed(hook) => {
+                self.call_each(hook, Group::new(lanes, Request::Number), |lane, reply| {
+                    if let Reply::Number(number) = reply {
+                        answer(lane, number);
+                    }
+                })
+            }
+        }
+    }
+
+    /// The lanes that may take their turns together. The rest must go one at a time.
+    pub(super) fn companions(&self, lanes: Mask) -> Mask {
+        let world = self.turn.world;
+        let watched = world.watched.and_then(|id| self.turn.lane_of(world.rank_of(id)?));
+        if world.is_compiled { lanes - watched.map_or(Mask::NONE, Mask::only) } else { Mask::NONE }
     }
 
     /// `None` if it may not run or has failed, and `Some(None)` if it gave nil.

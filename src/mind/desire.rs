@@ -1,5 +1,7 @@
 use glam::Vec3;
 
+use crate::lanes::plain_lanes;
+
 /// What a Rust recipe asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -23,8 +25,9 @@ impl Desire {
 }
 
 /// A target as it stands in this step.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Focus {
+    #[default]
     Nothing,
     Point {
         position: Vec3,
@@ -33,3 +36,5 @@ pub(crate) enum Focus {
     /// By rank.
     Agent(u32),
 }
+
+plain_lanes!(Focus);

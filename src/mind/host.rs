@@ -63,9 +63,10 @@ impl Host {
 impl Runner for &Host {
     #[inline(never)]
     fn call(&mut self, turn: &mut Turn, hook: &Hook, request: Request) -> Result<Reply, Failure> {
-        let (Code::Rust(recipe), Request::Desire(focus)) = (hook.function.code, request) else {
+        let (Code::Rust(recipe), Request::Desire) = (hook.function.code, request) else {
             return Ok(Reply::Nothing);
         };
+        let focus = turn.focus();
         let situation = Situation { turn: (&mut *turn).into(), params: hook.params, focus };
         let desire = without_panic(|| self.desires[recipe](&situation));
         // Fuel is for scripts. The game's own code may take what it likes.

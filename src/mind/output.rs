@@ -1,5 +1,6 @@
 //! What a batch of agents did in one pass. Nothing here takes effect until the whole pass is done.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use glam::Vec3;
@@ -41,6 +42,18 @@ pub(crate) enum Mention {
     MessageSent,
 }
 
+/// Calls of one site that a compiled function has handed to the VM.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Departure {
+    pub site: usize,
+    pub calls: usize,
+    /// The script's name in the pack.
+    pub script: Arc<str>,
+    pub line: usize,
+    /// To follow "it".
+    pub reason: &'static str,
+}
+
 /// An agent's last search, which its other entries are likely to ask for again.
 #[derive(Debug, Default)]
 pub(super) struct LastSearch {
@@ -56,7 +69,7 @@ pub(crate) struct Output {
     /// Changed minds, by index among the agents. Those past `drafted` are spare.
     pub(super) drafts: Vec<(usize, Mind)>,
     pub(super) drafted: usize,
-    /// One for each agent in a steering batch.
+    /// By lane, in a steering batch.
     pub accelerations: Vec<Vec3>,
     pub events: Vec<Event>,
     pub messages: Vec<Message>,
@@ -76,7 +89,11 @@ pub(crate) struct Output {
     pub queries: u64,
     pub neighbours: u64,
     pub radii: Radii,
-    /// How long some calls took, by site.
+    /// Calls that compiled functions have finished, by site.
+    pub compiled_calls: Vec<(usize, usize)>,
+    /// Those that they have handed to the VM.
+    pub departures: Vec<Departure>,
+    /// The time that calls took, by site, as estimated from some of them.
     pub samples: Vec<(usize, Duration)>,
     /// The names that a trial used, each with the site that used it.
     pub mentions: Vec<(Mention, String, usize)>,
@@ -108,7 +125,10 @@ impl Output {
         self.thinkers.clear();
         self.faults.clear();
         self.accounts.clear();
+        self.compiled_calls.clear();
+        self.departures.clear();
         self.samples.clear();
+        self.search.key = None;
         self.mentions.clear();
         self.layouts.clear();
     }

@@ -7,7 +7,7 @@ use super::output::Mention;
 use super::turn::Turn;
 use super::world::World;
 use crate::crowd::{Flock, Tag};
-use crate::navigation::{Aim, Directions, Traveller};
+use crate::navigation::{Aim, Directions, RouteUpdate, Traveller};
 use crate::space::{Space, Sweeper, Terrain};
 
 /// Fuel for trying one piece of an obstacle.
@@ -64,9 +64,18 @@ impl<'a> Turn<'a> {
             self.search(radius, tag);
             self.output.search.key = key;
         }
-        self.output.queries += 1;
-        self.output.neighbours += self.output.search.hits.ranks().len() as u64;
+        self.count_query(radius, self.world.senses.uses_grid(tag), self.output.search.hits.ranks().len());
         self.output.search.hits.ranks()
+    }
+
+    /// Notes a search that has `found` so many, for telemetry and for the size of the next step's cells.
+    #[inline]
+    pub fn count_query(&mut self, radius: f32, uses_grid: bool, found: usize) {
+        self.output.queries += 1;
+        self.output.neighbours += found as u64;
+        if uses_grid {
+            self.output.radii.note(radius);
+        }
     }
 
     #[inline(never)]
@@ -75,34 +84,37 @@ impl<'a> Turn<'a> {
         let work = senses.neighbours(self.rank(), radius, tag, &mut self.output.search.hits);
         self.charge(work);
         self.output.search.flock = None;
-        if senses.uses_grid(tag) {
-            self.output.radii.note(radius);
-        }
         self.draw(Purpose::Perception, Shape::Circle(self.agent().position, radius));
     }
 
     /// Sums over the neighbours that lie within `fov`, and are on its floor.
     #[inline]
     pub fn flock(&mut self, radius: f32, tag: Option<Tag>, fov: f32) -> Flock {
-        let count = self.neighbours(radius, tag).len();
+        self.neighbours(radius, tag);
         if let Some((summed_for, flock)) = self.output.search.flock
             && summed_for == fov
         {
             return flock;
         }
-        self.charge(count);
-        let (World { senses, terrain, .. }, position) = (self.world, self.agent().position);
-        let others = self.output.search.hits.ranks();
-        let flock = if terrain.ground.is_some() {
-            let is_on_its_floor = |&other: &u32| terrain.is_one_floor(position, senses.body(other).position);
-            let others: Vec<_> = others.iter().copied().filter(is_on_its_floor).collect();
-            self.charge((count - others.len()) * GROUND);
-            senses.flock(self.rank(), &others, radius, fov)
-        } else {
-            senses.flock(self.rank(), others, radius, fov)
-        };
-        self.output.search.flock = Some((fov, flock));
+        let others = std::mem::take(&mut self.output.search.hits);
+        let flock = self.sum_up(others.ranks(), radius, fov);
+        (self.output.search.hits, self.output.search.flock) = (others, Some((fov, flock)));
         flock
+    }
+
+    /// As [`flock`](Self::flock), for neighbours that have been found.
+    #[inline]
+    pub fn sum_up(&mut self, others: &[u32], radius: f32, fov: f32) -> Flock {
+        self.charge(others.len());
+        let World { senses, terrain, .. } = self.world;
+        if terrain.ground.is_none() {
+            return senses.flock(self.rank(), others, radius, fov);
+        }
+        let position = self.agent().position;
+        let is_on_its_floor = |&other: &u32| terrain.is_one_floor(position, senses.body(other).position);
+        let on_its_floor: Vec<_> = others.iter().copied().filter(is_on_its_floor).collect();
+        self.charge((others.len() - on_its_floor.len()) * GROUND);
+        senses.flock(self.rank(), &on_its_floor, radius, fov)
     }
 
     pub fn nearest(&mut self, radius: f32, tag: Option<Tag>) -> Option<u32> {
@@ -203,6 +215,18 @@ impl<'a> Turn<'a> {
 
     /// Which way to go now, or `None` if there is no way. It asks the planner when it needs to.
     pub fn route(&mut self, goal: Vec3, aim: Aim) -> Option<Directions> {
+        let (found, change) = self.look_up_route(goal, aim);
+        if let Some(change) = change {
+            change.apply(&mut self.mind_mut().routes);
+        }
+        if let Some(found) = found.filter(|_| aim != Aim::Measure) {
+            self.draw(Purpose::Route, Shape::Point(found.corner));
+        }
+        found
+    }
+
+    /// As [`route`](Self::route), but any change to the agent's routes is left to the caller.
+    pub fn look_up_route(&mut self, goal: Vec3, aim: Aim) -> (Option<Directions>, Option<RouteUpdate>) {
         let agent = self.agent();
         let traveller = Traveller {
             terrain: self.world.terrain,
@@ -217,14 +241,7 @@ impl<'a> Turn<'a> {
             step: self.world.step,
             dt: self.world.dt,
         };
-        let (found, change) = traveller.directions(&self.mind().routes, goal, aim);
         self.charge(100 + self.mind().routes.len() + self.fuel_to_follow(agent.position, goal));
-        if let Some(change) = change {
-            change.apply(&mut self.mind_mut().routes);
-        }
-        if let Some(found) = found.filter(|_| aim != Aim::Measure) {
-            self.draw(Purpose::Route, Shape::Point(found.corner));
-        }
-        found
+        traveller.directions(&self.mind().routes, goal, aim)
     }
 }

@@ -5,13 +5,13 @@ use super::failure::Failure;
 use super::message::Message;
 use super::turn::Turn;
 use crate::crowd::Claim;
+use crate::lanes::{Column, Mask, Page};
 use crate::program::Hook;
 
 /// Why a function is called, which decides its arguments and what it may return.
 #[derive(Clone, Copy)]
 pub(crate) enum Request<'a> {
-    /// `desire`, for an entry with this target.
-    Desire(Focus),
+    Desire,
     /// An entry's `target`.
     Target,
     Think,
@@ -38,7 +38,36 @@ pub(crate) enum Reply {
     Claim(Box<Claim>),
 }
 
+/// One call for each of several agents that are in one role.
+#[derive(Clone, Copy)]
+pub(crate) struct Group<'a> {
+    pub lanes: Mask,
+    pub request: Request<'a>,
+    /// The `speed` of the entry that is running.
+    pub speeds: &'a Column<f32>,
+    /// The entry's targets. Without them, each agent has its own.
+    pub foci: Option<&'a Page<Focus>>,
+}
+
+impl<'a> Group<'a> {
+    /// For a hook, which is no entry's.
+    pub fn new(lanes: Mask, request: Request<'a>) -> Self {
+        Self { lanes, request, speeds: const { &Column::Same(1.0) }, foci: None }
+    }
+}
+
 pub(crate) trait Runner {
     /// Calls `hook` for the agent whose turn it is, and charges the turn for the fuel that it used.
     fn call(&mut self, turn: &mut Turn, hook: &Hook, request: Request) -> Result<Reply, Failure>;
+
+    /// Whether it would try to make this many calls to `hook` at once.
+    fn can_call_together(&self, _: &Hook, _calls: usize) -> bool {
+        false
+    }
+
+    /// Makes as many of the calls as it can at once, and returns their lanes. It gives `answer` each reply that is
+    /// something, and charges the turn no less fuel than [`call`](Self::call) would. For the other lanes, it has done nothing.
+    fn call_together(&mut self, _: &mut Turn, _: &Hook, _: Group, _answer: impl FnMut(usize, Reply)) -> Mask {
+        Mask::NONE
+    }
 }

@@ -9,6 +9,7 @@ use super::runner::Runner;
 use super::turn::Turn;
 use super::world::Pass;
 use crate::crowd::{Claim, Knob};
+use crate::lanes::{Mask, Page};
 use crate::program::Role;
 
 const STICKINESS: f64 = 0.1;
@@ -24,13 +25,28 @@ pub(super) enum Pick {
     Stay,
 }
 
-/// Picks the best child of `parent` that can be entered, and bids for any better ones.
+/// How one agent scores a state's children.
+#[derive(Default)]
+pub(super) struct Ranking {
+    /// Scores and roles, best first.
+    candidates: SmallVec<[(f64, u32); 8]>,
+    /// The current child's score is nil.
+    is_ruled_out: bool,
+}
+
+/// Scores the children of `parent` for the agent whose turn it is, and picks one.
 pub(super) fn choose(caller: &mut Caller<impl Runner>, parent: &Role) -> Pick {
+    let ranking = rank_children(caller, parent, Mask::only(caller.turn.lane())).pop();
+    pick(caller, parent, ranking.unwrap_or_default())
+}
+
+/// Picks the best child of `parent` that can be entered, and bids for any better ones.
+pub(super) fn pick(caller: &mut Caller<impl Runner>, parent: &Role, ranking: Ranking) -> Pick {
     let (world, depth) = (caller.turn.world, parent.depth());
     let current = caller.turn.mind().stays.get(depth).map(|stay| stay.role);
     drop_bids(caller.turn, |bid| bid.depth as usize == depth && bid.claims.is_empty());
     let (mut pick, mut is_bidding) = (Pick::Stay, false);
-    let (candidates, is_ruled_out) = best_first(caller, parent, current);
+    let Ranking { candidates, is_ruled_out } = ranking;
     for (_, child) in candidates {
         if Some(child) == current {
             break;
@@ -60,30 +76,38 @@ pub(super) fn choose(caller: &mut Caller<impl Runner>, parent: &Role) -> Pick {
     if is_ruled_out && matches!(pick, Pick::Stay) { Pick::Leave } else { pick }
 }
 
-/// It also says whether the current child's score is nil.
-fn best_first(
+/// One ranking for each of `lanes`.
+pub(super) fn rank_children(
     caller: &mut Caller<impl Runner>,
     parent: &Role,
-    current: Option<u32>,
-) -> (SmallVec<[(f64, u32); 8]>, bool) {
+    lanes: Mask,
+) -> SmallVec<[Ranking; 1]> {
     let program = caller.turn.world.program;
-    let mut scores = SmallVec::<[_; 8]>::new();
-    let mut is_ruled_out = false;
-    for &role in &parent.children {
+    let mut rankings: SmallVec<[_; 1]> = lanes.iter().map(|_| Ranking::default()).collect();
+    for &role in parent.children.iter().filter(|_| !lanes.is_empty()) {
         let child = program.role(role);
         let Some(quantity) = &child.score else { continue };
-        let answer = caller.evaluate(quantity);
-        is_ruled_out |= Some(role) == current && answer == Some(None);
-        let score = answer.flatten().map(|score| scaled(score, role, caller.turn));
-        let bonus = if Some(role) == current { stickiness(caller, parent, child) } else { 0.0 };
-        scores.extend(score.map(|score| (score + bonus, role)));
-        if let Some(explanation) = caller.turn.explanation() {
-            explanation.note_score(ScoreReport { role, score, bonus });
+        let (mut scores, mut scored) = (Page::default(), Mask::NONE);
+        let answered = caller.evaluate_each(quantity, lanes, |lane, score| {
+            scores.set(lane, score);
+            scored.insert(lane);
+        });
+        for (lane, ranking) in lanes.iter().zip(&mut rankings) {
+            caller.turn.pass_to(lane);
+            let is_current =
+                caller.turn.mind().stays.get(parent.depth()).is_some_and(|stay| stay.role == role);
+            let score = scored.contains(lane).then(|| scaled(scores.get(lane), role, caller.turn));
+            let bonus = if is_current { stickiness(caller, parent, child) } else { 0.0 };
+            ranking.is_ruled_out |= is_current && answered.contains(lane) && score.is_none();
+            ranking.candidates.extend(score.map(|score| (score + bonus, role)));
+            if let Some(explanation) = caller.turn.explanation() {
+                explanation.note_score(ScoreReport { role, score, bonus });
+            }
         }
     }
     // The sort is stable, and children are in order of name.
-    scores.sort_by(|a, b| b.0.total_cmp(&a.0));
-    (scores, is_ruled_out)
+    rankings.iter_mut().for_each(|ranking| ranking.candidates.sort_by(|a, b| b.0.total_cmp(&a.0)));
+    rankings
 }
 
 fn scaled(score: f64, role: u32, turn: &Turn) -> f64 {

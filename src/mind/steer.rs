@@ -1,144 +1,143 @@
-//! Walks an agent's stack, calling the entries that it needs.
-
-use std::ops::Range;
+//! Walks a stack for the agents that share it, and calls each entry for those that need it.
 
 use glam::Vec3;
 
 use super::caller::Caller;
 use super::desire::{Desire, Focus};
 use super::explanation::{EntryReport, Outcome};
-use super::runner::{Reply, Request, Runner};
-use super::world::World;
+use super::runner::{Group, Reply, Request, Runner};
 use crate::crowd::{Knob, Scope};
-use crate::motion::{Drive, Entries, StackKind, Wish};
+use crate::lanes::{Column, Mask, Page};
+use crate::motion::{Drive, Entries, Wish, Wishes};
 use crate::program::{Entry, Hook, Work};
 
-pub(crate) fn steer(caller: &mut Caller<impl Runner>, ranks: Range<u32>) {
-    let world = caller.turn.world;
-    bring_into_cache(world, ranks.clone());
-    for rank in ranks {
-        if caller.turn.output.is_halted() {
-            return;
+pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
+    let (turn, program) = (&*caller.turn, caller.turn.world.program);
+    let (mut drives, mut roles) = (Page::default(), Page::default());
+    // Agents lie in order of id, not of place. Reading them all first overlaps the cache misses.
+    let scripted = turn.lanes().filter(|lane| {
+        let agent = turn.agent_in(lane);
+        drives.set(lane, agent.drive(turn.world.dt as f32));
+        roles.set(lane, agent.mind.role);
+        agent.scripted
+    });
+    let (mut alone, steered_by) = (scripted, |lane| program.role(roles.get(lane)).steered_by);
+    for (role, lanes) in caller.companions(scripted).groups(steered_by) {
+        // An agent's own calls share its views and its search, so it keeps them together where it can.
+        let mut hooks = program.role(role).entries.iter().flat_map(Entry::hooks);
+        if hooks.any(|hook| caller.scripts.can_call_together(hook, lanes.count())) {
+            steer_group(caller, role, lanes, &drives);
+            alone -= lanes;
         }
-        let mut acceleration = Vec3::ZERO;
-        if world.agent(rank).scripted {
-            caller.turn.pass_to(rank);
-            acceleration = steer_agent(caller);
-        }
-        caller.turn.output.accelerations.push(acceleration);
+    }
+    for lane in alone {
+        steer_group(caller, steered_by(lane), Mask::only(lane), &drives);
     }
 }
 
 /// Runs one of a role's entries by itself, for `check`.
 pub(crate) fn try_entry(caller: &mut Caller<impl Runner>, role: u32, index: usize) {
-    Walk::new(caller, role).attempt(index).ok();
+    let (lane, mut drives) = (caller.turn.lane(), Page::default());
+    drives.set(lane, caller.turn.agent().drive(caller.turn.world.dt as f32));
+    Walk::new(caller, role, Mask::only(lane), &drives).attempt(index, Mask::only(lane));
 }
 
-/// Agents lie in order of id, not of place. Touching them together overlaps the cache misses.
-fn bring_into_cache(world: &World, ranks: Range<u32>) {
-    let touch = |rank| {
-        let agent = world.agent(rank);
-        agent.id.0 as u32 ^ agent.mind.role ^ agent.vehicle.mass.to_bits() ^ agent.velocity.x.to_bits()
-    };
-    std::hint::black_box(ranks.map(touch).fold(0, u32::wrapping_add));
-}
-
-#[inline]
-fn steer_agent(caller: &mut Caller<impl Runner>) -> Vec3 {
-    let role = caller.turn.role().steered_by;
-    let mut walk = Walk::new(caller, role);
+fn steer_group(caller: &mut Caller<impl Runner>, role: u32, lanes: Mask, drives: &Page<Drive>) {
+    if caller.turn.output.is_halted() {
+        return;
+    }
+    let mut walk = Walk::new(caller, role, lanes, drives);
     if walk.is_watched {
-        walk.begin_report();
+        walk.begin_report(lanes);
     }
     // The whole `steer` is an entry too, which shares with nothing.
-    let weight = if walk.count() > 0 { walk.weight(0) } else { 0.0 };
-    let wish = if weight > 0.0 { walk.run(0) } else { None };
-    let acceleration = match wish {
-        Some(wish) => {
-            let share = (wish.urgency * weight).min(1.0);
-            walk.grant(0, share);
-            wish.acceleration * share
-        }
-        None => walk.drive.towards(Vec3::ZERO, walk.caller.turn.agent().velocity),
-    };
-    if let Some(explanation) = caller.turn.explanation() {
+    let weights = if walk.count() > 0 { walk.weights(0, lanes) } else { Column::Same(0.0) };
+    let wishes = walk.run(0, weights.test(lanes, |weight| weight > 0.0));
+    for lane in wishes.lanes {
+        let wish = wishes.each.get(lane);
+        let share = (wish.urgency * weights.get(lane)).min(1.0);
+        walk.grant(0, share);
+        walk.caller.turn.output.accelerations[lane] = wish.acceleration * share;
+    }
+    let turn = &mut *walk.caller.turn;
+    for lane in lanes - wishes.lanes {
+        turn.output.accelerations[lane] = drives.get(lane).towards(Vec3::ZERO, turn.agent_in(lane).velocity);
+    }
+    let acceleration = turn.output.accelerations[turn.lane()];
+    if let Some(explanation) = turn.explanation() {
         explanation.acceleration = acceleration;
         explanation.settle_shares();
     }
-    acceleration
 }
 
-/// One stack's entries, for one agent.
+/// One stack's entries, for some agents.
 struct Walk<'c, 'a, 'w, R> {
     caller: &'c mut Caller<'a, 'w, R>,
-    drive: Drive,
+    drives: &'c Page<Drive>,
     /// The role whose `steer` this is, and all of its entries.
     role: usize,
     entries: &'w [Entry],
     /// Those in this stack.
     indices: &'w [usize],
     /// What enclosing stacks have set.
-    speed: f32,
-    focus: Option<Focus>,
+    speeds: Column<f32>,
+    foci: Option<Page<Focus>>,
+    /// Then there is only one agent.
     is_watched: bool,
-    /// The agent has values of its own.
-    is_individual: bool,
+    /// The agents that have values of their own.
+    individuals: Mask,
 }
 
 impl<'c, 'a, 'w, R: Runner> Walk<'c, 'a, 'w, R> {
     /// A walk over the one entry that is the whole `steer`.
-    #[inline]
-    fn new(caller: &'c mut Caller<'a, 'w, R>, role: u32) -> Self {
-        let turn = &caller.turn;
+    fn new(caller: &'c mut Caller<'a, 'w, R>, role: u32, lanes: Mask, drives: &'c Page<Drive>) -> Self {
+        let turn = &mut *caller.turn;
+        turn.pass_to(lanes.iter().next().unwrap_or_default());
         let entries = &turn.world.program.role(role).entries;
         Self {
-            drive: turn.agent().drive(turn.world.dt as f32),
+            drives,
             role: role as usize,
             entries,
-            is_individual: !turn.agent().own_values().is_empty(),
+            individuals: lanes.filter(|lane| !turn.agent_in(lane).own_values().is_empty()),
             indices: if entries.is_empty() { &[] } else { &[0] },
-            speed: 1.0,
-            focus: None,
+            speeds: Column::Same(1.0),
+            foci: None,
             is_watched: turn.is_watched(),
             caller,
         }
     }
 
+    /// `usual`, except for the agents that have a number of their own for `knob`.
     #[inline]
-    fn own_number(&self, knob: Knob) -> Option<f32> {
-        if self.is_individual {
-            self.caller.turn.agent().own_number(knob).map(|own| own as f32)
-        } else {
-            None
+    fn with_own(&self, knob: Knob, usual: Column<f32>, lanes: Mask) -> Column<f32> {
+        if (self.individuals & lanes).is_empty() {
+            return usual;
         }
+        let own = |lane| self.caller.turn.agent_in(lane).own_number(knob);
+        Column::gather(lanes, |lane| own(lane).map_or(usual.get(lane), |own| own as f32))
     }
 
-    #[inline]
-    fn weight_of(&self, index: usize) -> f32 {
-        if let Some(own) = self.own_number(Knob::Weight { role: self.role, entry: index }) {
-            return own;
-        }
+    fn weights_of(&self, index: usize, lanes: Mask) -> Column<f32> {
         let (turn, entry) = (&self.caller.turn, &self.entries[index]);
-        match entry.weight_variation {
-            Some(variation) => entry.weight * variation.factor(turn.world.seed, turn.agent().id) as f32,
-            None => entry.weight,
-        }
+        let usual = entry.weight_variation.map_or(Column::Same(entry.weight), |variation| {
+            Column::gather(lanes, |lane| {
+                entry.weight * variation.factor(turn.world.seed, turn.agent_in(lane).id) as f32
+            })
+        });
+        self.with_own(Knob::Weight { role: self.role, entry: index }, usual, lanes)
     }
 
     #[cold]
-    fn begin_report(&mut self) {
-        let reports = self
-            .entries
-            .iter()
-            .enumerate()
-            .map(|(index, entry)| EntryReport::new(entry, self.weight_of(index)))
-            .collect();
+    fn begin_report(&mut self, lanes: Mask) {
+        let weight = |index| self.weights_of(index, lanes).get(self.caller.turn.lane());
+        let entries = self.entries.iter().enumerate();
+        let reports = entries.map(|(index, entry)| EntryReport::new(entry, weight(index))).collect();
         if let Some(explanation) = self.caller.turn.explanation() {
             explanation.entries = reports;
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn report(&mut self, index: usize, note: impl FnOnce(&mut EntryReport)) {
         if self.is_watched
             && let Some(explanation) = self.caller.turn.explanation()
@@ -147,76 +146,75 @@ impl<'c, 'a, 'w, R: Runner> Walk<'c, 'a, 'w, R> {
         }
     }
 
-    /// Runs the entry at `index` among the role's, or says why it has no wish.
-    #[inline(always)]
-    fn attempt(&mut self, index: usize) -> Result<Wish, Outcome> {
+    /// Runs the entry at `index` among the role's. It also says why an agent that is alone has no wish.
+    fn attempt(&mut self, index: usize, mut lanes: Mask) -> (Wishes, Outcome) {
         let entry = &self.entries[index];
-        let world = self.caller.turn.world;
         if !self.caller.may_run(entry.site) {
-            return Err(Outcome::SwitchedOff);
+            return (Wishes::default(), Outcome::SwitchedOff);
         }
-        if world.muted.contains(&entry.site) {
-            return Err(Outcome::Muted);
+        if self.caller.turn.world.muted.contains(&entry.site) {
+            return (Wishes::default(), Outcome::Muted);
         }
-        let focus = match &entry.target {
-            Some(target) => Some(self.choose_focus(target)?),
-            None => self.focus,
+        let foci = match &entry.target {
+            Some(target) => Some(self.choose_foci(target, &mut lanes)),
+            None => self.foci.clone(),
         };
-        let own_speed = self.own_number(Knob::Speed { role: self.role, entry: index });
-        let speed = (self.speed * own_speed.unwrap_or(entry.speed)).min(1e9);
-        let hook = match &entry.work {
-            Work::Stack(kind, indices) => return self.combine(*kind, indices, speed, focus),
-            Work::Desire(hook) => hook,
-        };
-        let turn = &mut *self.caller.turn;
-        turn.entry_speed = speed;
-        turn.own = entry.scope;
-        let focus = focus.unwrap_or_else(|| world.focus_on(turn.mind().target));
-        let Desire { velocity, urgency } = match self.caller.call(hook, Request::Desire(focus)) {
-            Some(Reply::Desire(desire)) => desire,
-            Some(_) => return Err(Outcome::Abstained),
-            None => return Err(Outcome::Failed),
-        };
-        let desired = world.terrain.space.admit(velocity);
-        self.report(index, |report| report.desired = Some(desired));
-        if urgency > 0.0 {
-            Ok(Wish { acceleration: self.drive.towards(desired, self.caller.turn.agent().velocity), urgency })
-        } else {
-            Err(Outcome::Abstained)
+        if lanes.is_empty() {
+            return (Wishes::default(), Outcome::Failed);
+        }
+        let own =
+            self.with_own(Knob::Speed { role: self.role, entry: index }, Column::Same(entry.speed), lanes);
+        let speeds = self.speeds.zip(&own, lanes, |outer, own| (outer * own).min(1e9));
+        match &entry.work {
+            Work::Desire(hook) => {
+                let group = Group { lanes, request: Request::Desire, speeds: &speeds, foci: foci.as_ref() };
+                self.ask(index, hook, group)
+            }
+            Work::Stack(kind, indices) => {
+                let mut inner = Walk { caller: &mut *self.caller, indices, speeds, foci, ..*self };
+                (kind.combine(&mut inner, lanes, self.drives), Outcome::Abstained)
+            }
         }
     }
 
-    #[inline(never)]
-    fn choose_focus(&mut self, target: &Hook) -> Result<Focus, Outcome> {
-        self.caller.turn.entry_speed = self.speed;
+    /// Takes out of `lanes` those for which `target` fails.
+    fn choose_foci(&mut self, target: &Hook, lanes: &mut Mask) -> Page<Focus> {
+        let mut foci = Page::default();
+        lanes.iter().for_each(|lane| foci.set(lane, Focus::Nothing));
         self.caller.turn.own = Scope::MEMORY;
-        match self.caller.call(target, Request::Target) {
-            Some(Reply::Target(focus)) => Ok(focus),
-            _ => Err(Outcome::Failed),
-        }
+        let group = Group { speeds: &self.speeds, ..Group::new(*lanes, Request::Target) };
+        *lanes = self.caller.call_each(target, group, |lane, reply| {
+            if let Reply::Target(focus) = reply {
+                foci.set(lane, focus);
+            }
+        });
+        foci
     }
 
-    /// Runs a stack that is one of this one's entries.
-    #[inline(never)]
-    fn combine(
-        &mut self,
-        kind: StackKind,
-        indices: &'w [usize],
-        speed: f32,
-        focus: Option<Focus>,
-    ) -> Result<Wish, Outcome> {
-        let mut inner = Walk {
-            caller: &mut *self.caller,
-            drive: self.drive,
-            role: self.role,
-            entries: self.entries,
-            is_individual: self.is_individual,
-            indices,
-            speed,
-            focus,
-            is_watched: self.is_watched,
-        };
-        kind.combine(&mut inner, &self.drive).ok_or(Outcome::Abstained)
+    /// Calls the `desire` of the entry at `index`, and turns its velocities into accelerations.
+    fn ask(&mut self, index: usize, desire: &Hook, group: Group) -> (Wishes, Outcome) {
+        let (space, mut desiring) = (self.caller.turn.world.terrain.space, Mask::NONE);
+        // Until they are turned, these hold velocities.
+        let mut each = Page::default();
+        let wishes = each.lanes_mut();
+        self.caller.turn.own = self.entries[index].scope;
+        let succeeded = self.caller.call_each(desire, group, |lane, reply| {
+            if let Reply::Desire(Desire { velocity, urgency }) = reply {
+                desiring.insert(lane);
+                wishes.set(lane, Wish { acceleration: space.admit(velocity), urgency });
+            }
+        });
+        if let Some(lane) = desiring.iter().next() {
+            self.report(index, |report| report.desired = Some(wishes.get(lane).acceleration));
+        }
+        let lanes = desiring.filter(|lane| {
+            let Wish { acceleration: desired, urgency } = wishes.get(lane);
+            let acceleration =
+                self.drives.get(lane).towards(desired, self.caller.turn.agent_in(lane).velocity);
+            wishes.set(lane, Wish { acceleration, urgency });
+            urgency > 0.0
+        });
+        (Wishes { lanes, each }, if succeeded.is_empty() { Outcome::Failed } else { Outcome::Abstained })
     }
 }
 
@@ -226,37 +224,41 @@ impl<R: Runner> Entries for Walk<'_, '_, '_, R> {
     }
 
     #[inline]
-    fn weight(&self, index: usize) -> f32 {
-        self.weight_of(self.indices[index])
+    fn weights(&self, index: usize, lanes: Mask) -> Column<f32> {
+        self.weights_of(self.indices[index], lanes)
     }
 
-    #[inline(always)]
-    fn run(&mut self, index: usize) -> Option<Wish> {
-        let result = self.attempt(self.indices[index]);
-        self.report(self.indices[index], |report| match result {
-            Ok(wish) => {
+    fn run(&mut self, index: usize, lanes: Mask) -> Wishes {
+        if lanes.is_empty() {
+            return Wishes::default();
+        }
+        let (wishes, otherwise) = self.attempt(self.indices[index], lanes);
+        self.report(self.indices[index], |report| match wishes.lanes.iter().next() {
+            Some(lane) => {
                 report.outcome = Outcome::Wished;
-                report.urgency = wish.urgency;
-                report.acceleration = wish.acceleration;
+                Wish { urgency: report.urgency, acceleration: report.acceleration } = wishes.each.get(lane);
             }
-            Err(outcome) => report.outcome = outcome,
+            None => report.outcome = otherwise,
         });
-        result.ok()
+        wishes
     }
 
-    fn chance(&mut self) -> f32 {
+    fn chance(&mut self, lane: usize) -> f32 {
+        self.caller.turn.pass_to(lane);
         (self.caller.turn.chance() as f32).min(1f32.next_down())
     }
 
-    #[inline]
+    #[inline(always)]
     fn grant(&mut self, index: usize, share: f32) {
-        self.report(self.indices[index], |report| report.share = share);
+        if self.is_watched {
+            self.report(self.indices[index], |report| report.share = share);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn rescale(&mut self, factor: f32) {
-        for &index in self.indices {
-            self.report(index, |report| report.share *= factor);
+        if self.is_watched {
+            self.indices.iter().for_each(|&index| self.report(index, |report| report.share *= factor));
         }
     }
 }

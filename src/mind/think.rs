@@ -1,40 +1,39 @@
 //! Runs an agent's brain: any pending `enter`, then its messages, then `think`, then its timers.
 
-use std::ops::Range;
+use smallvec::SmallVec;
 
 use super::admission::{Admission, ask, drop_bids};
 use super::caller::Caller;
 use super::message::Message;
 use super::passage::{end, go_to, resume, retreat};
-use super::runner::{Reply, Request, Runner};
-use super::scores::{Pick, choose};
+use super::runner::{Group, Reply, Request, Runner};
+use super::scores::{Pick, pick, rank_children};
 use super::timers::run_timers;
 use super::turn::Turn;
 use super::world::World;
 use crate::crowd::Agent;
+use crate::lanes::{Mask, Page};
 use crate::program::Role;
 
-pub(crate) fn think(caller: &mut Caller<impl Runner>, ranks: Range<u32>) {
-    let world = caller.turn.world;
-    for rank in ranks {
-        if caller.turn.output.is_halted() {
-            return;
-        }
-        if world.program.behaviour(world.senses.body(rank).behaviour).thinks {
-            caller.turn.pass_to(rank);
-            take_turn(caller);
-        }
+pub(crate) fn think(caller: &mut Caller<impl Runner>) {
+    let (turn, world) = (&*caller.turn, caller.turn.world);
+    let brainy = turn
+        .lanes()
+        .filter(|lane| world.program.behaviour(world.senses.body(turn.rank_in(lane)).behaviour).thinks);
+    let together = caller.companions(brainy);
+    take_turns(caller, together);
+    for lane in brainy - together {
+        take_turns(caller, Mask::only(lane));
     }
 }
 
 /// Moves the agents whose bids have won.
-pub(crate) fn admit(caller: &mut Caller<impl Runner>, ranks: Range<u32>) {
-    let world = caller.turn.world;
-    for rank in ranks {
-        if world.agent(rank).mind.ties.get().is_some_and(|ties| ties.is_admitted)
+pub(crate) fn admit(caller: &mut Caller<impl Runner>) {
+    for lane in caller.turn.lanes() {
+        if caller.turn.mind_in(lane).ties.get().is_some_and(|ties| ties.is_admitted)
             && !caller.turn.output.is_halted()
         {
-            caller.turn.pass_to(rank);
+            caller.turn.pass_to(lane);
             let ties = caller.turn.mind_mut().ties.make_mut();
             ties.is_admitted = false;
             if let Some(bid) = ties.bids.pop() {
@@ -45,8 +44,28 @@ pub(crate) fn admit(caller: &mut Caller<impl Runner>, ranks: Range<u32>) {
     }
 }
 
+/// No agent can see what another has done in this pass, so their turns may be interleaved.
+fn take_turns(caller: &mut Caller<impl Runner>, lanes: Mask) {
+    let thinking = lanes.filter(|lane| {
+        caller.turn.pass_to(lane);
+        !caller.turn.output.is_halted() && begin_turn(caller)
+    });
+    let mut roles = Page::default();
+    thinking.iter().for_each(|lane| roles.set(lane, caller.turn.mind_in(lane).role));
+    for (role, lanes) in thinking.groups(|lane| roles.get(lane)) {
+        reconsider(caller, role, lanes);
+    }
+    for lane in lanes {
+        caller.turn.pass_to(lane);
+        if !caller.turn.output.is_halted() {
+            end_turn(caller, thinking.contains(lane));
+        }
+    }
+}
+
+/// Says whether the agent thinks in this step.
 #[inline]
-fn take_turn(caller: &mut Caller<impl Runner>) {
+fn begin_turn(caller: &mut Caller<impl Runner>) -> bool {
     let (world, agent) = (caller.turn.world, caller.turn.agent());
     for stay in agent.mind.stays.iter().filter(|stay| stay.since == world.step) {
         if let Some(enter) = &world.program.role(stay.role).enter {
@@ -62,17 +81,20 @@ fn take_turn(caller: &mut Caller<impl Runner>) {
     for message in mail {
         deliver(caller, message);
     }
-    if is_thinking {
-        reconsider(caller);
-        caller.turn.output.thinkers.push(world.index_of(caller.turn.rank()) as u32);
-    }
+    is_thinking
+}
+
+#[inline]
+fn end_turn(caller: &mut Caller<impl Runner>, has_thought: bool) {
+    let world = caller.turn.world;
     if caller.turn.role().is_restless {
         if is_waiting(caller.turn) {
             resume(caller);
         }
         run_timers(caller);
     }
-    if is_thinking {
+    if has_thought {
+        caller.turn.output.thinkers.push(world.index_of(caller.turn.rank()) as u32);
         drop_bids(caller.turn, |bid| bid.renewed != world.step);
     }
 }
@@ -96,36 +118,65 @@ fn is_due(world: &World, agent: &Agent) -> bool {
     period <= 1 || world.step.wrapping_add(agent.id.0).is_multiple_of(period)
 }
 
-/// Asks each level, from the outside in, until one changes the state.
-#[inline]
-fn reconsider(caller: &mut Caller<impl Runner>) {
-    let (program, chain) = (caller.turn.world.program, &caller.turn.role().chain);
-    // A state that a `think` has named is held against the scores of its parents.
-    let mut held_depth = 0;
+/// Asks each level, from the outside in, until one changes the state. The agents are all in `role`.
+fn reconsider(caller: &mut Caller<impl Runner>, role: u32, mut lanes: Mask) {
+    let program = caller.turn.world.program;
+    let chain = &program.role(role).chain;
+    // A state that a `think` has named is held against the scores of its parents. These are lanes and depths.
+    let mut held = SmallVec::<[_; 4]>::new();
     for (depth, state) in chain.iter().map(|&role| program.role(role)).enumerate() {
-        if let Some(think) = &state.think
-            && let Some(Reply::State(target)) = caller.call_if_on(think, Request::Think)
-        {
-            if chain.contains(&target) {
-                held_depth = held_depth.max(program.role(target).depth());
-            } else if try_to_enter(caller, target, depth) {
-                return;
+        if let Some(think) = &state.think {
+            let mut named = SmallVec::<[_; 4]>::new();
+            caller.call_each(think, Group::new(lanes, Request::Think), |lane, reply| {
+                named.extend(if let Reply::State(target) = reply { Some((lane, target)) } else { None });
+            });
+            for (lane, target) in named {
+                caller.turn.pass_to(lane);
+                if chain.contains(&target) {
+                    held.push((lane, program.role(target).depth()));
+                } else if try_to_enter(caller, target, depth) {
+                    lanes -= Mask::only(lane);
+                }
             }
         }
-        if let Some(done) = &state.done
-            && let Some(Reply::Truth(true)) = caller.call_if_on(done, Request::Truth)
-        {
-            return end(caller, depth);
-        }
-        if state.is_scored_parent() && depth >= held_depth && may_choose_again(caller.turn, state) {
-            match choose(caller, state) {
-                Pick::Enter(child, claims) => return go_to(caller, child, claims),
-                Pick::Deferred => return,
-                Pick::Leave => return retreat(caller, depth),
-                Pick::Stay => {}
+        if let Some(done) = &state.done {
+            let mut finished = Mask::NONE;
+            caller.call_each(done, Group::new(lanes, Request::Truth), |lane, reply| {
+                if let Reply::Truth(true) = reply {
+                    finished.insert(lane);
+                }
+            });
+            for lane in finished {
+                caller.turn.pass_to(lane);
+                end(caller, depth);
             }
+            lanes -= finished;
+        }
+        if state.is_scored_parent() {
+            let holding = held.iter().filter(|&&(_, held_depth)| held_depth > depth);
+            let free = holding.fold(lanes, |free, &(lane, _)| free - Mask::only(lane));
+            lanes -= choose_again(caller, state, free);
         }
     }
+}
+
+/// Has a parent go by its children's scores. Returns the lanes that have moved, or are about to.
+fn choose_again(caller: &mut Caller<impl Runner>, parent: &Role, lanes: Mask) -> Mask {
+    let choosing = lanes.filter(|lane| {
+        caller.turn.pass_to(lane);
+        may_choose_again(caller.turn, parent)
+    });
+    let mut moved = choosing;
+    for (lane, ranking) in choosing.iter().zip(rank_children(caller, parent, choosing)) {
+        caller.turn.pass_to(lane);
+        match pick(caller, parent, ranking) {
+            Pick::Enter(child, claims) => go_to(caller, child, claims),
+            Pick::Deferred => {}
+            Pick::Leave => retreat(caller, parent.depth()),
+            Pick::Stay => moved -= Mask::only(lane),
+        }
+    }
+    moved
 }
 
 /// A child with no score is left to finish, if it has a way to. With no child at all, the parent

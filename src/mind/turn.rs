@@ -1,11 +1,19 @@
 //! One agent's turn in a pass: who it is, and its mind as the pass has changed it so far.
+//!
+//! The turn may pass to and fro among the agents of a batch, and each takes up where it left off.
 
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::desire::Focus;
 use super::explanation::{Drawing, Explanation, Purpose, Shape};
 use super::failure::{Failure, Fault};
 use super::output::{Mention, Output};
 use super::world::{Pass, World};
 use crate::crowd::{Agent, Mind, Random, Scope};
+use crate::lanes::{LANES, Mask};
 use crate::program::Role;
+use crate::space::Track;
 
 /// What holds for one call only.
 #[derive(Clone, Copy, Default)]
@@ -26,80 +34,136 @@ pub(crate) struct Turn<'a> {
     pub own: Scope,
     /// The `speed` of the entry that is running.
     pub(super) entry_speed: f32,
+    /// Its target, if it has one of its own.
+    pub(super) entry_focus: Option<Focus>,
     pub(super) call: CallState,
-    rank: u32,
-    agent: &'a Agent,
-    has_draft: bool,
+    /// The batch's.
+    ranks: Range<u32>,
+    lane: usize,
+    /// These three are by lane.
+    agents: [&'a Agent; LANES],
+    /// Which of the output's drafts is the agent's, for those that are `drafted`.
+    drafts: [u8; LANES],
+    /// The random numbers that the agent has drawn.
+    draws: [u32; LANES],
+    drafted: Mask,
     /// For this step and pass.
     stream: Random,
-    /// The agent's branch of it, once that has been drawn from.
-    random: Option<Random>,
 }
 
 impl<'a> Turn<'a> {
-    /// The turn of the agent at `rank`, which is the batch's first.
-    pub fn new(world: &'a World<'a>, output: &'a mut Output, rank: u32) -> Self {
+    /// The turn of the first agent in a batch, which has at least one.
+    pub fn new(world: &'a World<'a>, output: &'a mut Output, ranks: Range<u32>) -> Self {
+        let mut agents = [world.agent(ranks.start); LANES];
+        agents.iter_mut().zip(ranks.clone()).for_each(|(agent, rank)| *agent = world.agent(rank));
         Self {
             world,
             output,
             own: Scope::MEMORY,
             entry_speed: 1.0,
+            entry_focus: None,
             call: CallState::default(),
-            rank,
-            agent: world.agent(rank),
-            has_draft: false,
+            ranks,
+            lane: 0,
+            agents,
+            drafts: [0; LANES],
+            draws: [0; LANES],
+            drafted: Mask::NONE,
             stream: world.seed.branch(world.step).branch(world.pass as u64),
-            random: None,
         }
     }
 
-    /// Passes the turn to the agent at `rank`.
+    /// Every lane that has an agent.
     #[inline]
-    pub fn pass_to(&mut self, rank: u32) {
-        self.rank = rank;
-        self.agent = self.world.agent(rank);
-        self.has_draft = false;
-        self.random = None;
-        self.entry_speed = 1.0;
+    pub fn lanes(&self) -> Mask {
+        Mask::first(self.ranks.len())
+    }
+
+    #[inline]
+    pub fn pass_to(&mut self, lane: usize) {
+        if lane != self.lane {
+            self.lane = lane;
+            self.forget_search();
+        }
+    }
+
+    #[inline]
+    pub(super) fn forget_search(&mut self) {
         self.output.search.key = None;
     }
 
     #[inline]
+    pub(super) fn lane(&self) -> usize {
+        self.lane
+    }
+
+    pub(super) fn lane_of(&self, rank: u32) -> Option<usize> {
+        self.ranks.contains(&rank).then(|| (rank - self.ranks.start) as usize)
+    }
+
+    #[inline]
     pub fn rank(&self) -> u32 {
-        self.rank
+        self.rank_in(self.lane)
+    }
+
+    #[inline]
+    pub fn rank_in(&self, lane: usize) -> u32 {
+        self.ranks.start + lane as u32
     }
 
     /// As it was when the pass began.
     #[inline]
     pub fn agent(&self) -> &'a Agent {
-        self.agent
+        self.agent_in(self.lane)
+    }
+
+    #[inline]
+    pub fn agent_in(&self, lane: usize) -> &'a Agent {
+        self.agents[lane % LANES]
     }
 
     /// With this pass's changes.
     #[inline]
     pub fn mind(&self) -> &Mind {
-        if self.has_draft { &self.output.drafts[self.output.drafted - 1].1 } else { &self.agent.mind }
+        self.mind_in(self.lane)
+    }
+
+    #[inline]
+    pub fn mind_in(&self, lane: usize) -> &Mind {
+        if self.drafted.contains(lane) {
+            &self.output.drafts[usize::from(self.drafts[lane % LANES])].1
+        } else {
+            &self.agent_in(lane).mind
+        }
     }
 
     /// Its own mind has this pass's changes. Another's is as the pass began.
     pub fn mind_of(&self, rank: u32) -> &Mind {
-        if rank == self.rank { self.mind() } else { &self.world.agent(rank).mind }
+        if rank == self.rank() { self.mind() } else { &self.world.agent(rank).mind }
     }
 
     /// A draft of the agent's mind, which replaces it when the pass is done.
     pub fn mind_mut(&mut self) -> &mut Mind {
+        let (rank, agent) = (self.rank(), self.agent());
         let output = &mut *self.output;
-        if !self.has_draft {
+        if !self.drafted.contains(self.lane) {
             if output.drafted == output.drafts.len() {
                 output.drafts.push(Default::default());
             }
             let (index, draft) = &mut output.drafts[output.drafted];
-            *index = self.world.index_of(self.rank);
-            draft.clone_from(&self.agent.mind);
+            *index = self.world.index_of(rank);
+            draft.clone_from(&agent.mind);
+            self.drafts[self.lane] = output.drafted as u8;
+            self.drafted.insert(self.lane);
             output.drafted += 1;
-            self.has_draft = true;
         }
-        &mut output.drafts[output.drafted - 1].1
+        &mut output.drafts[usize::from(self.drafts[self.lane])].1
+    }
+
+    /// The running entry's target.
+    #[inline]
+    pub fn focus(&self) -> Focus {
+        self.entry_focus.unwrap_or_else(|| self.world.focus_on(self.mind().target))
     }
 
     #[inline]
@@ -107,16 +171,35 @@ impl<'a> Turn<'a> {
         self.world.program.role(self.mind().role)
     }
 
+    /// The path that it follows.
+    pub fn track(&self) -> Option<&Arc<Track>> {
+        self.mind().path.as_ref()?.track(self.world.terrain)
+    }
+
     /// As the running entry sees it.
     #[inline]
     pub fn max_speed(&self) -> f32 {
-        self.agent.vehicle.max_speed * (self.mind().speed_scale * self.agent.region_speed) * self.entry_speed
+        self.agent().max_speed(self.mind()) * self.entry_speed
     }
 
     /// The agent's next number in `0..1`.
     #[inline]
     pub fn chance(&mut self) -> f64 {
-        self.random.get_or_insert_with(|| self.stream.branch(self.agent.id.0)).unit()
+        let chance = self.foresee_chance(self.lane, 0);
+        self.skip_chances(self.lane, 1);
+        chance
+    }
+
+    /// The number that an agent would draw after `earlier` more.
+    #[inline]
+    pub fn foresee_chance(&self, lane: usize, earlier: u32) -> f64 {
+        let drawn = self.draws[lane % LANES].wrapping_add(earlier);
+        self.stream.branch(self.agent_in(lane).id.0).after(drawn).unit()
+    }
+
+    #[inline]
+    pub fn skip_chances(&mut self, lane: usize, count: u32) {
+        self.draws[lane % LANES] = self.draws[lane % LANES].wrapping_add(count);
     }
 
     /// Counts fuel against the running call.
@@ -129,6 +212,12 @@ impl<'a> Turn<'a> {
     #[inline]
     pub fn take_charges(&mut self) -> u64 {
         std::mem::take(&mut self.call.work)
+    }
+
+    /// Starts afresh the counts of what one call has emitted and sent.
+    #[inline]
+    pub fn begin_call(&mut self) {
+        (self.call.events, self.call.messages) = (0, 0);
     }
 
     /// Notes that the call read something that a game or a scene might have set, and found nothing.
@@ -151,7 +240,7 @@ impl<'a> Turn<'a> {
     pub fn abandon(&mut self, failure: Failure) {
         let fault = Fault {
             site: self.call.site,
-            agent: self.agent.id,
+            agent: self.agent().id,
             failure,
             function: None,
             lacked_input: false,
@@ -161,7 +250,7 @@ impl<'a> Turn<'a> {
 
     #[inline]
     pub fn is_watched(&self) -> bool {
-        self.world.watched == Some(self.agent.id)
+        self.world.watched == Some(self.agent().id)
     }
 
     /// `None` unless somebody is looking at this agent.

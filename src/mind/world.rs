@@ -49,6 +49,8 @@ pub(crate) struct World<'a> {
     pub dt: f64,
     /// The agent to explain.
     pub watched: Option<AgentId>,
+    /// Whether compiled functions are used. Fuel is then counted by an upper bound.
+    pub is_compiled: bool,
 }
 
 impl<'a> World<'a> {

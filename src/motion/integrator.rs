@@ -1,9 +1,10 @@
 use glam::Vec3;
 
 use super::{Vehicle, truncate, turn_heading};
+use crate::lanes::plain_lanes;
 
 /// A vehicle's limits for one step. Every change of velocity goes through here.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Drive {
     pub max_speed: f32,
     pub max_acceleration: f32,
@@ -15,6 +16,8 @@ pub(crate) struct Drive {
     pub response_time: f32,
     pub dt: f32,
 }
+
+plain_lanes!(Drive);
 
 impl Drive {
     #[inline]

@@ -12,7 +12,7 @@ mod vehicle;
 pub(crate) use heading::{bank, turn_heading};
 pub(crate) use helm::{Gear, Helm, angle_between};
 pub(crate) use integrator::Drive;
-pub(crate) use shares::{Entries, MEANINGFUL, StackKind, Wish};
+pub(crate) use shares::{Entries, MEANINGFUL, StackKind, Wish, Wishes};
 pub(crate) use slide::Slide;
 pub(crate) use vector::{FURTHEST, MOST_COORDINATE, is_sane, truncate};
 pub use vehicle::Vehicle;

@@ -30,6 +30,7 @@ mod tiles;
 mod traveller;
 mod way_round;
 
+pub(crate) use following::RouteUpdate;
 pub(crate) use plan::{Corner, Plan};
 pub(crate) use planner::{Planner, RouteRequest};
 pub(crate) use route::{Aim, Alteration, Bystander, Route, Sighting};

@@ -64,6 +64,13 @@ pub(crate) struct Entry {
     pub params: Option<usize>,
 }
 
+impl Entry {
+    /// Its `target` and its `desire`, if it has them.
+    pub fn hooks(&self) -> impl Iterator<Item = &Hook> {
+        self.target.iter().chain(if let Work::Desire(hook) = &self.work { Some(hook) } else { None })
+    }
+}
+
 /// A number of seconds, or a score.
 #[derive(Debug)]
 pub(crate) enum Quantity {

@@ -27,6 +27,7 @@ pub struct Builder {
     limits: Limits,
     watch: bool,
     threads: usize,
+    compiles: bool,
     seed: u64,
     dt: f64,
     space: Space,
@@ -48,6 +49,7 @@ impl Default for Builder {
             limits: Limits::default(),
             watch: false,
             threads: 1,
+            compiles: true,
             seed: 0,
             dt: 1.0 / 60.0,
             space: Space::Plane,
@@ -114,6 +116,12 @@ impl Builder {
     /// Past 8, no more are used than the machine has cores.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// Whether scripts' functions are compiled, to run for many agents at once. It is on by default.
+    /// Without it every call goes to the VM, which is slower and gives the very same results.
+    pub fn compile(self, compiles: bool) -> Self {
+        Self { compiles, ..self }
     }
 
     /// Whether agents can leave the ground.
@@ -259,6 +267,7 @@ impl Builder {
             owed: None,
             pace: 1.0,
             watched: None,
+            compiles: self.compiles,
             explanation: None,
             observer: None,
         };

@@ -36,6 +36,18 @@ impl StepFuel {
         self.accounts.values().fold(self.budget, |left, account| left.saturating_sub(account.fuel))
     }
 
+    /// What thinking may cost without being counted. Compiled functions only bound their fuel, so
+    /// what is left for steering must not depend on the exact figure.
+    pub fn free_thought(&self) -> u64 {
+        self.budget / 4
+    }
+
+    pub fn forgive_free_thought(&mut self) {
+        if self.budget - self.left() <= self.free_thought() {
+            self.accounts.clear();
+        }
+    }
+
     pub fn commit(&mut self, output: &Output) {
         add(&mut self.accounts, output);
     }

@@ -43,6 +43,7 @@ pub struct Simulation {
     pub(super) pace: f64,
     /// The agent to explain, and why it moved in the last step.
     pub(super) watched: Option<AgentId>,
+    pub(super) compiles: bool,
     pub(super) explanation: Option<Explanation>,
     pub(super) observer: Option<Box<dyn Observer>>,
 }

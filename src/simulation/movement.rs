@@ -1,9 +1,10 @@
 //! The passes that turn wishes into motion: avoid, integrate and contacts.
 
 use super::Simulation;
-use super::scratch::{BATCH, Scratch};
+use super::scratch::Scratch;
 use super::state::State;
 use crate::crowd::{Avoided, Radii, Random, Standing, Throng};
+use crate::lanes::LANES;
 use crate::mind::Event;
 
 /// Agents that one thread moves at a time.
@@ -18,7 +19,7 @@ impl Simulation {
         let State { agents, terrain, seed, steps, dt, .. } = &self.state;
         let Scratch { workers, tools, senses, outputs, standings, avoided, radii, .. } = &mut self.scratch;
         standings.resize(agents.count(), Standing::default());
-        let batches = standings.chunks_mut(BATCH).zip(outputs.iter()).zip(senses.grid.order().chunks(BATCH));
+        let batches = standings.chunks_mut(LANES).zip(outputs.iter()).zip(senses.grid.order().chunks(LANES));
         workers.share(tools, batches, |_, ((standings, output), indices)| {
             for ((standing, &acceleration), &index) in
                 standings.iter_mut().zip(&output.accelerations).zip(indices)
@@ -35,13 +36,13 @@ impl Simulation {
             dt: *dt as f32,
         };
         avoided.resize(agents.count(), Avoided::default());
-        let batches = avoided.chunks_mut(BATCH).zip(outputs.iter_mut()).enumerate();
+        let batches = avoided.chunks_mut(LANES).zip(outputs.iter_mut()).enumerate();
         workers.share(tools, batches, |tools, (batch, (avoided, output))| {
             output.radii = Radii::default();
             for (offset, (avoided, &acceleration)) in
                 avoided.iter_mut().zip(&output.accelerations).enumerate()
             {
-                let rank = batch * BATCH + offset;
+                let rank = batch * LANES + offset;
                 let agent = &agents.all[senses.grid.order()[rank] as usize];
                 let looks_ahead = agent.scripted && agent.vehicle.avoid_horizon > 0.0;
                 let may_stick = agent.vehicle.solid || agent.vehicle.turning_radius > 0.0;
@@ -64,7 +65,7 @@ impl Simulation {
         workers.share(tools, agents.all.chunks_mut(CHUNK).enumerate(), |tools, (chunk, agents)| {
             for (index, agent) in (chunk * CHUNK..).zip(agents) {
                 let rank = senses.grid.rank_of(index) as usize;
-                let wished = outputs[rank / BATCH].accelerations[rank % BATCH];
+                let wished = outputs[rank / LANES].accelerations[rank % LANES];
                 let unhindered = Avoided { acceleration: wished, ..Avoided::default() };
                 let Avoided { acceleration, dodge } = avoided.get(rank).copied().unwrap_or(unhindered);
                 agent.dodge = dodge;

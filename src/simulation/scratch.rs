@@ -3,10 +3,6 @@ use super::workers::Workers;
 use crate::crowd::{AgentId, Avoided, Avoider, Contacts, Mover, Radii, Senses, Standing};
 use crate::mind::{Deed, Message, Output, TeamWrite};
 
-/// Agents that take their turns together. Limits are counted by batch, so it does not vary with
-/// the number of threads.
-pub(super) const BATCH: usize = 256;
-
 /// One thread's buffers.
 #[derive(Default)]
 pub(super) struct Tools {

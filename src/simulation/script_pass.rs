@@ -9,14 +9,14 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use glam::Vec3;
 
 use super::Simulation;
-use super::scratch::BATCH;
 use crate::crowd::Random;
+use crate::lanes::LANES;
 use crate::luau::Vm;
 use crate::mind::{Event, Fault, Followers, Limit, Output, Pass, Turn, World, admit, steer, think};
 
 /// The [`World`] of a simulation, leaving its VMs and outputs free to be borrowed.
 macro_rules! world {
-    ($simulation:ident, $pass:expr) => {
+    ($simulation:ident, $pass:expr, $is_compiled:expr) => {
         World {
             pass: $pass,
             program: &$simulation.minds.program,
@@ -35,32 +35,50 @@ macro_rules! world {
             step: $simulation.state.steps,
             dt: $simulation.state.dt,
             watched: $simulation.watched,
+            is_compiled: $is_compiled,
         }
     };
 }
 
 fn ranks_of(batch: usize, world: &World) -> Range<u32> {
-    (batch * BATCH) as u32..world.agents.count().min((batch + 1) * BATCH) as u32
+    (batch * LANES) as u32..world.agents.count().min((batch + 1) * LANES) as u32
 }
 
 fn run_batch(vm: &mut Vm, world: &World, ranks: Range<u32>, allowance: u64, output: &mut Output) {
     output.reset(allowance);
-    vm.run(&mut Turn::new(world, output, ranks.start), |caller| match world.pass {
-        Pass::Steer => steer(caller, ranks.clone()),
-        Pass::Admit => admit(caller, ranks.clone()),
-        Pass::Think | Pass::Trial => think(caller, ranks.clone()),
-    });
     if world.pass == Pass::Steer {
-        // A batch that was abandoned is short.
         output.accelerations.resize(ranks.len(), Vec3::ZERO);
     }
+    vm.run(&mut Turn::new(world, output, ranks), |caller| match world.pass {
+        Pass::Steer => steer(caller),
+        Pass::Admit => admit(caller),
+        Pass::Think | Pass::Trial => think(caller),
+    });
 }
 
 impl Simulation {
     /// Runs the pass until no limit is passed. Only that last run has any effect.
     pub(super) fn run_scripts(&mut self, pass: Pass) {
+        // Compiled functions know only an upper bound on their fuel, so the VM judges every limit.
+        let allowance = match pass {
+            Pass::Steer => Some(self.scratch.fuel.left()),
+            Pass::Think => Some(self.scratch.fuel.free_thought()),
+            Pass::Admit | Pass::Trial => None,
+        };
+        if allowance.filter(|_| self.compiles).is_none_or(|left| self.attempt(pass, true, left).is_some()) {
+            self.run_in_vm(pass);
+        }
+        for batch in 0..self.scratch.outputs.len() {
+            self.commit(batch);
+        }
+        if pass == Pass::Think {
+            self.scratch.fuel.forgive_free_thought();
+        }
+    }
+
+    fn run_in_vm(&mut self, pass: Pass) {
         let mut are_vms_fresh = false;
-        while let Some(batch) = self.attempt(pass) {
+        while let Some(batch) = self.attempt(pass, false, self.scratch.fuel.left()) {
             let outputs = &mut self.scratch.outputs[..=batch];
             let trip = outputs[batch].trip.take();
             let Some(fault) = trip.or_else(|| self.scratch.fuel.blame(outputs, &self.minds.program)) else {
@@ -77,17 +95,13 @@ impl Simulation {
                 self.renew_vms();
             }
         }
-        for batch in 0..self.scratch.outputs.len() {
-            self.commit(batch);
-        }
     }
 
-    /// Returns the first batch that passed a limit.
-    fn attempt(&mut self, pass: Pass) -> Option<usize> {
-        let world = world!(self, pass);
+    /// Returns the first batch that passed a limit, or took the pass past the fuel that is `left`.
+    fn attempt(&mut self, pass: Pass, is_compiled: bool, mut left: u64) -> Option<usize> {
+        let world = world!(self, pass, is_compiled);
         let (vms, outputs) = (&mut self.minds.vms, &mut self.scratch.outputs);
         vms.iter().for_each(Vm::begin_pass);
-        let mut left = self.scratch.fuel.left();
         let spent = AtomicU64::new(0);
         let first_halted = AtomicUsize::new(usize::MAX);
         self.scratch.workers.share(vms, outputs.iter_mut().enumerate(), |vm, (batch, output)| {
@@ -152,6 +166,8 @@ impl Simulation {
         }
         self.scratch.deeds.append(&mut output.deeds);
         self.scratch.team_writes.append(&mut output.team_writes);
+        // Agents that take their turns together send in another order than those that go one by one.
+        output.messages.sort_by_key(|message| message.sender);
         self.state.mail.append(&mut output.messages);
         self.outbox.pending.append(&mut output.events);
         self.scratch.fuel.commit(output);
@@ -178,7 +194,7 @@ impl Simulation {
 
     /// Works out how the agent at `index` would steer now, and changes nothing.
     pub(super) fn rehearse(&mut self, index: usize) -> Output {
-        let world = world!(self, Pass::Steer);
+        let world = world!(self, Pass::Steer, false);
         let rank = world.senses.grid.rank_of(index);
         let mut output = Output::default();
         let vm = &mut self.minds.vms[0];

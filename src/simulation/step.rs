@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Simulation;
-use super::scratch::BATCH;
+use crate::lanes::LANES;
 use crate::mind::{Output, Pass};
 
 impl Simulation {
@@ -47,7 +47,7 @@ impl Simulation {
     fn index(&mut self) {
         self.sense();
         let (scratch, count) = (&mut self.scratch, self.state.agents.count());
-        scratch.outputs.resize_with(count.div_ceil(BATCH), Output::default);
+        scratch.outputs.resize_with(count.div_ceil(LANES), Output::default);
         scratch.fuel.begin(&self.loader.limits, count);
         scratch.inbox.clear();
         std::mem::swap(&mut scratch.inbox, &mut self.state.mail);

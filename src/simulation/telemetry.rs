@@ -34,7 +34,7 @@ impl Telemetry {
         self.queries += output.queries;
         self.neighbours += output.neighbours;
         for &(site, time) in &output.samples {
-            *self.recipes.entry(program.sites[site].account.clone()).or_default() += time * Output::SAMPLING;
+            *self.recipes.entry(program.sites[site].account.clone()).or_default() += time;
         }
     }
 

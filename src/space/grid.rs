@@ -218,29 +218,40 @@ impl Grid {
     pub fn within(&self, centre: Vec3, radius: f32, except: u32, hits: &mut Hits) -> usize {
         hits.count = 0;
         let mut work = 0;
-        // The margin covers rounding in the distance test.
-        let reach = radius * 1.00001 + 1e-18;
-        let low = self.cell_of(centre - reach).max(self.low);
-        let high = self.cell_of(centre + reach).min(self.high);
-        if radius >= 0.0 && !self.order.is_empty() && low.cmple(high).all() {
-            if self.starts.is_empty() {
-                self.runs_by_key(low, high, |run| {
-                    work += 1 + run.len() / LANES;
-                    self.sift(run, centre, radius * radius, except, hits);
-                });
-                return work;
-            }
-            let width = (high.x - low.x + 1) as usize;
-            for z in low.z..high.z + 1 {
-                for y in low.y..high.y + 1 {
-                    let first = self.table_index(IVec3::new(low.x, y, z));
-                    let run = self.starts[first] as usize..self.starts[first + width] as usize;
-                    work += 1 + run.len() / LANES;
-                    self.sift(run, centre, radius * radius, except, hits);
-                }
-            }
+        if radius >= 0.0 {
+            let (low, high) = self.bounds(centre, radius);
+            self.runs_between(low, high, |run| {
+                work += 1 + run.len() / LANES;
+                self.sift(run, centre, radius * radius, except, hits);
+            });
         }
         work
+    }
+
+    /// The corners of a box that holds every point within `radius`.
+    #[inline]
+    pub fn bounds(&self, centre: Vec3, radius: f32) -> (Vec3, Vec3) {
+        // The margin covers rounding in the distance test.
+        let reach = radius * 1.00001 + 1e-18;
+        (centre - reach, centre + reach)
+    }
+
+    /// Visits runs of ranks that between them hold every point of a box.
+    #[inline(always)]
+    pub fn runs_between(&self, low: Vec3, high: Vec3, mut visit: impl FnMut(Range<usize>)) {
+        let (low, high) = (self.cell_of(low).max(self.low), self.cell_of(high).min(self.high));
+        if self.order.is_empty() || low.cmpgt(high).any() {
+            return;
+        } else if self.starts.is_empty() {
+            return self.runs_by_key(low, high, visit);
+        }
+        let width = (high.x - low.x + 1) as usize;
+        for z in low.z..high.z + 1 {
+            for y in low.y..high.y + 1 {
+                let first = self.table_index(IVec3::new(low.x, y, z));
+                visit(self.starts[first] as usize..self.starts[first + width] as usize);
+            }
+        }
     }
 
     /// Leaps over empty rows, so a huge radius costs no more than the points it covers.

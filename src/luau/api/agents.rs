@@ -71,8 +71,7 @@ pub(super) fn state(call: &mut Call, rank: u32) -> Slot {
 }
 
 pub(super) fn max_speed(call: &mut Call, rank: u32) -> Slot {
-    let agent = call.turn.world.agent(rank);
-    call.stack.push(agent.vehicle.max_speed * (call.turn.mind_of(rank).speed_scale * agent.region_speed))
+    call.stack.push(call.turn.world.agent(rank).max_speed(call.turn.mind_of(rank)))
 }
 
 pub(super) fn region(call: &mut Call, rank: u32) -> Slot {
@@ -106,8 +105,7 @@ pub(super) fn stalled_for(call: &mut Call, _: u32) -> Slot {
 }
 
 pub(super) fn path(call: &mut Call, _: u32) -> Slot {
-    let course = call.turn.mind().path.as_ref();
-    match course.and_then(|course| course.track(call.turn.world.terrain)).cloned() {
+    match call.turn.track().cloned() {
         Some(track) => call.push_path(&track),
         None => call.stack.push(Item::Nil),
     }

@@ -96,6 +96,27 @@ impl Stack<'_> {
         (info.isvararg == 0).then_some(info.nparams)
     }
 
+    /// Which of its script's functions this is, counted in the order that they end.
+    pub fn function_number(&self, function: Slot) -> Option<usize> {
+        self.definition(function)?;
+        // SAFETY: the struct is plain data, the level is a function's slot, and the option pushes nothing.
+        let info = unsafe {
+            let mut info: ffi::lua_Debug = std::mem::zeroed();
+            ffi::lua_getinfo(self.state, function - self.top - 1, c"p".as_ptr(), &mut info);
+            info
+        };
+        info.bytecodeid.try_into().ok()
+    }
+
+    /// Pushes the table that holds a function's globals.
+    pub fn push_environment(&mut self, function: Slot) -> Option<Slot> {
+        self.definition(function)?;
+        self.reserve(1);
+        // SAFETY: it is a function, and there is room for the one value that this pushes.
+        unsafe { ffi::lua_getfenv(self.state, function) };
+        Some(self.pushed())
+    }
+
     /// Pushes a function's upvalue, counted from 1, and gives its name and slot.
     pub fn push_upvalue(&mut self, function: Slot, number: u8) -> Option<(String, Slot)> {
         self.definition(function)?;

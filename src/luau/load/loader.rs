@@ -64,7 +64,7 @@ fn compile(files: &Files, earlier: Option<&Scripts>, found: &mut Diagnostics) ->
         let known = earlier.and_then(|earlier| earlier.sources.get(name)?.clone());
         known
             .filter(|script| script.file == *file)
-            .or_else(|| found.keep(Script::compile(file)).map(Arc::new))
+            .or_else(|| found.keep(Script::compile(name, file)).map(Arc::new))
     };
     files
         .scripts

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::modules;
 use super::reader::Reader;
 use crate::luau::ffi::{Engine, Stack};
+use crate::luau::linker::Linker;
 use crate::luau::runner::KeptFunction;
 use crate::luau::source::Sources;
 use crate::luau::views::Views;
@@ -34,7 +35,7 @@ pub(super) struct Started {
 pub(super) fn start(sources: &Arc<Sources>, host: &Arc<Host>, limits: &Limits) -> Result<Started, Failure> {
     let mut engine = Engine::new(limits)?;
     let mut state = engine.run(|stack| furnish(stack, sources, host))??;
-    let (loading, catalogue, functions, misplaced) = engine.run(|stack| {
+    let (loading, catalogue, mut functions, misplaced) = engine.run(|stack| {
         run_scripts(stack, &mut state);
         let mut loading = state.loading.take().unwrap_or_default();
         let (catalogue, functions) = read(stack, &state, &mut loading, host);
@@ -42,8 +43,10 @@ pub(super) fn start(sources: &Arc<Sources>, host: &Arc<Host>, limits: &Limits) -
         finish(stack, &state, &mut loading);
         (loading, catalogue, functions, misplaced)
     })?;
+    let library =
+        engine.run(|stack| KeptFunction::compile_all(&mut functions, Linker::new(stack, sources)))?;
     let Loading { printed, errors, warnings, .. } = loading;
-    let vm = Vm { engine, state, functions, host: host.clone() };
+    let vm = Vm { engine, state, functions, library, host: host.clone() };
     Ok(Started { vm, catalogue, printed, errors, warnings, misplaced })
 }
 

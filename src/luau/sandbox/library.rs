@@ -3,6 +3,7 @@
 //! Whatever is not listed is removed, so a newer Luau adds nothing unseen.
 
 use super::{costs, maths, text};
+use crate::compile::Builtin;
 use crate::luau::ffi::{Returned, Slot, Stack};
 
 /// How the globals that rewritten scripts call begin. A script may not use such a name itself.
@@ -65,9 +66,9 @@ pub(super) const LIBRARY: &[(&str, &[&str], Treatment)] = &[
     ("", &["unpack"], metered(costs::nothing, costs::count_only)),
     ("", &["next", "pairs", "pcall", "xpcall", "print", "require", "setmetatable"], Treatment::Supplied),
     ("", &["recipe", "brain", "param", "blend", "priority", "budget", "dither", "world", "host"], Treatment::Supplied),
-    ("", &["distance", "direction", "truncate", "perpendicular", "rotate", "lerp"], Treatment::Supplied),
-    // The prelude gives these names to three of `vector`'s functions.
-    ("", &["vec", "length", "dot"], Treatment::Unchanged),
+    ("", &["distance", "direction", "truncate", "perpendicular", "rotate", "lerp", "dot"], Treatment::Supplied),
+    // The prelude gives these names to two of `vector`'s functions.
+    ("", &["vec", "length"], Treatment::Unchanged),
 
     ("math", &["abs", "ceil", "clamp", "deg", "floor", "fmod", "frexp", "ldexp", "map", "max", "min"], Treatment::Unchanged),
     ("math", &["modf", "noise", "rad", "round", "sign", "sqrt", "isfinite", "isinf", "isnan"], Treatment::Unchanged),
@@ -88,10 +89,10 @@ pub(super) const LIBRARY: &[(&str, &[&str], Treatment)] = &[
     ("math", &["pow"], Treatment::Rust(maths::pow)),
     ("math", &["lerp", "random"], Treatment::Supplied),
 
-    ("vector", &["abs", "ceil", "clamp", "create", "cross", "dot", "floor", "magnitude"], Treatment::Unchanged),
+    ("vector", &["abs", "ceil", "clamp", "create", "cross", "floor", "magnitude"], Treatment::Unchanged),
     ("vector", &["max", "min", "normalize", "sign", "one", "zero"], Treatment::Unchanged),
     ("vector", &["angle"], Treatment::Rust(maths::angle)),
-    ("vector", &["lerp"], Treatment::Supplied),
+    ("vector", &["dot", "lerp"], Treatment::Supplied),
 
     ("bit32", &["arshift", "band", "bnot", "bor", "btest", "bxor", "byteswap", "countlz"], Treatment::Unchanged),
     ("bit32", &["countrz", "extract", "lrotate", "lshift", "replace", "rrotate", "rshift"], Treatment::Unchanged),
@@ -134,6 +135,22 @@ pub(super) fn members() -> impl Iterator<Item = (&'static str, &'static str, Tre
     LIBRARY
         .iter()
         .flat_map(|&(library, names, treatment)| names.iter().map(move |&name| (library, name, treatment)))
+}
+
+/// Each function that compiled code has its own form of, with the library and the name that lead to it.
+pub(in crate::luau) fn builtins() -> impl Iterator<Item = (&'static str, &'static str, Builtin)> {
+    let others = [
+        ("", "__moonsteer_power"),
+        ("", "__moonsteer_pause"),
+        ("world", "cast"),
+        ("world", "is_free"),
+        ("world", "field"),
+    ];
+    let all = members().chain(others.map(|(library, name)| (library, name, Treatment::Supplied)));
+    all.filter_map(|(library, name, treatment)| match treatment {
+        Treatment::Maths(function) => Some((library, name, Builtin::Dear(function))),
+        _ => Some((library, name, Builtin::named(format!("{library}.{name}").trim_start_matches('.'))?)),
+    })
 }
 
 pub(in crate::luau) fn global_names() -> impl Iterator<Item = &'static str> {

@@ -8,5 +8,5 @@ mod maths;
 mod setup;
 mod text;
 
-pub(super) use library::{HELPER_PREFIX, global_names, replaced_builtins};
+pub(super) use library::{HELPER_PREFIX, builtins, global_names, replaced_builtins};
 pub(super) use setup::{prepare, push_locked_metatable, seal};

@@ -5,11 +5,18 @@ local native = ...
 local globals = _G
 local charge, pow, sin, cos = native.charge, math.pow, math.sin, math.cos
 local raw_pcall, raw_xpcall, raw_setmetatable = pcall, xpcall, setmetatable
-local raw_gmatch, raw_match = string.gmatch, string.match
+local raw_gmatch, raw_match, raw_dot = string.gmatch, string.match, vector.dot
 
 -- Vectors
 
-globals.vec, globals.length, globals.dot = vector.create, vector.magnitude, vector.dot
+globals.vec, globals.length = vector.create, vector.magnitude
+
+-- Luau's own gives zero or minus zero, as it is interpreted or compiled to machine code.
+function globals.dot(a: vector, b: vector): number
+  return raw_dot(a, b) + 0
+end
+
+globals.vector.dot = globals.dot
 
 function globals.distance(a: vector, b: vector): number
   return vector.magnitude(a - b)

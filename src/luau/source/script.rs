@@ -9,6 +9,7 @@ use full_moon::ast::Ast;
 use super::outline::Outline;
 use super::rewrite::rewrite;
 use super::spans::Span;
+use crate::compile::{Function, lower};
 use crate::luau::ffi::{Bytecode, SyntaxError};
 use crate::luau::sandbox::{HELPER_PREFIX, replaced_builtins};
 use crate::pack::{Diagnostic, Place, SourceFile};
@@ -16,9 +17,9 @@ use crate::pack::{Diagnostic, Place, SourceFile};
 /// By name. `None` is a file whose error has been reported.
 pub(in crate::luau) type Sources = BTreeMap<String, Option<Arc<Script>>>;
 
-/// Goes before a script's first line. Luau compiles these inline only under their own names. It
+/// Goes before a script's first line. Luau compiles this inline only under its own name. It
 /// also keeps a `--!` comment from choosing how the file is compiled.
-const ALIASES: &str = "local dot, length = vector.dot, vector.magnitude; ";
+const ALIASES: &str = "local length = vector.magnitude; ";
 
 /// Lua 5.4 that Luau lacks, and what to write instead.
 const MISSING_SYNTAX: [(&[&str], &str); 3] = [
@@ -31,19 +32,21 @@ const MISSING_SYNTAX: [(&[&str], &str); 3] = [
 pub(in crate::luau) struct Script {
     pub file: Arc<SourceFile>,
     pub bytecode: Bytecode,
+    /// By the numbers that Luau gives them.
+    pub functions: Vec<Arc<Function>>,
     pub(super) outline: Outline,
 }
 
 impl Script {
     /// It recurses as deep as the source nests, so it needs a large stack.
-    pub fn compile(file: &Arc<SourceFile>) -> Result<Self, Diagnostic> {
+    pub fn compile(name: &str, file: &Arc<SourceFile>) -> Result<Self, Diagnostic> {
         let text = match file.text.strip_prefix("#!") {
             Some(rest) => format!("--{rest}"),
             None => file.text.clone(),
         };
         // Luau goes first: it words errors best, and refuses nesting that would overflow the parser.
         let mut bytecode = to_bytecode(file, &text)?;
-        let tree = parse(file, &text)?;
+        let mut tree = parse(file, &text)?;
         let outline = Outline::of(&tree);
         let names = || outline.names.iter().map(|span| (span, &text[span.clone()]));
         if let Some((span, name)) = names().find(|(_, name)| name.starts_with(HELPER_PREFIX)) {
@@ -54,8 +57,10 @@ impl Script {
         let rewritten = rewrite(&text, &tree, trusts_ipairs);
         if rewritten != text {
             bytecode = to_bytecode(file, &rewritten)?;
+            tree = parse(file, &rewritten)?;
         }
-        Ok(Self { file: file.clone(), bytecode, outline })
+        let functions = lower(name, &tree, &["length"], &format!("{HELPER_PREFIX}each"));
+        Ok(Self { file: file.clone(), bytecode, functions, outline })
     }
 
     pub(super) fn text(&self, span: &Span) -> &str {

@@ -1,0 +1,190 @@
+//! Reading tables: the script's own, and the plain ones of the script API.
+
+use super::builtin::Builtin;
+use super::library::Constant;
+use super::operand::{Operand, Union, View};
+use super::run::{INTERRUPT, Run};
+use super::scalar::{Scalar, gather};
+use super::syntax::Key;
+use super::words::Word;
+use crate::lanes::{Column, Mask};
+use crate::space::Track;
+
+pub(super) const UNKNOWN_FIELD: &str = "reads a field that is not compiled, or is not there";
+
+impl<'w> Run<'_, 'w> {
+    pub fn field(&mut self, table: &Operand, key: &Key, lanes: Mask) -> Operand {
+        let (lanes, library) = (lanes & self.staying, self.library);
+        match table {
+            _ if lanes.is_empty() => Operand::Nil,
+            Operand::Vector(vectors) => Operand::Number(match key.word {
+                Word::X => vectors.map(lanes, |vector| vector.x.into()),
+                Word::Y => vectors.map(lanes, |vector| vector.y.into()),
+                Word::Z => vectors.map(lanes, |vector| vector.z.into()),
+                _ => return self.leave(lanes, UNKNOWN_FIELD),
+            }),
+            Operand::Me => self.own_field(key.word, lanes),
+            Operand::Other(ranks) => self.agent_field(ranks, key.word, lanes),
+            Operand::Point { position, velocity } => match key.word {
+                Word::Position => Operand::Vector(position.clone()),
+                Word::Velocity => Operand::Vector(velocity.clone()),
+                Word::Speed => Operand::Number(velocity.map(lanes, |it| it.length_squared().sqrt().into())),
+                Word::Radius => Operand::number(0.0),
+                Word::Alive => Operand::truth(true),
+                // A point has an agent's methods, and nothing else.
+                Word::HasTag | Word::IsIn | Word::Followers => self.leave(lanes, UNKNOWN_FIELD),
+                _ => Operand::Nil,
+            },
+            Operand::Table(table) => {
+                self.constant(library.tables[*table].fields.get(&key.text).unwrap_or(&Constant::Nil), lanes)
+            }
+            Operand::Tuple(tuple) => tuple
+                .fields
+                .iter()
+                .find(|(name, _)| *name == key.text)
+                .map(|it| it.1.clone())
+                .unwrap_or_default(),
+            Operand::Public(ranks) => self.public_field(ranks, &key.text, lanes),
+            Operand::View(View::Params) => self.param(&key.text, lanes),
+            Operand::View(View::World) => self.world_field(key.word, lanes),
+            Operand::View(View::Bounds) => self.bounds_field(key.word, lanes),
+            Operand::View(View::Path) => self.path_field(key.word, lanes),
+            Operand::View(record) => self.record_field(*record, &key.text, lanes),
+            Operand::Mixed(_) => {
+                self.for_each_kind(table, lanes, |run, table, lanes| run.field(table, key, lanes))
+            }
+            _ => self.leave(lanes, "reads a field of something that has none"),
+        }
+    }
+
+    pub fn index(&mut self, table: &Operand, key: &Operand, lanes: Mask) -> Operand {
+        self.for_each_kind(key, lanes, |run, key, lanes| match key {
+            Operand::Text(text) => run.field(table, &Key::new(text.clone()), lanes),
+            Operand::Number(indices) => {
+                run.for_each_kind(table, lanes, |run, list, lanes| run.item(list, indices, lanes))
+            }
+            _ => run.leave(lanes, "has a key that is neither a string nor a number"),
+        })
+    }
+
+    /// `list` is not mixed.
+    pub fn item(&mut self, list: &Operand, indices: &Column<f64>, lanes: Mask) -> Operand {
+        let place = |lane| {
+            let index = indices.get(lane);
+            (index >= 1.0 && index.fract() == 0.0).then(|| index as usize - 1)
+        };
+        if let Operand::Others(others) = list {
+            let agent = |lane| place(lane).and_then(|at| others.lists.of(lane).get(at));
+            let agents = gather(lanes, self.turn.rank_in(0), |lane| {
+                agent(lane).map_or(Scalar::Nil, |it| Scalar::Agent(*it))
+            });
+            return self.gathered(agents);
+        }
+        let (mut items, library) = (Union::default(), self.library);
+        for (place, lanes) in lanes.groups(place) {
+            self.spend(1, 0, lanes);
+            let item = match list {
+                Operand::Tuple(tuple) => place.and_then(|at| tuple.items.get(at).cloned()),
+                Operand::Table(table) => place
+                    .and_then(|at| library.tables[*table].items.get(at))
+                    .map(|it| self.constant(it, lanes)),
+                _ => Some(self.leave(lanes, "indexes something that is not a list")),
+            };
+            items.add(item.unwrap_or_default(), lanes & self.staying);
+        }
+        items.operand
+    }
+
+    pub fn length_of(&mut self, list: &Operand, lanes: Mask) -> Operand {
+        self.for_each_kind(list, lanes, |run, list, lanes| match list {
+            Operand::Others(others) => {
+                Operand::Number(Column::gather(lanes, |lane| others.lists.of(lane).len() as f64))
+            }
+            Operand::Tuple(tuple) => Operand::number(tuple.items.len() as f64),
+            Operand::Table(table) => Operand::number(run.library.tables[*table].items.len() as f64),
+            Operand::Text(text) => Operand::number(text.len() as f64),
+            _ => run.leave(lanes, "takes the length of something that is not a list"),
+        })
+    }
+
+    fn param(&mut self, name: &str, lanes: Mask) -> Operand {
+        let (world, index) = (self.turn.world, self.hook.params);
+        let table = &world.program.tables[index];
+        let Some(at) = table.params.iter().position(|param| param.name == name) else {
+            return self.leave(lanes, "reads a param that is not there");
+        };
+        let is_varied = table.varied.iter().any(|(varied, _)| *varied == at);
+        let individuals = if is_varied { lanes } else { lanes & self.individuals() };
+        let mut values = Union::default();
+        values.add(
+            self.uniform(Scalar::stored(Some(&table.params[at].value), world), lanes),
+            lanes - individuals,
+        );
+        if !individuals.is_empty() {
+            let value = |lane| table.value(index, name, world.seed, self.turn.agent_in(lane));
+            let own: Vec<_> = individuals.iter().map(value).collect();
+            let mut own = own.iter();
+            let scalar = |_| Scalar::stored(own.next().and_then(Option::as_ref), world);
+            let own = gather(individuals, self.turn.rank_in(0), scalar);
+            values.add(self.gathered(own), individuals & self.staying);
+        }
+        values.operand
+    }
+
+    /// The lanes whose agents have values of their own.
+    fn individuals(&mut self) -> Mask {
+        let turn = &*self.turn;
+        let has_own = |lane| turn.agent_in(lane).own_values().into_iter().next().is_some();
+        *self.batch.individuals.get_or_insert_with(|| turn.lanes().filter(has_own))
+    }
+
+    /// One value for all of `lanes`.
+    pub fn uniform(&mut self, scalar: Scalar, lanes: Mask) -> Operand {
+        match scalar {
+            Scalar::Nil => Operand::Nil,
+            Scalar::Truth(truth) => Operand::truth(truth),
+            Scalar::Number(number) => Operand::number(number),
+            Scalar::Vector(vector) => Operand::vector(vector),
+            Scalar::Text(text) => Operand::Text(text.into()),
+            other => self.gathered(gather(lanes, self.turn.rank_in(0), |_| other)),
+        }
+    }
+
+    fn world_field(&mut self, word: Word, lanes: Mask) -> Operand {
+        let world = self.turn.world;
+        match word {
+            Word::Dt => Operand::number(world.dt),
+            Word::Time => Operand::number(world.step as f64 * world.dt),
+            Word::Space => Operand::Text(world.terrain.space.name().into()),
+            Word::Bounds => {
+                self.spend(1, 2 * INTERRUPT, lanes);
+                world.terrain.bounds.map_or(Operand::Nil, |_| Operand::View(View::Bounds))
+            }
+            Word::Vars => Operand::View(View::Vars),
+            Word::Cast => Operand::Builtin(Builtin::Cast),
+            Word::IsFree => Operand::Builtin(Builtin::IsFree),
+            Word::Field => Operand::Builtin(Builtin::Field),
+            _ => self.leave(lanes, UNKNOWN_FIELD),
+        }
+    }
+
+    fn bounds_field(&mut self, word: Word, lanes: Mask) -> Operand {
+        match (word, self.turn.world.terrain.bounds) {
+            (Word::Min, Some(bounds)) => Operand::vector(bounds.min),
+            (Word::Max, Some(bounds)) => Operand::vector(bounds.max),
+            (Word::Edge, Some(bounds)) => Operand::Text(bounds.edge.name().into()),
+            _ => self.leave(lanes, UNKNOWN_FIELD),
+        }
+    }
+
+    fn path_field(&mut self, word: Word, lanes: Mask) -> Operand {
+        let read: fn(&Track) -> Scalar<'w> = match word {
+            Word::Length => |track| Scalar::Number(track.length()),
+            Word::Radius => |track| Scalar::Number(track.path.radius.into()),
+            Word::Looped => |track| Scalar::Truth(track.path.looped),
+            Word::Id => |track| Scalar::Number(track.id as f64),
+            _ => return self.leave(lanes, UNKNOWN_FIELD),
+        };
+        self.ask_each(lanes, |turn, _| turn.track().map_or(Scalar::Irregular, |track| read(track)))
+    }
+}

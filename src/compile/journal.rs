@@ -1,0 +1,180 @@
+//! What a run would do to the world. It is done when the run ends, for the lanes that have stayed.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::Vec3;
+use smol_str::SmolStr;
+
+use super::operand::Operand;
+use super::others::Others;
+use crate::crowd::{Scope, Target, Value};
+use crate::lanes::{Column, Mask};
+use crate::mind::{Failure, Turn};
+use crate::navigation::RouteUpdate;
+
+pub(super) enum Effect {
+    Store {
+        scope: Scope,
+        key: SmolStr,
+        value: Operand,
+    },
+    Target(Operand),
+    /// Nil, or a vector.
+    Face(Operand),
+    Emit {
+        name: Arc<str>,
+        value: Operand,
+    },
+    /// `to` is an agent.
+    Send {
+        to: Operand,
+        name: Arc<str>,
+        value: Operand,
+    },
+    /// By lane, in order.
+    Routes(Vec<(usize, RouteUpdate)>),
+    Query {
+        radii: Column<f32>,
+        uses_grid: bool,
+        found: Rc<Others>,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Journal {
+    effects: Vec<(Mask, Effect)>,
+    /// How many of them there are of two kinds.
+    pub stores: usize,
+    pub traffic: usize,
+    /// The lanes that have set a target, and those whose routes are to change.
+    pub retargeted: Mask,
+    pub rerouted: Mask,
+    /// The random numbers that each lane has drawn.
+    pub draws: Option<Column<u32>>,
+}
+
+impl Journal {
+    pub const MOST_EFFECTS: usize = 256;
+
+    pub fn len(&self) -> usize {
+        self.effects.len()
+    }
+
+    pub fn push(&mut self, effect: Effect, lanes: Mask) {
+        match effect {
+            Effect::Store { .. } => self.stores += 1,
+            Effect::Emit { .. } | Effect::Send { .. } => self.traffic += 1,
+            Effect::Target(_) => self.retargeted |= lanes,
+            Effect::Routes(_) => self.rerouted |= lanes,
+            Effect::Face(_) | Effect::Query { .. } => {}
+        }
+        self.effects.push((lanes, effect));
+    }
+
+    /// `stored`, overlaid with what the run has stored since.
+    pub fn with_stores(&self, stored: Operand, wanted: (Scope, &str), lanes: Mask) -> Operand {
+        self.overlay(stored, lanes, |effect| match effect {
+            Effect::Store { scope, key, value } if (*scope, key.as_str()) == wanted => Some(value),
+            _ => None,
+        })
+    }
+
+    pub fn with_targets(&self, target: Operand, lanes: Mask) -> Operand {
+        self.overlay(
+            target,
+            lanes,
+            |effect| if let Effect::Target(target) = effect { Some(target) } else { None },
+        )
+    }
+
+    fn overlay(
+        &self,
+        mut value: Operand,
+        lanes: Mask,
+        written: impl Fn(&Effect) -> Option<&Operand>,
+    ) -> Operand {
+        for (writers, effect) in &self.effects {
+            if let Some(new) = written(effect) {
+                value.merge(lanes - *writers, new.clone(), lanes & *writers);
+            }
+        }
+        value
+    }
+
+    /// Returns the fuel that the turn was charged for all the lanes, and the most for one.
+    /// The only failures are limits.
+    pub fn commit(self, turn: &mut Turn, staying: Mask) -> Result<(u64, u64), Failure> {
+        let (mut all, mut most) = (0, 0);
+        for (lanes, effect) in self.effects {
+            let (lanes, mut dearest) = (lanes & staying, 0);
+            match effect {
+                Effect::Query { radii, uses_grid, found } => {
+                    lanes.iter().for_each(|lane| {
+                        turn.count_query(radii.get(lane), uses_grid, found.lists.of(lane).len())
+                    });
+                }
+                Effect::Routes(updates) => {
+                    for (lane, update) in updates.into_iter().filter(|(lane, _)| lanes.contains(*lane)) {
+                        turn.pass_to(lane);
+                        update.apply(&mut turn.mind_mut().routes);
+                    }
+                }
+                effect => {
+                    for lane in lanes {
+                        turn.pass_to(lane);
+                        turn.begin_call();
+                        apply(&effect, turn, lane)?;
+                        let fuel = turn.take_charges();
+                        (all, dearest) = (all + fuel, dearest.max(fuel));
+                    }
+                }
+            }
+            most += dearest;
+        }
+        if let Some(draws) = self.draws {
+            staying.iter().for_each(|lane| turn.skip_chances(lane, draws.get(lane)));
+        }
+        Ok((all, most))
+    }
+}
+
+/// It is that lane's turn.
+#[inline(always)]
+fn apply(effect: &Effect, turn: &mut Turn, lane: usize) -> Result<(), Failure> {
+    match effect {
+        Effect::Store { scope, key, value } => turn.store(*scope, key, stored(value, turn, lane))?,
+        Effect::Emit { name, value } => turn.emit(name.clone(), stored(value, turn, lane))?,
+        Effect::Send { to, name, value } => {
+            if let Some(Value::Agent(to)) = stored(to, turn, lane) {
+                turn.send(to, name.clone(), stored(value, turn, lane))?;
+            }
+        }
+        Effect::Target(target) => turn.set_target(match stored(target, turn, lane) {
+            Some(Value::Agent(id)) => Some(Target::Agent(id)),
+            Some(Value::Vector(position)) => Some(Target::Point(position)),
+            _ => None,
+        }),
+        Effect::Face(direction) => {
+            let direction: Option<Vec3> = stored(direction, turn, lane).and_then(|it| it.as_vector());
+            turn.face(direction);
+        }
+        Effect::Routes(_) | Effect::Query { .. } => {}
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn stored(operand: &Operand, turn: &Turn, lane: usize) -> Option<Value> {
+    Some(match operand.in_lane(lane) {
+        Operand::Number(numbers) => Value::Number(numbers.get(lane)),
+        Operand::Vector(vectors) | Operand::Point { position: vectors, .. } => {
+            Value::Vector(vectors.get(lane))
+        }
+        Operand::Truth(truth) => Value::Bool(truth.contains(lane)),
+        Operand::Text(text) => Value::Text(text.as_str().into()),
+        Operand::Me => Value::Agent(turn.agent().id),
+        Operand::Other(ranks) => Value::Agent(turn.world.senses.body(ranks.get(lane)).id),
+        _ => return None,
+    })
+}

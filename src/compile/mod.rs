@@ -1,0 +1,41 @@
+//! Runs a script's function for a whole group of agents at once, over columns of values.
+//!
+//! A script is *lowered* to small trees when it is read, and its functions are *linked* to their
+//! outers when it has loaded. A *run* walks a tree once for all its lanes, with masks for branches.
+//! The VM is the reference: a run gives the same bits, or hands the lane over before it has any effect.
+
+mod agents;
+mod batch;
+mod builtin;
+mod calls;
+mod expressions;
+mod fields;
+mod frame;
+mod group_call;
+mod journal;
+mod library;
+mod lowering;
+mod lowering_expressions;
+mod maths;
+mod methods;
+mod operand;
+mod operators;
+mod others;
+mod records;
+mod run;
+mod scalar;
+mod scopes;
+mod senses;
+mod statements;
+mod syntax;
+mod terrain;
+mod verdict;
+mod words;
+
+pub(crate) use batch::Batch;
+pub(crate) use builtin::Builtin;
+pub(crate) use group_call::{SMALLEST_GROUP, call_together};
+pub(crate) use library::{Constant, Library, Linked, Table};
+pub(crate) use lowering::lower;
+pub(crate) use syntax::Function;
+pub(crate) use verdict::{Hindrance, hindrance};

@@ -1,0 +1,196 @@
+//! A function as the compiler runs it: a small tree, in which every name has been looked up.
+
+use std::sync::{Arc, OnceLock};
+
+use smol_str::SmolStr;
+
+use super::words::Word;
+
+/// Which of its function's local variables. Parameters come first.
+pub(super) type Slot = usize;
+
+/// Why something is left to the VM, to follow "it".
+pub(super) type Reason = &'static str;
+
+/// What the functions of one file share.
+#[derive(Debug, Default)]
+pub(super) struct Script {
+    /// In the pack.
+    pub name: Arc<str>,
+    /// Known once the whole file has been read.
+    pub variables: OnceLock<Vec<Variable>>,
+}
+
+/// What a script does with one of its local variables.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Variable {
+    /// Anywhere after its declaration.
+    pub(super) is_assigned: bool,
+    /// By a function inside the one that declares it, so perhaps while the game runs.
+    pub is_assigned_inside: bool,
+    /// Its value is used for more than reading fields, so a table in it might be changed later.
+    pub(super) is_exposed: bool,
+    /// It is given its value by a table constructor, so no other variable starts with the same table.
+    pub(super) is_new_table: bool,
+    /// Functions that enclose its declaration.
+    pub(super) depth: usize,
+    pub(super) slot: Slot,
+}
+
+impl Variable {
+    /// Whether it holds a table that nothing can change once the script has loaded.
+    pub fn is_sealed(&self) -> bool {
+        self.is_new_table && !self.is_assigned && !self.is_exposed
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub(super) script: Arc<Script>,
+    pub line: usize,
+    pub parameters: usize,
+    /// The names that it, or a function in it, uses and does not declare.
+    pub outers: Vec<Outer>,
+    pub(super) slots: usize,
+    pub(super) body: Block,
+    /// Statements and expressions.
+    pub(super) size: usize,
+    /// How deep they nest.
+    pub(super) height: usize,
+}
+
+impl Function {
+    /// `None` for a global.
+    pub fn variable(&self, outer: &Outer) -> Option<&Variable> {
+        self.script.variables.get()?.get(outer.variable?)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Outer {
+    pub name: SmolStr,
+    /// Which of the script's variables. `None` is a global.
+    pub(super) variable: Option<usize>,
+    /// Where the enclosing function has it.
+    pub(super) origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Origin {
+    Local(Slot),
+    Outer(usize),
+}
+
+pub(super) type Block = Vec<Statement>;
+
+#[derive(Debug)]
+pub(super) struct Statement {
+    pub line: usize,
+    pub action: Action,
+}
+
+#[derive(Debug)]
+pub(super) enum Action {
+    Declare(Vec<Slot>, Vec<Expression>),
+    Assign(Vec<Place>, Vec<Expression>),
+    /// Such as `+=`.
+    Update(Place, Arithmetic, Expression),
+    Call(Call),
+    If(Vec<(Expression, Block)>, Block),
+    Count {
+        counter: Slot,
+        first: Expression,
+        last: Expression,
+        step: Expression,
+        body: Block,
+    },
+    /// `for … in`, over the list that is either `subject` or the argument of `walker`.
+    Walk {
+        names: Vec<Slot>,
+        walker: Option<Expression>,
+        subject: Expression,
+        body: Block,
+    },
+    While(Expression, Block),
+    Repeat(Block, Expression),
+    Do(Block),
+    Break,
+    Continue,
+    Return(Vec<Expression>),
+    Unsupported(Reason),
+}
+
+#[derive(Debug)]
+pub(super) enum Place {
+    Local(Slot),
+    Field(Expression, Key),
+}
+
+/// A field's name. What it means to each part of the script API is worked out once.
+#[derive(Debug)]
+pub(super) struct Key {
+    pub text: SmolStr,
+    pub word: Word,
+}
+
+impl Key {
+    pub fn new(text: SmolStr) -> Self {
+        Self { word: Word::of(&text), text }
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum Expression {
+    Nil,
+    Truth(bool),
+    Number(f64),
+    Text(SmolStr),
+    Local(Slot),
+    Outer(usize),
+    Field(Box<Expression>, Key),
+    Index(Box<[Expression; 2]>),
+    Call(Box<Call>),
+    /// A call in brackets, which gives one value however many it returns.
+    FirstOf(Box<Call>),
+    Arithmetic(Arithmetic, Box<[Expression; 2]>),
+    Compare(Comparison, Box<[Expression; 2]>),
+    And(Box<[Expression; 2]>),
+    Or(Box<[Expression; 2]>),
+    Not(Box<Expression>),
+    Negate(Box<Expression>),
+    Length(Box<Expression>),
+    /// The condition, and the values for true and for false.
+    Choose(Box<[Expression; 3]>),
+    Function(Arc<Function>),
+    /// The items of a list have no keys.
+    Table(Vec<(Option<SmolStr>, Expression)>),
+    Unsupported(Reason),
+}
+
+#[derive(Debug)]
+pub(super) struct Call {
+    /// The function, or the subject of the method.
+    pub callee: Expression,
+    pub method: Option<Key>,
+    pub arguments: Vec<Expression>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Remainder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}

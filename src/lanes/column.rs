@@ -1,0 +1,208 @@
+//! One value for each lane of a mask. What the other lanes hold means nothing.
+//!
+//! An operation works on whole chunks, so its function is also given those meaningless values. It
+//! must be cheap, and must not panic. [`Column::gather`] is for functions that are not.
+
+use fearless_simd::dispatch;
+
+use super::mask::{CHUNK, CHUNKS, Mask};
+use super::page::{Lane, Page};
+use super::width::widest;
+
+#[derive(Clone)]
+pub(crate) enum Column<T: Lane> {
+    Same(T),
+    Each(Page<T>),
+}
+
+/// A column's chunks, of which there may be only one, to be read again and again.
+#[derive(Clone, Copy)]
+struct Reader<'a, T: Lane>(&'a [T::Chunk]);
+
+impl<T: Lane> Reader<'_, T> {
+    #[inline(always)]
+    fn chunk(self, chunk: usize) -> T::Chunk {
+        self.0[chunk & (self.0.len() - 1)]
+    }
+}
+
+#[inline(always)]
+fn chunk_of<T: Lane>(mut value: impl FnMut(usize) -> T) -> T::Chunk {
+    let mut chunk = T::Chunk::default();
+    for at in 0..CHUNK {
+        T::set(&mut chunk, at, value(at));
+    }
+    chunk
+}
+
+/// A bit for each lane of a chunk that passes.
+#[inline(always)]
+pub(crate) fn bits_of(test: impl Fn(usize) -> bool) -> u16 {
+    let mut bits = 0u32;
+    for at in 0..CHUNK {
+        bits |= if test(at) { 1 << at } else { 0 };
+    }
+    bits as u16
+}
+
+/// Runs `$body` with the widest instructions, and with each `$column` as a [`Reader`].
+macro_rules! kernel {
+    ($($column:ident),* => $body:expr) => {
+        dispatch!(widest(), _ => {
+            $(
+                let mut spread = None;
+                let $column = $column.reader(&mut spread);
+            )*
+            $body
+        })
+    };
+}
+
+/// Makes a page from `$value`, which is written in terms of one lane of each `$column`.
+macro_rules! compute {
+    ($lanes:ident, $($column:ident: $kind:ident),* => $value:expr) => {{
+        let mut page = Page::default();
+        let chunks = &mut page.lanes_mut().0;
+        kernel!($($column),* => $lanes.for_each_chunk(#[inline(always)] |chunk, _| {
+            $(let $column = $column.chunk(chunk);)*
+            chunks[chunk] = chunk_of(#[inline(always)] |at| {
+                $(let $column = $kind::get(&$column, at);)*
+                $value
+            });
+        }));
+        Column::Each(page)
+    }};
+}
+
+/// As `compute`, for the mask of the lanes that pass `$test`.
+macro_rules! select {
+    ($lanes:ident, $($column:ident: $kind:ident),* => $test:expr) => {{
+        let mut passed = [0; CHUNKS];
+        kernel!($($column),* => $lanes.for_each_chunk(#[inline(always)] |chunk, bits| {
+            $(let $column = $column.chunk(chunk);)*
+            passed[chunk] = bits & bits_of(#[inline(always)] |at| {
+                $(let $column = $kind::get(&$column, at);)*
+                $test
+            });
+        }));
+        Mask::from_chunks(passed)
+    }};
+}
+
+impl<A: Lane> Column<A> {
+    /// Asks `value` about each lane in turn, and no others.
+    #[inline(always)]
+    pub fn gather(lanes: Mask, mut value: impl FnMut(usize) -> A) -> Self {
+        let mut page = Page::default();
+        let chunks = page.lanes_mut();
+        for lane in lanes {
+            chunks.set(lane, value(lane));
+        }
+        Self::Each(page)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> A {
+        match self {
+            Self::Same(value) => *value,
+            Self::Each(page) => page.get(lane),
+        }
+    }
+
+    #[inline(always)]
+    fn reader<'a>(&'a self, spread: &'a mut Option<A::Chunk>) -> Reader<'a, A> {
+        Reader(match self {
+            Self::Same(value) => std::slice::from_ref(spread.insert(chunk_of(|_| *value))),
+            Self::Each(page) => &page.0,
+        })
+    }
+
+    #[inline(never)]
+    pub fn map<T: Lane>(&self, lanes: Mask, function: impl Fn(A) -> T) -> Column<T> {
+        match self {
+            Self::Same(a) => Column::Same(function(*a)),
+            a => compute!(lanes, a: A => function(a)),
+        }
+    }
+
+    /// As [`map`](Self::map), for a function that is too dear to waste on other lanes.
+    pub fn map_each<T: Lane>(&self, lanes: Mask, function: impl Fn(A) -> T) -> Column<T> {
+        match self {
+            Self::Same(a) => Column::Same(function(*a)),
+            Self::Each(page) => Column::gather(lanes, |lane| function(page.get(lane))),
+        }
+    }
+
+    #[inline(never)]
+    pub fn zip<B: Lane, T: Lane>(
+        &self,
+        b: &Column<B>,
+        lanes: Mask,
+        function: impl Fn(A, B) -> T,
+    ) -> Column<T> {
+        match (self, b) {
+            (Self::Same(a), Column::Same(b)) => Column::Same(function(*a, *b)),
+            (a, b) => compute!(lanes, a: A, b: B => function(a, b)),
+        }
+    }
+
+    #[inline(never)]
+    pub fn zip3<B: Lane, C: Lane, T: Lane>(
+        &self,
+        (b, c): (&Column<B>, &Column<C>),
+        lanes: Mask,
+        function: impl Fn(A, B, C) -> T,
+    ) -> Column<T> {
+        match (self, b, c) {
+            (Self::Same(a), Column::Same(b), Column::Same(c)) => Column::Same(function(*a, *b, *c)),
+            (a, b, c) => compute!(lanes, a: A, b: B, c: C => function(a, b, c)),
+        }
+    }
+
+    /// The lanes whose values pass.
+    #[inline(never)]
+    pub fn test(&self, lanes: Mask, test: impl Fn(A) -> bool) -> Mask {
+        match self {
+            Self::Same(a) if test(*a) => lanes,
+            Self::Same(_) => Mask::NONE,
+            a => select!(lanes, a: A => test(a)),
+        }
+    }
+
+    /// The lanes whose values pass, each with that of `b`.
+    #[inline(never)]
+    pub fn compare<B: Lane>(&self, b: &Column<B>, lanes: Mask, test: impl Fn(A, B) -> bool) -> Mask {
+        match (self, b) {
+            (Self::Same(a), Column::Same(b)) if test(*a, *b) => lanes,
+            (Self::Same(_), Column::Same(_)) => Mask::NONE,
+            (a, b) => select!(lanes, a: A, b: B => test(a, b)),
+        }
+    }
+
+    /// Takes `new`'s values in `lanes`, and keeps its own in `kept`.
+    #[inline(never)]
+    pub fn blend(&mut self, kept: Mask, new: &Self, lanes: Mask) {
+        if let (Self::Same(_), old) = (&*self, &*self) {
+            let both = kept | lanes;
+            *self = compute!(both, old: A => old);
+        }
+        let Self::Each(page) = self else { return };
+        let chunks = &mut page.lanes_mut().0;
+        kernel!(new => lanes.for_each_chunk(#[inline(always)] |chunk, bits| {
+            let (old, new, bits) = (chunks[chunk], new.chunk(chunk), u32::from(bits));
+            chunks[chunk] = chunk_of(#[inline(always)] |at| {
+                let (old, new) = (A::get(&old, at), A::get(&new, at));
+                A::choose(bits & 1 << at != 0, new, old)
+            });
+        }));
+    }
+}
+
+impl Column<f64> {
+    /// The same column, as one number if that is all it has. Arithmetic on it is then done once.
+    pub fn condensed(self, lanes: Mask) -> Self {
+        let first = lanes.iter().next().map_or(0.0, |lane| self.get(lane));
+        let is_same = self.test(lanes, |number| number.to_bits() == first.to_bits()) == lanes;
+        if is_same { Self::Same(first) } else { self }
+    }
+}

@@ -1,0 +1,16 @@
+//! Values for a whole batch of agents, and arithmetic on all of them at once.
+//!
+//! An agent's place in its batch is its *lane*. Sixteen lanes make a *chunk*, which is what vector
+//! instructions work on. Nothing is fused or reordered, so every processor gives the same bits.
+
+mod column;
+mod mask;
+mod page;
+mod width;
+
+pub(crate) use column::{Column, bits_of};
+pub(crate) use mask::{CHUNK, LANES, Mask};
+pub(crate) use page::{Lane, Page, Pool, plain_lanes};
+#[cfg(test)]
+pub(crate) use width::NARROWEST;
+pub(crate) use width::widest;
