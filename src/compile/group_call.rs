@@ -9,7 +9,7 @@ use super::operand::{Operand, Operands, View};
 use super::run::Run;
 use super::scalar::gather;
 use crate::lanes::{Column, Mask};
-use crate::mind::{Departure, Desire, Focus, Group, Reply, Request, Turn};
+use crate::mind::{Answer, Departure, Desires, Focus, Group, Reply, Request, Turn};
 use crate::program::Hook;
 
 /// Fewer calls than this are quicker in the VM.
@@ -22,7 +22,7 @@ pub(crate) fn call_together(
     turn: &mut Turn,
     hook: &Hook,
     group: Group,
-    answer: impl FnMut(usize, Reply),
+    answer: impl FnMut(Answer),
 ) -> Mask {
     if matches!(group.request, Request::Handle(_) | Request::Claim(_) | Request::Effect) {
         return Mask::NONE;
@@ -56,7 +56,7 @@ pub(crate) fn call_together(
 
 /// What the lanes have returned, once it is known to be right.
 enum Replies {
-    Desires(Mask, Column<glam::Vec3>, Column<f64>),
+    Desires(Desires),
     Targets(Operand),
     States(Vec<(Mask, u32)>),
     Truths(Mask),
@@ -86,7 +86,9 @@ impl Run<'_, '_> {
                     velocities.test(wishing, |it| !it.is_finite()),
                     "returns a vector that is not finite",
                 );
-                Replies::Desires(wishing, velocities, self.amounts_or(argument(results, 1), 1.0, wishing))
+                let urgencies =
+                    self.amounts_or(argument(results, 1), 1.0, wishing).map(wishing, |it| it as f32);
+                Replies::Desires(Desires { lanes: wishing, velocities, urgencies })
             }
             Request::Target => Replies::Targets(self.target(first, lanes)),
             Request::Truth => Replies::Truths(first.true_in(lanes)),
@@ -112,14 +114,10 @@ impl Run<'_, '_> {
 }
 
 impl Replies {
-    fn give(self, staying: Mask, turn: &Turn, mut answer: impl FnMut(usize, Reply)) {
+    fn give(self, staying: Mask, turn: &Turn, mut answer: impl FnMut(Answer)) {
         match self {
-            Self::Desires(lanes, velocities, urgencies) => {
-                for lane in lanes & staying {
-                    let desire =
-                        Desire { velocity: velocities.get(lane), urgency: urgencies.get(lane) as f32 };
-                    answer(lane, Reply::Desire(desire));
-                }
+            Self::Desires(desires) => {
+                answer(Answer::Desires(Desires { lanes: desires.lanes & staying, ..desires }))
             }
             Self::Targets(targets) => {
                 for lane in staying {
@@ -131,22 +129,22 @@ impl Replies {
                         }
                         _ => Focus::Nothing,
                     };
-                    answer(lane, Reply::Target(focus));
+                    answer(Answer::One(lane, Reply::Target(focus)));
                 }
             }
             Self::States(states) => {
                 for (lanes, role) in states {
-                    (lanes & staying).iter().for_each(|lane| answer(lane, Reply::State(role)));
+                    (lanes & staying).iter().for_each(|lane| answer(Answer::One(lane, Reply::State(role))));
                 }
             }
             Self::Truths(truths) => {
-                staying.iter().for_each(|lane| answer(lane, Reply::Truth(truths.contains(lane))))
+                staying.iter().for_each(|lane| answer(Answer::One(lane, Reply::Truth(truths.contains(lane)))))
             }
             // Adding zero makes the two zeros one, so that they tie.
             Self::Numbers(lanes, numbers) => {
                 (lanes & staying)
                     .iter()
-                    .for_each(|lane| answer(lane, Reply::Number(numbers.get(lane) + 0.0)));
+                    .for_each(|lane| answer(Answer::One(lane, Reply::Number(numbers.get(lane) + 0.0))));
             }
         }
     }

@@ -248,7 +248,12 @@ impl Avoider {
             agent.bearer(),
             &mut self.parts,
         );
-        let gaps = self.parts.iter().map(|part| part.piece).chain(terrain.sides()).map(|it| it.gap(position));
+        let gaps = self
+            .parts
+            .iter()
+            .map(|part| part.piece)
+            .chain(terrain.sides_near(position, (radius * 1.01 + reach).into()))
+            .map(|it| it.gap(position));
         let gaps: SmallVec<[_; 8]> = gaps.collect();
         let clearance = gaps.iter().map(|gap| gap.distance).fold(f64::INFINITY, f64::min);
         let radius = squeezed(radius.into(), clearance) as f32;

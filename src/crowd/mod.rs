@@ -4,6 +4,7 @@ mod agent;
 mod avoidance;
 mod bystanders;
 mod claim;
+mod contact;
 mod contacts;
 mod duty;
 mod formation;

@@ -2,22 +2,27 @@
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, f32x8, i32x16, u32x8};
 use glam::Vec3;
 
 use super::senses::{FEW, Senses};
 use super::tags::Tag;
-use crate::lanes::{CHUNK, Column, LANES, Mask, bits_of, widest};
+use crate::lanes::{Column, LANES, Mask, widest};
 
 /// A lane with more to look through is `crowded`.
 const MOST_CANDIDATES: usize = 4096;
+/// Up to this many are sorted by counting, whose work grows with their square.
+const MOST_COUNTED: usize = 256;
+const ROW: usize = 8;
 /// Lanes that share a look, and the reaches that they may be spread over along a row.
 const CLUSTER: usize = 16;
 const LONGEST_CLUSTER: f32 = 8.0;
 
 /// A list of ranks for each lane.
 pub(crate) struct Neighbourhoods {
+    /// Those past `length` are room to work in.
     ranks: Vec<u32>,
+    length: usize,
     spans: Box<[Range<u32>; LANES]>,
     longest: usize,
     /// The lanes whose lists would be too long, and are left empty.
@@ -29,28 +34,53 @@ pub(crate) struct Neighbourhoods {
 impl Default for Neighbourhoods {
     fn default() -> Self {
         let spans = Box::new([const { 0..0 }; LANES]);
-        Self { ranks: Vec::new(), spans, longest: 0, crowded: Mask::NONE, most_work: 0 }
+        Self { ranks: Vec::new(), length: 0, spans, longest: 0, crowded: Mask::NONE, most_work: 0 }
     }
 }
 
-/// The agents that a cluster might find, in order of id.
+/// The agents that a cluster might find.
 #[derive(Default)]
 struct Candidates {
-    /// Each one's index, above its rank.
-    keys: Vec<u64>,
-    /// Padded with positions that are near nothing.
-    chunks: Vec<[[f32; CHUNK]; 3]>,
+    /// Their ranks, in any order.
+    ranks: Vec<u32>,
+    indices: Vec<u32>,
+    /// In order of id, and padded with positions that are near nothing.
+    rows: Vec<Row>,
+}
+
+/// Candidates that are tested at once.
+#[derive(Clone, Copy)]
+struct Row {
+    ranks: [u32; ROW],
+    axes: [[f32; ROW]; 3],
 }
 
 impl Candidates {
-    fn fill(&mut self, senses: &Senses) {
-        self.keys.sort_unstable();
-        self.chunks.clear();
-        self.chunks.resize(self.keys.len().div_ceil(CHUNK), [[f32::NAN; CHUNK]; 3]);
-        for ([xs, ys, zs], keys) in self.chunks.iter_mut().zip(self.keys.chunks(CHUNK)) {
-            for (at, &key) in keys.iter().enumerate() {
-                [xs[at], ys[at], zs[at]] = senses.body(key as u32).position.to_array();
+    #[inline(always)]
+    fn sort<S: Simd>(&mut self, simd: S, senses: &Senses) {
+        let (order, count) = (senses.grid.order(), self.ranks.len());
+        self.rows.clear();
+        self.rows.resize(count.div_ceil(ROW), Row { ranks: [0; ROW], axes: [[f32::NAN; ROW]; 3] });
+        let mut put = |place: usize, rank: u32| {
+            let Row { ranks, axes: [xs, ys, zs] } = &mut self.rows[place / ROW];
+            ranks[place % ROW] = rank;
+            [xs[place % ROW], ys[place % ROW], zs[place % ROW]] = senses.body(rank).position.to_array();
+        };
+        if count > MOST_COUNTED {
+            self.ranks.sort_unstable_by_key(|&rank| order[rank as usize]);
+            return self.ranks.iter().enumerate().for_each(|(place, &rank)| put(place, rank));
+        }
+        // Each goes after as many as have a lower index. Counting them has no branch to guess wrong.
+        self.indices.clear();
+        self.indices.extend(self.ranks.iter().map(|&rank| order[rank as usize]));
+        self.indices.resize(count.next_multiple_of(16), 0);
+        for (indices, ranks) in self.indices.as_chunks::<16>().0.iter().zip(self.ranks.chunks(16)) {
+            let indices = i32x16::from_slice(simd, &indices.map(u32::cast_signed));
+            let mut places = i32x16::splat(simd, 0);
+            for &other in &self.indices[..count] {
+                places -= (i32x16::splat(simd, other.cast_signed()) - indices) >> 31;
             }
+            places.as_slice().iter().zip(ranks).for_each(|(&place, &rank)| put(place as usize, rank));
         }
     }
 }
@@ -73,26 +103,43 @@ impl Neighbourhoods {
             self.ranks.truncate(start);
             self.crowded.insert(lane);
         }
-        self.close(lane, start);
+        self.close(lane, self.ranks.len());
     }
 
+    /// The lane's list ends at `end`.
     #[inline(always)]
-    fn close(&mut self, lane: usize, start: usize) {
-        self.spans[lane % LANES] = start as u32..self.ranks.len() as u32;
-        self.longest = self.longest.max(self.ranks.len() - start);
+    fn close(&mut self, lane: usize, end: usize) {
+        self.spans[lane % LANES] = self.length as u32..end as u32;
+        self.longest = self.longest.max(end - self.length);
+        self.length = end;
     }
 
     /// What [`Senses::neighbours`] finds for each lane. `first` is the rank of lane 0.
     pub fn search(senses: &Senses, first: u32, lanes: Mask, radii: &Column<f32>, tag: Option<Tag>) -> Self {
+        let mut found =
+            dispatch!(widest(), simd => Self::search_with(simd, senses, first, lanes, radii, tag));
+        found.ranks.truncate(found.length);
+        found
+    }
+
+    #[inline(always)]
+    fn search_with<S: Simd>(
+        simd: S,
+        senses: &Senses,
+        first: u32,
+        lanes: Mask,
+        radii: &Column<f32>,
+        tag: Option<Tag>,
+    ) -> Self {
         let (mut found, mut candidates) = (Self::default(), Candidates::default());
-        found.ranks.reserve(16 * lanes.count());
-        let (order, centre) = (senses.grid.order(), |lane: usize| senses.body(first + lane as u32).position);
-        let key = |rank: u32| u64::from(order[rank as usize]) << 32 | u64::from(rank);
+        let centre = |lane: usize| senses.body(first + lane as u32).position;
         let lanes = radii.test(lanes, |radius| radius >= 0.0);
         if let Some(members) = tag.and_then(|tag| senses.few(tag)) {
-            candidates.keys.extend(members.map(key));
-            candidates.fill(senses);
-            found.sift(&candidates, first, lanes, radii, centre);
+            candidates.ranks.extend(members);
+            candidates.sort(simd, senses);
+            for lane in lanes {
+                found.sift(simd, &candidates, lane, (first + lane as u32, centre(lane)), radii.get(lane));
+            }
             found.most_work = FEW;
             return found;
         }
@@ -111,16 +158,16 @@ impl Neighbourhoods {
                 lanes.next();
             }
             let (mut runs, mut seen) = (0, 0);
-            candidates.keys.clear();
+            candidates.ranks.clear();
             senses.grid.runs_between(low, high, |run| {
                 (runs, seen) = (runs + 1, seen + run.len());
                 let ranks = run.start as u32..run.end as u32;
                 match tag {
                     _ if seen > MOST_CANDIDATES => {}
-                    None => candidates.keys.extend(ranks.map(key)),
+                    None => candidates.ranks.extend(ranks),
                     Some(tag) => {
                         let tagged = ranks.filter(|&rank| tag.includes(rank, senses.body(rank).behaviour));
-                        candidates.keys.extend(tagged.map(key));
+                        candidates.ranks.extend(tagged);
                     }
                 }
             });
@@ -128,38 +175,39 @@ impl Neighbourhoods {
                 found.crowded |= cluster;
             } else {
                 found.most_work = found.most_work.max(runs + seen);
-                candidates.fill(senses);
-                found.sift(&candidates, first, cluster, radii, centre);
+                candidates.sort(simd, senses);
+                for lane in cluster {
+                    found.sift(simd, &candidates, lane, (first + lane as u32, centre(lane)), radii.get(lane));
+                }
             }
         }
         found
     }
 
-    fn sift(
+    /// Lists the candidates that are within `radius` of the lane's agent.
+    #[inline(always)]
+    fn sift<S: Simd>(
         &mut self,
+        simd: S,
         candidates: &Candidates,
-        first: u32,
-        lanes: Mask,
-        radii: &Column<f32>,
-        centre: impl Fn(usize) -> Vec3,
+        lane: usize,
+        (rank, centre): (u32, Vec3),
+        radius: f32,
     ) {
-        dispatch!(widest(), _ => for lane in lanes {
-            let (centre, limit, start) = (centre(lane), radii.get(lane) * radii.get(lane), self.ranks.len());
-            for (chunks, keys) in candidates.chunks.chunks(4).zip(candidates.keys.chunks(4 * CHUNK)) {
-                let mut near = 0u64;
-                for (chunk, [xs, ys, zs]) in chunks.iter().enumerate() {
-                    let bits = bits_of(#[inline(always)] |at| Vec3::new(xs[at], ys[at], zs[at]).distance_squared(centre) <= limit);
-                    near |= u64::from(bits) << (CHUNK * chunk);
-                }
-                while near != 0 {
-                    let rank = keys[near.trailing_zeros() as usize] as u32;
-                    if rank != first + lane as u32 {
-                        self.ranks.push(rank);
-                    }
-                    near &= near - 1;
-                }
-            }
-            self.close(lane, start);
-        });
+        let mut end = self.length;
+        if self.ranks.len() < end + candidates.rows.len() * ROW {
+            self.ranks.resize(2 * end + (candidates.rows.len() + LANES) * ROW, 0);
+        }
+        let room = self.ranks.as_mut_slice();
+        for Row { ranks, axes: [xs, ys, zs] } in &candidates.rows {
+            let x = f32x8::from_slice(simd, xs) - centre.x;
+            let y = f32x8::from_slice(simd, ys) - centre.y;
+            let z = f32x8::from_slice(simd, zs) - centre.z;
+            let ranks = u32x8::from_slice(simd, ranks);
+            let near = (x * x + y * y + z * z).simd_le(radius * radius) & !ranks.simd_eq(rank);
+            ranks.compress(near).store_slice(&mut room[end..end + ROW]);
+            end += near.to_bitmask().count_ones() as usize;
+        }
+        self.close(lane, end);
     }
 }

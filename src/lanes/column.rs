@@ -35,9 +35,8 @@ fn chunk_of<T: Lane>(mut value: impl FnMut(usize) -> T) -> T::Chunk {
     chunk
 }
 
-/// A bit for each lane of a chunk that passes.
 #[inline(always)]
-pub(crate) fn bits_of(test: impl Fn(usize) -> bool) -> u16 {
+fn bits_of(test: impl Fn(usize) -> bool) -> u16 {
     let mut bits = 0u32;
     for at in 0..CHUNK {
         bits |= if test(at) { 1 << at } else { 0 };
@@ -93,6 +92,9 @@ impl<A: Lane> Column<A> {
     /// Asks `value` about each lane in turn, and no others.
     #[inline(always)]
     pub fn gather(lanes: Mask, mut value: impl FnMut(usize) -> A) -> Self {
+        if let Some(lane) = lanes.sole() {
+            return Self::Same(value(lane));
+        }
         let mut page = Page::default();
         let chunks = page.lanes_mut();
         for lane in lanes {
@@ -106,6 +108,15 @@ impl<A: Lane> Column<A> {
         match self {
             Self::Same(value) => *value,
             Self::Each(page) => page.get(lane),
+        }
+    }
+
+    /// Takes `value` in `lane`, and keeps its own in `kept`.
+    #[inline]
+    pub fn set(&mut self, kept: Mask, lane: usize, value: A) {
+        match self {
+            Self::Each(page) => page.set(lane, value),
+            Self::Same(_) => self.blend(kept, &Self::Same(value), Mask::only(lane)),
         }
     }
 
@@ -182,6 +193,11 @@ impl<A: Lane> Column<A> {
     /// Takes `new`'s values in `lanes`, and keeps its own in `kept`.
     #[inline(never)]
     pub fn blend(&mut self, kept: Mask, new: &Self, lanes: Mask) {
+        if lanes.is_empty() {
+            return;
+        } else if kept.is_empty() {
+            return *self = new.clone();
+        }
         if let (Self::Same(_), old) = (&*self, &*self) {
             let both = kept | lanes;
             *self = compute!(both, old: A => old);
@@ -195,6 +211,12 @@ impl<A: Lane> Column<A> {
                 A::choose(bits & 1 << at != 0, new, old)
             });
         }));
+    }
+}
+
+impl<T: Lane> Default for Column<T> {
+    fn default() -> Self {
+        Self::Same(T::default())
     }
 }
 

@@ -46,6 +46,13 @@ impl Mask {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// Its lane, if it has only one.
+    #[inline]
+    pub fn sole(self) -> Option<usize> {
+        let mut lanes = self.iter();
+        lanes.next().filter(|_| lanes.next().is_none())
+    }
+
     /// From the lowest up.
     #[inline]
     pub fn iter(self) -> Lanes {

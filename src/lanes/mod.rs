@@ -8,7 +8,7 @@ mod mask;
 mod page;
 mod width;
 
-pub(crate) use column::{Column, bits_of};
+pub(crate) use column::Column;
 pub(crate) use mask::{CHUNK, LANES, Mask};
 pub(crate) use page::{Lane, Page, Pool, plain_lanes};
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::replies::{RESULT, read_reply};
 use super::vm_state::VmState;
 use crate::compile::{Batch, Hindrance, Library, SMALLEST_GROUP, call_together, hindrance};
 use crate::lanes::Mask;
-use crate::mind::{Failure, Group, Reply, Request, Runner, Turn};
+use crate::mind::{Answer, Failure, Group, Reply, Request, Runner, Turn};
 use crate::program::{Code, Hook};
 
 const HANDLER: Slot = 1;
@@ -78,7 +78,7 @@ impl Runner for VmRunner<'_, '_> {
         turn: &mut Turn,
         hook: &Hook,
         group: Group,
-        answer: impl FnMut(usize, Reply),
+        answer: impl FnMut(Answer),
     ) -> Mask {
         let Some(function) = self.compiled(hook) else { return Mask::NONE };
         call_together((self.library, function), &mut self.batch, turn, hook, group, answer)

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::failure::{Failure, Fault};
 use super::host::Host;
 use super::output::Output;
-use super::runner::{Group, Reply, Request, Runner};
+use super::runner::{Answer, Group, Reply, Request, Runner};
 use super::turn::{CallState, Turn};
 use super::world::Pass;
 use crate::lanes::Mask;
@@ -57,12 +57,7 @@ impl<R: Runner> Caller<'_, '_, R> {
     /// Calls `hook` for each agent of a group, and gives `answer` each reply that is something. Returns the
     /// lanes for which it ran without failing.
     #[inline]
-    pub(super) fn call_each(
-        &mut self,
-        hook: &Hook,
-        group: Group,
-        mut answer: impl FnMut(usize, Reply),
-    ) -> Mask {
+    pub(super) fn call_each(&mut self, hook: &Hook, group: Group, mut answer: impl FnMut(Answer)) -> Mask {
         let mut done = Mask::NONE;
         if self.scripts.can_call_together(hook, group.lanes.count()) && self.may_run(hook.site) {
             self.turn.call = CallState { site: hook.site, ..CallState::default() };
@@ -79,7 +74,7 @@ impl<R: Runner> Caller<'_, '_, R> {
             self.turn.entry_focus = group.foci.map(|foci| foci.get(lane));
             let reply = self.call_if_on(hook, group.request);
             self.turn.entry_speed = 1.0;
-            reply.map(|reply| answer(lane, reply)).is_some()
+            reply.map(|reply| answer(Answer::One(lane, reply))).is_some()
         })
     }
 
@@ -96,8 +91,8 @@ impl<R: Runner> Caller<'_, '_, R> {
                 self.evaluate(quantity).flatten().map(|number| answer(lane, number)).is_some()
             }),
             Quantity::Computed(hook) => {
-                self.call_each(hook, Group::new(lanes, Request::Number), |lane, reply| {
-                    if let Reply::Number(number) = reply {
+                self.call_each(hook, Group::new(lanes, Request::Number), |returned| {
+                    if let Answer::One(lane, Reply::Number(number)) = returned {
                         answer(lane, number);
                     }
                 })

@@ -1,6 +1,6 @@
 use glam::Vec3;
 
-use crate::lanes::plain_lanes;
+use crate::lanes::{Column, Mask, plain_lanes};
 
 /// What a Rust recipe asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +22,14 @@ impl Desire {
     pub fn urgency(self, urgency: f32) -> Self {
         Self { urgency, ..self }
     }
+}
+
+/// A [`Desire`] for each of `lanes`.
+#[derive(Default)]
+pub(crate) struct Desires {
+    pub lanes: Mask,
+    pub velocities: Column<Vec3>,
+    pub urgencies: Column<f32>,
 }
 
 /// A target as it stands in this step.

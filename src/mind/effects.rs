@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use smol_str::SmolStr;
 
 use super::deed::{Act, Deed, TeamWrite};
 use super::event::Event;
@@ -10,7 +11,7 @@ use super::failure::{Failure, FailureKind};
 use super::message::Message;
 use super::output::Mention;
 use super::turn::Turn;
-use crate::crowd::{AgentId, Scope, Tag, Target, Value};
+use crate::crowd::{AgentId, Scope, Slot, Tag, Target, Value};
 
 /// Lines kept from one batch. The simulation thins them further.
 const MOST_PRINTS: usize = 16;
@@ -49,6 +50,21 @@ impl Turn<'_> {
         if is_new || is_bulky {
             record.check(scope, limits.record_keys, limits.record_bytes).map_err(Failure::over_limit)?;
         }
+        Ok(())
+    }
+
+    /// As [`store`](Self::store), for a value with no bulk that nothing will read or remove in this pass.
+    /// If the key is there already, the mind need not be copied.
+    #[inline]
+    pub fn amend(&mut self, scope: Scope, key: &SmolStr, value: Value) -> Result<(), Failure> {
+        let record = &self.mind().record;
+        if record.get(scope, key.as_bytes()).is_none() {
+            return self.store(scope, key, Some(value));
+        }
+        self.charge(record.len() / 2 + key.len() / 16);
+        self.output
+            .amendments
+            .push((self.world.index_of(self.rank()), Slot { scope, key: key.clone(), value }));
         Ok(())
     }
 

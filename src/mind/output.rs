@@ -11,7 +11,7 @@ use super::event::Event;
 use super::explanation::Explanation;
 use super::failure::Fault;
 use super::message::Message;
-use crate::crowd::{AgentId, Flock, Formation, Member, Mind, Radii};
+use crate::crowd::{AgentId, Flock, Formation, Member, Mind, Radii, Slot};
 use crate::space::Hits;
 
 /// Formations by leader, shape and tag. Each is in order of rank.
@@ -69,6 +69,8 @@ pub(crate) struct Output {
     /// Changed minds, by index among the agents. Those past `drafted` are spare.
     pub(super) drafts: Vec<(usize, Mind)>,
     pub(super) drafted: usize,
+    /// Changes to records, by index, that come after the drafts.
+    pub amendments: Vec<(usize, Slot)>,
     /// By lane, in a steering batch.
     pub accelerations: Vec<Vec3>,
     pub events: Vec<Event>,
@@ -117,6 +119,7 @@ impl Output {
         self.trip = None;
         self.explanation = None;
         self.radii = Radii::default();
+        self.amendments.clear();
         self.accelerations.clear();
         self.events.clear();
         self.messages.clear();

@@ -1,6 +1,6 @@
 //! The one way that a mind reaches a function, whatever that is written in.
 
-use super::desire::{Desire, Focus};
+use super::desire::{Desire, Desires, Focus};
 use super::failure::Failure;
 use super::message::Message;
 use super::turn::Turn;
@@ -38,6 +38,13 @@ pub(crate) enum Reply {
     Claim(Box<Claim>),
 }
 
+/// What some of a group's calls have returned.
+pub(crate) enum Answer {
+    /// By lane.
+    One(usize, Reply),
+    Desires(Desires),
+}
+
 /// One call for each of several agents that are in one role.
 #[derive(Clone, Copy)]
 pub(crate) struct Group<'a> {
@@ -67,7 +74,7 @@ pub(crate) trait Runner {
 
     /// Makes as many of the calls as it can at once, and returns their lanes. It gives `answer` each reply that is
     /// something, and charges the turn no less fuel than [`call`](Self::call) would. For the other lanes, it has done nothing.
-    fn call_together(&mut self, _: &mut Turn, _: &Hook, _: Group, _answer: impl FnMut(usize, Reply)) -> Mask {
+    fn call_together(&mut self, _: &mut Turn, _: &Hook, _: Group, _answer: impl FnMut(Answer)) -> Mask {
         Mask::NONE
     }
 }

@@ -3,23 +3,24 @@
 use glam::Vec3;
 
 use super::caller::Caller;
-use super::desire::{Desire, Focus};
+use super::desire::{Desire, Desires, Focus};
 use super::explanation::{EntryReport, Outcome};
-use super::runner::{Group, Reply, Request, Runner};
+use super::runner::{Answer, Group, Reply, Request, Runner};
 use crate::crowd::{Knob, Scope};
 use crate::lanes::{Column, Mask, Page};
-use crate::motion::{Drive, Entries, Wish, Wishes};
+use crate::motion::{Drives, Entries, Wishes};
 use crate::program::{Entry, Hook, Work};
 
 pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
     let (turn, program) = (&*caller.turn, caller.turn.world.program);
-    let (mut drives, mut roles) = (Page::default(), Page::default());
-    // Agents lie in order of id, not of place. Reading them all first overlaps the cache misses.
-    let scripted = turn.lanes().filter(|lane| {
+    let (mut roles, mut scripted, dt) = (Page::default(), Mask::NONE, turn.world.dt as f32);
+    let drives = Drives::gather(turn.lanes(), dt, |lane| {
         let agent = turn.agent_in(lane);
-        drives.set(lane, agent.drive(turn.world.dt as f32));
         roles.set(lane, agent.mind.role);
-        agent.scripted
+        if agent.scripted {
+            scripted.insert(lane);
+        }
+        (agent.drive(dt), agent.velocity)
     });
     let (mut alone, steered_by) = (scripted, |lane| program.role(roles.get(lane)).steered_by);
     for (role, lanes) in caller.companions(scripted).groups(steered_by) {
@@ -31,18 +32,18 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
         }
     }
     for lane in alone {
-        steer_group(caller, steered_by(lane), Mask::only(lane), &drives);
+        steer_group(caller, steered_by(lane), Mask::only(lane), &drives.only(lane));
     }
 }
 
 /// Runs one of a role's entries by itself, for `check`.
 pub(crate) fn try_entry(caller: &mut Caller<impl Runner>, role: u32, index: usize) {
-    let (lane, mut drives) = (caller.turn.lane(), Page::default());
-    drives.set(lane, caller.turn.agent().drive(caller.turn.world.dt as f32));
+    let (lane, agent, dt) = (caller.turn.lane(), caller.turn.agent(), caller.turn.world.dt as f32);
+    let drives = Drives::gather(Mask::only(lane), dt, |_| (agent.drive(dt), agent.velocity));
     Walk::new(caller, role, Mask::only(lane), &drives).attempt(index, Mask::only(lane));
 }
 
-fn steer_group(caller: &mut Caller<impl Runner>, role: u32, lanes: Mask, drives: &Page<Drive>) {
+fn steer_group(caller: &mut Caller<impl Runner>, role: u32, lanes: Mask, drives: &Drives) {
     if caller.turn.output.is_halted() {
         return;
     }
@@ -53,16 +54,15 @@ fn steer_group(caller: &mut Caller<impl Runner>, role: u32, lanes: Mask, drives:
     // The whole `steer` is an entry too, which shares with nothing.
     let weights = if walk.count() > 0 { walk.weights(0, lanes) } else { Column::Same(0.0) };
     let wishes = walk.run(0, weights.test(lanes, |weight| weight > 0.0));
-    for lane in wishes.lanes {
-        let wish = wishes.each.get(lane);
-        let share = (wish.urgency * weights.get(lane)).min(1.0);
-        walk.grant(0, share);
-        walk.caller.turn.output.accelerations[lane] = wish.acceleration * share;
+    let shares = wishes.urgencies.zip(&weights, wishes.lanes, |urgency, weight| (urgency * weight).min(1.0));
+    walk.grant(0, &shares, wishes.lanes);
+    let mut accelerations = wishes.accelerations.zip(&shares, wishes.lanes, |wish, share| wish * share);
+    let braking = lanes - wishes.lanes;
+    if !braking.is_empty() {
+        accelerations.blend(wishes.lanes, &drives.towards(&Column::Same(Vec3::ZERO), braking), braking);
     }
     let turn = &mut *walk.caller.turn;
-    for lane in lanes - wishes.lanes {
-        turn.output.accelerations[lane] = drives.get(lane).towards(Vec3::ZERO, turn.agent_in(lane).velocity);
-    }
+    lanes.iter().for_each(|lane| turn.output.accelerations[lane] = accelerations.get(lane));
     let acceleration = turn.output.accelerations[turn.lane()];
     if let Some(explanation) = turn.explanation() {
         explanation.acceleration = acceleration;
@@ -73,7 +73,7 @@ fn steer_group(caller: &mut Caller<impl Runner>, role: u32, lanes: Mask, drives:
 /// One stack's entries, for some agents.
 struct Walk<'c, 'a, 'w, R> {
     caller: &'c mut Caller<'a, 'w, R>,
-    drives: &'c Page<Drive>,
+    drives: &'c Drives,
     /// The role whose `steer` this is, and all of its entries.
     role: usize,
     entries: &'w [Entry],
@@ -90,7 +90,7 @@ struct Walk<'c, 'a, 'w, R> {
 
 impl<'c, 'a, 'w, R: Runner> Walk<'c, 'a, 'w, R> {
     /// A walk over the one entry that is the whole `steer`.
-    fn new(caller: &'c mut Caller<'a, 'w, R>, role: u32, lanes: Mask, drives: &'c Page<Drive>) -> Self {
+    fn new(caller: &'c mut Caller<'a, 'w, R>, role: u32, lanes: Mask, drives: &'c Drives) -> Self {
         let turn = &mut *caller.turn;
         turn.pass_to(lanes.iter().next().unwrap_or_default());
         let entries = &turn.world.program.role(role).entries;
@@ -183,8 +183,8 @@ impl<'c, 'a, 'w, R: Runner> Walk<'c, 'a, 'w, R> {
         lanes.iter().for_each(|lane| foci.set(lane, Focus::Nothing));
         self.caller.turn.own = Scope::MEMORY;
         let group = Group { speeds: &self.speeds, ..Group::new(*lanes, Request::Target) };
-        *lanes = self.caller.call_each(target, group, |lane, reply| {
-            if let Reply::Target(focus) = reply {
+        *lanes = self.caller.call_each(target, group, |returned| {
+            if let Answer::One(lane, Reply::Target(focus)) = returned {
                 foci.set(lane, focus);
             }
         });
@@ -193,28 +193,31 @@ impl<'c, 'a, 'w, R: Runner> Walk<'c, 'a, 'w, R> {
 
     /// Calls the `desire` of the entry at `index`, and turns its velocities into accelerations.
     fn ask(&mut self, index: usize, desire: &Hook, group: Group) -> (Wishes, Outcome) {
-        let (space, mut desiring) = (self.caller.turn.world.terrain.space, Mask::NONE);
-        // Until they are turned, these hold velocities.
-        let mut each = Page::default();
-        let wishes = each.lanes_mut();
-        self.caller.turn.own = self.entries[index].scope;
-        let succeeded = self.caller.call_each(desire, group, |lane, reply| {
-            if let Reply::Desire(Desire { velocity, urgency }) = reply {
-                desiring.insert(lane);
-                wishes.set(lane, Wish { acceleration: space.admit(velocity), urgency });
+        let (space, scope) = (self.caller.turn.world.terrain.space, self.entries[index].scope);
+        let mut all = Desires::default();
+        self.caller.turn.own = scope;
+        self.caller.turn.is_own_private =
+            self.entries.iter().filter(|entry| entry.scope == scope).count() == 1;
+        let succeeded = self.caller.call_each(desire, group, |answer| match answer {
+            Answer::Desires(desires) => all = desires,
+            Answer::One(lane, Reply::Desire(Desire { velocity, urgency })) => {
+                all.velocities.set(all.lanes, lane, velocity);
+                all.urgencies.set(all.lanes, lane, urgency);
+                all.lanes.insert(lane);
             }
+            Answer::One(..) => {}
         });
-        if let Some(lane) = desiring.iter().next() {
-            self.report(index, |report| report.desired = Some(wishes.get(lane).acceleration));
+        let velocities = all.velocities.map(all.lanes, |velocity| space.admit(velocity));
+        if let Some(lane) = all.lanes.iter().next() {
+            self.report(index, |report| report.desired = Some(velocities.get(lane)));
         }
-        let lanes = desiring.filter(|lane| {
-            let Wish { acceleration: desired, urgency } = wishes.get(lane);
-            let acceleration =
-                self.drives.get(lane).towards(desired, self.caller.turn.agent_in(lane).velocity);
-            wishes.set(lane, Wish { acceleration, urgency });
-            urgency > 0.0
-        });
-        (Wishes { lanes, each }, if succeeded.is_empty() { Outcome::Failed } else { Outcome::Abstained })
+        let lanes = all.urgencies.test(all.lanes, |urgency| urgency > 0.0);
+        let wishes = Wishes {
+            lanes,
+            accelerations: self.drives.towards(&velocities, lanes),
+            urgencies: all.urgencies,
+        };
+        (wishes, if succeeded.is_empty() { Outcome::Failed } else { Outcome::Abstained })
     }
 }
 
@@ -236,7 +239,8 @@ impl<R: Runner> Entries for Walk<'_, '_, '_, R> {
         self.report(self.indices[index], |report| match wishes.lanes.iter().next() {
             Some(lane) => {
                 report.outcome = Outcome::Wished;
-                Wish { urgency: report.urgency, acceleration: report.acceleration } = wishes.each.get(lane);
+                (report.urgency, report.acceleration) =
+                    (wishes.urgencies.get(lane), wishes.accelerations.get(lane));
             }
             None => report.outcome = otherwise,
         });
@@ -249,15 +253,16 @@ impl<R: Runner> Entries for Walk<'_, '_, '_, R> {
     }
 
     #[inline(always)]
-    fn grant(&mut self, index: usize, share: f32) {
-        if self.is_watched {
-            self.report(self.indices[index], |report| report.share = share);
+    fn grant(&mut self, index: usize, shares: &Column<f32>, lanes: Mask) {
+        if let Some(lane) = lanes.iter().next().filter(|_| self.is_watched) {
+            self.report(self.indices[index], |report| report.share = shares.get(lane));
         }
     }
 
     #[inline(always)]
-    fn rescale(&mut self, factor: f32) {
+    fn rescale(&mut self, factors: &Column<f32>) {
         if self.is_watched {
+            let factor = factors.get(self.caller.turn.lane());
             self.indices.iter().for_each(|&index| self.report(index, |report| report.share *= factor));
         }
     }

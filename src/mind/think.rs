@@ -6,7 +6,7 @@ use super::admission::{Admission, ask, drop_bids};
 use super::caller::Caller;
 use super::message::Message;
 use super::passage::{end, go_to, resume, retreat};
-use super::runner::{Group, Reply, Request, Runner};
+use super::runner::{Answer, Group, Reply, Request, Runner};
 use super::scores::{Pick, pick, rank_children};
 use super::timers::run_timers;
 use super::turn::Turn;
@@ -127,7 +127,8 @@ fn reconsider(caller: &mut Caller<impl Runner>, role: u32, mut lanes: Mask) {
     for (depth, state) in chain.iter().map(|&role| program.role(role)).enumerate() {
         if let Some(think) = &state.think {
             let mut named = SmallVec::<[_; 4]>::new();
-            caller.call_each(think, Group::new(lanes, Request::Think), |lane, reply| {
+            caller.call_each(think, Group::new(lanes, Request::Think), |answer| {
+                let Answer::One(lane, reply) = answer else { return };
                 named.extend(if let Reply::State(target) = reply { Some((lane, target)) } else { None });
             });
             for (lane, target) in named {
@@ -141,8 +142,8 @@ fn reconsider(caller: &mut Caller<impl Runner>, role: u32, mut lanes: Mask) {
         }
         if let Some(done) = &state.done {
             let mut finished = Mask::NONE;
-            caller.call_each(done, Group::new(lanes, Request::Truth), |lane, reply| {
-                if let Reply::Truth(true) = reply {
+            caller.call_each(done, Group::new(lanes, Request::Truth), |returned| {
+                if let Answer::One(lane, Reply::Truth(true)) = returned {
                     finished.insert(lane);
                 }
             });

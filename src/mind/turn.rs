@@ -32,6 +32,8 @@ pub(crate) struct Turn<'a> {
     pub output: &'a mut Output,
     /// The record that `own` stands for.
     pub own: Scope,
+    /// No other call in this pass will read that record.
+    pub is_own_private: bool,
     /// The `speed` of the entry that is running.
     pub(super) entry_speed: f32,
     /// Its target, if it has one of its own.
@@ -60,6 +62,7 @@ impl<'a> Turn<'a> {
             world,
             output,
             own: Scope::MEMORY,
+            is_own_private: false,
             entry_speed: 1.0,
             entry_focus: None,
             call: CallState::default(),

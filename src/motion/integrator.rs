@@ -1,7 +1,6 @@
 use glam::Vec3;
 
 use super::{Vehicle, truncate, turn_heading};
-use crate::lanes::plain_lanes;
 
 /// A vehicle's limits for one step. Every change of velocity goes through here.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,8 +15,6 @@ pub(crate) struct Drive {
     pub response_time: f32,
     pub dt: f32,
 }
-
-plain_lanes!(Drive);
 
 impl Drive {
     #[inline]

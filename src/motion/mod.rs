@@ -1,6 +1,7 @@
 //! The arithmetic of steering: a wish becomes an acceleration, a stack shares the
 //! accelerations out, and the integrator clamps what is left.
 
+mod drives;
 mod heading;
 mod helm;
 mod integrator;
@@ -9,11 +10,13 @@ mod slide;
 mod vector;
 mod vehicle;
 
+pub(crate) use drives::Drives;
 pub(crate) use heading::{bank, turn_heading};
 pub(crate) use helm::{Gear, Helm, angle_between};
 pub(crate) use integrator::Drive;
-pub(crate) use shares::{Entries, MEANINGFUL, StackKind, Wish, Wishes};
+pub(crate) use shares::{Entries, MEANINGFUL, StackKind, Wishes};
 pub(crate) use slide::Slide;
+use vector::truncate_modest;
 pub(crate) use vector::{FURTHEST, MOST_COORDINATE, is_sane, truncate};
 pub use vehicle::Vehicle;
 pub(crate) use vehicle::{VEHICLE_NUMBERS, VehicleNumber};

@@ -3,34 +3,19 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::Drive;
-use crate::lanes::{Column, Mask, Page, plain_lanes};
+use super::Drives;
+use crate::lanes::{Column, Mask};
 
 /// The least `weight * urgency` that takes over a `priority` stack.
 pub(crate) const MEANINGFUL: f32 = 0.05;
 
-/// What an entry asks for. Its urgency is above zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Wish {
-    pub acceleration: Vec3,
-    pub urgency: f32,
-}
-
-/// The lanes that have a wish, and those wishes. The others abstain.
+/// What an entry asks for in the lanes that have a wish, whose urgencies are above zero. The others abstain.
 #[derive(Default)]
 pub(crate) struct Wishes {
     pub lanes: Mask,
-    pub each: Page<Wish>,
+    pub accelerations: Column<Vec3>,
+    pub urgencies: Column<f32>,
 }
-
-/// What a stack has granted so far.
-#[derive(Clone, Copy, Default)]
-struct Sum {
-    acceleration: Vec3,
-    shares: f32,
-}
-
-plain_lanes!(Wish, Sum);
 
 /// A stack's entries, run only for the lanes that need their answer.
 pub(crate) trait Entries {
@@ -40,9 +25,9 @@ pub(crate) trait Entries {
     /// A seeded number in `0..1`.
     fn chance(&mut self, lane: usize) -> f32;
     /// Told of each share, for whoever explains the result.
-    fn grant(&mut self, index: usize, share: f32);
-    /// Told that every share granted so far is multiplied by `factor`.
-    fn rescale(&mut self, factor: f32);
+    fn grant(&mut self, index: usize, shares: &Column<f32>, lanes: Mask);
+    /// Told that every share granted so far is multiplied by a factor.
+    fn rescale(&mut self, factors: &Column<f32>);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,116 +51,103 @@ impl StackKind {
     }
 
     /// The stack as one entry: its acceleration is `acceleration * urgency`.
-    pub fn combine(self, entries: &mut impl Entries, lanes: Mask, drives: &Page<Drive>) -> Wishes {
-        let mut stack = Sharing { entries, lanes, sums: Page::default() };
-        let sums = stack.sums.lanes_mut();
-        lanes.iter().for_each(|lane| sums.set(lane, Sum::default()));
+    pub fn combine(self, entries: &mut impl Entries, lanes: Mask, drives: &Drives) -> Wishes {
+        let mut stack =
+            Sharing { entries, lanes, accelerations: Column::default(), shares: Column::default() };
         match self {
             Self::Blend => stack.blend(),
             Self::Priority => stack.priority(),
             Self::Budget => stack.budget(drives),
             Self::Dither => stack.dither(),
         }
-        let mut each = Page::default();
-        let wishes = each.lanes_mut();
-        let lanes = lanes.filter(|lane| {
-            let Sum { acceleration, shares } = stack.sums.get(lane);
-            let urgency = shares.min(1.0);
-            wishes.set(lane, Wish { acceleration: acceleration * urgency.recip(), urgency });
-            urgency > 1e-30
-        });
-        Wishes { lanes, each }
+        let urgencies = stack.shares.map(lanes, |shares| shares.min(1.0));
+        Wishes {
+            lanes: urgencies.test(lanes, |urgency| urgency > 1e-30),
+            accelerations: stack.accelerations.zip(&urgencies, lanes, |sum, urgency| sum * urgency.recip()),
+            urgencies,
+        }
     }
 }
 
 struct Sharing<'a, E> {
     entries: &'a mut E,
     lanes: Mask,
-    sums: Page<Sum>,
+    /// The sums of what has been granted so far.
+    accelerations: Column<Vec3>,
+    shares: Column<f32>,
 }
 
 impl<E: Entries> Sharing<'_, E> {
     /// Runs an entry, and folds its weight into the urgency.
     fn weighted(&mut self, index: usize, lanes: Mask) -> Wishes {
         let weights = self.entries.weights(index, lanes);
-        let Wishes { lanes, mut each } = self.entries.run(index, weights.test(lanes, |weight| weight > 0.0));
-        let wishes = each.lanes_mut();
-        let lanes = lanes.filter(|lane| {
-            let wish = wishes.get(lane);
-            // The cap keeps sums finite; nothing past it changes a share noticeably.
-            let urgency = (wish.urgency * weights.get(lane)).min(1e15);
-            wishes.set(lane, Wish { urgency, ..wish });
-            urgency > 0.0
-        });
-        Wishes { lanes, each }
+        let wishes = self.entries.run(index, weights.test(lanes, |weight| weight > 0.0));
+        // The cap keeps sums finite; nothing past it changes a share noticeably.
+        let urgencies =
+            wishes.urgencies.zip(&weights, wishes.lanes, |urgency, weight| (urgency * weight).min(1e15));
+        Wishes { lanes: urgencies.test(wishes.lanes, |urgency| urgency > 0.0), urgencies, ..wishes }
     }
 
-    #[inline(always)]
-    fn add(&mut self, index: usize, lane: usize, acceleration: Vec3, share: f32) {
-        let sum = self.sums.get(lane);
-        let acceleration = sum.acceleration + acceleration * share;
-        self.sums.set(lane, Sum { acceleration, shares: sum.shares + share });
-        self.entries.grant(index, share);
-    }
-
-    /// Scales each sum down by what `excess` makes of its shares, if that is over 1.
-    #[inline(always)]
-    fn scale_down(&mut self, excess: impl Fn(usize, f32) -> f32) {
-        let sums = self.sums.lanes_mut();
-        for lane in self.lanes {
-            let sum = sums.get(lane);
-            let factor = 1.0 / f32::max(excess(lane, sum.shares), 1.0);
-            self.entries.rescale(factor);
-            sums.set(lane, Sum { acceleration: sum.acceleration * factor, ..sum });
+    fn add(&mut self, index: usize, accelerations: &Column<Vec3>, shares: &Column<f32>, lanes: Mask) {
+        if !lanes.is_empty() {
+            let sums = self
+                .accelerations
+                .zip3((accelerations, shares), lanes, |sum, wish, share| sum + wish * share);
+            self.accelerations.blend(self.lanes - lanes, &sums, lanes);
+            let sums = self.shares.zip(shares, lanes, |sum, share| sum + share);
+            self.shares.blend(self.lanes - lanes, &sums, lanes);
+            self.entries.grant(index, shares, lanes);
         }
     }
 
-    /// Gives one entry all that it asks for in `lanes`.
-    fn award(&mut self, index: usize, wishes: &Page<Wish>, lanes: Mask) {
-        for lane in lanes {
-            let wish = wishes.get(lane);
-            let shares = wish.urgency.min(1.0);
-            self.entries.grant(index, shares);
-            self.sums.set(lane, Sum { acceleration: wish.acceleration * shares, shares });
-        }
+    /// Scales each sum down by its excess, if that is over 1.
+    fn scale_down(&mut self, excesses: &Column<f32>) {
+        let factors = excesses.map(self.lanes, |excess| 1.0 / excess.max(1.0));
+        self.entries.rescale(&factors);
+        self.accelerations = self.accelerations.zip(&factors, self.lanes, |sum, factor| sum * factor);
+    }
+
+    /// Gives one entry all that it asks for in `lanes`, which have had nothing yet.
+    fn award(&mut self, index: usize, wishes: &Wishes, lanes: Mask) {
+        self.add(
+            index,
+            &wishes.accelerations,
+            &wishes.urgencies.map(lanes, |urgency| urgency.min(1.0)),
+            lanes,
+        );
     }
 
     fn blend(&mut self) {
         for index in 0..self.entries.count() {
             let wishes = self.weighted(index, self.lanes);
-            for lane in wishes.lanes {
-                let wish = wishes.each.get(lane);
-                self.add(index, lane, wish.acceleration, wish.urgency);
-            }
+            self.add(index, &wishes.accelerations, &wishes.urgencies, wishes.lanes);
         }
-        self.scale_down(|_, shares| shares);
+        self.scale_down(&self.shares.clone());
     }
 
-    fn budget(&mut self, drives: &Page<Drive>) {
-        let (mut asking, mut budgets) = (self.lanes, Page::default());
-        self.lanes.iter().for_each(|lane| budgets.set(lane, drives.get(lane).max_acceleration));
+    fn budget(&mut self, drives: &Drives) {
+        let (mut asking, mut budgets) = (self.lanes, drives.max_accelerations.clone());
         for index in 0..self.entries.count() {
             if asking.is_empty() {
                 break;
             }
-            let wishes = self.weighted(index, asking);
-            asking -= wishes.lanes.filter(|lane| {
-                let (wish, left) = (wishes.each.get(lane), budgets.get(lane));
-                let (length, asked) = (wish.acceleration.length(), wish.urgency.min(1.0));
-                self.add(
-                    index,
-                    lane,
-                    wish.acceleration,
-                    if asked * length > left { left / length } else { asked },
-                );
-                let left = left - asked * length;
-                budgets.set(lane, left);
-                // A truncated wish is the whole budget, give or take rounding.
-                left <= drives.get(lane).max_acceleration * 1e-6
-            });
+            let Wishes { lanes, accelerations, urgencies } = self.weighted(index, asking);
+            let lengths = accelerations.map(lanes, |wish| wish.length_squared().sqrt());
+            let asked = urgencies.map(lanes, |urgency| urgency.min(1.0));
+            let share = |asked: f32, length: f32, left: f32| {
+                if asked * length > left { left / length } else { asked }
+            };
+            self.add(index, &accelerations, &asked.zip3((&lengths, &budgets), lanes, share), lanes);
+            let left = asked.zip3((&lengths, &budgets), lanes, |asked, length, left| left - asked * length);
+            budgets.blend(asking - lanes, &left, lanes);
+            // A truncated wish is the whole budget, give or take rounding.
+            asking -= left.compare(&drives.max_accelerations, lanes, |left, most| left <= most * 1e-6);
         }
         // Shares that add up to more than one step can use would overshoot, and chatter.
-        self.scale_down(|lane, shares| shares * drives.get(lane).dt / drives.get(lane).response_time);
+        let dt = drives.dt;
+        self.scale_down(
+            &self.shares.zip(&drives.response_times, self.lanes, |shares, time| shares * dt / time),
+        );
     }
 
     fn priority(&mut self) {
@@ -186,13 +158,13 @@ impl<E: Entries> Sharing<'_, E> {
             if asking.is_empty() {
                 break;
             }
-            let Wishes { lanes, each } = self.weighted(index, asking);
-            let meaningful = lanes.filter(|lane| each.get(lane).urgency >= MEANINGFUL);
-            self.award(index, &each, meaningful);
+            let wishes = self.weighted(index, asking);
+            let meaningful = wishes.urgencies.test(wishes.lanes, |urgency| urgency >= MEANINGFUL);
+            self.award(index, &wishes, meaningful);
             asking -= meaningful;
-            let first = lanes - meaningful - has_faint;
+            let first = wishes.lanes - meaningful - has_faint;
             has_faint |= first;
-            faint.extend((!first.is_empty()).then_some((index, each, first)));
+            faint.extend((!first.is_empty()).then_some((index, wishes, first)));
         }
         for (index, wishes, lanes) in faint {
             self.award(index, &wishes, lanes & asking);
@@ -218,7 +190,7 @@ impl<E: Entries> Sharing<'_, E> {
     /// Runs an entry, and gives it the lanes in which it wishes. Returns those.
     fn offer(&mut self, index: usize, lanes: Mask) -> Mask {
         let wishes = self.entries.run(index, lanes);
-        self.award(index, &wishes.each, wishes.lanes);
+        self.award(index, &wishes, wishes.lanes);
         wishes.lanes
     }
 }

@@ -13,14 +13,19 @@ pub(crate) fn is_sane(vector: Vec3) -> bool {
 /// Shortens a finite vector to at most `limit`, however long it is.
 #[inline(always)]
 pub(crate) fn truncate(vector: Vec3, limit: f32) -> Vec3 {
-    let squared = vector.length_squared();
-    if squared < f32::INFINITY {
-        // Whether a wish is too long is a coin toss, so this has no branch. 0 / 0 gives 1.
-        let scale = limit / squared.sqrt();
-        vector * if scale < 1.0 { scale } else { 1.0 }
+    if vector.length_squared() < f32::INFINITY {
+        truncate_modest(vector, limit)
     } else {
         truncate_huge(vector, limit)
     }
+}
+
+/// As [`truncate`], for a vector that is short enough to square.
+#[inline(always)]
+pub(super) fn truncate_modest(vector: Vec3, limit: f32) -> Vec3 {
+    // Whether a wish is too long is a coin toss, so this has no branch. 0 / 0 gives 1.
+    let scale = limit / vector.length_squared().sqrt();
+    vector * if scale < 1.0 { scale } else { 1.0 }
 }
 
 #[cold]

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use glam::Vec3;
 
 use super::Simulation;
-use crate::crowd::Random;
+use crate::crowd::{Random, Slot};
 use crate::lanes::LANES;
 use crate::luau::Vm;
 use crate::mind::{Event, Fault, Followers, Limit, Output, Pass, Turn, World, admit, steer, think};
@@ -160,6 +160,9 @@ impl Simulation {
             if self.state.terrain.heeds_tags() && agent.mind.tags() != draft.tags() {
                 agent.reassess_ground();
             }
+        }
+        for (index, Slot { scope, key, value }) in output.amendments.drain(..) {
+            self.state.agents.all[index].mind.record.set(scope, &key, Some(value));
         }
         for &index in &output.thinkers {
             self.state.agents.all[index as usize].last_thought = self.state.steps;

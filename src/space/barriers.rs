@@ -84,7 +84,9 @@ impl Terrain {
                 first = Some((Hit { share, normal }, part.key));
             }
         }
-        let sides = self.sides().filter_map(|side| side.hit(start, motion, padding));
+        let sides = self
+            .sides_near(start, motion.abs().max_element() + padding + 1e-6)
+            .filter_map(|side| side.hit(start, motion, padding));
         let hits =
             first.map(|(hit, _)| hit).into_iter().chain(sides.map(|(share, normal)| Hit { share, normal }));
         let hit = hits.min_by(|a, b| a.share.total_cmp(&b.share));

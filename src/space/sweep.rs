@@ -48,7 +48,7 @@ impl Sweeper {
         terrain.parts_near(point, reach, bearer, &mut self.parts);
         self.pieces.clear();
         self.pieces.extend(self.parts.iter().map(|part| part.piece));
-        self.pieces.extend(terrain.sides().filter(|side| side.gap(point).distance <= reach));
+        self.pieces.extend(terrain.sides_near(point, reach).filter(|side| side.gap(point).distance <= reach));
     }
 
     pub(super) fn nearest(&self, point: DVec3) -> Option<Gap> {

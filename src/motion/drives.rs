@@ -1,0 +1,57 @@
+//! What a stack needs to know of the vehicles of a batch.
+
+use glam::Vec3;
+
+use super::{Drive, truncate, truncate_modest};
+use crate::lanes::{Column, Mask, Page};
+
+pub(crate) struct Drives {
+    pub velocities: Column<Vec3>,
+    pub max_accelerations: Column<f32>,
+    pub response_times: Column<f32>,
+    pub dt: f32,
+}
+
+impl Drives {
+    /// `vehicle` gives a lane's drive and velocity.
+    #[inline(always)]
+    pub fn gather(lanes: Mask, dt: f32, mut vehicle: impl FnMut(usize) -> (Drive, Vec3)) -> Self {
+        let (mut velocities, mut max_accelerations, mut response_times) =
+            <(Page<_>, Page<_>, Page<_>)>::default();
+        let pages = (velocities.lanes_mut(), max_accelerations.lanes_mut(), response_times.lanes_mut());
+        for lane in lanes {
+            let (drive, velocity) = vehicle(lane);
+            pages.0.set(lane, velocity);
+            pages.1.set(lane, drive.max_acceleration);
+            pages.2.set(lane, drive.response_time);
+        }
+        Self {
+            velocities: Column::Each(velocities),
+            max_accelerations: Column::Each(max_accelerations),
+            response_times: Column::Each(response_times),
+            dt,
+        }
+    }
+
+    /// For one lane, whose sums then need no columns.
+    pub fn only(&self, lane: usize) -> Self {
+        Self {
+            velocities: Column::Same(self.velocities.get(lane)),
+            max_accelerations: Column::Same(self.max_accelerations.get(lane)),
+            response_times: Column::Same(self.response_times.get(lane)),
+            dt: self.dt,
+        }
+    }
+
+    /// As [`Drive::towards`].
+    pub fn towards(&self, desired: &Column<Vec3>, lanes: Mask) -> Column<Vec3> {
+        let changes = desired.zip(&self.velocities, lanes, |desired, velocity| desired - velocity);
+        let limits = (&self.max_accelerations, &self.response_times);
+        if changes.test(lanes, |change| change.length_squared() == f32::INFINITY).is_empty() {
+            changes
+                .zip3(limits, lanes, |change, most, time| truncate_modest(change, most * time) * time.recip())
+        } else {
+            changes.zip3(limits, lanes, |change, most, time| truncate(change, most * time) * time.recip())
+        }
+    }
+}
