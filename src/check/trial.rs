@@ -94,6 +94,7 @@ pub(super) fn run(
             dt: 1.0 / 60.0,
             watched: None,
             is_compiled: false,
+            is_rehearsal: false,
         };
         output.reset(u64::MAX);
         vm.begin_pass();

@@ -11,6 +11,9 @@ pub(super) fn as_json(simulation: &Simulation) -> serde_json::Value {
     let telemetry = simulation.telemetry();
     let per_agent_step = |time: Duration| time.as_nanos() as f64 / telemetry.agent_steps.max(1) as f64;
     let table = |(name, time): (&str, Duration)| (name.to_owned(), json!(per_agent_step(time)));
+    let compiled = |(key, hindrance): (&str, Option<String>)| {
+        (key.to_owned(), hindrance.map_or(json!(true), Into::into))
+    };
     json!({
         "steps": telemetry.steps,
         "agents": simulation.agent_count(),
@@ -22,6 +25,7 @@ pub(super) fn as_json(simulation: &Simulation) -> serde_json::Value {
         "script_errors": telemetry.script_errors,
         "queries": telemetry.queries,
         "routes": telemetry.routes,
+        "compiled": simulation.hindrances().into_iter().map(compiled).collect::<serde_json::Map<_, _>>(),
         "ns_per_pass": telemetry.passes().map(table).collect::<serde_json::Map<_, _>>(),
         "ns_per_recipe": telemetry.recipes().map(table).collect::<serde_json::Map<_, _>>(),
     })

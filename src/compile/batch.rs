@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use super::frame::Local;
 use super::operand::Operand;
 use super::others::Others;
-use super::run::Local;
 use super::words::Word;
 use crate::lanes::{Column, Mask};
 

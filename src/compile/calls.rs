@@ -1,9 +1,9 @@
 //! Calls of a script's own functions, which run on the same lanes as their callers.
 
 use super::builtin::Builtin;
-use super::frame::{Frame, Outers};
+use super::frame::{Frame, Local, Outers};
 use super::operand::{Operand, Operands, Results, View};
-use super::run::{INTERRUPT, Local, Run};
+use super::run::{INTERRUPT, Run};
 use super::syntax::{Call, Expression, Function};
 use crate::lanes::Mask;
 

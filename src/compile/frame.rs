@@ -4,6 +4,13 @@ use super::library::Constant;
 use super::operand::{Operand, Results};
 use crate::lanes::Mask;
 
+/// A local variable, and the lanes that declared it.
+#[derive(Clone, Default)]
+pub(super) struct Local {
+    pub value: Operand,
+    pub lanes: Mask,
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Outers<'a> {
     Linked(&'a [Constant]),

@@ -151,7 +151,14 @@ impl Journal {
 fn apply(effect: &Effect, turn: &mut Turn, lane: usize, amends_own: bool) -> Result<(), Failure> {
     match effect {
         Effect::Store { scope, key, value } => match stored(value, turn, lane) {
-            Some(value) if amends_own && *scope != Scope::MEMORY => turn.amend(*scope, key, value)?,
+            Some(value)
+                if amends_own
+                    && *scope != Scope::MEMORY
+                    && turn.mind().record.get(*scope, key.as_bytes()).is_some() =>
+            {
+                turn.charge(turn.mind().record.len() / 2 + key.len() / 16);
+                turn.amend(*scope, key.clone(), value);
+            }
             value => turn.store(*scope, key, value)?,
         },
         Effect::Emit { name, value } => turn.emit(name.clone(), stored(value, turn, lane))?,

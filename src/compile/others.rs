@@ -2,9 +2,8 @@
 
 use std::cell::OnceCell;
 
-use super::operand::Operand;
 use crate::crowd::Neighbourhoods;
-use crate::lanes::{Column, Mask};
+use crate::lanes::{Column, LANES, Mask, Page};
 
 pub(super) struct Others {
     pub lists: Neighbourhoods,
@@ -12,29 +11,38 @@ pub(super) struct Others {
     lanes: Mask,
     /// The rank of lane 0, if a list may hold the lane's own agent.
     first_rank: Option<u32>,
-    /// Each k's agents, and the lanes that have so many.
-    columns: OnceCell<Vec<(Operand, Mask)>>,
+    rows: OnceCell<Vec<Row>>,
+}
+
+/// The k-th agent of each list.
+pub(super) struct Row {
+    pub ranks: Column<u32>,
+    /// The lanes that have so many, and those for which it is their own.
+    pub lanes: Mask,
+    pub selves: Mask,
 }
 
 impl Others {
     pub fn new(lists: Neighbourhoods, lanes: Mask, first_rank: Option<u32>) -> Self {
-        Self { lists, lanes, first_rank, columns: OnceCell::new() }
+        Self { lists, lanes, first_rank, rows: OnceCell::new() }
     }
 
-    pub fn columns(&self) -> &[(Operand, Mask)] {
-        self.columns.get_or_init(|| {
-            let mut having = self.lanes;
-            let counts = Column::gather(having, |lane| self.lists.of(lane).len() as u32);
-            let column = |at: usize| {
-                having = counts.test(having, |count| count > at as u32);
-                let ranks = Column::gather(having, |lane| self.lists.of(lane)[at]);
-                let is_me = |first| having.filter(|lane| ranks.get(lane) == first + lane as u32);
-                let selves = self.first_rank.map_or(Mask::NONE, is_me);
-                let mut agents = Operand::Other(ranks);
-                agents.merge(having - selves, Operand::Me, selves);
-                (agents, having)
+    pub fn rows(&self) -> &[Row] {
+        self.rows.get_or_init(|| {
+            let (all, mut starts, mut counts) = (self.lists.all(), [0; LANES], Page::default());
+            for lane in self.lanes {
+                let span = self.lists.span(lane);
+                starts[lane] = span.start;
+                counts.set(lane, span.len() as u32);
+            }
+            let (counts, mut lanes) = (Column::Each(counts), self.lanes);
+            let row = |at: usize| {
+                lanes = counts.test(lanes, |count| count > at as u32);
+                let ranks = Column::gather(lanes, |lane| all[starts[lane] + at]);
+                let is_me = |first| lanes.filter(|lane| ranks.get(lane) == first + lane as u32);
+                Row { selves: self.first_rank.map_or(Mask::NONE, is_me), ranks, lanes }
             };
-            (0..self.lists.longest()).map(column).collect()
+            (0..self.lists.longest()).map(row).collect()
         })
     }
 }

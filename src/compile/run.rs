@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::batch::Batch;
+use super::frame::Local;
 use super::journal::{Effect, Journal};
 use super::library::{Constant, Library};
 use super::operand::{Operand, Union, View};
@@ -31,13 +32,6 @@ pub(super) struct Exit {
     pub line: usize,
     pub reason: Reason,
     lanes: usize,
-}
-
-/// A local variable, and the lanes that declared it.
-#[derive(Clone, Default)]
-pub(super) struct Local {
-    pub value: Operand,
-    pub lanes: Mask,
 }
 
 pub(super) struct Run<'r, 'w> {

@@ -1,9 +1,10 @@
 //! Statements. Each takes the lanes that reach it, and gives those that go on to the next.
 
 use super::builtin::Builtin;
-use super::frame::Frame;
+use super::frame::{Frame, Local};
 use super::operand::{Operand, Operands, View};
-use super::run::{INTERRUPT, Local, Run};
+use super::others::Row;
+use super::run::{INTERRUPT, Run};
 use super::syntax::{Action, Block, Expression, Place, Slot, Statement};
 use crate::lanes::{Column, Mask};
 
@@ -201,9 +202,11 @@ impl Run<'_, '_> {
         for at in 0..longest {
             let item = match list {
                 Operand::Others(others) => {
-                    let (agents, having) = &others.columns()[at];
-                    going &= *having;
-                    agents.clone()
+                    let Row { ranks, lanes, selves } = &others.rows()[at];
+                    going &= *lanes;
+                    let mut agents = Operand::Other(ranks.clone());
+                    agents.merge(*lanes - *selves, Operand::Me, *selves);
+                    agents
                 }
                 _ => self.item(list, &Column::Same((at + 1) as f64), going),
             };

@@ -24,4 +24,5 @@ pub(crate) struct Individual {
     /// What those come to in the program that is running.
     pub knobs: Vec<(Knob, Value)>,
     pub think_interval: Option<f64>,
+    pub steer_interval: Option<f64>,
 }

@@ -88,8 +88,19 @@ impl Candidates {
 impl Neighbourhoods {
     #[inline(always)]
     pub fn of(&self, lane: usize) -> &[u32] {
+        &self.ranks[self.span(lane)]
+    }
+
+    /// Every list, one after another.
+    pub fn all(&self) -> &[u32] {
+        &self.ranks
+    }
+
+    /// Where a lane's list is in [`all`](Self::all).
+    #[inline(always)]
+    pub fn span(&self, lane: usize) -> Range<usize> {
         let span = &self.spans[lane % LANES];
-        &self.ranks[span.start as usize..span.end as usize]
+        span.start as usize..span.end as usize
     }
 
     pub fn longest(&self) -> usize {

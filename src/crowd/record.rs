@@ -8,10 +8,12 @@ pub(crate) struct Scope(pub u32);
 
 impl Scope {
     pub const MEMORY: Self = Self(0);
+    /// The wish that an agent keeps between steerings. Like an `own`, it is emptied by a change of state.
+    pub const KEPT_WISH: Self = Self(u32::MAX);
 
     /// Taken from the name, so that an entry finds its keys again after a reload.
     pub fn of_entry(name: &str) -> Self {
-        Self((xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32).max(1))
+        Self((xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32).clamp(1, u32::MAX - 1))
     }
 }
 

@@ -74,6 +74,7 @@ impl Inspector {
                 "label": entry.label, "site": site, "depth": entry.depth, "outcome": entry.outcome.name(),
                 "weight": entry.weight, "urgency": entry.urgency, "share": entry.share,
                 "desired": entry.desired, "acceleration": entry.acceleration,
+                "hindrance": simulation.hindrance_at(entry.site),
             }))
         });
         let drawings = explanation.drawings.iter().map(|drawing| {

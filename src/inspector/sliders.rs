@@ -4,7 +4,7 @@ use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
 use crate::program::{KnobTable, Param, Program};
 
 pub(super) struct Slider {
-    /// `vehicle`, `weights`, `params` or `scores`; or `think_interval`, which has no key.
+    /// `vehicle`, `weights`, `params` or `scores`; or an interval, which has no key.
     pub field: &'static str,
     /// Its name is the key.
     pub param: Param,
@@ -39,6 +39,10 @@ pub(super) fn sliders(program: &Program, index: u32) -> Vec<Slider> {
             0.0,
             "Seconds between thoughts.",
         ));
+    }
+    if behaviour.script.is_some() {
+        let doc = "Seconds between steerings. It keeps its last wish meanwhile.";
+        sliders.push(number("steer_interval", "", behaviour.steer_interval, 0.0, doc));
     }
     sliders
 }

@@ -44,6 +44,17 @@ fn bits_of(test: impl Fn(usize) -> bool) -> u16 {
     bits as u16
 }
 
+/// Each byte's bits, as -1 and 0. Were they worked out, the compiler would see through them and use
+/// masked stores, which some processors take ten times as long over.
+static CHOICES: [[i32; 8]; 256] = {
+    let (mut table, mut at) = ([[0; 8]; 256], 0);
+    while at < 256 * 8 {
+        table[at / 8][at % 8] = -((at as i32 / 8) >> (at % 8) & 1);
+        at += 1;
+    }
+    table
+};
+
 /// Runs `$body` with the widest instructions, and with each `$column` as a [`Reader`].
 macro_rules! kernel {
     ($($column:ident),* => $body:expr) => {
@@ -205,10 +216,11 @@ impl<A: Lane> Column<A> {
         let Self::Each(page) = self else { return };
         let chunks = &mut page.lanes_mut().0;
         kernel!(new => lanes.for_each_chunk(#[inline(always)] |chunk, bits| {
-            let (old, new, bits) = (chunks[chunk], new.chunk(chunk), u32::from(bits));
+            let (old, new) = (chunks[chunk], new.chunk(chunk));
+            let choices = bits.to_le_bytes().map(|bits| CHOICES[usize::from(bits)]);
             chunks[chunk] = chunk_of(#[inline(always)] |at| {
                 let (old, new) = (A::get(&old, at), A::get(&new, at));
-                A::choose(bits & 1 << at != 0, new, old)
+                A::choose(choices[at / 8][at % 8], new, old)
             });
         }));
     }

@@ -25,15 +25,13 @@ pub(crate) trait Lane: Copy + Default + 'static {
     fn set(chunk: &mut Self::Chunk, at: usize, value: Self);
     fn pool() -> &'static LocalKey<Pool<Self>>;
 
-    #[inline(always)]
-    fn choose(is_first: bool, first: Self, second: Self) -> Self {
-        if is_first { first } else { second }
-    }
+    /// `first` if `choice` is -1, and `second` if it is 0.
+    fn choose(choice: i32, first: Self, second: Self) -> Self;
 }
 
-/// Lets lanes hold these types, whole and side by side.
+/// Lets lanes hold these types, whole and side by side. Each comes with its [`Lane::choose`].
 macro_rules! plain_lanes {
-    ($($plain:ty),*) => {$(
+    ($($plain:ty: $choose:expr),*) => {$(
         impl $crate::lanes::Lane for $plain {
             type Chunk = [Self; $crate::lanes::CHUNK];
 
@@ -47,6 +45,12 @@ macro_rules! plain_lanes {
                 chunk[at] = value;
             }
 
+            #[inline(always)]
+            fn choose(choice: i32, first: Self, second: Self) -> Self {
+                let choose: fn(i32, Self, Self) -> Self = $choose;
+                choose(choice, first, second)
+            }
+
             #[inline]
             fn pool() -> &'static std::thread::LocalKey<$crate::lanes::Pool<Self>> {
                 thread_local!(static POOL: $crate::lanes::Pool<$plain> = const { std::cell::RefCell::new(Vec::new()) });
@@ -58,7 +62,14 @@ macro_rules! plain_lanes {
 
 pub(crate) use plain_lanes;
 
-plain_lanes!(f64, f32, u32);
+plain_lanes!(
+    u32: |choice, first, second| first & choice.cast_unsigned() | second & !choice.cast_unsigned(),
+    f32: |choice, first, second| f32::from_bits(u32::choose(choice, first.to_bits(), second.to_bits())),
+    f64: |choice, first, second| {
+        let bits = i64::from(choice).cast_unsigned();
+        f64::from_bits(first.to_bits() & bits | second.to_bits() & !bits)
+    }
+);
 
 /// A chunk has all its x, then all its y, then all its z.
 impl Lane for Vec3 {
@@ -75,8 +86,9 @@ impl Lane for Vec3 {
     }
 
     #[inline(always)]
-    fn choose(is_first: bool, first: Self, second: Self) -> Self {
-        Self::select(glam::BVec3::splat(is_first), first, second)
+    fn choose(choice: i32, first: Self, second: Self) -> Self {
+        let axis = |first, second| f32::choose(choice, first, second);
+        Self::new(axis(first.x, second.x), axis(first.y, second.y), axis(first.z, second.z))
     }
 
     #[inline]

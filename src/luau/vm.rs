@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::ffi::Engine;
 use super::runner::{KeptFunction, VmRunner};
 use super::vm_state::VmState;
-use crate::compile::Library;
+use crate::compile::{Hindrance, Library};
 use crate::mind::{Caller, Host, Turn};
 
 /// One thread's copy of the scripts. It holds nothing of the simulation between batches.
@@ -20,6 +20,11 @@ impl Vm {
     /// Call it when the program changes and the scripts do not.
     pub fn forget_params(&mut self) {
         self.state.views.params.forget();
+    }
+
+    /// Whether the catalogue's function of this number is compiled. `None` if it is no script's.
+    pub fn compiled(&self, function: usize) -> Option<&Result<usize, Hindrance>> {
+        self.functions.get(function)?.compiled.as_ref()
     }
 
     /// Starts afresh the count of the time that slow calls take together.

@@ -154,8 +154,13 @@ impl<R: Runner> Caller<'_, '_, R> {
         let output = &mut *self.turn.output;
         if ends_batch {
             output.trip = Some(fault);
-        } else if output.faults.iter().all(|seen| seen.identity() != fault.identity()) {
-            output.faults.push(fault);
+            return;
+        }
+        // Which agent meets a mistake first depends on whether they take their turns together.
+        match output.faults.binary_search_by_key(&fault.identity(), Fault::identity) {
+            Ok(at) if fault.agent < output.faults[at].agent => output.faults[at] = fault,
+            Ok(_) => {}
+            Err(at) => output.faults.insert(at, fault),
         }
     }
 }

@@ -45,4 +45,4 @@ pub(crate) enum Focus {
     Agent(u32),
 }
 
-plain_lanes!(Focus);
+plain_lanes!(Focus: |choice, first, second| if choice == 0 { second } else { first });

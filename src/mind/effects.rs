@@ -53,19 +53,11 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// As [`store`](Self::store), for a value with no bulk that nothing will read or remove in this pass.
-    /// If the key is there already, the mind need not be copied.
+    /// Sets a key that nothing will read or remove in this pass, with no copy of the mind. It
+    /// checks no limit.
     #[inline]
-    pub fn amend(&mut self, scope: Scope, key: &SmolStr, value: Value) -> Result<(), Failure> {
-        let record = &self.mind().record;
-        if record.get(scope, key.as_bytes()).is_none() {
-            return self.store(scope, key, Some(value));
-        }
-        self.charge(record.len() / 2 + key.len() / 16);
-        self.output
-            .amendments
-            .push((self.world.index_of(self.rank()), Slot { scope, key: key.clone(), value }));
-        Ok(())
+    pub fn amend(&mut self, scope: Scope, key: SmolStr, value: Value) {
+        self.output.amendments.push((self.world.index_of(self.rank()), Slot { scope, key, value }));
     }
 
     pub fn emit(&mut self, name: Arc<str>, value: Option<Value>) -> Result<(), Failure> {

@@ -5,7 +5,9 @@ use glam::Vec3;
 use super::caller::Caller;
 use super::desire::{Desire, Desires, Focus};
 use super::explanation::{EntryReport, Outcome};
+use super::kept_wish::{keep_wish, kept_wish, steering_period};
 use super::runner::{Answer, Group, Reply, Request, Runner};
+use super::turn::Turn;
 use crate::crowd::{Knob, Scope};
 use crate::lanes::{Column, Mask, Page};
 use crate::motion::{Drives, Entries, Wishes};
@@ -14,14 +16,21 @@ use crate::program::{Entry, Hook, Work};
 pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
     let (turn, program) = (&*caller.turn, caller.turn.world.program);
     let (mut roles, mut scripted, dt) = (Page::default(), Mask::NONE, turn.world.dt as f32);
+    let mut seldom = Mask::NONE;
     let drives = Drives::gather(turn.lanes(), dt, |lane| {
         let agent = turn.agent_in(lane);
         roles.set(lane, agent.mind.role);
         if agent.scripted {
             scripted.insert(lane);
         }
+        if steering_period(turn.world, agent).is_some() {
+            seldom.insert(lane);
+        }
         (agent.drive(dt), agent.velocity)
     });
+    if !turn.world.is_rehearsal {
+        scripted -= follow_kept_wishes(caller.turn, seldom & scripted);
+    }
     let (mut alone, steered_by) = (scripted, |lane| program.role(roles.get(lane)).steered_by);
     for (role, lanes) in caller.companions(scripted).groups(steered_by) {
         // An agent's own calls share its views and its search, so it keeps them together where it can.
@@ -34,6 +43,20 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
     for lane in alone {
         steer_group(caller, steered_by(lane), Mask::only(lane), &drives.only(lane));
     }
+    for lane in seldom & scripted {
+        caller.turn.pass_to(lane);
+        keep_wish(caller.turn, caller.turn.output.accelerations[lane]);
+    }
+}
+
+/// Returns the lanes that had one.
+fn follow_kept_wishes(turn: &mut Turn, lanes: Mask) -> Mask {
+    lanes.filter(|lane| {
+        let agent = turn.agent_in(lane);
+        let Some(velocity) = kept_wish(turn.world, agent) else { return false };
+        turn.output.accelerations[lane] = agent.drive(turn.world.dt as f32).towards(velocity, agent.velocity);
+        true
+    })
 }
 
 /// Runs one of a role's entries by itself, for `check`.

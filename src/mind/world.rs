@@ -51,6 +51,8 @@ pub(crate) struct World<'a> {
     pub watched: Option<AgentId>,
     /// Whether compiled functions are used. Fuel is then counted by an upper bound.
     pub is_compiled: bool,
+    /// Nothing will come of it, so an agent steers even if it is not due to.
+    pub is_rehearsal: bool,
 }
 
 impl<'a> World<'a> {

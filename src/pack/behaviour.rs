@@ -15,6 +15,7 @@ pub(crate) struct BehaviourFile {
     pub vehicle: Vec<(&'static VehicleNumber, f32, Place)>,
     pub solid: Option<bool>,
     pub think_interval: Option<f64>,
+    pub steer_interval: Option<f64>,
     pub weights: Vec<Keyed<f32>>,
     pub params: Vec<Keyed<Value>>,
     pub scores: Vec<Keyed<f32>>,
@@ -22,7 +23,7 @@ pub(crate) struct BehaviourFile {
     pub vary: Vec<Keyed<f32>>,
 }
 
-const FIELDS: [&str; 12] = [
+const FIELDS: [&str; 13] = [
     "extends",
     "script",
     "tags",
@@ -30,6 +31,7 @@ const FIELDS: [&str; 12] = [
     "public",
     "vehicle",
     "think_interval",
+    "steer_interval",
     "weights",
     "params",
     "scores",
@@ -59,15 +61,16 @@ impl BehaviourFile {
         let strings = |name, found: &mut Diagnostics| {
             found.keep(fields.read(name, |node| node.list(Node::string))).flatten().unwrap_or_default()
         };
+        let seconds =
+            |name, found: &mut Diagnostics| found.keep(fields.read(name, |node| node.amount(name))).flatten();
         let mut behaviour = Self {
             extends: fields.read("extends", Node::name)?,
             script: fields.read("script", Node::name)?,
             tags: strings("tags", found),
             team: found.keep(fields.read("team", Node::string)).flatten(),
             public: strings("public", found),
-            think_interval: found
-                .keep(fields.read("think_interval", |node| node.amount("think_interval")))
-                .flatten(),
+            think_interval: seconds("think_interval", found),
+            steer_interval: seconds("steer_interval", found),
             weights: table(fields.get("weights"), found, |node, key| Ok(node.amount(key)? as f32)),
             params: table(fields.get("params"), found, |node, _| node.plain_value()),
             scores: table(fields.get("scores"), found, |node, key| Ok(node.amount(key)? as f32)),

@@ -167,11 +167,14 @@ impl Binder<'_> {
             (&state.claim, "claim"),
         ]
         .map(|(function, name)| function.as_ref().map(|function| hook(function, name)));
-        let on = state
+        let on: Vec<_> = state
             .on
             .iter()
             .map(|(name, handler)| (name.clone(), hook(handler, &format!("on.{name}"))))
             .collect();
+        for hook in [&enter, &exit, &claim].into_iter().flatten().chain(on.iter().map(|(_, hook)| hook)) {
+            self.program.sites[hook.site].is_solitary = true;
+        }
         let [lasts, cooldown, score, stickiness] = [
             (&state.lasts, "lasts"),
             (&state.cooldown, "cooldown"),
@@ -243,7 +246,7 @@ impl Binder<'_> {
             EntryKind::Recipe { name, desire, params } => {
                 let site = self.site(&site_name, Some(name), desire.place.as_ref());
                 let params = add_table(self.program, params);
-                (site, Work::Desire(Hook { function: desire.clone(), site, params }), Some(params), "")
+                (site, Work::Desire(self.hook_at(site, desire, params)), Some(params), "")
             }
             EntryKind::Inline(desire) => {
                 let hook = self.hook(desire, &site_name);
@@ -269,7 +272,7 @@ impl Binder<'_> {
             weight_place: None,
             weight_variation: None,
             speed: definition.speed,
-            target: definition.target.clone().map(|function| Hook { function, site, params: self.params }),
+            target: definition.target.as_ref().map(|function| self.hook_at(site, function, self.params)),
             work,
             params,
         });
@@ -286,7 +289,15 @@ impl Binder<'_> {
     /// A function that is given the brain's params.
     fn hook(&mut self, function: &Function, site_name: &str) -> Hook {
         let site = self.site(site_name, None, function.place.as_ref());
-        Hook { function: function.clone(), site, params: self.params }
+        self.hook_at(site, function, self.params)
+    }
+
+    fn hook_at(&mut self, site: usize, function: &Function, params: usize) -> Hook {
+        let known = &mut self.program.sites[site].functions;
+        if known.iter().all(|known| known.code != function.code) {
+            known.push(function.clone());
+        }
+        Hook { function: function.clone(), site, params }
     }
 
     fn site(&mut self, name: &str, recipe: Option<&Arc<str>>, place: Option<&Place>) -> usize {
@@ -296,6 +307,8 @@ impl Binder<'_> {
                 account: recipe.cloned().unwrap_or_else(|| key.as_str().into()),
                 script: self.script.clone(),
                 place: place.cloned(),
+                functions: Vec::new(),
+                is_solitary: false,
             });
             self.program.sites.len() - 1
         })

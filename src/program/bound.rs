@@ -25,6 +25,10 @@ pub(crate) struct Site {
     pub script: Arc<str>,
     /// Where its function is written.
     pub place: Option<Place>,
+    /// That function, and an entry's `target`.
+    pub functions: Vec<Function>,
+    /// It is only ever called for one agent at a time.
+    pub is_solitary: bool,
 }
 
 /// A function, as one behaviour calls it.
@@ -172,6 +176,7 @@ pub(crate) struct Behaviour {
     pub vehicle_variations: Vec<(&'static VehicleNumber, Variation)>,
     pub think_interval: f64,
     pub think_variation: Option<Variation>,
+    pub steer_interval: f64,
     /// The brain's.
     pub params: usize,
     /// The first is its root.

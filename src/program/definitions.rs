@@ -8,7 +8,7 @@ use crate::motion::StackKind;
 use crate::pack::Place;
 
 /// What runs when a function is called.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Code {
     /// A script's function. Every VM numbers them alike.
     Script(usize),

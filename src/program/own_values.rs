@@ -10,12 +10,14 @@ use crate::pack::suggestion;
 
 const SOLID: &str = "vehicle.solid";
 const THINK_INTERVAL: &str = "think_interval";
+const STEER_INTERVAL: &str = "steer_interval";
 
 /// What a key sets, and to what.
 enum OwnValue<'a> {
     Vehicle(&'static VehicleNumber, f32),
     Solid(bool),
     ThinkInterval(f64),
+    SteerInterval(f64),
     Knobs(&'a [Knob]),
 }
 
@@ -51,6 +53,7 @@ impl Program {
                 Some(OwnValue::Solid(*value == true.into()))
             }
             THINK_INTERVAL => Some(OwnValue::ThinkInterval(number_from(0.0, key, value)?)),
+            STEER_INTERVAL => Some(OwnValue::SteerInterval(number_from(0.0, key, value)?)),
             _ => {
                 let knobs = self.knobs_by_key(behaviour).get(key);
                 knobs.into_iter().flatten().try_for_each(|&knob| self.knob(knob).check(value))?;
@@ -66,7 +69,7 @@ impl Program {
         }
         let mut known: Vec<_> = self.knobs_by_key(behaviour).keys().cloned().collect();
         known.extend(VEHICLE_NUMBERS.iter().map(|number| format!("vehicle.{}", number.name)));
-        known.extend([SOLID, THINK_INTERVAL].map(String::from));
+        known.extend([SOLID, THINK_INTERVAL, STEER_INTERVAL].map(String::from));
         Err(format!("`{}` has no `{key}` to set; {}", self.behaviour(behaviour).name, suggestion(key, known)))
     }
 
@@ -87,16 +90,30 @@ impl Program {
         names.iter().rfind(|(_, name)| pair.contains(name)).map(|&(index, _)| (index, cause))
     }
 
+    /// Gives an agent a `steer_interval` of its own, or with `None` its behaviour's.
+    pub fn set_steer_interval(&self, agent: &mut Agent, seconds: Option<f64>) -> Result<(), String> {
+        let value = seconds.map(Value::Number);
+        value.iter().try_for_each(|value| self.check_own_value(agent.behaviour, STEER_INTERVAL, value))?;
+        if value.is_some() || agent.individual.get().is_some() {
+            let individual = agent.individual.make_mut();
+            individual.settings.retain(|(key, _)| **key != *STEER_INTERVAL);
+            individual.settings.extend(value.map(|value| (STEER_INTERVAL.into(), value)));
+            individual.steer_interval = seconds;
+        }
+        Ok(())
+    }
+
     /// Lays the agent's own values over its behaviour's. Those that do not fit it are passed over.
     pub(super) fn apply_own_values(&self, agent: &mut Agent) {
         let Some(individual) = agent.individual.get_mut() else { return };
         individual.knobs.clear();
-        individual.think_interval = None;
+        (individual.think_interval, individual.steer_interval) = (None, None);
         for (key, value) in &individual.settings {
             match self.own_value(agent.behaviour, key, value) {
                 Ok(Some(OwnValue::Vehicle(number, own))) => *(number.field)(&mut agent.vehicle) = own,
                 Ok(Some(OwnValue::Solid(is_solid))) => agent.vehicle.solid = is_solid,
                 Ok(Some(OwnValue::ThinkInterval(seconds))) => individual.think_interval = Some(seconds),
+                Ok(Some(OwnValue::SteerInterval(seconds))) => individual.steer_interval = Some(seconds),
                 Ok(Some(OwnValue::Knobs(knobs))) => {
                     individual.knobs.extend(knobs.iter().map(|&knob| (knob, value.clone())))
                 }

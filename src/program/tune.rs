@@ -60,6 +60,7 @@ impl Tuner<'_> {
         behaviour.keys.extend(file.params.iter().map(|param| format!("params.{}", param.key)));
         behaviour.vehicle.solid = file.solid.unwrap_or(behaviour.vehicle.solid);
         behaviour.think_interval = file.think_interval.unwrap_or(behaviour.think_interval);
+        behaviour.steer_interval = file.steer_interval.unwrap_or(behaviour.steer_interval);
         let [weights, params, scores] = tables;
         for (table, written) in [(weights, &file.weights), (scores, &file.scores)] {
             for Keyed { key, place, value } in by_length(written) {

@@ -1,10 +1,15 @@
-//! Ways into the private readers, for the targets in `fuzz/`.
+//! Ways into the private readers and the compiler, for the targets in `fuzz/`.
 
 use super::map_file::read_map;
 use super::{Judge, Scene, SceneSource, Stage};
 use crate::pack::{Diagnostics, Limits, SourceFile};
 use crate::simulation::Simulation;
 use crate::space::{Space, Terrain};
+
+/// Writes a brain from the bytes, and compares it compiled with it in the VM.
+pub fn compiled(bytes: &[u8]) {
+    crate::simulation::twins::compare_twins(bytes);
+}
 
 /// Reads a map, and builds its walls.
 pub fn map(bytes: &[u8]) {

@@ -135,6 +135,14 @@ impl Simulation {
         Ok(())
     }
 
+    /// Has one agent steer only once in so many seconds, such as while it is far from the player.
+    /// It keeps its last wish in between, and still moves, avoids and collides in every step.
+    /// `None` goes back to its behaviour's `steer_interval`.
+    pub fn set_steer_interval(&mut self, id: AgentId, seconds: Option<f64>) -> Result<(), Error> {
+        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        self.minds.program.set_steer_interval(agent, seconds).map_err(Error::Invalid)
+    }
+
     /// Says where an agent is and how it moves: for players, teleports, and physics engines that
     /// own the position. On a level, a scripted agent goes to the nearest ground. One that is on a
     /// link leaves it, if it is moved by more than its radius.

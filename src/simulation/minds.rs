@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::compilation::Tallies;
 use crate::luau::{Loaded, Scripts, Vm};
 use crate::pack::Diagnostics;
 use crate::program::Program;
@@ -15,6 +16,7 @@ pub(super) struct Minds {
     pub misplaced: Diagnostics,
     /// By site.
     pub switched_off: Vec<bool>,
+    pub tallies: Tallies,
     /// Sites that the inspector has silenced.
     pub muted: Vec<usize>,
     /// The faults that the game has been told of.
@@ -27,6 +29,7 @@ impl Minds {
     pub fn new(Loaded { program, scripts, vms, fingerprint, misplaced, .. }: Loaded) -> Self {
         Self {
             switched_off: vec![false; program.sites.len()],
+            tallies: Tallies::new(program.sites.len()),
             muted: Vec::new(),
             reported: HashSet::new(),
             has_refused_a_spawn: false,

@@ -7,6 +7,7 @@ mod agent_ref;
 mod agents;
 mod builder;
 mod clock;
+mod compilation;
 mod deeds;
 mod error;
 mod fuel;
@@ -16,6 +17,8 @@ mod instance;
 mod minds;
 mod movement;
 mod outbox;
+#[cfg(any(test, fuzzing))]
+mod random_brain;
 mod reloading;
 mod routing;
 mod save;
@@ -25,6 +28,8 @@ mod state;
 mod step;
 mod telemetry;
 mod terrain;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod twins;
 mod workers;
 
 pub use agent_ref::AgentRef;

@@ -12,7 +12,9 @@ use super::Simulation;
 use crate::crowd::{Random, Slot};
 use crate::lanes::LANES;
 use crate::luau::Vm;
-use crate::mind::{Event, Fault, Followers, Limit, Output, Pass, Turn, World, admit, steer, think};
+use crate::mind::{
+    Event, Fault, Followers, Limit, Output, Pass, Turn, World, admit, steer, steering_period, think,
+};
 
 /// The [`World`] of a simulation, leaving its VMs and outputs free to be borrowed.
 macro_rules! world {
@@ -36,6 +38,7 @@ macro_rules! world {
             dt: $simulation.state.dt,
             watched: $simulation.watched,
             is_compiled: $is_compiled,
+            is_rehearsal: false,
         }
     };
 }
@@ -175,6 +178,7 @@ impl Simulation {
         self.outbox.pending.append(&mut output.events);
         self.scratch.fuel.commit(output);
         self.scratch.radii.add(output.radii);
+        self.minds.tallies.add(output);
         self.telemetry.add(output, &self.minds.program);
         if let Some(explanation) = output.explanation.take() {
             self.explanation = Some(explanation.after(self.explanation.take()));
@@ -195,9 +199,20 @@ impl Simulation {
         self.outbox.pending.push(Event::ScriptError { agent, diagnostic });
     }
 
+    /// An agent that has only kept its wish has explained nothing, so this shows how it would steer.
+    pub(super) fn explain_kept_wish(&mut self) {
+        let Some(index) = self.watched.and_then(|id| self.state.agents.index_of(id)) else { return };
+        if self.explanation.as_ref().is_none_or(|explanation| explanation.entries.is_empty())
+            && steering_period(&world!(self, Pass::Steer, false), &self.state.agents.all[index]).is_some()
+            && let Some(explanation) = self.rehearse(index).explanation
+        {
+            self.explanation = Some(explanation.after(self.explanation.take()));
+        }
+    }
+
     /// Works out how the agent at `index` would steer now, and changes nothing.
     pub(super) fn rehearse(&mut self, index: usize) -> Output {
-        let world = world!(self, Pass::Steer, false);
+        let world = World { is_rehearsal: true, ..world!(self, Pass::Steer, false) };
         let rank = world.senses.grid.rank_of(index);
         let mut output = Output::default();
         let vm = &mut self.minds.vms[0];

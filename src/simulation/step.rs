@@ -66,6 +66,7 @@ impl Simulation {
 
     fn steer(&mut self) {
         self.run_scripts(Pass::Steer);
+        self.explain_kept_wish();
     }
 
     fn finish_step(&mut self) {

@@ -26,8 +26,9 @@ const isExactlyMuted = (sites) =>
 /** @param {Selection} agent */
 function stackRows(agent) {
   const colours = entryColours(agent);
-  return agent.entries.map(({ label, depth, site }, index) => {
+  return agent.entries.map(({ label, depth, site, hindrance }, index) => {
     const name = make("span", { className: "label" }, swatch(colours[index] ?? "#4a5368"), label);
+    if (hindrance) name.append(make("small", { className: "hint", title: `Not compiled. ${hindrance}` }, " in the VM"));
     name.style.paddingLeft = `${depth * 12}px`;
     const bar = make("span", { className: "bar" });
     bar.style.background = colours[index] ?? "#7f8ba6";
@@ -50,14 +51,14 @@ function stackRows(agent) {
 function showStack(agent) {
   const stack = part("stack");
   const idle = agent.state === null ? "The game moves this agent." : "This state has no steer, so it brakes.";
-  fill(stack, [idle, agent.entries.map((entry) => entry.site)], () =>
+  fill(stack, [idle, agent.entries.map((entry) => [entry.site, entry.hindrance])], () =>
     agent.entries.length > 0 ? stackRows(agent) : [make("p", { className: "hint" }, idle)],
   );
-  agent.entries.forEach(({ outcome, share, weight, urgency, site }, index) => {
+  agent.entries.forEach(({ outcome, share, weight, urgency, site, hindrance }, index) => {
     const row = /** @type {HTMLElement} */ (stack.children[index]);
     const [bar, amount] = /** @type {HTMLCollectionOf<HTMLElement>} */ (row.children[1].children);
     row.className = outcome === "wished" ? "" : "idle";
-    row.title = `weight ${weight.toFixed(2)}, urgency ${urgency.toFixed(2)}`;
+    row.title = `weight ${weight.toFixed(2)}, urgency ${urgency.toFixed(2)}, ${hindrance ?? "compiled"}`;
     bar.style.width = `${Math.min(1, share) * 100}%`;
     say(amount, outcome === "wished" ? share.toFixed(2) : outcome);
     row.children[2].ariaPressed = String(isExactlyMuted(others(agent.entries, index)));

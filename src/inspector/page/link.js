@@ -4,7 +4,7 @@
  * @typedef {[number, number, number]} Point
  * @typedef {{ do: string, [key: string]: unknown }} Command
  * @typedef {{ label: string, site: string, depth: number, outcome: string, weight: number, urgency: number,
- *   share: number, desired: Point | null, acceleration: Point }} Entry
+ *   share: number, desired: Point | null, acceleration: Point, hindrance: string | null }} Entry
  * @typedef {{ purpose: string, at: Point, to?: Point, radius?: number }} Drawing
  * @typedef {{ id: number, name: string | null, behaviour: string, state: string | null, position: Point,
  *   velocity: Point, acceleration: Point, maxAcceleration: number, responseTime: number, radius: number,

@@ -11,6 +11,7 @@ const HEADINGS = {
   params: "Params",
   vehicle: "Vehicle",
   think_interval: "Thinking",
+  steer_interval: "Steering",
 };
 /** Milliseconds for which a control trusts the hand over the simulation, which answers a little late. */
 const HOLD = 600;

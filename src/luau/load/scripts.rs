@@ -17,6 +17,11 @@ pub(crate) struct Scripts {
 }
 
 impl Scripts {
+    /// `script` is a name in the pack.
+    pub fn line(&self, script: &str, line: usize) -> Option<Place> {
+        Some(self.sources.get(script)?.as_ref()?.line(line))
+    }
+
     /// Whether they were compiled from the scripts in `files`.
     pub(super) fn are_those_of(&self, files: &Files) -> bool {
         let compiled =

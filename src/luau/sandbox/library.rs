@@ -28,6 +28,8 @@ pub(super) struct Metered {
 pub(super) enum Treatment {
     /// Luau's own: it takes a fixed time, and is exact.
     Unchanged,
+    /// Luau's own, and really called. Its inline form reads stale registers on the way to an error.
+    Called,
     Metered(Metered),
     /// A function of one number, from `libm`.
     Maths(fn(f64) -> f64),
@@ -70,9 +72,10 @@ pub(super) const LIBRARY: &[(&str, &[&str], Treatment)] = &[
     // The prelude gives these names to two of `vector`'s functions.
     ("", &["vec", "length"], Treatment::Unchanged),
 
-    ("math", &["abs", "ceil", "clamp", "deg", "floor", "fmod", "frexp", "ldexp", "map", "max", "min"], Treatment::Unchanged),
+    ("math", &["abs", "ceil", "deg", "floor", "fmod", "frexp", "ldexp", "map", "max", "min"], Treatment::Unchanged),
     ("math", &["modf", "noise", "rad", "round", "sign", "sqrt", "isfinite", "isinf", "isnan"], Treatment::Unchanged),
     ("math", &["e", "huge", "nan", "phi", "pi", "sqrt2", "tau"], Treatment::Unchanged),
+    ("math", &["clamp"], Treatment::Called),
     ("math", &["acos"], Treatment::Maths(libm::acos)),
     ("math", &["asin"], Treatment::Maths(libm::asin)),
     ("math", &["atan"], Treatment::Maths(libm::atan)),
@@ -89,8 +92,9 @@ pub(super) const LIBRARY: &[(&str, &[&str], Treatment)] = &[
     ("math", &["pow"], Treatment::Rust(maths::pow)),
     ("math", &["lerp", "random"], Treatment::Supplied),
 
-    ("vector", &["abs", "ceil", "clamp", "create", "cross", "floor", "magnitude"], Treatment::Unchanged),
+    ("vector", &["abs", "ceil", "create", "cross", "floor", "magnitude"], Treatment::Unchanged),
     ("vector", &["max", "min", "normalize", "sign", "one", "zero"], Treatment::Unchanged),
+    ("vector", &["clamp"], Treatment::Called),
     ("vector", &["angle"], Treatment::Rust(maths::angle)),
     ("vector", &["dot", "lerp"], Treatment::Supplied),
 
@@ -162,7 +166,7 @@ pub(in crate::luau) fn replaced_builtins() -> impl Iterator<Item = String> {
     let is_replaced = |treatment| match treatment {
         Treatment::Unchanged => false,
         Treatment::Metered(metered) => !metered.keeps_fast_path,
-        Treatment::Maths(_) | Treatment::Rust(_) | Treatment::Supplied => true,
+        Treatment::Called | Treatment::Maths(_) | Treatment::Rust(_) | Treatment::Supplied => true,
     };
     let replaced = members().filter(move |&(.., treatment)| is_replaced(treatment));
     replaced

@@ -42,7 +42,7 @@ fn push_library(stack: &mut Stack, name: &str) -> Slot {
 
 fn treat(stack: &mut Stack, library: Slot, name: &'static str, treatment: Treatment) {
     match treatment {
-        Treatment::Unchanged | Treatment::Supplied => {}
+        Treatment::Unchanged | Treatment::Called | Treatment::Supplied => {}
         Treatment::Maths(function) => {
             stack.set_native(library, name, move |stack| maths::of_one(stack, name, function))
         }

@@ -1,0 +1,43 @@
+//! Agents with a `steer_interval` run their stacks only now and then, and keep their wish in between.
+
+use glam::Vec3;
+use smol_str::SmolStr;
+
+use super::turn::Turn;
+use super::world::World;
+use crate::crowd::{Agent, Scope, Value};
+
+/// The velocity that it makes for.
+const VELOCITY: SmolStr = SmolStr::new_inline("velocity");
+/// The step on which that lapses, should the agent have steered in every step meanwhile.
+const UNTIL: SmolStr = SmolStr::new_inline("until");
+
+/// Steps from one steering to the next, if that is more than one.
+#[inline]
+pub(crate) fn steering_period(world: &World, agent: &Agent) -> Option<u64> {
+    let own = agent.individual.get().and_then(|individual| individual.steer_interval);
+    let interval = own.unwrap_or_else(|| world.program.behaviour(agent.behaviour).steer_interval);
+    (interval > 0.0).then(|| (interval / world.dt + 0.5) as u64).filter(|&period| period > 1)
+}
+
+/// Consecutive ids take consecutive steps, so a crowd's steering is spread evenly.
+fn steps_since_due(world: &World, agent: &Agent, period: u64) -> u64 {
+    world.step.wrapping_add(agent.id.0) % period
+}
+
+/// `None` if the agent must steer in this step.
+pub(super) fn kept_wish(world: &World, agent: &Agent) -> Option<Vec3> {
+    let kept = |key: SmolStr| agent.mind.record.get(Scope::KEPT_WISH, key.as_bytes());
+    let is_between = steps_since_due(world, agent, steering_period(world, agent)?) > 0;
+    (is_between && kept(UNTIL)?.as_number()? > world.step as f64).then(|| kept(VELOCITY)?.as_vector())?
+}
+
+/// Keeps the wish that has given the turn's agent `acceleration`.
+pub(super) fn keep_wish(turn: &mut Turn, acceleration: Vec3) {
+    let (world, agent) = (turn.world, turn.agent());
+    let Some(period) = steering_period(world, agent) else { return };
+    let velocity = agent.velocity + acceleration * agent.drive(world.dt as f32).response_time;
+    let until = world.step.saturating_add(period - steps_since_due(world, agent, period));
+    let slots = [(VELOCITY, Value::Vector(velocity)), (UNTIL, Value::Number(until as f64))];
+    slots.into_iter().for_each(|(key, value)| turn.amend(Scope::KEPT_WISH, key, value));
+}

@@ -1,0 +1,91 @@
+//! Which entries and hooks run compiled, and what keeps the rest in the VM.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Simulation;
+use crate::mind::{Departure, Output};
+use crate::pack::Place;
+use crate::program::{Code, Function};
+
+#[derive(Clone, Default)]
+struct Tally {
+    has_run: bool,
+    /// Calls that compiled code has finished, and that it has handed to the VM.
+    finished: usize,
+    departed: usize,
+    /// The most that it has handed over at once.
+    worst: Option<Departure>,
+}
+
+/// By site, since the last reload.
+pub(super) struct Tallies(Vec<Tally>);
+
+impl Tallies {
+    pub fn new(sites: usize) -> Self {
+        Self(vec![Tally::default(); sites])
+    }
+
+    pub fn add(&mut self, output: &Output) {
+        output.accounts.keys().for_each(|&site| self.0[site].has_run = true);
+        output.compiled_calls.iter().for_each(|&(site, calls)| self.0[site].finished += calls);
+        for departure in &output.departures {
+            let tally = &mut self.0[departure.site];
+            tally.departed += departure.calls;
+            if tally.worst.as_ref().is_none_or(|worst| worst.calls <= departure.calls) {
+                tally.worst = Some(departure.clone());
+            }
+        }
+    }
+}
+
+fn located(place: Option<&Place>, reason: &str) -> String {
+    match place {
+        Some(place) => format!("{}:{}: it {reason}", place.file.name, place.line_number()),
+        None => format!("it {reason}"),
+    }
+}
+
+impl Simulation {
+    /// Why a function runs in the VM whoever calls it, after its file and line.
+    pub(crate) fn hindrance_to(&self, function: &Function) -> Option<String> {
+        let place = function.place.as_ref();
+        match function.code {
+            Code::Rust(_) => None,
+            Code::Script(_) if !self.compiles => {
+                Some(located(place, "is not compiled, as that is switched off"))
+            }
+            Code::Script(number) => match self.minds.vms[0].compiled(number) {
+                Some(Ok(_)) => None,
+                Some(Err(it)) => {
+                    Some(located(self.minds.scripts.line(&it.script, it.line).as_ref(), it.reason))
+                }
+                None => Some(located(place, "is not a function that a script has written")),
+            },
+        }
+    }
+
+    /// Why all or most of a site's calls run in the VM.
+    pub(crate) fn hindrance_at(&self, site: usize) -> Option<String> {
+        let (tally, site) = (&self.minds.tallies.0[site], &self.minds.program.sites[site]);
+        if site.is_solitary {
+            return Some(located(site.place.as_ref(), "is called for one agent at a time"));
+        }
+        site.functions.iter().find_map(|function| self.hindrance_to(function)).or_else(|| {
+            let worst = tally.worst.as_ref().filter(|_| tally.departed > tally.finished)?;
+            Some(located(self.minds.scripts.line(&worst.script, worst.line).as_ref(), worst.reason))
+        })
+    }
+
+    /// By key, for the entries and hooks of the brains that are in use.
+    pub(crate) fn hindrances(&self) -> BTreeMap<&str, Option<String>> {
+        let program = &self.minds.program;
+        let sites = || program.sites.iter().zip(&self.minds.tallies.0).enumerate();
+        let present =
+            self.state.agents.all.iter().filter_map(|it| program.behaviour(it.behaviour).script.as_deref());
+        let ran = sites().filter(|(_, (_, tally))| tally.has_run).map(|(_, (site, _))| &*site.script);
+        let brains: BTreeSet<_> = present.chain(ran).collect();
+        let used =
+            sites().filter(|(_, (site, _))| !site.functions.is_empty() && brains.contains(&*site.script));
+        used.map(|(index, (site, _))| (site.key.as_str(), self.hindrance_at(index))).collect()
+    }
+}
