@@ -97,9 +97,7 @@ impl<'w> Run<'_, 'w> {
 
     pub fn length_of(&mut self, list: &Operand, lanes: Mask) -> Operand {
         self.for_each_kind(list, lanes, |run, list, lanes| match list {
-            Operand::Others(others) => {
-                Operand::Number(Column::gather(lanes, |lane| others.lists.of(lane).len() as f64))
-            }
+            Operand::Others(others) => Operand::Number(others.counts.map(lanes, f64::from)),
             Operand::Tuple(tuple) => Operand::number(tuple.items.len() as f64),
             Operand::Table(table) => Operand::number(run.library.tables[*table].items.len() as f64),
             Operand::Text(text) => Operand::number(text.len() as f64),

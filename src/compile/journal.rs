@@ -1,13 +1,11 @@
 //! What a run would do to the world. It is done when the run ends, for the lanes that have stayed.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Vec3;
 use smol_str::SmolStr;
 
 use super::operand::Operand;
-use super::others::Others;
 use crate::crowd::{Scope, Target, Value};
 use crate::lanes::{Column, Mask};
 use crate::mind::{Failure, Turn};
@@ -37,7 +35,7 @@ pub(super) enum Effect {
     Query {
         radii: Column<f32>,
         uses_grid: bool,
-        found: Rc<Others>,
+        found: Column<u32>,
     },
 }
 
@@ -117,9 +115,8 @@ impl Journal {
             let (lanes, mut dearest) = (lanes & staying, 0);
             match effect {
                 Effect::Query { radii, uses_grid, found } => {
-                    lanes.iter().for_each(|lane| {
-                        turn.count_query(radii.get(lane), uses_grid, found.lists.of(lane).len())
-                    });
+                    let found = lanes.iter().map(|lane| found.get(lane) as usize).sum();
+                    turn.count_queries(&radii, lanes, uses_grid, found);
                 }
                 Effect::Routes(updates) => {
                     for (lane, update) in updates.into_iter().filter(|(lane, _)| lanes.contains(*lane)) {

@@ -189,7 +189,7 @@ impl Lowering {
         written: &Punctuated<ast::Expression>,
     ) -> Option<(Option<Expression>, Expression)> {
         let mut list = written;
-        if let Some((name, arguments)) = only(list).and_then(plain_call)
+        if let Some((name, FunctionArgs::Parentheses { arguments, .. })) = only(list).and_then(plain_call)
             && name_of(name) == self.walker
         {
             list = arguments;
@@ -201,9 +201,16 @@ impl Lowering {
         if let Some((name, arguments)) = plain_call(source)
             && matches!(&*name_of(name), "ipairs" | "pairs")
             && self.scopes.variable(&name_of(name)).is_none()
-            && let Some(subject) = only(arguments)
         {
-            return Some((Some(self.name(name)), self.only_read(subject)));
+            match arguments {
+                FunctionArgs::Parentheses { arguments, .. } if let Some(subject) = only(arguments) => {
+                    return Some((Some(self.name(name)), self.only_read(subject)));
+                }
+                FunctionArgs::TableConstructor(table) => {
+                    return Some((Some(self.name(name)), self.table(table)));
+                }
+                _ => {}
+            }
         }
         Some((None, self.only_read(source)))
     }
@@ -214,15 +221,12 @@ fn only(list: &Punctuated<ast::Expression>) -> Option<&ast::Expression> {
 }
 
 /// The name and arguments of `name(…)`.
-fn plain_call(expression: &ast::Expression) -> Option<(&TokenReference, &Punctuated<ast::Expression>)> {
+fn plain_call(expression: &ast::Expression) -> Option<(&TokenReference, &FunctionArgs)> {
     let ast::Expression::FunctionCall(call) = expression else { return None };
     let mut suffixes = call.suffixes();
     match (call.prefix(), suffixes.next(), suffixes.next()) {
         (Prefix::Name(name), Some(Suffix::Call(ast::Call::AnonymousCall(arguments))), None) => {
-            match &**arguments {
-                FunctionArgs::Parentheses { arguments, .. } => Some((name, arguments)),
-                _ => None,
-            }
+            Some((name, arguments))
         }
         _ => None,
     }

@@ -25,6 +25,7 @@ mod records;
 mod run;
 mod scalar;
 mod scopes;
+mod search;
 mod senses;
 mod statements;
 mod syntax;

@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 
 use crate::crowd::Neighbourhoods;
-use crate::lanes::{Column, LANES, Mask, Page};
+use crate::lanes::{Column, Mask};
 
 pub(super) struct Others {
     pub lists: Neighbourhoods,
+    pub counts: Column<u32>,
     /// The lanes that have a list.
     lanes: Mask,
     /// The rank of lane 0, if a list may hold the lane's own agent.
@@ -24,21 +25,16 @@ pub(super) struct Row {
 
 impl Others {
     pub fn new(lists: Neighbourhoods, lanes: Mask, first_rank: Option<u32>) -> Self {
-        Self { lists, lanes, first_rank, rows: OnceCell::new() }
+        let counts = Column::gather(lanes, |lane| lists.span(lane).len() as u32);
+        Self { lists, counts, lanes, first_rank, rows: OnceCell::new() }
     }
 
     pub fn rows(&self) -> &[Row] {
         self.rows.get_or_init(|| {
-            let (all, mut starts, mut counts) = (self.lists.all(), [0; LANES], Page::default());
-            for lane in self.lanes {
-                let span = self.lists.span(lane);
-                starts[lane] = span.start;
-                counts.set(lane, span.len() as u32);
-            }
-            let (counts, mut lanes) = (Column::Each(counts), self.lanes);
+            let (all, mut lanes) = (self.lists.all(), self.lanes);
             let row = |at: usize| {
-                lanes = counts.test(lanes, |count| count > at as u32);
-                let ranks = Column::gather(lanes, |lane| all[starts[lane] + at]);
+                lanes = self.counts.test(lanes, |count| count > at as u32);
+                let ranks = Column::gather(lanes, |lane| all[self.lists.span(lane).start + at]);
                 let is_me = |first| lanes.filter(|lane| ranks.get(lane) == first + lane as u32);
                 Row { selves: self.first_rank.map_or(Mask::NONE, is_me), ranks, lanes }
             };

@@ -2,18 +2,20 @@
 
 use std::rc::Rc;
 
-use glam::Vec3;
 use smallvec::smallvec;
 
-use super::batch::Search;
 use super::journal::Effect;
 use super::maths::argument;
 use super::operand::{Operand, Operands, Results, Union};
 use super::others::Others;
 use super::run::{INTERRUPT, Run};
 use super::scalar::Scalar;
-use crate::crowd::{Formation, Mind, Neighbourhoods, Tag};
+use super::search::Search;
+use crate::crowd::{Flocks, Formation, Mind, Neighbourhoods, Tag};
 use crate::lanes::{Column, LANES, Mask, Page};
+
+/// Searches that a batch remembers.
+const MOST_SEARCHES: usize = 4;
 
 impl<'w> Run<'_, 'w> {
     /// Works on each tag that `tag` names. Nil is no tag.
@@ -48,67 +50,50 @@ impl<'w> Run<'_, 'w> {
         Operand::Truth(lanes.filter(|lane| has(ranks.get(lane))))
     }
 
-    /// Leaves the search as the batch's latest. Lanes in too thick a crowd leave.
-    fn search(&mut self, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> Rc<Others> {
-        let (senses, identity) = (self.turn.world.senses, tag.map_or([0; 2], Tag::identity));
-        let known = self.batch.recall(radii, identity, lanes).map(|search| search.found.clone());
-        let found = known.unwrap_or_else(|| {
-            let lists = Neighbourhoods::search(senses, self.turn.rank_in(0), lanes, radii, tag);
-            let found = Rc::new(Others::new(lists, lanes, None));
-            self.may_make(lanes);
-            self.batch.remember(Search {
-                radii: radii.clone(),
-                tag: identity,
-                lanes,
-                found: found.clone(),
-                flock: None,
-            });
-            found
-        });
-        self.leave(lanes & found.lists.crowded, "has too many neighbours");
+    /// Lanes in too thick a crowd leave.
+    fn search(&mut self, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> Rc<Search> {
+        let searches = &mut self.batch.searches;
+        if let Some(known) = searches.iter().find(|search| search.answers(radii, tag, lanes)) {
+            return known.clone();
+        } else if searches.len() == MOST_SEARCHES {
+            searches.remove(0);
+        }
+        let search = Rc::new(Search::new(self.turn, radii, tag, lanes));
+        searches.push(search.clone());
+        self.may_make(lanes);
+        self.leave(search.vicinities.crowded, "has too many neighbours");
+        search
+    }
+
+    /// Counts a search in which each lane has `found` so many.
+    fn count_query(&mut self, search: &Search, tag: Option<Tag>, found: Column<u32>, lanes: Mask) {
         // Each neighbour is found, and then listed or summed, perhaps on another floor.
         let per_neighbour = if self.turn.world.terrain.ground.is_some() { 22 } else { 3 };
-        self.spend(8, 16 + (found.lists.most_work + per_neighbour * found.lists.longest()) as u64, lanes);
-        self.note(
-            Effect::Query { radii: radii.clone(), uses_grid: senses.uses_grid(tag), found: found.clone() },
-            lanes,
-        );
-        found
+        let most = lanes.iter().map(|lane| found.get(lane)).max().unwrap_or_default() as usize;
+        self.spend(8, 16 + (search.vicinities.most_work + per_neighbour * most) as u64, lanes);
+        let (radii, uses_grid) = (search.vicinities.radii.clone(), self.turn.world.senses.uses_grid(tag));
+        self.note(Effect::Query { radii, uses_grid, found }, lanes);
     }
 
     pub fn neighbours(&mut self, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> Operand {
-        Operand::Others(self.search(radii, tag, lanes))
+        let search = self.search(radii, tag, lanes);
+        let (others, lanes) = (search.others(self.turn.world.senses), lanes & self.staying);
+        self.count_query(&search, tag, others.counts.clone(), lanes);
+        Operand::Others(others.clone())
     }
 
     pub fn flock(&mut self, radii: &Column<f32>, tag: Option<Tag>, fov: &Operand, lanes: Mask) -> Operands {
-        let fovs = self.amounts_or(fov, f64::INFINITY, lanes);
-        let found = self.search(radii, tag, lanes);
+        let fovs = self.amounts_or(fov, f64::INFINITY, lanes).map(lanes, |fov| fov as f32);
+        let search = self.search(radii, tag, lanes);
         let lanes = lanes & self.staying;
-        if let Some((known_fovs, known_lanes, sums)) =
-            self.batch.searches.last().and_then(|it| it.flock.as_ref())
-            && (lanes - *known_lanes).is_empty()
-            && known_fovs.compare(&fovs, lanes, |a, b| a == b) == lanes
-        {
-            return sums.iter().cloned().collect();
-        }
-        let (mut counts, mut vectors) = (Page::default(), <[Page<Vec3>; 3]>::default());
-        let (count, [centre, velocity, push]) = (counts.lanes_mut(), vectors.each_mut().map(Page::lanes_mut));
-        for lane in lanes {
-            self.turn.pass_to(lane);
-            let flock = self.turn.sum_up(found.lists.of(lane), radii.get(lane), fovs.get(lane) as f32);
-            count.set(lane, flock.count as f64);
-            centre.set(lane, flock.centre);
-            velocity.set(lane, flock.velocity);
-            push.set(lane, flock.push);
-        }
-        // The search has counted it.
-        self.turn.take_charges();
-        let [centres, velocities, pushes] = vectors.map(|page| Operand::Vector(Column::Each(page)));
-        let sums = [Operand::Number(Column::Each(counts)), centres, velocities, pushes];
-        if let Some(search) = self.batch.searches.last_mut() {
-            search.flock = Some((fovs, lanes, sums.clone()));
-        }
-        sums.into()
+        let Flocks { found, counts, centres, velocities, pushes } = search.flocks(self.turn, &fovs, lanes);
+        self.count_query(&search, tag, found, lanes);
+        smallvec![
+            Operand::Number(counts),
+            Operand::Vector(centres),
+            Operand::Vector(velocities),
+            Operand::Vector(pushes)
+        ]
     }
 
     pub fn nearest(&mut self, radii: &Column<f32>, tag: Option<Tag>, test: &Operand, lanes: Mask) -> Operand {
@@ -165,16 +150,17 @@ impl<'w> Run<'_, 'w> {
 
     pub fn followers(&mut self, leaders: &Column<u32>, tag: Option<Tag>, lanes: Mask) -> Operand {
         let (world, mut lists) = (self.turn.world, Neighbourhoods::default());
+        let mut crowded = Mask::NONE;
         self.each_turn(lanes, |turn, lane| {
             let followers = world.followers_of(world.senses.body(leaders.get(lane)).id);
             turn.charge(16 + 3 * followers.len());
-            lists.set(
-                lane,
-                followers
-                    .filter(|&it| tag.is_none_or(|tag| tag.includes(it, world.senses.body(it).behaviour))),
-            );
+            let is_tagged =
+                |&it: &u32| tag.is_none_or(|tag| tag.includes(it, world.senses.body(it).behaviour));
+            if !lists.set(lane, followers.filter(is_tagged)) {
+                crowded.insert(lane);
+            }
         });
-        self.leave(lists.crowded, "has too many followers");
+        self.leave(crowded, "has too many followers");
         self.may_make(lanes);
         Operand::Others(Rc::new(Others::new(lists, lanes, Some(self.turn.rank_in(0)))))
     }

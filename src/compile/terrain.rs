@@ -11,6 +11,7 @@ use super::operand::{Operand, Operands, Results, Tuple, Union};
 use super::run::Run;
 use super::scalar::Scalar;
 use crate::lanes::{Column, LANES, Mask, Page};
+use crate::mind::CAST;
 use crate::navigation::{Aim, Directions};
 
 /// Lanes that find more obstacles than this leave.
@@ -25,8 +26,12 @@ impl Run<'_, '_> {
         let [from, to] = [0, 1].map(|index| self.points(argument(arguments, index), lanes));
         let paddings = self.body_radii(argument(arguments, 2), lanes);
         let (mut distances, mut normals, mut points) = (Page::default(), Page::default(), Page::default());
-        let mut hit = Mask::NONE;
-        self.each_turn(lanes, |turn, lane| {
+        let (mut hit, terrain) = (Mask::NONE, self.turn.world.terrain);
+        let is_open =
+            |lane| terrain.is_plainly_open(from.get(lane).into(), to.get(lane).into(), paddings.get(lane));
+        let open = if terrain.regions.is_empty() { lanes.filter(is_open) } else { Mask::NONE };
+        self.spend(1, CAST as u64, open);
+        self.each_turn(lanes - open, |turn, lane| {
             if let Some(impact) = turn.cast(from.get(lane), to.get(lane), paddings.get(lane)) {
                 hit.insert(lane);
                 distances.set(lane, impact.distance);

@@ -52,6 +52,16 @@ impl Avoider {
         let horizon = agent.vehicle.avoid_horizon;
         self.clear_limits();
         self.nearest.clear();
+        let is_calm =
+            !(standing.is_hampered || standing.is_disturbed || drive.is_steered() || dodge.remaining > 0.0);
+        if is_calm
+            && horizon > 0.0
+            && !standing.is_idle
+            && let Some(reach) = self.reach_if_clear(throng, agent, rank, &drive)
+        {
+            let dodge = Dodge { reach, is_waiting: false, is_balked: false, is_yielding: false, ..dodge };
+            return Avoided { acceleration, dodge };
+        }
         if horizon > 0.0 || is_stuck || standing.is_disturbed || dodge.manoeuvre.is_under_way() {
             // A vehicle needs room to manoeuvre in.
             let least =
@@ -60,10 +70,6 @@ impl Avoider {
             let found = (&mut self.hits, &mut self.nearest);
             dodge.reach =
                 throng.find_nearest(&me, (rank, dodge.reach), (horizon.max(least), drive.max_speed), found);
-            let is_calm = !(standing.is_hampered
-                || standing.is_disturbed
-                || drive.is_steered()
-                || dodge.remaining > 0.0);
             self.find_limits(throng, agent, (&me, standing), (horizon, is_calm), &drive);
         }
         self.meet_hold_up(throng, (agent, standing), is_stuck, &drive, &mut dodge);
@@ -93,6 +99,17 @@ impl Avoider {
         let level =
             chosen.map(|next| (next - velocity) / throng.dt).or(turning).filter(|level| level.is_finite());
         Avoided { acceleration: level.map_or(acceleration, |level| level.extend(acceleration.z)), dodge }
+    }
+
+    /// As [`Throng::reach_if_clear`], if no wall is in the way either.
+    fn reach_if_clear(&mut self, throng: &Throng, agent: &Agent, rank: u32, drive: &Drive) -> Option<f32> {
+        let (me, horizon) = (throng.senses.own_body(rank, agent), agent.vehicle.avoid_horizon.max(throng.dt));
+        let reach = throng.reach_if_clear(&me, (rank, agent.dodge.reach), horizon, &mut self.hits)?;
+        self.mind_obstacles(throng.terrain, agent, drive);
+        let is_clear =
+            self.allows(throng.standings[rank as usize].wished) && self.allows(agent.velocity.truncate());
+        self.clear_limits();
+        is_clear.then_some(reach)
     }
 
     fn clear_limits(&mut self) {
@@ -242,18 +259,16 @@ impl Avoider {
         let soon = agent.velocity.length() + drive.max_acceleration * drive.response_time;
         let speed = soon.min(drive.max_speed);
         let reach = (speed * speed / drive.max_acceleration.max(1e-6)).max(2.0 * speed * drive.dt).min(1e3);
+        if terrain.is_plainly_open(position, position, (1.01 * radius + reach).into()) {
+            return;
+        }
         terrain.parts_near(
             agent.position.as_dvec3(),
             (radius + reach).into(),
             agent.bearer(),
             &mut self.parts,
         );
-        let gaps = self
-            .parts
-            .iter()
-            .map(|part| part.piece)
-            .chain(terrain.sides_near(position, (radius * 1.01 + reach).into()))
-            .map(|it| it.gap(position));
+        let gaps = self.parts.iter().map(|part| part.piece).chain(terrain.sides()).map(|it| it.gap(position));
         let gaps: SmallVec<[_; 8]> = gaps.collect();
         let clearance = gaps.iter().map(|gap| gap.distance).fold(f64::INFINITY, f64::min);
         let radius = squeezed(radius.into(), clearance) as f32;

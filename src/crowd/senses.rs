@@ -10,6 +10,15 @@ use crate::space::{Grid, Hits, Space};
 /// A tag with no more members than this is searched by list, however wide the radius.
 pub(super) const FEW: usize = 64;
 
+/// Bodies no further apart than this have no direction between them.
+pub(super) const SAME_SPOT: f32 = 1e-15;
+
+/// The cosine of the widest angle from the heading that is in view. Under -1 if all are.
+#[inline]
+pub(super) fn edge_of_view(fov: f32) -> f32 {
+    if fov >= std::f32::consts::TAU { -2.0 } else { libm::cosf(fov.max(0.0) / 2.0) }
+}
+
 /// An agent as others sense it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Body {
@@ -217,8 +226,7 @@ impl Senses {
     #[inline]
     pub fn flock(&self, rank: u32, others: &[u32], radius: f32, fov: f32) -> Flock {
         let me = self.body(rank);
-        let all_round = fov >= std::f32::consts::TAU;
-        let edge_of_view = if all_round { -2.0 } else { libm::cosf(fov.max(0.0) / 2.0) };
+        let edge_of_view = edge_of_view(fov);
         let fade = 1.0 / radius.max(1e-20);
         let mut sum = Flock::default();
         // Sum in the order given: float addition is not associative, and replays must match.
@@ -226,13 +234,13 @@ impl Senses {
             let other = self.body(other);
             let offset = other.position - me.position;
             let distance = offset.length();
-            if !all_round && offset.dot(me.heading) < edge_of_view * distance {
+            if edge_of_view >= -1.0 && offset.dot(me.heading) < edge_of_view * distance {
                 continue;
             }
             sum.count += 1;
             sum.centre += offset;
             sum.velocity += other.velocity;
-            sum.push += if distance > 1e-15 {
+            sum.push += if distance > SAME_SPOT {
                 offset * (fade - 1.0 / distance)
             } else {
                 parting(me.id, other.id, self.space)
@@ -253,9 +261,9 @@ pub(crate) struct Radii {
 
 impl Radii {
     #[inline]
-    pub fn note(&mut self, radius: f32) {
-        self.count += 1;
-        self.bits += u64::from(radius.clamp(0.25, 1e3).to_bits());
+    pub fn note(&mut self, radius: f32, times: u64) {
+        self.count += times;
+        self.bits += times * u64::from(radius.clamp(0.25, 1e3).to_bits());
     }
 
     pub fn add(&mut self, other: Self) {

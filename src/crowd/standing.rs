@@ -21,6 +21,8 @@ pub(crate) struct Standing {
     mass: f32,
     radius: f32,
     pub speed: f32,
+    /// How far its velocity is from its wish.
+    pub unrest: f32,
     pub top_speed: f32,
     pub is_solid: bool,
     /// It will do its part of avoiding.
@@ -53,6 +55,7 @@ impl Standing {
             mass: vehicle.mass,
             radius: vehicle.radius,
             speed: agent.velocity.length(),
+            unrest: wished.distance(agent.velocity.truncate()),
             top_speed: drive.max_speed,
             is_solid: vehicle.solid,
             avoids: can_move && vehicle.avoid_horizon > 0.0 && !(is_idle && drive.is_steered()),

@@ -5,6 +5,8 @@ use super::{Agent, Body, Random, Senses, Standing};
 use crate::space::{Hits, Terrain};
 
 pub(super) const NEIGHBOURS: usize = 10;
+/// The bodies that a search aims to hold, so that it seldom holds too few.
+const USUAL_COUNT: f32 = 12.0;
 /// In an agent's own radii. A bigger body counts as nearer, up to this size, so that a crowd cannot hide it.
 const GIANT: f32 = 8.0;
 
@@ -52,6 +54,39 @@ impl Throng<'_> {
         other.transit.is_none() && (is_level || self.terrain.is_one_floor(me.position, other.position))
     }
 
+    /// If nobody within `reach` could make the agent turn aside within `horizon`, the reach to try next time.
+    /// It spares most walkers the choosing and sorting of their neighbours.
+    pub(super) fn reach_if_clear(
+        &self,
+        me: &Body,
+        (rank, reach): (u32, f32),
+        horizon: f32,
+        hits: &mut Hits,
+    ) -> Option<f32> {
+        let (senses, own) = (self.senses, &self.standings[rank as usize]);
+        senses.neighbours_in_any_order(rank, reach, None, hits);
+        // A neighbour's half-plane leaves the agent at least half of its leeway.
+        let margin = 2.0 * (horizon * own.unrest + own.top_speed * self.dt);
+        let is_a_threat = |&other: &u32| {
+            let (other, theirs) = (senses.body(other), &self.standings[other as usize]);
+            let (offset, closing) =
+                ((other.position - me.position).truncate(), (me.velocity - other.velocity).truncate());
+            let seconds = (offset.dot(closing) / closing.length_squared().max(1e-20)).clamp(0.0, horizon);
+            let room = (me.radius + other.radius) * BERTH + margin + horizon * theirs.unrest;
+            (offset - closing * seconds).length_squared() <= room * room
+        };
+        let (count, range) = (hits.ranks().len(), self.range(me, horizon, own.top_speed));
+        let has_seen_enough = (count >= NEIGHBOURS || reach >= range) && senses.widest <= me.radius * 1.5;
+        (has_seen_enough && !hits.ranks().iter().any(is_a_threat))
+            .then(|| range.min(reach * (USUAL_COUNT / count.max(1) as f32).sqrt().sqrt()))
+    }
+
+    /// The furthest that a body can be, and still be met within `horizon`.
+    fn range(&self, me: &Body, horizon: f32, max_speed: f32) -> f32 {
+        let Senses { widest, fastest, .. } = *self.senses;
+        (me.radius + widest) * BERTH + horizon * (max_speed + fastest).min(1.5 * max_speed.max(fastest))
+    }
+
     /// Fills `nearest`. Tries `last_reach` first, and returns the reach to try first next time.
     pub(super) fn find_nearest(
         &self,
@@ -67,8 +102,7 @@ impl Throng<'_> {
             let distance = body.position.distance(me.position) - bulge(body.radius);
             Neighbour::new(if distance > 0.0 { distance } else { 0.0 }, senses.grid.order()[other as usize])
         };
-        let range = (me.radius + senses.widest) * BERTH
-            + horizon * (max_speed + senses.fastest).min(1.5 * max_speed.max(senses.fastest));
+        let range = self.range(me, horizon, max_speed);
         // By its own speed, as one body that is flung across the world makes `range` vast for all.
         let least = me.radius.max(horizon * max_speed / 32.0);
         let mut reach = last_reach.max(least).min(range);

@@ -32,6 +32,11 @@ impl Mask {
     }
 
     #[inline]
+    pub fn remove(&mut self, lane: usize) {
+        self.0[lane / 64 % 4] &= !(1 << (lane % 64));
+    }
+
+    #[inline]
     pub fn contains(&self, lane: usize) -> bool {
         self.0[lane / 64 % 4] >> (lane % 64) & 1 == 1
     }

@@ -43,6 +43,7 @@ pub(crate) use host::{Host, HostFunction};
 pub(crate) use kept_wish::steering_period;
 pub(crate) use message::Message;
 pub(crate) use output::{Account, Departure, Mention, Output};
+pub(crate) use perception::CAST;
 pub use power::Power;
 pub(crate) use runner::{Answer, Group, Reply, Request, Runner};
 pub use situation::{Other, Situation};

@@ -7,9 +7,12 @@ use super::output::Mention;
 use super::turn::Turn;
 use super::world::World;
 use crate::crowd::{Flock, Tag};
+use crate::lanes::{Column, Mask};
 use crate::navigation::{Aim, Directions, RouteUpdate, Traveller};
 use crate::space::{Space, Sweeper, Terrain};
 
+/// Fuel for a cast that meets nothing.
+pub(crate) const CAST: usize = 10;
 /// Fuel for trying one piece of an obstacle.
 const PIECE: usize = 4;
 /// Fuel for finding a level's ground at one place.
@@ -64,17 +67,20 @@ impl<'a> Turn<'a> {
             self.search(radius, tag);
             self.output.search.key = key;
         }
-        self.count_query(radius, self.world.senses.uses_grid(tag), self.output.search.hits.ranks().len());
+        let (uses_grid, found) = (self.world.senses.uses_grid(tag), self.output.search.hits.ranks().len());
+        self.count_queries(&Column::Same(radius), Mask::only(self.lane()), uses_grid, found);
         self.output.search.hits.ranks()
     }
 
-    /// Notes a search that has `found` so many, for telemetry and for the size of the next step's cells.
+    /// Notes searches that have `found` so many in all, for telemetry and for the size of the next step's cells.
     #[inline]
-    pub fn count_query(&mut self, radius: f32, uses_grid: bool, found: usize) {
-        self.output.queries += 1;
+    pub fn count_queries(&mut self, radii: &Column<f32>, lanes: Mask, uses_grid: bool, found: usize) {
+        self.output.queries += lanes.count() as u64;
         self.output.neighbours += found as u64;
-        if uses_grid {
-            self.output.radii.note(radius);
+        match radii {
+            _ if !uses_grid => {}
+            Column::Same(radius) => self.output.radii.note(*radius, lanes.count() as u64),
+            Column::Each(radii) => lanes.iter().for_each(|lane| self.output.radii.note(radii.get(lane), 1)),
         }
     }
 
@@ -145,7 +151,7 @@ impl<'a> Turn<'a> {
         let (terrain, start) = (self.world.terrain, from.as_dvec3());
         let motion = to.as_dvec3() - start;
         let (hit, tried) = terrain.cast(start, to.as_dvec3(), padding, self.agent().bearer());
-        self.charge(10 + tried * PIECE + self.fuel_to_follow(from, to));
+        self.charge(CAST + tried * PIECE + self.fuel_to_follow(from, to));
         let end = hit.map_or(to, |hit| (start + motion * hit.share).as_vec3());
         self.draw(Purpose::Feeler, Shape::Line(from, end));
         hit.map(|hit| Impact {

@@ -52,7 +52,7 @@ impl Simulation {
                     Avoided { acceleration, ..Avoided::default() }
                 };
                 if looks_ahead {
-                    output.radii.note(avoided.dodge.reach);
+                    output.radii.note(avoided.dodge.reach, 1);
                 }
             }
         });

@@ -60,7 +60,8 @@ const STATEMENTS: [&[&str]; 2] = [
     &["if $b then $s $s end", "if $b then $s elseif $b then $s else $s $s end", "do $s $s end", "for i = 1, me.id * 70 do n2 += 1 end",
       "for i = 1, me.id % 4 do n1 += i $s end", "for i = $n % 3, -2, -1.5 do if $b then break end n2 += i end",
       "for i, other in ipairs($l) do if $b then continue end $s $s end", "for _, other in $l do $s if $b then break end end",
-      "for i, n2 in pairs(WEIGHTS) do $s end", "for _, it in ipairs(me:obstacles($r)) do v1 += it.closest * it.radius end",
+      "for i, n2 in pairs(WEIGHTS) do $s end", "for _, key in ipairs { 'a', 'b' } do n1 += own[key] or 1 end",
+      "for _, it in ipairs(me:obstacles($r)) do v1 += it.closest * it.radius end",
       "do local i = 0 while i < me.id % 3 do i += 1 $s end end", "do local i = 0 repeat i += 1 local stop = $b $s until stop or i > 2 end"],
 ];
 

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::obstacles::{Hit, PartKind};
-use super::{Bearer, ObstacleId, Part, Piece, Space, Terrain};
+use super::{Bearer, Bounds, ObstacleId, Part, Piece, Space, Terrain};
 
 /// The height of a body where there is no level to say.
 const TALL: f64 = 1.8;
@@ -67,9 +67,32 @@ impl Terrain {
             }
     }
 
+    /// Whether it is plain at a glance that nothing is within `padding` of a line.
+    #[inline]
+    pub fn is_plainly_open(&self, from: DVec3, to: DVec3, padding: f64) -> bool {
+        let padding = padding + 1e-5;
+        let (low, high) = (from.min(to) - padding, from.max(to) + padding);
+        let is_inside = |bounds: &Bounds| {
+            let room = (low - bounds.min.as_dvec3()).min(bounds.max.as_dvec3() - high);
+            room.x > 0.0 && room.y > 0.0 && (room.z > 0.0 || self.space == Space::Plane)
+        };
+        self.ground.is_none()
+            && self.solid_bounds().is_none_or(is_inside)
+            && !self.obstacles.may_meet(low.truncate(), high.truncate())
+    }
+
     /// The first obstacle or solid edge that a body of `padding` touches, and the pieces tried. On a
     /// level it follows the ground, and is stopped at the last if `to` is on another floor.
+    #[inline]
     pub fn cast(&self, from: DVec3, to: DVec3, padding: f64, bearer: Bearer) -> (Option<Hit>, usize) {
+        if self.is_plainly_open(from, to, padding) {
+            (None, 0)
+        } else {
+            self.cast_among_parts(from, to, padding, bearer)
+        }
+    }
+
+    fn cast_among_parts(&self, from: DVec3, to: DVec3, padding: f64, bearer: Bearer) -> (Option<Hit>, usize) {
         let from =
             from.with_z(self.ground.as_ref().and_then(|ground| ground.floor_under(from)).unwrap_or(from.z));
         let (start, motion) = (self.space.admit_exact(from), self.space.admit_exact(to - from));
@@ -84,9 +107,7 @@ impl Terrain {
                 first = Some((Hit { share, normal }, part.key));
             }
         }
-        let sides = self
-            .sides_near(start, motion.abs().max_element() + padding + 1e-6)
-            .filter_map(|side| side.hit(start, motion, padding));
+        let sides = self.sides().filter_map(|side| side.hit(start, motion, padding));
         let hits =
             first.map(|(hit, _)| hit).into_iter().chain(sides.map(|(share, normal)| Hit { share, normal }));
         let hit = hits.min_by(|a, b| a.share.total_cmp(&b.share));

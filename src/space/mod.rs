@@ -18,6 +18,7 @@ mod links;
 mod map;
 mod obstacle;
 mod obstacles;
+mod occupancy;
 mod partition;
 mod path;
 mod permit;

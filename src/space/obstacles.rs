@@ -9,6 +9,7 @@ use glam::{DVec2, DVec3, Vec3};
 use rstar::{AABB, RTree, RTreeNode, RTreeObject};
 use smallvec::SmallVec;
 
+use super::occupancy::Occupancy;
 use super::{Obstacle, ObstacleId, ObstacleOptions, Piece, Space};
 
 type Footprint = AABB<[f64; 2]>;
@@ -95,6 +96,9 @@ pub(crate) struct Obstacles {
     has_rim: bool,
     parts: RTree<Part>,
     fillings: RTree<Filling>,
+    occupancy: Occupancy,
+    /// Parts that it has marked, and that have since gone.
+    stale_marks: usize,
 }
 
 static PLAIN: ObstacleOptions = ObstacleOptions { lets_through: Vec::new(), heights: None };
@@ -120,6 +124,12 @@ fn rim_parts(rim: &[[Vec3; 2]]) -> impl Iterator<Item = Part> {
     })
 }
 
+fn occupancy_of(parts: &RTree<Part>) -> Occupancy {
+    let mut occupancy = Occupancy::default();
+    parts.iter().for_each(|part| occupancy.mark(part.piece.footprint()));
+    occupancy
+}
+
 fn filling_of(id: ObstacleId, obstacle: &Obstacle) -> Option<Filling> {
     let Obstacle::Polygon { points } = obstacle else { return None };
     let corners: Vec<_> = points.iter().map(|point| point.truncate().as_dvec2().to_array()).collect();
@@ -136,11 +146,15 @@ impl Obstacles {
         let parts = shapes.iter().flat_map(|(&id, it)| parts_of(id, it, !options.contains_key(&id), space));
         let parts = RTree::bulk_load(parts.chain(rim_parts(rim)).collect());
         let fillings = shapes.iter().filter_map(|(&id, obstacle)| filling_of(id, obstacle)).collect();
-        Self { shapes, options, has_rim: !rim.is_empty(), parts, fillings: RTree::bulk_load(fillings) }
+        let (fillings, occupancy) = (RTree::bulk_load(fillings), occupancy_of(&parts));
+        Self { shapes, options, has_rim: !rim.is_empty(), parts, fillings, occupancy, stale_marks: 0 }
     }
 
     pub fn insert(&mut self, id: ObstacleId, obstacle: Obstacle, options: ObstacleOptions, space: Space) {
-        parts_of(id, &obstacle, options.is_plain(), space).for_each(|part| self.parts.insert(part));
+        for part in parts_of(id, &obstacle, options.is_plain(), space) {
+            self.occupancy.mark(part.piece.footprint());
+            self.parts.insert(part);
+        }
         self.options.extend((!options.is_plain()).then_some((id, options)));
         if let Some(filling) = filling_of(id, &obstacle) {
             self.fillings.insert(filling);
@@ -152,6 +166,10 @@ impl Obstacles {
         let obstacle = self.shapes.remove(&id)?;
         for part in parts_of(id, &obstacle, self.options.remove(&id).is_none(), space) {
             self.parts.remove(&part);
+            self.stale_marks += 1;
+        }
+        if self.stale_marks > self.parts.size() {
+            (self.occupancy, self.stale_marks) = (occupancy_of(&self.parts), 0);
         }
         if let Some(filling) = filling_of(id, &obstacle) {
             self.fillings.remove(&filling);
@@ -193,11 +211,18 @@ impl Obstacles {
         (around.lower().into(), around.upper().into(), self.parts.size())
     }
 
+    /// False only if no part's box meets that from `min` to `max`.
+    #[inline]
+    pub fn may_meet(&self, min: DVec2, max: DVec2) -> bool {
+        !self.is_empty() && self.occupancy.may_meet(min, max)
+    }
+
     /// Fills `found` with the parts whose boxes come within `reach` of `point`, by key.
     pub fn near(&self, point: DVec3, reach: f64, found: &mut Vec<Part>) {
         found.clear();
-        if !self.is_empty() {
-            found.extend(self.within(point.truncate() - reach, point.truncate() + reach));
+        let (min, max) = (point.truncate() - reach, point.truncate() + reach);
+        if self.may_meet(min, max) {
+            found.extend(self.within(min, max));
             found.sort_unstable_by_key(|part| part.key);
         }
     }

@@ -48,7 +48,7 @@ impl Sweeper {
         terrain.parts_near(point, reach, bearer, &mut self.parts);
         self.pieces.clear();
         self.pieces.extend(self.parts.iter().map(|part| part.piece));
-        self.pieces.extend(terrain.sides_near(point, reach).filter(|side| side.gap(point).distance <= reach));
+        self.pieces.extend(terrain.sides().filter(|side| side.gap(point).distance <= reach));
     }
 
     pub(super) fn nearest(&self, point: DVec3) -> Option<Gap> {
@@ -70,6 +70,10 @@ impl Sweeper {
         (radius, bearer): (f32, Bearer),
     ) -> Moved {
         let radius = f64::from(radius).max(LEAST_RADIUS);
+        let (start, end) = (from.as_dvec3(), (from + motion).as_dvec3());
+        if terrain.is_plainly_open(start, end, 2.0 * (radius + skin(start.abs() + end.abs()))) {
+            return Moved { position: terrain.space.admit(from) + motion, velocity, corrected: false };
+        }
         let Some(ground) = &terrain.ground else {
             return self.hop(terrain, from, motion, velocity, (radius, bearer));
         };

@@ -122,16 +122,6 @@ impl Terrain {
         self.bounds.as_ref().filter(|bounds| bounds.edge == Edge::Solid)
     }
 
-    /// As [`sides`](Self::sides), or none if they are all further than `reach` from `point`.
-    #[inline]
-    pub fn sides_near(&self, point: DVec3, reach: f64) -> impl Iterator<Item = Piece> {
-        let is_near = |bounds: &Bounds| {
-            let room = (point - bounds.min.as_dvec3()).min(bounds.max.as_dvec3() - point);
-            room.x.min(room.y).min(if self.space == Space::Plane { f64::MAX } else { room.z }) <= reach
-        };
-        self.sides().take(if self.solid_bounds().is_some_and(is_near) { 6 } else { 0 })
-    }
-
     /// The sides of solid bounds.
     pub fn sides(&self) -> impl Iterator<Item = Piece> {
         self.solid_bounds().into_iter().flat_map(|bounds| {
