@@ -1,17 +1,23 @@
 //! `cargo bench`: moonsteer beside its peers, as ratios within one run.
 //!
-//! Name sections to run only those, as in `cargo bench -- flocks circle`.
+//! Name sections to run only those, as in `cargo bench -- flocks circle`. It fails if a target is missed.
 
+mod games;
 mod ground;
 mod peers;
 mod speed;
 mod steadiness;
 mod workloads;
 
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<std::alloc::System> = &INSTRUMENTED_SYSTEM;
+
+static HAS_MISSED: AtomicBool = AtomicBool::new(false);
 
 /// Prints a figure, and whether it is within its target.
 fn report(what: &str, figure: f64, target: std::ops::RangeInclusive<f64>, detail: String) {
@@ -20,15 +26,17 @@ fn report(what: &str, figure: f64, target: std::ops::RangeInclusive<f64>, detail
     } else {
         format!("at most {}", target.end())
     };
+    HAS_MISSED.fetch_or(!target.contains(&figure), Ordering::Relaxed);
     println!(
         "{what:<46} {figure:>8.2}  {:<7}{limit:<15} {detail}",
         if target.contains(&figure) { "met" } else { "MISSED" }
     );
 }
 
-fn main() {
-    let sections: [(&str, fn()); 13] = [
+fn main() -> ExitCode {
+    let sections: [(&str, fn()); 14] = [
         ("flocks", speed::flocks),
+        ("games", games::games),
         ("circle", speed::circle),
         ("squads", speed::squads),
         ("scale", speed::scale),
@@ -48,4 +56,5 @@ fn main() {
     {
         section();
     }
+    if HAS_MISSED.load(Ordering::Relaxed) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

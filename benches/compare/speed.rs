@@ -5,14 +5,18 @@ use crate::{peers, report};
 
 pub fn flocks() {
     let ours = |behaviour| cost(&mut flock(behaviour, 10_000, 1), TIMED);
-    let [plain, catalogue, own] = best(|| [peers::flock(10_000), ours("catalogue_boid"), ours("own_boid")]);
-    report(
-        "catalogue_flock / plain Rust",
-        catalogue / plain,
-        0.0..=2.0,
-        format!("{catalogue:.0} and {plain:.0} ns"),
-    );
-    report("own_flock / plain Rust", own / plain, 0.0..=3.5, format!("{own:.0} and {plain:.0} ns"));
+    let [plain, catalogue, own, shoal] =
+        best(|| [peers::flock(10_000), ours("catalogue_boid"), ours("own_boid"), ours("shoaler")]);
+    for (name, cost, target) in
+        [("catalogue_flock", catalogue, 0.8), ("own_flock", own, 0.8), ("shoal", shoal, 1.2)]
+    {
+        report(
+            &format!("{name} / plain Rust"),
+            cost / plain,
+            0.0..=target,
+            format!("{cost:.0} and {plain:.0} ns"),
+        );
+    }
 }
 
 /// Nanoseconds for each agent-step, the steps until all have arrived, and the deepest overlap.

@@ -4,6 +4,7 @@ use moonsteer::glam::Vec2;
 use moonsteer::{Bounds, Builder, Edge, Simulation, Vec3};
 
 pub const PACK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/contract");
+pub const OWN_PACK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/compare/pack");
 pub const WARM_UP: usize = 10;
 pub const TIMED: usize = 60;
 
@@ -35,7 +36,7 @@ pub fn flock_with(builder: Builder, count: usize, behaviour: impl Fn(usize) -> S
 }
 
 pub fn flock(behaviour: &str, count: usize, threads: usize) -> Simulation {
-    flock_with(Simulation::builder().pack(PACK).threads(threads), count, |_| behaviour.into())
+    flock_with(Simulation::builder().pack(PACK).pack(OWN_PACK).threads(threads), count, |_| behaviour.into())
 }
 
 pub fn seconds(work: impl FnOnce()) -> f64 {

@@ -106,13 +106,15 @@ impl Run<'_, '_> {
     #[inline(never)]
     fn look_up_own_field(&mut self, word: Word, lanes: Mask) -> Operand {
         let (turn, all) = (&*self.turn, self.turn.lanes());
-        let body = |lane| turn.world.senses.own_body(turn.rank_in(lane), turn.agent_in(lane));
-        if let Some(mut fixed) =
+        let (senses, has_slide) = (turn.world.senses, matches!(word, Word::Velocity | Word::Speed));
+        let body = |lane| {
+            let rank = turn.rank_in(lane);
+            if has_slide { senses.own_body(rank, turn.agent_in(lane)) } else { *senses.body(rank) }
+        };
+        if let Some(fixed) =
             body_field(word, all, body).or_else(|| vehicle_field(word, all, |it| turn.agent_in(it)))
         {
-            if let Operand::Number(numbers) = fixed {
-                fixed = Operand::Number(numbers.condensed(all));
-            }
+            let fixed = fixed.condensed(all);
             self.batch.fields.push((word, fixed.clone()));
             return fixed;
         }
@@ -148,12 +150,12 @@ impl Run<'_, '_> {
 
     /// No compiled call changes it, so it is worked out once in a run.
     fn own_max_speed(&mut self) -> Operand {
-        let (turn, group) = (&*self.turn, self.group);
+        let (turn, group) = (&*self.turn, &self.group);
         let look_up = || {
             let limits =
                 Column::gather(group.lanes, |lane| turn.agent_in(lane).max_speed(turn.mind_in(lane)));
             limits
-                .zip(group.speeds, group.lanes, |limit, speed| f64::from(limit * speed))
+                .zip(&group.speeds, group.lanes, |limit, speed| f64::from(limit * speed))
                 .condensed(group.lanes)
         };
         Operand::Number(self.max_speeds.get_or_insert_with(look_up).clone())

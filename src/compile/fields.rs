@@ -106,20 +106,29 @@ impl<'w> Run<'_, 'w> {
     }
 
     fn param(&mut self, name: &str, lanes: Mask) -> Operand {
-        let (world, index) = (self.turn.world, self.hook.params);
-        let table = &world.program.tables[index];
-        let Some(at) = table.params.iter().position(|param| param.name == name) else {
+        let (world, indices) = (self.turn.world, self.group.tables.clone());
+        let table = |lane| &world.program.tables[indices.get(lane) as usize];
+        // The tables of a group all come from one definition.
+        let first = table(lanes.iter().next().unwrap_or_default());
+        let Some(at) = first.params.iter().position(|param| param.name == name) else {
             return self.leave(lanes, "reads a param that is not there");
         };
-        let is_varied = table.varied.iter().any(|(varied, _)| *varied == at);
-        let individuals = if is_varied { lanes } else { lanes & self.individuals() };
+        let usual = |lane| Scalar::stored(Some(&table(lane).params[at].value), world);
+        let is_varied = |lane| table(lane).varied.iter().any(|(varied, _)| *varied == at);
+        let (usual, varied) = match indices {
+            Column::Same(_) => (self.uniform(usual(0), lanes), if is_varied(0) { lanes } else { Mask::NONE }),
+            Column::Each(_) => (
+                self.gathered(gather(lanes, self.turn.rank_in(0), usual)).condensed(lanes),
+                lanes.filter(is_varied),
+            ),
+        };
+        let individuals = (varied | lanes & self.individuals()) & self.staying;
         let mut values = Union::default();
-        values.add(
-            self.uniform(Scalar::stored(Some(&table.params[at].value), world), lanes),
-            lanes - individuals,
-        );
+        values.add(usual, (lanes - individuals) & self.staying);
         if !individuals.is_empty() {
-            let value = |lane| table.value(index, name, world.seed, self.turn.agent_in(lane));
+            let value = |lane| {
+                table(lane).value(indices.get(lane) as usize, name, world.seed, self.turn.agent_in(lane))
+            };
             let own: Vec<_> = individuals.iter().map(value).collect();
             let mut own = own.iter();
             let scalar = |_| Scalar::stored(own.next().and_then(Option::as_ref), world);

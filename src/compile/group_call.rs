@@ -13,7 +13,7 @@ use crate::mind::{Answer, Departure, Desires, Focus, Group, Reply, Request, Turn
 use crate::program::Hook;
 
 /// Fewer calls than this are quicker in the VM.
-pub(crate) const SMALLEST_GROUP: usize = 6;
+pub(crate) const SMALLEST_GROUP: usize = 10;
 
 /// As [`Runner::call_together`](crate::mind::Runner::call_together), for the library's function at `index`.
 pub(crate) fn call_together(
@@ -27,10 +27,10 @@ pub(crate) fn call_together(
     if matches!(group.request, Request::Handle(_) | Request::Claim(_) | Request::Effect) {
         return Mask::NONE;
     }
-    let function = &library.functions[index].function;
-    let mut run = Run::new(library, turn, batch, (hook, function), group);
+    let (function, lanes) = (&library.functions[index].function, group.lanes);
+    let mut run = Run::new(library, turn, batch, function, group);
     let arguments = run.arguments(function.parameters);
-    let results = run.apply(&Operand::Function(index), &arguments, group.lanes);
+    let results = run.apply(&Operand::Function(index), &arguments, lanes);
     let replies = run.replies(&results);
     let Run { turn, staying, journal, exit, fuel, most_fuel, locals, batch, .. } = run;
     batch.spare_locals = locals;
@@ -42,7 +42,7 @@ pub(crate) fn call_together(
     replies.give(staying, turn, answer);
     turn.output.compiled_calls.push((hook.site, staying.count()));
     if let Some(exit) = exit {
-        let (script, calls) = (exit.script.name.clone(), (group.lanes - staying).count());
+        let (script, calls) = (exit.script.name.clone(), (lanes - staying).count());
         turn.output.departures.push(Departure {
             site: hook.site,
             calls,
@@ -67,7 +67,7 @@ impl Run<'_, '_> {
     fn arguments(&mut self, parameters: usize) -> Operands {
         let mut arguments = smallvec![Operand::Me, Operand::View(View::Params)];
         if matches!(self.group.request, Request::Desire) && parameters > 2 {
-            let (turn, foci) = (&*self.turn, self.group.foci);
+            let (turn, foci) = (&*self.turn, self.group.foci.as_ref());
             let focus =
                 |lane| foci.map_or_else(|| turn.world.focus_on(turn.mind_in(lane).target), |it| it.get(lane));
             let (targets, _) = gather(self.group.lanes, turn.rank_in(0), |lane| focus(lane).into());
@@ -99,7 +99,7 @@ impl Run<'_, '_> {
             _ => {
                 let mut states = Vec::new();
                 self.by_text(first, first.true_in(lanes), |run, name, lanes| {
-                    // The lanes of a group have one behaviour.
+                    // Those that think together have one behaviour.
                     let behaviour = lanes.iter().next().map(|lane| run.turn.agent_in(lane).behaviour);
                     match behaviour.and_then(|it| run.turn.world.program.role_named(it, name.as_bytes())) {
                         Some(role) => states.push((lanes, role)),

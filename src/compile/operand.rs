@@ -87,6 +87,11 @@ impl Operand {
         Self::Truth(if is_true { Mask::ALL } else { Mask::NONE })
     }
 
+    /// As [`Column::condensed`], if it is a number.
+    pub fn condensed(self, lanes: Mask) -> Self {
+        if let Self::Number(numbers) = self { Self::Number(numbers.condensed(lanes)) } else { self }
+    }
+
     /// Each kind of value that it has in `lanes`, and where.
     #[inline]
     pub fn parts(&self, lanes: Mask) -> impl Iterator<Item = (Mask, &Self)> {

@@ -17,7 +17,6 @@ use super::syntax::{Function, Reason, Script};
 use crate::lanes::{Column, Mask};
 use crate::mind::{Group, Turn};
 use crate::motion::is_sane;
-use crate::program::Hook;
 
 /// Statements that may be run for each lane of the group. Lanes that go their own ways share
 /// none, and past this the VM is quicker.
@@ -38,7 +37,6 @@ pub(super) struct Run<'r, 'w> {
     pub library: &'r Library,
     pub turn: &'r mut Turn<'w>,
     pub batch: &'r mut Batch,
-    pub hook: &'r Hook,
     pub group: Group<'r>,
     /// The lanes that have not left.
     pub staying: Mask,
@@ -66,7 +64,7 @@ impl<'r, 'w> Run<'r, 'w> {
         library: &'r Library,
         turn: &'r mut Turn<'w>,
         batch: &'r mut Batch,
-        (hook, function): (&'r Hook, &Function),
+        function: &Function,
         group: Group<'r>,
     ) -> Self {
         Self {
@@ -74,8 +72,6 @@ impl<'r, 'w> Run<'r, 'w> {
             turn,
             locals: std::mem::take(&mut batch.spare_locals),
             batch,
-            hook,
-            group,
             staying: group.lanes,
             journal: Journal::default(),
             depth: 0,
@@ -88,6 +84,7 @@ impl<'r, 'w> Run<'r, 'w> {
             fuel: 0,
             most_fuel: 0,
             steps_left: STEPS_PER_LANE * group.lanes.count(),
+            group,
         }
     }
 

@@ -4,11 +4,15 @@
 //! instructions work on. Nothing is fused or reordered, so every processor gives the same bits.
 
 mod column;
+mod lane_set;
+mod lone;
 mod mask;
 mod page;
 mod width;
 
 pub(crate) use column::Column;
+pub(crate) use lane_set::{LaneSet, Values};
+pub(crate) use lone::Lone;
 pub(crate) use mask::{CHUNK, LANES, Mask};
 pub(crate) use page::{Lane, Page, Pool, plain_lanes};
 #[cfg(test)]

@@ -96,7 +96,7 @@ impl Runner for VmRunner<'_, '_> {
         let KeptFunction { function, is_short, .. } = &self.functions[function];
         call.stack.push(function);
         call.stack.push(&call.vm.views.me);
-        call.vm.views.params.push(call.stack, call.turn, hook.params);
+        call.vm.views.params.push(call.stack, call.turn, call.turn.param_table());
         if !is_short {
             push_other_arguments(&mut call, request);
         }

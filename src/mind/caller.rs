@@ -8,7 +8,7 @@ use super::output::Output;
 use super::runner::{Answer, Group, Reply, Request, Runner};
 use super::turn::{CallState, Turn};
 use super::world::Pass;
-use crate::lanes::Mask;
+use crate::lanes::{LaneSet, Mask, Values};
 use crate::pack::Place;
 use crate::program::{Code, Hook, Quantity};
 
@@ -40,7 +40,13 @@ impl<R: Runner> Caller<'_, '_, R> {
     /// `None` if it failed, which has been noted.
     #[inline(always)]
     pub(super) fn call(&mut self, hook: &Hook, request: Request) -> Option<Reply> {
-        self.turn.call = CallState { site: hook.site, ..CallState::default() };
+        self.call_with(hook, hook.params, request)
+    }
+
+    /// As [`call`](Self::call), with another behaviour's params.
+    #[inline(always)]
+    fn call_with(&mut self, hook: &Hook, table: usize, request: Request) -> Option<Reply> {
+        self.turn.call = CallState { site: hook.site, table, ..CallState::default() };
         let started = self.is_timed().then(Instant::now);
         let result = match hook.function.code {
             Code::Script(_) => self.scripts.call(self.turn, hook, request),
@@ -57,22 +63,33 @@ impl<R: Runner> Caller<'_, '_, R> {
     /// Calls `hook` for each agent of a group, and gives `answer` each reply that is something. Returns the
     /// lanes for which it ran without failing.
     #[inline]
-    pub(super) fn call_each(&mut self, hook: &Hook, group: Group, mut answer: impl FnMut(Answer)) -> Mask {
-        let mut done = Mask::NONE;
-        if self.scripts.can_call_together(hook, group.lanes.count()) && self.may_run(hook.site) {
+    pub(super) fn call_each<L: LaneSet>(
+        &mut self,
+        hook: &Hook,
+        group: Group<L>,
+        mut answer: impl FnMut(Answer),
+    ) -> L {
+        let mut done = group.lanes.none();
+        if !L::IS_LONE
+            && self.scripts.can_call_together(hook, group.lanes.mask().count())
+            && self.may_run(hook.site)
+        {
             self.turn.call = CallState { site: hook.site, ..CallState::default() };
             let started = Instant::now();
-            done = self.scripts.call_together(self.turn, hook, group, &mut answer);
+            let finished = self.scripts.call_together(self.turn, hook, group.in_columns(), &mut answer);
             self.turn.output.samples.push((hook.site, started.elapsed()));
             self.turn.forget_search();
             let fuel = self.turn.take_charges();
-            self.spend(hook.site, fuel.saturating_add(CALL * done.count() as u64));
+            self.spend(hook.site, fuel.saturating_add(CALL * finished.count() as u64));
+            done = group.lanes.within(finished);
         }
         done | (group.lanes - done).filter(|lane| {
             self.turn.pass_to(lane);
             self.turn.entry_speed = group.speeds.get(lane);
-            self.turn.entry_focus = group.foci.map(|foci| foci.get(lane));
-            let reply = self.call_if_on(hook, group.request);
+            self.turn.entry_focus = group.foci.as_ref().map(|foci| foci.get(lane));
+            let table = group.tables.get(lane) as usize;
+            let reply =
+                if self.may_run(hook.site) { self.call_with(hook, table, group.request) } else { None };
             self.turn.entry_speed = 1.0;
             reply.map(|reply| answer(Answer::One(lane, reply))).is_some()
         })
@@ -91,7 +108,7 @@ impl<R: Runner> Caller<'_, '_, R> {
                 self.evaluate(quantity).flatten().map(|number| answer(lane, number)).is_some()
             }),
             Quantity::Computed(hook) => {
-                self.call_each(hook, Group::new(lanes, Request::Number), |returned| {
+                self.call_each(hook, Group::new(hook, lanes, Request::Number), |returned| {
                     if let Answer::One(lane, Reply::Number(number)) = returned {
                         answer(lane, number);
                     }

@@ -67,7 +67,7 @@ impl Runner for &Host {
             return Ok(Reply::Nothing);
         };
         let focus = turn.focus();
-        let situation = Situation { turn: (&mut *turn).into(), params: hook.params, focus };
+        let situation = Situation { params: turn.param_table(), turn: (&mut *turn).into(), focus };
         let desire = without_panic(|| self.desires[recipe](&situation));
         // Fuel is for scripts. The game's own code may take what it likes.
         turn.take_charges();

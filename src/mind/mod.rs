@@ -28,6 +28,7 @@ mod steer;
 mod think;
 mod timers;
 mod turn;
+mod walk;
 mod world;
 
 pub(crate) use award::award_places;

@@ -5,7 +5,7 @@ use super::failure::Failure;
 use super::message::Message;
 use super::turn::Turn;
 use crate::crowd::Claim;
-use crate::lanes::{Column, Mask, Page};
+use crate::lanes::{Column, LaneSet, Mask, Values};
 use crate::program::Hook;
 
 /// Why a function is called, which decides its arguments and what it may return.
@@ -45,21 +45,40 @@ pub(crate) enum Answer {
     Desires(Desires),
 }
 
-/// One call for each of several agents that are in one role.
-#[derive(Clone, Copy)]
-pub(crate) struct Group<'a> {
-    pub lanes: Mask,
+/// One call of a function for each of some agents.
+pub(crate) struct Group<'a, L: LaneSet = Mask> {
+    pub lanes: L,
     pub request: Request<'a>,
+    /// Which of the program's tables is each one's `p`.
+    pub tables: L::Of<u32>,
     /// The `speed` of the entry that is running.
-    pub speeds: &'a Column<f32>,
+    pub speeds: L::Of<f32>,
     /// The entry's targets. Without them, each agent has its own.
-    pub foci: Option<&'a Page<Focus>>,
+    pub foci: Option<L::Of<Focus>>,
 }
 
 impl<'a> Group<'a> {
-    /// For a hook, which is no entry's.
-    pub fn new(lanes: Mask, request: Request<'a>) -> Self {
-        Self { lanes, request, speeds: const { &Column::Same(1.0) }, foci: None }
+    /// For a hook, which is no entry's. The agents have one behaviour.
+    pub fn new(hook: &Hook, lanes: Mask, request: Request<'a>) -> Self {
+        Self {
+            lanes,
+            request,
+            tables: Column::Same(hook.params as u32),
+            speeds: Column::Same(1.0),
+            foci: None,
+        }
+    }
+}
+
+impl<'a, L: LaneSet> Group<'a, L> {
+    pub(super) fn in_columns(&self) -> Group<'a> {
+        Group {
+            lanes: self.lanes.mask(),
+            request: self.request,
+            tables: self.tables.column(),
+            speeds: self.speeds.column(),
+            foci: self.foci.as_ref().map(Values::column),
+        }
     }
 }
 

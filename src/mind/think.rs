@@ -127,7 +127,7 @@ fn reconsider(caller: &mut Caller<impl Runner>, role: u32, mut lanes: Mask) {
     for (depth, state) in chain.iter().map(|&role| program.role(role)).enumerate() {
         if let Some(think) = &state.think {
             let mut named = SmallVec::<[_; 4]>::new();
-            caller.call_each(think, Group::new(lanes, Request::Think), |answer| {
+            caller.call_each(think, Group::new(think, lanes, Request::Think), |answer| {
                 let Answer::One(lane, reply) = answer else { return };
                 named.extend(if let Reply::State(target) = reply { Some((lane, target)) } else { None });
             });
@@ -142,7 +142,7 @@ fn reconsider(caller: &mut Caller<impl Runner>, role: u32, mut lanes: Mask) {
         }
         if let Some(done) = &state.done {
             let mut finished = Mask::NONE;
-            caller.call_each(done, Group::new(lanes, Request::Truth), |returned| {
+            caller.call_each(done, Group::new(done, lanes, Request::Truth), |returned| {
                 if let Answer::One(lane, Reply::Truth(true)) = returned {
                     finished.insert(lane);
                 }

@@ -19,6 +19,7 @@ use crate::space::Track;
 #[derive(Clone, Copy, Default)]
 pub(super) struct CallState {
     pub site: usize,
+    pub table: usize,
     pub events: usize,
     pub messages: usize,
     /// It read something that a game or a scene might have set.
@@ -203,6 +204,12 @@ impl<'a> Turn<'a> {
     #[inline]
     pub fn skip_chances(&mut self, lane: usize, count: u32) {
         self.draws[lane % LANES] = self.draws[lane % LANES].wrapping_add(count);
+    }
+
+    /// Which of the program's tables is the running call's `p`.
+    #[inline]
+    pub fn param_table(&self) -> usize {
+        self.call.table
     }
 
     /// Counts fuel against the running call.

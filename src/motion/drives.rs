@@ -3,16 +3,16 @@
 use glam::Vec3;
 
 use super::{Drive, truncate, truncate_modest};
-use crate::lanes::{Column, Mask, Page};
+use crate::lanes::{Column, LaneSet, Mask, Page, Values};
 
-pub(crate) struct Drives {
-    pub velocities: Column<Vec3>,
-    pub max_accelerations: Column<f32>,
-    pub response_times: Column<f32>,
+pub(crate) struct Drives<L: LaneSet> {
+    pub velocities: L::Of<Vec3>,
+    pub max_accelerations: L::Of<f32>,
+    pub response_times: L::Of<f32>,
     pub dt: f32,
 }
 
-impl Drives {
+impl Drives<Mask> {
     /// `vehicle` gives a lane's drive and velocity.
     #[inline(always)]
     pub fn gather(lanes: Mask, dt: f32, mut vehicle: impl FnMut(usize) -> (Drive, Vec3)) -> Self {
@@ -33,18 +33,20 @@ impl Drives {
         }
     }
 
-    /// For one lane, whose sums then need no columns.
-    pub fn only(&self, lane: usize) -> Self {
-        Self {
-            velocities: Column::Same(self.velocities.get(lane)),
-            max_accelerations: Column::Same(self.max_accelerations.get(lane)),
-            response_times: Column::Same(self.response_times.get(lane)),
+    /// Those of `lanes`.
+    pub fn pick<L: LaneSet>(&self, lanes: L) -> Drives<L> {
+        Drives {
+            velocities: lanes.pick(&self.velocities),
+            max_accelerations: lanes.pick(&self.max_accelerations),
+            response_times: lanes.pick(&self.response_times),
             dt: self.dt,
         }
     }
+}
 
+impl<L: LaneSet> Drives<L> {
     /// As [`Drive::towards`].
-    pub fn towards(&self, desired: &Column<Vec3>, lanes: Mask) -> Column<Vec3> {
+    pub fn towards(&self, desired: &L::Of<Vec3>, lanes: L) -> L::Of<Vec3> {
         let changes = desired.zip(&self.velocities, lanes, |desired, velocity| desired - velocity);
         let limits = (&self.max_accelerations, &self.response_times);
         if changes.test(lanes, |change| change.length_squared() == f32::INFINITY).is_empty() {

@@ -4,30 +4,36 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::Drives;
-use crate::lanes::{Column, Mask};
+use crate::lanes::{LaneSet, Values};
 
 /// The least `weight * urgency` that takes over a `priority` stack.
 pub(crate) const MEANINGFUL: f32 = 0.05;
 
 /// What an entry asks for in the lanes that have a wish, whose urgencies are above zero. The others abstain.
-#[derive(Default)]
-pub(crate) struct Wishes {
-    pub lanes: Mask,
-    pub accelerations: Column<Vec3>,
-    pub urgencies: Column<f32>,
+pub(crate) struct Wishes<L: LaneSet> {
+    pub lanes: L,
+    pub accelerations: L::Of<Vec3>,
+    pub urgencies: L::Of<f32>,
+}
+
+impl<L: LaneSet> Wishes<L> {
+    /// All of `lanes` abstain.
+    pub fn none(lanes: L) -> Self {
+        Self { lanes: lanes.none(), accelerations: Default::default(), urgencies: Default::default() }
+    }
 }
 
 /// A stack's entries, run only for the lanes that need their answer.
-pub(crate) trait Entries {
+pub(crate) trait Entries<L: LaneSet> {
     fn count(&self) -> usize;
-    fn weights(&self, index: usize, lanes: Mask) -> Column<f32>;
-    fn run(&mut self, index: usize, lanes: Mask) -> Wishes;
+    fn weights(&self, index: usize, lanes: L) -> L::Of<f32>;
+    fn run(&mut self, index: usize, lanes: L) -> Wishes<L>;
     /// A seeded number in `0..1`.
     fn chance(&mut self, lane: usize) -> f32;
     /// Told of each share, for whoever explains the result.
-    fn grant(&mut self, index: usize, shares: &Column<f32>, lanes: Mask);
+    fn grant(&mut self, index: usize, shares: &L::Of<f32>, lanes: L);
     /// Told that every share granted so far is multiplied by a factor.
-    fn rescale(&mut self, factors: &Column<f32>);
+    fn rescale(&mut self, factors: &L::Of<f32>);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,9 +57,14 @@ impl StackKind {
     }
 
     /// The stack as one entry: its acceleration is `acceleration * urgency`.
-    pub fn combine(self, entries: &mut impl Entries, lanes: Mask, drives: &Drives) -> Wishes {
+    pub fn combine<L: LaneSet>(
+        self,
+        entries: &mut impl Entries<L>,
+        lanes: L,
+        drives: &Drives<L>,
+    ) -> Wishes<L> {
         let mut stack =
-            Sharing { entries, lanes, accelerations: Column::default(), shares: Column::default() };
+            Sharing { entries, lanes, accelerations: Default::default(), shares: Default::default() };
         match self {
             Self::Blend => stack.blend(),
             Self::Priority => stack.priority(),
@@ -69,17 +80,17 @@ impl StackKind {
     }
 }
 
-struct Sharing<'a, E> {
+struct Sharing<'a, E, L: LaneSet> {
     entries: &'a mut E,
-    lanes: Mask,
+    lanes: L,
     /// The sums of what has been granted so far.
-    accelerations: Column<Vec3>,
-    shares: Column<f32>,
+    accelerations: L::Of<Vec3>,
+    shares: L::Of<f32>,
 }
 
-impl<E: Entries> Sharing<'_, E> {
+impl<E: Entries<L>, L: LaneSet> Sharing<'_, E, L> {
     /// Runs an entry, and folds its weight into the urgency.
-    fn weighted(&mut self, index: usize, lanes: Mask) -> Wishes {
+    fn weighted(&mut self, index: usize, lanes: L) -> Wishes<L> {
         let weights = self.entries.weights(index, lanes);
         let wishes = self.entries.run(index, weights.test(lanes, |weight| weight > 0.0));
         // The cap keeps sums finite; nothing past it changes a share noticeably.
@@ -88,7 +99,7 @@ impl<E: Entries> Sharing<'_, E> {
         Wishes { lanes: urgencies.test(wishes.lanes, |urgency| urgency > 0.0), urgencies, ..wishes }
     }
 
-    fn add(&mut self, index: usize, accelerations: &Column<Vec3>, shares: &Column<f32>, lanes: Mask) {
+    fn add(&mut self, index: usize, accelerations: &L::Of<Vec3>, shares: &L::Of<f32>, lanes: L) {
         if !lanes.is_empty() {
             let sums = self
                 .accelerations
@@ -101,14 +112,14 @@ impl<E: Entries> Sharing<'_, E> {
     }
 
     /// Scales each sum down by its excess, if that is over 1.
-    fn scale_down(&mut self, excesses: &Column<f32>) {
+    fn scale_down(&mut self, excesses: &L::Of<f32>) {
         let factors = excesses.map(self.lanes, |excess| 1.0 / excess.max(1.0));
         self.entries.rescale(&factors);
         self.accelerations = self.accelerations.zip(&factors, self.lanes, |sum, factor| sum * factor);
     }
 
     /// Gives one entry all that it asks for in `lanes`, which have had nothing yet.
-    fn award(&mut self, index: usize, wishes: &Wishes, lanes: Mask) {
+    fn award(&mut self, index: usize, wishes: &Wishes<L>, lanes: L) {
         self.add(
             index,
             &wishes.accelerations,
@@ -125,7 +136,7 @@ impl<E: Entries> Sharing<'_, E> {
         self.scale_down(&self.shares.clone());
     }
 
-    fn budget(&mut self, drives: &Drives) {
+    fn budget(&mut self, drives: &Drives<L>) {
         let (mut asking, mut budgets) = (self.lanes, drives.max_accelerations.clone());
         for index in 0..self.entries.count() {
             if asking.is_empty() {
@@ -141,7 +152,10 @@ impl<E: Entries> Sharing<'_, E> {
             let left = asked.zip3((&lengths, &budgets), lanes, |asked, length, left| left - asked * length);
             budgets.blend(asking - lanes, &left, lanes);
             // A truncated wish is the whole budget, give or take rounding.
-            asking -= left.compare(&drives.max_accelerations, lanes, |left, most| left <= most * 1e-6);
+            asking = asking
+                - left
+                    .zip(&drives.max_accelerations, lanes, |left, most| left - most * 1e-6)
+                    .test(lanes, |spare| spare <= 0.0);
         }
         // Shares that add up to more than one step can use would overshoot, and chatter.
         let dt = drives.dt;
@@ -151,7 +165,7 @@ impl<E: Entries> Sharing<'_, E> {
     }
 
     fn priority(&mut self) {
-        let (mut asking, mut has_faint) = (self.lanes, Mask::NONE);
+        let (mut asking, mut has_faint) = (self.lanes, self.lanes.none());
         // Each entry that was the first to wish in some lanes, though too faintly to take over.
         let mut faint = SmallVec::<[_; 2]>::new();
         for index in 0..self.entries.count() {
@@ -161,9 +175,9 @@ impl<E: Entries> Sharing<'_, E> {
             let wishes = self.weighted(index, asking);
             let meaningful = wishes.urgencies.test(wishes.lanes, |urgency| urgency >= MEANINGFUL);
             self.award(index, &wishes, meaningful);
-            asking -= meaningful;
+            asking = asking - meaningful;
             let first = wishes.lanes - meaningful - has_faint;
-            has_faint |= first;
+            has_faint = has_faint | first;
             faint.extend((!first.is_empty()).then_some((index, wishes, first)));
         }
         for (index, wishes, lanes) in faint {
@@ -180,15 +194,15 @@ impl<E: Entries> Sharing<'_, E> {
             let weights = self.entries.weights(index, asking);
             let chosen = asking.filter(|lane| self.entries.chance(lane) < weights.get(lane));
             passed_over.push(weights.test(asking - chosen, |weight| weight > 0.0));
-            asking -= self.offer(index, chosen);
+            asking = asking - self.offer(index, chosen);
         }
         for (index, lanes) in passed_over.into_iter().enumerate() {
-            asking -= self.offer(index, lanes & asking);
+            asking = asking - self.offer(index, lanes & asking);
         }
     }
 
     /// Runs an entry, and gives it the lanes in which it wishes. Returns those.
-    fn offer(&mut self, index: usize, lanes: Mask) -> Mask {
+    fn offer(&mut self, index: usize, lanes: L) -> L {
         let wishes = self.entries.run(index, lanes);
         self.award(index, &wishes, wishes.lanes);
         wishes.lanes

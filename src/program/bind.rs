@@ -199,6 +199,7 @@ impl Binder<'_> {
             score_factor: 1.0,
             score_variation: None,
             steered_by,
+            kin: (entries.first().map(|entry| entry.site), index - first),
             entries,
             enter,
             exit,

@@ -10,7 +10,7 @@ use crate::crowd::{AgentId, Random};
 use crate::pack::Limits;
 use crate::space::{Bounds, Edge, FlowField, Obstacle, Path, Space};
 
-const AGENTS: u64 = 48;
+const AGENTS: u64 = 64;
 const STEPS: usize = 8;
 
 const BEHAVIOUR: &str =
@@ -22,7 +22,10 @@ fn populated(brain: &str, setting: u8, compiles: bool) -> Result<Simulation, sup
         ("scripts/brains/it.lua", brain),
         ("scripts/lib/helpers.lua", HELPERS),
         ("behaviours/it.ron", BEHAVIOUR),
-        ("behaviours/rare.ron", r#"(script: "it", team: "few", think_interval: 0.05)"#),
+        (
+            "behaviours/rare.ron",
+            r#"(script: "it", team: "few", think_interval: 0.05, params: { "reach": 2, "keen": false })"#,
+        ),
     ];
     let mut limits = Limits { call_time: Duration::MAX, ..Limits::default() };
     match setting % 8 {

@@ -43,3 +43,25 @@ impl Occupancy {
         rows.any(|row| self.0[row as usize % SIDE as usize] & bits != 0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn boxes_that_meet_are_never_missed_and_most_others_are() {
+        let (mut random, mut missed) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..20_000 {
+            let scale = 10f64.powi(random.i32(0..14));
+            let mut near = |point: DVec2, spread: f64| point + DVec2::new(random.f64() - 0.5, random.f64() - 0.5) * spread;
+            let centre = near(DVec2::ZERO, scale);
+            let (reach, other) = (near(DVec2::ZERO, scale.min(2e3) / 20.0).abs(), near(centre, 60.0));
+            let mut occupancy = Occupancy::default();
+            occupancy.mark((centre - reach, centre + reach));
+            let may_meet = occupancy.may_meet(other - 3.0, other + 3.0);
+            assert!(may_meet || (other - centre).abs().cmpgt(reach + 3.0).any(), "{centre} {reach} {other}");
+            missed += usize::from(!may_meet);
+        }
+        assert!(missed > 5_000, "{missed}");
+    }
+}

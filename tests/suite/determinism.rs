@@ -33,14 +33,16 @@ fn busy(seed: u64) -> Simulation {
 
 /// A change that is meant to alter motion pins the new hashes, and says why in its commit.
 #[test]
-fn every_shipped_scene_has_its_pinned_hash() {
+fn every_shipped_scene_has_its_pinned_hash_compiled_or_not() {
     let files =
         std::fs::read_dir(format!("{ROOT}/examples/scenes")).unwrap().map(|entry| entry.unwrap().path());
     let mut scenes: Vec<_> = files.filter(|path| path.extension().unwrap() == "ron").collect();
     scenes.sort();
     let line = |scene: &std::path::PathBuf| {
         let name = scene.file_stem().unwrap().to_str().unwrap();
-        format!("{name} {}\n", moonsteer(ROOT, &["run", name, "--json"]).hash())
+        let hash = moonsteer(ROOT, &["run", name, "--json"]).hash();
+        assert_eq!(hash, moonsteer(ROOT, &["run", name, "--json", "--no-compile"]).hash(), "{name}");
+        format!("{name} {hash}\n")
     };
     let (found, pinned): (String, _) =
         (scenes.iter().map(line).collect(), format!("{ROOT}/tests/fixtures/hashes.txt"));
@@ -57,7 +59,7 @@ fn every_shipped_scene_has_its_pinned_hash() {
 #[test]
 fn threads_change_nothing_and_the_seed_changes_everything() {
     let hashes =
-        ["--threads 1", "--threads 2", "--threads 7", "--seed 9"].map(|options| busy_run(options).hash());
+        ["--threads 1", "--threads 2", "--threads 7 --no-compile", "--seed 9"].map(|options| busy_run(options).hash());
     assert!(hashes[0] == hashes[1] && hashes[0] == hashes[2] && hashes[0] != hashes[3], "{hashes:?}");
 }
 
