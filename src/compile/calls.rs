@@ -74,7 +74,7 @@ impl Run<'_, '_> {
     #[inline(never)]
     fn enter(&mut self, function: &Function, outers: Outers, arguments: &[Operand], lanes: Mask) -> Operands {
         // A test of `me:nearest` takes two of the VM's frames.
-        let is_too_deep = 2 * self.depth + OTHER_FRAMES > self.turn.world.limits.call_depth as usize;
+        let is_too_deep = 2 * self.depth + OTHER_FRAMES > self.turn.world.limits.call_depth;
         if is_too_deep || self.depth == DEEPEST_CALL || self.height + function.height > GREATEST_HEIGHT {
             self.leave(lanes, "calls too deeply");
             return Operands::new();

@@ -69,25 +69,24 @@ impl<'w> Run<'_, 'w> {
 
     /// `list` is not mixed.
     pub fn item(&mut self, list: &Operand, indices: &Column<f64>, lanes: Mask) -> Operand {
-        let place = |lane| {
-            let index = indices.get(lane);
-            (index >= 1.0 && index.fract() == 0.0).then(|| index as usize - 1)
-        };
+        let places = indices.map(lanes, |index| if index.fract() == 0.0 { index as u32 } else { 0 });
+        // Lists count from 1, so 0 is past the end of any.
+        let at = |place: u32| (place as usize).wrapping_sub(1);
         if let Operand::Others(others) = list {
-            let agent = |lane| place(lane).and_then(|at| others.lists.of(lane).get(at));
+            let agent = |lane| others.lists.of(lane).get(at(places.get(lane)));
             let agents = gather(lanes, self.turn.rank_in(0), |lane| {
                 agent(lane).map_or(Scalar::Nil, |it| Scalar::Agent(*it))
             });
             return self.gathered(agents);
         }
         let (mut items, library) = (Union::default(), self.library);
-        for (place, lanes) in lanes.groups(place) {
+        for (place, lanes) in places.groups(lanes) {
             self.spend(1, 0, lanes);
             let item = match list {
-                Operand::Tuple(tuple) => place.and_then(|at| tuple.items.get(at).cloned()),
-                Operand::Table(table) => place
-                    .and_then(|at| library.tables[*table].items.get(at))
-                    .map(|it| self.constant(it, lanes)),
+                Operand::Tuple(tuple) => tuple.items.get(at(place)).cloned(),
+                Operand::Table(table) => {
+                    library.tables[*table].items.get(at(place)).map(|it| self.constant(it, lanes))
+                }
                 _ => Some(self.leave(lanes, "indexes something that is not a list")),
             };
             items.add(item.unwrap_or_default(), lanes & self.staying);
@@ -103,46 +102,6 @@ impl<'w> Run<'_, 'w> {
             Operand::Text(text) => Operand::number(text.len() as f64),
             _ => run.leave(lanes, "takes the length of something that is not a list"),
         })
-    }
-
-    fn param(&mut self, name: &str, lanes: Mask) -> Operand {
-        let (world, indices) = (self.turn.world, self.group.tables.clone());
-        let table = |lane| &world.program.tables[indices.get(lane) as usize];
-        // The tables of a group all come from one definition.
-        let first = table(lanes.iter().next().unwrap_or_default());
-        let Some(at) = first.params.iter().position(|param| param.name == name) else {
-            return self.leave(lanes, "reads a param that is not there");
-        };
-        let usual = |lane| Scalar::stored(Some(&table(lane).params[at].value), world);
-        let is_varied = |lane| table(lane).varied.iter().any(|(varied, _)| *varied == at);
-        let (usual, varied) = match indices {
-            Column::Same(_) => (self.uniform(usual(0), lanes), if is_varied(0) { lanes } else { Mask::NONE }),
-            Column::Each(_) => (
-                self.gathered(gather(lanes, self.turn.rank_in(0), usual)).condensed(lanes),
-                lanes.filter(is_varied),
-            ),
-        };
-        let individuals = (varied | lanes & self.individuals()) & self.staying;
-        let mut values = Union::default();
-        values.add(usual, (lanes - individuals) & self.staying);
-        if !individuals.is_empty() {
-            let value = |lane| {
-                table(lane).value(indices.get(lane) as usize, name, world.seed, self.turn.agent_in(lane))
-            };
-            let own: Vec<_> = individuals.iter().map(value).collect();
-            let mut own = own.iter();
-            let scalar = |_| Scalar::stored(own.next().and_then(Option::as_ref), world);
-            let own = gather(individuals, self.turn.rank_in(0), scalar);
-            values.add(self.gathered(own), individuals & self.staying);
-        }
-        values.operand
-    }
-
-    /// The lanes whose agents have values of their own.
-    fn individuals(&mut self) -> Mask {
-        let turn = &*self.turn;
-        let has_own = |lane| turn.agent_in(lane).own_values().into_iter().next().is_some();
-        *self.batch.individuals.get_or_insert_with(|| turn.lanes().filter(has_own))
     }
 
     /// One value for all of `lanes`.

@@ -21,6 +21,7 @@ mod methods;
 mod operand;
 mod operators;
 mod others;
+mod params;
 mod records;
 mod run;
 mod scalar;

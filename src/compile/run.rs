@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::batch::Batch;
 use super::frame::Local;
@@ -38,6 +39,8 @@ pub(super) struct Run<'r, 'w> {
     pub turn: &'r mut Turn<'w>,
     pub batch: &'r mut Batch,
     pub group: Group<'r>,
+    /// The group's param tables, and the lanes of each.
+    pub tables: SmallVec<[(usize, Mask); 1]>,
     /// The lanes that have not left.
     pub staying: Mask,
     pub journal: Journal,
@@ -72,6 +75,7 @@ impl<'r, 'w> Run<'r, 'w> {
             turn,
             locals: std::mem::take(&mut batch.spare_locals),
             batch,
+            tables: group.tables.groups(group.lanes).map(|(table, lanes)| (table as usize, lanes)).collect(),
             staying: group.lanes,
             journal: Journal::default(),
             depth: 0,

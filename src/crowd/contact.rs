@@ -45,7 +45,6 @@ pub(super) struct Contact {
     pub solids: [u32; 2],
     /// How much each gives way to the other.
     gives: [f32; 2],
-    /// Both are hampered, and want to go the same way.
     pub is_in_crush: bool,
 }
 
@@ -61,7 +60,7 @@ impl Contact {
         match own.firmness(theirs) {
             Ordering::Greater if b.give > 0.0 => gives[0] = a.give.min(FIRMNESS * b.give),
             Ordering::Less if a.give > 0.0 => gives[1] = b.give.min(FIRMNESS * a.give),
-            _ if own.is_hampered && theirs.is_hampered && own.wished.dot(theirs.wished) > 0.0 => {
+            _ if are_crushed(own, theirs) => {
                 // The one behind gives more. Pressure then dies away within a few bodies, where it
                 // would otherwise add up through the whole crowd, and take a sweep for each body to undo.
                 let (onward, offset) = (own.wished + theirs.wished, (a.position - b.position).truncate());
@@ -111,6 +110,12 @@ impl Contact {
         }
         true
     }
+}
+
+/// Whether both press on one way, and get nowhere. Bodies that avoid keep their own distance.
+#[inline]
+fn are_crushed(one: &Standing, other: &Standing) -> bool {
+    [one, other].iter().all(|it| it.is_hampered && !it.avoids) && one.wished.dot(other.wished) > 0.0
 }
 
 /// Tilts the `normal`, from `b` to `a`, of a shove that is nearly dead on. Otherwise one body

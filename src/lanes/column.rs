@@ -232,6 +232,18 @@ impl<T: Lane> Default for Column<T> {
     }
 }
 
+impl Column<u32> {
+    /// Splits `lanes` into the sets that have one value.
+    pub fn groups(&self, mut lanes: Mask) -> impl Iterator<Item = (u32, Mask)> {
+        std::iter::from_fn(move || {
+            let shared = self.get(lanes.iter().next()?);
+            let group = self.test(lanes, |value| value == shared);
+            lanes -= group;
+            Some((shared, group))
+        })
+    }
+}
+
 impl Column<f64> {
     /// The same column, as one number if that is all it has. Arithmetic on it is then done once.
     pub fn condensed(self, lanes: Mask) -> Self {

@@ -78,20 +78,6 @@ impl Mask {
         passed
     }
 
-    /// Splits it into the sets of lanes that have one `key`.
-    #[inline]
-    pub fn groups<K: PartialEq + Copy>(
-        mut self,
-        key: impl Fn(usize) -> K,
-    ) -> impl Iterator<Item = (K, Self)> {
-        std::iter::from_fn(move || {
-            let shared = key(self.iter().next()?);
-            let group = self.filter(|lane| key(lane) == shared);
-            self -= group;
-            Some((shared, group))
-        })
-    }
-
     /// Calls `visit` with each chunk that has any lane, and that chunk's bits.
     #[inline(always)]
     pub(super) fn for_each_chunk(self, mut visit: impl FnMut(usize, u16)) {

@@ -32,11 +32,15 @@ pub(super) fn kept_wish(world: &World, agent: &Agent) -> Option<Vec3> {
     (is_between && kept(UNTIL)?.as_number()? > world.step as f64).then(|| kept(VELOCITY)?.as_vector())?
 }
 
-/// Keeps the wish that has given the turn's agent `acceleration`.
-pub(super) fn keep_wish(turn: &mut Turn, acceleration: Vec3) {
+/// Keeps the wish that has given the turn's agent `acceleration`, and was `excess` times over its force.
+pub(super) fn keep_wish(turn: &mut Turn, acceleration: Vec3, excess: f32) {
     let (world, agent) = (turn.world, turn.agent());
     let Some(period) = steering_period(world, agent) else { return };
-    let velocity = agent.velocity + acceleration * agent.drive(world.dt as f32).response_time;
+    let drive = agent.drive(world.dt as f32);
+    // Wishes that cancel each other out hide no greater one.
+    let effort = (acceleration.length() / drive.max_acceleration.max(1e-20)).min(1.0);
+    let velocity =
+        agent.velocity + acceleration * drive.response_time * (1.0 + (excess - 1.0) * effort * effort);
     let until = world.step.saturating_add(period - steps_since_due(world, agent, period));
     let slots = [(VELOCITY, Value::Vector(velocity)), (UNTIL, Value::Number(until as f64))];
     slots.into_iter().for_each(|(key, value)| turn.amend(Scope::KEPT_WISH, key, value));

@@ -40,7 +40,7 @@ impl Roster {
         Self {
             scripted,
             seldom: seldom & scripted,
-            everyone: Party { lanes: scripted, roles, drives, individuals },
+            everyone: Party { lanes: scripted, roles, drives, individuals, keeps_wishes: true },
         }
     }
 
@@ -52,6 +52,7 @@ impl Roster {
             roles: lanes.pick(roles),
             drives: drives.pick(lanes),
             individuals: lanes.within(*individuals),
+            keeps_wishes: !lanes.within(self.seldom).is_empty(),
         }
     }
 }
@@ -64,7 +65,7 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
         follow_kept_wishes(caller.turn, roster.seldom)
     };
     let (mut alone, roles) = (roster.scripted - resting, &roster.everyone.roles);
-    for (_, lanes) in caller.companions(alone).groups(|lane| program.role(roles.get(lane)).kin) {
+    for (_, lanes) in roles.map_each(alone, |role| program.role(role).kin).groups(caller.companions(alone)) {
         let role = roles.get(lanes.lowest().unwrap_or_default());
         // An agent's own calls share its views and its search, so it keeps them together where it can.
         let mut hooks = program.role(role).entries.iter().flat_map(Entry::hooks);
@@ -80,16 +81,18 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
     for lane in alone {
         steer_party(caller, &roster.party(Lone::new(lane)));
     }
-    for lane in roster.seldom - resting {
-        caller.turn.pass_to(lane);
-        keep_wish(caller.turn, caller.turn.output.accelerations[lane]);
-    }
 }
 
 fn steer_party<L: LaneSet>(caller: &mut Caller<impl Runner>, party: &Party<L>) {
     if !caller.turn.output.is_halted() {
-        let accelerations = Walk::new(caller, party).accelerations();
+        let (accelerations, excesses) = Walk::new(caller, party).run_all();
         party.lanes.for_each(|lane| caller.turn.output.accelerations[lane] = accelerations.get(lane));
+        if party.keeps_wishes {
+            party.lanes.for_each(|lane| {
+                caller.turn.pass_to(lane);
+                keep_wish(caller.turn, accelerations.get(lane), excesses.get(lane));
+            });
+        }
     }
 }
 

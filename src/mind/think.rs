@@ -12,7 +12,7 @@ use super::timers::run_timers;
 use super::turn::Turn;
 use super::world::World;
 use crate::crowd::Agent;
-use crate::lanes::{Mask, Page};
+use crate::lanes::{Column, Mask};
 use crate::program::Role;
 
 pub(crate) fn think(caller: &mut Caller<impl Runner>) {
@@ -50,9 +50,7 @@ fn take_turns(caller: &mut Caller<impl Runner>, lanes: Mask) {
         caller.turn.pass_to(lane);
         !caller.turn.output.is_halted() && begin_turn(caller)
     });
-    let mut roles = Page::default();
-    thinking.iter().for_each(|lane| roles.set(lane, caller.turn.mind_in(lane).role));
-    for (role, lanes) in thinking.groups(|lane| roles.get(lane)) {
+    for (role, lanes) in Column::gather(thinking, |lane| caller.turn.mind_in(lane).role).groups(thinking) {
         reconsider(caller, role, lanes);
     }
     for lane in lanes {

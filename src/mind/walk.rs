@@ -21,6 +21,8 @@ pub(super) struct Party<L: LaneSet> {
     pub drives: Drives<L>,
     /// Those that have values of their own.
     pub individuals: L,
+    /// Some have a `steer_interval`.
+    pub keeps_wishes: bool,
 }
 
 /// One stack's entries.
@@ -58,7 +60,8 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
     }
 
     /// Runs the whole `steer`, which is an entry that shares with nothing. Those that abstain brake.
-    pub fn accelerations(&mut self) -> L::Of<Vec3> {
+    /// Returns each lane's acceleration, and its excess as [`Wishes`] has it.
+    pub fn run_all(&mut self) -> (L::Of<Vec3>, L::Of<f32>) {
         let lanes = self.party.lanes;
         if self.is_watched {
             self.begin_report();
@@ -69,8 +72,9 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
             wishes.urgencies.zip(&weights, wishes.lanes, |urgency, weight| (urgency * weight).min(1.0));
         self.grant(0, &shares, wishes.lanes);
         let mut accelerations = wishes.accelerations.zip(&shares, wishes.lanes, |wish, share| wish * share);
-        let braking = lanes - wishes.lanes;
+        let (braking, mut excesses) = (lanes - wishes.lanes, wishes.excesses);
         if !braking.is_empty() {
+            excesses.blend(wishes.lanes, &self.party.drives.excesses(&L::same(Vec3::ZERO), braking), braking);
             accelerations.blend(
                 wishes.lanes,
                 &self.party.drives.towards(&L::same(Vec3::ZERO), braking),
@@ -84,7 +88,7 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
             explanation.acceleration = accelerations.get(lane);
             explanation.settle_shares();
         }
-        accelerations
+        (accelerations, excesses)
     }
 
     /// Something about the entry at `index`, as each lane's behaviour has it.
@@ -213,8 +217,10 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
             self.report(index, |report| report.desired = Some(velocities.get(lane)));
         }
         let lanes = urgencies.test(desiring, |urgency| urgency > 0.0);
-        let wishes =
-            Wishes { lanes, accelerations: self.party.drives.towards(&velocities, lanes), urgencies };
+        let drives = &self.party.drives;
+        let excesses =
+            if self.party.keeps_wishes { drives.excesses(&velocities, lanes) } else { L::same(1.0) };
+        let wishes = Wishes { lanes, accelerations: drives.towards(&velocities, lanes), urgencies, excesses };
         (wishes, if succeeded.is_empty() { Outcome::Failed } else { Outcome::Abstained })
     }
 }

@@ -45,6 +45,14 @@ impl Drives<Mask> {
 }
 
 impl<L: LaneSet> Drives<L> {
+    /// How many times more than the limit on force it would take to make for `desired`, from 1 to 1,000.
+    pub fn excesses(&self, desired: &L::Of<Vec3>, lanes: L) -> L::Of<f32> {
+        let changes = desired
+            .zip(&self.velocities, lanes, |desired, velocity| (desired - velocity).length_squared().sqrt());
+        let limits = (&self.max_accelerations, &self.response_times);
+        changes.zip3(limits, lanes, |change, most, time| (change / (most * time).max(1e-20)).clamp(1.0, 1e3))
+    }
+
     /// As [`Drive::towards`].
     pub fn towards(&self, desired: &L::Of<Vec3>, lanes: L) -> L::Of<Vec3> {
         let changes = desired.zip(&self.velocities, lanes, |desired, velocity| desired - velocity);

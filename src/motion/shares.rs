@@ -14,12 +14,19 @@ pub(crate) struct Wishes<L: LaneSet> {
     pub lanes: L,
     pub accelerations: L::Of<Vec3>,
     pub urgencies: L::Of<f32>,
+    /// How many times greater each acceleration would be, were there no limit on force.
+    pub excesses: L::Of<f32>,
 }
 
 impl<L: LaneSet> Wishes<L> {
     /// All of `lanes` abstain.
     pub fn none(lanes: L) -> Self {
-        Self { lanes: lanes.none(), accelerations: Default::default(), urgencies: Default::default() }
+        Self {
+            lanes: lanes.none(),
+            accelerations: Default::default(),
+            urgencies: Default::default(),
+            excesses: Default::default(),
+        }
     }
 }
 
@@ -63,8 +70,13 @@ impl StackKind {
         lanes: L,
         drives: &Drives<L>,
     ) -> Wishes<L> {
-        let mut stack =
-            Sharing { entries, lanes, accelerations: Default::default(), shares: Default::default() };
+        let mut stack = Sharing {
+            entries,
+            lanes,
+            accelerations: Default::default(),
+            shares: Default::default(),
+            excesses: Default::default(),
+        };
         match self {
             Self::Blend => stack.blend(),
             Self::Priority => stack.priority(),
@@ -76,6 +88,7 @@ impl StackKind {
             lanes: urgencies.test(lanes, |urgency| urgency > 1e-30),
             accelerations: stack.accelerations.zip(&urgencies, lanes, |sum, urgency| sum * urgency.recip()),
             urgencies,
+            excesses: stack.excesses.zip(&stack.shares, lanes, |sum, shares| sum / shares),
         }
     }
 }
@@ -86,6 +99,7 @@ struct Sharing<'a, E, L: LaneSet> {
     /// The sums of what has been granted so far.
     accelerations: L::Of<Vec3>,
     shares: L::Of<f32>,
+    excesses: L::Of<f32>,
 }
 
 impl<E: Entries<L>, L: LaneSet> Sharing<'_, E, L> {
@@ -99,39 +113,38 @@ impl<E: Entries<L>, L: LaneSet> Sharing<'_, E, L> {
         Wishes { lanes: urgencies.test(wishes.lanes, |urgency| urgency > 0.0), urgencies, ..wishes }
     }
 
-    fn add(&mut self, index: usize, accelerations: &L::Of<Vec3>, shares: &L::Of<f32>, lanes: L) {
+    fn add(&mut self, index: usize, wishes: &Wishes<L>, shares: &L::Of<f32>, lanes: L) {
         if !lanes.is_empty() {
             let sums = self
                 .accelerations
-                .zip3((accelerations, shares), lanes, |sum, wish, share| sum + wish * share);
+                .zip3((&wishes.accelerations, shares), lanes, |sum, wish, share| sum + wish * share);
             self.accelerations.blend(self.lanes - lanes, &sums, lanes);
             let sums = self.shares.zip(shares, lanes, |sum, share| sum + share);
             self.shares.blend(self.lanes - lanes, &sums, lanes);
+            let sums = self
+                .excesses
+                .zip3((&wishes.excesses, shares), lanes, |sum, excess, share| sum + excess * share);
+            self.excesses.blend(self.lanes - lanes, &sums, lanes);
             self.entries.grant(index, shares, lanes);
         }
     }
 
-    /// Scales each sum down by its excess, if that is over 1.
-    fn scale_down(&mut self, excesses: &L::Of<f32>) {
-        let factors = excesses.map(self.lanes, |excess| 1.0 / excess.max(1.0));
+    /// Scales each sum down by its divisor, if that is over 1.
+    fn scale_down(&mut self, divisors: &L::Of<f32>) {
+        let factors = divisors.map(self.lanes, |divisor| 1.0 / divisor.max(1.0));
         self.entries.rescale(&factors);
         self.accelerations = self.accelerations.zip(&factors, self.lanes, |sum, factor| sum * factor);
     }
 
     /// Gives one entry all that it asks for in `lanes`, which have had nothing yet.
     fn award(&mut self, index: usize, wishes: &Wishes<L>, lanes: L) {
-        self.add(
-            index,
-            &wishes.accelerations,
-            &wishes.urgencies.map(lanes, |urgency| urgency.min(1.0)),
-            lanes,
-        );
+        self.add(index, wishes, &wishes.urgencies.map(lanes, |urgency| urgency.min(1.0)), lanes);
     }
 
     fn blend(&mut self) {
         for index in 0..self.entries.count() {
             let wishes = self.weighted(index, self.lanes);
-            self.add(index, &wishes.accelerations, &wishes.urgencies, wishes.lanes);
+            self.add(index, &wishes, &wishes.urgencies, wishes.lanes);
         }
         self.scale_down(&self.shares.clone());
     }
@@ -142,13 +155,14 @@ impl<E: Entries<L>, L: LaneSet> Sharing<'_, E, L> {
             if asking.is_empty() {
                 break;
             }
-            let Wishes { lanes, accelerations, urgencies } = self.weighted(index, asking);
-            let lengths = accelerations.map(lanes, |wish| wish.length_squared().sqrt());
-            let asked = urgencies.map(lanes, |urgency| urgency.min(1.0));
+            let wishes = self.weighted(index, asking);
+            let lanes = wishes.lanes;
+            let lengths = wishes.accelerations.map(lanes, |wish| wish.length_squared().sqrt());
+            let asked = wishes.urgencies.map(lanes, |urgency| urgency.min(1.0));
             let share = |asked: f32, length: f32, left: f32| {
                 if asked * length > left { left / length } else { asked }
             };
-            self.add(index, &accelerations, &asked.zip3((&lengths, &budgets), lanes, share), lanes);
+            self.add(index, &wishes, &asked.zip3((&lengths, &budgets), lanes, share), lanes);
             let left = asked.zip3((&lengths, &budgets), lanes, |asked, length, left| left - asked * length);
             budgets.blend(asking - lanes, &left, lanes);
             // A truncated wish is the whole budget, give or take rounding.

@@ -18,7 +18,7 @@ const MOST_ENTRIES: usize = 200_000;
 
 pub(crate) fn bind(catalogue: &Catalogue, lineages: &[Lineage], found: &mut Diagnostics) -> Program {
     let mut program = Program::default();
-    let mut sites = HashMap::new();
+    let (mut sites, mut first_kins) = (HashMap::new(), HashMap::new());
     for lineage in lineages {
         let behaviour = program.behaviours.len() as u32;
         let script = lineage.files.iter().rev().find_map(|file| file.script.as_ref());
@@ -26,7 +26,8 @@ pub(crate) fn bind(catalogue: &Catalogue, lineages: &[Lineage], found: &mut Diag
             let Some(brain) = found.keep(look_up(catalogue, script)).flatten() else { continue };
             let params = add_table(&mut program, &brain.params);
             let name = script.key.as_str().into();
-            Binder { program: &mut program, sites: &mut sites, behaviour, script: name, params }
+            let first_kin = *first_kins.entry(&script.key).or_insert(program.roles.len() as u32);
+            Binder { program: &mut program, sites: &mut sites, behaviour, first_kin, script: name, params }
                 .add_brain(lineage, &brain);
         } else {
             add_without_script(&mut program, lineage);
@@ -68,7 +69,7 @@ fn add_table(program: &mut Program, params: &[Param]) -> usize {
 fn add_without_script(program: &mut Program, lineage: &Lineage) {
     let role = program.roles.len() as u32;
     let behaviour = program.behaviours.len() as u32;
-    program.roles.push(Role { behaviour, chain: vec![role], steered_by: role, ..Role::default() });
+    program.roles.push(Role { behaviour, chain: vec![role], steered_by: role, kin: role, ..Role::default() });
     let params = add_table(program, &[]);
     program.behaviours.push(Behaviour { params, roles: role..role + 1, ..without_brain(lineage) });
 }
@@ -118,6 +119,8 @@ struct Binder<'a> {
     /// By key. Behaviours of one brain share their sites.
     sites: &'a mut HashMap<String, usize>,
     behaviour: u32,
+    /// The root of the first behaviour that has this brain.
+    first_kin: u32,
     script: Arc<str>,
     /// The table of the brain's own params.
     params: usize,
@@ -172,9 +175,6 @@ impl Binder<'_> {
             .iter()
             .map(|(name, handler)| (name.clone(), hook(handler, &format!("on.{name}"))))
             .collect();
-        for hook in [&enter, &exit, &claim].into_iter().flatten().chain(on.iter().map(|(_, hook)| hook)) {
-            self.program.sites[hook.site].is_solitary = true;
-        }
         let [lasts, cooldown, score, stickiness] = [
             (&state.lasts, "lasts"),
             (&state.cooldown, "cooldown"),
@@ -184,6 +184,12 @@ impl Binder<'_> {
         .map(|(quantity, name)| {
             quantity.as_ref().map(|quantity| self.quantity(quantity, &format!("{within}{name}()")))
         });
+        let hooks = [&enter, &exit, &claim].into_iter().flatten().chain(on.iter().map(|(_, hook)| hook));
+        let computed = [&lasts, &cooldown, &stickiness].into_iter().filter_map(|quantity| match quantity {
+            Some(Quantity::Computed(hook)) => Some(hook),
+            _ => None,
+        });
+        hooks.chain(computed).for_each(|hook| self.program.sites[hook.site].is_solitary = true);
         Role {
             behaviour: self.behaviour,
             state: Some(state.name.clone()),
@@ -199,7 +205,7 @@ impl Binder<'_> {
             score_factor: 1.0,
             score_variation: None,
             steered_by,
-            kin: (entries.first().map(|entry| entry.site), index - first),
+            kin: self.first_kin + (index - first),
             entries,
             enter,
             exit,

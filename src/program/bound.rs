@@ -112,8 +112,8 @@ pub(crate) struct Role {
     pub choice: Choice,
     /// The innermost in the chain that has a `steer`.
     pub steered_by: u32,
-    /// The same for one state of one brain in every behaviour: its `steer`'s site, and its place in the brain.
-    pub kin: (Option<usize>, u32),
+    /// The first role that is this state of this brain, in any behaviour.
+    pub kin: u32,
     /// The first is the whole `steer`, and each stack comes before its entries.
     pub entries: Vec<Entry>,
     pub enter: Option<Hook>,

@@ -93,6 +93,7 @@ impl Program {
     /// Gives an agent a `steer_interval` of its own, or with `None` its behaviour's.
     pub fn set_steer_interval(&self, agent: &mut Agent, seconds: Option<f64>) -> Result<(), String> {
         let value = seconds.map(Value::Number);
+        value.iter().try_for_each(Value::check)?;
         value.iter().try_for_each(|value| self.check_own_value(agent.behaviour, STEER_INTERVAL, value))?;
         if value.is_some() || agent.individual.get().is_some() {
             let individual = agent.individual.make_mut();

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::compilation::Tallies;
+use super::tallies::Tallies;
 use crate::luau::{Loaded, Scripts, Vm};
 use crate::pack::Diagnostics;
 use crate::program::Program;

@@ -26,6 +26,7 @@ mod scratch;
 mod script_pass;
 mod state;
 mod step;
+mod tallies;
 mod telemetry;
 mod terrain;
 #[cfg(any(test, fuzzing))]

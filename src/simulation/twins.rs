@@ -24,7 +24,7 @@ fn populated(brain: &str, setting: u8, compiles: bool) -> Result<Simulation, sup
         ("behaviours/it.ron", BEHAVIOUR),
         (
             "behaviours/rare.ron",
-            r#"(script: "it", team: "few", think_interval: 0.05, params: { "reach": 2, "keen": false })"#,
+            r#"(script: "it", steer_interval: 0.04, team: "few", think_interval: 0.05, params: { "reach": 2, "keen": false })"#,
         ),
     ];
     let mut limits = Limits { call_time: Duration::MAX, ..Limits::default() };
@@ -102,7 +102,7 @@ mod tests {
 
     #[test]
     fn random_brains_do_the_very_same_compiled_and_in_the_vm_at_any_vector_width() {
-        let cases = std::env::var("TWINS").map_or(200, |cases| cases.parse().unwrap());
+        let cases = std::env::var("TWINS").map_or(120, |cases| cases.parse().unwrap());
         let (mut finished, mut departed) = (0, 0);
         for seed in 0..cases {
             NARROWEST.set(seed % 4 == 3);

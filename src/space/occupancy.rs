@@ -53,7 +53,9 @@ mod tests {
         let (mut random, mut missed) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..20_000 {
             let scale = 10f64.powi(random.i32(0..14));
-            let mut near = |point: DVec2, spread: f64| point + DVec2::new(random.f64() - 0.5, random.f64() - 0.5) * spread;
+            let mut near = |point: DVec2, spread: f64| {
+                point + DVec2::new(random.f64() - 0.5, random.f64() - 0.5) * spread
+            };
             let centre = near(DVec2::ZERO, scale);
             let (reach, other) = (near(DVec2::ZERO, scale.min(2e3) / 20.0).abs(), near(centre, 60.0));
             let mut occupancy = Occupancy::default();

@@ -6,10 +6,15 @@ use serde_json::Value as Json;
 
 use crate::support::*;
 
-const SCENE: &str = r#"(steps: 20, agents: [(behaviour: "it", count: 60, area: (min: (0, 0), max: (15, 15)), speed: 1)])"#;
+const SCENE: &str =
+    r#"(steps: 20, agents: [(behaviour: "it", count: 60, area: (min: (0, 0), max: (15, 15)), speed: 1)])"#;
 
 fn folder(brain: &str) -> Folder {
-    Folder::with(&[("scripts/brains/it.lua", brain), ("behaviours/it.ron", r#"(script: "it")"#), ("scenes/many.ron", SCENE)])
+    Folder::with(&[
+        ("scripts/brains/it.lua", brain),
+        ("behaviours/it.ron", r#"(script: "it")"#),
+        ("scenes/many.ron", SCENE),
+    ])
 }
 
 /// What `run --json` says of each entry and hook, once it has given one hash both ways.
@@ -25,7 +30,8 @@ fn report(brain: &str) -> Json {
 
 /// The verdict on a `desire` whose body is on line 3.
 fn verdict(top: &str, body: &str) -> Json {
-    report(&format!("{top}\nreturn brain {{ steer = function(me, p, target, own)\n{body}\nend }}"))["it/#0"].clone()
+    report(&format!("{top}\nreturn brain {{ steer = function(me, p, target, own)\n{body}\nend }}"))["it/main.#0"]
+        .clone()
 }
 
 fn assert_hindered(top: &str, body: &str, line: usize, reason: &str) {
@@ -59,7 +65,8 @@ fn ordinary_lua_is_compiled_wherever_a_brain_has_it() {
           },
         } } }",
     );
-    let keys: Vec<_> = report.as_object().unwrap().iter().filter(|(_, it)| **it == true).map(|(key, _)| key).collect();
+    let keys: Vec<_> =
+        report.as_object().unwrap().iter().filter(|(_, it)| **it == true).map(|(key, _)| key).collect();
     assert_eq!(keys.len(), 5, "{report}");
     assert_eq!(report["it/flee.flee"], true);
 }
@@ -69,7 +76,10 @@ fn the_shipped_recipes_are_compiled_for_a_crowd() {
     for scene in ["meadow", "murmuration", "crossing", "march", "river"] {
         let summary = &moonsteer(ROOT, &["run", scene, "--json", "--steps", "300"]).json()[0];
         for (key, verdict) in summary["compiled"].as_object().unwrap() {
-            assert!(*verdict == true || verdict.as_str().unwrap().ends_with("one agent at a time"), "{key}: {verdict}");
+            assert!(
+                *verdict == true || verdict.as_str().unwrap().ends_with("one agent at a time"),
+                "{key}: {verdict}"
+            );
         }
     }
 }
@@ -81,31 +91,45 @@ fn what_is_not_compiled_has_its_line_and_reason() {
     assert_hindered("", "local list = {} list.first = me", 3, "changes a table");
     assert_hindered("local calls = 0", "calls += 0", 3, "assigns a variable from outside");
     assert_hindered("local T = { 1 } local alias = T", "return vec(T[1], 0)", 3, "`table.freeze`");
-    assert_hindered("local function text(n) return tostring(n) end", "own.name = text(1)", 1, "library function");
+    assert_hindered(
+        "local function text(n) return tostring(n) end",
+        "own.name = text(1)",
+        1,
+        "library function",
+    );
     assert_hindered("", "if me.id % 10 > 0 then own.list = { 1 } end", 3, "stores or sends a table");
     assert_eq!(verdict("", "if me.id % 10 == 0 then own.name = 'a' .. me.id end"), true);
     assert_eq!(verdict("local T = table.freeze { 1 } local alias = T", "return vec(T[1], 0)"), true);
     let listing = folder("return brain {\nsteer = function(me) print(me) end }").moonsteer("list").out;
-    let line = listing.lines().skip_while(|line| *line != "Not compiled").find(|line| line.contains("it/#0"));
+    let line =
+        listing.lines().skip_while(|line| *line != "Not compiled").find(|line| line.contains("it/main.#0"));
     assert!(line.unwrap().contains("it.lua:2: it "), "{listing}");
 }
 
 #[test]
 fn a_huge_or_deeply_inlined_function_is_left_to_the_vm() {
     assert_hindered("", &format!("local n = 0 {} own.n = n", "n += me.id ".repeat(5_000)), 2, "too long");
-    assert_hindered("", &format!("own.n = {}me.id{}", "(1 + ".repeat(90), ")".repeat(90)), 2, "nests too deeply");
+    assert_hindered(
+        "",
+        &format!("own.n = {}me.id{}", "(1 + ".repeat(90), ")".repeat(90)),
+        2,
+        "nests too deeply",
+    );
     let chain = |count: usize, calls: usize| {
-        let link = |at| format!("local function f{}(n) return n {} end ", at + 1, format!("+ f{at}(n)").repeat(calls));
+        let link = |at| {
+            format!("local function f{}(n) return n {} end ", at + 1, format!("+ f{at}(n)").repeat(calls))
+        };
         format!("local function f0(n) return n end {}", (0..count).map(link).collect::<String>())
     };
     assert_hindered(&chain(40, 1), "own.n = f40(1)", 1, "calls too deeply");
     assert_hindered(&chain(12, 2), "own.n = f12(1)", 1, "too long, with all that it calls");
-    assert_hindered(&chain(13, 2), "if me.id >= 0 then own.n = f13(1) end", 1, "runs for too long");
+    assert_hindered(&chain(10, 3), "if me.id >= 0 then own.n = f10(1) end", 1, "runs for too long");
 }
 
 fn crowd(builder: Builder) -> Simulation {
     let mut sim = builder.build().unwrap();
-    (0..40u8).for_each(|number| _ = sim.spawn("it", at(f32::from(number % 8), f32::from(number / 8))).unwrap());
+    (0..40u8)
+        .for_each(|number| _ = sim.spawn("it", at(f32::from(number % 8), f32::from(number / 8))).unwrap());
     sim
 }
 
@@ -128,7 +152,7 @@ fn an_endless_loop_is_switched_off_either_way() {
     let source = "return brain { steer = blend { function(me) while me.id >= 0 do end end, 'wander' } }";
     let [compiled, in_vm] = [true, false].map(|compiles| {
         let mut sim = crowd(brain(source).compile(compiles));
-        (format!("{:?}", faults(&run(&mut sim, 0.1))), sim.hash())
+        (format!("{:?}", faults(&step(&mut sim))), sim.hash())
     });
     assert!(compiled == in_vm && compiled.0.contains("ran out of fuel"), "{compiled:?}");
 }
@@ -138,25 +162,33 @@ fn behaviours_that_share_a_brain_keep_their_own_numbers() {
     let source = "return brain { params = { pace = 1 }, steer = blend {
         { name = 'go', function(me, p) return vec(p.pace, 0) end }, { name = 'stay', function() return vec(0, 0) end } } }";
     let kinds = (1..=12).map(|kind| {
-        let tuning = format!(r#"params: {{ "pace": {} }}, weights: {{ "stay": {} }}"#, 0.25 * f64::from(kind), kind % 2);
+        let tuning = format!(
+            r#"params: {{ "pace": {} }}, weights: {{ "stay": {} }}"#,
+            0.05 * f64::from(kind),
+            kind % 2
+        );
         (format!("behaviours/kind{kind}.ron"), format!(r#"(extends: "it", {tuning})"#))
     });
     let mut sim = brain(source).pack_from_memory("kinds", kinds).build().unwrap();
     let ids: Vec<_> = (1..=12).map(|kind| sim.spawn(&format!("kind{kind}"), at(0.0, 0.0)).unwrap()).collect();
     run(&mut sim, 3.0);
     for (kind, id) in (1..=12u8).zip(ids) {
-        assert!((speed(&sim, id) - 0.25 * f32::from(kind) / f32::from(1 + kind % 2)).abs() < 0.01, "{kind}");
+        assert!((speed(&sim, id) - 0.05 * f32::from(kind) / f32::from(1 + kind % 2)).abs() < 0.005, "{kind}");
     }
 }
 
 #[test]
 fn a_flock_on_two_floors_is_the_same_either_way() {
-    let floor = |z| [[-9.0, -9.0, z], [19.0, -9.0, z], [19.0, 19.0, z], [-9.0, 19.0, z]].map(moonsteer::Vec3::from);
+    let floor =
+        |z| [[-9.0, -9.0, z], [19.0, -9.0, z], [19.0, 19.0, z], [-9.0, 19.0, z]].map(moonsteer::Vec3::from);
     let [compiled, in_vm] = [true, false].map(|compiles| {
-        let level = Level::new([floor(0.0), floor(3.0)].concat(), [[0, 1, 2], [0, 2, 3], [4, 5, 6], [4, 6, 7]]);
-        let flock = "return brain { steer = blend { { 'cohesion', radius = 6 }, 'wander', 'avoid_obstacles' } }";
+        let level =
+            Level::new([floor(0.0), floor(3.0)].concat(), [[0, 1, 2], [0, 2, 3], [4, 5, 6], [4, 6, 7]]);
+        let flock =
+            "return brain { steer = blend { { 'cohesion', radius = 6 }, 'wander', 'avoid_obstacles' } }";
         let mut sim = crowd(brain(flock).level(level).compile(compiles));
-        (0..20u8).for_each(|number| _ = sim.spawn("it", at(f32::from(number) / 2.0, 9.0).with_z(3.0)).unwrap());
+        (0..20u8)
+            .for_each(|number| _ = sim.spawn("it", at(f32::from(number) / 2.0, 9.0).with_z(3.0)).unwrap());
         assert!(faults(&run(&mut sim, 2.0)).is_empty());
         sim.hash()
     });

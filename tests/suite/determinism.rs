@@ -58,8 +58,8 @@ fn every_shipped_scene_has_its_pinned_hash_compiled_or_not() {
 
 #[test]
 fn threads_change_nothing_and_the_seed_changes_everything() {
-    let hashes =
-        ["--threads 1", "--threads 2", "--threads 7 --no-compile", "--seed 9"].map(|options| busy_run(options).hash());
+    let hashes = ["--threads 1", "--threads 2", "--threads 7 --no-compile", "--seed 9"]
+        .map(|options| busy_run(options).hash());
     assert!(hashes[0] == hashes[1] && hashes[0] == hashes[2] && hashes[0] != hashes[3], "{hashes:?}");
 }
 

@@ -4,7 +4,8 @@ use moonsteer::{AgentId, Builder, Simulation};
 
 use crate::support::*;
 
-const COUNTING: &str = "return brain { start = 'east', on = { turn = function() return 'north' end }, states = {
+const COUNTING: &str =
+    "return brain { start = 'east', on = { turn = function() return 'north' end }, states = {
     east = { steer = function(me) me.memory.calls = (me.memory.calls or 0) + 1 return vec(2, 0) end },
     north = { steer = function() return vec(0, 2) end } } }";
 
@@ -29,7 +30,10 @@ fn a_crowd_steers_in_turns_and_keeps_its_wish_in_between() {
     }
     let (mut eager, id) = lone(every("0"));
     (0..41).for_each(|_| eager.step());
-    assert!(ids.iter().all(|&it| (position(&sim, it).x - position(&eager, id).x).abs() < 0.2 && speed(&sim, it) < 2.01));
+    assert!(
+        ids.iter()
+            .all(|&it| (position(&sim, it).x - position(&eager, id).x).abs() < 0.2 && speed(&sim, it) < 2.01)
+    );
 }
 
 #[test]
@@ -66,7 +70,8 @@ fn it_still_collides_in_every_step() {
 
 #[test]
 fn threads_saves_and_the_vm_change_nothing() {
-    let wandering = || brain("return brain { steer = blend { 'wander', 'separation' } }").set("it.steer_interval", "0.2");
+    let wandering =
+        || brain("return brain { steer = blend { 'wander', 'separation' } }").set("it.steer_interval", "0.2");
     let (mut sim, ids) = crowd(wandering());
     sim.set_steer_interval(ids[5], Some(0.7)).unwrap();
     run(&mut sim, 0.3);
@@ -82,7 +87,7 @@ fn threads_saves_and_the_vm_change_nothing() {
 
 #[test]
 fn a_scene_sets_it_for_some_agents_and_they_can_be_explained_in_any_step() {
-    let scene = r#"(steps: 40, agents: [(name: "far", behaviour: "walker", at: (0, 0), target: Point((9, 0)), set: { "steer_interval": 5 })])"#;
+    let scene = r#"(steps: 40, agents: [(name: "far", behaviour: "walker", position: (0, 0), target: Point((9, 0)), set: { "steer_interval": 5 })])"#;
     let ran = Folder::with(&[("scenes/far.ron", scene)]).moonsteer("run far --explain far");
     assert!(ran.code == 0 && ran.out.contains("go_to"), "{ran:?}");
 }

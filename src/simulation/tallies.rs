@@ -1,0 +1,34 @@
+//! How each entry and hook has fared in compiled code.
+
+use crate::mind::{Departure, Output};
+
+#[derive(Clone, Default)]
+pub(super) struct Tally {
+    pub has_run: bool,
+    /// Calls that compiled code has finished, and that it has handed to the VM.
+    pub finished: usize,
+    pub departed: usize,
+    /// The most that it has handed over at once.
+    pub worst: Option<Departure>,
+}
+
+/// By site, since the last reload.
+pub(super) struct Tallies(pub Vec<Tally>);
+
+impl Tallies {
+    pub fn new(sites: usize) -> Self {
+        Self(vec![Tally::default(); sites])
+    }
+
+    pub fn add(&mut self, output: &Output) {
+        output.accounts.keys().for_each(|&site| self.0[site].has_run = true);
+        output.compiled_calls.iter().for_each(|&(site, calls)| self.0[site].finished += calls);
+        for departure in &output.departures {
+            let tally = &mut self.0[departure.site];
+            tally.departed += departure.calls;
+            if tally.worst.as_ref().is_none_or(|worst| worst.calls <= departure.calls) {
+                tally.worst = Some(departure.clone());
+            }
+        }
+    }
+}
