@@ -20,6 +20,7 @@ impl Run<'_, '_> {
     pub fn call(&mut self, frame: &mut Frame, call: &Call, lanes: Mask) -> Operands {
         let callee = self.evaluate(frame, &call.callee, lanes);
         let arguments = self.list(frame, &call.arguments, lanes);
+        self.spend(arguments.iter().map(Operand::steps).sum(), 0, lanes);
         if arguments.len() > LONGEST_LIST {
             self.leave(lanes, "has too long a list");
         }
@@ -79,7 +80,7 @@ impl Run<'_, '_> {
             self.leave(lanes, "calls too deeply");
             return Operands::new();
         }
-        self.spend(1 + function.size / 4, INTERRUPT, lanes);
+        self.spend(1 + function.slots / 4, INTERRUPT, lanes);
         let base = self.locals.len();
         self.locals.resize_with(base + function.slots, Local::default);
         for (slot, local) in self.locals[base..base + function.parameters].iter_mut().enumerate() {

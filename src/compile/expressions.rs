@@ -16,6 +16,13 @@ const MOST_MADE: usize = 512;
 
 impl Run<'_, '_> {
     pub fn evaluate(&mut self, frame: &mut Frame, expression: &Expression, lanes: Mask) -> Operand {
+        let value = self.work_out(frame, expression, lanes);
+        self.unpaid_steps += value.steps();
+        value
+    }
+
+    #[inline(always)]
+    fn work_out(&mut self, frame: &mut Frame, expression: &Expression, lanes: Mask) -> Operand {
         match expression {
             Expression::Nil => Operand::Nil,
             Expression::Truth(truth) => Operand::truth(*truth),
@@ -156,6 +163,7 @@ impl Run<'_, '_> {
         if !self.may_make(lanes) {
             return Operand::Nil;
         }
+        self.unpaid_steps += function.outers.len();
         let mut outers = Vec::with_capacity(function.outers.len());
         for outer in &function.outers {
             outers.push(match outer.origin {

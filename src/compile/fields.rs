@@ -81,7 +81,7 @@ impl<'w> Run<'_, 'w> {
         }
         let (mut items, library) = (Union::default(), self.library);
         for (place, lanes) in places.groups(lanes) {
-            self.spend(1, 0, lanes);
+            self.unpaid_steps += 1 + items.operand.steps().isqrt();
             let item = match list {
                 Operand::Tuple(tuple) => tuple.items.get(at(place)).cloned(),
                 Operand::Table(table) => {

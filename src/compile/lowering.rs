@@ -20,17 +20,20 @@ const LARGEST_FUNCTION: usize = 4_000;
 
 /// A script's functions in the order that they end, which is how Luau numbers them.
 ///
-/// `locals` are declared before its first line. `walker` is the global that its `for … in` loops
-/// have been made to call.
-pub(crate) fn lower(name: &str, tree: &Ast, locals: &[&str], walker: &str) -> Vec<Arc<Function>> {
+/// `locals` are declared before its first line. `helpers` begins the names of the globals that
+/// it has been rewritten to call.
+pub(crate) fn lower(name: &str, tree: &Ast, locals: &[&str], helpers: &str) -> Vec<Arc<Function>> {
     let script = Arc::new(Script { name: name.into(), ..Script::default() });
-    let mut lowering = Lowering { script, walker: walker.into(), ..Lowering::default() };
+    let mut lowering = Lowering { script, helpers: helpers.into(), ..Lowering::default() };
     lowering.scopes.open_function();
     for local in locals {
         lowering.scopes.declare((*local).into());
     }
     lowering.block(tree.nodes());
-    lowering.script.variables.get_or_init(|| lowering.scopes.into_variables());
+    if lowering.scopes.is_distrusted {
+        return Vec::new();
+    }
+    lowering.script.variables.get_or_init(|| lowering.scopes.variables);
     lowering.functions
 }
 
@@ -45,7 +48,7 @@ struct Extent {
 #[derive(Default)]
 pub(super) struct Lowering {
     script: Arc<Script>,
-    pub walker: SmolStr,
+    pub helpers: SmolStr,
     pub scopes: Scopes,
     functions: Vec<Arc<Function>>,
     extent: Extent,
@@ -178,9 +181,9 @@ impl Lowering {
         }
     }
 
-    /// Syntax that this does not know might do anything, so nothing in the script is trusted.
+    /// Syntax that this does not know might hide functions and assignments, so none of the script is compiled.
     pub fn unknown(&mut self) -> Action {
-        self.scopes.distrust();
+        self.scopes.is_distrusted = true;
         Action::Unsupported("uses syntax that is not compiled")
     }
 
@@ -194,8 +197,9 @@ impl Lowering {
         let mut slots = Vec::new();
         for (at, name) in names.into_iter().map(name_of).enumerate() {
             slots.push(self.scopes.declare(name.clone()));
+            let is_new_table = written.get(at).is_some_and(|value| self.is_constructor(value));
             if let Some(variable) = self.scopes.variable(&name) {
-                variable.is_new_table = matches!(written.get(at), Some(ast::Expression::TableConstructor(_)));
+                variable.is_new_table = is_new_table;
             }
         }
         Action::Declare(slots, values)
@@ -242,7 +246,7 @@ impl Lowering {
                     Expression::Field(table, key) => Ok(Place::Field(*table, key)),
                     Expression::Index(pair) => match *pair {
                         [table, Expression::Text(key)] => Ok(Place::Field(table, Key::new(key))),
-                        _ => Err("assigns to a table by a key that is worked out"),
+                        [table, key] => Ok(Place::Index(table, key)),
                     },
                     _ => Err("nests too deeply"),
                 }
@@ -317,7 +321,8 @@ fn may_overlap(places: &[Place]) -> bool {
     let is_same = |a: &Place, b: &Place| match (a, b) {
         (Place::Local(a), Place::Local(b)) => a == b,
         (Place::Field(_, a), Place::Field(_, b)) => a.text == b.text,
-        _ => false,
+        (Place::Local(_), _) | (_, Place::Local(_)) => false,
+        _ => true,
     };
     places.iter().enumerate().any(|(at, place)| places[..at].iter().any(|earlier| is_same(earlier, place)))
 }

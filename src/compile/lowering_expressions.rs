@@ -183,17 +183,29 @@ impl Lowering {
         branches.into_iter().rev().fold(otherwise, choose)
     }
 
+    /// The arguments, if this is a call of that helper.
+    fn helper_call<'a>(
+        &self,
+        written: &'a ast::Expression,
+        helper: &str,
+    ) -> Option<&'a Punctuated<ast::Expression>> {
+        let (name, FunctionArgs::Parentheses { arguments, .. }) = plain_call(written)? else { return None };
+        (name_of(name).strip_prefix(self.helpers.as_str()) == Some(helper)).then_some(arguments)
+    }
+
+    pub fn is_constructor(&self, written: &ast::Expression) -> bool {
+        matches!(
+            self.helper_call(written, "pause").and_then(only).unwrap_or(written),
+            ast::Expression::TableConstructor(_)
+        )
+    }
+
     /// What a `for … in` goes over, and the function that it does so with, such as `ipairs`.
     pub fn walked(
         &mut self,
         written: &Punctuated<ast::Expression>,
     ) -> Option<(Option<Expression>, Expression)> {
-        let mut list = written;
-        if let Some((name, FunctionArgs::Parentheses { arguments, .. })) = only(list).and_then(plain_call)
-            && name_of(name) == self.walker
-        {
-            list = arguments;
-        }
+        let list = only(written).and_then(|it| self.helper_call(it, "each")).unwrap_or(written);
         let Some(source) = only(list) else {
             self.expressions(list);
             return None;

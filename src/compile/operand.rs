@@ -92,6 +92,12 @@ impl Operand {
         if let Self::Number(numbers) = self { Self::Number(numbers.condensed(lanes)) } else { self }
     }
 
+    /// The most work in using it. Each part of one operand may have to meet each of another's.
+    #[inline]
+    pub fn steps(&self) -> usize {
+        if let Self::Mixed(parts) = self { parts.len() * parts.len() / 2 } else { 1 }
+    }
+
     /// Each kind of value that it has in `lanes`, and where.
     #[inline]
     pub fn parts(&self, lanes: Mask) -> impl Iterator<Item = (Mask, &Self)> {

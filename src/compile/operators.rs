@@ -22,7 +22,7 @@ impl Run<'_, '_> {
         self.for_each_kind(left, lanes, |run, left, lanes| {
             run.for_each_kind(right, lanes, |run, right, lanes| {
                 calculate(operator, left, right, lanes)
-                    .unwrap_or_else(|| run.leave(lanes, "does arithmetic on the wrong kinds of value"))
+                    .unwrap_or_else(|| run.leave(lanes, "does arithmetic that is wrong, or is not compiled"))
             })
         })
     }
@@ -31,7 +31,7 @@ impl Run<'_, '_> {
         self.for_each_kind(value, lanes, |run, value, lanes| match value {
             Operand::Number(numbers) => Operand::Number(numbers.map(lanes, |number| -number)),
             Operand::Vector(vectors) => Operand::Vector(vectors.map(lanes, |vector| -vector)),
-            _ => run.leave(lanes, "does arithmetic on the wrong kinds of value"),
+            _ => run.leave(lanes, "does arithmetic that is wrong, or is not compiled"),
         })
     }
 

@@ -5,14 +5,13 @@ use super::run::Run;
 use super::scalar::{Scalar, gather};
 use crate::crowd::Value;
 use crate::lanes::Mask;
+use crate::motion::is_identical;
 
 /// Zero and minus zero are equal, and yet not the same.
 fn is_same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => a.to_bits() == b.to_bits(),
-        (Value::Vector(a), Value::Vector(b)) => {
-            a.to_array().map(f32::to_bits) == b.to_array().map(f32::to_bits)
-        }
+        (Value::Vector(a), Value::Vector(b)) => is_identical(*a, *b),
         _ => a == b,
     }
 }

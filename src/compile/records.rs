@@ -78,6 +78,16 @@ impl Run<'_, '_> {
         }
     }
 
+    pub fn set_index(&mut self, table: &Operand, key: &Operand, value: &Operand, lanes: Mask) {
+        self.for_each_kind(key, lanes, |run, key, lanes| {
+            match key {
+                Operand::Text(text) => run.set_field(table, &Key::new(text.clone()), value, lanes),
+                _ => drop(run.leave(lanes, "changes a table")),
+            }
+            Operand::Nil
+        });
+    }
+
     fn store(&mut self, scope: Scope, key: SmolStr, value: &Operand, lanes: Mask) {
         self.spend(1, ACCESS + key.len() as u64 / 8, lanes);
         let value = self.storable(value, lanes);

@@ -19,9 +19,11 @@ use crate::lanes::{Column, Mask};
 use crate::mind::{Group, Turn};
 use crate::motion::is_sane;
 
-/// Statements that may be run for each lane of the group. Lanes that go their own ways share
-/// none, and past this the VM is quicker.
+/// Statements and expressions that may be run for each lane of the group. Lanes that go their own
+/// ways share none, and past this the VM is quicker.
 const STEPS_PER_LANE: usize = 2_000;
+/// A step that fewer lanes take counts for more, as the VM would have been quicker.
+const FEW_LANES: usize = 16;
 
 /// The most that the VM charges for a call, a return or one turn of a loop.
 pub(super) const INTERRUPT: u64 = 4;
@@ -51,6 +53,8 @@ pub(super) struct Run<'r, 'w> {
     pub height: usize,
     /// Tuples and closures so far.
     pub made: usize,
+    /// Steps that the next [`spend`](Self::spend) will count.
+    pub unpaid_steps: usize,
     /// `me.max_speed`, once it has been read.
     pub max_speeds: Option<Column<f64>>,
     pub script: Arc<Script>,
@@ -81,6 +85,7 @@ impl<'r, 'w> Run<'r, 'w> {
             depth: 0,
             height: 0,
             made: 0,
+            unpaid_steps: 0,
             max_speeds: None,
             script: function.script.clone(),
             line: function.line,
@@ -113,8 +118,10 @@ impl<'r, 'w> Run<'r, 'w> {
     /// Counts `steps`, and `fuel` for each of `lanes`. It bounds every loop.
     #[inline]
     pub fn spend(&mut self, steps: usize, fuel: u64, lanes: Mask) {
-        self.steps_left = self.steps_left.saturating_sub(steps);
-        self.spend_fuel(fuel.saturating_mul(lanes.count() as u64), fuel);
+        let (steps, count) = (steps + std::mem::take(&mut self.unpaid_steps), lanes.count());
+        let weight = if count < FEW_LANES { FEW_LANES / count.max(1) } else { 1 };
+        self.steps_left = self.steps_left.saturating_sub(steps.saturating_mul(weight));
+        self.spend_fuel(fuel.saturating_mul(count as u64), fuel);
         if self.steps_left == 0 {
             self.leave(lanes, "runs for too long");
         }

@@ -14,8 +14,9 @@ struct OpenFunction {
 
 #[derive(Default)]
 pub(super) struct Scopes {
-    variables: Vec<Variable>,
-    is_distrusted: bool,
+    pub variables: Vec<Variable>,
+    /// Anything might be done to any variable.
+    pub is_distrusted: bool,
     /// The variables of each name that are in scope, innermost last.
     visible: FxHashMap<SmolStr, Vec<usize>>,
     /// Their names, in order of declaration.
@@ -69,18 +70,6 @@ impl Scopes {
         self.functions.len()
     }
 
-    /// Notes that anything might be done to any variable.
-    pub fn distrust(&mut self) {
-        self.is_distrusted = true;
-    }
-
-    pub fn into_variables(mut self) -> Vec<Variable> {
-        for variable in self.variables.iter_mut().filter(|_| self.is_distrusted) {
-            (variable.is_assigned, variable.is_assigned_inside) = (true, true);
-        }
-        self.variables
-    }
-
     pub fn note_exposure(&mut self, name: &str) {
         self.variable(name).into_iter().for_each(|variable| variable.is_exposed = true);
     }
@@ -94,6 +83,8 @@ impl Scopes {
 
     pub fn note_assignment(&mut self, name: &str) {
         let depth = self.functions.len();
+        // A loop over a table is taken to leave it as it was.
+        self.is_distrusted |= matches!(name, "ipairs" | "pairs") && self.find(name).is_none();
         if let Some(variable) = self.variable(name) {
             variable.is_assigned = true;
             variable.is_assigned_inside |= variable.depth < depth;

@@ -1,5 +1,7 @@
 //! Statements. Each takes the lanes that reach it, and gives those that go on to the next.
 
+use smallvec::SmallVec;
+
 use super::builtin::Builtin;
 use super::frame::{Frame, Local};
 use super::operand::{Operand, Operands, View};
@@ -19,7 +21,9 @@ impl Run<'_, '_> {
                 break;
             }
             self.line = *line;
-            lanes = self.act(frame, action, lanes);
+            let going_on = self.act(frame, action, lanes);
+            self.spend(1, 0, lanes);
+            lanes = going_on;
         }
         lanes & self.staying
     }
@@ -45,6 +49,13 @@ impl Run<'_, '_> {
                 let value = self.evaluate(frame, value, lanes);
                 let new = self.arithmetic(*operator, &old, &value, lanes);
                 self.set_field(&table, key, &new, lanes);
+            }
+            Action::Update(Place::Index(table, key), operator, value) => {
+                let [table, key] = [table, key].map(|part| self.evaluate(frame, part, lanes));
+                let old = self.index(&table, &key, lanes);
+                let value = self.evaluate(frame, value, lanes);
+                let new = self.arithmetic(*operator, &old, &value, lanes);
+                self.set_index(&table, &key, &new, lanes);
             }
             Action::Call(call) => drop(self.call(frame, call, lanes)),
             Action::If(branches, otherwise) => return self.branch(frame, branches, otherwise, lanes),
@@ -105,6 +116,7 @@ impl Run<'_, '_> {
     ) {
         let mut values = values.into_iter();
         for slot in slots {
+            self.unpaid_steps += 1;
             self.locals[frame.base + slot] = Local { value: values.next().unwrap_or_default(), lanes };
         }
     }
@@ -114,6 +126,7 @@ impl Run<'_, '_> {
         let local = &mut self.locals[frame.base + slot];
         let kept = (local.lanes & self.staying) - lanes - frame.results.lanes;
         local.value.merge(kept, value, lanes & self.staying);
+        self.unpaid_steps += local.value.steps();
     }
 
     fn assign(&mut self, frame: &mut Frame, places: &[Place], values: &[Expression], lanes: Mask) {
@@ -121,19 +134,23 @@ impl Run<'_, '_> {
             let value = self.evaluate(frame, value, lanes);
             return self.set_local(frame, *slot, value, lanes);
         }
-        let mut tables = Operands::new();
+        let mut tables = SmallVec::<[_; 2]>::new();
         for place in places {
             tables.push(match place {
-                Place::Local(_) => Operand::Nil,
-                Place::Field(table, _) => self.evaluate(frame, table, lanes),
+                Place::Local(_) => (Operand::Nil, Operand::Nil),
+                Place::Field(table, _) => (self.evaluate(frame, table, lanes), Operand::Nil),
+                Place::Index(table, key) => {
+                    (self.evaluate(frame, table, lanes), self.evaluate(frame, key, lanes))
+                }
             });
         }
         let mut values = self.list(frame, values, lanes).into_iter();
-        for (place, table) in places.iter().zip(&tables) {
+        for (place, (table, index)) in places.iter().zip(&tables) {
             let value = values.next().unwrap_or_default();
             match place {
                 Place::Local(slot) => self.set_local(frame, *slot, value, lanes),
                 Place::Field(_, key) => self.set_field(table, key, &value, lanes),
+                Place::Index(..) => self.set_index(table, index, &value, lanes),
             }
         }
     }
@@ -157,7 +174,7 @@ impl Run<'_, '_> {
     /// Runs a loop's body once, and returns the lanes that may go round again.
     #[inline]
     fn loop_turn(&mut self, frame: &mut Frame, body: &Block, lanes: Mask) -> Mask {
-        self.spend(1 + body.len(), INTERRUPT, lanes);
+        self.spend(1, INTERRUPT, lanes);
         let outer = std::mem::take(&mut frame.continuing);
         let finished = self.block(frame, body, lanes);
         (finished | std::mem::replace(&mut frame.continuing, outer)) & self.staying
@@ -214,6 +231,7 @@ impl Run<'_, '_> {
                 break;
             }
             let mut values = [Operand::number((at + 1) as f64), item].into_iter();
+            self.unpaid_steps += names.len();
             for slot in names {
                 self.locals[frame.base + slot] =
                     Local { value: values.next().unwrap_or_default(), lanes: going };

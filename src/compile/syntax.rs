@@ -124,6 +124,8 @@ pub(super) enum Action {
 pub(super) enum Place {
     Local(Slot),
     Field(Expression, Key),
+    /// A table, and a key that is worked out.
+    Index(Expression, Expression),
 }
 
 /// A field's name. What it means to each part of the script API is worked out once.

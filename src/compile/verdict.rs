@@ -95,8 +95,11 @@ impl<'a> Survey<'a> {
 
     fn place(&mut self, place: &Place) -> Found {
         match place {
-            Place::Field(table, _) if self.constant(table).is_some() => self.hinder("changes a table"),
+            Place::Field(table, _) | Place::Index(table, _) if self.constant(table).is_some() => {
+                self.hinder("changes a table")
+            }
             Place::Field(table, _) => self.expression(table),
+            Place::Index(table, key) => self.expressions([table, key]),
             Place::Local(_) => Ok(()),
         }
     }

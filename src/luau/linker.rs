@@ -86,7 +86,9 @@ impl<'a, 's> Linker<'a, 's> {
         if self.stack.push_metatable(slot).is_some() {
             return Constant::Unusable("uses `host`, or a table that has a metatable");
         } else if !is_sealed && !self.stack.is_frozen(slot) {
-            return Constant::Unusable("uses a table that might change; `table.freeze` it");
+            return Constant::Unusable(
+                "uses a table that might change; `table.freeze` it, and each table in it",
+            );
         }
         let address = self.stack.address(slot);
         let Some(length) = self.list_length(slot) else {

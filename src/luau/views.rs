@@ -12,7 +12,7 @@ use super::ffi::{Item, Kept, Slot, Stack};
 use super::param_views::ParamViews;
 use crate::crowd::{AgentId, Body, Senses};
 use crate::mind::{Turn, World};
-use crate::motion::Vehicle;
+use crate::motion::{Vehicle, is_identical};
 use crate::space::{Bounds, Space, Track};
 
 /// A field that Rust writes into a view, and how it is got from what the view stands for.
@@ -107,10 +107,16 @@ fn fill<T>(stack: &mut Stack, view: &Kept, fields: &[Field<T>], subject: &T) {
     stack.refill(view, fields.iter().map(|&(name, read)| (name.into(), read(subject))));
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Point {
     pub position: Vec3,
     pub velocity: Vec3,
+}
+
+impl Point {
+    pub fn is_identical(&self, other: &Self) -> bool {
+        is_identical(self.position, other.position) && is_identical(self.velocity, other.velocity)
+    }
 }
 
 /// What `world` shows.

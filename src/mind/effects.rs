@@ -12,6 +12,7 @@ use super::message::Message;
 use super::output::Mention;
 use super::turn::Turn;
 use crate::crowd::{AgentId, Scope, Slot, Tag, Target, Value};
+use crate::motion::is_identical;
 
 /// Lines kept from one batch. The simulation thins them further.
 const MOST_PRINTS: usize = 16;
@@ -28,7 +29,11 @@ pub(crate) fn printable(bytes: &[u8]) -> String {
 
 impl Turn<'_> {
     pub fn set_target(&mut self, target: Option<Target>) {
-        if self.mind().target != target {
+        let is_unchanged = match (self.mind().target, target) {
+            (Some(Target::Point(old)), Some(Target::Point(new))) => is_identical(old, new),
+            (old, new) => old == new,
+        };
+        if !is_unchanged {
             self.mind_mut().retarget(target);
         }
     }

@@ -3,13 +3,14 @@
 use glam::Vec3;
 use smol_str::SmolStr;
 
+use super::desire::Focus;
 use super::turn::Turn;
 use super::world::World;
 use crate::crowd::{Agent, Scope, Value};
 
 /// The velocity that it makes for.
 const VELOCITY: SmolStr = SmolStr::new_inline("velocity");
-/// The step on which that lapses, should the agent have steered in every step meanwhile.
+/// The step on which that lapses.
 const UNTIL: SmolStr = SmolStr::new_inline("until");
 
 /// Steps from one steering to the next, if that is more than one.
@@ -41,7 +42,18 @@ pub(super) fn keep_wish(turn: &mut Turn, acceleration: Vec3, excess: f32) {
     let effort = (acceleration.length() / drive.max_acceleration.max(1e-20)).min(1.0);
     let velocity =
         agent.velocity + acceleration * drive.response_time * (1.0 + (excess - 1.0) * effort * effort);
-    let until = world.step.saturating_add(period - steps_since_due(world, agent, period));
+    let steps = period - steps_since_due(world, agent, period);
+    // Kept for long, a wish to brake hard would turn it round, and one to arrive would carry it past.
+    let reach =
+        2.0 * velocity.length().max(agent.velocity.length()).min(drive.max_speed) * steps as f32 * drive.dt;
+    let target = match world.focus_on(turn.mind().target) {
+        Focus::Nothing => None,
+        Focus::Point { position, .. } => Some(position),
+        Focus::Agent(rank) => Some(world.senses.body(rank).position),
+    };
+    let is_urgent =
+        velocity.dot(agent.velocity) < 0.0 || target.is_some_and(|it| it.distance(agent.position) < reach);
+    let until = world.step.saturating_add(if is_urgent { 1 } else { steps });
     let slots = [(VELOCITY, Value::Vector(velocity)), (UNTIL, Value::Number(until as f64))];
     slots.into_iter().for_each(|(key, value)| turn.amend(Scope::KEPT_WISH, key, value));
 }

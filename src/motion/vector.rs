@@ -10,6 +10,12 @@ pub(crate) fn is_sane(vector: Vec3) -> bool {
     vector.abs().cmple(Vec3::splat(FURTHEST)).all()
 }
 
+/// Unlike `==`, this tells zero from minus zero, as a script can.
+#[inline]
+pub(crate) fn is_identical(a: Vec3, b: Vec3) -> bool {
+    a.to_array().map(f32::to_bits) == b.to_array().map(f32::to_bits)
+}
+
 /// Shortens a finite vector to at most `limit`, however long it is.
 #[inline(always)]
 pub(crate) fn truncate(vector: Vec3, limit: f32) -> Vec3 {

@@ -27,7 +27,10 @@ impl Simulation {
                 Some(Err(it)) => {
                     Some(located(self.minds.scripts.line(&it.script, it.line).as_ref(), it.reason))
                 }
-                None => Some(located(place, "is not a function that a script has written")),
+                None => Some(located(
+                    place,
+                    "is a library function, or in a file that replaces `pairs` or `ipairs`",
+                )),
             },
         }
     }

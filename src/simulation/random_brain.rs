@@ -8,7 +8,7 @@ const NUMBERS: [&[&str]; 2] = [
     &["0", "-0", "1", "2", "3", "0.5", "-1.5", "7", "0.1", "n1", "n2", "n1", "n2", "me.id", "me.speed", "me.radius",
       "me.max_speed", "me.mass", "me.max_force", "me.response_time", "me.speed_scale", "me.time_in_state", "me.since_think",
       "me.stalled_for", "me.order", "me.priority", "p.reach", "p.gain", "world.dt", "world.time", "math.pi", "SCALE",
-      "math.random()", "math.random(5)", "(me.id % 3)", "(me.id % 2 - 1)", "#WEIGHTS", "lib.GAIN", "0x1F", "1_0e-1"],
+      "math.random()", "math.random(5)", "(me.id % 3)", "(me.id % 2 - 1)", "#WEIGHTS", "lib.GAIN", "SIZES.big", "0x1F", "1_0e-1"],
     &["($n + $n)", "($n - $n)", "($n * $n)", "($n / $n)", "($n % $n)", "($n // $n)", "($n ^ 2)", "($n ^ $n)", "(- $n)",
       "math.abs($n)", "math.floor($n)", "math.ceil($n)", "math.round($n)", "math.sign($n)", "math.sqrt($n)",
       "math.deg($n)", "math.rad($n)", "math.min($n, $n)", "math.max($n, $n, $n)", "math.clamp($n, -1, $n)",
@@ -53,7 +53,8 @@ const AGENTS: [&[&str]; 2] = [
 #[rustfmt::skip]
 const STATEMENTS: [&[&str]; 2] = [
     &["n1 = $n", "n2 += $n", "n1 *= $n", "v1 = $v", "v2 -= $v", "b1 = $b", "other = $a", "n1, n2 = n2, $n", "n1, v1 = pair($n, $v)",
-      "local n1, v2 = $n, $v", "own.$k = $n", "own.place = $v", "own.$k = nil", "own.a = (own.a or 0) + 1", "me.memory.$k = $n",
+      "local n1, v2 = $n, $v", "own.$k = $n", "own.place = $v", "own.$k = nil", "own[$b and 'a' or 'b'] = $n",
+      "own.a = (own.a or 0) + 1", "me.memory.$k = $n",
       "me.memory.any = $x", "me.memory.friend = $a", "me.target = $v", "me.target = $b and $a or nil", "me:face($v)",
       "me:emit('seen', $x)", "me:send($a, 'hail', $n)", "me:draw_line($v, $v)", "n1, v1, v2 = me:flock($r, $t, $n)",
       "if $b then return $R end", "if me.id % 11 == 0 then me:set_tag('odd', $b) end", "if me.id % 13 == 0 then n1 = #`{n2}` end"],
@@ -90,6 +91,7 @@ const LOCALS: &str =
 
 const BRAIN: &str = "local lib = require('lib.helpers')
 local SCALE, WEIGHTS = 1.25, { 3, 1, 4 }
+local SIZES = { big = 2 * SCALE }
 local function pair(n, v) if n > 1 then return n, v end return n * 2, -v end
 local function factorial(n) return n < 2 and 1 or n * factorial(n - 1) end
 return brain {

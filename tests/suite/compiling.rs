@@ -100,9 +100,12 @@ fn what_is_not_compiled_has_its_line_and_reason() {
     assert_hindered("", "if me.id % 10 > 0 then own.list = { 1 } end", 3, "stores or sends a table");
     assert_eq!(verdict("", "if me.id % 10 == 0 then own.name = 'a' .. me.id end"), true);
     assert_eq!(verdict("local T = table.freeze { 1 } local alias = T", "return vec(T[1], 0)"), true);
+    assert_eq!(verdict("local SIZES = { big = 2 }", "own[me.id > 9 and 'a' or 'b'] = SIZES.big"), true);
     let listing = folder("return brain {\nsteer = function(me) print(me) end }").moonsteer("list").out;
-    let line =
-        listing.lines().skip_while(|line| *line != "Not compiled").find(|line| line.contains("it/main.#0"));
+    let line = listing
+        .lines()
+        .skip_while(|line| !line.starts_with("Not compiled"))
+        .find(|line| line.contains("it/main.#0"));
     assert!(line.unwrap().contains("it.lua:2: it "), "{listing}");
 }
 
@@ -124,6 +127,37 @@ fn a_huge_or_deeply_inlined_function_is_left_to_the_vm() {
     assert_hindered(&chain(40, 1), "own.n = f40(1)", 1, "calls too deeply");
     assert_hindered(&chain(12, 2), "own.n = f12(1)", 1, "too long, with all that it calls");
     assert_hindered(&chain(10, 3), "if me.id >= 0 then own.n = f10(1) end", 1, "runs for too long");
+}
+
+#[test]
+fn work_that_agents_do_not_share_is_left_to_the_vm() {
+    let names = "local T = {} for i = 1, 60 do T[i] = 's' .. i end table.freeze(T)";
+    assert_hindered(
+        names,
+        "local a, x = T[me.id + 1] for i = 1, 200 do x = a == a end",
+        3,
+        "runs for too long",
+    );
+    let nested = format!("local x = 0 for i = 1, 300 do do {} end end", "x = x + 1 ".repeat(300));
+    assert_hindered("", &nested, 3, "runs for too long");
+}
+
+#[test]
+fn odd_corners_of_lua_give_one_result_either_way() {
+    let zeros = "me.target = vec(0, 5) if world.time > 0 then me.target = vec(-0, 5) end
+        local sign = math.sign(1 / me.target.position.x) me.target = vec(0, 5) return vec(sign, 0)";
+    assert_eq!(verdict("", zeros), true);
+    assert_eq!(
+        verdict("", "me.target = vec(world.time > 0 and -0 or 0, 5) own.sign = 1 / me.target.position.x"),
+        true
+    );
+    let top = "local T = { 1 } function pairs(t) t[1] = -1 return next, {} end";
+    assert_hindered(
+        top,
+        "if me.id == 3 then for _ in pairs(T) do end end return vec(T[1], 0)",
+        2,
+        "replaces `pairs`",
+    );
 }
 
 fn crowd(builder: Builder) -> Simulation {

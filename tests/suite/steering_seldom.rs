@@ -60,6 +60,18 @@ fn a_new_state_steers_at_once() {
 }
 
 #[test]
+fn a_walker_still_arrives_and_comes_to_rest() {
+    for seconds in ["0.05", "0.1", "0.25", "1"] {
+        let mut sim = Simulation::builder().set("walker.steer_interval", seconds).build().unwrap();
+        wall(&mut sim, at(5.0, -3.0), at(5.0, 3.0));
+        let id = sim.spawn("walker", at(0.0, 0.0)).unwrap();
+        sim.set_target(id, at(10.0, 1.0)).unwrap();
+        assert_eq!(emitted(&run(&mut sim, 25.0), "arrived").len(), 1, "{seconds}");
+        watch(&mut sim, 3.0, |sim| assert!(speed(sim, id) < 0.01, "{seconds}"));
+    }
+}
+
+#[test]
 fn it_still_collides_in_every_step() {
     let (mut sim, id) = lone(every("60").set("it.vehicle.solid", "true"));
     wall(&mut sim, at(3.0, -5.0), at(3.0, 5.0));

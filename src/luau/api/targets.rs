@@ -48,7 +48,7 @@ impl Call<'_, '_, '_> {
         match focus {
             Focus::Nothing => self.stack.push(Item::Nil),
             Focus::Point { position, velocity } => {
-                self.vm.views.points.push(self.stack, Point { position, velocity }, Point::eq)
+                self.vm.views.points.push(self.stack, Point { position, velocity }, Point::is_identical)
             }
             Focus::Agent(rank) => self.push_agent(rank),
         }

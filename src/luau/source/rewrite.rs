@@ -1,8 +1,9 @@
-//! Routes three things that Luau gives no hook for through the prelude. Lines keep their numbers.
+//! Routes four things that Luau gives no hook for through the prelude. Lines keep their numbers.
 //!
 //! - `^` would use the C library, whose results differ from one processor to another.
 //! - `for … in` would visit some keys in order of address.
 //! - A long run of operators has no interrupt in it, and on vast strings could take minutes.
+//! - A module's table of constants would be folded away, where the linker could not read it.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -10,7 +11,7 @@ use std::collections::HashSet;
 use full_moon::ast::luau::{ElseIfExpression, IfExpression};
 use full_moon::ast::{
     Ast, BinOp, Block, CompoundAssignment, CompoundOp, Expression, FunctionBody, GenericFor, Index,
-    NumericFor, Suffix, UnOp, Var,
+    LocalAssignment, NumericFor, Suffix, UnOp, Var,
 };
 use full_moon::tokenizer::Symbol;
 use full_moon::visitors::Visitor;
@@ -197,6 +198,14 @@ impl Visitor for Rewriter {
 
     fn visit_function_body_end(&mut self, _: &FunctionBody) {
         self.run = self.outer_runs.pop().unwrap_or_default();
+    }
+
+    fn visit_local_assignment(&mut self, declaration: &LocalAssignment) {
+        for value in declaration.expressions() {
+            if self.outer_runs.is_empty() && matches!(value, Expression::TableConstructor(_)) {
+                self.pass_to("pause", spans::of_expression(value));
+            }
+        }
     }
 
     fn visit_compound_assignment_end(&mut self, assignment: &CompoundAssignment) {

@@ -59,7 +59,7 @@ impl Script {
             bytecode = to_bytecode(file, &rewritten)?;
             tree = parse(file, &rewritten)?;
         }
-        let functions = lower(name, &tree, &["length"], &format!("{HELPER_PREFIX}each"));
+        let functions = lower(name, &tree, &["length"], HELPER_PREFIX);
         Ok(Self { file: file.clone(), bytecode, functions, outline })
     }
 
