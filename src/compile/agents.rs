@@ -6,10 +6,11 @@ use super::fields::UNKNOWN_FIELD;
 use super::operand::{Operand, View};
 use super::run::{INTERRUPT, Run};
 use super::scalar::Scalar;
+use super::syntax::LONGEST_TEXT;
 use super::words::Word;
 use crate::crowd::{Agent, Body};
 use crate::lanes::{Column, Mask};
-use crate::mind::{Turn, World};
+use crate::mind::Turn;
 use crate::space::Region;
 
 #[inline(always)]
@@ -49,10 +50,6 @@ fn vehicle_field<'w>(word: Word, lanes: Mask, agent: impl Fn(usize) -> &'w Agent
     Some(Operand::Number(Column::gather(lanes, |lane| read(agent(lane)))))
 }
 
-fn seconds_since(world: &World, step: u64) -> Scalar<'static> {
-    Scalar::Number(world.step.saturating_sub(step) as f64 * world.dt)
-}
-
 /// What is looked up in the same way for any agent, by its rank.
 fn property<'w>(word: Word) -> Option<fn(&mut Turn<'w>, u32) -> Scalar<'w>> {
     Some(match word {
@@ -64,7 +61,7 @@ fn property<'w>(word: Word) -> Option<fn(&mut Turn<'w>, u32) -> Scalar<'w>> {
             |turn, rank| Scalar::Number(turn.world.agent(rank).max_speed(turn.mind_of(rank)).into())
         }
         Word::TeamName => |turn, rank| {
-            turn.charge(Scalar::LONGEST_TEXT / 16);
+            turn.charge(LONGEST_TEXT / 16);
             Scalar::text(Some(turn.world.program.team_of(turn.world.agent(rank))))
         },
         Word::Region => |turn, rank| {
@@ -84,10 +81,10 @@ fn property<'w>(word: Word) -> Option<fn(&mut Turn<'w>, u32) -> Scalar<'w>> {
 fn own_property<'w>(word: Word) -> Option<fn(&Turn<'w>) -> Scalar<'w>> {
     Some(match word {
         Word::SpeedScale => |turn| Scalar::Number(turn.mind().speed_scale.into()),
-        Word::TimeInState => {
-            |turn| seconds_since(turn.world, turn.mind().stays.last().map_or(u64::MAX, |it| it.since))
-        }
-        Word::SinceThink => |turn| seconds_since(turn.world, turn.agent().last_thought),
+        Word::TimeInState => |turn| {
+            Scalar::Number(turn.world.seconds_since(turn.mind().stays.last().map_or(u64::MAX, |it| it.since)))
+        },
+        Word::SinceThink => |turn| Scalar::Number(turn.world.seconds_since(turn.agent().last_thought)),
         Word::StalledFor => |turn| Scalar::Number(turn.agent().progress.stalled_for.into()),
         Word::Order => |turn| Scalar::Number(turn.mind().order.into()),
         _ => return None,

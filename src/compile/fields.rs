@@ -8,6 +8,7 @@ use super::scalar::{Scalar, gather};
 use super::syntax::Key;
 use super::words::Word;
 use crate::lanes::{Column, Mask};
+use crate::motion::magnitude;
 use crate::space::Track;
 
 pub(super) const UNKNOWN_FIELD: &str = "reads a field that is not compiled, or is not there";
@@ -28,7 +29,7 @@ impl<'w> Run<'_, 'w> {
             Operand::Point { position, velocity } => match key.word {
                 Word::Position => Operand::Vector(position.clone()),
                 Word::Velocity => Operand::Vector(velocity.clone()),
-                Word::Speed => Operand::Number(velocity.map(lanes, |it| it.length_squared().sqrt().into())),
+                Word::Speed => Operand::Number(velocity.map(lanes, |it| magnitude(it).into())),
                 Word::Radius => Operand::number(0.0),
                 Word::Alive => Operand::truth(true),
                 // A point has an agent's methods, and nothing else.

@@ -6,7 +6,7 @@ use full_moon::ast::{self, BinOp, Field, FunctionArgs, FunctionCall, Index, Pref
 use full_moon::tokenizer::{Symbol, TokenReference, TokenType};
 
 use super::lowering::{Lowering, name_of};
-use super::syntax::{Arithmetic, Call, Comparison, Expression, Key, Origin};
+use super::syntax::{Arithmetic, Call, Comparison, Expression, Key, LONGEST_TEXT, Origin};
 
 /// Fields, calls or branches in a row.
 const LONGEST_CHAIN: usize = 12;
@@ -279,7 +279,7 @@ fn number(written: &str) -> Expression {
 fn text(token: &TokenReference) -> Expression {
     match token.token_type() {
         TokenType::StringLiteral { literal, .. }
-            if literal.len() <= 256 && !literal.contains(['\\', '\n', '\r']) =>
+            if literal.len() <= LONGEST_TEXT && !literal.contains(['\\', '\n', '\r']) =>
         {
             Expression::Text(literal.as_str().into())
         }

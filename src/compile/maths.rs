@@ -8,6 +8,7 @@ use super::operand::{Operand, Operands};
 use super::run::{INTERRUPT, Run};
 use super::syntax::Arithmetic;
 use crate::lanes::{Column, Mask};
+use crate::motion::magnitude;
 
 const RADIANS_PER_DEGREE: f64 = std::f64::consts::PI / 180.0;
 
@@ -15,12 +16,6 @@ const RADIANS_PER_DEGREE: f64 = std::f64::consts::PI / 180.0;
 #[inline]
 pub(super) fn argument(arguments: &[Operand], index: usize) -> &Operand {
     arguments.get(index).unwrap_or(const { &Operand::Nil })
-}
-
-/// Not glam's, whose square root is a call that cannot be vectorised.
-#[inline(always)]
-fn magnitude(vector: Vec3) -> f32 {
-    vector.length_squared().sqrt()
 }
 
 #[inline(always)]

@@ -136,11 +136,7 @@ impl Run<'_, '_> {
         let draws = self.journal.draws.get_or_insert(Column::Same(0));
         let chances = Column::gather(lanes, |lane| self.turn.foresee_chance(lane, draws.get(lane)));
         let more = draws.map(lanes, |draws| draws.wrapping_add(1));
-        if (self.staying - lanes).is_empty() {
-            *draws = more;
-        } else {
-            draws.blend(self.staying - lanes, &more, lanes);
-        }
+        draws.blend(self.staying - lanes, &more, lanes);
         let Some((low, high)) = range else { return Operand::Number(chances) };
         self.leave(low.compare(&high, lanes, |low, high| low > high), "draws from a range that is empty");
         Operand::Number(chances.zip3((&low, &high), lanes, |chance, low, high| {

@@ -39,5 +39,5 @@ pub(crate) use builtin::Builtin;
 pub(crate) use group_call::{SMALLEST_GROUP, call_together};
 pub(crate) use library::{Constant, Library, Linked, Table};
 pub(crate) use lowering::lower;
-pub(crate) use syntax::Function;
+pub(crate) use syntax::{Function, LONGEST_TEXT};
 pub(crate) use verdict::{Hindrance, hindrance};

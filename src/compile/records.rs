@@ -7,7 +7,7 @@ use super::journal::Effect;
 use super::operand::{Operand, View};
 use super::run::{INTERRUPT, Run};
 use super::scalar::{Scalar, gather};
-use super::syntax::Key;
+use super::syntax::{Key, LONGEST_TEXT};
 use super::words::Word;
 use crate::crowd::Scope;
 use crate::lanes::{Column, Mask, Page};
@@ -32,13 +32,13 @@ impl Run<'_, '_> {
             let scalar = Scalar::stored(record.get(scope, key.as_bytes()), world);
             most_keys = most_keys.max(record.len());
             if let Scalar::Text(_) = scalar {
-                most_bytes = Scalar::LONGEST_TEXT;
+                most_bytes = LONGEST_TEXT;
             }
             scalar
         });
         let value = self.gathered(gathered);
         let stores = self.journal.stores;
-        let bytes = key.len() + if stores > 0 { Scalar::LONGEST_TEXT } else { most_bytes };
+        let bytes = key.len() + if stores > 0 { LONGEST_TEXT } else { most_bytes };
         self.spend(1, ACCESS + ((most_keys + stores) / 4 + bytes / 16) as u64, lanes);
         match record {
             View::Memory | View::Own => self.journal.with_stores(value, (scope, key), lanes & self.staying),

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::operand::{Operand, Union};
+use super::syntax::LONGEST_TEXT;
 use crate::crowd::Value;
 use crate::lanes::{Column, Lane, Mask, Page};
 use crate::mind::{Focus, World};
@@ -41,13 +42,10 @@ impl<'a> Scalar<'a> {
     pub fn text(text: Option<&'a str>) -> Self {
         match text {
             None => Self::Nil,
-            Some(text) if text.len() <= Self::LONGEST_TEXT => Self::Text(text),
+            Some(text) if text.len() <= LONGEST_TEXT => Self::Text(text),
             Some(_) => Self::Irregular,
         }
     }
-
-    /// In bytes. No operand has longer text, so none takes long to compare.
-    pub const LONGEST_TEXT: usize = 256;
 }
 
 impl From<Focus> for Scalar<'_> {

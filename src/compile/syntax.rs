@@ -6,6 +6,9 @@ use smol_str::SmolStr;
 
 use super::words::Word;
 
+/// In bytes. Compiled code holds no longer text, so none takes long to compare.
+pub(crate) const LONGEST_TEXT: usize = 256;
+
 /// Which of its function's local variables. Parameters come first.
 pub(super) type Slot = usize;
 

@@ -7,14 +7,13 @@ use rustc_hash::FxHashMap;
 use super::ffi::{Cursor, Kept, Peek, Slot, Stack};
 use super::sandbox::builtins;
 use super::source::Sources;
-use crate::compile::{Constant, Function, Library, Linked, Table};
+use crate::compile::{Constant, Function, LONGEST_TEXT, Library, Linked, Table};
 
 /// Tables and functions inside one another.
 const DEEPEST: usize = 64;
 /// Values that are copied from one table, and from all of them.
 const LARGEST_TABLE: usize = 10_000;
 const MOST_VALUES: usize = 200_000;
-const LONGEST_TEXT: usize = 256;
 
 pub(super) struct Linker<'a, 's> {
     stack: &'a mut Stack<'s>,

@@ -17,19 +17,13 @@ const UNTIL: SmolStr = SmolStr::new_inline("until");
 #[inline]
 pub(crate) fn steering_period(world: &World, agent: &Agent) -> Option<u64> {
     let own = agent.individual.get().and_then(|individual| individual.steer_interval);
-    let interval = own.unwrap_or_else(|| world.program.behaviour(agent.behaviour).steer_interval);
-    (interval > 0.0).then(|| (interval / world.dt + 0.5) as u64).filter(|&period| period > 1)
-}
-
-/// Consecutive ids take consecutive steps, so a crowd's steering is spread evenly.
-fn steps_since_due(world: &World, agent: &Agent, period: u64) -> u64 {
-    world.step.wrapping_add(agent.id.0) % period
+    world.period_of(own.unwrap_or_else(|| world.program.behaviour(agent.behaviour).steer_interval))
 }
 
 /// `None` if the agent must steer in this step.
 pub(super) fn kept_wish(world: &World, agent: &Agent) -> Option<Vec3> {
     let kept = |key: SmolStr| agent.mind.record.get(Scope::KEPT_WISH, key.as_bytes());
-    let is_between = steps_since_due(world, agent, steering_period(world, agent)?) > 0;
+    let is_between = world.steps_since_due(agent, steering_period(world, agent)?) > 0;
     (is_between && kept(UNTIL)?.as_number()? > world.step as f64).then(|| kept(VELOCITY)?.as_vector())?
 }
 
@@ -42,7 +36,7 @@ pub(super) fn keep_wish(turn: &mut Turn, acceleration: Vec3, excess: f32) {
     let effort = (acceleration.length() / drive.max_acceleration.max(1e-20)).min(1.0);
     let velocity =
         agent.velocity + acceleration * drive.response_time * (1.0 + (excess - 1.0) * effort * effort);
-    let steps = period - steps_since_due(world, agent, period);
+    let steps = period - world.steps_since_due(agent, period);
     // Kept for long, a wish to brake hard would turn it round, and one to arrive would carry it past.
     let reach =
         2.0 * velocity.length().max(agent.velocity.length()).min(drive.max_speed) * steps as f32 * drive.dt;

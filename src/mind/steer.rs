@@ -11,10 +11,10 @@ use crate::program::Entry;
 
 /// What steering needs of a batch's agents, read in one go.
 struct Roster {
-    /// Those that have a script, and of those the ones that have a `steer_interval`.
-    scripted: Mask,
-    seldom: Mask,
+    /// All that have a script.
     everyone: Party<Mask>,
+    /// Those of them that have a `steer_interval`.
+    seldom: Mask,
 }
 
 impl Roster {
@@ -38,7 +38,6 @@ impl Roster {
         });
         let roles = Column::gather(scripted, |lane| world.program.role(page.get(lane)).steered_by);
         Self {
-            scripted,
             seldom: seldom & scripted,
             everyone: Party { lanes: scripted, roles, drives, individuals, keeps_wishes: true },
         }
@@ -64,7 +63,7 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
     } else {
         follow_kept_wishes(caller.turn, roster.seldom)
     };
-    let (mut alone, roles) = (roster.scripted - resting, &roster.everyone.roles);
+    let (mut alone, roles) = (roster.everyone.lanes - resting, &roster.everyone.roles);
     for (_, lanes) in roles.map_each(alone, |role| program.role(role).kin).groups(caller.companions(alone)) {
         let role = roles.get(lanes.lowest().unwrap_or_default());
         // An agent's own calls share its views and its search, so it keeps them together where it can.

@@ -103,7 +103,6 @@ fn is_waiting(turn: &Turn) -> bool {
     !turn.role().children.is_empty()
 }
 
-/// Consecutive ids take consecutive steps, so a crowd's thinking is spread evenly.
 fn is_due(world: &World, agent: &Agent) -> bool {
     let behaviour = world.program.behaviour(agent.behaviour);
     let interval =
@@ -112,8 +111,7 @@ fn is_due(world: &World, agent: &Agent) -> bool {
                 behaviour.think_variation.map_or(1.0, |variation| variation.factor(world.seed, agent.id));
             behaviour.think_interval * factor
         });
-    let period = (interval / world.dt + 0.5) as u64;
-    period <= 1 || world.step.wrapping_add(agent.id.0).is_multiple_of(period)
+    world.period_of(interval).is_none_or(|period| world.steps_since_due(agent, period) == 0)
 }
 
 /// Asks each level, from the outside in, until one changes the state. The agents are all in `role`.

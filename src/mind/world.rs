@@ -95,6 +95,22 @@ impl<'a> World<'a> {
         all[first..end].iter().map(|&(.., rank)| rank)
     }
 
+    pub fn seconds_since(&self, step: u64) -> f64 {
+        self.step.saturating_sub(step) as f64 * self.dt
+    }
+
+    /// The steps in an interval of so many seconds, if that is more than one.
+    #[inline]
+    pub(super) fn period_of(&self, interval: f64) -> Option<u64> {
+        (interval > 0.0).then(|| (interval / self.dt + 0.5) as u64).filter(|&period| period > 1)
+    }
+
+    /// Consecutive ids take consecutive steps, so a crowd's work is spread evenly.
+    #[inline]
+    pub(super) fn steps_since_due(&self, agent: &Agent, period: u64) -> u64 {
+        self.step.wrapping_add(agent.id.0) % period
+    }
+
     pub fn mail_for(&self, id: AgentId) -> &'a [Message] {
         let from_first = &self.inbox[self.inbox.partition_point(|message| message.to < id)..];
         &from_first[..from_first.iter().take_while(|message| message.to == id).count()]

@@ -17,6 +17,6 @@ pub(crate) use integrator::Drive;
 pub(crate) use shares::{Entries, MEANINGFUL, StackKind, Wishes};
 pub(crate) use slide::Slide;
 use vector::truncate_modest;
-pub(crate) use vector::{FURTHEST, MOST_COORDINATE, is_identical, is_sane, truncate};
+pub(crate) use vector::{FURTHEST, MOST_COORDINATE, is_identical, is_sane, magnitude, truncate};
 pub use vehicle::Vehicle;
 pub(crate) use vehicle::{VEHICLE_NUMBERS, VehicleNumber};

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::Drives;
+use super::{Drives, magnitude};
 use crate::lanes::{LaneSet, Values};
 
 /// The least `weight * urgency` that takes over a `priority` stack.
@@ -157,7 +157,7 @@ impl<E: Entries<L>, L: LaneSet> Sharing<'_, E, L> {
             }
             let wishes = self.weighted(index, asking);
             let lanes = wishes.lanes;
-            let lengths = wishes.accelerations.map(lanes, |wish| wish.length_squared().sqrt());
+            let lengths = wishes.accelerations.map(lanes, magnitude);
             let asked = wishes.urgencies.map(lanes, |urgency| urgency.min(1.0));
             let share = |asked: f32, length: f32, left: f32| {
                 if asked * length > left { left / length } else { asked }

@@ -16,6 +16,12 @@ pub(crate) fn is_identical(a: Vec3, b: Vec3) -> bool {
     a.to_array().map(f32::to_bits) == b.to_array().map(f32::to_bits)
 }
 
+/// As glam's `length`, whose square root is a call that cannot be vectorised.
+#[inline(always)]
+pub(crate) fn magnitude(vector: Vec3) -> f32 {
+    vector.length_squared().sqrt()
+}
+
 /// Shortens a finite vector to at most `limit`, however long it is.
 #[inline(always)]
 pub(crate) fn truncate(vector: Vec3, limit: f32) -> Vec3 {
@@ -30,7 +36,7 @@ pub(crate) fn truncate(vector: Vec3, limit: f32) -> Vec3 {
 #[inline(always)]
 pub(super) fn truncate_modest(vector: Vec3, limit: f32) -> Vec3 {
     // Whether a wish is too long is a coin toss, so this has no branch. 0 / 0 gives 1.
-    let scale = limit / vector.length_squared().sqrt();
+    let scale = limit / magnitude(vector);
     vector * if scale < 1.0 { scale } else { 1.0 }
 }
 

@@ -52,12 +52,7 @@ pub(super) fn public(call: &mut Call, rank: u32) -> Slot {
 }
 
 pub(super) fn since_think(call: &mut Call, _: u32) -> Slot {
-    seconds_since(call, call.turn.agent().last_thought)
-}
-
-fn seconds_since(call: &mut Call, step: u64) -> Slot {
-    let world = call.turn.world;
-    call.stack.push(world.step.saturating_sub(step) as f64 * world.dt)
+    call.stack.push(call.turn.world.seconds_since(call.turn.agent().last_thought))
 }
 
 pub(super) fn target(call: &mut Call, rank: u32) -> Slot {
@@ -97,7 +92,9 @@ pub(super) fn speed_scale(call: &mut Call, _: u32) -> Slot {
 }
 
 pub(super) fn time_in_state(call: &mut Call, _: u32) -> Slot {
-    seconds_since(call, call.turn.mind().stays.last().map_or(u64::MAX, |stay| stay.since))
+    call.stack.push(
+        call.turn.world.seconds_since(call.turn.mind().stays.last().map_or(u64::MAX, |stay| stay.since)),
+    )
 }
 
 pub(super) fn stalled_for(call: &mut Call, _: u32) -> Slot {
