@@ -54,7 +54,7 @@ mod reload;
 
 mod simulation;
 
-#[cfg(feature = "inspector")]
+#[cfg(feature = "scenes")]
 mod scene;
 
 #[cfg(feature = "cli")]
@@ -72,14 +72,22 @@ pub use glam::{self, Vec3};
 pub use crate::crowd::{AgentId, Pose, Target, Value};
 pub use crate::mind::{Desire, Event, Other, Power, Situation};
 pub use crate::motion::Vehicle;
+pub use crate::navigation::{Order, Route};
 pub use crate::pack::{Diagnostic, Diagnostics, Limits};
 #[cfg(fuzzing)]
 pub use crate::scene::fuzzing;
-pub use crate::simulation::{AgentRef, Builder, Error, NoSuchAgent, Simulation, Telemetry};
+pub use crate::simulation::{
+    AgentRef, Builder, Error, Hit, NoSuchAgent, Simulation, Snapshot, Spawn, Telemetry,
+};
 pub use crate::space::{
     Axes, Bounds, Edge, FlowField, Level, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Path,
     Region, RegionId, Space, Up,
 };
+
+/// Why an agent moved as it did, and what its scripts drew: see [`Simulation::explain`].
+pub mod explain {
+    pub use crate::mind::{Drawing, EntryReport, Explanation, Outcome, Purpose, ScoreReport, Shape};
+}
 
 /// The manual's Rust examples run as tests.
 #[cfg(doctest)]

@@ -5,6 +5,7 @@
 mod games;
 mod ground;
 mod peers;
+mod rollback;
 mod speed;
 mod steadiness;
 mod workloads;
@@ -34,7 +35,7 @@ fn report(what: &str, figure: f64, target: std::ops::RangeInclusive<f64>, detail
 }
 
 fn main() -> ExitCode {
-    let sections: [(&str, fn()); 14] = [
+    let sections: [(&str, fn()); 15] = [
         ("flocks", speed::flocks),
         ("games", games::games),
         ("circle", speed::circle),
@@ -48,6 +49,7 @@ fn main() -> ExitCode {
         ("orders", ground::orders),
         ("door", ground::door),
         ("walls", ground::walls),
+        ("rollback", rollback::rollback),
         ("reload", steadiness::reload),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();

@@ -8,7 +8,7 @@ use crate::pack::Diagnostics;
 /// those that scenes do.
 pub(crate) fn check(loader: &Loader, scene_tags: &[&str]) -> (Diagnostics, BTreeSet<String>) {
     let mut found = Diagnostics::default();
-    let loaded = loader.load_what_can_be(&loader.read(), None, trial::stand_ins, &mut found);
+    let loaded = loader.load_what_can_be(&loader.read().into(), None, trial::stand_ins, &mut found);
     let Some((Loaded { program, scripts, mut vms, misplaced, .. }, warnings)) = found.keep(loaded) else {
         return (found, BTreeSet::new());
     };

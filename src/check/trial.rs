@@ -11,7 +11,7 @@ use crate::luau::{Loader, Scripts, Vm};
 use crate::mind::{FailureKind, Fault, Followers, Mention, Output, Pass, Turn, World};
 use crate::pack::{BehaviourFile, Diagnostic, Diagnostics, Lineage, Name, Place, SourceFile};
 use crate::program::{Behaviour, Catalogue, Code, Program, Role};
-use crate::space::{Obstacle, Path, Space, Terrain, Track};
+use crate::space::{Obstacle, ObstacleId, Path, Space, Terrain, Track};
 
 /// A behaviour for each script, so that one which no behaviour uses yet is tried too.
 pub(super) fn stand_ins(catalogue: &Catalogue) -> Vec<Lineage> {
@@ -63,7 +63,11 @@ pub(super) fn run(
     let seed = Random::new(0);
     let agents = trial_agents(program, seed);
     let mut terrain = Terrain::default();
-    terrain.add_obstacle(Obstacle::Circle { centre: Vec3::X * 5.0, radius: 1.0 }, Default::default());
+    terrain.add_obstacle(
+        ObstacleId(0),
+        Obstacle::Circle { centre: Vec3::X * 5.0, radius: 1.0 },
+        Default::default(),
+    );
     let mut senses = Senses::default();
     senses.rebuild(&agents.all, program.behaviours.len(), &program.tags, 4.0, Space::Plane);
     let mut switched_off = vec![false; program.sites.len()];

@@ -130,8 +130,7 @@ impl Run {
             let hint = names().next().map_or("give an id".into(), |_| suggestion(name, names()));
             return Err(Misuse(format!("there is no agent `{name}` to explain; {hint}")));
         }
-        simulation.explain(id);
-        Ok(())
+        simulation.explain(id).map_err(|gone| Misuse(gone.to_string()))
     }
 
     fn progress_bar(&self, steps: u64) -> anyhow::Result<ProgressBar> {

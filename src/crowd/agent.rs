@@ -3,10 +3,10 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentId, Individual, Knob, Manoeuvre, Mind, Progress, Rare, Target, Transit, Value};
+use super::{AgentId, Arrival, Individual, Knob, Manoeuvre, Mind, Progress, Rare, Target, Transit, Value};
 use crate::motion::{Drive, Gear, Slide, Vehicle, is_sane};
-use crate::navigation::Route;
-use crate::space::{Bearer, Permit};
+use crate::navigation::{KeptRoute, Traveller};
+use crate::space::{Bearer, Permit, Terrain};
 
 /// Where to draw an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +48,8 @@ pub(crate) struct Dodge {
 pub(crate) struct Agent {
     pub id: AgentId,
     pub position: Vec3,
+    /// Motion that was too small for `position` to hold, and is carried into the next move.
+    pub remainder: Vec3,
     /// Its own, without the slide.
     pub velocity: Vec3,
     pub slide: Slide,
@@ -60,7 +62,10 @@ pub(crate) struct Agent {
     pub permit: Option<Arc<Permit>>,
     /// The `speed` of the region that it was in when the step began.
     pub region_speed: f32,
+    /// The game's own factor on its top speed.
+    pub game_speed: f32,
     pub transit: Option<Box<Transit>>,
+    pub arrival: Option<Arc<Arrival>>,
     /// If not, the host moves it.
     pub scripted: bool,
     /// Despawned, and waiting to be swept up.
@@ -78,13 +83,17 @@ pub(crate) struct Agent {
     /// Before the last step, for drawing between steps.
     pub previous: Pose,
     pub corrections: u64,
+    pub user_data: u64,
 }
 
 impl Agent {
+    pub const MOST_GAME_SPEED: f32 = 1e3;
+
     pub fn new(id: AgentId, position: Vec3) -> Self {
         Self {
             id,
             position,
+            remainder: Vec3::ZERO,
             velocity: Vec3::ZERO,
             slide: Slide::default(),
             heading: Vec3::X,
@@ -93,7 +102,9 @@ impl Agent {
             behaviour: 0,
             permit: None,
             region_speed: 1.0,
+            game_speed: 1.0,
             transit: None,
+            arrival: None,
             scripted: false,
             gone: false,
             placed: true,
@@ -105,23 +116,41 @@ impl Agent {
             dodge: Dodge::default(),
             previous: Pose { position, heading: Vec3::X, up: Vec3::Z },
             corrections: 0,
+            user_data: 0,
         }
     }
 
     #[inline]
     pub fn drive(&self, dt: f32) -> Drive {
-        Drive::new(&self.vehicle, self.mind.speed_scale * self.region_speed, dt)
+        Drive::new(&self.vehicle, self.mind.speed_scale * self.region_speed * self.game_speed, dt)
     }
 
     /// With the `speed_scale` of `mind`, which is its own or a draft of that.
     #[inline]
     pub fn max_speed(&self, mind: &Mind) -> f32 {
-        self.vehicle.max_speed * (mind.speed_scale * self.region_speed)
+        self.vehicle.max_speed * (mind.speed_scale * self.region_speed * self.game_speed)
     }
 
     #[inline]
     pub fn bearer(&self) -> Bearer<'_> {
         Bearer { permit: self.permit.as_deref().unwrap_or(Bearer::NOBODY.permit), own_tags: self.mind.tags() }
+    }
+
+    #[inline]
+    pub fn traveller<'a>(&'a self, terrain: &'a Terrain, step: u64, dt: f64) -> Traveller<'a> {
+        Traveller {
+            terrain,
+            bearer: self.bearer(),
+            position: self.position,
+            radius: self.vehicle.radius,
+            max_speed: self.vehicle.max_speed,
+            landing: self.transit.as_ref().map(|transit| transit.to),
+            is_stalled: self.progress.is_stalled(),
+            is_balked: self.dodge.is_balked,
+            bystanders: &[],
+            step,
+            dt,
+        }
     }
 
     /// Whether it is standing by choice, or going back to where it was moved from.
@@ -177,18 +206,19 @@ impl Agent {
         let aim = if let Some(Target::Point(point)) = mind.target { point } else { Vec3::ZERO };
         let headings =
             [self.heading, self.previous.heading, self.up, self.previous.up, mind.facing.unwrap_or(Vec3::X)];
-        [self.position, self.velocity / 1e4, self.slide.0, self.previous.position / 4.0, aim]
+        [self.position, self.velocity / 1e4, self.slide.0, self.previous.position / 4.0, aim, self.remainder]
             .into_iter()
             .all(is_sane)
             && headings.into_iter().all(|heading| (heading.length() - 1.0).abs() < 1e-3)
             && (0.0..=Mind::MOST_SPEED_SCALE).contains(&mind.speed_scale)
+            && (0.0..=Self::MOST_GAME_SPEED).contains(&self.game_speed)
             && [dodge.reach, dodge.detour, dodge.remaining, dodge.manoeuvre.done]
                 .into_iter()
                 .all(f32::is_finite)
             && (0.0..=Mind::MOST_SPACING).contains(&mind.spacing())
             && self.corrections < u64::MAX / 2
             && self.transit.as_ref().is_none_or(|transit| is_sane(transit.to) && transit.steps_left > 0)
-            && mind.routes.iter().all(Route::is_sound)
+            && mind.routes.iter().all(KeptRoute::is_sound)
     }
 
     /// Puts it somewhere else at once, with no glide for the eye to follow.
@@ -235,6 +265,13 @@ impl Agents {
         self.index_of(id).map(|index| &mut self.all[index])
     }
 
+    pub fn position_of(&self, target: Target) -> Option<Vec3> {
+        match target {
+            Target::Point(point) => Some(point),
+            Target::Agent(id) => self.get(id).map(|agent| agent.position),
+        }
+    }
+
     pub fn add(&mut self, position: Vec3) -> &mut Agent {
         if self.gone > self.all.len() / 2 {
             self.sweep_up();
@@ -243,6 +280,11 @@ impl Agents {
         self.all.push(Agent::new(AgentId(self.next_id), position));
         self.next_id += 1;
         &mut self.all[index]
+    }
+
+    /// Undoes the last `add`, so that its id is given out next.
+    pub fn take_back(&mut self) {
+        self.next_id = self.all.pop().map_or(self.next_id, |agent| agent.id.0);
     }
 
     /// Only marks it, so that many removals between two steps cost one sweep.

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-/// Names an agent. Ids count up from 0 in spawn order, and are never reused.
+/// Names an agent. Ids count up from 0 in spawn order, and only going back to an earlier state gives
+/// one out again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct AgentId(pub(crate) u64);
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{AgentId, Bid, Claim, Rare, Record, Timer};
-use crate::navigation::{Aim, Route};
+use crate::navigation::{Aim, KeptRoute};
 use crate::space::{Terrain, Track};
 
 /// What an agent's recipes aim at.
@@ -60,6 +60,8 @@ pub(crate) struct Ties {
     pub is_admitted: bool,
     /// A `next`, or the next in a sequence, that it could not enter.
     pub awaited: Option<u32>,
+    /// The state that the game has sent it to. It goes there when it next takes a turn.
+    pub summons: Option<Arc<str>>,
     /// Tags turned on or off, whatever its behaviour has.
     pub tags: Vec<(Arc<str>, bool)>,
     /// The room that it last asked for in a formation.
@@ -80,7 +82,7 @@ pub(crate) struct Mind {
     pub order: u32,
     pub facing: Option<Vec3>,
     pub path: Option<Course>,
-    pub routes: Vec<Route>,
+    pub routes: Vec<KeptRoute>,
     pub record: Record,
     pub ties: Rare<Ties>,
 }
@@ -150,6 +152,11 @@ impl Mind {
 
     pub fn awaited(&self) -> Option<u32> {
         self.ties.get()?.awaited
+    }
+
+    #[inline]
+    pub fn summons(&self) -> Option<&Arc<str>> {
+        self.ties.get()?.summons.as_ref()
     }
 
     pub fn spacing(&self) -> f32 {

@@ -1,6 +1,7 @@
 //! Agents: their state, what they sense, and how they move among each other.
 
 mod agent;
+mod arrival;
 mod avoidance;
 mod bystanders;
 mod claim;
@@ -36,6 +37,7 @@ mod vicinities;
 
 pub use agent::Pose;
 pub(crate) use agent::{Agent, Agents, Dodge};
+pub(crate) use arrival::{ARRIVED, Arrival};
 pub(crate) use avoidance::{Avoided, Avoider};
 pub(crate) use bystanders::bystanders;
 pub(crate) use claim::{Bid, Claim, Subject};

@@ -15,6 +15,8 @@ use crate::space::{Space, Sweeper, Terrain};
 const RESTING: f32 = 0.02;
 /// Under this share of its top speed, a walker that goes to and fro is only edging into its place.
 const KEEN: f32 = 0.3;
+/// Nearer the origin than this, in metres, rounding takes under 4 microns from a move.
+const FAR_OUT: f32 = 128.0;
 
 #[derive(Debug, Default)]
 pub(crate) struct Mover {
@@ -46,7 +48,9 @@ impl Mover {
             self.slide(agent, terrain, dt);
         }
         if !agent.scripted {
-            agent.position = in_range(agent.position + agent.velocity * dt);
+            let (from, motion) = (agent.position, with_remainder(agent, agent.velocity * dt));
+            agent.position = in_range(from + motion);
+            keep_remainder(agent, from, motion, terrain.space);
             if let Some(ground) = terrain.ground.as_ref().filter(|_| agent.velocity != Vec3::ZERO) {
                 let height = ground.height_near(agent.position.as_dvec3(), ground.band);
                 agent.position.z = height.map_or(agent.position.z, |height| height as f32);
@@ -158,11 +162,11 @@ impl Mover {
     /// Moves a body as far as obstacles and bounds allow. Returns whether they stopped it.
     #[inline]
     pub fn shift(&mut self, agent: &mut Agent, motion: Vec3, terrain: &Terrain) -> bool {
-        let mut corrected = false;
+        let mut corrected = !terrain.is_open() && self.free(agent, terrain);
+        let (from, motion) = (agent.position, with_remainder(agent, motion));
         if terrain.is_open() {
             agent.position = in_range(agent.position + motion);
         } else {
-            corrected = self.free(agent, terrain);
             let motion =
                 if (agent.position + motion).abs().max_element() > FURTHEST { Vec3::ZERO } else { motion };
             let moved = self.sweeper.sweep(
@@ -175,6 +179,7 @@ impl Mover {
             (agent.position, agent.velocity) = (in_range(moved.position), moved.velocity);
             corrected |= moved.corrected;
         }
+        keep_remainder(agent, from, motion, terrain.space);
         agent.placed = false;
         if let Some(wrapped) = terrain.bounds.and_then(|bounds| bounds.wrapped(agent.position, terrain.space))
         {
@@ -196,6 +201,21 @@ impl Mover {
 #[inline]
 fn in_range(position: Vec3) -> Vec3 {
     position.clamp(Vec3::splat(-FURTHEST), Vec3::splat(FURTHEST))
+}
+
+#[inline]
+fn with_remainder(agent: &mut Agent, motion: Vec3) -> Vec3 {
+    if agent.remainder == Vec3::ZERO { motion } else { motion + std::mem::take(&mut agent.remainder) }
+}
+
+/// Far out, a slow body's whole move can be lost to rounding. What a wall has taken is not kept.
+#[inline]
+fn keep_remainder(agent: &mut Agent, from: Vec3, motion: Vec3, space: Space) {
+    if from.abs().max_element() >= FAR_OUT {
+        let lost = space.admit(motion - (agent.position - from));
+        let is_rounding = lost.abs().cmple(agent.position.abs() * f32::EPSILON);
+        agent.remainder = Vec3::select(is_rounding, lost, Vec3::ZERO);
+    }
 }
 
 #[inline]

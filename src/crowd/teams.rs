@@ -7,7 +7,7 @@ use super::Record;
 const SPARE: usize = 4096;
 
 /// Each team's record, by its name.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Teams(pub BTreeMap<Arc<str>, Record>);
 
 impl Teams {

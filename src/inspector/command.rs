@@ -42,12 +42,12 @@ impl Inspector {
                 self.is_paused = true;
                 self.history.rewind(simulation, *step)?;
             }
-            Command::Select { id } => simulation.explain(*id),
+            Command::Select { id } => simulation.explain(*id)?,
             Command::Move { id, to } => simulation.set_motion(*id, *to, Vec3::ZERO)?,
             Command::Aim { id, at } => simulation.set_target(*id, *at)?,
             Command::Spawn { behaviour, at } => {
                 let id = simulation.spawn(behaviour, *at)?;
-                simulation.explain(Some(id));
+                simulation.explain(Some(id))?;
             }
             Command::Remove { id } => simulation.despawn(*id)?,
             Command::Mute { sites } => {

@@ -130,9 +130,7 @@ fn row(agent: AgentRef) -> [u32; 12] {
 fn world_json(simulation: &Simulation, version: &str) -> Json {
     let paths =
         simulation.paths().map(|track| json!({ "points": track.corners, "radius": track.path.radius }));
-    let map = simulation
-        .map()
-        .map(|map| json!({ "columns": map.columns, "rows": map.rows(), "runs": map.blocked_runs() }));
+    let map = simulation.map().map(|map| json!({ "extent": map.extent(), "runs": map.blocked_runs() }));
     let rim = simulation.ground().into_iter().flat_map(|ground| &ground.rim);
     let obstacles = simulation.obstacles().map(|(_, obstacle)| obstacle.clone());
     let obstacles = obstacles.chain(rim.map(|&[from, to]| Obstacle::Wall { from, to }));

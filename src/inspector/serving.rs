@@ -12,12 +12,8 @@ const ABSENCE: Duration = Duration::from_secs(5);
 const KEPT_TRANSITIONS: usize = 6;
 const KEPT_ERRORS: usize = 8;
 
-fn is_about_files(event: &Event) -> bool {
-    matches!(event, Event::Reloaded | Event::ReloadFailed { .. } | Event::ScriptError { .. })
-}
-
 fn is_about_files_or_states(event: &Event) -> bool {
-    is_about_files(event) || matches!(event, Event::StateChanged { .. })
+    event.is_about_files() || matches!(event, Event::StateChanged { .. })
 }
 
 impl Inspector {
@@ -39,7 +35,7 @@ impl Inspector {
             self.history.record(simulation);
         } else if self.last_request.take().is_some() && !self.is_paused {
             self.forget_the_past();
-            simulation.explain(None);
+            simulation.explain(None).ok();
         }
         while let Some(call) = (self.rests_until <= Instant::now()).then(|| self.server.next_call()).flatten()
         {
@@ -59,7 +55,8 @@ impl Inspector {
     }
 
     fn take_events(&mut self, simulation: &mut Simulation, is_watched: bool) {
-        for event in simulation.tap_events(if is_watched { is_about_files_or_states } else { is_about_files })
+        for event in
+            simulation.tap_events(if is_watched { is_about_files_or_states } else { Event::is_about_files })
         {
             match event {
                 Event::Reloaded => {

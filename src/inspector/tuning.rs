@@ -19,8 +19,8 @@ struct Change {
 #[derive(Default)]
 pub(super) struct Tuning {
     changes: Vec<Change>,
-    /// The host's own settings, which lie under the sliders'.
-    given: Option<Vec<Setting>>,
+    /// Paths that have just been written, where a setting of the host's would hide the file's value.
+    saved: Vec<String>,
 }
 
 /// The file that a behaviour's changes belong in. It may not exist yet.
@@ -71,12 +71,9 @@ impl Tuning {
     }
 
     pub fn apply(&mut self, simulation: &mut Simulation) {
-        let given = self.given.get_or_insert_with(|| simulation.settings().to_vec());
-        let settings: Vec<_> =
-            given.iter().chain(self.changes.iter().map(|change| &change.setting)).cloned().collect();
-        if settings != simulation.settings() {
-            simulation.retune(settings);
-        }
+        let overlay = self.changes.iter().map(|change| change.setting.clone()).collect();
+        simulation.retune(overlay, &self.saved);
+        self.saved.clear();
     }
 
     pub fn set(&mut self, simulation: &mut Simulation, path: &str, value: &Json) -> Result<(), String> {
@@ -113,9 +110,7 @@ impl Tuning {
         let (mut files, mut problems) = (Vec::new(), Vec::new());
         self.changes.retain(|change| match write(simulation, change) {
             Ok(path) => {
-                self.given
-                    .iter_mut()
-                    .for_each(|given| given.retain(|given| given.path != change.setting.path));
+                self.saved.push(change.setting.path.clone());
                 files.push(SourceFile::name_of(&path));
                 false
             }

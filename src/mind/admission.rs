@@ -15,6 +15,16 @@ pub(super) enum Admission {
 
 /// Asks to enter the state `target`. Any bid lapses when the agent leaves its state at `bid_depth`.
 pub(super) fn ask(caller: &mut Caller<impl Runner>, target: u32, bid_depth: usize) -> Admission {
+    let (world, mind) = (caller.turn.world, caller.turn.mind());
+    if world.program.is_any_cooling(mind, world.program.way_in(mind, target), world.step, world.dt) {
+        withdraw_bid(caller.turn, target);
+        return Admission::Refused;
+    }
+    ask_for_places(caller, target, bid_depth)
+}
+
+/// As [`ask`], whatever the cooldowns.
+pub(super) fn ask_for_places(caller: &mut Caller<impl Runner>, target: u32, bid_depth: usize) -> Admission {
     let earlier = withdraw_bid(caller.turn, target);
     let Some(claims) = claims_needed(caller, target) else { return Admission::Refused };
     let held = caller.turn.mind().claims();
@@ -48,9 +58,6 @@ pub(super) fn drop_bids(turn: &mut Turn, is_dropped: impl Fn(&Bid) -> bool) {
 fn claims_needed(caller: &mut Caller<impl Runner>, target: u32) -> Option<Vec<Claim>> {
     let world = caller.turn.world;
     let entered = world.program.way_in(caller.turn.mind(), target);
-    if world.program.is_any_cooling(caller.turn.mind(), entered, world.step, world.dt) {
-        return None;
-    }
     let mut claims = Vec::new();
     for &role in entered {
         if let Some(hook) = &world.program.role(role).claim {

@@ -85,6 +85,12 @@ pub enum Event {
         /// Where and why.
         diagnostic: Diagnostic,
     },
+    /// A cue of the scene's timeline could not be played.
+    #[non_exhaustive]
+    CueFailed {
+        /// Where and why.
+        diagnostic: Diagnostic,
+    },
     /// A script called `print`.
     Printed {
         /// `None` while a file loads.
@@ -108,7 +114,12 @@ impl Event {
             | Self::LinkLeft { agent, .. }
             | Self::ScriptError { agent, .. } => Some(agent),
             Self::Printed { agent, .. } => agent,
-            Self::Reloaded | Self::ReloadFailed { .. } => None,
+            Self::Reloaded | Self::ReloadFailed { .. } | Self::CueFailed { .. } => None,
         }
+    }
+
+    /// Whether it tells of the files, and so stays true when the world goes back to an earlier state.
+    pub(crate) fn is_about_files(&self) -> bool {
+        matches!(self, Self::Reloaded | Self::ReloadFailed { .. } | Self::ScriptError { .. })
     }
 }

@@ -8,21 +8,26 @@ use crate::program::Entry;
 
 /// What became of an entry in one step.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 // As wide as a float, or results that hold either are copied out of alignment.
 #[repr(u32)]
-pub(crate) enum Outcome {
+pub enum Outcome {
     /// Its stack was settled before its turn.
     Starved,
     /// Its weight is 0, or the inspector has silenced it.
     Muted,
+    /// It returned nil.
     Abstained,
+    /// Its script failed.
     Failed,
     /// It passed a limit.
     SwitchedOff,
+    /// It asked for a velocity.
     Wished,
 }
 
 impl Outcome {
+    /// In words.
     pub fn name(self) -> &'static str {
         match self {
             Self::Starved => "starved",
@@ -35,16 +40,24 @@ impl Outcome {
     }
 }
 
+/// One recipe or stack of the state that an agent steers by.
 #[derive(Clone, Debug)]
-pub(crate) struct EntryReport {
+#[non_exhaustive]
+pub struct EntryReport {
+    /// Its name, or else its recipe's or its kind of stack's.
     pub label: Arc<str>,
-    pub site: usize,
+    pub(crate) site: usize,
+    /// How many stacks it is inside.
     pub depth: usize,
+    /// What became of it.
     pub outcome: Outcome,
+    /// With the behaviour's tuning, and the agent's own.
     pub weight: f32,
+    /// What it gave with its wish.
     pub urgency: f32,
-    /// `None` for a stack.
+    /// The velocity that it asked for. `None` for a stack.
     pub desired: Option<Vec3>,
+    /// What that wish comes to, in metres a second squared.
     pub acceleration: Vec3,
     /// How much of `acceleration` reached the vehicle.
     pub share: f32,
@@ -66,44 +79,65 @@ impl EntryReport {
     }
 }
 
+/// In metres, in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Shape {
+#[non_exhaustive]
+pub enum Shape {
+    /// From one point to another.
     Line(Vec3, Vec3),
+    /// A middle and a radius.
     Circle(Vec3, f32),
+    /// A place to mark.
     Point(Vec3),
 }
 
 /// What a drawing means. The viewer picks its colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Purpose {
+#[non_exhaustive]
+pub enum Purpose {
+    /// How far it looked for others.
     Perception,
+    /// A cast, as far as it got.
     Feeler,
+    /// The corner that it is making for.
     Route,
+    /// A script drew it.
     Script,
 }
 
+/// Something that an agent sensed, or that its script drew.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Drawing {
+#[non_exhaustive]
+pub struct Drawing {
+    /// What it means.
     pub purpose: Purpose,
+    /// What to draw.
     pub shape: Shape,
 }
 
-/// What a child scored when its parent last chose, in this step.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ScoreReport {
-    pub role: u32,
+/// What a state scored when its parent chose, in this step.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ScoreReport {
+    /// The state's name.
+    pub state: Arc<str>,
     /// With the behaviour file's factor. `None` if it gave nil, or failed.
     pub score: Option<f64>,
     /// The stickiness that it had for being the current child.
     pub bonus: f64,
 }
 
+/// Why one agent moved as it did in one step.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Explanation {
+#[non_exhaustive]
+pub struct Explanation {
+    /// Empty in a step in which it did not choose.
     pub scores: Vec<ScoreReport>,
     /// Each stack comes before its entries.
     pub entries: Vec<EntryReport>,
+    /// What its stacks came to, before avoidance.
     pub acceleration: Vec3,
+    /// At most 512.
     pub drawings: Vec<Drawing>,
 }
 
@@ -117,12 +151,12 @@ impl Explanation {
     }
 
     pub(super) fn note_score(&mut self, report: ScoreReport) {
-        self.scores.retain(|earlier| earlier.role != report.role);
+        self.scores.retain(|earlier| earlier.state != report.state);
         self.scores.push(report);
     }
 
     /// Keeps what an `earlier` pass of the same step drew and scored.
-    pub fn after(mut self, earlier: Option<Self>) -> Self {
+    pub(crate) fn after(mut self, earlier: Option<Self>) -> Self {
         let Some(earlier) = earlier else { return self };
         self.drawings.extend(earlier.drawings);
         std::mem::replace(&mut self.scores, earlier.scores)

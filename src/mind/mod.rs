@@ -38,7 +38,7 @@ pub use desire::Desire;
 pub(crate) use desire::{Desires, Focus};
 pub(crate) use effects::printable;
 pub use event::Event;
-pub(crate) use explanation::{Explanation, Outcome, Purpose, Shape};
+pub use explanation::{Drawing, EntryReport, Explanation, Outcome, Purpose, ScoreReport, Shape};
 pub(crate) use failure::{Failure, FailureKind, Fault, Limit, Origin};
 pub(crate) use host::{Host, HostFunction};
 pub(crate) use kept_wish::steering_period;

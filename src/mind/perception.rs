@@ -8,8 +8,8 @@ use super::turn::Turn;
 use super::world::World;
 use crate::crowd::{Flock, Tag};
 use crate::lanes::{Column, Mask};
-use crate::navigation::{Aim, Directions, RouteUpdate, Traveller};
-use crate::space::{Space, Sweeper, Terrain};
+use crate::navigation::{Aim, Directions, RouteUpdate};
+use crate::space::{Impact, Space, Terrain};
 
 /// Fuel for a cast that meets nothing.
 pub(crate) const CAST: usize = 10;
@@ -17,13 +17,6 @@ pub(crate) const CAST: usize = 10;
 const PIECE: usize = 4;
 /// Fuel for finding a level's ground at one place.
 const GROUND: usize = 20;
-
-/// Where a cast met something.
-pub(crate) struct Impact {
-    pub distance: f64,
-    pub normal: Vec3,
-    pub point: Vec3,
-}
 
 pub(crate) struct NearbyObstacle {
     pub middle: Vec3,
@@ -148,17 +141,10 @@ impl<'a> Turn<'a> {
 
     /// The first obstacle or solid edge that a body of radius `padding` meets.
     pub fn cast(&mut self, from: Vec3, to: Vec3, padding: f64) -> Option<Impact> {
-        let (terrain, start) = (self.world.terrain, from.as_dvec3());
-        let motion = to.as_dvec3() - start;
-        let (hit, tried) = terrain.cast(start, to.as_dvec3(), padding, self.agent().bearer());
+        let (impact, tried) = self.world.terrain.impact(from, to, padding, self.agent().bearer());
         self.charge(CAST + tried * PIECE + self.fuel_to_follow(from, to));
-        let end = hit.map_or(to, |hit| (start + motion * hit.share).as_vec3());
-        self.draw(Purpose::Feeler, Shape::Line(from, end));
-        hit.map(|hit| Impact {
-            distance: hit.share * terrain.space.admit_exact(motion).length(),
-            normal: hit.normal.as_vec3(),
-            point: (start + motion * hit.share - hit.normal * padding).as_vec3(),
-        })
+        self.draw(Purpose::Feeler, Shape::Line(from, impact.as_ref().map_or(to, |impact| impact.stop)));
+        impact
     }
 
     /// For following a level's ground, and crossing regions, along a line.
@@ -184,14 +170,9 @@ impl<'a> Turn<'a> {
         settled
     }
 
-    /// Whether a body could stand there. On a level, the point may be off the floor by the headroom.
     pub fn is_free(&mut self, point: Vec3, radius: f64) -> bool {
-        let mut sweeper = Sweeper::default();
-        let (terrain, point) = (self.world.terrain, point.as_dvec3());
-        let floor = terrain.ground.as_ref().and_then(|it| it.height_near(point, it.walkable.headroom.into()));
-        let is_free =
-            sweeper.is_free(terrain, point.with_z(floor.unwrap_or(point.z)), radius, self.agent().bearer());
-        self.charge(100 + sweeper.pieces_tried() * PIECE);
+        let (is_free, tried) = self.world.terrain.has_room(point, radius, self.agent().bearer());
+        self.charge(100 + tried * PIECE);
         is_free
     }
 
@@ -234,19 +215,7 @@ impl<'a> Turn<'a> {
     /// As [`route`](Self::route), but any change to the agent's routes is left to the caller.
     pub fn look_up_route(&mut self, goal: Vec3, aim: Aim) -> (Option<Directions>, Option<RouteUpdate>) {
         let agent = self.agent();
-        let traveller = Traveller {
-            terrain: self.world.terrain,
-            bearer: agent.bearer(),
-            position: agent.position,
-            radius: agent.vehicle.radius,
-            max_speed: agent.vehicle.max_speed,
-            landing: agent.transit.as_ref().map(|transit| transit.to),
-            is_stalled: agent.progress.is_stalled(),
-            is_balked: agent.dodge.is_balked,
-            bystanders: &[],
-            step: self.world.step,
-            dt: self.world.dt,
-        };
+        let traveller = agent.traveller(self.world.terrain, self.world.step, self.world.dt);
         self.charge(100 + self.mind().routes.len() + self.fuel_to_follow(agent.position, goal));
         traveller.directions(&self.mind().routes, goal, aim)
     }

@@ -101,7 +101,11 @@ pub(super) fn rank_children(
             ranking.is_ruled_out |= is_current && answered.contains(lane) && score.is_none();
             ranking.candidates.extend(score.map(|score| (score + bonus, role)));
             if let Some(explanation) = caller.turn.explanation() {
-                explanation.note_score(ScoreReport { role, score, bonus });
+                explanation.note_score(ScoreReport {
+                    state: child.state.clone().unwrap_or_default(),
+                    score,
+                    bonus,
+                });
             }
         }
     }

@@ -1,8 +1,8 @@
-//! Runs an agent's brain: any pending `enter`, then its messages, then `think`, then its timers.
+//! Runs an agent's brain: any pending `enter` or summons, then its messages, then `think`, then its timers.
 
 use smallvec::SmallVec;
 
-use super::admission::{Admission, ask, drop_bids};
+use super::admission::{Admission, ask, ask_for_places, drop_bids};
 use super::caller::Caller;
 use super::message::Message;
 use super::passage::{end, go_to, resume, retreat};
@@ -70,6 +70,9 @@ fn begin_turn(caller: &mut Caller<impl Runner>) -> bool {
             caller.call_if_on(enter, Request::Effect);
         }
     }
+    if agent.mind.summons().is_some() {
+        obey_summons(caller);
+    }
     // A brain that has yet to choose thinks first, as its scores may need what `think` finds out.
     let is_thinking = is_due(world, agent) || (agent.last_thought == world.step && is_waiting(caller.turn));
     let mail = world.mail_for(agent.id);
@@ -80,6 +83,17 @@ fn begin_turn(caller: &mut Caller<impl Runner>) -> bool {
         deliver(caller, message);
     }
     is_thinking
+}
+
+#[cold]
+fn obey_summons(caller: &mut Caller<impl Runner>) {
+    let (program, behaviour) = (caller.turn.world.program, caller.turn.agent().behaviour);
+    let state = caller.turn.mind_mut().ties.make_mut().summons.take();
+    if let Some(target) = state.and_then(|state| program.role_named(behaviour, state.as_bytes()))
+        && let Admission::Open(claims) = ask_for_places(caller, target, 0)
+    {
+        go_to(caller, target, claims);
+    }
 }
 
 #[inline]

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::plan::{Corner, Plan};
-use super::route::{Aim, Route, Sighting};
+use super::route::{Aim, KeptRoute, Sighting};
 use super::traveller::{Directions, Traveller};
 use crate::space::Space;
 
@@ -21,15 +21,15 @@ const STRAY: f32 = 0.1;
 const STRIDE: f32 = 1.5;
 
 /// A route to store, and the one that it replaces.
-pub(crate) struct RouteUpdate(Option<usize>, Route);
+pub(crate) struct RouteUpdate(Option<usize>, KeptRoute);
 
 impl RouteUpdate {
-    pub fn apply(self, routes: &mut Vec<Route>) {
+    pub fn apply(self, routes: &mut Vec<KeptRoute>) {
         let Self(slot, new) = self;
         if let Some(slot) = slot {
             return routes[slot] = new;
         }
-        let is_alike = |route: &Route| (route.aim == Aim::Measure) == (new.aim == Aim::Measure);
+        let is_alike = |route: &KeptRoute| (route.aim == Aim::Measure) == (new.aim == Aim::Measure);
         let most = if new.aim == Aim::Measure { MOST_ROUTES.1 } else { MOST_ROUTES.0 };
         if routes.iter().filter(|route| is_alike(route)).count() >= most {
             // One that is waiting is never dropped, or too many goals would all wait for ever.
@@ -47,9 +47,15 @@ impl RouteUpdate {
 impl Traveller<'_> {
     /// The route that is for `goal`. A goal that is a little way from an old one is that one on the move,
     /// unless a wall is between them, or the old one was new in this very step.
-    fn slot_for(&self, routes: &[Route], goal: Vec3, aim: Aim, distance: f32) -> Option<usize> {
-        let moved = |route: &Route| route.goal.truncate().distance(goal.truncate());
-        let is_for_it = |route: &Route| {
+    pub(super) fn slot_for(
+        &self,
+        routes: &[KeptRoute],
+        goal: Vec3,
+        aim: Aim,
+        distance: f32,
+    ) -> Option<usize> {
+        let moved = |route: &KeptRoute| route.goal.truncate().distance(goal.truncate());
+        let is_for_it = |route: &KeptRoute| {
             route.aim == aim
                 && moved(route) <= (0.25 * distance).max(1.0)
                 && (self.terrain.ground.is_none() || (route.goal.z - goal.z).abs() <= moved(route) + 0.5)
@@ -66,7 +72,7 @@ impl Traveller<'_> {
     }
 
     /// The way to `goal`, if the body is still on the line that `route` last saw to be clear.
-    fn as_before(&self, route: &Route, goal: Vec3) -> Option<Directions> {
+    fn as_before(&self, route: &KeptRoute, goal: Vec3) -> Option<Directions> {
         let is_undisturbed = !self.is_stalled && !self.is_balked && self.landing.is_none();
         let seen = route
             .sighting
@@ -93,11 +99,11 @@ impl Traveller<'_> {
     /// Which way to go now, or `None` if there is no way; and any change to the agent's routes.
     pub fn directions(
         &self,
-        routes: &[Route],
+        routes: &[KeptRoute],
         goal: Vec3,
         aim: Aim,
     ) -> (Option<Directions>, Option<RouteUpdate>) {
-        let is_for_it = |route: &&Route| route.aim == aim;
+        let is_for_it = |route: &&KeptRoute| route.aim == aim;
         if let Some(found) = routes.iter().filter(is_for_it).find_map(|route| self.as_before(route, goal)) {
             return (Some(found), None);
         }
@@ -116,7 +122,7 @@ impl Traveller<'_> {
 
     fn ask_for_a_way_round(
         &self,
-        routes: &[Route],
+        routes: &[KeptRoute],
         slot: Option<usize>,
         goal: Vec3,
         aim: Aim,
@@ -125,21 +131,21 @@ impl Traveller<'_> {
             return None;
         }
         let Some(route) = slot.map(|slot| &routes[slot]) else {
-            return Some(RouteUpdate(None, Route::new(goal, aim, self.step)));
+            return Some(RouteUpdate(None, KeptRoute::new(goal, aim, self.step)));
         };
         let is_rested = route.asked.is_none() && self.age_of(route) >= BALKED_REST;
-        is_rested.then(|| RouteUpdate(slot, Route { goal, asked: Some(self.step), ..route.clone() }))
+        is_rested.then(|| RouteUpdate(slot, KeptRoute { goal, asked: Some(self.step), ..route.clone() }))
     }
 
     /// Seconds since it was planned.
-    fn age_of(&self, route: &Route) -> f64 {
+    fn age_of(&self, route: &KeptRoute) -> f64 {
         self.step.saturating_sub(route.planned) as f64 * self.dt
     }
 
     /// `direct` is straight to the goal, which may be off the ground.
     fn find_way(
         &self,
-        routes: &[Route],
+        routes: &[KeptRoute],
         slot: Option<usize>,
         (direct, is_grounded): (Directions, bool),
         aim: Aim,
@@ -166,33 +172,34 @@ impl Traveller<'_> {
         }
         match slot {
             Some(slot) => self.follow(&routes[slot], slot, direct, waiting),
-            None => (Some(waiting), Some(RouteUpdate(None, Route::new(goal, aim, self.step)))),
+            None => (Some(waiting), Some(RouteUpdate(None, KeptRoute::new(goal, aim, self.step)))),
         }
     }
 
     /// Goals that need no plan never crowd out those that have one.
     fn note_direct(
         &self,
-        routes: &[Route],
+        routes: &[KeptRoute],
         slot: Option<usize>,
         goal: Vec3,
         aim: Aim,
     ) -> Option<RouteUpdate> {
-        let is_spare = |route: &Route| route.asked.is_none() && matches!(route.plan, Plan::Unknown);
+        let is_spare = |route: &KeptRoute| route.asked.is_none() && matches!(route.plan, Plan::Unknown);
         let slot = slot.or_else(|| matches!(routes, [only] if is_spare(only)).then_some(0));
         if aim == Aim::Measure || self.terrain.space != Space::Plane || (slot.is_none() && !routes.is_empty())
         {
             return None;
         }
         let planned = slot.map(|slot| &routes[slot]).filter(|route| !is_spare(route));
-        let route = planned.cloned().unwrap_or(Route { asked: None, ..Route::new(goal, aim, self.step) });
+        let route =
+            planned.cloned().unwrap_or(KeptRoute { asked: None, ..KeptRoute::new(goal, aim, self.step) });
         let sighting = Some(Sighting { from: self.position, goal, is_direct: true });
-        Some(RouteUpdate(slot, Route { sighting, ..route }))
+        Some(RouteUpdate(slot, KeptRoute { sighting, ..route }))
     }
 
     fn follow(
         &self,
-        route: &Route,
+        route: &KeptRoute,
         slot: usize,
         direct: Directions,
         waiting: Directions,
@@ -206,7 +213,7 @@ impl Traveller<'_> {
             Plan::Unknown if route.asked.is_none() => {
                 return (
                     Some(waiting),
-                    Some(RouteUpdate(Some(slot), Route::new(goal, route.aim, self.step))),
+                    Some(RouteUpdate(Some(slot), KeptRoute::new(goal, route.aim, self.step))),
                 );
             }
             Plan::Unknown => Some(waiting),
@@ -258,7 +265,10 @@ impl Traveller<'_> {
             .then(|| {
                 let (goal, asked) = if asks { (goal, Some(self.step)) } else { (route.goal, route.asked) };
                 let plan = new_plan.unwrap_or_else(|| route.plan.clone());
-                RouteUpdate(Some(slot), Route { goal, asked, plan, is_boarding, sighting, ..route.clone() })
+                RouteUpdate(
+                    Some(slot),
+                    KeptRoute { goal, asked, plan, is_boarding, sighting, ..route.clone() },
+                )
             });
         (found, change)
     }

@@ -5,13 +5,14 @@
 //! many sizes, which then search it as points. The mesh is a pure function of the terrain, and is never
 //! saved.
 //!
-//! A script's `route` leaves a request in the agent's [`Route`]. The `planner` asks `rooms` whether there
+//! A script's `route` leaves a request in the agent's [`KeptRoute`]. The `planner` asks `rooms` whether there
 //! is a way, `search` for the triangles that it crosses, and `smoothing` for its corners.
 
 mod approach;
 mod cone;
 mod following;
 mod funnel;
+mod outlook;
 mod patch;
 mod plan;
 mod planner;
@@ -31,7 +32,8 @@ mod traveller;
 mod way_round;
 
 pub(crate) use following::RouteUpdate;
+pub use outlook::{Order, Route};
 pub(crate) use plan::{Corner, Plan};
 pub(crate) use planner::{Planner, RouteRequest};
-pub(crate) use route::{Aim, Alteration, Bystander, Route, Sighting};
+pub(crate) use route::{Aim, Alteration, Bystander, KeptRoute, Sighting};
 pub(crate) use traveller::{Directions, Traveller};

@@ -6,7 +6,7 @@ use glam::{DVec2, Vec3};
 
 use super::plan::Plan;
 use super::square::Area;
-use crate::space::{GROUND_REACH, Obstacle, Region, Space};
+use crate::space::{Footprint, GROUND_REACH, Obstacle, Region};
 
 /// What a route is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +36,7 @@ pub(crate) struct Bystander {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Route {
+pub(crate) struct KeptRoute {
     pub goal: Vec3,
     pub aim: Aim,
     /// The step since which it has been waiting for the planner. The old plan serves meanwhile.
@@ -72,12 +72,20 @@ impl Alteration {
     }
 
     pub fn obstacle(obstacle: &Obstacle, is_added: bool) -> Self {
-        let pieces = obstacle.pieces(Space::Plane);
-        Self::new(pieces.iter().flat_map(|piece| <[_; 2]>::from(piece.footprint())), is_added, !is_added)
+        Self::solid(obstacle.footprint(), is_added)
+    }
+
+    pub fn solid(footprint: Footprint, is_added: bool) -> Self {
+        Self::new(footprint, is_added, !is_added)
+    }
+
+    /// For a change of any kind.
+    pub fn within(footprint: Footprint) -> Self {
+        Self::new(footprint, true, true)
     }
 
     pub fn region(region: &Region) -> Self {
-        Self::new(region.points.iter().map(|point| point.truncate().as_dvec2()), true, true)
+        Self::within(region.outline().footprint())
     }
 
     /// For one of a link's two ends.
@@ -87,7 +95,7 @@ impl Alteration {
     }
 }
 
-impl Route {
+impl KeptRoute {
     pub(super) fn new(goal: Vec3, aim: Aim, step: u64) -> Self {
         Self {
             goal,

@@ -27,6 +27,14 @@ pub(crate) enum Pack {
 }
 
 impl Pack {
+    pub fn from_memory<P: Into<String>, B: AsRef<[u8]>>(
+        name: &str,
+        files: impl IntoIterator<Item = (P, B)>,
+    ) -> Self {
+        let files = files.into_iter().map(|(path, bytes)| (path.into(), bytes.as_ref().to_vec())).collect();
+        Self::Memory { name: name.into(), files }
+    }
+
     pub fn built_in() -> Self {
         fn gather(folder: &str, dir: &Dir, files: &mut Vec<(String, Vec<u8>)>) {
             for entry in dir.entries() {
@@ -100,9 +108,18 @@ impl Files {
 
     /// Equal for the same text, wherever it lies and however its lines end.
     pub fn fingerprint(&self) -> u64 {
-        let files = self.scripts.values().chain(self.behaviours.values().filter_map(|stack| stack.last()));
+        let scripts = self.scripts.iter().map(|(name, file)| (name, std::slice::from_ref(file)));
         let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-        files.flatten().flat_map(|file| file.text.lines()).for_each(|line| hasher.update(line.as_bytes()));
+        for (name, stack) in scripts.chain(self.behaviours.iter().map(|(name, stack)| (name, &stack[..]))) {
+            for file in stack.iter().flatten() {
+                // No text holds these bytes, so each file and each line ends where it should.
+                hasher.update(&[b"\xfe", name.as_bytes()].concat());
+                for line in file.text.lines() {
+                    hasher.update(b"\xff");
+                    hasher.update(line.as_bytes());
+                }
+            }
+        }
         hasher.digest()
     }
 }

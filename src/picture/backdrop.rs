@@ -67,18 +67,14 @@ impl Canvas {
 
     pub fn draw_backdrop(&mut self, simulation: &Simulation) {
         simulation.ground().into_iter().for_each(|ground| self.draw_ground(ground));
-        for [column, row, length] in simulation.map().into_iter().flat_map(|map| map.blocked_runs()) {
-            let [low, high] = [(column, row + 1), (column + length, row)]
-                .map(|(x, y)| self.pixel(Vec2::new(x as f32, y as f32)).round());
+        for [min, max] in simulation.map().into_iter().flat_map(|map| map.blocked_runs()) {
+            let [low, high] = [min.with_y(max.y), max.with_y(min.y)].map(|corner| self.pixel(corner).round());
             self.fill(
                 Rect::from_ltrb(low.x, low.y, high.x, high.y).map(PathBuilder::from_rect),
                 &paint(SOLID, 1.0),
             );
         }
-        let map = simulation
-            .map()
-            .into_iter()
-            .map(|map| (Vec2::ZERO, Vec2::new(map.columns as f32, map.rows() as f32)));
+        let map = simulation.map().map(|map| map.extent().into());
         for (min, max) in simulation
             .bounds()
             .into_iter()

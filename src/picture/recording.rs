@@ -107,7 +107,7 @@ impl Picture {
     }
 
     fn extent(&self, simulation: &Simulation) -> (Vec2, Vec2) {
-        let map = simulation.map().map(|map| [Vec2::ZERO, Vec2::new(map.columns as f32, map.rows() as f32)]);
+        let map = simulation.map().map(|map| map.extent());
         let bounds = simulation.bounds().map(|bounds| [bounds.min.truncate(), bounds.max.truncate()]);
         let marks = self.moments.iter().flat_map(|moment| &moment.marks);
         let marks = marks.map(|mark| [mark.position - mark.radius, mark.position + mark.radius]);

@@ -105,7 +105,7 @@ fn add_tags(program: &mut Program, behaviour: u32, lineage: &Lineage) {
 }
 
 fn needs_thought(role: &Role) -> bool {
-    let hooks = [&role.enter, &role.think, &role.done, &role.claim];
+    let hooks = [&role.enter, &role.exit, &role.think, &role.done, &role.claim];
     hooks.iter().any(|hook| hook.is_some())
         || !role.on.is_empty()
         || role.lasts.is_some()
@@ -140,7 +140,8 @@ impl Binder<'_> {
             params: self.params,
             roles: first..self.program.roles.len() as u32,
             states,
-            thinks: roles.iter().any(needs_thought),
+            // Besides its root, any brain has one state. The game may send it to another.
+            thinks: roles.len() > 2 || roles.iter().any(needs_thought),
             claims: roles.iter().any(|role| role.claim.is_some()),
             ..without_brain(lineage)
         });

@@ -39,6 +39,22 @@ impl Program {
         self.cast(agent, behaviour, |_| None, seed, step);
     }
 
+    /// Puts an agent that has yet to take a step in the state `role`, in place of its brain's `start`.
+    pub fn begin_in(&self, agent: &mut Agent, role: u32, seed: Random, step: u64) {
+        agent.mind.stays = [Timer::new(role, step)].into();
+        agent.mind.ties.get_mut().into_iter().for_each(|ties| ties.awaited = None);
+        self.cast(agent, agent.behaviour, Some, seed, step);
+    }
+
+    /// The innermost state that a summons is sure to bring `mind` to.
+    pub fn summoned_role(&self, mind: &Mind) -> Option<u32> {
+        let target = self.role_named(self.role(mind.role).behaviour, mind.summons()?.as_bytes())?;
+        let is_sure = |role: u32| self.way_in(mind, role).iter().all(|&role| self.role(role).claim.is_none());
+        let is_plain = |&role: &u32| is_sure(role) && self.role(role).cooldown.is_none();
+        let first = Some(target).filter(|&role| is_sure(role));
+        std::iter::successors(first, |&role| self.role(role).start().filter(is_plain)).last()
+    }
+
     /// Changes an agent's behaviour. It stays in any state that the new brain has too.
     pub fn recast(&self, agent: &mut Agent, behaviour: u32, seed: Random, step: u64) {
         let is_same_script = self.behaviour(agent.behaviour).script == self.behaviour(behaviour).script;
@@ -47,7 +63,7 @@ impl Program {
             (agent.mind.speed_scale, agent.mind.facing) = (1.0, None);
             agent.last_thought = step;
             if let Some(ties) = agent.mind.ties.get_mut() {
-                (ties.claims, ties.bids) = Default::default();
+                (ties.claims, ties.bids, ties.summons) = Default::default();
             }
         }
         // Two scripts with one state each have nothing in common but its name.

@@ -1,5 +1,7 @@
 //! Values that one agent has in place of its behaviour's, under the keys that `--set` takes.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::bound::Program;
@@ -64,7 +66,12 @@ impl Program {
 
     /// Whether an agent of `behaviour` can have `value` under `key`.
     pub fn check_own_value(&self, behaviour: u32, key: &str, value: &Value) -> Result<(), String> {
-        if self.own_value(behaviour, key, value)?.is_some() {
+        self.own_value(behaviour, key, value)?.map_or_else(|| self.check_own_key(behaviour, key), |_| Ok(()))
+    }
+
+    fn check_own_key(&self, behaviour: u32, key: &str) -> Result<(), String> {
+        // Any value at all is refused, or taken, only under a key that exists.
+        if !matches!(self.own_value(behaviour, key, &Value::Bool(true)), Ok(None)) {
             return Ok(());
         }
         let mut known: Vec<_> = self.knobs_by_key(behaviour).keys().cloned().collect();
@@ -90,18 +97,29 @@ impl Program {
         names.iter().rfind(|(_, name)| pair.contains(name)).map(|&(index, _)| (index, cause))
     }
 
-    /// Gives an agent a `steer_interval` of its own, or with `None` its behaviour's.
-    pub fn set_steer_interval(&self, agent: &mut Agent, seconds: Option<f64>) -> Result<(), String> {
-        let value = seconds.map(Value::Number);
-        value.iter().try_for_each(Value::check)?;
-        value.iter().try_for_each(|value| self.check_own_value(agent.behaviour, STEER_INTERVAL, value))?;
-        if value.is_some() || agent.individual.get().is_some() {
-            let individual = agent.individual.make_mut();
-            individual.settings.retain(|(key, _)| **key != *STEER_INTERVAL);
-            individual.settings.extend(value.map(|value| (STEER_INTERVAL.into(), value)));
-            individual.steer_interval = seconds;
+    /// `settings` with some keys set or removed, if an agent of `behaviour` can have them. As in a behaviour
+    /// file, the longer key wins.
+    pub fn with_own_values<'a>(
+        &self,
+        behaviour: u32,
+        mut settings: Vec<(Arc<str>, Value)>,
+        changes: impl IntoIterator<Item = (&'a str, Option<&'a Value>)>,
+    ) -> Result<Vec<(Arc<str>, Value)>, String> {
+        for (key, value) in changes {
+            let was_set = settings.extract_if(.., |(own, _)| **own == *key).count() > 0;
+            match value {
+                Some(value) => {
+                    self.check_own_value(behaviour, key, value)?;
+                    settings.push((key.into(), value.clone()));
+                }
+                None if was_set => {}
+                None => self.check_own_key(behaviour, key)?,
+            }
         }
-        Ok(())
+        settings.sort_by_key(|(key, _)| key.matches('.').count());
+        let contradiction =
+            self.own_contradiction(behaviour, settings.iter().map(|(key, value)| (&**key, value)));
+        contradiction.map_or(Ok(settings), |(_, cause)| Err(cause))
     }
 
     /// Lays the agent's own values over its behaviour's. Those that do not fit it are passed over.

@@ -7,4 +7,4 @@ mod detector;
 mod reloader;
 mod watch;
 
-pub(crate) use reloader::{News, Reloader};
+pub(crate) use reloader::{Basis, News, Reloader};

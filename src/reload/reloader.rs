@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
+
 use super::detector::Detector;
 use crate::luau::{Loaded, Loader, Scripts};
-use crate::pack::{Diagnostics, Files, Setting, SourceFile};
+use crate::pack::{Diagnostics, Files, SourceFile};
 
 /// A save is several events. It is over once they have stopped for this long.
 const QUIET: Duration = Duration::from_millis(10);
@@ -17,9 +19,17 @@ const POLL: Duration = Duration::from_millis(500);
 /// Loads in a row that may be thrown away because the files changed meanwhile.
 const MOST_RETRIES: usize = 8;
 
+/// What the simulation is running now.
+pub(crate) struct Basis {
+    pub loader: Loader,
+    pub files: Arc<Files>,
+    pub scripts: Arc<Scripts>,
+}
+
 enum Errand {
     Look,
-    Retune(Vec<Setting>),
+    Follow(Box<Basis>),
+    Retune(Box<Loader>),
     /// Freeing a VM takes too long to do between two steps.
     Discard(Box<Loaded>),
     Stop,
@@ -32,7 +42,10 @@ pub(crate) enum News {
 
 pub(crate) struct Reloader {
     errands: Sender<Errand>,
-    news: Receiver<News>,
+    /// Each comes with the edition that it was loaded for.
+    news: Mutex<Receiver<(u64, News)>>,
+    /// Counts the calls of `follow`.
+    edition: u64,
 }
 
 impl Reloader {
@@ -40,7 +53,7 @@ impl Reloader {
     /// the packs. Without, it loads only for new settings.
     pub fn start(
         loader: Loader,
-        files: Files,
+        files: Arc<Files>,
         scripts: Arc<Scripts>,
         companions: Option<Vec<Arc<SourceFile>>>,
     ) -> std::io::Result<Self> {
@@ -53,17 +66,33 @@ impl Reloader {
             }
             None => Detector::idle(),
         };
-        let worker = Worker { loader, files, scripts, detector, inbox, outbox, is_retuned: false };
+        let worker =
+            Worker { loader, files, scripts, detector, inbox, outbox, edition: 0, is_retuned: false };
         std::thread::Builder::new().name("moonsteer reload".into()).spawn(move || worker.run())?;
-        Ok(Self { errands, news })
+        Ok(Self { errands, news: news.into(), edition: 0 })
     }
 
-    pub fn poll(&self) -> Option<News> {
-        self.news.try_recv().ok()
+    /// A load that began before the last `follow` would undo it, and is passed over.
+    pub fn poll(&mut self) -> Option<News> {
+        loop {
+            match self.news.get_mut().try_recv().ok()? {
+                (edition, News::Packs(stale)) if edition != self.edition => {
+                    stale.into_iter().for_each(|loaded| self.discard(*loaded))
+                }
+                (_, news) => return Some(news),
+            }
+        }
     }
 
-    pub fn retune(&self, settings: Vec<Setting>) {
-        self.errands.send(Errand::Retune(settings)).ok();
+    /// Later loads start from `basis`.
+    pub fn follow(&mut self, basis: Basis) {
+        self.edition += 1;
+        self.errands.send(Errand::Follow(Box::new(basis))).ok();
+    }
+
+    /// Loads with other settings, soon.
+    pub fn retune(&self, loader: Loader) {
+        self.errands.send(Errand::Retune(Box::new(loader))).ok();
     }
 
     pub fn discard(&self, loaded: Loaded) {
@@ -83,12 +112,13 @@ struct Stopped;
 struct Worker {
     loader: Loader,
     /// As last loaded, or as last failed.
-    files: Files,
+    files: Arc<Files>,
     /// Of the last load that worked.
     scripts: Arc<Scripts>,
     detector: Detector,
     inbox: Receiver<Errand>,
-    outbox: Sender<News>,
+    outbox: Sender<(u64, News)>,
+    edition: u64,
     is_retuned: bool,
 }
 
@@ -120,7 +150,7 @@ impl Worker {
     }
 
     fn send(&self, news: News) -> Result<(), Stopped> {
-        self.outbox.send(news).map_err(|_| Stopped)
+        self.outbox.send((self.edition, news)).map_err(|_| Stopped)
     }
 
     /// Whether anything happened within `time`.
@@ -133,8 +163,12 @@ impl Worker {
         while let Some(errand) = next {
             match errand {
                 Errand::Look => {}
-                Errand::Retune(settings) => {
-                    self.loader.settings = settings;
+                Errand::Follow(basis) => {
+                    Basis { loader: self.loader, files: self.files, scripts: self.scripts } = *basis;
+                    self.edition += 1;
+                }
+                Errand::Retune(loader) => {
+                    self.loader = *loader;
                     self.is_retuned = true;
                 }
                 Errand::Discard(loaded) => drop(loaded),
@@ -155,11 +189,12 @@ impl Worker {
     fn load_settled(&mut self, changed: Option<Files>) -> Result<Loaded, Diagnostics> {
         let result = match changed {
             None => self.loader.load(&self.files, Some(&self.scripts)),
-            Some(mut files) => {
+            Some(files) => {
+                let mut files = Arc::new(files);
                 let mut result = self.load_and_linger(&files);
                 for _ in 0..if self.detector.is_watching() { MOST_RETRIES } else { 0 } {
                     let Some(newer) = self.detector.changed_packs(&self.loader, &files) else { break };
-                    files = newer;
+                    files = Arc::new(newer);
                     result = self.load_and_linger(&files);
                 }
                 self.files = files;
@@ -173,7 +208,7 @@ impl Worker {
     }
 
     /// An error, or a file that has gone, may only mean that a save is not over.
-    fn load_and_linger(&self, files: &Files) -> Result<Loaded, Diagnostics> {
+    fn load_and_linger(&self, files: &Arc<Files>) -> Result<Loaded, Diagnostics> {
         let result = self.loader.load(files, Some(&self.scripts));
         if result.is_err() || !self.files.on_disk.is_subset(&files.on_disk) {
             std::thread::sleep(GRACE);

@@ -5,6 +5,7 @@ use super::expectation::Expectation;
 use super::scenery::NamedObstacle;
 use super::timeline::{Action, AgentAction, Cue};
 use crate::pack::{Keyed, Name, Place, SourceFile};
+use crate::simulation::Builder;
 use crate::space::{Bounds, FlowField, Ground, Link, Map, Path, Region, Space};
 
 #[derive(Clone, Debug)]
@@ -31,6 +32,13 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
+    /// Gives `builder` the parts of the world that cannot be added later.
+    pub(super) fn shape(&self, builder: Builder) -> Builder {
+        let builder = builder.dt(self.dt).seed(self.seed).space(self.space).ground(self.ground.clone());
+        let builder = self.bounds.into_iter().fold(builder, Builder::bounds);
+        self.map.clone().into_iter().fold(builder, Builder::map)
+    }
+
     /// The comment that the file opens with.
     pub fn summary(&self) -> String {
         let comment = self.file.text.lines().map_while(|line| line.strip_prefix("//"));

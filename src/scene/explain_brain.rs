@@ -38,7 +38,7 @@ impl BrainReport<'_> {
             } else {
                 format!(" + {:.2} stickiness", report.bonus)
             };
-            writeln!(out, "  score: {} {score}{bonus}", self.state(report.role))?;
+            writeln!(out, "  score: {} {score}{bonus}", report.state.escape_debug())?;
         }
         for timer in mind.cooldowns() {
             let left = program.cooling(timer, step, dt);

@@ -11,6 +11,7 @@ mod explain_brain;
 pub mod fuzzing;
 mod ground;
 mod judge;
+mod loading;
 mod map_file;
 mod obstacle_ids;
 mod read;
@@ -20,6 +21,7 @@ mod source;
 mod spawning;
 mod stage;
 mod timeline;
+#[cfg(feature = "inspector")]
 mod trace;
 mod vetting;
 
@@ -28,4 +30,5 @@ pub(crate) use explain::explain_step;
 pub(crate) use judge::Judge;
 pub(crate) use source::SceneSource;
 pub(crate) use stage::Stage;
+#[cfg(feature = "inspector")]
 pub(crate) use trace::{value_json, write_step};

@@ -1,11 +1,15 @@
 //! Which obstacle a name stands for at each point of a timeline. Ids are worked out by counting, so
 //! they also fit a simulation that is resumed or rewound.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use super::Scene;
 use super::timeline::Action;
+use crate::simulation::Simulation;
 use crate::space::ObstacleId;
+
+/// More than any timeline adds.
+const RESERVED: u64 = 1 << 40;
 
 /// A step, and a cue's index in the timeline.
 pub(super) type Moment = (u64, usize);
@@ -13,11 +17,11 @@ pub(super) type Moment = (u64, usize);
 #[derive(Default)]
 pub(super) struct ObstacleIds {
     /// Those that stand at the start.
-    first: HashMap<String, ObstacleId>,
+    first: BTreeMap<String, ObstacleId>,
     /// The cues that add an obstacle: once, again and again, and by its name.
     single: Vec<usize>,
     repeating: Vec<usize>,
-    by_name: HashMap<String, Vec<usize>>,
+    by_name: BTreeMap<String, Vec<usize>>,
 }
 
 impl ObstacleIds {
@@ -36,19 +40,37 @@ impl ObstacleIds {
         ids
     }
 
+    /// Keeps the ids that the timeline will give out from those that a game adds.
+    pub fn reserve(&self, simulation: &mut Simulation) {
+        if !(self.single.is_empty() && self.repeating.is_empty()) {
+            simulation.skip_obstacle_ids(RESERVED);
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.first.keys().chain(self.by_name.keys())
+    }
+
     /// The last that was given `name` before `now`. It may have been removed since.
     pub fn latest(&self, name: &str, now: Moment, scene: &Scene, dt: f64) -> Option<ObstacleId> {
-        let plays_before = |index: usize, (step, cue): Moment| {
-            scene.timeline[index].plays_before(step + u64::from(index < cue), dt)
-        };
         let last_play = |&index: &usize| {
-            Some((scene.timeline[index].step_of(plays_before(index, now).checked_sub(1)?, dt), index))
+            Some((
+                scene.timeline[index].step_of(plays_before(index, now, scene, dt).checked_sub(1)?, dt),
+                index,
+            ))
         };
-        let Some(added) = self.by_name.get(name).into_iter().flatten().filter_map(last_play).max() else {
-            return self.first.get(name).copied();
-        };
-        let single = self.single.partition_point(|&index| plays_before(index, added) > 0);
-        let repeated: u64 = self.repeating.iter().map(|&index| plays_before(index, added)).sum();
-        Some(ObstacleId((scene.obstacles.len() + single) as u64 + repeated))
+        let added = self.by_name.get(name).into_iter().flatten().filter_map(last_play).max();
+        added.map(|added| self.given(added, scene, dt)).or_else(|| self.first.get(name).copied())
     }
+
+    /// The id of the obstacle that is added at `moment`.
+    pub fn given(&self, moment: Moment, scene: &Scene, dt: f64) -> ObstacleId {
+        let single = self.single.partition_point(|&index| plays_before(index, moment, scene, dt) > 0);
+        let repeated: u64 = self.repeating.iter().map(|&index| plays_before(index, moment, scene, dt)).sum();
+        ObstacleId((scene.obstacles.len() + single) as u64 + repeated)
+    }
+}
+
+fn plays_before(index: usize, (step, cue): Moment, scene: &Scene, dt: f64) -> u64 {
+    scene.timeline[index].plays_before(step + u64::from(index < cue), dt)
 }

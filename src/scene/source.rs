@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
@@ -13,6 +13,24 @@ static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/scenes");
 pub(crate) enum SceneSource {
     File(PathBuf),
     BuiltIn(&'static str),
+    /// The file `name`, among `files`.
+    Memory {
+        name: String,
+        files: Vec<(String, Vec<u8>)>,
+    },
+}
+
+/// Without `.` and `..`, so that two ways to write a path are equal.
+fn tidied(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
+            _ => tidy.push(part),
+        }
+    }
+    tidy
 }
 
 fn is_scene(path: &Path) -> bool {
@@ -58,6 +76,7 @@ impl SceneSource {
         match self {
             Self::File(path) => path.file_stem().unwrap_or_default().to_string_lossy().into(),
             Self::BuiltIn(name) => (*name).into(),
+            Self::Memory { name, .. } => name.clone(),
         }
     }
 
@@ -78,6 +97,11 @@ impl SceneSource {
                     .ok_or_else(|| Diagnostic::in_file(&shown, "there is no such file"))?;
                 SourceFile::from_bytes(shown, file.contents(), None, limits.file_bytes)
             }
+            Self::Memory { .. } => {
+                let bytes = self.sibling_bytes(name.as_ref(), usize::MAX);
+                let bytes = bytes.map_err(|cause| Diagnostic::in_file(name, cause))?;
+                SourceFile::from_bytes(name.into(), &bytes, None, limits.file_bytes)
+            }
         }
     }
 
@@ -86,6 +110,15 @@ impl SceneSource {
         match self {
             Self::File(path) => read_bytes(&path.parent().unwrap_or(path).join(name), most_bytes),
             Self::BuiltIn(_) => Ok(BUILT_IN.get_file(name).ok_or("there is no such file")?.contents().into()),
+            Self::Memory { name: scene, files } => {
+                let wanted = tidied(&Path::new(scene).with_file_name(name));
+                let file = files.iter().rfind(|(path, _)| tidied(path.as_ref()) == wanted);
+                let (_, bytes) = file.ok_or("there is no such file")?;
+                if bytes.len() > most_bytes {
+                    return Err(format!("it is over the limit of {most_bytes} bytes"));
+                }
+                Ok(bytes.clone())
+            }
         }
     }
 
@@ -93,6 +126,9 @@ impl SceneSource {
         match self {
             Self::File(path) => SourceFile::read(path, limits.file_bytes),
             Self::BuiltIn(name) => self.sibling(&format!("{name}.ron"), limits),
+            Self::Memory { name, .. } => {
+                self.sibling(&Path::new(name).file_name().unwrap_or_default().to_string_lossy(), limits)
+            }
         }
     }
 }

@@ -4,9 +4,9 @@ use glam::Vec3;
 
 use super::cast::{Group, Spread, WrittenTarget};
 use super::roster::Roster;
-use crate::crowd::{AgentId, Individual, Random};
+use crate::crowd::{AgentId, Random};
 use crate::pack::{Diagnostic, Place};
-use crate::simulation::{Error, Simulation};
+use crate::simulation::{Error, Simulation, Spawn};
 
 pub(super) fn at(place: &Place) -> impl Fn(Error) -> Diagnostic {
     move |error| place.error(error.to_string(), "")
@@ -24,8 +24,8 @@ pub(super) fn spawn_groups(
     let mut spawned = Vec::new();
     for (index, group) in (0..).zip(groups) {
         let mut random = random.branch(index);
-        let individual = individual(group, is_later);
-        let ids = (0..group.count).map(|number| spawn(group, number, &individual, &mut random, simulation));
+        let common = common_to(group, is_later);
+        let ids = (0..group.count).map(|number| spawn(group, number, &common, &mut random, simulation));
         spawned.push(ids.collect::<Result<Vec<_>, _>>().map_err(at(&group.place))?);
     }
     // These may name a group that comes after their own.
@@ -43,23 +43,21 @@ pub(super) fn spawn_groups(
     Ok(())
 }
 
-fn individual(group: &Group, is_later: bool) -> Individual {
-    let mut settings: Vec<_> =
-        group.set.iter().map(|own| (own.key.as_str().into(), own.value.clone())).collect();
-    // As in a behaviour file, the longer key wins.
-    settings.sort_by_key(|(key, _): &(std::sync::Arc<str>, _)| key.matches('.').count());
-    Individual {
-        team: group.team.as_deref().map(Into::into),
-        label: is_later.then(|| group.name.as_ref().map_or("", |name| &name.key).into()),
-        settings,
-        ..Individual::default()
-    }
+/// All that the group's agents have in common.
+fn common_to(group: &Group, is_later: bool) -> Spawn {
+    let mut spawn = Spawn::new(&group.behaviour.key, group.position);
+    spawn = group.set.iter().fold(spawn, |spawn, own| spawn.own_value(&own.key, own.value.clone()));
+    spawn = group.tags.iter().fold(spawn, |spawn, tag| spawn.tag(tag, true));
+    spawn = group.team.iter().fold(spawn, |spawn, team| spawn.team(team));
+    spawn = group.heading.into_iter().fold(spawn, Spawn::heading);
+    spawn = group.path.iter().fold(spawn, |spawn, name| spawn.path(&name.key));
+    if is_later { spawn.label(group.name.as_ref().map_or("", |name| &name.key)) } else { spawn }
 }
 
 fn spawn(
     group: &Group,
     number: usize,
-    individual: &Individual,
+    common: &Spawn,
     random: &mut Random,
     simulation: &mut Simulation,
 ) -> Result<AgentId, Error> {
@@ -71,15 +69,8 @@ fn spawn(
             group.position + Vec3::new(cos as f32, sin as f32, 0.0) * radius
         }
     };
-    let space = simulation.space();
-    let velocity = space.admit(group.velocity + random.direction(space) * group.speed);
-    let id = simulation.spawn(&group.behaviour.key, position)?;
-    simulation.set_individual(id, individual.clone())?;
-    group.tags.iter().try_for_each(|tag| simulation.give_tag(id, tag))?;
-    simulation.set_motion(id, simulation.agent(id)?.position(), velocity)?;
-    simulation.set_heading(id, group.heading.or(velocity.try_normalize()).unwrap_or(Vec3::X))?;
-    simulation.set_path(id, group.path.as_ref().map(|name| name.key.as_str()))?;
-    Ok(id)
+    let velocity = group.velocity + random.direction(simulation.space()) * group.speed;
+    simulation.spawn_with(&common.clone().at(position).velocity(velocity))
 }
 
 /// `middle` is their group's.

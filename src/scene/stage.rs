@@ -9,8 +9,9 @@ use super::spawning::{at, set_targets, spawn_groups};
 use super::timeline::{Action, AgentAction};
 use super::vetting::vet;
 use crate::crowd::{AgentId, Random, Value};
-use crate::pack::{Diagnostic, Diagnostics, Name};
-use crate::simulation::{Builder, Error, Simulation};
+use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};
+use crate::simulation::{Builder, Error, Simulation, Timeline};
+use crate::space::ObstacleId;
 
 /// It keeps nothing of a run, so it also fits a simulation that is resumed or rewound.
 pub(crate) struct Stage {
@@ -21,18 +22,45 @@ pub(crate) struct Stage {
     repeating: Vec<usize>,
 }
 
+impl Timeline for Stage {
+    fn play(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
+        let due = self.due(simulation.steps(), simulation.dt());
+        due.into_iter().try_for_each(|index| self.play_cue(index, simulation))
+    }
+
+    fn agents_named(&self, name: &str, simulation: &Simulation) -> Result<Vec<AgentId>, String> {
+        if self.roster.names().all(|known| known != name) {
+            return Err(format!(
+                "the scene has no agent `{name}`; {}",
+                suggestion(name, self.roster.names())
+            ));
+        }
+        Ok(self.roster.members(name, simulation).map(|agent| agent.id()).collect())
+    }
+
+    fn obstacle_named(&self, name: &str, simulation: &Simulation) -> Result<ObstacleId, String> {
+        if self.obstacle_ids.names().all(|known| known != name) {
+            return Err(format!(
+                "the scene has no obstacle `{name}`; {}",
+                suggestion(name, self.obstacle_ids.names())
+            ));
+        }
+        let latest = self.obstacle_ids.latest(name, (simulation.steps(), 0), &self.scene, simulation.dt());
+        latest
+            .filter(|&id| simulation.obstacle(id).is_ok())
+            .ok_or_else(|| format!("`{name}` is not standing now"))
+    }
+}
+
 impl Stage {
-    /// Builds the scene's world with `builder`'s packs.
-    pub fn set_up(scene: Scene, mut builder: Builder) -> Result<(Self, Simulation), Error> {
-        builder =
-            builder.dt(scene.dt).seed(scene.seed).space(scene.space).ground(scene.ground.clone()).allow_all();
-        if let Some(bounds) = scene.bounds {
-            builder = builder.bounds(bounds);
-        }
-        if let Some(map) = &scene.map {
-            builder = builder.map(map.clone());
-        }
-        let mut simulation = builder.watch_with_packs(scene.files()).build()?;
+    /// Builds the scene's world with `builder`'s packs, and all powers. The simulation does not hold the stage.
+    pub fn set_up(scene: Scene, builder: Builder) -> Result<(Self, Simulation), Error> {
+        let mut simulation = scene.shape(builder).allow_all().watch_with_packs(scene.files()).build()?;
+        Ok((Self::new(scene, &mut simulation)?, simulation))
+    }
+
+    /// Fills a world that has been given the scene's [`shape`](Scene::shape).
+    pub(super) fn new(scene: Scene, simulation: &mut Simulation) -> Result<Self, Error> {
         let mut found = Diagnostics::default();
         let roster = Roster::new(&scene, &mut found);
         vet(&scene, &roster, simulation.program(), &mut found);
@@ -40,8 +68,8 @@ impl Stage {
         let repeating =
             (0..scene.timeline.len()).filter(|&index| scene.timeline[index].repeat.is_some()).collect();
         let stage = Self { obstacle_ids: ObstacleIds::new(&scene), scene, roster, repeating };
-        stage.populate(&mut simulation).map_err(Diagnostics::from)?;
-        Ok((stage, simulation))
+        stage.populate(simulation).map_err(Diagnostics::from)?;
+        Ok(stage)
     }
 
     fn populate(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
@@ -49,6 +77,7 @@ impl Stage {
         for NamedObstacle { shape, options, place, .. } in &scene.obstacles {
             simulation.add_obstacle_with(shape.clone(), options.clone()).map_err(at(place))?;
         }
+        self.obstacle_ids.reserve(simulation);
         for region in &scene.regions {
             simulation.add_region(region.value.clone()).map_err(at(&region.place))?;
         }
@@ -66,13 +95,13 @@ impl Stage {
                 .set_var(&var.key, self.roster.value(&var.value, simulation))
                 .map_err(at(&var.place))?;
         }
-        spawn_groups(&scene.groups, false, Random::new(scene.seed).branch(u64::MAX), &self.roster, simulation)
+        let random = Random::new(simulation.seed()).branch(u64::MAX);
+        spawn_groups(&scene.groups, false, random, &self.roster, simulation)
     }
 
     /// Plays the cues that are due, and takes a step.
     pub fn step(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
-        let due = self.due(simulation.steps(), simulation.dt());
-        let played = due.into_iter().try_for_each(|index| self.play(index, simulation));
+        let played = self.play(simulation);
         simulation.step();
         played
     }
@@ -89,13 +118,14 @@ impl Stage {
         begun.filter(is_due).chain(first..end).collect()
     }
 
-    fn play(&self, index: usize, simulation: &mut Simulation) -> Result<(), Diagnostic> {
+    fn play_cue(&self, index: usize, simulation: &mut Simulation) -> Result<(), Diagnostic> {
         let cue = &self.scene.timeline[index];
         match &cue.action {
             Action::AddObstacle(obstacle) => {
                 // When the cue repeats, the new one takes the place of the last.
                 obstacle.name.iter().for_each(|name| self.remove_obstacle(name, index, simulation));
-                simulation.add_obstacle_with(obstacle.shape.clone(), obstacle.options.clone()).map(drop)
+                let id = self.obstacle_ids.given((simulation.steps(), index), &self.scene, simulation.dt());
+                simulation.put_obstacle(id, obstacle.shape.clone(), obstacle.options.clone())
             }
             Action::AddRegion(region) => simulation.add_region(region.clone()).map(drop),
             Action::RemoveRegion(name) => {

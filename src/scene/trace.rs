@@ -68,6 +68,7 @@ fn event_json(event: &Event) -> Json {
         Event::Reloaded => json!({ "kind": "reloaded" }),
         Event::ReloadFailed { diagnostics } => fault("reload_failed", diagnostics.first()),
         Event::ScriptError { diagnostic, .. } => fault("script_error", Some(diagnostic)),
+        Event::CueFailed { diagnostic } => fault("cue_failed", Some(diagnostic)),
         Event::Printed { text, .. } => json!({ "kind": "printed", "text": text }),
     };
     if let Some(agent) = event.agent() {

@@ -26,7 +26,27 @@ impl<'a> AgentRef<'a> {
 
     /// Its brain's innermost state. `None` if it has no script.
     pub fn state(&self) -> Option<&'a str> {
-        self.simulation.minds.program.role(self.agent.mind.role).state.as_deref()
+        self.simulation.minds.program.role(self.role()).state.as_deref()
+    }
+
+    /// Whether it is in `state`, at any level.
+    pub fn is_in(&self, state: &str) -> bool {
+        self.simulation.minds.program.chain_of(self.role()).any(|name| name == state)
+    }
+
+    /// The name of its team.
+    pub fn team(&self) -> &'a str {
+        self.simulation.minds.program.team_of(self.agent)
+    }
+
+    /// The game's own number for it, which is 0 until it is set.
+    pub fn user_data(&self) -> u64 {
+        self.agent.user_data
+    }
+
+    /// The game's factor on its top speed, without its script's.
+    pub fn speed_scale(&self) -> f32 {
+        self.agent.game_speed
     }
 
     /// Whether it has `tag`. Unless a script has set that, it has those that its behaviour lists, and
@@ -43,7 +63,7 @@ impl<'a> AgentRef<'a> {
 
     /// The name of the region that it is in.
     pub fn region(&self) -> Option<&'a str> {
-        self.simulation.state.terrain.regions.at(self.agent.position.as_dvec3()).map(Region::name)
+        self.simulation.terrain.regions.at(self.agent.position.as_dvec3()).map(Region::name)
     }
 
     /// The name of the link that is carrying it.
@@ -105,12 +125,7 @@ impl<'a> AgentRef<'a> {
 impl<'a> AgentRef<'a> {
     /// Its behaviour and state, as an index into the program's roles.
     pub(crate) fn role(&self) -> u32 {
-        self.agent.mind.role
-    }
-
-    /// Whether it is in `state`, at any level.
-    pub(crate) fn is_in(&self, state: &str) -> bool {
-        self.simulation.minds.program.chain_of(self.role()).any(|name| name == state)
+        self.simulation.minds.program.summoned_role(&self.agent.mind).unwrap_or(self.agent.mind.role)
     }
 
     /// Whether its brain's state `inner` is `outer`, or is inside that.
@@ -143,14 +158,11 @@ impl<'a> AgentRef<'a> {
     }
 
     pub(crate) fn target_position(&self) -> Option<Vec3> {
-        match self.agent.mind.target? {
-            Target::Point(point) => Some(point),
-            Target::Agent(other) => self.simulation.state.agents.get(other).map(|other| other.position),
-        }
+        self.simulation.state.agents.position_of(self.agent.mind.target?)
     }
 
     pub(crate) fn path_end(&self) -> Option<Vec3> {
-        let track = self.agent.mind.path.as_ref()?.track(&self.simulation.state.terrain)?;
+        let track = self.agent.mind.path.as_ref()?.track(&self.simulation.terrain)?;
         track.corners.last().copied()
     }
 
@@ -165,7 +177,7 @@ impl<'a> AgentRef<'a> {
 
     /// On a level, the ground that is nearest to `point`.
     pub(crate) fn settle(&self, point: Vec3) -> Vec3 {
-        self.simulation.state.terrain.settle(point).unwrap_or(point)
+        self.simulation.terrain.settle(point).unwrap_or(point)
     }
 }
 

@@ -3,12 +3,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::ground::need_plane;
+use super::land::Land;
 use super::minds::Minds;
 use super::outbox::Outbox;
+use super::proximity::Proximity;
 use super::scratch::Scratch;
 use super::state::{STEP_LENGTHS, State};
 use super::workers::Workers;
-use super::{Error, Observer, Simulation, Telemetry};
+use super::{Error, Observer, Simulation, Telemetry, Timeline};
 use crate::crowd::Value;
 use crate::luau::Loader;
 use crate::mind::{Desire, Host, Power, Situation};
@@ -17,6 +19,7 @@ use crate::reload::Reloader;
 use crate::space::{Bounds, Ground, Level, Map, Space, Terrain};
 
 type StartObserver = Box<dyn FnOnce(&mut Simulation) -> Result<Box<dyn Observer>, Error> + Send>;
+type Populate = Box<dyn FnOnce(&mut Simulation) -> Result<Arc<dyn Timeline>, Error> + Send>;
 
 /// Sets up a [`Simulation`].
 #[must_use]
@@ -37,6 +40,7 @@ pub struct Builder {
     /// A level that is already baked.
     ground: Option<Arc<Ground>>,
     companions: Vec<Arc<SourceFile>>,
+    populate: Option<Populate>,
     observer: Option<StartObserver>,
 }
 
@@ -58,6 +62,7 @@ impl Default for Builder {
             level: None,
             ground: None,
             companions: Vec::new(),
+            populate: None,
             observer: None,
         }
     }
@@ -86,8 +91,7 @@ impl Builder {
         name: &str,
         files: impl IntoIterator<Item = (P, B)>,
     ) -> Self {
-        let files = files.into_iter().map(|(path, bytes)| (path.into(), bytes.as_ref().to_vec())).collect();
-        self.packs.push(Pack::Memory { name: name.into(), files });
+        self.packs.push(Pack::from_memory(name, files));
         self
     }
 
@@ -197,6 +201,15 @@ impl Builder {
         Self { companions, ..self }
     }
 
+    /// `populate` is called on the empty world.
+    pub(crate) fn populate(self, populate: Populate) -> Self {
+        Self { populate: Some(populate), ..self }
+    }
+
+    pub(crate) fn limits_so_far(&self) -> &Limits {
+        &self.limits
+    }
+
     /// `start` is called once the simulation has been built.
     pub(crate) fn observer(self, start: StartObserver) -> Self {
         Self { observer: Some(start), ..self }
@@ -206,6 +219,7 @@ impl Builder {
         Loader {
             packs: self.packs.clone(),
             settings: self.settings.clone(),
+            overlay: Vec::new(),
             host: Arc::new(std::mem::take(&mut self.host)),
             limits: self.limits.clone(),
             threads: Workers::useful(self.threads),
@@ -243,7 +257,7 @@ impl Builder {
         }
         self.ground.iter().try_for_each(|_| need_plane(self.space, "a level"))?;
         let loader = self.loader();
-        let files = loader.read();
+        let files = Arc::new(loader.read());
         let mut loaded = loader.load(&files, None)?;
         let mut outbox = Outbox::new(self.limits.queued_events);
         outbox.post_printed(&mut loaded.printed);
@@ -254,9 +268,11 @@ impl Builder {
         } else {
             None
         };
-        let terrain = Terrain::new(self.space, self.bounds, self.map, self.ground);
         let mut simulation = Simulation {
-            state: State::new(self.dt, self.seed, terrain),
+            state: State::new(self.dt, self.seed),
+            terrain: Land::new(Terrain::new(self.space, self.bounds, self.map, self.ground)),
+            proximity: Proximity::default(),
+            timeline: None,
             minds: Minds::new(loaded),
             scratch: Scratch::new(loader.threads)?,
             loader,
@@ -271,9 +287,11 @@ impl Builder {
             explanation: None,
             observer: None,
         };
-        simulation.state.planner.prepare(&simulation.state.terrain);
+        if let Some(populate) = self.populate {
+            simulation.timeline = Some(populate(&mut simulation)?);
+        }
         if let Some(start) = self.observer {
-            simulation.observer = Some(start(&mut simulation)?);
+            simulation.observer = Some(start(&mut simulation)?.into());
         }
         Ok(simulation)
     }

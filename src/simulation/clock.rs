@@ -5,6 +5,7 @@ use super::Simulation;
 /// Seconds of simulation that one frame may make up for. Time lost beyond it is dropped.
 const MOST_CATCH_UP: f64 = 0.25;
 
+/// # Time
 impl Simulation {
     /// Takes as many fixed steps as `frame_seconds` covers, and returns how many that was.
     ///

@@ -22,7 +22,7 @@ impl Simulation {
             Code::Script(_) if !self.compiles => {
                 Some(located(place, "is not compiled, as that is switched off"))
             }
-            Code::Script(number) => match self.minds.vms[0].compiled(number) {
+            Code::Script(number) => match self.minds.vms.lock()[0].compiled(number) {
                 Some(Ok(_)) => None,
                 Some(Err(it)) => {
                     Some(located(self.minds.scripts.line(&it.script, it.line).as_ref(), it.reason))

@@ -52,6 +52,10 @@ impl Error {
         Self::NoSuchBehaviour { name: name.into(), hint }
     }
 
+    pub(super) fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::Invalid(format!("there is no {what} `{name}`; {}", suggestion(name, known)))
+    }
+
     pub(super) fn invalid(reason: impl Into<String>) -> Self {
         Self::Invalid(reason.into())
     }

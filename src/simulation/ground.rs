@@ -1,13 +1,13 @@
-//! What a host does to the ground between steps: obstacles, regions, links and the level.
+//! What a host does to the ground between steps: obstacles, regions, links, the map and the level.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 
 use super::{Error, Simulation};
-use crate::navigation::{Alteration, Planner};
+use crate::navigation::Alteration;
 use crate::space::{
-    GROUND_REACH, Heights, Level, Link, LinkId, Obstacle, ObstacleId, ObstacleOptions, Region, RegionId,
+    GROUND_REACH, Heights, Level, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Region, RegionId,
     Space,
 };
 
@@ -22,18 +22,30 @@ pub(super) fn need_plane(space: Space, what: &str) -> Result<(), Error> {
     if space == Space::Plane { Ok(()) } else { Err(Error::Invalid(format!("a `Volume` cannot have {what}"))) }
 }
 
+/// # Ground
 impl Simulation {
     /// Tells the planner of a change, and the routes that it may matter to.
     fn alter(&mut self, alteration: Alteration) {
-        let terrain = &self.state.terrain;
-        self.state.planner.notice(&alteration, terrain);
-        let detour = if terrain.regions.is_empty() && terrain.links.is_empty() { 1.0 } else { f64::INFINITY };
+        self.terrain.remesh(&alteration);
+        let detour = if self.terrain.regions.is_empty() && self.terrain.links.is_empty() {
+            1.0
+        } else {
+            f64::INFINITY
+        };
         for agent in &mut self.state.agents.all {
             for route in &mut agent.mind.routes {
                 route.notice(&alteration, agent.position, agent.vehicle.radius, detour);
             }
         }
-        self.state.terrain.revision += 1;
+        self.terrain.edit().revision += 1;
+    }
+
+    /// Has the next step look whether bodies near something new are inside it.
+    fn unsettle_near(&mut self, (middle, size): (Vec3, f32)) {
+        for agent in &mut self.state.agents.all {
+            let reach = (size + agent.vehicle.radius) * 1.01 + 0.01;
+            agent.placed |= (agent.position - middle).truncate().length_squared() <= reach * reach;
+        }
     }
 
     fn check_heights(&self, heights: Option<Heights>) -> Result<(), Error> {
@@ -53,36 +65,63 @@ impl Simulation {
         obstacle: Obstacle,
         options: ObstacleOptions,
     ) -> Result<ObstacleId, Error> {
+        let id = ObstacleId(self.terrain.next_obstacle);
+        self.put_obstacle(id, obstacle, options).map(|()| id)
+    }
+
+    /// It takes the place of any that has `id`.
+    pub(crate) fn put_obstacle(
+        &mut self,
+        id: ObstacleId,
+        obstacle: Obstacle,
+        options: ObstacleOptions,
+    ) -> Result<(), Error> {
         obstacle.check().map_err(Error::invalid)?;
         self.check_heights(options.heights)?;
-        let (middle, size) = obstacle.extent();
-        for agent in &mut self.state.agents.all {
-            let reach = (size + agent.vehicle.radius) * 1.01 + 0.01;
-            agent.placed |= (agent.position - middle).truncate().length_squared() <= reach * reach;
-        }
+        self.remove_obstacle(id).ok();
+        self.unsettle_near(obstacle.extent());
         let alteration = Alteration::obstacle(&obstacle, true);
-        let id = self.state.terrain.add_obstacle(obstacle, options);
+        self.terrain.edit().add_obstacle(id, obstacle, options);
         self.alter(alteration);
-        Ok(id)
+        Ok(())
+    }
+
+    /// Those that are added from now on take ids from `first` up.
+    pub(crate) fn skip_obstacle_ids(&mut self, first: u64) {
+        self.terrain.edit().next_obstacle = first.max(self.terrain.next_obstacle);
+    }
+
+    /// Gives an obstacle another place or shape. It keeps its id and its options.
+    pub fn move_obstacle(&mut self, id: ObstacleId, to: Obstacle) -> Result<(), Error> {
+        if *self.obstacle(id)? == to {
+            return Ok(());
+        }
+        self.put_obstacle(id, to, self.terrain.obstacles.options(id).clone())
     }
 
     /// Removes an obstacle, and gives it back.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<Obstacle, Error> {
-        let obstacle = self.state.terrain.remove_obstacle(id).ok_or(Error::NoSuchObstacle(id))?;
+        let obstacle = self.obstacle(id)?.clone();
+        self.terrain.edit().remove_obstacle(id);
         self.alter(Alteration::obstacle(&obstacle, false));
         Ok(obstacle)
     }
 
+    /// One obstacle.
+    pub fn obstacle(&self, id: ObstacleId) -> Result<&Obstacle, Error> {
+        self.terrain.obstacle(id).ok_or(Error::NoSuchObstacle(id))
+    }
+
     /// Every obstacle that was added and still stands.
     pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, &Obstacle)> {
-        self.state.terrain.placed()
+        self.terrain.placed()
     }
 
     /// Adds a region, over any that are there.
     pub fn add_region(&mut self, region: Region) -> Result<RegionId, Error> {
         region.check().map_err(Error::invalid)?;
         self.check_heights(region.heights)?;
-        let (alteration, terrain) = (Alteration::region(&region), &mut self.state.terrain);
+        let (alteration, terrain) = (Alteration::region(&region), self.terrain.edit());
         let id = RegionId(terrain.next_region);
         terrain.next_region += 1;
         terrain.regions.insert(id, region);
@@ -92,7 +131,7 @@ impl Simulation {
 
     /// Removes a region, and gives it back.
     pub fn remove_region(&mut self, id: RegionId) -> Result<Region, Error> {
-        let region = self.state.terrain.regions.remove(id).ok_or(Error::NoSuchRegion(id))?;
+        let region = self.terrain.edit().regions.remove(id).ok_or(Error::NoSuchRegion(id))?;
         self.state.agents.all.iter_mut().for_each(|agent| agent.region_speed = 1.0);
         self.alter(Alteration::region(&region));
         Ok(region)
@@ -100,14 +139,14 @@ impl Simulation {
 
     /// Every region, in the order that they were added.
     pub fn regions(&self) -> impl Iterator<Item = (RegionId, &Region)> {
-        self.state.terrain.regions.all().iter().map(|(&id, region)| (id, region))
+        self.terrain.regions.all().iter().map(|(&id, region)| (id, region))
     }
 
     /// Adds a link. On a level, its ends go to the nearest ground.
     pub fn add_link(&mut self, mut link: Link) -> Result<LinkId, Error> {
         link.check().map_err(Error::invalid)?;
         need_plane(self.space(), "links")?;
-        let terrain = &mut self.state.terrain;
+        let terrain = self.terrain.edit();
         for end in &mut link.ends {
             *end = terrain
                 .settle(terrain.admit_point(*end))
@@ -122,14 +161,39 @@ impl Simulation {
 
     /// Removes a link, and gives it back. Bodies that are on it still reach its end.
     pub fn remove_link(&mut self, id: LinkId) -> Result<Link, Error> {
-        let link = self.state.terrain.links.remove(id).ok_or(Error::NoSuchLink(id))?;
+        let link = self.terrain.edit().links.remove(id).ok_or(Error::NoSuchLink(id))?;
         link.ends.into_iter().for_each(|end| self.alter(Alteration::link(end, false)));
         Ok(link)
     }
 
     /// Every link, in the order that they were added.
     pub fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
-        self.state.terrain.links.all().iter().map(|(&id, link)| (id, link))
+        self.terrain.links.all().iter().map(|(&id, link)| (id, link))
+    }
+
+    /// The map, as it is now.
+    pub fn map(&self) -> Option<&Map> {
+        self.terrain.map.as_deref()
+    }
+
+    /// Blocks or frees one cell of the map. A body in a cell that is blocked is put outside it in the next step.
+    pub fn set_cell(&mut self, column: usize, row: usize, is_blocked: bool) -> Result<(), Error> {
+        let map = self.map().ok_or_else(|| Error::invalid("the world has no map"))?;
+        let (columns, rows) = map.size();
+        if column >= columns || row >= rows {
+            let message = format!("there is no cell ({column}, {row}) in a map of {columns} by {rows}");
+            return Err(Error::Invalid(message));
+        }
+        if map.is_blocked(column, row) == is_blocked {
+            return Ok(());
+        }
+        if is_blocked {
+            self.unsettle_near((map.middle_of(column, row), map.cell));
+        }
+        let mut touched = self.terrain.edit().flip_cell(column, row).into_iter();
+        touched.next().into_iter().for_each(|cell| self.alter(Alteration::solid(cell, is_blocked)));
+        touched.for_each(|wall| self.terrain.remesh(&Alteration::within(wall)));
+        Ok(())
     }
 
     /// Replaces the level, or removes it. It is baked at once, and every agent goes to the new ground.
@@ -144,7 +208,7 @@ impl Simulation {
         {
             return Err(off_the_ground("agent at", lost.position));
         }
-        let terrain = &mut self.state.terrain;
+        let terrain = self.terrain.edit();
         terrain.set_ground(ground);
         for agent in &mut self.state.agents.all {
             let settle = |point| terrain.settle(terrain.admit_point(point)).unwrap_or(point);
@@ -152,8 +216,8 @@ impl Simulation {
             agent.transit.iter_mut().for_each(|transit| transit.to = settle(transit.to));
             agent.mind.routes.clear();
         }
-        self.state.planner = Planner::default();
-        self.state.planner.prepare(terrain);
+        self.terrain.mesh_afresh();
+        self.proximity.forget();
         Ok(())
     }
 }

@@ -6,12 +6,11 @@ use std::path::Path;
 
 use glam::Vec2;
 
-use super::Simulation;
-use crate::crowd::AgentId;
-use crate::mind::{Event, Explanation};
+use super::{Simulation, Timeline};
+use crate::mind::Event;
 use crate::pack::{Diagnostics, Setting};
 use crate::program::{Catalogue, Program};
-use crate::space::{Bounds, FlowField, Ground, Map, ObstacleId, ObstacleOptions, Track};
+use crate::space::{Bounds, FlowField, Ground, ObstacleId, ObstacleOptions, Track};
 
 /// The packs.
 impl Simulation {
@@ -32,16 +31,14 @@ impl Simulation {
         self.loader.packs.iter().filter_map(|pack| pack.folder())
     }
 
-    pub(crate) fn settings(&self) -> &[Setting] {
-        &self.loader.settings
-    }
-
-    /// Lays `settings` over the packs, soon, without holding up the step.
-    pub(crate) fn retune(&mut self, settings: Vec<Setting>) {
-        if let Some(reloader) = &self.reloader {
-            reloader.retune(settings.clone());
+    /// Lays `overlay` over the packs and the game's own settings, soon, without holding up the step.
+    /// The game's settings of the paths that are `withdrawn` go.
+    pub(crate) fn retune(&mut self, overlay: Vec<Setting>, withdrawn: &[String]) {
+        let had_any = self.loader.settings.extract_if(.., |it| withdrawn.contains(&it.path)).count() > 0;
+        if had_any || overlay != self.loader.overlay {
+            self.loader.overlay = overlay;
+            self.reloader.iter().for_each(|reloader| reloader.retune(self.loader.clone()));
         }
-        self.loader.settings = settings;
     }
 
     /// Whether a file given to `Builder::watch_with_packs` has changed since this was last asked.
@@ -56,43 +53,43 @@ impl Simulation {
         self.state.seed
     }
 
+    pub(crate) fn timeline(&self) -> Option<&dyn Timeline> {
+        self.timeline.as_deref()
+    }
+
     /// How many agents there have ever been.
     pub(crate) fn ids_given(&self) -> u64 {
         self.state.agents.next_id
     }
 
     pub(crate) fn bounds(&self) -> Option<Bounds> {
-        self.state.terrain.bounds
-    }
-
-    pub(crate) fn map(&self) -> Option<&Map> {
-        self.state.terrain.map.as_ref()
+        self.terrain.bounds
     }
 
     pub(crate) fn ground(&self) -> Option<&Ground> {
-        self.state.terrain.ground.as_deref()
+        self.terrain.ground.as_deref()
     }
 
     pub(crate) fn obstacle_options(&self, id: ObstacleId) -> &ObstacleOptions {
-        self.state.terrain.obstacles.options(id)
+        self.terrain.obstacles.options(id)
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Track> {
-        self.state.terrain.paths.values().map(|track| &**track)
+        self.terrain.paths.values().map(|track| &**track)
     }
 
     pub(crate) fn fields(&self) -> impl ExactSizeIterator<Item = &FlowField> {
-        self.state.terrain.fields.values()
+        self.terrain.fields.values().map(|field| &**field)
     }
 
     /// Goes up whenever an obstacle, a region or a link comes or goes.
     pub(crate) fn terrain_revision(&self) -> u64 {
-        self.state.terrain.revision
+        self.terrain.revision
     }
 
     /// The corners of the box round all obstacles, if there are any.
     pub(crate) fn obstacle_extent(&self) -> Option<[Vec2; 2]> {
-        let (low, high, pieces) = self.state.terrain.obstacles.spread();
+        let (low, high, pieces) = self.terrain.obstacles.spread();
         (pieces > 0).then(|| [low.as_vec2(), high.as_vec2()])
     }
 }
@@ -100,7 +97,7 @@ impl Simulation {
 /// Looking on.
 impl Simulation {
     pub(crate) fn observer_address(&self) -> Option<String> {
-        self.observer.as_ref().map(|observer| observer.address())
+        self.observer.as_ref().map(|observer| observer.lock().address())
     }
 
     pub(crate) fn pace(&self) -> f64 {
@@ -110,29 +107,6 @@ impl Simulation {
     /// Scales the time given to `advance`.
     pub(crate) fn set_pace(&mut self, pace: f64) {
         self.pace = pace;
-    }
-
-    pub(crate) fn explained_agent(&self) -> Option<AgentId> {
-        self.watched
-    }
-
-    /// Chooses the agent whose steps are explained.
-    pub(crate) fn explain(&mut self, agent: Option<AgentId>) {
-        self.watched = agent;
-        self.explanation = None;
-    }
-
-    /// Why that agent moved as it did in the last step.
-    pub(crate) fn explanation(&self) -> Option<&Explanation> {
-        self.explanation.as_ref()
-    }
-
-    /// Explains how it would steer now, and changes nothing.
-    pub(crate) fn explain_now(&mut self) {
-        self.sense();
-        if let Some(index) = self.watched.and_then(|id| self.state.agents.index_of(id)) {
-            self.explanation = self.rehearse(index).explanation;
-        }
     }
 
     /// Silences the sites with these keys, and no others, until the next reload.

@@ -1,19 +1,35 @@
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::land::Land;
 use super::minds::Minds;
 use super::outbox::Outbox;
+use super::proximity::Proximity;
 use super::scratch::Scratch;
 use super::state::State;
 use super::telemetry::Telemetry;
 use crate::crowd::AgentId;
 use crate::luau::Loader;
 use crate::mind::{Event, Explanation};
+use crate::pack::Diagnostic;
 use crate::program::Behaviour;
 use crate::reload::Reloader;
+use crate::space::ObstacleId;
 
 /// Something that looks on, and may step in: the inspector.
 pub(crate) trait Observer: Send {
     /// Called before each frame and after each step.
     fn observe(&mut self, simulation: &mut Simulation);
     fn address(&self) -> String;
+}
+
+/// The scene that a simulation was built from.
+pub(crate) trait Timeline: Send + Sync {
+    /// Plays the cues that are due before the coming step.
+    fn play(&self, simulation: &mut Simulation) -> Result<(), Diagnostic>;
+    fn agents_named(&self, name: &str, simulation: &Simulation) -> Result<Vec<AgentId>, String>;
+    fn obstacle_named(&self, name: &str, simulation: &Simulation) -> Result<ObstacleId, String>;
 }
 
 /// A world of agents, and the scripts that steer them.
@@ -29,6 +45,9 @@ pub(crate) trait Observer: Send {
 /// ```
 pub struct Simulation {
     pub(super) state: State,
+    pub(super) terrain: Land,
+    pub(super) proximity: Proximity,
+    pub(super) timeline: Option<Arc<dyn Timeline>>,
     pub(super) minds: Minds,
     pub(super) loader: Loader,
     pub(super) reloader: Option<Reloader>,
@@ -45,13 +64,13 @@ pub struct Simulation {
     pub(super) watched: Option<AgentId>,
     pub(super) compiles: bool,
     pub(super) explanation: Option<Explanation>,
-    pub(super) observer: Option<Box<dyn Observer>>,
+    pub(super) observer: Option<Mutex<Box<dyn Observer>>>,
 }
 
 impl Simulation {
     pub(super) fn let_observer_look(&mut self) {
         if let Some(mut observer) = self.observer.take() {
-            observer.observe(self);
+            observer.get_mut().observe(self);
             self.observer = Some(observer);
         }
     }

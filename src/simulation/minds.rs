@@ -1,17 +1,29 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use super::tallies::Tallies;
 use crate::luau::{Loaded, Scripts, Vm};
-use crate::pack::Diagnostics;
+use crate::pack::{Diagnostics, Files};
 use crate::program::Program;
+
+/// The sites that have passed a limit, in a form that outlives a program.
+#[derive(Clone)]
+pub(super) struct SwitchedOff {
+    /// Of the files, as an edit switches everything on again.
+    pub fingerprint: u64,
+    pub keys: Vec<String>,
+}
 
 /// The program in use, what runs it, and what has become of its entries since it was loaded.
 pub(super) struct Minds {
     pub program: Arc<Program>,
     pub scripts: Arc<Scripts>,
-    pub vms: Vec<Vm>,
-    /// Of the files.
+    /// The lock only lets other threads share the simulation. A step has it to itself.
+    pub vms: Mutex<Vec<Vm>>,
+    pub files: Arc<Files>,
+    /// Of those.
     pub fingerprint: u64,
     pub misplaced: Diagnostics,
     /// By site.
@@ -26,7 +38,7 @@ pub(super) struct Minds {
 }
 
 impl Minds {
-    pub fn new(Loaded { program, scripts, vms, fingerprint, misplaced, .. }: Loaded) -> Self {
+    pub fn new(Loaded { program, scripts, vms, files, fingerprint, misplaced, .. }: Loaded) -> Self {
         Self {
             switched_off: vec![false; program.sites.len()],
             tallies: Tallies::new(program.sites.len()),
@@ -35,15 +47,31 @@ impl Minds {
             has_refused_a_spawn: false,
             program,
             scripts,
-            vms,
+            vms: vms.into(),
+            files,
             fingerprint,
             misplaced,
         }
     }
 
+    pub fn note_switched_off(&self) -> Option<SwitchedOff> {
+        let sites = self.program.sites.iter().zip(&self.switched_off).filter(|(_, is_off)| **is_off);
+        let keys: Vec<_> = sites.map(|(site, _)| site.key.clone()).collect();
+        (!keys.is_empty()).then_some(SwitchedOff { fingerprint: self.fingerprint, keys })
+    }
+
+    /// Switches off those that were `noted`, and no others.
+    pub fn recall_switched_off(&mut self, noted: Option<&SwitchedOff>) {
+        self.switched_off.fill(false);
+        if let Some(noted) = noted.filter(|noted| noted.fingerprint == self.fingerprint) {
+            let keys: HashSet<_> = noted.keys.iter().collect();
+            self.switched_off = self.program.sites.iter().map(|site| keys.contains(&site.key)).collect();
+        }
+    }
+
     /// What is slow to free.
     pub fn into_loaded(self) -> Loaded {
-        let Self { program, scripts, vms, fingerprint, misplaced, .. } = self;
-        Loaded { program, scripts, vms, fingerprint, misplaced, printed: Vec::new() }
+        let Self { program, scripts, vms, files, fingerprint, misplaced, .. } = self;
+        Loaded { program, scripts, vms: vms.into_inner(), files, fingerprint, misplaced, printed: Vec::new() }
     }
 }

@@ -16,7 +16,7 @@ impl Simulation {
         if !(self.scratch.senses.has_solids || self.scratch.senses.has_avoiders) {
             return;
         }
-        let State { agents, terrain, seed, steps, dt, .. } = &self.state;
+        let (State { agents, seed, steps, dt, .. }, terrain) = (&self.state, &*self.terrain);
         let Scratch { workers, tools, senses, outputs, standings, avoided, radii, .. } = &mut self.scratch;
         standings.resize(agents.count(), Standing::default());
         let batches = standings.chunks_mut(LANES).zip(outputs.iter()).zip(senses.grid.order().chunks(LANES));
@@ -60,7 +60,7 @@ impl Simulation {
     }
 
     pub(super) fn integrate(&mut self) {
-        let State { agents, terrain, dt, .. } = &mut self.state;
+        let (State { agents, dt, .. }, terrain) = (&mut self.state, &*self.terrain);
         let Scratch { workers, tools, senses, outputs, avoided, .. } = &mut self.scratch;
         workers.share(tools, agents.all.chunks_mut(CHUNK).enumerate(), |tools, (chunk, agents)| {
             for (index, agent) in (chunk * CHUNK..).zip(agents) {
@@ -85,7 +85,7 @@ impl Simulation {
 
     pub(super) fn contacts(&mut self) {
         if self.scratch.senses.has_solids {
-            let State { agents, terrain, dt, .. } = &mut self.state;
+            let (State { agents, dt, .. }, terrain) = (&mut self.state, &*self.terrain);
             let Scratch { contacts, standings, senses, .. } = &mut self.scratch;
             let standing_of = |index| &standings[senses.grid.rank_of(index) as usize];
             contacts.resolve(&mut agents.all, standing_of, terrain, *dt as f32);

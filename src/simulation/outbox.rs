@@ -13,7 +13,9 @@ struct Tap {
 
 /// Events on their way to the host.
 pub(super) struct Outbox {
-    queue: VecDeque<Event>,
+    /// Each with the step that it came in, or came before.
+    queue: VecDeque<(u64, Event)>,
+    step: u64,
     /// Those of the step under way.
     pub(super) pending: Vec<Event>,
     capacity: usize,
@@ -23,7 +25,8 @@ pub(super) struct Outbox {
 
 impl Outbox {
     pub(super) fn new(capacity: usize) -> Self {
-        Self { queue: VecDeque::new(), pending: Vec::new(), capacity, print_allowance: PRINTS, tap: None }
+        let (queue, pending) = Default::default();
+        Self { queue, step: 0, pending, capacity, print_allowance: PRINTS, tap: None }
     }
 
     pub(super) fn post(&mut self, event: Event) {
@@ -36,7 +39,7 @@ impl Outbox {
         if let Some(tap) = self.tap.as_mut().filter(|tap| (tap.wants)(&event)) {
             tap.events.push(event.clone());
         }
-        self.queue.push_back(event);
+        self.queue.push_back((self.step, event));
         if self.queue.len() > self.capacity {
             self.queue.pop_front();
         }
@@ -57,7 +60,17 @@ impl Outbox {
         });
         pending.drain(..).for_each(|event| self.post(event));
         self.pending = pending;
+        self.step += 1;
         self.print_allowance = PRINTS.min(self.print_allowance + PRINTS * dt);
+    }
+
+    /// Drops the events that have not happened in a world that has taken `step` steps. A world that has taken
+    /// more than this one has a past of its own.
+    pub(super) fn go_back_to(&mut self, step: u64) {
+        let undone_from = if step <= self.step { step } else { 0 };
+        let is_loading = |event: &Event| matches!(event, Event::Printed { agent: None, .. });
+        self.queue.retain(|(step, event)| *step < undone_from || event.is_about_files() || is_loading(event));
+        self.step = step;
     }
 
     pub(super) fn tap(&mut self, wants: fn(&Event) -> bool) -> Vec<Event> {
@@ -65,6 +78,6 @@ impl Outbox {
     }
 
     pub(super) fn take(&mut self) -> impl Iterator<Item = Event> + use<> {
-        std::mem::take(&mut self.queue).into_iter()
+        std::mem::take(&mut self.queue).into_iter().map(|(_, event)| event)
     }
 }

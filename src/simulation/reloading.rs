@@ -1,45 +1,83 @@
 //! Swapping another program in under living agents.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::minds::Minds;
+use super::succession::Succession;
 use super::{Error, Simulation};
-use crate::crowd::Random;
-use crate::luau::{Loaded, Vm};
+use crate::luau::{Loaded, Loader, Vm};
 use crate::mind::Event;
-use crate::pack::{Diagnostic, Diagnostics};
-use crate::program::{Program, Role};
-use crate::reload::News;
+use crate::pack::{Diagnostic, Diagnostics, Files, Pack, Setting};
+use crate::reload::{Basis, News};
 
-/// What each of an old program's behaviours and roles is in a new one, if it has them.
-struct Successors {
-    behaviours: Vec<Option<u32>>,
-    roles: Vec<Option<u32>>,
-}
-
-impl Successors {
-    fn new(old: &Program, new: &Program) -> Self {
-        let behaviours: Vec<_> =
-            old.behaviours.iter().map(|behaviour| new.behaviour_named(&behaviour.name)).collect();
-        let successor = |role: &Role| {
-            new.role_named(behaviours[role.behaviour as usize]?, role.state.as_ref()?.as_bytes())
-        };
-        Self { roles: old.roles.iter().map(successor).collect(), behaviours }
-    }
-}
-
+/// # Packs
 impl Simulation {
     /// Reads the packs again now, whether or not they are watched.
     ///
     /// Agents keep their motion, memory and target, and the deepest of their states that still exists. On an
     /// error the old files stay in use.
     pub fn reload(&mut self) -> Result<(), Error> {
-        let loaded = self.loader.load(&self.loader.read(), Some(&self.minds.scripts))?;
-        Ok(self.install(loaded)?)
+        self.load_now(self.loader.clone(), Arc::new(self.loader.read()))
+    }
+
+    /// Replaces the pack that [`pack_from_memory`](crate::Builder::pack_from_memory) gave that name, or
+    /// else adds one after all the others. Then it does as [`reload`](Self::reload) does.
+    pub fn set_pack<P: Into<String>, B: AsRef<[u8]>>(
+        &mut self,
+        name: &str,
+        files: impl IntoIterator<Item = (P, B)>,
+    ) -> Result<(), Error> {
+        let (mut loader, new) = (self.loader.clone(), Pack::from_memory(name, files));
+        let is_named = |pack: &&mut Pack| matches!(pack, Pack::Memory { name: own, .. } if own == name);
+        // The first is the built-in one.
+        match loader.packs[1..].iter_mut().rfind(is_named) {
+            Some(old) => *old = new,
+            None => loader.packs.push(new),
+        }
+        let files = Arc::new(loader.read());
+        self.load_now(loader, files)
+    }
+
+    /// Lays one value, written in RON, over every pack, as [`Builder::set`](crate::Builder::set) does. Agents
+    /// have it at once. It reads no file, and compiles no script.
+    pub fn set(&mut self, path: &str, value: &str) -> Result<(), Error> {
+        let (mut loader, switched_off) = (self.loader.clone(), self.minds.note_switched_off());
+        loader.settings.retain(|setting| setting.path != path);
+        loader.settings.push(Setting { path: path.into(), value: value.into() });
+        let reported = self.minds.reported.clone();
+        let sites =
+            |minds: &Minds| minds.program.sites.iter().map(|site| site.key.clone()).collect::<Vec<_>>();
+        let old_sites = sites(&self.minds);
+        self.load_now(loader, self.minds.files.clone())?;
+        // A game may do this in every frame, which must not bring a broken script back each time.
+        self.minds.recall_switched_off(switched_off.as_ref());
+        if sites(&self.minds) == old_sites {
+            self.minds.reported = reported;
+        }
+        Ok(())
+    }
+
+    /// A fingerprint of the scripts, behaviour files and [`set`](Self::set) values in use. Players whose
+    /// fingerprints differ should not start a lockstep game. Folders and line endings do not change it.
+    pub fn pack_hash(&self) -> u64 {
+        let settings: BTreeMap<_, _> =
+            self.loader.all_settings().into_iter().map(|it| (it.path, it.value)).collect();
+        let bytes = postcard::to_stdvec(&(self.minds.fingerprint, settings)).unwrap_or_default();
+        xxhash_rust::xxh3::xxh3_64(&bytes)
+    }
+
+    fn load_now(&mut self, loader: Loader, files: Arc<Files>) -> Result<(), Error> {
+        self.install(loader.load(&files, Some(&self.minds.scripts))?)?;
+        if let Some(reloader) = &mut self.reloader {
+            reloader.follow(Basis { loader: loader.clone(), files, scripts: self.minds.scripts.clone() });
+        }
+        self.loader = loader;
+        Ok(())
     }
 
     pub(super) fn swap_in_reloads(&mut self) {
-        while let Some(news) = self.reloader.as_ref().and_then(|reloader| reloader.poll()) {
+        while let Some(news) = self.reloader.as_mut().and_then(|reloader| reloader.poll()) {
             match news {
                 News::CompanionChanged => self.companion_has_changed = true,
                 News::Packs(result) => {
@@ -52,32 +90,20 @@ impl Simulation {
     }
 
     fn install(&mut self, mut loaded: Loaded) -> Result<(), Diagnostics> {
-        let old = &self.minds.program;
-        let successors = Successors::new(old, &loaded.program);
-        if let Err(error) =
-            self.refuse_orphans(&successors.behaviours).and_then(|()| self.provide_vms(&mut loaded))
-        {
-            self.discard(loaded);
-            return Err(error.into());
-        }
-        self.state.agents.sweep_up();
-        let seed = Random::new(self.state.seed);
-        for agent in &mut self.state.agents.all {
-            if let Some(behaviour) = successors.behaviours[agent.behaviour as usize] {
-                if loaded.program.behaviour(behaviour).thinks
-                    && !self.minds.program.behaviour(agent.behaviour).thinks
-                {
-                    agent.last_thought = self.state.steps;
-                }
-                loaded.program.cast(
-                    agent,
-                    behaviour,
-                    |role| successors.roles[role as usize],
-                    seed,
-                    self.state.steps,
-                );
+        let (old, new) = (self.minds.program.clone(), loaded.program.clone());
+        let succession = Succession::new(&old, &new, &self.state).map_err(|gone| {
+            let message = format!("the behaviour `{}` is gone, and agents still use it", gone.name);
+            Diagnostic::in_file(&gone.file.name, message)
+        });
+        match succession.and_then(|succession| self.provide_vms(&mut loaded).map(|()| succession)) {
+            Ok(succession) => succession.recast(&mut self.state),
+            Err(error) => {
+                self.discard(loaded);
+                return Err(error.into());
             }
         }
+        // So that the thread that frees it has the last copy.
+        drop(old);
         self.outbox.post(Event::Reloaded);
         self.outbox.post_printed(&mut loaded.printed);
         let old = std::mem::replace(&mut self.minds, Minds::new(loaded));
@@ -85,27 +111,13 @@ impl Simulation {
         Ok(())
     }
 
-    fn refuse_orphans(&self, successors: &[Option<u32>]) -> Result<(), Diagnostic> {
-        if !successors.contains(&None) {
-            return Ok(());
-        }
-        let Some(orphan) =
-            self.state.agents.living().find(|agent| successors[agent.behaviour as usize].is_none())
-        else {
-            return Ok(());
-        };
-        let behaviour = self.minds.program.behaviour(orphan.behaviour);
-        let message = format!("the behaviour `{}` is gone, and agents still use it", behaviour.name);
-        Err(Diagnostic::in_file(&behaviour.file.name, message))
-    }
-
     /// A load that changed no script brings no VMs.
     fn provide_vms(&mut self, loaded: &mut Loaded) -> Result<(), Diagnostic> {
         if Arc::ptr_eq(&loaded.scripts, &self.minds.scripts) {
-            loaded.vms = std::mem::take(&mut self.minds.vms);
+            loaded.vms = std::mem::take(self.minds.vms.get_mut());
             loaded.vms.iter_mut().for_each(Vm::forget_params);
         } else if loaded.vms.is_empty() {
-            // The load that had them was refused, or `reload` has been called since.
+            // The load that had them was refused.
             loaded.vms = self.loader.fresh_vms(&loaded.scripts, self.loader.threads)?;
         }
         Ok(())

@@ -6,7 +6,7 @@ use super::Simulation;
 use super::state::State;
 use crate::crowd::{Agent, Timer, Transit, bystanders};
 use crate::mind::Event;
-use crate::navigation::{Aim, Plan, Route, RouteRequest};
+use crate::navigation::{Aim, KeptRoute, Plan, RouteRequest};
 use crate::space::{Space, Sweeper, Terrain};
 
 /// Searches round other bodies that may be made in one step. Each must mesh the ground afresh.
@@ -18,7 +18,7 @@ impl Simulation {
         if !self.scratch.is_routing {
             return;
         }
-        let State { agents, terrain, planner, steps, dt, .. } = &mut self.state;
+        let (State { agents, steps, dt, .. }, terrain) = (&mut self.state, &mut self.terrain);
         if !terrain.links.is_empty() {
             self.outbox.pending.extend(agents.all.iter_mut().filter_map(|agent| board(agent, terrain, *dt)));
         }
@@ -39,7 +39,7 @@ impl Simulation {
             }
         }
         self.scratch.is_routing = !requests.is_empty();
-        let plans = planner.work(terrain, &requests, self.loader.limits.route_work);
+        let plans = terrain.plan(&requests, self.loader.limits.route_work);
         let (mut answers, mut ways_round) = (Vec::new(), 0);
         for (((index, slot), request), plan) in askers.into_iter().zip(requests).zip(plans) {
             let Some(plan) = plan else { continue };
@@ -55,8 +55,7 @@ impl Simulation {
                     bystanders((&agents.all, &self.scratch.senses, terrain), index, request.goal, known);
             }
             ways_round += usize::from(!standing.is_empty());
-            let way_round =
-                (!standing.is_empty()).then(|| planner.plan_round(terrain, request, &standing)).flatten();
+            let way_round = (!standing.is_empty()).then(|| terrain.plan_round(request, &standing)).flatten();
             let standing = way_round.is_some().then(|| standing.into());
             answers.push((index, slot, way_round.unwrap_or(plan), standing));
         }
@@ -66,7 +65,7 @@ impl Simulation {
             if plan.says_no_way() && !route.plan.says_no_way() && route.aim != Aim::Measure {
                 self.outbox.pending.push(Event::Unreachable { agent: agent.id, goal: route.goal });
             }
-            *route = Route {
+            *route = KeptRoute {
                 asked: None,
                 plan,
                 planned: *steps,

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use glam::Vec3;
 
 use super::Simulation;
+use super::orders::note_arrivals;
 use crate::crowd::{Random, Slot};
 use crate::lanes::LANES;
 use crate::luau::Vm;
@@ -25,7 +26,7 @@ macro_rules! world {
             limits: &$simulation.loader.limits,
             agents: &$simulation.state.agents,
             senses: &$simulation.scratch.senses,
-            terrain: &$simulation.state.terrain,
+            terrain: &$simulation.terrain,
             vars: &$simulation.state.vars,
             teams: &$simulation.state.teams,
             powers: &$simulation.loader.host.powers,
@@ -103,7 +104,7 @@ impl Simulation {
     /// Returns the first batch that passed a limit, or took the pass past the fuel that is `left`.
     fn attempt(&mut self, pass: Pass, is_compiled: bool, mut left: u64) -> Option<usize> {
         let world = world!(self, pass, is_compiled);
-        let (vms, outputs) = (&mut self.minds.vms, &mut self.scratch.outputs);
+        let (vms, outputs) = (self.minds.vms.get_mut(), &mut self.scratch.outputs);
         vms.iter().for_each(Vm::begin_pass);
         let spent = AtomicU64::new(0);
         let first_halted = AtomicUsize::new(usize::MAX);
@@ -149,8 +150,8 @@ impl Simulation {
 
     /// Frees whatever scripts have hoarded.
     fn renew_vms(&mut self) {
-        if let Ok(vms) = self.loader.fresh_vms(&self.minds.scripts, self.minds.vms.len()) {
-            self.minds.vms = vms;
+        if let Ok(vms) = self.loader.fresh_vms(&self.minds.scripts, self.loader.threads) {
+            self.minds.vms = vms.into();
         }
     }
 
@@ -160,7 +161,7 @@ impl Simulation {
             self.scratch.is_routing |= !draft.routes.is_empty();
             let agent = &mut self.state.agents.all[*index];
             std::mem::swap(&mut agent.mind, draft);
-            if self.state.terrain.heeds_tags() && agent.mind.tags() != draft.tags() {
+            if self.terrain.heeds_tags() && agent.mind.tags() != draft.tags() {
                 agent.reassess_ground();
             }
         }
@@ -175,6 +176,7 @@ impl Simulation {
         // Agents that take their turns together send in another order than those that go one by one.
         output.messages.sort_by_key(|message| message.sender);
         self.state.mail.append(&mut output.messages);
+        note_arrivals(&mut self.state.agents, &output.events);
         self.outbox.pending.append(&mut output.events);
         self.scratch.fuel.commit(output);
         self.scratch.radii.add(output.radii);
@@ -215,7 +217,7 @@ impl Simulation {
         let world = World { is_rehearsal: true, ..world!(self, Pass::Steer, false) };
         let rank = world.senses.grid.rank_of(index);
         let mut output = Output::default();
-        let vm = &mut self.minds.vms[0];
+        let vm = &mut self.minds.vms.get_mut()[0];
         vm.begin_pass();
         run_batch(vm, &world, rank..rank + 1, self.loader.limits.step_fuel, &mut output);
         output

@@ -4,12 +4,13 @@ use std::time::Instant;
 
 use super::Simulation;
 use crate::lanes::LANES;
-use crate::mind::{Output, Pass};
+use crate::mind::{Event, Output, Pass};
 
 impl Simulation {
     /// Takes one fixed step.
     pub fn step(&mut self) {
         self.swap_in_reloads();
+        self.play_timeline();
         let passes = [
             Self::index,
             Self::think,
@@ -30,18 +31,24 @@ impl Simulation {
         self.let_observer_look();
     }
 
-    /// Takes the snapshot that agents sense each other in.
+    fn play_timeline(&mut self) {
+        if let Some(Err(diagnostic)) = self.timeline.clone().map(|timeline| timeline.play(self)) {
+            self.outbox.post(Event::CueFailed { diagnostic });
+        }
+    }
+
+    /// Notes where all the bodies are, for agents to sense each other by.
     pub(super) fn sense(&mut self) {
-        let state = &mut self.state;
+        let (state, terrain) = (&mut self.state, &self.terrain);
         state.agents.sweep_up();
-        if !state.terrain.regions.is_empty() {
+        if !terrain.regions.is_empty() {
             for agent in &mut state.agents.all {
-                let region = state.terrain.regions.at(agent.position.as_dvec3());
+                let region = terrain.regions.at(agent.position.as_dvec3());
                 agent.region_speed = region.map_or(1.0, |region| region.speed);
             }
         }
         let (behaviours, tags) = (self.minds.program.behaviours.len(), &self.minds.program.tags);
-        self.scratch.senses.rebuild(&state.agents.all, behaviours, tags, state.cell, state.terrain.space);
+        self.scratch.senses.rebuild(&state.agents.all, behaviours, tags, state.cell, terrain.space);
     }
 
     fn index(&mut self) {
@@ -79,6 +86,7 @@ impl Simulation {
         // Agents that these spawn or change begin in the next step, as a game's would.
         self.land_team_writes();
         self.do_deeds();
+        self.proximity.forget();
         self.outbox.end_step(self.state.dt);
     }
 }

@@ -25,6 +25,10 @@ impl Axes {
     pub const Y_UP: Self = Self::turned(Vec3::NEG_Z, Vec3::Y);
     /// A 2D game whose y points down the screen.
     pub const Y_DOWN: Self = Self::turned(Vec3::NEG_Y, Vec3::NEG_Z);
+    /// A left-handed 3D game whose ground is x and z, as in Unity.
+    pub const Y_UP_LEFT_HANDED: Self = Self::turned(Vec3::Z, Vec3::Y);
+    /// A left-handed 3D game whose ground is x and y, as in Unreal.
+    pub const Z_UP_LEFT_HANDED: Self = Self::turned(Vec3::NEG_Y, Vec3::Z);
 
     const fn turned(y: Vec3, z: Vec3) -> Self {
         Self { turn: Mat3::from_cols(Vec3::X, y, z), units_per_metre: 1.0 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::obstacles::{Hit, PartKind};
+use super::obstacles::{PartKind, Touch};
 use super::{Bearer, Bounds, ObstacleId, Part, Piece, Space, Terrain};
 
 /// The height of a body where there is no level to say.
@@ -84,7 +84,7 @@ impl Terrain {
     /// The first obstacle or solid edge that a body of `padding` touches, and the pieces tried. On a
     /// level it follows the ground, and is stopped at the last if `to` is on another floor.
     #[inline]
-    pub fn cast(&self, from: DVec3, to: DVec3, padding: f64, bearer: Bearer) -> (Option<Hit>, usize) {
+    pub fn cast(&self, from: DVec3, to: DVec3, padding: f64, bearer: Bearer) -> (Option<Touch>, usize) {
         if self.is_plainly_open(from, to, padding) {
             (None, 0)
         } else {
@@ -92,11 +92,17 @@ impl Terrain {
         }
     }
 
-    fn cast_among_parts(&self, from: DVec3, to: DVec3, padding: f64, bearer: Bearer) -> (Option<Hit>, usize) {
+    fn cast_among_parts(
+        &self,
+        from: DVec3,
+        to: DVec3,
+        padding: f64,
+        bearer: Bearer,
+    ) -> (Option<Touch>, usize) {
         let from =
             from.with_z(self.ground.as_ref().and_then(|ground| ground.floor_under(from)).unwrap_or(from.z));
         let (start, motion) = (self.space.admit_exact(from), self.space.admit_exact(to - from));
-        let (mut first, mut tried) = (None::<(Hit, (ObstacleId, u32))>, 0);
+        let (mut first, mut tried) = (None::<(Touch, (ObstacleId, u32))>, 0);
         for part in self.obstacles.along(start, motion, padding) {
             tried += if part.kind == PartKind::Plain { 1 } else { 4 };
             // Ties go to the lowest key, as the order of the parts does not repeat.
@@ -104,14 +110,14 @@ impl Terrain {
                 && first.is_none_or(|(hit, key)| (share, part.key) < (hit.share, key))
                 && self.stops(part, (from, to), share, bearer)
             {
-                first = Some((Hit { share, normal }, part.key));
+                first = Some((Touch { share, normal }, part.key));
             }
         }
         let sides = self.sides().filter_map(|side| side.hit(start, motion, padding));
         let hits =
-            first.map(|(hit, _)| hit).into_iter().chain(sides.map(|(share, normal)| Hit { share, normal }));
+            first.map(|(hit, _)| hit).into_iter().chain(sides.map(|(share, normal)| Touch { share, normal }));
         let hit = hits.min_by(|a, b| a.share.total_cmp(&b.share));
-        (hit.or_else(|| self.floor_between(from, to).map(|normal| Hit { share: 1.0, normal })), tried)
+        (hit.or_else(|| self.floor_between(from, to).map(|normal| Touch { share: 1.0, normal })), tried)
     }
 
     /// If a straight walk from `from` ends over or under `to`'s floor, the way from that floor to it.

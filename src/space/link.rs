@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Bearer;
 use crate::motion::is_sane;
 
-/// Names a link for as long as it is there. Never reused.
+/// Names a link for as long as it is there. Only going back to an earlier state gives it out again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LinkId(pub(crate) u64);
 

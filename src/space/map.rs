@@ -1,20 +1,75 @@
-use glam::{DVec2, Vec3};
+use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::Obstacle;
+use crate::motion::is_sane;
 
-/// A grid of free and blocked cells. Cell `(column, row)` covers x `column..column + 1` and
-/// y `row..row + 1`. Everything outside the grid is blocked.
+/// A grid of free and blocked cells. Columns run along x and rows along y, from the corner `origin`.
+/// Everything outside the grid is blocked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Map {
     pub(crate) columns: usize,
     pub(crate) blocked: Vec<bool>,
+    #[serde(default)]
+    pub(crate) origin: Vec2,
+    #[serde(default = "one_metre")]
+    pub(crate) cell: f32,
+}
+
+fn one_metre() -> f32 {
+    1.0
+}
+
+/// A line between two rows, or between two columns.
+#[derive(Clone, Copy)]
+pub(super) struct Border {
+    is_along_x: bool,
+    line: i64,
+}
+
+impl Border {
+    pub fn round(column: usize, row: usize) -> [Self; 4] {
+        [(true, row), (true, row + 1), (false, column), (false, column + 1)]
+            .map(|(is_along_x, line)| Self { is_along_x, line: line as i64 })
+    }
 }
 
 impl Map {
     /// `blocked` goes row by row, from row 0.
     pub fn new(columns: usize, blocked: impl Into<Vec<bool>>) -> Self {
-        Self { columns, blocked: blocked.into() }
+        Self { columns, blocked: blocked.into(), origin: Vec2::ZERO, cell: one_metre() }
+    }
+
+    /// Where the corner of cell (0, 0) is, at its least x and y. The world's origin by default.
+    pub fn origin(self, origin: Vec3) -> Self {
+        Self { origin: origin.truncate(), ..self }
+    }
+
+    /// The side of a cell in metres, from 0.01 to 10,000. 1 by default.
+    pub fn cell(self, metres: f32) -> Self {
+        Self { cell: metres, ..self }
+    }
+
+    /// How many columns and rows it has.
+    pub fn size(&self) -> (usize, usize) {
+        (self.columns, self.blocked.len().checked_div(self.columns).unwrap_or(0))
+    }
+
+    /// Whether a cell is blocked, as all outside the grid are.
+    pub fn is_blocked(&self, column: usize, row: usize) -> bool {
+        self.index_of(column, row).is_none_or(|index| self.blocked[index])
+    }
+
+    /// The column and row that `point` is in, unless it is outside the grid.
+    pub fn cell_at(&self, point: Vec3) -> Option<(usize, usize)> {
+        let place = self.in_cells(point.truncate().as_dvec2());
+        let (column, row) = (place.x as usize, place.y as usize);
+        self.index_of(column, row).filter(|_| place.cmpge(DVec2::ZERO).all()).map(|_| (column, row))
+    }
+
+    /// The middle of a cell.
+    pub fn middle_of(&self, column: usize, row: usize) -> Vec3 {
+        self.in_metres(DVec2::new(column as f64, row as f64) + 0.5).as_vec2().extend(0.0)
     }
 
     pub(crate) fn check(&self, most_cells: usize) -> Result<(), String> {
@@ -23,72 +78,105 @@ impl Map {
             Err(format!("a map's {cells} cells do not fill whole rows of {columns} columns"))
         } else if cells > most_cells {
             Err(format!("the map has {cells} cells, and the limit is {most_cells}"))
+        } else if !(0.01..=1e4).contains(&self.cell) {
+            Err(format!("a map's cells must be from 0.01 to 10000 m wide, not {}", self.cell))
+        } else if !is_sane(self.origin.extend(0.0)) || self.origin.abs().max_element() > 1e6 * self.cell {
+            // Further out, 32-bit corners would run together.
+            Err(format!("a map's origin must be within a million cells of the world's, not {}", self.origin))
         } else {
             Ok(())
         }
     }
 
-    pub(crate) fn rows(&self) -> usize {
-        self.blocked.len() / self.columns
+    pub(crate) fn index_of(&self, column: usize, row: usize) -> Option<usize> {
+        let (columns, rows) = self.size();
+        (column < columns && row < rows).then(|| row * columns + column)
     }
 
-    pub(crate) fn is_blocked(&self, column: i64, row: i64) -> bool {
-        let inside = (0..self.columns as i64).contains(&column) && (0..self.rows() as i64).contains(&row);
-        !inside || self.blocked[row as usize * self.columns + column as usize]
+    /// Whether the two differ only in which cells are blocked.
+    pub(super) fn is_grid_of(&self, other: &Self) -> bool {
+        (self.size(), self.origin, self.cell) == (other.size(), other.origin, other.cell)
+    }
+
+    fn in_cells(&self, point: DVec2) -> DVec2 {
+        (point - self.origin.as_dvec2()) / f64::from(self.cell)
+    }
+
+    fn in_metres(&self, place: DVec2) -> DVec2 {
+        self.origin.as_dvec2() + place * f64::from(self.cell)
+    }
+
+    /// The corner of a cell at its least x and y.
+    pub(crate) fn corner(&self, column: usize, row: usize) -> Vec2 {
+        self.in_metres(DVec2::new(column as f64, row as f64)).as_vec2()
+    }
+
+    /// The two far corners of the whole grid.
+    pub(crate) fn extent(&self) -> [Vec2; 2] {
+        let (columns, rows) = self.size();
+        [self.corner(0, 0), self.corner(columns, rows)]
+    }
+
+    fn is_blocked_or_outside(&self, column: i64, row: i64) -> bool {
+        column < 0 || row < 0 || self.is_blocked(column as usize, row as usize)
     }
 
     pub(crate) fn blocks(&self, point: DVec2) -> bool {
-        self.is_blocked(point.x.floor() as i64, point.y.floor() as i64)
+        let place = self.in_cells(point).floor();
+        self.is_blocked_or_outside(place.x as i64, place.y as i64)
     }
 
     /// The middle of the free cell nearest to `point`.
     pub(crate) fn nearest_free(&self, point: DVec2) -> Option<DVec2> {
-        let size = DVec2::new(self.columns as f64, self.rows() as f64);
-        let from = point.clamp(DVec2::ZERO, size - 0.5).as_i64vec2();
-        (0..size.max_element() as i64).find_map(|ring| {
+        let (size, place) = (DVec2::new(self.columns as f64, self.size().1 as f64), self.in_cells(point));
+        let from = place.clamp(DVec2::ZERO, size - 0.5).as_i64vec2();
+        let nearest = (0..size.max_element() as i64).find_map(|ring| {
             (-ring..=ring)
                 .flat_map(|along| [(along, -ring), (along, ring), (-ring, along), (ring, along)])
-                .filter(|(x, y)| !self.is_blocked(from.x + x, from.y + y))
+                .filter(|(x, y)| !self.is_blocked_or_outside(from.x + x, from.y + y))
                 .map(|(x, y)| DVec2::new((from.x + x) as f64, (from.y + y) as f64) + 0.5)
-                .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
-        })
+                .min_by(|a, b| a.distance_squared(place).total_cmp(&b.distance_squared(place)))
+        });
+        nearest.map(|place| self.in_metres(place))
     }
 
-    /// Each row's unbroken runs of blocked cells, as column, row and length.
-    pub(crate) fn blocked_runs(&self) -> Vec<[usize; 3]> {
+    /// Each row's unbroken runs of blocked cells, by their least and greatest corners.
+    pub(crate) fn blocked_runs(&self) -> Vec<[Vec2; 2]> {
         let mut runs = Vec::new();
         for (row, cells) in self.blocked.chunks(self.columns).enumerate() {
             let mut column = 0;
             for run in cells.chunk_by(bool::eq) {
-                runs.extend(run[0].then_some([column, row, run.len()]));
+                runs.extend(
+                    run[0].then(|| [self.corner(column, row), self.corner(column + run.len(), row + 1)]),
+                );
                 column += run.len();
             }
         }
         runs
     }
 
-    /// The borders between free and blocked cells, each as long as it runs straight.
-    pub(crate) fn walls(&self) -> Vec<Obstacle> {
-        let (columns, rows) = (self.columns as i64, self.rows() as i64);
-        let mut walls = Vec::new();
-        for (lines, length, level) in [(rows, columns, true), (columns, rows, false)] {
-            let place = |line: i64, along: i64| if level { (along, line) } else { (line, along) };
-            let blocked = |(column, row)| self.is_blocked(column, row);
-            let corner = |(x, y): (i64, i64)| Vec3::new(x as f32, y as f32, 0.0);
-            for line in 0..=lines {
-                let sides = |along| (blocked(place(line - 1, along)), blocked(place(line, along)));
-                let mut start = 0;
-                for end in (1..=length).filter(|&end| sides(end) != sides(end - 1)) {
-                    let (before, after) = sides(start);
-                    if before != after {
-                        walls.push(Obstacle::Wall {
-                            from: corner(place(line, start)),
-                            to: corner(place(line, end)),
-                        });
-                    }
-                    start = end;
-                }
+    pub(super) fn borders(&self) -> impl Iterator<Item = Border> + use<> {
+        let lines = |is_along_x, last: usize| (0..=last as i64).map(move |line| Border { is_along_x, line });
+        lines(true, self.size().1).chain(lines(false, self.columns))
+    }
+
+    /// Where `border` has a free cell on one side and a blocked one on the other, each stretch as one wall.
+    /// A wall's number comes from its place alone, so it does not depend on the order of past edits.
+    pub(super) fn walls_on(&self, Border { is_along_x, line }: Border) -> Vec<(u64, Obstacle)> {
+        let length = if is_along_x { self.columns } else { self.size().1 } as i64;
+        let place = |line: i64, along: i64| if is_along_x { (along, line) } else { (line, along) };
+        let blocked = |(column, row)| self.is_blocked_or_outside(column, row);
+        let corner = |(column, row): (i64, i64)| self.corner(column as usize, row as usize).extend(0.0);
+        let sides = |along| (blocked(place(line - 1, along)), blocked(place(line, along)));
+        let (mut walls, mut start) = (Vec::new(), 0);
+        for end in (1..=length).filter(|&end| sides(end) != sides(end - 1)) {
+            let (before, after) = sides(start);
+            if before != after {
+                let number = u64::from(!is_along_x) << 60 | (line * length + start) as u64;
+                let (from, to) = (corner(place(line, start)), corner(place(line, end)));
+                walls.push((number, Obstacle::Wall { from, to }));
             }
+            start = end;
         }
         walls
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Heights, Piece, Space};
 use crate::motion::{FURTHEST, is_sane};
 
-/// Names an obstacle for as long as it stands. Never reused.
+/// Names an obstacle for as long as it stands. Only going back to an earlier state gives it out again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ObstacleId(pub(crate) u64);
 
@@ -86,6 +86,12 @@ impl Obstacle {
             Self::Wall { from, to } => vec![Piece::Edge { from: ground(*from), to: ground(*to) }],
             Self::Polygon { points } => outline(points).map(|(from, to)| Piece::Edge { from, to }).collect(),
         }
+    }
+
+    /// The least and greatest corners of the box round it, seen from above.
+    pub(crate) fn footprint(&self) -> [DVec2; 2] {
+        let boxes = self.pieces(Space::Plane).into_iter().map(|piece| piece.footprint());
+        boxes.fold([DVec2::MAX, DVec2::MIN], |[min, max], (low, high)| [min.min(low), max.max(high)])
     }
 
     /// The middle and radius of a circle that holds it.

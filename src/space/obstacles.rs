@@ -12,9 +12,9 @@ use smallvec::SmallVec;
 use super::occupancy::Occupancy;
 use super::{Obstacle, ObstacleId, ObstacleOptions, Piece, Space};
 
-type Footprint = AABB<[f64; 2]>;
+type Envelope = AABB<[f64; 2]>;
 
-fn footprint((min, max): (DVec2, DVec2)) -> Footprint {
+fn envelope((min, max): (DVec2, DVec2)) -> Envelope {
     AABB::from_corners(min.to_array(), max.to_array())
 }
 
@@ -39,10 +39,10 @@ pub(crate) struct Part {
 }
 
 impl RTreeObject for Part {
-    type Envelope = Footprint;
+    type Envelope = Envelope;
 
-    fn envelope(&self) -> Footprint {
-        footprint(self.piece.footprint())
+    fn envelope(&self) -> Envelope {
+        envelope(self.piece.footprint())
     }
 }
 
@@ -82,7 +82,7 @@ fn overlap((min, max): (DVec2, DVec2), (low, high): (DVec2, DVec2)) -> bool {
 
 /// Where a cast stopped.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Hit {
+pub(crate) struct Touch {
     /// How much of the way it had gone, from 0 to 1.
     pub share: f64,
     pub normal: DVec3,

@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::Heights;
+use super::{Heights, Obstacle};
 use crate::motion::is_sane;
 
-/// Names a region for as long as it is there. Never reused.
+/// Names a region for as long as it is there. Only going back to an earlier state gives it out again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RegionId(pub(crate) u64);
 
@@ -46,6 +46,10 @@ impl Region {
     /// Limits it to the floors from `low` up to, but not including, `high`.
     pub fn heights(self, low: f32, high: f32) -> Self {
         Self { heights: Some(Heights { low, high }), ..self }
+    }
+
+    pub(crate) fn outline(&self) -> Obstacle {
+        Obstacle::Polygon { points: self.points.clone() }
     }
 
     pub(crate) fn check(&self) -> Result<(), &'static str> {

@@ -6,7 +6,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::permit::LEAST_COST;
-use super::{Bearer, Obstacle, ObstacleId, Obstacles, Region, RegionId, Space};
+use super::{Bearer, ObstacleId, Obstacles, Region, RegionId, Space};
 
 /// What a forbidden metre counts as where it must be compared, as for a body that is already there.
 pub(crate) const FORBIDDEN: f64 = 1e4;
@@ -22,8 +22,7 @@ pub(crate) struct Regions {
 
 impl Regions {
     pub fn insert(&mut self, id: RegionId, region: Region) {
-        let outline = Obstacle::Polygon { points: region.points.clone() };
-        self.outlines.insert(ObstacleId(id.0), outline, Default::default(), Space::Plane);
+        self.outlines.insert(ObstacleId(id.0), region.outline(), Default::default(), Space::Plane);
         self.costs.insert((region.cost.abs().to_bits(), id));
         self.by_id.insert(id, region);
     }

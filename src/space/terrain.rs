@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
+use super::map::Border;
 use super::path::Track;
 use super::{
     Bounds, Edge, FlowField, Ground, Links, Map, Obstacle, ObstacleId, ObstacleOptions, Obstacles, Piece,
@@ -12,12 +13,20 @@ use super::{
 /// A map's walls take ids from here up, clear of any that a host is given.
 const FIRST_MAP_WALL: u64 = 1 << 62;
 
+/// The least and greatest corners of what a change has touched, seen from above.
+pub(crate) type Footprint = [DVec2; 2];
+
+fn map_walls(map: &Map, borders: impl IntoIterator<Item = Border>) -> BTreeMap<ObstacleId, Obstacle> {
+    let walls = borders.into_iter().flat_map(|border| map.walls_on(border));
+    walls.map(|(number, wall)| (ObstacleId(FIRST_MAP_WALL + number), wall)).collect()
+}
+
 /// Everything in a world that is not an agent.
 #[derive(Debug, Default)]
 pub(crate) struct Terrain {
     pub space: Space,
     pub bounds: Option<Bounds>,
-    pub map: Option<Map>,
+    pub map: Option<Arc<Map>>,
     pub ground: Option<Arc<Ground>>,
     /// The host's obstacles, the map's walls and the level's rim.
     pub obstacles: Obstacles,
@@ -29,12 +38,12 @@ pub(crate) struct Terrain {
     /// Goes up whenever any of those comes or goes.
     pub revision: u64,
     pub paths: BTreeMap<String, Arc<Track>>,
-    pub fields: BTreeMap<String, FlowField>,
+    pub fields: BTreeMap<String, Arc<FlowField>>,
 }
 
 impl Terrain {
     pub fn new(space: Space, bounds: Option<Bounds>, map: Option<Map>, ground: Option<Arc<Ground>>) -> Self {
-        let mut terrain = Self { space, bounds, map, ground, ..Self::default() };
+        let mut terrain = Self { space, bounds, map: map.map(Arc::new), ground, ..Self::default() };
         terrain.replace_obstacles(BTreeMap::new(), BTreeMap::new());
         terrain
     }
@@ -45,7 +54,7 @@ impl Terrain {
         mut placed: BTreeMap<ObstacleId, Obstacle>,
         options: BTreeMap<ObstacleId, ObstacleOptions>,
     ) {
-        placed.extend((FIRST_MAP_WALL..).map(ObstacleId).zip(self.map.iter().flat_map(Map::walls)));
+        placed.extend(self.map.iter().flat_map(|map| map_walls(map, map.borders())));
         let rim = self.ground.as_ref().map_or(&[][..], |ground| &ground.rim);
         self.obstacles = Obstacles::new(placed, options, rim, self.space);
     }
@@ -59,15 +68,39 @@ impl Terrain {
         id.0 >= FIRST_MAP_WALL
     }
 
-    pub fn add_obstacle(&mut self, obstacle: Obstacle, options: ObstacleOptions) -> ObstacleId {
-        let id = ObstacleId(self.next_obstacle);
-        self.next_obstacle += 1;
+    /// No obstacle may have `id` yet.
+    pub fn add_obstacle(&mut self, id: ObstacleId, obstacle: Obstacle, options: ObstacleOptions) {
+        self.next_obstacle = self.next_obstacle.max(id.0 + 1);
         self.obstacles.insert(id, obstacle, options, self.space);
-        id
+    }
+
+    pub fn obstacle(&self, id: ObstacleId) -> Option<&Obstacle> {
+        self.obstacles.shapes().get(&id).filter(|_| !Self::is_map_wall(id))
     }
 
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Option<Obstacle> {
         (!Self::is_map_wall(id)).then(|| self.obstacles.remove(id, self.space))?
+    }
+
+    /// Blocks a free cell of the map, or frees a blocked one. It returns the cell, and then each wall that
+    /// has changed, which may run far beyond it.
+    pub fn flip_cell(&mut self, column: usize, row: usize) -> Vec<Footprint> {
+        let Some(map) = self.map.as_mut().map(Arc::make_mut) else { return Vec::new() };
+        let Some(index) = map.index_of(column, row) else { return Vec::new() };
+        let before = map_walls(map, Border::round(column, row));
+        map.blocked[index] ^= true;
+        let after = map_walls(map, Border::round(column, row));
+        let mut touched =
+            vec![[map.corner(column, row), map.corner(column + 1, row + 1)].map(|it| it.as_dvec2())];
+        for (&id, wall) in before.iter().filter(|&(id, wall)| after.get(id) != Some(wall)) {
+            touched.push(wall.footprint());
+            self.obstacles.remove(id, self.space);
+        }
+        for (id, wall) in after.into_iter().filter(|(id, wall)| before.get(id) != Some(wall)) {
+            touched.push(wall.footprint());
+            self.obstacles.insert(id, wall, ObstacleOptions::default(), self.space);
+        }
+        touched
     }
 
     pub fn set_ground(&mut self, ground: Option<Arc<Ground>>) {

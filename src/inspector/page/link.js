@@ -13,7 +13,7 @@
  * @typedef {{ Circle?: { centre: Point, radius: number }, Wall?: { from: Point, to: Point },
  *   Polygon?: { points: Point[] } }} Obstacle
  * @typedef {{ version: string, volume: boolean, bounds: { min: Point, max: Point } | null, obstacles: Obstacle[],
- *   map: { columns: number, rows: number, runs: Point[] } | null, paths: { points: Point[], radius: number }[],
+ *   map: { extent: number[][], runs: number[][][] } | null, paths: { points: Point[], radius: number }[],
  *   fields: { origin: Point, cell: number, columns: number, vectors: Point[] }[] }} World
  * @typedef {{ path: string, field: string, key: string, value: number | boolean | string | Point | null,
  *   min: number | null, max: number | null, doc: string }} Slider

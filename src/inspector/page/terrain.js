@@ -22,12 +22,17 @@ function ring(min, max, z = min[2]) {
   ];
 }
 
+/** @param {number[][]} corners The least and the greatest, seen from above. */
+function flatRing([min, max]) {
+  return ring([min[0], min[1], 0], [max[0], max[1], 0]);
+}
+
 /**
  * The outlines that limit the world: a floor, and in a Volume a ceiling.
  * @param {World} world
  */
 function rims({ bounds, map, volume }) {
-  const rings = map ? [ring([0, 0, 0], [map.columns, map.rows, 0])] : [];
+  const rings = map ? [flatRing(map.extent)] : [];
   if (bounds) rings.push(ring(bounds.min, bounds.max));
   if (bounds && volume) rings.push(ring(bounds.min, bounds.max, bounds.max[2]));
   return rings;
@@ -94,8 +99,7 @@ export function drawTerrain(pen, world) {
   }
   for (const rim of rims(world)) pen.begin(SOLID).line(rim).stroke();
   pen.begin(SOLID);
-  for (const [column, row, length] of world.map?.runs ?? [])
-    pen.line(ring([column, row, 0], [column + length, row + 1, 0]));
+  for (const run of world.map?.runs ?? []) pen.line(flatRing(run));
   pen.fill();
 
   for (const { points, radius } of world.paths) {

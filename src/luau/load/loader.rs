@@ -18,7 +18,8 @@ pub(crate) struct Loaded {
     pub scripts: Arc<Scripts>,
     /// One for each thread. There are none if the scripts are an earlier load's, which has them.
     pub vms: Vec<Vm>,
-    /// Of the files.
+    pub files: Arc<Files>,
+    /// Of those.
     pub fingerprint: u64,
     /// What files printed as they loaded.
     pub printed: Vec<String>,
@@ -31,6 +32,8 @@ pub(crate) struct Loaded {
 pub(crate) struct Loader {
     pub packs: Vec<Pack>,
     pub settings: Vec<Setting>,
+    /// Laid over those: the inspector's sliders.
+    pub overlay: Vec<Setting>,
     pub host: Arc<Host>,
     pub limits: Limits,
     pub threads: usize,
@@ -78,8 +81,13 @@ impl Loader {
         Files::read(&self.packs, &self.limits)
     }
 
+    /// Later ones win.
+    pub fn all_settings(&self) -> Vec<Setting> {
+        [&self.settings[..], &self.overlay].concat()
+    }
+
     /// Loads `files`. What `earlier` has compiled is not compiled again.
-    pub fn load(&self, files: &Files, earlier: Option<&Arc<Scripts>>) -> Result<Loaded, Diagnostics> {
+    pub fn load(&self, files: &Arc<Files>, earlier: Option<&Arc<Scripts>>) -> Result<Loaded, Diagnostics> {
         let mut found = Diagnostics::default();
         let (mut loaded, _) = self.load_what_can_be(files, earlier, |_| Vec::new(), &mut found)?;
         if !found.is_empty() {
@@ -97,13 +105,13 @@ impl Loader {
     /// also returns the scripts' warnings.
     pub fn load_what_can_be(
         &self,
-        files: &Files,
+        files: &Arc<Files>,
         earlier: Option<&Arc<Scripts>>,
         extra: impl Fn(&Catalogue) -> Vec<Lineage>,
         found: &mut Diagnostics,
     ) -> Result<(Loaded, Diagnostics), Diagnostic> {
         found.append(files.unreadable.clone());
-        let mut lineages = lineages(files, &self.settings, &self.limits, found);
+        let mut lineages = lineages(files, &self.all_settings(), &self.limits, found);
         let (mut vms, mut printed, mut warnings) = (Vec::new(), Vec::new(), Diagnostics::default());
         let scripts = match earlier.filter(|earlier| earlier.are_those_of(files)) {
             Some(unchanged) => unchanged.clone(),
@@ -125,7 +133,8 @@ impl Loader {
         let program = Arc::new(bind(&scripts.catalogue, &lineages, found));
         let mut misplaced = files.misplaced.clone();
         misplaced.append(scripts.misplaced.clone());
-        Ok((Loaded { program, scripts, vms, fingerprint: files.fingerprint(), printed, misplaced }, warnings))
+        let (files, fingerprint) = (files.clone(), files.fingerprint());
+        Ok((Loaded { program, scripts, vms, files, fingerprint, printed, misplaced }, warnings))
     }
 
     fn compile_and_start(

@@ -2,15 +2,15 @@
 
 use glam::Vec3;
 
-use super::ground::{capture_path, capture_terrain};
-use super::v2;
+use super::ground::capture_path;
 use super::values::{capture_record, capture_value};
+use super::{v2, v3};
 use crate::crowd::{
-    Agent, Bid, Claim, Course, Dodge, Individual, Mind, Progress, Subject, Target, Ties, Timer,
+    Agent, Arrival, Bid, Claim, Course, Dodge, Individual, Mind, Progress, Subject, Target, Ties, Timer,
 };
 use crate::mind::Message;
 use crate::motion::Gear;
-use crate::navigation::{Aim, Corner, Plan, Route, Sighting};
+use crate::navigation::{Aim, Corner, KeptRoute, Plan, Sighting};
 use crate::program::Program;
 use crate::simulation::minds::Minds;
 use crate::simulation::state::State;
@@ -33,26 +33,42 @@ impl Roles<'_> {
     }
 }
 
-pub(super) fn capture(state: &State, minds: &Minds) -> v2::Save {
+/// The terrain is given, as the hash keeps its own digest of that.
+pub(super) fn capture(
+    state: &State,
+    minds: &Minds,
+    (terrain, placement): (v2::Terrain, v3::Placement),
+) -> v3::Save {
     let program = &minds.program;
     let mut roles = Roles { program, numbers: vec![None; program.roles.len()], listed: Vec::new() };
-    let agents = state.agents.living().map(|living| agent(living, &mut roles)).collect();
-    let sites = program.sites.iter().zip(&minds.switched_off).filter(|(_, is_off)| **is_off);
-    let sites: Vec<_> = sites.map(|(site, _)| site.key.clone()).collect();
-    v2::Save {
+    let (agents, additions) = state.agents.living().map(|it| (agent(it, &mut roles), additions(it))).unzip();
+    let switched_off = minds.note_switched_off();
+    let base = v2::Save {
         dt: state.dt,
         seed: state.seed,
         steps: state.steps,
         cell: state.cell,
-        terrain: capture_terrain(&state.terrain),
+        terrain,
         vars: capture_record(&state.vars),
         teams: state.teams.0.iter().map(|(name, record)| (name.clone(), capture_record(record))).collect(),
         roles: roles.listed,
         agents,
         next_agent: state.agents.next_id,
         mail: state.mail.iter().map(message).collect(),
-        switched_off: (!sites.is_empty())
-            .then_some(v2::SwitchedOff { fingerprint: minds.fingerprint, sites }),
+        switched_off: switched_off
+            .map(|off| v2::SwitchedOff { fingerprint: off.fingerprint, sites: off.keys }),
+    };
+    v3::Save { base, placement, additions }
+}
+
+fn additions(agent: &Agent) -> v3::Additions {
+    let arrival = |&Arrival { order, goal, distance }| v3::Arrival { order, goal: goal.into(), distance };
+    v3::Additions {
+        user_data: agent.user_data,
+        remainder: (agent.remainder != Vec3::ZERO).then(|| agent.remainder.into()),
+        game_speed: Some(agent.game_speed).filter(|&speed| speed != 1.0),
+        summons: agent.mind.summons().cloned(),
+        arrival: agent.arrival.as_deref().map(arrival),
     }
 }
 
@@ -176,7 +192,7 @@ fn bid(bid: &Bid, roles: &mut Roles) -> v2::Bid {
     v2::Bid { role: roles.number(bid.role), claims: claims(&bid.claims, roles), since, renewed, depth }
 }
 
-fn route(route: &Route) -> v2::Route {
+fn route(route: &KeptRoute) -> v2::Route {
     let plan = match &route.plan {
         Plan::Unknown => v2::Plan::Unknown,
         Plan::Unreachable => v2::Plan::Unreachable,
@@ -194,7 +210,7 @@ fn route(route: &Route) -> v2::Route {
         Aim::Approach => v2::Aim::Approach,
         Aim::Measure => v2::Aim::Measure,
     };
-    let Route { asked, planned, is_stale, .. } = *route;
+    let KeptRoute { asked, planned, is_stale, .. } = *route;
     let sighting = route.sighting.map(|Sighting { from, goal, is_direct }| v2::Sighting {
         from: from.into(),
         goal: goal.into(),

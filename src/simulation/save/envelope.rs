@@ -3,31 +3,30 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::upgrade::upgrade;
-use super::{v1, v2};
+use super::upgrade::{from_v1, from_v2};
+use super::v3;
 use crate::simulation::Error;
 
 const MAGIC: &[u8] = b"moonsteer save\n";
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const HEADER: usize = MAGIC.len() + 4 + 8;
 
 pub(super) fn damaged(reason: impl std::fmt::Display) -> Error {
     Error::BadSave(format!("the save is damaged: {reason}"))
 }
 
-/// The bytes, and their checksum.
-pub(super) fn seal(save: &v2::Save) -> (Vec<u8>, u64) {
+pub(super) fn seal(save: &v3::Save) -> Vec<u8> {
     let mut header = [MAGIC, &FORMAT.to_le_bytes(), &[0; 8]].concat();
-    header.reserve(save.agents.len() * 128);
+    header.reserve(save.additions.len() * 128);
     // Writing to a vector cannot fail, and `open` refuses a save that is empty.
     let mut bytes = postcard::to_extend(save, header).unwrap_or_else(|_| vec![0; HEADER]);
     let checksum = xxh3_64(&bytes[HEADER..]);
     bytes[HEADER - 8..HEADER].copy_from_slice(&checksum.to_le_bytes());
-    (bytes, checksum)
+    bytes
 }
 
 /// Reads a save of any format, and upgrades it to the newest.
-pub(super) fn open(bytes: &[u8]) -> Result<v2::Save, Error> {
+pub(super) fn open(bytes: &[u8]) -> Result<v3::Save, Error> {
     let refuse = |reason: &str| Error::BadSave(reason.into());
     if !bytes.starts_with(&MAGIC[..MAGIC.len().min(bytes.len())]) {
         return Err(refuse("this is not a moonsteer save"));
@@ -42,7 +41,8 @@ pub(super) fn open(bytes: &[u8]) -> Result<v2::Save, Error> {
         return Err(refuse("the save is damaged or cut off: its checksum does not match"));
     }
     match format {
-        1 => postcard::from_bytes::<v1::Save>(body).map(upgrade),
+        1 => postcard::from_bytes(body).map(from_v1).map(from_v2),
+        2 => postcard::from_bytes(body).map(from_v2),
         _ => postcard::from_bytes(body),
     }
     .map_err(damaged)

@@ -1,18 +1,17 @@
 //! The terrain, to and from a save.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
 
 use super::envelope::{COUNTABLE, damaged, ensure};
-use super::v2;
+use super::{v2, v3};
 use crate::motion::is_sane;
 use crate::pack::Limits;
 use crate::simulation::Error;
 use crate::space::{
-    Bounds, Edge, FlowField, Ground, Heights, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Path,
-    Region, RegionId, Space, Terrain, Track, Walkable,
+    Bounds, Edge, FlowField, Ground, Heights, Layout, Link, LinkId, Map, Obstacle, ObstacleId,
+    ObstacleOptions, Path, Region, RegionId, Space, Terrain, Track, Walkable,
 };
 
 fn arrays(vectors: &[Vec3]) -> Vec<[f32; 3]> {
@@ -31,12 +30,15 @@ fn restore_heights(saved: Option<[f32; 2]>) -> Option<Heights> {
     saved.map(|[low, high]| Heights { low, high })
 }
 
-pub(super) fn capture_terrain(terrain: &Terrain) -> v2::Terrain {
-    let options = |(id, options): (&ObstacleId, &ObstacleOptions)| {
+pub(super) fn capture_terrain(terrain: &Layout) -> (v2::Terrain, v3::Placement) {
+    let options = terrain.obstacles.iter().filter(|(_, (_, options))| !options.is_plain());
+    let options = options.map(|(id, (_, options))| {
         let (lets_through, heights) = (options.lets_through.clone(), capture_heights(options.heights));
         (id.0, v2::ObstacleOptions { lets_through, heights })
-    };
-    v2::Terrain {
+    });
+    let placement =
+        terrain.map.as_ref().map(|map| v3::Placement { origin: map.origin.into(), cell: map.cell });
+    let saved = v2::Terrain {
         space: if terrain.space == Space::Plane { v2::Space::Plane } else { v2::Space::Volume },
         bounds: terrain.bounds.map(|Bounds { min, max, edge }| v2::Bounds {
             min: min.into(),
@@ -54,17 +56,18 @@ pub(super) fn capture_terrain(terrain: &Terrain) -> v2::Terrain {
                 is_seamless,
             }
         }),
-        obstacles: terrain.placed().map(|(id, placed)| (id.0, capture_obstacle(placed))).collect(),
-        options: terrain.obstacles.all_options().iter().map(options).collect(),
-        regions: terrain.regions.all().iter().map(|(id, region)| (id.0, capture_region(region))).collect(),
-        links: terrain.links.all().iter().map(|(id, link)| (id.0, capture_link(link))).collect(),
+        obstacles: terrain.obstacles.iter().map(|(id, (shape, _))| (id.0, capture_obstacle(shape))).collect(),
+        options: options.collect(),
+        regions: terrain.regions.iter().map(|(id, region)| (id.0, capture_region(region))).collect(),
+        links: terrain.links.iter().map(|(id, link)| (id.0, capture_link(link))).collect(),
         next_obstacle: terrain.next_obstacle,
         next_region: terrain.next_region,
         next_link: terrain.next_link,
         revision: terrain.revision,
         paths: terrain.paths.iter().map(|(name, track)| (name.clone(), capture_path(&track.path))).collect(),
         fields: terrain.fields.iter().map(|(name, field)| (name.clone(), capture_field(field))).collect(),
-    }
+    };
+    (saved, placement.unwrap_or_default())
 }
 
 fn capture_obstacle(obstacle: &Obstacle) -> v2::Obstacle {
@@ -96,10 +99,11 @@ fn capture_field(field: &FlowField) -> v2::Field {
 
 /// It shares `present`'s level, if that is the same.
 pub(super) fn restore_terrain(
-    saved: v2::Terrain,
+    mut saved: v2::Terrain,
+    v3::Placement { origin, cell }: v3::Placement,
     present: &Terrain,
     limits: &Limits,
-) -> Result<Terrain, Error> {
+) -> Result<Layout, Error> {
     let v2::Terrain { next_obstacle, next_region, next_link, revision, .. } = saved;
     ensure([next_obstacle, next_region, next_link, revision].iter().all(|&count| count < COUNTABLE))?;
     ensure(saved.obstacles.keys().all(|&id| id < next_obstacle))?;
@@ -110,29 +114,34 @@ pub(super) fn restore_terrain(
         Bounds::new(min.into(), max.into(), if let v2::Edge::Wrap = edge { Edge::Wrap } else { Edge::Solid })
     });
     bounds.iter().try_for_each(Bounds::check).map_err(damaged)?;
-    let map = saved.map.map(|map| Map::new(map.columns as usize, map.cells()));
+    let map = saved.map.map(|map| Map {
+        origin: origin.into(),
+        cell,
+        ..Map::new(map.columns as usize, map.cells())
+    });
     map.iter().try_for_each(|map| map.check(limits.map_cells)).map_err(Error::Invalid)?;
     ensure(saved.ground.is_none() || space == Space::Plane)?;
     let ground = saved.ground.map(|saved| restore_ground(saved, present)).transpose()?;
 
-    let mut terrain = Terrain {
+    let mut terrain = Layout {
         space,
         bounds,
-        map,
+        map: map.map(Arc::new),
         ground,
         next_obstacle,
         next_region,
         next_link,
         revision,
-        ..Terrain::default()
+        ..Layout::default()
     };
-    let obstacles: BTreeMap<_, _> =
-        saved.obstacles.into_iter().map(|(id, saved)| (ObstacleId(id), restore_obstacle(saved))).collect();
-    obstacles.values().try_for_each(Obstacle::check).map_err(damaged)?;
-    let options = saved.options.into_iter().map(|(id, v2::ObstacleOptions { lets_through, heights })| {
-        (ObstacleId(id), ObstacleOptions { lets_through, heights: restore_heights(heights) })
-    });
-    terrain.replace_obstacles(obstacles, options.collect());
+    for (id, shape) in saved.obstacles {
+        let shape = restore_obstacle(shape);
+        shape.check().map_err(damaged)?;
+        let options = saved.options.remove(&id).map(|v2::ObstacleOptions { lets_through, heights }| {
+            ObstacleOptions { lets_through, heights: restore_heights(heights) }
+        });
+        terrain.obstacles.insert(ObstacleId(id), (shape, options.unwrap_or_default()));
+    }
     for (id, v2::Region { name, points, cost, speed, heights }) in saved.regions {
         let region = Region { name, points: vectors(points), cost, speed, heights: restore_heights(heights) };
         region.check().map_err(damaged)?;
@@ -150,7 +159,7 @@ pub(super) fn restore_terrain(
         let field =
             FlowField::new(saved.origin.into(), saved.cell, saved.columns as usize, vectors(saved.vectors));
         field.check().map_err(damaged)?;
-        terrain.fields.insert(name, field);
+        terrain.fields.insert(name, field.into());
     }
     Ok(terrain)
 }

@@ -1,24 +1,32 @@
-use std::collections::HashSet;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::capture::capture;
 use super::envelope::{open, seal};
 use super::ground::{capture_terrain, restore_terrain};
 use super::restore::restore;
+use super::v3;
 use crate::pack::write_whole;
-use crate::simulation::{Error, Simulation};
-use crate::space::Terrain;
+use crate::simulation::minds::SwitchedOff;
+use crate::simulation::{Error, Simulation, Snapshot};
 
+fn digest(contents: &impl serde::Serialize, seed: u64) -> u64 {
+    xxh3_64_with_seed(&postcard::to_stdvec(contents).unwrap_or_default(), seed)
+}
+
+/// # Saves
 impl Simulation {
     /// A fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
     pub fn hash(&self) -> u64 {
-        let (_, checksum) = seal(&capture(&self.state, &self.minds));
-        checksum
+        let survey = self.terrain.survey();
+        let terrain = survey.digest.get_or_init(|| digest(&capture_terrain(&survey.layout), 0));
+        digest(&capture(&self.state, &self.minds, Default::default()), *terrain)
     }
 
     /// The whole state: agents, memory, messages, routes, obstacles and all. Packs are not in it.
     pub fn save(&self) -> Vec<u8> {
-        let (bytes, _) = seal(&capture(&self.state, &self.minds));
-        bytes
+        seal(&capture(&self.state, &self.minds, capture_terrain(&self.terrain.survey().layout)))
     }
 
     /// Writes a [`save`](Self::save) to a file. A crash meanwhile leaves the old file whole. A link
@@ -29,28 +37,22 @@ impl Simulation {
 
     /// Replaces the whole state with a save's, its seed and step length too. If the packs have
     /// changed since, agents carry over as they do in a reload. On an error nothing changes.
+    ///
+    /// Ids, events and leftover time fare as they do in [`restore`](Self::restore).
     pub fn load(&mut self, save: &[u8]) -> Result<(), Error> {
-        let mut save = open(save)?;
-        let switched_off = save.switched_off.take().filter(|off| off.fingerprint == self.minds.fingerprint);
-        let (saved_terrain, limits) = (std::mem::take(&mut save.terrain), &self.loader.limits);
-        let bytes = |terrain: &_| postcard::to_stdvec(terrain).ok();
-        if bytes(&saved_terrain) == bytes(&capture_terrain(&self.state.terrain)) {
-            // A rollback keeps the terrain, and the mesh that has been made of it.
-            let mut state = restore(save, Terrain::default(), &self.minds.program, limits)?;
-            std::mem::swap(&mut state.terrain, &mut self.state.terrain);
-            std::mem::swap(&mut state.planner, &mut self.state.planner);
-            self.state = state;
-        } else {
-            let terrain = restore_terrain(saved_terrain, &self.state.terrain, limits)?;
-            self.state = restore(save, terrain, &self.minds.program, limits)?;
-        }
-        let switched_off: HashSet<_> = switched_off.into_iter().flat_map(|off| off.sites).collect();
-        self.minds.switched_off =
-            self.minds.program.sites.iter().map(|site| switched_off.contains(&site.key)).collect();
-        self.scratch.is_routing = true;
-        self.explanation = None;
-        self.owed = None;
-        Ok(())
+        let v3::Save { mut base, placement, additions } = open(save)?;
+        self.check_agent_count(base.agents.len())?;
+        let switched_off =
+            base.switched_off.take().map(|it| SwitchedOff { fingerprint: it.fingerprint, keys: it.sites });
+        let layout = restore_terrain(
+            std::mem::take(&mut base.terrain),
+            placement,
+            &self.terrain,
+            &self.loader.limits,
+        )?;
+        let program = self.minds.program.clone();
+        let state = restore(base, additions, &program)?;
+        self.go_back_to(Snapshot { state, terrain: Arc::new(layout.into()), program, switched_off })
     }
 }
 
@@ -70,7 +72,7 @@ mod tests {
             let bytes = std::fs::read(format!("{fixtures}/{file}.save")).unwrap();
             let mut sim = Simulation::builder().pack(format!("{fixtures}/{pack}")).build().unwrap();
             sim.load(&bytes).unwrap();
-            assert!(sim.save() == seal(&open(&bytes).unwrap()).0, "{file}");
+            assert!(sim.save() == seal(&open(&bytes).unwrap()), "{file}");
         }
     }
 }

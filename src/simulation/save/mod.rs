@@ -1,4 +1,4 @@
-//! Saves, and the hash, which is of the same bytes.
+//! Saves, and the hash, which is of what a save holds.
 //!
 //! Postcard stores no names, so each format has structs of its own, in a module that never changes
 //! once it is released. `capture` and `restore` go between the newest and the simulation, and an
@@ -12,4 +12,5 @@ mod restore;
 mod upgrade;
 mod v1;
 mod v2;
+mod v3;
 mod values;

@@ -5,35 +5,29 @@ use glam::Vec3;
 
 use super::envelope::{COUNTABLE, damaged, ensure};
 use super::ground::restore_track;
-use super::v2;
 use super::values::{restore_record, restore_value};
+use super::{v2, v3};
 use crate::crowd::{
-    Agent, AgentId, Agents, Bid, Claim, Course, Dodge, Individual, Lingering, Manoeuvre, Mind, Pose,
+    Agent, AgentId, Agents, Arrival, Bid, Claim, Course, Dodge, Individual, Lingering, Manoeuvre, Mind, Pose,
     Progress, Random, Subject, Target, Teams, Ties, Timer, Transit,
 };
 use crate::mind::Message;
 use crate::motion::Gear;
 use crate::motion::Slide;
-use crate::navigation::{Aim, Bystander, Corner, Plan, Planner, Route, Sighting};
-use crate::pack::Limits;
+use crate::navigation::{Aim, Bystander, Corner, KeptRoute, Plan, Sighting};
 use crate::program::Program;
 use crate::simulation::Error;
 use crate::simulation::state::{STEP_LENGTHS, State};
-use crate::space::{LinkId, Terrain};
+use crate::space::LinkId;
 
-/// The save's own terrain is not read.
+/// The save's terrain is not read.
 pub(super) fn restore(
     save: v2::Save,
-    terrain: Terrain,
+    additions: Vec<v3::Additions>,
     program: &Program,
-    limits: &Limits,
 ) -> Result<State, Error> {
     let v2::Save { dt, seed, steps, cell, next_agent, .. } = save;
-    if save.agents.len() > limits.agents {
-        let message =
-            format!("the save has {} agents, and the limit is {}", save.agents.len(), limits.agents);
-        return Err(Error::Invalid(message));
-    }
+    ensure(additions.len() == save.agents.len())?;
     ensure(STEP_LENGTHS.contains(&dt) && (0.01..=1e4).contains(&cell) && steps.max(next_agent) < COUNTABLE)?;
     ensure(
         save.agents.is_sorted_by(|a, b| a.id < b.id) && save.agents.iter().all(|agent| agent.id < next_agent),
@@ -48,10 +42,11 @@ pub(super) fn restore(
     }
     let mut agents = Agents::default();
     agents.next_id = next_agent;
-    for saved in save.agents {
+    for (saved, additions) in save.agents.into_iter().zip(additions) {
         let &(behaviour, _, was_scripted) =
             roles.get(saved.role as usize).ok_or_else(|| damaged("a role is missing"))?;
         let mut agent = Agent { scripted: was_scripted, ..agent(saved)? };
+        add_to(&mut agent, additions);
         ensure(agent.is_sound())?;
         let successor = |saved: u32| roles.get(saved as usize).filter(|role| role.0 == behaviour)?.1;
         program.cast(&mut agent, behaviour, successor, Random::new(seed), steps);
@@ -62,18 +57,21 @@ pub(super) fn restore(
     let mail = save.mail.into_iter().map(message).collect::<Result<_, _>>()?;
     let team = |(name, record)| Ok((name, restore_record(record)?));
     let teams = Teams(save.teams.into_iter().map(team).collect::<Result<_, Error>>()?);
-    Ok(State {
-        dt,
-        seed,
-        steps,
-        agents,
-        terrain,
-        vars: restore_record(save.vars)?,
-        teams,
-        mail,
-        cell,
-        planner: Planner::default(),
-    })
+    Ok(State { dt, seed, steps, agents, vars: restore_record(save.vars)?, teams, mail, cell })
+}
+
+fn add_to(
+    agent: &mut Agent,
+    v3::Additions { user_data, remainder, game_speed, summons, arrival }: v3::Additions,
+) {
+    agent.user_data = user_data;
+    agent.remainder = remainder.unwrap_or_default().into();
+    agent.game_speed = game_speed.unwrap_or(1.0);
+    if summons.is_some() {
+        agent.mind.ties.make_mut().summons = summons;
+    }
+    agent.arrival =
+        arrival.map(|it| Arrival { order: it.order, goal: it.goal.into(), distance: it.distance }.into());
 }
 
 /// It has yet to be given its behaviour.
@@ -171,6 +169,7 @@ fn ties(saved: v2::Ties) -> Ties {
         bids: saved.bids.into_iter().map(bid).collect(),
         is_admitted: false,
         awaited: saved.awaited,
+        summons: None,
         tags: saved.tags,
         spacing: saved.spacing,
     }
@@ -184,7 +183,7 @@ fn claim(v2::Claim { role, subject, name, places }: v2::Claim) -> Claim {
     Claim { role, subject, name, places }
 }
 
-fn route(saved: v2::Route) -> Route {
+fn route(saved: v2::Route) -> KeptRoute {
     let plan = match saved.plan {
         v2::Plan::Unknown => Plan::Unknown,
         v2::Plan::Unreachable => Plan::Unreachable,
@@ -215,7 +214,7 @@ fn route(saved: v2::Route) -> Route {
     let standing =
         saved.bystanders.iter().map(|&(position, radius)| Bystander { position: position.into(), radius });
     let bystanders = (!saved.bystanders.is_empty()).then(|| standing.collect());
-    Route {
+    KeptRoute {
         goal: saved.goal.into(),
         aim,
         asked,

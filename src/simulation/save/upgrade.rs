@@ -1,8 +1,13 @@
-//! From format 1 to format 2.
+//! From each format to the next.
 
-use super::{v1, v2};
+use super::{v1, v2, v3};
 
-pub(super) fn upgrade(old: v1::Save) -> v2::Save {
+pub(super) fn from_v2(base: v2::Save) -> v3::Save {
+    let additions = base.agents.iter().map(|_| v3::Additions::default()).collect();
+    v3::Save { base, placement: v3::Placement::default(), additions }
+}
+
+pub(super) fn from_v1(old: v1::Save) -> v2::Save {
     let fingerprint = old.switched_off.first().map(|&(_, fingerprint)| fingerprint);
     let sites = old.switched_off.into_iter().map(|(site, _)| site).collect();
     v2::Save {

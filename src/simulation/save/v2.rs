@@ -1,4 +1,4 @@
-//! Format 2, which is the one written. Once it is released, nothing here may change.
+//! Format 2. Nothing here may change.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

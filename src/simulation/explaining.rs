@@ -1,0 +1,34 @@
+//! Why one agent moved as it did.
+
+use super::{NoSuchAgent, Simulation};
+use crate::crowd::AgentId;
+use crate::mind::Explanation;
+
+/// # Explanations
+impl Simulation {
+    /// Chooses the one agent whose steps are explained from now on. It changes no result.
+    pub fn explain(&mut self, agent: Option<AgentId>) -> Result<(), NoSuchAgent> {
+        agent.iter().try_for_each(|&id| self.agent(id).map(drop))?;
+        if std::mem::replace(&mut self.watched, agent) != agent {
+            self.explanation = None;
+        }
+        Ok(())
+    }
+
+    /// Why that agent moved as it did in the last step, with the shapes that its scripts drew.
+    pub fn explanation(&self) -> Option<&Explanation> {
+        self.explanation.as_ref()
+    }
+
+    pub(crate) fn explained_agent(&self) -> Option<AgentId> {
+        self.watched
+    }
+
+    /// Explains how it would steer now, and changes nothing.
+    pub(crate) fn explain_now(&mut self) {
+        self.sense();
+        if let Some(index) = self.watched.and_then(|id| self.state.agents.index_of(id)) {
+            self.explanation = self.rehearse(index).explanation;
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! What scripts and games both ask of the terrain.
+
+use glam::Vec3;
+
+use super::{Bearer, Sweeper, Terrain};
+
+/// Where a cast met something.
+pub(crate) struct Impact {
+    pub distance: f64,
+    pub normal: Vec3,
+    /// On the surface.
+    pub point: Vec3,
+    /// Where the body's middle has stopped.
+    pub stop: Vec3,
+}
+
+impl Terrain {
+    /// The first obstacle or solid edge that a body of radius `padding` meets, and the pieces tried.
+    #[inline]
+    pub fn impact(&self, from: Vec3, to: Vec3, padding: f64, bearer: Bearer) -> (Option<Impact>, usize) {
+        let (start, motion) = (from.as_dvec3(), to.as_dvec3() - from.as_dvec3());
+        let (touch, tried) = self.cast(start, to.as_dvec3(), padding, bearer);
+        let impact = touch.map(|touch| Impact {
+            distance: touch.share * self.space.admit_exact(motion).length(),
+            normal: touch.normal.as_vec3(),
+            point: (start + motion * touch.share - touch.normal * padding).as_vec3(),
+            stop: (start + motion * touch.share).as_vec3(),
+        });
+        (impact, tried)
+    }
+
+    /// Whether a body could stand there, and the pieces tried. On a level, the point may be off the floor by
+    /// the headroom.
+    pub fn has_room(&self, point: Vec3, radius: f64, bearer: Bearer) -> (bool, usize) {
+        let (mut sweeper, point) = (Sweeper::default(), point.as_dvec3());
+        let floor = self.ground.as_ref().and_then(|it| it.height_near(point, it.walkable.headroom.into()));
+        let is_free = sweeper.is_free(self, point.with_z(floor.unwrap_or(point.z)), radius, bearer);
+        (is_free, sweeper.pieces_tried())
+    }
+}
