@@ -1,7 +1,7 @@
 use glam::Vec3;
 
-use super::Simulation;
-use crate::crowd::{Agent, AgentId, Mind, Pose, Scope, Target, Value};
+use super::{Simulation, Spawn};
+use crate::crowd::{Agent, AgentId, Course, Mind, Pose, Scope, Target, Value};
 use crate::motion::{Vehicle, turn_heading};
 use crate::navigation::Aim;
 use crate::space::{Region, Space};
@@ -118,6 +118,34 @@ impl<'a> AgentRef<'a> {
     /// Seconds for which it has wanted to move and got nowhere, in half seconds.
     pub fn stalled_for(&self) -> f32 {
         self.agent.progress.stalled_for
+    }
+
+    /// A definition of one just like it, to spawn later or in another world. Timers, claims, routes and
+    /// what `vary` gave it are not in it.
+    pub fn to_spawn(&self) -> Spawn {
+        let (mind, individual) = (&self.agent.mind, self.agent.individual.get());
+        let owned = |(key, value): (&str, &Value)| (key.to_owned(), value.clone());
+        let settings =
+            self.agent.individual.list(|it| &it.settings).iter().map(|(key, value)| (&**key, value));
+        let program = &self.simulation.minds.program;
+        let fits = |&(key, value): &(&str, &Value)| {
+            program.check_own_value(self.agent.behaviour, key, value).is_ok()
+        };
+        Spawn {
+            velocity: self.agent.velocity,
+            heading: Some(self.agent.heading),
+            facing: mind.facing,
+            speed_scale: self.agent.game_speed,
+            state: self.state().filter(|&state| self.is_in(state)).map(Into::into),
+            target: self.target(),
+            path: if let Some(Course::Named(name)) = &mind.path { Some(name.to_string()) } else { None },
+            team: individual.and_then(|it| it.team.as_deref()).map(Into::into),
+            tags: mind.tags().iter().map(|(tag, is_on)| (tag.to_string(), *is_on)).collect(),
+            own_values: settings.filter(fits).map(owned).collect(),
+            memory: self.memories().map(owned).collect(),
+            user_data: self.agent.user_data,
+            ..Spawn::new(self.behaviour(), self.position())
+        }
     }
 }
 

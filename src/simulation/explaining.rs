@@ -20,7 +20,8 @@ impl Simulation {
         self.explanation.as_ref()
     }
 
-    pub(crate) fn explained_agent(&self) -> Option<AgentId> {
+    /// The agent that was last chosen.
+    pub fn explained_agent(&self) -> Option<AgentId> {
         self.watched
     }
 

@@ -196,6 +196,11 @@ impl Simulation {
         Ok(())
     }
 
+    /// Whether the ground is a level, so that agents on a `Plane` have heights.
+    pub fn has_level(&self) -> bool {
+        self.terrain.ground.is_some()
+    }
+
     /// Replaces the level, or removes it. It is baked at once, and every agent goes to the new ground.
     /// It is an error if a scripted agent has none in reach.
     pub fn set_level(&mut self, level: Option<Level>) -> Result<(), Error> {

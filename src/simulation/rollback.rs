@@ -69,6 +69,7 @@ impl Simulation {
         self.proximity.forget();
         self.scratch.is_routing = true;
         self.explanation = None;
+        self.telemetry.restores += 1;
         Ok(())
     }
 

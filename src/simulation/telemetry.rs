@@ -25,6 +25,8 @@ pub struct Telemetry {
     pub routes: u64,
     /// Script errors reported.
     pub script_errors: u64,
+    /// Times that the world has gone back to a save or a snapshot.
+    pub restores: u64,
     pub(super) passes: [Duration; 7],
     pub(super) recipes: BTreeMap<Arc<str>, Duration>,
 }

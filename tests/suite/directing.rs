@@ -78,6 +78,9 @@ fn one_definition_spawns_an_agent_whole() {
     assert_eq!((agent.state(), agent.team(), agent.user_data()), (Some("stunned"), "red", u64::MAX));
     assert_eq!((agent.heading(), agent.speed_scale(), agent.vehicle().radius), (Vec3::Y, 0.5, 2.0));
     assert!(agent.has_tag("elite") && !agent.has_tag("it") && agent.target() == Some(at(5.0, 5.0).into()));
+    let (mut other, definition) = (brain(FIGHTER).build().unwrap(), agent.to_spawn());
+    other.spawn_with(&definition).unwrap();
+    assert_eq!(other.hash(), sim.hash());
     assert_eq!((number(&sim, id, "hp"), said(&step(&mut sim))), (9.0, "reels".into()));
 }
 

@@ -1,0 +1,160 @@
+//! Obstacles that are entities.
+
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use bevy_math::{Vec2, Vec3};
+use bevy_reflect::prelude::*;
+use bevy_transform::components::{GlobalTransform, Transform};
+use bevy_transform::helper::TransformHelper;
+use moonsteer::{Obstacle, ObstacleId, ObstacleOptions, Simulation};
+
+use crate::frame::Frame;
+use crate::steering::Steering;
+
+#[derive(Reflect, Clone, Debug, PartialEq)]
+enum Outline {
+    Circle(f32),
+    Polygon(Vec<Vec2>),
+}
+
+/// Makes an entity solid, for as long as it has this and is not disabled. It moves, turns and grows with
+/// its transform and its parents'. Shapes lie in x and y in 2D, and in x and z in 3D.
+///
+/// The entities say which of these stand, so a load does not move them.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Clone, Debug, PartialEq)]
+#[require(Transform)]
+pub struct SteeringObstacle {
+    outline: Outline,
+    lets_through: Vec<String>,
+    height: Option<f32>,
+}
+
+impl SteeringObstacle {
+    fn new(outline: Outline) -> Self {
+        Self { outline, lets_through: Vec::new(), height: None }
+    }
+
+    /// A disc, or in a `Volume` a sphere.
+    pub fn circle(radius: f32) -> Self {
+        Self::new(Outline::Circle(radius))
+    }
+
+    /// A filled box of that whole size.
+    pub fn rectangle(size: Vec2) -> Self {
+        Self::polygon(
+            [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|corner| Vec2::from(corner) * size),
+        )
+    }
+
+    /// A filled outline. Two points make a wall.
+    pub fn polygon(points: impl Into<Vec<Vec2>>) -> Self {
+        Self::new(Outline::Polygon(points.into()))
+    }
+
+    /// Makes it a gate, which does not exist for an agent with one of these tags.
+    pub fn lets_through(self, tags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { lets_through: tags.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// On a level, it stands only this high, with the entity at its middle. By default it blocks every floor.
+    pub fn height(self, height: f32) -> Self {
+        Self { height: Some(height), ..self }
+    }
+
+    fn placed(&self, place: GlobalTransform, frame: Frame) -> (Obstacle, ObstacleOptions) {
+        let in_sim = |point: Vec3| frame.to_sim(place.transform_point(point));
+        let centre = in_sim(Vec3::ZERO);
+        let reach = |way: Vec3| frame.to_sim(place.affine().transform_vector3(way)).length();
+        let shape = match &self.outline {
+            &Outline::Circle(radius) => {
+                let [along, across] = [Vec2::X, Vec2::Y].map(|way| reach(frame.on_ground(way)));
+                Obstacle::Circle { centre, radius: radius * along.max(across) }
+            }
+            Outline::Polygon(points) => Obstacle::Polygon {
+                points: points.iter().map(|&point| in_sim(frame.on_ground(point))).collect(),
+            },
+        };
+        let options = ObstacleOptions::default().lets_through(&self.lets_through);
+        let half = self.height.map(|height| reach(Vec3::Y * height) / 2.0);
+        (
+            shape,
+            half.into_iter().fold(options, |options, half| options.heights(centre.z - half, centre.z + half)),
+        )
+    }
+}
+
+/// An obstacle that the plugin has added, and the step before which it did.
+#[derive(Clone, Copy)]
+struct Added {
+    id: ObstacleId,
+    step: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Standing {
+    /// `None` for an entity whose obstacle was refused.
+    by_entity: EntityHashMap<Option<(Added, ObstacleOptions)>>,
+    /// A load may bring any of these back.
+    removed: Vec<Added>,
+    restores: u64,
+}
+
+impl Standing {
+    fn remove(&mut self, entity: Entity, simulation: &mut Simulation) {
+        if let Some((added, _)) = self.by_entity.remove(&entity).flatten() {
+            simulation.remove_obstacle(added.id).ok();
+            self.removed.push(added);
+        }
+    }
+
+    fn follow_restore(&mut self, simulation: &mut Simulation) {
+        // An id from the undone steps may be somebody else's next.
+        let now = simulation.steps();
+        self.removed
+            .retain(|added| added.step < now || (added.step == now && simulation.obstacle(added.id).is_ok()));
+        self.removed.iter().for_each(|added| _ = simulation.remove_obstacle(added.id));
+        self.by_entity
+            .retain(|_, it| it.as_ref().is_some_and(|(added, _)| simulation.obstacle(added.id).is_ok()));
+    }
+}
+
+type Solid = (Entity, Ref<'static, SteeringObstacle>, Ref<'static, Transform>, Ref<'static, GlobalTransform>);
+
+pub(crate) fn place_obstacles(
+    mut steering: ResMut<Steering>,
+    mut standing: Local<Standing>,
+    obstacles: Query<Solid>,
+    places: TransformHelper,
+) {
+    let (simulation, _, frame) = steering.parts();
+    let restores = simulation.telemetry().restores;
+    let has_gone_back = std::mem::replace(&mut standing.restores, restores) != restores;
+    if has_gone_back {
+        standing.follow_restore(simulation);
+    }
+    let gone: Vec<_> =
+        standing.by_entity.keys().copied().filter(|&entity| !obstacles.contains(entity)).collect();
+    gone.into_iter().for_each(|entity| standing.remove(entity, simulation));
+    for (entity, obstacle, transform, global) in &obstacles {
+        let is_touched =
+            has_gone_back || obstacle.is_changed() || transform.is_changed() || global.is_changed();
+        if !is_touched && standing.by_entity.contains_key(&entity) {
+            continue;
+        }
+        let (shape, options) =
+            obstacle.placed(places.compute_global_transform(entity).unwrap_or(*global), frame);
+        let result = match standing.by_entity.get(&entity) {
+            Some(Some((added, known))) if *known == options => simulation.move_obstacle(added.id, shape),
+            _ => {
+                standing.remove(entity, simulation);
+                let (step, id) = (simulation.steps(), simulation.add_obstacle_with(shape, options.clone()));
+                standing.by_entity.insert(entity, id.as_ref().ok().map(|&id| (Added { id, step }, options)));
+                id.map(drop)
+            }
+        };
+        if let Err(error) = result {
+            log::error!("{entity} cannot be an obstacle: {error}");
+        }
+    }
+}

@@ -1,0 +1,92 @@
+use bevy_ecs::entity_disabling::Disabled;
+
+use crate::support::*;
+
+fn behaviours(app: &mut App) -> Vec<String> {
+    let mut agents = app.world_mut().query::<&Agent>();
+    let mut names: Vec<_> = agents.iter(app.world()).map(|agent| agent.behaviour().to_owned()).collect();
+    names.sort();
+    assert_eq!(names.len(), simulation(app).agent_count());
+    names
+}
+
+#[test]
+fn agents_that_scripts_spawn_change_and_despawn_take_their_entities_along() {
+    let mut app = with_brain(
+        r#"return brain { on = { go = function(me) me:despawn() end, turn = function(me) me:become("deer") end },
+            enter = function(me) if me.id == 0 then me:spawn("it", vec(3, 4)) end end }"#,
+    );
+    let parent = app.world_mut().spawn(Agent::new("it")).id();
+    let child = play(&mut app, 3)[0].entity.unwrap();
+    assert!(child != parent && place(&app, child) == on_ground(3.0, -4.0));
+    for (id, message) in [(0, "go"), (1, "turn")] {
+        simulation(&app).send(moonsteer::AgentId::from_bits(id), message, None).unwrap();
+    }
+    assert_eq!(play(&mut app, 2)[0].entity, Some(parent));
+    assert!(app.world().get_entity(parent).is_err() && behaviours(&mut app) == ["deer"]);
+}
+
+#[test]
+fn links_survive_a_load() {
+    let mut app = app(SteeringPlugin::in_3d(plain()));
+    let (kept, killed) =
+        (send(&mut app, Vec3::ZERO, Vec3::X * 99.0), app.world_mut().spawn(Agent::new("leaf")).id());
+    app.world_mut().entity_mut(killed).insert(Agent::new("arriver"));
+    play(&mut app, 50);
+    let (save, then) = (simulation(&app).save(), place(&app, kept));
+    app.world_mut().despawn(killed);
+    app.world_mut().entity_mut(kept).insert(AgentTarget::Point(Vec3::Z));
+    let undone = app.world_mut().spawn(Agent::new("wolf")).id();
+    play(&mut app, 50);
+
+    simulation(&app).load(&save).unwrap();
+    // This one is given the undone one's id.
+    let new = app.world_mut().spawn((Agent::new("player"), Transform::from_xyz(0.0, 0.0, 50.0))).id();
+    app.update();
+    assert_eq!(behaviours(&mut app), ["arriver", "player", "traveller"]);
+    assert!(app.world().get_entity(undone).is_err() && place(&app, new).z == 50.0);
+    assert!(
+        place(&app, kept).distance(then) < 0.2
+            && get::<AgentTarget>(&app, kept) == AgentTarget::Point(Vec3::X * 99.0)
+    );
+
+    let mut fresh = crate::support::app(SteeringPlugin::in_3d(plain()));
+    simulation(&fresh).load(&save).unwrap();
+    fresh.update();
+    assert_eq!(behaviours(&mut fresh), ["arriver", "traveller"]);
+}
+
+#[test]
+fn a_disabled_entity_is_out_of_the_world_until_it_is_enabled() {
+    let mut app = app(SteeringPlugin::in_3d(plain()));
+    let agent = Agent::new("traveller").with(|spawn| spawn.memory("hp", 3));
+    let entity = app.world_mut().spawn((agent, AgentTarget::Point(Vec3::X * 99.0), Disabled)).id();
+    let chaser = app.world_mut().spawn((Agent::new("traveller"), AgentTarget::Entity(entity))).id();
+    play(&mut app, 5);
+    assert_eq!(simulation(&app).agent_count(), 1);
+    app.world_mut().entity_mut(entity).remove::<Disabled>();
+    play(&mut app, 50);
+    let (then, snapshot) = (place(&app, entity), simulation(&app).snapshot());
+    app.world_mut().entity_mut(entity).insert(Disabled);
+    play(&mut app, 100);
+    assert_eq!(simulation(&app).agent_count(), 1);
+    simulation(&app).restore(&snapshot).unwrap();
+    app.update();
+    assert_eq!(behaviours(&mut app), ["traveller"]);
+    app.world_mut().entity_mut(entity).remove::<Disabled>();
+    app.update();
+    assert!(then.x > 1.0 && place(&app, entity).distance(then) < 0.2);
+    play(&mut app, 200);
+    assert!(place(&app, entity).x > 12.0 && place(&app, chaser).x > 8.0);
+    assert!(simulation(&app).agents().any(|agent| agent.memory("hp") == Some(&3.into())));
+}
+
+#[test]
+fn an_agent_of_an_unknown_behaviour_comes_when_a_pack_brings_it() {
+    let mut app = app(SteeringPlugin::in_3d(plain()));
+    app.world_mut().spawn(Agent::new("late"));
+    play(&mut app, 2);
+    simulation(&app).set_pack("mod", [("behaviours/late.ron", "()")]).unwrap();
+    play(&mut app, 2);
+    assert_eq!(behaviours(&mut app), ["late"]);
+}

@@ -1,0 +1,5 @@
+mod assets;
+mod components;
+mod lifetimes;
+mod support;
+mod transforms;
