@@ -33,32 +33,31 @@ impl Roles<'_> {
     }
 }
 
-/// The terrain is given, as the hash keeps its own digest of that.
+/// Hands each agent to `take`, and returns all else but the terrain. The hash then never holds the whole crowd.
 pub(super) fn capture(
     state: &State,
     minds: &Minds,
-    (terrain, placement): (v2::Terrain, v3::Placement),
-) -> v3::Save {
+    mut take: impl FnMut(v2::Agent, v3::Additions),
+) -> v2::Save {
     let program = &minds.program;
     let mut roles = Roles { program, numbers: vec![None; program.roles.len()], listed: Vec::new() };
-    let (agents, additions) = state.agents.living().map(|it| (agent(it, &mut roles), additions(it))).unzip();
+    state.agents.living().for_each(|living| take(agent(living, &mut roles), additions(living)));
     let switched_off = minds.note_switched_off();
-    let base = v2::Save {
+    v2::Save {
         dt: state.dt,
         seed: state.seed,
         steps: state.steps,
         cell: state.cell,
-        terrain,
+        terrain: v2::Terrain::default(),
         vars: capture_record(&state.vars),
         teams: state.teams.0.iter().map(|(name, record)| (name.clone(), capture_record(record))).collect(),
         roles: roles.listed,
-        agents,
+        agents: Vec::new(),
         next_agent: state.agents.next_id,
         mail: state.mail.iter().map(message).collect(),
         switched_off: switched_off
             .map(|off| v2::SwitchedOff { fingerprint: off.fingerprint, sites: off.keys }),
-    };
-    v3::Save { base, placement, additions }
+    }
 }
 
 fn additions(agent: &Agent) -> v3::Additions {

@@ -15,11 +15,40 @@ pub(super) fn damaged(reason: impl std::fmt::Display) -> Error {
     Error::BadSave(format!("the save is damaged: {reason}"))
 }
 
+/// Postcard's own way to extend a vector goes a byte at a time.
+struct Appending<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Appending<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
+pub(super) fn append(contents: &impl serde::Serialize, bytes: &mut Vec<u8>) {
+    // Writing to a vector cannot fail.
+    postcard::serialize_with_flavor(contents, Appending(bytes)).ok();
+}
+
 pub(super) fn seal(save: &v3::Save) -> Vec<u8> {
-    let mut header = [MAGIC, &FORMAT.to_le_bytes(), &[0; 8]].concat();
-    header.reserve(save.additions.len() * 128);
-    // Writing to a vector cannot fail, and `open` refuses a save that is empty.
-    let mut bytes = postcard::to_extend(save, header).unwrap_or_else(|_| vec![0; HEADER]);
+    let mut bytes = [MAGIC, &FORMAT.to_le_bytes(), &[0; 8]].concat();
+    bytes.reserve(save.additions.len() * 128);
+    append(save, &mut bytes);
     let checksum = xxh3_64(&bytes[HEADER..]);
     bytes[HEADER - 8..HEADER].copy_from_slice(&checksum.to_le_bytes());
     bytes

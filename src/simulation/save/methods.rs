@@ -3,30 +3,39 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::capture::capture;
-use super::envelope::{open, seal};
+use super::envelope::{append, open, seal};
 use super::ground::{capture_terrain, restore_terrain};
 use super::restore::restore;
-use super::v3;
+use super::{v2, v3};
 use crate::pack::write_whole;
 use crate::simulation::minds::SwitchedOff;
 use crate::simulation::{Error, Simulation, Snapshot};
 
-fn digest(contents: &impl serde::Serialize, seed: u64) -> u64 {
-    xxh3_64_with_seed(&postcard::to_stdvec(contents).unwrap_or_default(), seed)
+fn digest(contents: &impl serde::Serialize, seed: u64, buffer: &mut Vec<u8>) -> u64 {
+    buffer.clear();
+    append(contents, buffer);
+    xxh3_64_with_seed(buffer, seed)
 }
 
 /// # Saves
 impl Simulation {
     /// A fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
     pub fn hash(&self) -> u64 {
-        let survey = self.terrain.survey();
-        let terrain = survey.digest.get_or_init(|| digest(&capture_terrain(&survey.layout), 0));
-        digest(&capture(&self.state, &self.minds, Default::default()), *terrain)
+        let (survey, mut buffer) = (self.terrain.survey(), Vec::new());
+        let mut hash =
+            *survey.digest.get_or_init(|| digest(&capture_terrain(&survey.layout), 0, &mut buffer));
+        let add = |agent, additions| hash = digest(&(agent, additions), hash, &mut buffer);
+        let rest = capture(&self.state, &self.minds, add);
+        digest(&rest, hash, &mut buffer)
     }
 
     /// The whole state: agents, memory, messages, routes, obstacles and all. Packs are not in it.
     pub fn save(&self) -> Vec<u8> {
-        seal(&capture(&self.state, &self.minds, capture_terrain(&self.terrain.survey().layout)))
+        let mut both = (Vec::with_capacity(self.agent_count()), Vec::with_capacity(self.agent_count()));
+        let rest = capture(&self.state, &self.minds, |agent, additions| both.extend([(agent, additions)]));
+        let ((agents, additions), (terrain, placement)) =
+            (both, capture_terrain(&self.terrain.survey().layout));
+        seal(&v3::Save { base: v2::Save { agents, terrain, ..rest }, placement, additions })
     }
 
     /// Writes a [`save`](Self::save) to a file. A crash meanwhile leaves the old file whole. A link
