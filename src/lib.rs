@@ -57,6 +57,12 @@ mod simulation;
 #[cfg(feature = "scenes")]
 mod scene;
 
+#[cfg(feature = "inspector")]
+mod editing;
+
+#[cfg(feature = "cli")]
+mod tuning;
+
 #[cfg(feature = "cli")]
 mod picture;
 

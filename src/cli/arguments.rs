@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::talk::{Misuse, describe, is_broken_pipe, tell};
-use super::{check, list, new, play, run, test};
+use super::{check, list, new, play, run, test, tune};
 
 /// Steering behaviours written in Lua and tuned in RON while they run.
 #[derive(Parser)]
@@ -25,6 +25,8 @@ enum Command {
     Check(check::Check),
     /// Run scenes and judge their `expect`
     Test(test::Test),
+    /// Search for the values that best meet an aim
+    Tune(tune::Tune),
     /// Show the recipes with their params, and the brains, behaviours and scenes
     List(list::List),
     /// Write a small working pack to start from
@@ -39,6 +41,7 @@ pub fn main() -> ExitCode {
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),
         Command::Test(test) => test.execute(),
+        Command::Tune(tune) => tune.execute(),
         Command::List(list) => list.execute(),
         Command::New(new) => new.execute(),
     };

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod findings;
 mod list;
 mod new;
 mod options;
@@ -12,5 +13,6 @@ mod show;
 mod summary;
 mod talk;
 mod test;
+mod tune;
 
 pub use arguments::main;

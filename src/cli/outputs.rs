@@ -33,7 +33,7 @@ fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
     is_known.then(|| text.into()).ok_or("the name must end in .png or .gif")
 }
 
-fn cannot_write(path: &Path) -> String {
+pub(super) fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 

@@ -14,7 +14,7 @@ use super::talk::{Misuse, Verdict, announce, describe, tell};
 use crate::crowd::AgentId;
 use crate::mind::Event;
 use crate::pack::{Limits, suggestion};
-use crate::scene::{SceneSource, explain_step};
+use crate::scene::{Judge, SceneSource, explain_step};
 use crate::simulation::{AgentRef, STEP_LENGTHS};
 
 #[derive(Args)]
@@ -64,7 +64,7 @@ fn step_length(text: &str) -> Result<f64, String> {
 /// How playing a scene came to an end.
 enum Ending {
     /// With the packs and the scene as they are on disk, or not.
-    Finished { is_up_to_date: bool },
+    Finished { is_up_to_date: bool, judge: Judge },
     /// Its file has changed, and this is the new one.
     Replaced(Box<Show>),
 }
@@ -76,18 +76,19 @@ impl Run {
         self.resume(&mut show)?;
         self.choose_agent_to_explain(&mut show)?;
         let mut outputs = self.files.open()?;
-        let is_up_to_date = loop {
+        let (is_up_to_date, judge) = loop {
             match self.play(&mut show, &mut outputs)? {
-                Ending::Finished { is_up_to_date } => break is_up_to_date,
+                Ending::Finished { is_up_to_date, judge } => break (is_up_to_date, judge),
                 Ending::Replaced(next) => show = *next,
             }
         };
         let simulation = &show.simulation;
+        let measures = judge.measures(&show.stage, simulation);
         let are_all_written = outputs.finish(simulation);
         if self.json {
-            writeln!(std::io::stdout(), "{}", summary::as_json(simulation))?;
+            writeln!(std::io::stdout(), "{}", summary::as_json(simulation, &measures))?;
         } else if !self.files.use_stdout() {
-            writeln!(std::io::stdout(), "{}", summary::in_words(simulation))?;
+            writeln!(std::io::stdout(), "{}", summary::in_words(simulation, &measures))?;
         }
         Ok(simulation.telemetry().script_errors == 0 && is_up_to_date && are_all_written)
     }
@@ -153,6 +154,7 @@ impl Run {
         outputs.begin(steps, &show.simulation);
         let began = Instant::now();
         let mut are_packs_broken = false;
+        let mut judge = Judge::of_measures(&show.stage, &show.simulation);
         for done in 0..=steps {
             if done > 0 {
                 if self.realtime {
@@ -172,6 +174,9 @@ impl Run {
                 }
                 bar.suspend(|| announce(event));
             }
+            if done > 0 {
+                judge.observe(&show.stage, &show.simulation, &events);
+            }
             outputs.record(show, &events)?;
             if show.simulation.explained_agent().is_none() {
                 // The timeline may have spawned it by now.
@@ -188,7 +193,7 @@ impl Run {
             }
         }
         bar.finish_and_clear();
-        Ok(Ending::Finished { is_up_to_date: !are_packs_broken && show.wanted.is_none() })
+        Ok(Ending::Finished { is_up_to_date: !are_packs_broken && show.wanted.is_none(), judge })
     }
 
     fn reopen(&self, show: &Show) -> Option<Show> {

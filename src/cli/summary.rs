@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::talk::plural;
+use super::talk::{plural, short};
 use crate::simulation::Simulation;
 
-pub(super) fn as_json(simulation: &Simulation) -> serde_json::Value {
+pub(super) fn as_json(simulation: &Simulation, measures: &[(&str, Option<f64>)]) -> serde_json::Value {
     let telemetry = simulation.telemetry();
     let per_agent_step = |time: Duration| time.as_nanos() as f64 / telemetry.agent_steps.max(1) as f64;
     let table = |(name, time): (&str, Duration)| (name.to_owned(), json!(per_agent_step(time)));
@@ -25,23 +25,26 @@ pub(super) fn as_json(simulation: &Simulation) -> serde_json::Value {
         "script_errors": telemetry.script_errors,
         "queries": telemetry.queries,
         "routes": telemetry.routes,
+        "measures": measures.iter().map(|&(name, value)| (name.into(), json!(value))).collect::<serde_json::Map<_, _>>(),
         "compiled": simulation.hindrances().into_iter().map(compiled).collect::<serde_json::Map<_, _>>(),
         "ns_per_pass": telemetry.passes().map(table).collect::<serde_json::Map<_, _>>(),
         "ns_per_recipe": telemetry.recipes().map(table).collect::<serde_json::Map<_, _>>(),
     })
 }
 
-pub(super) fn in_words(simulation: &Simulation) -> String {
+pub(super) fn in_words(simulation: &Simulation, measures: &[(&str, Option<f64>)]) -> String {
     let telemetry = simulation.telemetry();
     let count = |count: u64, noun| plural(count as usize, noun);
+    let line = |&(name, value): &(&str, _)| format!("\n{}: {}", name.escape_debug(), short(value));
     format!(
-        "{} of {} at {:.3} ms each: {}, {}, {}. Hash {:016x}.",
+        "{} of {} at {:.3} ms each: {}, {}, {}. Hash {:016x}.{}",
         count(telemetry.steps, "step"),
         plural(simulation.agent_count(), "agent"),
         telemetry.stepping().as_secs_f64() * 1e3 / telemetry.steps.max(1) as f64,
         count(telemetry.corrections, "correction"),
         count(telemetry.stalls, "stall"),
         count(telemetry.script_errors, "script error"),
-        simulation.hash()
+        simulation.hash(),
+        measures.iter().map(line).collect::<String>()
     )
 }

@@ -105,9 +105,10 @@ fn judge(scene: Scene, builder: Builder) -> anyhow::Result<Option<usize>> {
         stage.step(&mut simulation)?;
         let events: Vec<_> = simulation.drain_events().collect();
         events.iter().for_each(announce);
-        judge.observe(&simulation, &events);
+        judge.observe(&stage, &simulation, &events);
     }
-    let failures = judge.failures();
-    failures.iter().for_each(tell);
-    Ok((failures.is_empty() && simulation.telemetry().script_errors == 0).then_some(judge.count()))
+    let shortfalls = judge.shortfalls(&stage, &simulation);
+    shortfalls.iter().flatten().for_each(|shortfall| tell(&shortfall.diagnostic));
+    let is_well = shortfalls.iter().all(Option::is_none) && simulation.telemetry().script_errors == 0;
+    Ok(is_well.then_some(shortfalls.len()))
 }

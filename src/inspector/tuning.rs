@@ -1,13 +1,12 @@
 //! Sliders' values: laid over the packs at once, and written into them when saved.
 
-use std::path::{Path, PathBuf};
-
 use glam::Vec3;
 use serde_json::Value as Json;
 
 use super::sliders::sliders;
 use crate::crowd::Value;
-use crate::pack::{Setting, SourceFile, folders_named, write_whole};
+use crate::editing::{Drafts, written_value};
+use crate::pack::Setting;
 use crate::simulation::Simulation;
 
 struct Change {
@@ -21,36 +20,6 @@ pub(super) struct Tuning {
     changes: Vec<Change>,
     /// Paths that have just been written, where a setting of the host's would hide the file's value.
     saved: Vec<String>,
-}
-
-/// The file that a behaviour's changes belong in. It may not exist yet.
-fn destination(simulation: &Simulation, behaviour: &str) -> Result<PathBuf, String> {
-    let folder = simulation.pack_folders().next_back();
-    let folder = folder
-        .ok_or("There is no pack to save into. Make one with `moonsteer new`, and start with `--pack`.")?;
-    let program = simulation.program();
-    let on_disk =
-        program.behaviour_named(behaviour).and_then(|index| program.behaviour(index).file.path.clone());
-    let behaviours =
-        folders_named(folder, &["behaviours"]).pop().unwrap_or_else(|| folder.join("behaviours"));
-    Ok(on_disk.unwrap_or_else(|| behaviours.join(format!("{behaviour}.ron"))))
-}
-
-/// The file's text, or that of a new override.
-fn text_of(path: &Path, behaviour: &str) -> Result<String, String> {
-    match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-            Ok(format!("(\n    extends: {behaviour:?},\n)\n"))
-        }
-        read => read.map_err(|error| format!("Cannot read {}: {error}.", path.display())),
-    }
-}
-
-fn written(simulation: &Simulation, setting: &Setting) -> Result<Option<String>, String> {
-    let (behaviour, ..) = setting.parts();
-    let Ok(path) = destination(simulation, behaviour) else { return Ok(None) };
-    let file = SourceFile::from_text(SourceFile::name_of(&path), &text_of(&path, behaviour)?);
-    setting.written_in(&file).map_err(|fault| format!("{} has an error: {}.", fault.file(), fault.message()))
 }
 
 fn value_of(json: &Json) -> Option<Value> {
@@ -87,7 +56,7 @@ impl Tuning {
         slider.param.check(&value).map_err(|problem| format!("{problem}."))?;
         match self.changes.iter_mut().find(|change| change.setting.path == path) {
             Some(change) => change.setting = setting,
-            None => self.changes.push(Change { written: written(simulation, &setting)?, setting }),
+            None => self.changes.push(Change { written: written_value(simulation, &setting)?, setting }),
         }
         self.apply(simulation);
         Ok(())
@@ -100,59 +69,22 @@ impl Tuning {
 
     /// Drops the changes whose values have since been edited in their files, so that those show.
     pub fn yield_to_edits(&mut self, simulation: &mut Simulation) {
-        self.changes
-            .retain(|change| written(simulation, &change.setting).map_or(true, |now| now == change.written));
+        self.changes.retain(|change| {
+            written_value(simulation, &change.setting).map_or(true, |now| now == change.written)
+        });
         self.apply(simulation);
     }
 
     /// Says what was written, or why not all of it was.
     pub fn save(&mut self, simulation: &mut Simulation) -> Result<String, String> {
-        let (mut files, mut problems) = (Vec::new(), Vec::new());
-        self.changes.retain(|change| match write(simulation, change) {
-            Ok(path) => {
-                self.saved.push(change.setting.path.clone());
-                files.push(SourceFile::name_of(&path));
-                false
-            }
-            Err(problem) => {
-                problems.push(problem);
-                true
-            }
-        });
-        self.yield_to_edits(simulation);
-        files.sort();
-        files.dedup();
-        problems.dedup();
-        match (problems.is_empty(), files.is_empty()) {
-            (false, _) => Err(problems.join(" ")),
-            (true, true) => Ok("Nothing to save.".into()),
-            (true, false) => Ok(format!("Saved {}.", files.join(", "))),
+        if self.changes.is_empty() {
+            return Ok("Nothing to save.".into());
         }
+        self.yield_to_edits(simulation);
+        let settings: Vec<_> = self.changes.iter().map(|change| change.setting.clone()).collect();
+        let files = Drafts::new(simulation, &settings)?.write(simulation)?;
+        self.saved = self.changes.drain(..).map(|change| change.setting.path).collect();
+        self.apply(simulation);
+        Ok(format!("Saved {}.", files.join(", ")))
     }
-}
-
-fn write(simulation: &Simulation, Change { setting, written: before }: &Change) -> Result<PathBuf, String> {
-    let (behaviour, ..) = setting.parts();
-    let path = destination(simulation, behaviour)?;
-    let name = SourceFile::name_of(&path);
-    if written(simulation, setting)? != *before {
-        return Err(format!("{} was edited in {name} meanwhile, so the file's value is kept.", setting.path));
-    }
-    // A link may lead anywhere, so judge by where the nearest thing that exists really is.
-    let existing = path
-        .ancestors()
-        .find(|path| path.symlink_metadata().is_ok())
-        .and_then(|path| path.canonicalize().ok());
-    let mut roots = simulation.pack_folders().filter_map(|folder| folder.canonicalize().ok());
-    if !existing.is_some_and(|real| roots.any(|root| real.starts_with(root))) {
-        return Err(format!("{name} is outside the packs, so it is not written."));
-    }
-    let text = setting
-        .spliced_into(&name, &text_of(&path, behaviour)?)
-        .map_err(|fault| format!("{name}: {}.", fault.message()))?;
-    let write = || {
-        std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        write_whole(&path, text.as_bytes())
-    };
-    write().map(|()| path.clone()).map_err(|error| format!("Cannot write {name}: {error}."))
 }

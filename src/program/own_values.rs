@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::bound::Program;
+use super::bound::{Behaviour, Program};
 use super::param::Param;
 use crate::crowd::{Agent, Knob, Value};
 use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
@@ -62,6 +62,32 @@ impl Program {
                 knobs.map(|knobs| OwnValue::Knobs(knobs))
             }
         })
+    }
+
+    /// What `behaviour` itself has under `key`, if an agent could have its own there.
+    pub fn value_under(&self, behaviour: u32, key: &str) -> Option<Value> {
+        let Behaviour { mut vehicle, think_interval, steer_interval, .. } = *self.behaviour(behaviour);
+        let number = VEHICLE_NUMBERS.iter().find(|number| Some(number.name) == key.strip_prefix("vehicle."));
+        Some(match key {
+            SOLID => vehicle.solid.into(),
+            THINK_INTERVAL => think_interval.into(),
+            STEER_INTERVAL => steer_interval.into(),
+            _ => match number {
+                Some(number) => (*(number.field)(&mut vehicle)).into(),
+                None => self.knob(*self.knobs_by_key(behaviour).get(key)?.first()?).value,
+            },
+        })
+    }
+
+    /// The keys that reach only what `key` does, and would win over it within one file.
+    pub fn keys_within(&self, behaviour: u32, key: &str) -> Vec<&str> {
+        let all = self.knobs_by_key(behaviour);
+        let reached = all.get(key).map_or(&[][..], Vec::as_slice);
+        let is_within = |other: &str, knobs: &[Knob]| {
+            other.matches('.').count() > key.matches('.').count()
+                && knobs.iter().all(|knob| reached.contains(knob))
+        };
+        all.iter().filter(|(other, knobs)| is_within(other, knobs)).map(|(other, _)| other.as_str()).collect()
     }
 
     /// Whether an agent of `behaviour` can have `value` under `key`.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::expectation::{Expectation, Measure, When};
+use super::expectation::{Criterion, Expectation, When};
 use super::scenery::distance_outside;
 use crate::crowd::AgentId;
 use crate::mind::Event;
@@ -11,6 +11,7 @@ use crate::simulation::AgentRef;
 /// A share of `max_speed`. Slower sideways motion than this belongs to neither side.
 const SIDEWAYS: f32 = 0.05;
 
+#[derive(Clone)]
 pub(super) struct Case {
     pub id: AgentId,
     /// Kept for a failure, by when the agent may have gone.
@@ -21,6 +22,7 @@ pub(super) struct Case {
     tally: f64,
     /// The value that decides, and its time: the best so far for `Once`, and the worst for `Always`.
     pub decisive: Option<(f64, f64)>,
+    pub latest: Option<f64>,
 }
 
 fn goal(agent: &AgentRef) -> Option<Vec3> {
@@ -29,7 +31,15 @@ fn goal(agent: &AgentRef) -> Option<Vec3> {
 
 impl Case {
     pub fn new(id: AgentId, name: Option<&str>) -> Self {
-        Self { id, name: name.map(Into::into), approach: None, side: 0.0, tally: 0.0, decisive: None }
+        Self {
+            id,
+            name: name.map(Into::into),
+            approach: None,
+            side: 0.0,
+            tally: 0.0,
+            decisive: None,
+            latest: None,
+        }
     }
 
     /// Keeps `value` if it is the one that decides, so far.
@@ -40,6 +50,7 @@ impl Case {
             When::Always => expectation.excess(value) > expectation.excess(earlier),
             When::Then => false,
         });
+        self.latest = Some(value);
         if is_decisive {
             self.decisive = Some((value, time));
         }
@@ -51,53 +62,54 @@ impl Case {
         events[first..].iter().copied().take_while(|event| event.agent() == Some(self.id))
     }
 
-    pub fn measure(&mut self, measure: &Measure, agent: &AgentRef, events: &[&Event]) -> f64 {
+    pub fn value(&mut self, criterion: &Criterion, agent: &AgentRef, events: &[&Event]) -> f64 {
         let position = agent.position();
         let happened = |test: &dyn Fn(&Event) -> bool| self.own(events).any(test);
-        match measure {
-            Measure::Distance(point) => point
+        match criterion {
+            Criterion::Distance(point) => point
                 .map(|point| agent.settle(point))
                 .or_else(|| goal(agent))
                 .map_or(f64::INFINITY, |goal| goal.distance(position).into()),
-            Measure::State(state) => {
+            Criterion::State(state) => {
                 let passed = happened(
                     &|event| matches!(event, Event::StateChanged { to, .. } if agent.state_lies_in(to, &state.key)),
                 );
                 f64::from(!passed && !agent.is_in(&state.key))
             }
-            Measure::Event(wanted) => f64::from(!happened(
+            Criterion::Event(wanted) => f64::from(!happened(
                 &|event| matches!(event, Event::Emitted { name, .. } if **name == **wanted),
             )),
-            Measure::Speed => agent.velocity().length().into(),
-            Measure::Outside(min, max) => distance_outside(position, *min, *max).into(),
-            Measure::Stall if agent.is_stalled() => agent.stalled_for().into(),
-            Measure::Corrections => agent.corrections() as f64,
-            Measure::Overshoot | Measure::SideSwitches => self.tally(measure, goal(agent), agent),
-            Measure::Stall
-            | Measure::Separation
-            | Measure::Overlap
-            | Measure::Alignment
-            | Measure::Count(_) => 0.0,
+            Criterion::Speed => agent.velocity().length().into(),
+            Criterion::Outside(min, max) => distance_outside(position, *min, *max).into(),
+            Criterion::Stall if agent.is_stalled() => agent.stalled_for().into(),
+            Criterion::Corrections => agent.corrections() as f64,
+            Criterion::Overshoot | Criterion::SideSwitches => self.tally(criterion, goal(agent), agent),
+            Criterion::Stall
+            | Criterion::Separation
+            | Criterion::Overlap
+            | Criterion::Alignment
+            | Criterion::Count(_)
+            | Criterion::Measure(_) => 0.0,
         }
     }
 
     /// For an agent that has just gone, of which only its last events are left.
-    pub fn last_measure(&self, measure: &Measure, events: &[&Event]) -> Option<f64> {
-        let is_wanted = |event: &Event| match (measure, event) {
-            (Measure::Event(wanted), Event::Emitted { name, .. }) => **name == **wanted,
-            (Measure::State(wanted), Event::StateChanged { to, .. }) => **to == *wanted.key,
+    pub fn last_value(&self, criterion: &Criterion, events: &[&Event]) -> Option<f64> {
+        let is_wanted = |event: &Event| match (criterion, event) {
+            (Criterion::Event(wanted), Event::Emitted { name, .. }) => **name == **wanted,
+            (Criterion::State(wanted), Event::StateChanged { to, .. }) => **to == *wanted.key,
             _ => false,
         };
         self.own(events).any(is_wanted).then_some(0.0)
     }
 
-    fn tally(&mut self, measure: &Measure, goal: Option<Vec3>, agent: &AgentRef) -> f64 {
+    fn tally(&mut self, criterion: &Criterion, goal: Option<Vec3>, agent: &AgentRef) -> f64 {
         let position = agent.position();
         if let Some(goal) = goal.filter(|&goal| self.approach.is_none_or(|(earlier, _)| earlier != goal)) {
             self.approach = Some((goal, (goal - position).normalize_or(agent.heading())));
         }
         let (goal, ahead) = *self.approach.get_or_insert((Vec3::NAN, agent.heading()));
-        if let Measure::Overshoot = measure {
+        if let Criterion::Overshoot = criterion {
             self.tally = self.tally.max((position - goal).dot(ahead).into());
         } else {
             let sideways = ahead.cross(agent.velocity()).z;

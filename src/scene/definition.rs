@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use super::cast::{Datum, Group};
 use super::expectation::Expectation;
+use super::measure::Measure;
 use super::scenery::NamedObstacle;
 use super::timeline::{Action, AgentAction, Cue};
 use crate::pack::{Keyed, Name, Place, SourceFile};
@@ -28,6 +29,7 @@ pub(crate) struct Scene {
     pub(super) groups: Vec<Group>,
     /// In order of time.
     pub(super) timeline: Vec<Cue>,
+    pub(super) measures: Vec<Keyed<Measure>>,
     pub(super) expectations: Vec<Expectation>,
 }
 
@@ -62,7 +64,16 @@ impl Scene {
     }
 
     pub fn tags_counted(&self) -> impl Iterator<Item = &Name> {
-        self.expectations.iter().filter_map(|expectation| expectation.census()?.tag.as_ref())
+        let measured = self.measures.iter().filter_map(|measure| measure.value.census());
+        self.expectations
+            .iter()
+            .filter_map(Expectation::census)
+            .chain(measured)
+            .filter_map(|it| it.tag.as_ref())
+    }
+
+    pub fn measure_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.measures.iter().map(|measure| measure.key.as_str())
     }
 
     /// The messages that its timeline sends.

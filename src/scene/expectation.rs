@@ -4,9 +4,9 @@ use super::census::Census;
 use super::scenery::area;
 use crate::pack::{Diagnostic, Name, Node, Place};
 
-/// What an expectation measures for each of its agents.
+/// What an expectation looks at, for each of its agents.
 #[derive(Clone, Debug)]
-pub(super) enum Measure {
+pub(super) enum Criterion {
     /// To a point, or else to the agent's target or the end of its path.
     Distance(Option<Vec3>),
     /// 0 in the state, and 1 out of it.
@@ -24,9 +24,11 @@ pub(super) enum Measure {
     SideSwitches,
     /// Of them all, and not of each.
     Count(Census),
+    /// One of the scene's measures, as the run ends.
+    Measure(Name),
 }
 
-/// When the measure must be in range.
+/// When the criterion must be in range.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum When {
     /// At some moment from `from` to `by`.
@@ -42,14 +44,14 @@ pub(super) struct Expectation {
     pub place: Place,
     /// Otherwise, every scripted agent.
     pub agent: Option<Name>,
-    pub measure: Measure,
+    pub criterion: Criterion,
     pub when: When,
     pub from: f64,
     pub at_least: f64,
     pub at_most: f64,
 }
 
-const EXPECTATIONS: [(&str, &[&str]); 15] = [
+const EXPECTATIONS: [(&str, &[&str]); 16] = [
     ("Arrives", &["agent", "within", "by", "at", "from"]),
     ("ReachesState", &["agent", "state", "by", "from"]),
     ("Emits", &["agent", "name", "by", "from"]),
@@ -65,6 +67,7 @@ const EXPECTATIONS: [(&str, &[&str]); 15] = [
     ("Corrections", &["agent", "at_most", "at_least"]),
     ("SideSwitches", &["agent", "at_most"]),
     ("Count", &["agent", "tag", "states", "inside", "at_least", "at_most", "from", "at"]),
+    ("Measure", &["name", "at_least", "at_most"]),
 ];
 
 /// Metres a second.
@@ -74,37 +77,44 @@ impl Expectation {
     pub fn read(node: Node) -> Result<Self, Diagnostic> {
         let (kind, fields) = node.call("an expectation", &EXPECTATIONS)?;
         let amount = |name| fields.read(name, |node| node.amount(name));
-        let (at_least, at_most) = (amount("at_least")?, amount("at_most")?);
-        let (measure, fixed_most) = match kind {
+        // Only a measure can be negative.
+        let limit = |name| if kind == "Measure" { fields.read(name, Node::number) } else { amount(name) };
+        let (at_least, at_most) = (limit("at_least")?, limit("at_most")?);
+        let (criterion, fixed_most) = match kind {
             "Arrives" => {
-                (Measure::Distance(fields.read("at", Node::vector)?), amount("within")?.or(Some(0.2)))
+                (Criterion::Distance(fields.read("at", Node::vector)?), amount("within")?.or(Some(0.2)))
             }
-            "ReachesState" => (Measure::State(fields.need("state")?.name()?), Some(0.0)),
-            "Emits" => (Measure::Event(fields.need("name")?.string()?), Some(0.0)),
-            "AtRest" => (Measure::Speed, Some(AT_REST)),
-            "Inside" => (area(fields.need("area")?).map(|(min, max)| Measure::Outside(min, max))?, Some(0.0)),
-            "NoStalls" => (Measure::Stall, Some(0.0)),
-            "NoCorrections" => (Measure::Corrections, Some(0.0)),
-            "Speed" => (Measure::Speed, None),
-            "Separation" => (Measure::Separation, None),
-            "Overlap" => (Measure::Overlap, None),
-            "Aligned" => (Measure::Alignment, None),
-            "Overshoot" => (Measure::Overshoot, None),
-            "Corrections" => (Measure::Corrections, None),
-            "Count" => (Measure::Count(Census::read(&fields)?), None),
-            _ => (Measure::SideSwitches, None),
+            "ReachesState" => (Criterion::State(fields.need("state")?.name()?), Some(0.0)),
+            "Emits" => (Criterion::Event(fields.need("name")?.string()?), Some(0.0)),
+            "AtRest" => (Criterion::Speed, Some(AT_REST)),
+            "Inside" => {
+                (area(fields.need("area")?).map(|(min, max)| Criterion::Outside(min, max))?, Some(0.0))
+            }
+            "NoStalls" => (Criterion::Stall, Some(0.0)),
+            "NoCorrections" => (Criterion::Corrections, Some(0.0)),
+            "Speed" => (Criterion::Speed, None),
+            "Separation" => (Criterion::Separation, None),
+            "Overlap" => (Criterion::Overlap, None),
+            "Aligned" => (Criterion::Alignment, None),
+            "Overshoot" => (Criterion::Overshoot, None),
+            "Corrections" => (Criterion::Corrections, None),
+            "Count" => (Criterion::Count(Census::read(&fields)?), None),
+            "Measure" => (Criterion::Measure(fields.need("name")?.name()?), None),
+            _ => (Criterion::SideSwitches, None),
         };
         if fixed_most.or(at_least).or(at_most).is_none() {
             return Err(node.error(format!("`{kind}` needs a limit: `at_least` or `at_most`")));
         }
-        if kind == "Count" && at_least.zip(at_most).is_some_and(|(least, most)| least > most) {
+        if matches!(kind, "Count" | "Measure")
+            && at_least.zip(at_most).is_some_and(|(least, most)| least > most)
+        {
             return Err(node.error("`at_least` is more than `at_most`"));
         }
-        let when = match measure {
-            Measure::Distance(_) | Measure::State(_) | Measure::Event(_) => {
+        let when = match criterion {
+            Criterion::Distance(_) | Criterion::State(_) | Criterion::Event(_) => {
                 When::Once { by: amount("by")?.unwrap_or(f64::INFINITY) }
             }
-            Measure::Count(_) if fields.get("at").is_some() => When::Then,
+            Criterion::Count(_) if fields.get("at").is_some() => When::Then,
             _ => When::Always,
         };
         if let (When::Then, Some(from)) = (when, fields.get("from")) {
@@ -121,7 +131,7 @@ impl Expectation {
         Ok(Self {
             place: node.place(),
             agent: fields.read("agent", Node::name)?,
-            measure,
+            criterion,
             when,
             from,
             at_least,
@@ -130,21 +140,21 @@ impl Expectation {
     }
 
     pub fn census(&self) -> Option<&Census> {
-        if let Measure::Count(census) = &self.measure { Some(census) } else { None }
+        if let Criterion::Count(census) = &self.criterion { Some(census) } else { None }
     }
 
     /// The states that it names.
     pub fn states(&self) -> &[Name] {
-        match &self.measure {
-            Measure::State(state) => std::slice::from_ref(state),
-            Measure::Count(census) => &census.states,
+        match &self.criterion {
+            Criterion::State(state) => std::slice::from_ref(state),
+            Criterion::Count(census) => &census.states,
             _ => &[],
         }
     }
 
-    /// Whether the measure only grows, so that `at_least` is about where it ends.
+    /// Whether the criterion only grows, so that `at_least` is about where it ends.
     pub fn is_tally(&self) -> bool {
-        matches!(self.measure, Measure::Overshoot | Measure::Corrections | Measure::SideSwitches)
+        matches!(self.criterion, Criterion::Overshoot | Criterion::Corrections | Criterion::SideSwitches)
     }
 
     /// How far out of range `value` is. Negative inside it.
@@ -153,23 +163,24 @@ impl Expectation {
         (value - self.at_most).max(least - value).max(f64::MIN)
     }
 
-    /// The measure in words, for a failure.
+    /// The criterion in words, for a failure.
     pub fn describe(&self, value: f64) -> String {
-        match &self.measure {
-            Measure::Distance(_) if value.is_infinite() => "had no target or path to arrive at".into(),
-            Measure::Distance(_) => format!("came no nearer than {value:.3} m"),
-            Measure::State(state) => format!("was not in the state `{}`", state.key),
-            Measure::Event(name) => format!("did not emit `{name}`"),
-            Measure::Speed => format!("moved at {value:.3} m/s"),
-            Measure::Separation => format!("was {value:.3} m from another"),
-            Measure::Overlap => format!("overlapped another by {value:.3} m"),
-            Measure::Outside(..) => format!("was {value:.3} m outside the area"),
-            Measure::Stall => format!("was stalled for {value:.1} s"),
-            Measure::Alignment => format!("was in a group aligned by {value:.3}"),
-            Measure::Overshoot => format!("overshot by {value:.3} m"),
-            Measure::Corrections => format!("had {value} corrections"),
-            Measure::SideSwitches => format!("switched sides {value} times"),
-            Measure::Count(_) => format!("was {value}"),
+        match &self.criterion {
+            Criterion::Distance(_) if value.is_infinite() => "had no target or path to arrive at".into(),
+            Criterion::Distance(_) => format!("came no nearer than {value:.3} m"),
+            Criterion::State(state) => format!("was not in the state `{}`", state.key),
+            Criterion::Event(name) => format!("did not emit `{name}`"),
+            Criterion::Speed => format!("moved at {value:.3} m/s"),
+            Criterion::Separation => format!("was {value:.3} m from another"),
+            Criterion::Overlap => format!("overlapped another by {value:.3} m"),
+            Criterion::Outside(..) => format!("was {value:.3} m outside the area"),
+            Criterion::Stall => format!("was stalled for {value:.1} s"),
+            Criterion::Alignment => format!("was in a group aligned by {value:.3}"),
+            Criterion::Overshoot => format!("overshot by {value:.3} m"),
+            Criterion::Corrections => format!("had {value} corrections"),
+            Criterion::SideSwitches => format!("switched sides {value} times"),
+            Criterion::Count(_) => format!("was {value}"),
+            Criterion::Measure(_) => format!("was {}", (value * 1e4).round() / 1e4),
         }
     }
 }

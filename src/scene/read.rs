@@ -6,6 +6,7 @@ use super::cast::{datum, group};
 use super::expectation::Expectation;
 use super::ground::{level, link, region};
 use super::map_file::read_map;
+use super::measure::Measure;
 use super::scenery::{bounds, field, obstacle, path};
 use super::timeline::Cue;
 use super::{Scene, SceneSource};
@@ -13,7 +14,7 @@ use crate::pack::{Diagnostic, Diagnostics, Fields, Limits, Node, SourceFile};
 use crate::simulation::STEP_LENGTHS;
 use crate::space::{Map, Space};
 
-const FIELDS: [&str; 16] = [
+const FIELDS: [&str; 17] = [
     "dt",
     "steps",
     "seed",
@@ -29,6 +30,7 @@ const FIELDS: [&str; 16] = [
     "vars",
     "agents",
     "timeline",
+    "measures",
     "expect",
 ];
 
@@ -96,6 +98,7 @@ impl Scene {
             vars: reader.optional("vars", |node| node.table(datum)).unwrap_or_default(),
             groups: reader.list("agents", group),
             timeline: reader.list("timeline", Cue::read),
+            measures: reader.optional("measures", |node| node.table(Measure::read)).unwrap_or_default(),
             expectations: reader.list("expect", Expectation::read),
         };
         if let Some(node) = reader.fields.get("level").filter(|_| scene.space == Space::Volume) {

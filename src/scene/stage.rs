@@ -10,7 +10,7 @@ use super::timeline::{Action, AgentAction};
 use super::vetting::vet;
 use crate::crowd::{AgentId, Random, Value};
 use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};
-use crate::simulation::{Builder, Error, Simulation, Timeline};
+use crate::simulation::{Builder, Error, Simulation, Snapshot, Timeline};
 use crate::space::ObstacleId;
 
 /// It keeps nothing of a run, so it also fits a simulation that is resumed or rewound.
@@ -20,6 +20,8 @@ pub(crate) struct Stage {
     obstacle_ids: ObstacleIds,
     /// The cues that repeat, by index.
     repeating: Vec<usize>,
+    /// The world before any agent is in it.
+    furnished: Snapshot,
 }
 
 impl Timeline for Stage {
@@ -67,12 +69,29 @@ impl Stage {
         found.or(())?;
         let repeating =
             (0..scene.timeline.len()).filter(|&index| scene.timeline[index].repeat.is_some()).collect();
-        let stage = Self { obstacle_ids: ObstacleIds::new(&scene), scene, roster, repeating };
-        stage.populate(simulation).map_err(Diagnostics::from)?;
+        let (obstacle_ids, furnished) = (ObstacleIds::new(&scene), simulation.snapshot());
+        let mut stage = Self { obstacle_ids, scene, roster, repeating, furnished };
+        stage.furnish(simulation).map_err(Diagnostics::from)?;
+        stage.furnished = simulation.snapshot();
+        stage.spawn_cast(simulation)?;
         Ok(stage)
     }
 
-    fn populate(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
+    /// Puts any simulation at the scene's start, as if it had been set up with `seed`.
+    pub fn restart(&self, simulation: &mut Simulation, seed: u64) -> Result<(), Error> {
+        simulation.restore(&self.furnished)?;
+        simulation.reseed(seed);
+        self.spawn_cast(simulation)
+    }
+
+    fn spawn_cast(&self, simulation: &mut Simulation) -> Result<(), Error> {
+        let random = Random::new(simulation.seed()).branch(u64::MAX);
+        spawn_groups(&self.scene.groups, false, random, &self.roster, simulation)
+            .map_err(Diagnostics::from)?;
+        Ok(())
+    }
+
+    fn furnish(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
         let scene = &self.scene;
         for NamedObstacle { shape, options, place, .. } in &scene.obstacles {
             simulation.add_obstacle_with(shape.clone(), options.clone()).map_err(at(place))?;
@@ -95,8 +114,7 @@ impl Stage {
                 .set_var(&var.key, self.roster.value(&var.value, simulation))
                 .map_err(at(&var.place))?;
         }
-        let random = Random::new(simulation.seed()).branch(u64::MAX);
-        spawn_groups(&scene.groups, false, random, &self.roster, simulation)
+        Ok(())
     }
 
     /// Plays the cues that are due, and takes a step.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Scene;
 use super::cast::{Datum, Group, WrittenTarget};
+use super::expectation::Criterion;
 use super::roster::Roster;
 use super::timeline::{Action, AgentAction, Cue};
 use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};
@@ -45,9 +46,17 @@ pub(super) fn vet(scene: &Scene, roster: &Roster, program: &Program, found: &mut
         }
     }
     let states = || program.roles.iter().filter_map(|role| role.state.as_deref());
+    let measure_names = scene.measure_names().collect();
     for expectation in &scene.expectations {
-        found.keep(expectation.agent.iter().try_for_each(|name| roster.check(name)));
-        for Name { key, place, .. } in expectation.states() {
+        if let Criterion::Measure(name) = &expectation.criterion {
+            found.keep(is_among("measure", name, &measure_names));
+        }
+    }
+    let measured = scene.measures.iter().map(|measure| (&measure.value.agent, measure.value.states()));
+    for (agent, named_states) in scene.expectations.iter().map(|it| (&it.agent, it.states())).chain(measured)
+    {
+        found.keep(agent.iter().try_for_each(|name| roster.check(name)));
+        for Name { key, place, .. } in named_states {
             if states().all(|known| known != key) && !found.is_full() {
                 found.push(place.error(format!("no brain has a state `{key}`"), suggestion(key, states())));
             }

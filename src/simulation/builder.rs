@@ -12,9 +12,9 @@ use super::state::{STEP_LENGTHS, State};
 use super::workers::Workers;
 use super::{Error, Observer, Simulation, Telemetry, Timeline};
 use crate::crowd::Value;
-use crate::luau::Loader;
+use crate::luau::{Loader, Scripts};
 use crate::mind::{Desire, Host, Power, Situation};
-use crate::pack::{Diagnostics, Limits, Pack, Setting, SourceFile};
+use crate::pack::{Diagnostics, Files, Limits, Pack, Setting, SourceFile};
 use crate::reload::Reloader;
 use crate::space::{Bounds, Ground, Level, Map, Space, Terrain};
 
@@ -40,6 +40,8 @@ pub struct Builder {
     /// A level that is already baked.
     ground: Option<Arc<Ground>>,
     companions: Vec<Arc<SourceFile>>,
+    /// Packs that have been read and compiled already.
+    compiled: Option<(Arc<Files>, Arc<Scripts>)>,
     populate: Option<Populate>,
     observer: Option<StartObserver>,
 }
@@ -62,6 +64,7 @@ impl Default for Builder {
             level: None,
             ground: None,
             companions: Vec::new(),
+            compiled: None,
             populate: None,
             observer: None,
         }
@@ -206,6 +209,11 @@ impl Builder {
         Self { populate: Some(populate), ..self }
     }
 
+    /// Takes the files that `other` is running, in place of reading and compiling them again.
+    pub(crate) fn with_files_of(self, other: &Simulation) -> Self {
+        Self { compiled: Some((other.minds.files.clone(), other.minds.scripts.clone())), ..self }
+    }
+
     pub(crate) fn limits_so_far(&self) -> &Limits {
         &self.limits
     }
@@ -257,8 +265,12 @@ impl Builder {
         }
         self.ground.iter().try_for_each(|_| need_plane(self.space, "a level"))?;
         let loader = self.loader();
-        let files = Arc::new(loader.read());
-        let mut loaded = loader.load(&files, None)?;
+        let (files, scripts) = self.compiled.unzip();
+        let files = files.unwrap_or_else(|| Arc::new(loader.read()));
+        let mut loaded = loader.load(&files, scripts.as_ref())?;
+        if loaded.vms.is_empty() {
+            loaded.vms = loader.fresh_vms(&loaded.scripts, loader.threads).map_err(Diagnostics::from)?;
+        }
         let mut outbox = Outbox::new(self.limits.queued_events);
         outbox.post_printed(&mut loaded.printed);
         // The inspector's sliders need the thread too.

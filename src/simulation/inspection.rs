@@ -53,6 +53,11 @@ impl Simulation {
         self.state.seed
     }
 
+    /// For a world with no agents yet.
+    pub(crate) fn reseed(&mut self, seed: u64) {
+        self.state.seed = seed;
+    }
+
     pub(crate) fn timeline(&self) -> Option<&dyn Timeline> {
         self.timeline.as_deref()
     }

@@ -27,6 +27,7 @@ mod proximity;
 mod questions;
 #[cfg(any(test, fuzzing))]
 mod random_brain;
+mod rebinding;
 mod reloading;
 mod rollback;
 mod routing;

@@ -89,7 +89,7 @@ impl Simulation {
         }
     }
 
-    fn install(&mut self, mut loaded: Loaded) -> Result<(), Diagnostics> {
+    pub(super) fn install(&mut self, mut loaded: Loaded) -> Result<(), Diagnostics> {
         let (old, new) = (self.minds.program.clone(), loaded.program.clone());
         let succession = Succession::new(&old, &new, &self.state).map_err(|gone| {
             let message = format!("the behaviour `{}` is gone, and agents still use it", gone.name);
