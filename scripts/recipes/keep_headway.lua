@@ -1,31 +1,36 @@
 -- Walks to the target as `go_to` does, but no faster than the room ahead allows, as people do.
--- It takes no notice of those who stand by choice or come the other way, which is for avoidance to do.
+-- It sets `me.speed_scale`, so that avoidance cannot hurry it. A brain that stops using it must set that back.
 local go_to = require("recipes.go_to")
+local headway = require("lib.headway")
 
---- The distance to the nearest who is ahead along `way`, and going that way too.
+--- Seconds between its looks at the crowd.
+local GLANCE = 0.1
+
+--- The share of its top speed that `me` may go at.
 ---@param me Me
 ---@param p Params
----@param way vector
----@param reach number
+---@param target Target?
+---@param own Record
 ---@return number
-local function headway(me, p, way, reach)
-  local least, edge = reach, math.cos(p.cone / 2)
-  for _, other in ipairs(me:neighbours(reach)) do
-    local offset = other.position - me.position
-    local apart = length(offset)
-    if apart < least and dot(offset, way) > edge * apart and dot(other.heading, way) > 0 and not other.idle then
-      least = apart
-    end
+local function pace(me, p, target, own)
+  local way, left = nil, 0
+  if target then
+    way, left = me:route(target.position, p.approach)
   end
-  return least
+  if not way or left == math.huge then return 1 end
+  local top_speed = me.max_speed / me.speed_scale
+  local room = headway.along(me, own, way, p.look_ahead, p.look_aside) - 2 * me.radius - p.standing_gap
+  -- Newell's rule for following: speed grows with the room, and levels off at the top speed.
+  return math.clamp(1 - math.exp(-room / (top_speed * p.time_gap)), math.min(1, p.shuffle / top_speed), 1)
 end
 
 return recipe {
   params = {
-    time_gap = param { 0.5, min = 0.01, doc = "Seconds that it leaves to the one ahead." },
-    standing_gap = param { 0.02, doc = "The gap between bodies at which it would stand." },
-    cone = param { 1.6, min = 0, max = math.pi, doc = "Radians, about its way, within which another is ahead." },
-    shuffle = param { 0.1, min = 0, doc = "It never slows below this speed, so that no crowd locks." },
+    time_gap = param { 1.5, min = 0.01, doc = "Seconds that it leaves to the one ahead, when the crowd is close." },
+    standing_gap = param { 0.06, doc = "The gap to the one ahead at which it would stand." },
+    look_ahead = param { 1.5, min = 0.1, doc = "How far ahead it minds the crowd." },
+    look_aside = param { 0.8, min = 0.1, doc = "And how far to each side." },
+    shuffle = param { 0.1, min = 0.001, doc = "It never slows below this speed, so that no crowd locks." },
     slow_radius = param { 1, min = 0, doc = "As for `go_to`." },
     stop_radius = param { 0.1, min = 0, doc = "As for `go_to`." },
     approach = param { false, doc = "As for `go_to`." },
@@ -35,13 +40,8 @@ return recipe {
   ---@param target Target?
   ---@param own Record
   desire = function(me, p, target, own)
-    local wish = go_to.desire(me, p, target, own)
-    local way = target and me:route(target.position, p.approach)
-    if not (wish and way) then return wish end
-    local packed = 2 * me.radius + p.standing_gap
-    local room = headway(me, p, way, packed + me.max_speed * p.time_gap) - packed
-    local speed = math.max(p.shuffle, room / p.time_gap)
-    if dot(wish, way) <= speed then return wish end
-    return way * speed
+    local is_glancing = (math.floor(world.time / world.dt + 0.5) + me.id) % math.ceil(0.99 * GLANCE / world.dt) == 0
+    if is_glancing and me.max_speed > 0 then me.speed_scale = pace(me, p, target, own) end
+    return go_to.desire(me, p, target, own)
   end,
 }

@@ -37,7 +37,7 @@ pub enum Event {
         /// Whose script.
         parent: AgentId,
     },
-    /// A script called `me:despawn`.
+    /// A script called `me:despawn`, or a cue of the game's scene took it away.
     #[non_exhaustive]
     Despawned {
         /// The agent that has gone.

@@ -29,7 +29,8 @@ pub(crate) struct Basis {
 enum Errand {
     Look,
     Follow(Box<Basis>),
-    Retune(Box<Loader>),
+    /// Other settings, and whether to load for their sake.
+    Retune(Box<Loader>, bool),
     /// Freeing a VM takes too long to do between two steps.
     Discard(Box<Loaded>),
     Stop,
@@ -90,9 +91,9 @@ impl Reloader {
         self.errands.send(Errand::Follow(Box::new(basis))).ok();
     }
 
-    /// Loads with other settings, soon.
-    pub fn retune(&self, loader: Loader) {
-        self.errands.send(Errand::Retune(Box::new(loader))).ok();
+    /// Later loads have `loader`'s settings. With `should_load`, one is made soon.
+    pub fn retune(&self, loader: Loader, should_load: bool) {
+        self.errands.send(Errand::Retune(Box::new(loader), should_load)).ok();
     }
 
     pub fn discard(&self, loaded: Loaded) {
@@ -167,9 +168,9 @@ impl Worker {
                     Basis { loader: self.loader, files: self.files, scripts: self.scripts } = *basis;
                     self.edition += 1;
                 }
-                Errand::Retune(loader) => {
+                Errand::Retune(loader, should_load) => {
                     self.loader = *loader;
-                    self.is_retuned = true;
+                    self.is_retuned |= should_load;
                 }
                 Errand::Discard(loaded) => drop(loaded),
                 Errand::Stop => return Err(Stopped),

@@ -25,9 +25,9 @@ pub(crate) struct Stage {
 }
 
 impl Timeline for Stage {
-    fn play(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
+    fn play(&self, simulation: &mut Simulation) -> Vec<Diagnostic> {
         let due = self.due(simulation.steps(), simulation.dt());
-        due.into_iter().try_for_each(|index| self.play_cue(index, simulation))
+        due.into_iter().filter_map(|index| self.play_cue(index, simulation).err()).collect()
     }
 
     fn agents_named(&self, name: &str, simulation: &Simulation) -> Result<Vec<AgentId>, String> {
@@ -119,9 +119,9 @@ impl Stage {
 
     /// Plays the cues that are due, and takes a step.
     pub fn step(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
-        let played = self.play(simulation);
+        let failures = self.play(simulation);
         simulation.step();
-        played
+        failures.into_iter().next().map_or(Ok(()), Err)
     }
 
     /// By index, in order.
@@ -143,7 +143,7 @@ impl Stage {
                 // When the cue repeats, the new one takes the place of the last.
                 obstacle.name.iter().for_each(|name| self.remove_obstacle(name, index, simulation));
                 let id = self.obstacle_ids.given((simulation.steps(), index), &self.scene, simulation.dt());
-                simulation.put_obstacle(id, obstacle.shape.clone(), obstacle.options.clone())
+                simulation.stand_obstacle(id, obstacle.shape.clone(), obstacle.options.clone())
             }
             Action::AddRegion(region) => simulation.add_region(region.clone()).map(drop),
             Action::RemoveRegion(name) => {
@@ -203,7 +203,7 @@ impl Stage {
             let (position, velocity) =
                 simulation.agent(id).map(|agent| (agent.position(), agent.velocity()))?;
             match action {
-                AgentAction::Despawn => simulation.despawn(id)?,
+                AgentAction::Despawn => simulation.despawn_on_cue(id)?,
                 AgentAction::SetTarget(_) => simulation.clear_target(id)?,
                 AgentAction::SetPath(path) => {
                     simulation.set_path(id, path.as_ref().map(|name| name.key.as_str()))?

@@ -138,7 +138,12 @@ impl<'a> AgentRef<'a> {
             speed_scale: self.agent.game_speed,
             state: self.state().filter(|&state| self.is_in(state)).map(Into::into),
             target: self.target(),
-            path: if let Some(Course::Named(name)) = &mind.path { Some(name.to_string()) } else { None },
+            path: match &mind.path {
+                Some(Course::Named(name)) if self.simulation.terrain.paths.contains_key(&**name) => {
+                    Some(name.to_string())
+                }
+                _ => None,
+            },
             team: individual.and_then(|it| it.team.as_deref()).map(Into::into),
             tags: mind.tags().iter().map(|(tag, is_on)| (tag.to_string(), *is_on)).collect(),
             own_values: settings.filter(fits).map(owned).collect(),

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::ground::off_the_ground;
 use super::{AgentRef, Error, NoSuchAgent, Simulation, Spawn};
 use crate::crowd::{AgentId, Pose, Random, Target};
+use crate::mind::Event;
 
 /// # Agents
 impl Simulation {
@@ -70,6 +71,15 @@ impl Simulation {
     /// Removes an agent. Its pursuers lose their target on the next step.
     pub fn despawn(&mut self, id: AgentId) -> Result<(), NoSuchAgent> {
         self.state.agents.remove(id).ok_or(NoSuchAgent(id))
+    }
+
+    /// A game whose level does this must hear of it, as its id has gone stale.
+    pub(crate) fn despawn_on_cue(&mut self, id: AgentId) -> Result<(), NoSuchAgent> {
+        self.despawn(id)?;
+        if self.timeline.is_some() {
+            self.outbox.post(Event::Despawned { agent: id });
+        }
+        Ok(())
     }
 
     /// One agent.

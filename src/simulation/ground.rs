@@ -66,11 +66,23 @@ impl Simulation {
         options: ObstacleOptions,
     ) -> Result<ObstacleId, Error> {
         let id = ObstacleId(self.terrain.next_obstacle);
-        self.put_obstacle(id, obstacle, options).map(|()| id)
+        self.stand_obstacle(id, obstacle, options).map(|()| id)
+    }
+
+    /// Adds an obstacle under a number of the game's own, or changes the one that has that number. Its id is
+    /// then the same in every save, and after every rollback.
+    pub fn put_obstacle(
+        &mut self,
+        key: u32,
+        obstacle: Obstacle,
+        options: ObstacleOptions,
+    ) -> Result<ObstacleId, Error> {
+        let id = ObstacleId::of_key(key);
+        self.stand_obstacle(id, obstacle, options).map(|()| id)
     }
 
     /// It takes the place of any that has `id`.
-    pub(crate) fn put_obstacle(
+    pub(crate) fn stand_obstacle(
         &mut self,
         id: ObstacleId,
         obstacle: Obstacle,
@@ -78,6 +90,9 @@ impl Simulation {
     ) -> Result<(), Error> {
         obstacle.check().map_err(Error::invalid)?;
         self.check_heights(options.heights)?;
+        if self.terrain.obstacle(id) == Some(&obstacle) && *self.terrain.obstacles.options(id) == options {
+            return Ok(());
+        }
         self.remove_obstacle(id).ok();
         self.unsettle_near(obstacle.extent());
         let alteration = Alteration::obstacle(&obstacle, true);
@@ -93,10 +108,8 @@ impl Simulation {
 
     /// Gives an obstacle another place or shape. It keeps its id and its options.
     pub fn move_obstacle(&mut self, id: ObstacleId, to: Obstacle) -> Result<(), Error> {
-        if *self.obstacle(id)? == to {
-            return Ok(());
-        }
-        self.put_obstacle(id, to, self.terrain.obstacles.options(id).clone())
+        self.obstacle(id)?;
+        self.stand_obstacle(id, to, self.terrain.obstacles.options(id).clone())
     }
 
     /// Removes an obstacle, and gives it back.
@@ -202,7 +215,8 @@ impl Simulation {
     }
 
     /// Replaces the level, or removes it. It is baked at once, and every agent goes to the new ground.
-    /// It is an error if a scripted agent has none in reach.
+    /// It is an error if a scripted agent has none in reach. Links, paths and targets keep the heights that they
+    /// have, and have none without a level, so give those afterwards.
     pub fn set_level(&mut self, level: Option<Level>) -> Result<(), Error> {
         need_plane(self.space(), "a level")?;
         let bake = |level: Level| level.bake(self.loader.limits.level_triangles).map(Arc::new);

@@ -37,7 +37,7 @@ impl Simulation {
         let had_any = self.loader.settings.extract_if(.., |it| withdrawn.contains(&it.path)).count() > 0;
         if had_any || overlay != self.loader.overlay {
             self.loader.overlay = overlay;
-            self.reloader.iter().for_each(|reloader| reloader.retune(self.loader.clone()));
+            self.reloader.iter().for_each(|reloader| reloader.retune(self.loader.clone(), true));
         }
     }
 

@@ -26,8 +26,8 @@ pub(crate) trait Observer: Send {
 
 /// The scene that a simulation was built from.
 pub(crate) trait Timeline: Send + Sync {
-    /// Plays the cues that are due before the coming step.
-    fn play(&self, simulation: &mut Simulation) -> Result<(), Diagnostic>;
+    /// Plays the cues that are due before the coming step, and says why any failed.
+    fn play(&self, simulation: &mut Simulation) -> Vec<Diagnostic>;
     fn agents_named(&self, name: &str, simulation: &Simulation) -> Result<Vec<AgentId>, String>;
     fn obstacle_named(&self, name: &str, simulation: &Simulation) -> Result<ObstacleId, String>;
 }

@@ -72,6 +72,15 @@ impl Minds {
     /// What is slow to free.
     pub fn into_loaded(self) -> Loaded {
         let Self { program, scripts, vms, files, fingerprint, misplaced, .. } = self;
-        Loaded { program, scripts, vms: vms.into_inner(), files, fingerprint, misplaced, printed: Vec::new() }
+        Loaded {
+            program,
+            scripts,
+            vms: vms.into_inner(),
+            settings: Vec::new(),
+            files,
+            fingerprint,
+            misplaced,
+            printed: Vec::new(),
+        }
     }
 }

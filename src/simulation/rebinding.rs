@@ -19,8 +19,8 @@ impl Simulation {
         self.state.agents = Default::default();
         let (scripts, files, fingerprint) =
             (self.minds.scripts.clone(), self.minds.files.clone(), self.minds.fingerprint);
-        let (vms, printed, misplaced) = Default::default();
-        self.install(Loaded { program, scripts, vms, files, fingerprint, printed, misplaced })
+        let (vms, settings, printed, misplaced) = Default::default();
+        self.install(Loaded { program, scripts, vms, settings, files, fingerprint, printed, misplaced })
     }
 
     /// The packs as they are on disk now.

@@ -1,6 +1,5 @@
 //! Swapping another program in under living agents.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::minds::Minds;
@@ -49,7 +48,9 @@ impl Simulation {
         let sites =
             |minds: &Minds| minds.program.sites.iter().map(|site| site.key.clone()).collect::<Vec<_>>();
         let old_sites = sites(&self.minds);
-        self.load_now(loader, self.minds.files.clone())?;
+        self.install(loader.load(&self.minds.files, Some(&self.minds.scripts))?)?;
+        self.reloader.iter().for_each(|reloader| reloader.retune(loader.clone(), false));
+        self.loader = loader;
         // A game may do this in every frame, which must not bring a broken script back each time.
         self.minds.recall_switched_off(switched_off.as_ref());
         if sites(&self.minds) == old_sites {
@@ -61,8 +62,14 @@ impl Simulation {
     /// A fingerprint of the scripts, behaviour files and [`set`](Self::set) values in use. Players whose
     /// fingerprints differ should not start a lockstep game. Folders and line endings do not change it.
     pub fn pack_hash(&self) -> u64 {
-        let settings: BTreeMap<_, _> =
-            self.loader.all_settings().into_iter().map(|it| (it.path, it.value)).collect();
+        // Order matters only among the settings of one field.
+        let mut all = self.loader.all_settings();
+        all.sort_by_cached_key(|setting| [setting.parts().0, setting.parts().1].map(String::from));
+        let is_last = |&(index, setting): &(usize, &Setting)| {
+            all[index + 1..].iter().all(|later| later.path != setting.path)
+        };
+        let settings: Vec<_> =
+            all.iter().enumerate().filter(is_last).map(|(_, it)| (&it.path, &it.value)).collect();
         let bytes = postcard::to_stdvec(&(self.minds.fingerprint, settings)).unwrap_or_default();
         xxhash_rust::xxh3::xxh3_64(&bytes)
     }
@@ -81,12 +88,22 @@ impl Simulation {
             match news {
                 News::CompanionChanged => self.companion_has_changed = true,
                 News::Packs(result) => {
-                    if let Err(diagnostics) = result.and_then(|loaded| self.install(*loaded)) {
+                    if let Err(diagnostics) =
+                        result.and_then(|loaded| self.install(self.up_to_date(*loaded)?))
+                    {
                         self.outbox.post(Event::ReloadFailed { diagnostics });
                     }
                 }
             }
         }
+    }
+
+    /// The game may have set a value while this was loading.
+    fn up_to_date(&self, loaded: Loaded) -> Result<Loaded, Diagnostics> {
+        if loaded.settings == self.loader.all_settings() {
+            return Ok(loaded);
+        }
+        Ok(Loaded { program: self.loader.load(&loaded.files, Some(&loaded.scripts))?.program, ..loaded })
     }
 
     pub(super) fn install(&mut self, mut loaded: Loaded) -> Result<(), Diagnostics> {

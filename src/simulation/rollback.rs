@@ -7,6 +7,7 @@ use super::minds::SwitchedOff;
 use super::state::State;
 use super::succession::Succession;
 use super::{Error, Simulation};
+use crate::crowd::AgentId;
 use crate::program::Program;
 
 /// All that a [`save`](Simulation::save) holds, kept in memory, where it is far quicker to take and to go
@@ -70,6 +71,7 @@ impl Simulation {
         self.scratch.is_routing = true;
         self.explanation = None;
         self.telemetry.restores += 1;
+        self.telemetry.restored_next_id = AgentId(self.state.agents.next_id);
         Ok(())
     }
 

@@ -32,7 +32,7 @@ impl Simulation {
     }
 
     fn play_timeline(&mut self) {
-        if let Some(Err(diagnostic)) = self.timeline.clone().map(|timeline| timeline.play(self)) {
+        for diagnostic in self.timeline.clone().map_or(Vec::new(), |timeline| timeline.play(self)) {
             self.outbox.post(Event::CueFailed { diagnostic });
         }
     }

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::crowd::AgentId;
 use crate::mind::Output;
 use crate::program::Program;
 
@@ -27,6 +28,8 @@ pub struct Telemetry {
     pub script_errors: u64,
     /// Times that the world has gone back to a save or a snapshot.
     pub restores: u64,
+    /// The first id that had yet to be given out, in the state that it last went back to.
+    pub restored_next_id: AgentId,
     pub(super) passes: [Duration; 7],
     pub(super) recipes: BTreeMap<Arc<str>, Duration>,
 }

@@ -10,6 +10,20 @@ use crate::motion::{FURTHEST, is_sane};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ObstacleId(pub(crate) u64);
 
+impl ObstacleId {
+    /// Clear of the ids that are counted out.
+    const FIRST_KEYED: u64 = 1 << 60;
+
+    pub(crate) fn of_key(key: u32) -> Self {
+        Self(Self::FIRST_KEYED + u64::from(key))
+    }
+
+    /// The game's own number for it, if it was made by [`put_obstacle`](crate::Simulation::put_obstacle).
+    pub fn key(self) -> Option<u32> {
+        self.0.checked_sub(Self::FIRST_KEYED)?.try_into().ok()
+    }
+}
+
 /// Something solid that stands still. Walls and polygons are vertical, and endlessly tall.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

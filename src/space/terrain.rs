@@ -70,7 +70,9 @@ impl Terrain {
 
     /// No obstacle may have `id` yet.
     pub fn add_obstacle(&mut self, id: ObstacleId, obstacle: Obstacle, options: ObstacleOptions) {
-        self.next_obstacle = self.next_obstacle.max(id.0 + 1);
+        if id.key().is_none() {
+            self.next_obstacle = self.next_obstacle.max(id.0 + 1);
+        }
         self.obstacles.insert(id, obstacle, options, self.space);
     }
 

@@ -187,6 +187,7 @@ fn numbers_and_packs_change_while_it_runs_and_outlast_the_watcher() {
     folder.write("behaviours/new.ron", "()");
     assert!((0..3000).any(|_| {
         std::thread::sleep(std::time::Duration::from_millis(10));
+        sim.set("it.vehicle.mass", &(1 + sim.steps() % 2).to_string()).unwrap();
         step(&mut sim);
         sim.behaviours().any(|name| name == "new")
     }));
@@ -209,6 +210,12 @@ fn the_pack_hash_goes_by_names_and_text_alone() {
     assert_eq!(Simulation::builder().pack(on_disk.path()).build().unwrap().pack_hash(), hash(name, text));
     assert_ne!(hash("scripts/lib/aa.lua", text), hash(name, text));
     assert_ne!(hash(name, "-- alocal b = 1\nreturn {}"), hash(name, text));
+    let [all, one] = [("deer.weights", "{\"separation\": 5}"), ("deer.weights.separation", "2")];
+    let hash = |settings: [(&str, &str); 2]| {
+        settings.iter().fold(pack(&[]), |it, set| it.set(set.0, set.1)).build().unwrap().pack_hash()
+    };
+    assert_ne!(hash([all, one]), hash([one, all]));
+    assert_eq!(hash([one, ("wolf.vehicle.mass", "2")]), hash([("wolf.vehicle.mass", "2"), one]));
 }
 
 #[test]

@@ -27,6 +27,7 @@ fn meddle(sim: &mut Simulation, seed: u64) {
         4 | 5 => region.into_iter().for_each(|id| _ = sim.remove_region(id).unwrap()),
         6 => _ = sim.add_link(Link::new("jump", here, there)).unwrap(),
         7 => link.into_iter().for_each(|id| _ = sim.remove_link(id).unwrap()),
+        12 => _ = sim.put_obstacle(random.u32(..3), post, Default::default()).unwrap(),
         8 => agent.into_iter().for_each(|id| sim.despawn(id).unwrap()),
         9..12 => _ = sim.spawn_with(&Spawn::new("walker", here).target(there).user_data(seed)).unwrap(),
         _ => (0..6).for_each(|_| {

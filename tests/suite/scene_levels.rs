@@ -25,6 +25,7 @@ const YARD: &str = r#"(
         (at: 0.1, action: AddObstacle(Circle(name: "cart", centre: (2, 1), radius: 0.2))),
         (at: 0.3, action: RemoveObstacle("cart")),
         (at: 0.5, action: Spawn([(behaviour: "player")])),
+        (at: 0.5, action: Despawn("pair")),
     ],
 )"#;
 const FILES: [(&str, &str); 2] =
@@ -50,7 +51,7 @@ fn a_scenes_names_hold_while_the_game_adds_things_of_its_own() {
     assert!(sim.obstacles().map(|it| it.0).eq([sim.obstacle_named("well").unwrap(), own]));
     assert!(sim.obstacle_named("cart").is_err());
     assert!(
-        matches!(&events[..], [Event::CueFailed { diagnostic, .. }] if diagnostic.line() == Some(8)),
+        matches!(&events[..], [Event::Despawned { .. }, Event::Despawned { .. }, Event::CueFailed { diagnostic, .. }] if diagnostic.line() == Some(8)),
         "{events:?}"
     );
 }

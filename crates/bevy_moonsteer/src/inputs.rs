@@ -62,7 +62,7 @@ pub(crate) fn read_targets(
             };
             complain(entity, sent);
             let held = simulation.agent(*id).ok().and_then(|agent| agent.target());
-            *aim = Aim { component: component.copied(), sent: target, held };
+            *aim = Aim { component: component.copied(), sent: target, held, is_stale: false };
         }
     }
 }
@@ -81,7 +81,8 @@ pub(crate) fn read_bodies(
         let moved = translation - std::mem::replace(&mut link.translation, translation);
         let is_given = std::mem::replace(&mut link.velocity, velocity) != velocity;
         let given = is_given.then(|| frame.to_sim(velocity));
-        let result = if agent.state().is_none() {
+        link.only_follows &= moved == Vec3::ZERO;
+        let result = if agent.state().is_none() && !link.only_follows {
             if pace.is_none() {
                 commands.entity(entity).try_insert(Pace::at(translation));
             }

@@ -84,7 +84,8 @@ pub(crate) fn gather_parts(
 pub(crate) fn bake_level(
     In(parts): In<Option<Vec<Part>>>,
     mut steering: ResMut<Steering>,
-    mut baked: Local<Baked>,
+    // The second is how many agents there were, if that bake was refused.
+    (mut baked, mut refused_with): (Local<Baked>, Local<Option<usize>>),
     settings: Res<LevelSettings>,
     (meshes, server): (Res<Assets<Mesh>>, Res<AssetServer>),
     mut changes: MessageReader<AssetEvent<Mesh>>,
@@ -96,13 +97,16 @@ pub(crate) fn bake_level(
     let parts = parts.filter(|parts| !parts.iter().any(is_loading));
     steering.awaits_level = parts.is_none();
     let Some(wanted) = parts.map(|parts| Baked(parts, *settings)) else { return };
-    if (wanted == *baked && !is_edited) || (wanted.0.is_empty() && baked.0.is_empty()) {
+    let agents = steering.simulation_mut().agent_count();
+    // An agent that had no ground in reach may have gone.
+    let is_worth_retrying = refused_with.is_some_and(|then| agents < then);
+    if (wanted == *baked && !is_edited && !is_worth_retrying) || (wanted.0.is_empty() && baked.0.is_empty()) {
         return;
     }
     let level = (!wanted.0.is_empty()).then(|| level_of(&wanted, &meshes, steering.frame));
-    if let Err(error) = steering.simulation_mut().set_level(level) {
-        log::error!("the level cannot be baked: {error}");
-    }
+    let result = steering.simulation_mut().set_level(level);
+    *refused_with =
+        result.inspect_err(|error| log::error!("the level cannot be baked: {error}")).err().map(|_| agents);
     *baked = wanted;
     steering.edition += 1;
 }

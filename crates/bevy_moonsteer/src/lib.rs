@@ -22,6 +22,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod absentees;
 mod components;
 mod frame;
 #[cfg(feature = "gizmos")]
@@ -38,6 +39,7 @@ mod pack_files;
 #[cfg(feature = "assets")]
 mod packs;
 mod plugin;
+mod restoring;
 mod steering;
 mod stepping;
 

@@ -1,105 +1,43 @@
 //! Agents come and go with their entities, and entities with their agents.
 
-use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
 use bevy_transform::components::Transform;
-use moonsteer::{AgentId, Error, Simulation, Spawn, Target};
+use moonsteer::Spawn;
 
-use crate::components::{Agent, AgentState, AgentTarget, AgentVelocity};
+use crate::absentees::{Absentees, Parked};
+use crate::components::{Agent, AgentState};
 use crate::steering::{Aim, Link, Steering};
 
-/// The agent of an entity that is disabled.
-struct Parked {
-    id: AgentId,
-    behaviour: String,
-    /// It has no target, which may have gone by the time that it is back.
-    definition: Spawn,
-    target: Option<Target>,
-}
-
-impl Parked {
-    fn take_out(simulation: &mut Simulation, id: AgentId) -> Option<Self> {
-        let target = simulation.agent(id).ok()?.target();
-        simulation.clear_target(id).ok()?;
-        let agent = simulation.agent(id).ok()?;
-        let parked = Self { id, behaviour: agent.behaviour().into(), definition: agent.to_spawn(), target };
-        simulation.despawn(id).ok().map(|()| parked)
-    }
-}
-
-/// The entities that have an `Agent`, and no agent.
-#[derive(Resource, Default)]
-pub(crate) struct Absentees {
-    parked: EntityHashMap<Parked>,
-    /// With the edition that refused each, so that its error is logged once.
-    refused: EntityHashMap<u64>,
-}
-
-/// After a load, the simulation says which agents there are, and what the game has written meanwhile is dropped.
-pub(crate) fn follow_restore(
-    mut commands: Commands,
-    mut steering: ResMut<Steering>,
-    mut absentees: ResMut<Absentees>,
-    agents: Query<(&Transform, &AgentVelocity, Option<&AgentTarget>)>,
-) {
-    let (simulation, links, _) = steering.parts();
-    if links.restores == simulation.telemetry().restores {
-        return;
-    }
-    links.restores = simulation.telemetry().restores;
-    let mut undone = Vec::new();
-    for (&entity, link) in &mut links.by_entity {
-        if simulation.agent(link.id).is_err() {
-            undone.push(entity);
-        } else if let Ok((transform, velocity, target)) = agents.get(entity) {
-            (link.translation, link.velocity) = (transform.translation, velocity.0);
-            link.aim.component = target.copied();
-        }
-    }
-    for entity in undone {
-        links.remove(entity);
-        commands.entity(entity).try_despawn();
-    }
-    for parked in absentees.parked.values_mut().filter(|parked| links.entity(parked.id).is_none()) {
-        if let Some(again) = Parked::take_out(simulation, parked.id) {
-            *parked = again;
-        }
-    }
+/// `RemovedComponents` forgets within two frames, which a fixed schedule may skip.
+pub(crate) fn note_removal(removal: On<Remove, Agent>, mut absentees: ResMut<Absentees>) {
+    absentees.removed.insert(removal.entity);
 }
 
 pub(crate) fn unlink_agents(
     mut steering: ResMut<Steering>,
     mut absentees: ResMut<Absentees>,
-    agents: Query<(Ref<Agent>, Has<Disabled>), Allow<Disabled>>,
+    disabled: Query<Entity, (With<Agent>, With<Disabled>)>,
+    changed: Query<Entity, (Changed<Agent>, Allow<Disabled>)>,
 ) {
     let (simulation, links, _) = steering.parts();
-    let mut leaving = Vec::new();
-    for (&entity, link) in &mut links.by_entity {
-        match agents.get(entity) {
-            Ok((agent, is_disabled)) if *link.added.get_or_insert(agent.added()) == agent.added() => {
-                leaving.extend(is_disabled.then_some((entity, true)));
-            }
-            _ => leaving.push((entity, false)),
-        }
+    let Absentees { parked, refused, removed } = &mut *absentees;
+    for entity in removed.drain() {
+        links.remove(entity).into_iter().for_each(|link| _ = simulation.despawn(link.id));
+        parked.remove(&entity);
+        refused.remove(&entity);
     }
-    for (entity, is_disabled) in leaving {
-        let Some(Link { id, .. }) = links.remove(entity) else { continue };
-        if is_disabled {
-            absentees.parked.extend(Parked::take_out(simulation, id).map(|parked| (entity, parked)));
-        } else {
-            simulation.despawn(id).ok();
-        }
+    for (entity, link) in disabled.iter().filter_map(|entity| Some((entity, links.remove(entity)?))) {
+        parked.extend(Parked::take_out(simulation, link.id, &link.former_ids).map(|it| (entity, it)));
     }
-    absentees.parked.retain(|&entity, _| agents.contains(entity));
-    absentees.refused.retain(|&entity, _| agents.get(entity).is_ok_and(|(agent, _)| !agent.is_changed()));
+    changed.iter().for_each(|entity| _ = refused.remove(&entity));
 }
 
 pub(crate) fn link_agents(
     mut steering: ResMut<Steering>,
     mut absentees: ResMut<Absentees>,
-    mut agents: Query<(Entity, Ref<Agent>, &Transform, &mut AgentState)>,
+    mut agents: Query<(Entity, &Agent, &Transform, &mut AgentState)>,
 ) {
     if !steering.is_ready() {
         return;
@@ -110,39 +48,31 @@ pub(crate) fn link_agents(
         if links.id(entity).is_some() || absentees.refused.get(&entity) == Some(&edition) {
             continue;
         }
-        let parked = absentees.parked.remove(&entity);
-        let mut definition = parked.as_ref().map_or_else(|| agent.definition(), |it| it.definition.clone());
-        definition = definition.at(frame.to_sim(transform.translation));
-        definition =
-            frame.heading_of(transform, simulation.space()).into_iter().fold(definition, Spawn::heading);
-        if parked.is_none() {
-            definition = state.wanted.iter().fold(definition, |definition, state| definition.state(state));
-        }
-        let spawned = simulation.spawn_with(&definition).and_then(|id| {
-            parked.iter().flat_map(|it| it.target).for_each(|target| _ = simulation.set_target(id, target));
-            Ok::<_, Error>(simulation.agent(id)?)
-        });
-        match spawned {
-            Ok(spawned) => {
-                let (id, behaviour, translation) =
-                    (spawned.id(), spawned.behaviour().into(), transform.translation);
-                let aim = Aim { held: spawned.target(), ..Aim::default() };
-                links.insert(
-                    entity,
-                    Link { id, added: Some(agent.added()), behaviour, translation, aim, ..Link::default() },
-                );
-                if parked.is_none() {
-                    state.bypass_change_detection().wanted = None;
-                }
-            }
+        let definition = match absentees.parked.get(&entity) {
+            Some(parked) => parked.definition.clone(),
+            None => state.wanted.iter().fold(agent.definition(), |definition, state| definition.state(state)),
+        };
+        let (translation, heading) = (transform.translation, frame.heading_of(transform, simulation.space()));
+        let definition = heading.into_iter().fold(definition.at(frame.to_sim(translation)), Spawn::heading);
+        let id = match simulation.spawn_with(&definition) {
+            Ok(id) => id,
             Err(error) => {
-                log::error!(
-                    "{entity} cannot be a `{}`: {error}",
-                    parked.as_ref().map_or(&agent.behaviour, |it| &it.behaviour)
-                );
+                log::error!("{entity} cannot be a `{}`: {error}", agent.behaviour);
                 absentees.refused.insert(entity, edition);
+                continue;
             }
+        };
+        let parked = absentees.parked.remove(&entity);
+        match &parked {
+            Some(parked) => {
+                parked.target.into_iter().for_each(|target| _ = simulation.set_target(id, target))
+            }
+            None => state.bypass_change_detection().wanted = None,
         }
+        let Ok(spawned) = simulation.agent(id) else { continue };
+        let (behaviour, aim) = (spawned.behaviour().into(), Aim { held: spawned.target(), ..Aim::default() });
+        let former_ids = parked.map_or(Vec::new(), |parked| parked.ids);
+        links.insert(entity, Link { id, former_ids, behaviour, translation, aim, ..Link::default() });
     }
 }
 
@@ -155,7 +85,7 @@ pub(crate) fn adopt_agents(mut commands: Commands, mut steering: ResMut<Steering
             let state = AgentState { name: agent.state().map(Into::into), wanted: None };
             let entity = commands.spawn((Agent::new(agent.behaviour()), transform, state)).id();
             let (id, behaviour, translation) = (agent.id(), agent.behaviour().into(), transform.translation);
-            links.insert(entity, Link { id, behaviour, translation, ..Link::default() });
+            links.insert(entity, Link { id, behaviour, translation, only_follows: true, ..Link::default() });
         }
     }
 }

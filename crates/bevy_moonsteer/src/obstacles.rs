@@ -1,5 +1,7 @@
 //! Obstacles that are entities.
 
+use std::collections::HashSet;
+
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_math::{Vec2, Vec3};
@@ -20,7 +22,8 @@ enum Outline {
 /// Makes an entity solid, for as long as it has this and is not disabled. It moves, turns and grows with
 /// its transform and its parents'. Shapes lie in x and y in 2D, and in x and z in 3D.
 ///
-/// The entities say which of these stand, so a load does not move them.
+/// The entities say which of these stand, so a load does not move them. The plugin keeps
+/// [`put_obstacle`](Simulation::put_obstacle)'s keys from 2³¹ up for them.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Clone, Debug, PartialEq)]
 #[require(Transform)]
@@ -84,38 +87,26 @@ impl SteeringObstacle {
     }
 }
 
-/// An obstacle that the plugin has added, and the step before which it did.
-#[derive(Clone, Copy)]
-struct Added {
-    id: ObstacleId,
-    step: u64,
-}
+/// The plugin's obstacles have keys from here up, so that it knows them in any save.
+const FIRST_KEY: u32 = 1 << 31;
 
 #[derive(Default)]
 pub(crate) struct Standing {
-    /// `None` for an entity whose obstacle was refused.
-    by_entity: EntityHashMap<Option<(Added, ObstacleOptions)>>,
-    /// A load may bring any of these back.
-    removed: Vec<Added>,
+    /// Each entity's key, and its obstacle unless that was refused.
+    by_entity: EntityHashMap<(u32, Option<ObstacleId>)>,
+    keys_given: u32,
     restores: u64,
 }
 
 impl Standing {
-    fn remove(&mut self, entity: Entity, simulation: &mut Simulation) {
-        if let Some((added, _)) = self.by_entity.remove(&entity).flatten() {
-            simulation.remove_obstacle(added.id).ok();
-            self.removed.push(added);
+    /// A load may bring obstacles whose entities have gone.
+    fn remove_unowned(&self, simulation: &mut Simulation) {
+        let owned: HashSet<_> = self.by_entity.values().map(|&(key, _)| key).collect();
+        let is_unowned =
+            |id: &ObstacleId| id.key().is_some_and(|key| key >= FIRST_KEY && !owned.contains(&key));
+        for id in simulation.obstacles().map(|(id, _)| id).filter(is_unowned).collect::<Vec<_>>() {
+            simulation.remove_obstacle(id).ok();
         }
-    }
-
-    fn follow_restore(&mut self, simulation: &mut Simulation) {
-        // An id from the undone steps may be somebody else's next.
-        let now = simulation.steps();
-        self.removed
-            .retain(|added| added.step < now || (added.step == now && simulation.obstacle(added.id).is_ok()));
-        self.removed.iter().for_each(|added| _ = simulation.remove_obstacle(added.id));
-        self.by_entity
-            .retain(|_, it| it.as_ref().is_some_and(|(added, _)| simulation.obstacle(added.id).is_ok()));
     }
 }
 
@@ -130,31 +121,27 @@ pub(crate) fn place_obstacles(
     let (simulation, _, frame) = steering.parts();
     let restores = simulation.telemetry().restores;
     let has_gone_back = std::mem::replace(&mut standing.restores, restores) != restores;
+    let gone = standing.by_entity.extract_if(|&entity, _| !obstacles.contains(entity));
+    gone.filter_map(|(_, (_, id))| id).for_each(|id| _ = simulation.remove_obstacle(id));
     if has_gone_back {
-        standing.follow_restore(simulation);
+        standing.remove_unowned(simulation);
     }
-    let gone: Vec<_> =
-        standing.by_entity.keys().copied().filter(|&entity| !obstacles.contains(entity)).collect();
-    gone.into_iter().for_each(|entity| standing.remove(entity, simulation));
+    let Standing { by_entity, keys_given, .. } = &mut *standing;
     for (entity, obstacle, transform, global) in &obstacles {
         let is_touched =
             has_gone_back || obstacle.is_changed() || transform.is_changed() || global.is_changed();
-        if !is_touched && standing.by_entity.contains_key(&entity) {
+        if !is_touched && by_entity.contains_key(&entity) {
             continue;
         }
+        let (key, id) = by_entity.entry(entity).or_insert_with(|| {
+            *keys_given = keys_given.wrapping_add(1);
+            (FIRST_KEY | *keys_given, None)
+        });
         let (shape, options) =
             obstacle.placed(places.compute_global_transform(entity).unwrap_or(*global), frame);
-        let result = match standing.by_entity.get(&entity) {
-            Some(Some((added, known))) if *known == options => simulation.move_obstacle(added.id, shape),
-            _ => {
-                standing.remove(entity, simulation);
-                let (step, id) = (simulation.steps(), simulation.add_obstacle_with(shape, options.clone()));
-                standing.by_entity.insert(entity, id.as_ref().ok().map(|&id| (Added { id, step }, options)));
-                id.map(drop)
-            }
-        };
-        if let Err(error) = result {
-            log::error!("{entity} cannot be an obstacle: {error}");
+        match simulation.put_obstacle(*key, shape, options) {
+            Ok(put) => *id = Some(put),
+            Err(error) => log::error!("{entity} cannot be an obstacle: {error}"),
         }
     }
 }

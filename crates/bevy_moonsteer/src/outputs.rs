@@ -20,7 +20,7 @@ pub(crate) fn write_bodies(
         let Ok(agent) = simulation.agent(link.id) else { continue };
         link.velocity = frame.to_game(agent.velocity());
         velocity.set_if_neq(AgentVelocity(link.velocity));
-        if agent.state().is_some() && !is_velocity_only {
+        if (agent.state().is_some() || link.only_follows) && !is_velocity_only {
             let posed = frame.posed(*transform, agent.pose(), leaves_height);
             transform.set_if_neq(posed);
             link.translation = posed.translation;
@@ -51,7 +51,7 @@ pub(crate) fn write_targets(mut steering: ResMut<Steering>, mut agents: Query<(E
     for (entity, mut component) in &mut agents {
         let Some(link) = links.by_entity.get(&entity) else { continue };
         let Ok(held) = simulation.agent(link.id).map(|agent| agent.target()) else { continue };
-        if held == link.aim.held {
+        if held == link.aim.held && !link.aim.is_stale {
             continue;
         }
         let written = match held {
@@ -60,10 +60,9 @@ pub(crate) fn write_targets(mut steering: ResMut<Steering>, mut agents: Query<(E
             _ => AgentTarget::None,
         };
         component.set_if_neq(written);
-        links
-            .by_entity
-            .entry(entity)
-            .and_modify(|link| link.aim = Aim { component: Some(written), sent: held, held });
+        links.by_entity.entry(entity).and_modify(|link| {
+            link.aim = Aim { component: Some(written), sent: held, held, is_stale: false }
+        });
     }
 }
 

@@ -102,15 +102,30 @@ pub(crate) fn install_packs(
     let read_all = || all.iter().map(|pack| pack.contents(&server, &loaded)).collect::<Option<Vec<_>>>();
     let Some(contents) = may_have_changed.then(read_all).flatten() else { return };
     (*may_have_changed, steering.awaits_packs) = (false, false);
-    let mut has_news = false;
+    let mut waiting = Vec::new();
+    let has_news = all.iter().zip(&contents).any(|(pack, contents)| pack.offered != *contents);
     for (pack, contents) in all.iter_mut().zip(contents) {
-        // A change to an earlier pack may be what a later one lacked.
-        if pack.offered == contents && !(pack.was_refused && has_news) {
-            continue;
+        if pack.offered != contents || (pack.was_refused && has_news) {
+            pack.offered = contents;
+            waiting.push(pack);
         }
-        let result = steering.simulation_mut().set_pack(&pack.folder.to_string(), contents.clone());
-        (pack.offered, pack.was_refused, has_news) = (contents, result.is_err(), true);
-        if let Err(Error::Files(diagnostics)) = result {
+    }
+    // One pack may be what another lacked, so the refused are tried again for as long as any is taken.
+    let mut refusals = Vec::new();
+    while refusals.len() < waiting.len() {
+        let before = waiting.len();
+        refusals.clear();
+        waiting.retain_mut(|pack| {
+            let result = steering.simulation_mut().set_pack(&pack.folder.to_string(), pack.offered.clone());
+            pack.was_refused = result.map_err(|error| refusals.push(error)).is_err();
+            pack.was_refused
+        });
+        if waiting.len() < before {
+            refusals.clear();
+        }
+    }
+    for refusal in refusals {
+        if let Error::Files(diagnostics) = refusal {
             messages.write(SteeringEvent::logged(None, Event::ReloadFailed { diagnostics }));
         }
     }

@@ -5,6 +5,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use moonsteer::{Axes, Simulation};
 
+use crate::absentees::Absentees;
 use crate::components::{
     Agent, AgentOrder, AgentRoute, AgentSpeedScale, AgentState, AgentTarget, AgentVelocity, VelocityOnly,
 };
@@ -12,7 +13,7 @@ use crate::frame::Frame;
 use crate::obstacles::SteeringObstacle;
 use crate::steering::Steering;
 use crate::stepping::SteeringEvent;
-use crate::{inputs, linking, obstacles, outputs, pace, stepping};
+use crate::{inputs, linking, obstacles, outputs, pace, restoring, stepping};
 
 /// Adds the [`Steering`] resource, and advances it by the time of its schedule, which is `Update` by default.
 pub struct SteeringPlugin {
@@ -26,7 +27,7 @@ pub struct SteeringPlugin {
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SteeringSystems;
 
-/// Packs and the level come before agents.
+/// Packs and the level come after the agents that have gone, and before the new ones.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 struct Loading;
 
@@ -70,27 +71,24 @@ impl Plugin for SteeringPlugin {
         if let Some(steering) = self.steering.lock().unwrap_or_else(PoisonError::into_inner).take() {
             app.insert_resource(steering);
         }
-        app.init_resource::<linking::Absentees>().add_message::<SteeringEvent>();
+        app.init_resource::<Absentees>().add_observer(linking::note_removal).add_message::<SteeringEvent>();
         app.register_type::<Agent>().register_type::<AgentTarget>().register_type::<AgentState>();
         app.register_type::<AgentOrder>().register_type::<AgentRoute>().register_type::<AgentVelocity>();
         app.register_type::<AgentSpeedScale>()
             .register_type::<VelocityOnly>()
             .register_type::<SteeringObstacle>();
 
-        let link = (
-            linking::follow_restore,
-            linking::unlink_agents,
-            obstacles::place_obstacles,
-            linking::link_agents,
-        );
+        let unlink = (restoring::follow_restore, linking::unlink_agents).chain();
+        let link = (obstacles::place_obstacles, linking::link_agents);
         let read = (inputs::read_minds, inputs::read_bodies, inputs::read_targets);
         // The inspector rewinds inside `advance`.
         let step =
-            (stepping::advance, linking::follow_restore, linking::adopt_agents, stepping::pass_on_events);
+            (stepping::advance, restoring::follow_restore, linking::adopt_agents, stepping::pass_on_events);
         let write =
             (outputs::write_bodies, outputs::write_minds, outputs::write_targets, outputs::write_orders);
         let systems = (link.chain(), read.chain(), step.chain(), write.chain()).chain();
         app.configure_sets(self.schedule, Loading.in_set(SteeringSystems));
+        app.add_systems(self.schedule, unlink.in_set(SteeringSystems).before(Loading));
         app.add_systems(self.schedule, systems.in_set(SteeringSystems).after(Loading));
         app.add_systems(FixedPreUpdate, pace::begin_tick).add_systems(FixedLast, pace::end_tick);
         app.add_systems(PostUpdate, pace::end_frame);

@@ -1,7 +1,6 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
@@ -14,8 +13,10 @@ use crate::frame::Frame;
 #[derive(Default)]
 pub(crate) struct Link {
     pub id: AgentId,
-    /// When the entity got its `Agent`, once that has been seen.
-    pub added: Option<Tick>,
+    /// The last few that it had before it was disabled, which a load may bring back.
+    pub former_ids: Vec<AgentId>,
+    /// The plugin made the entity, and the game has yet to move it. So even with no script, it only follows.
+    pub only_follows: bool,
     pub behaviour: String,
     pub translation: Vec3,
     pub velocity: Vec3,
@@ -29,6 +30,8 @@ pub(crate) struct Aim {
     /// What that came to, and what the simulation made of it.
     pub sent: Option<Target>,
     pub held: Option<Target>,
+    /// After a load, the component must be written whatever is held.
+    pub is_stale: bool,
 }
 
 /// Which entity is which agent.

@@ -18,6 +18,8 @@ pub(crate) struct Loaded {
     pub scripts: Arc<Scripts>,
     /// One for each thread. There are none if the scripts are an earlier load's, which has them.
     pub vms: Vec<Vm>,
+    /// Those that were laid over the files.
+    pub settings: Vec<Setting>,
     pub files: Arc<Files>,
     /// Of those.
     pub fingerprint: u64,
@@ -111,7 +113,8 @@ impl Loader {
         found: &mut Diagnostics,
     ) -> Result<(Loaded, Diagnostics), Diagnostic> {
         found.append(files.unreadable.clone());
-        let mut lineages = lineages(files, &self.all_settings(), &self.limits, found);
+        let settings = self.all_settings();
+        let mut lineages = lineages(files, &settings, &self.limits, found);
         let (mut vms, mut printed, mut warnings) = (Vec::new(), Vec::new(), Diagnostics::default());
         let scripts = match earlier.filter(|earlier| earlier.are_those_of(files)) {
             Some(unchanged) => unchanged.clone(),
@@ -134,7 +137,7 @@ impl Loader {
         let mut misplaced = files.misplaced.clone();
         misplaced.append(scripts.misplaced.clone());
         let (files, fingerprint) = (files.clone(), files.fingerprint());
-        Ok((Loaded { program, scripts, vms, files, fingerprint, printed, misplaced }, warnings))
+        Ok((Loaded { program, scripts, vms, settings, files, fingerprint, printed, misplaced }, warnings))
     }
 
     fn compile_and_start(

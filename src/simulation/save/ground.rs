@@ -106,7 +106,7 @@ pub(super) fn restore_terrain(
 ) -> Result<Layout, Error> {
     let v2::Terrain { next_obstacle, next_region, next_link, revision, .. } = saved;
     ensure([next_obstacle, next_region, next_link, revision].iter().all(|&count| count < COUNTABLE))?;
-    ensure(saved.obstacles.keys().all(|&id| id < next_obstacle))?;
+    ensure(saved.obstacles.keys().all(|&id| id < next_obstacle || ObstacleId(id).key().is_some()))?;
     ensure(saved.regions.keys().all(|&id| id < next_region) && saved.links.keys().all(|&id| id < next_link))?;
     ensure(saved.options.keys().all(|id| saved.obstacles.contains_key(id)))?;
     let space = if let v2::Space::Plane = saved.space { Space::Plane } else { Space::Volume };

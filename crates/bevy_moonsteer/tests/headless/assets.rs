@@ -27,10 +27,10 @@ fn a_pack_loads_and_reloads_through_the_asset_server() {
     };
     let saying = |word: &str| format!("return brain {{ think = function(me) me:emit('{word}') end }}");
     let said = |word: &'static str| move |event: &Event| matches!(event, Event::Emitted { name, .. } if **name == *word);
-    save("behaviours/it.ron", r#"(script: "it")"#);
+    save("../first/behaviours/it.ron", r#"(script: "it")"#);
     save("scripts/brains/it.lua", &saying("one"));
     save("README.md", "Not for the loader.");
-    let mut app = app(SteeringPlugin::in_3d(plain()).pack("mod"));
+    let mut app = app(SteeringPlugin::in_3d(plain()).pack("first").pack("mod"));
     let file_path = folder.path().to_str().unwrap().into();
     let assets = AssetPlugin { file_path, watch_for_changes_override: Some(true), ..Default::default() };
     app.add_plugins((TaskPoolPlugin::default(), assets)).finish();

@@ -90,3 +90,57 @@ fn an_agent_of_an_unknown_behaviour_comes_when_a_pack_brings_it() {
     play(&mut app, 2);
     assert_eq!(behaviours(&mut app), ["late"]);
 }
+
+#[test]
+fn an_agent_that_the_game_moves_through_the_simulation_is_followed_by_its_entity() {
+    let mut app = app(SteeringPlugin::in_3d(plain()));
+    let id = simulation(&app).spawn("player", moonsteer::Vec3::ZERO).unwrap();
+    app.update();
+    simulation(&app).set_motion(id, moonsteer::Vec3::X, moonsteer::Vec3::X).unwrap();
+    play(&mut app, 50);
+    let entity = app.world().resource::<Steering>().entity(id).unwrap();
+    assert!((place(&app, entity).x - 2.0).abs() < 0.05);
+}
+
+#[test]
+fn components_agree_with_the_simulation_after_a_rewind() {
+    let mut app = app(SteeringPlugin::in_3d(plain()));
+    let marker = app.world_mut().spawn(Transform::from_xyz(9.0, 0.0, 0.0)).id();
+    let follower = app
+        .world_mut()
+        .spawn((Agent::new("traveller"), AgentTarget::Entity(marker), AgentSpeedScale(0.2)))
+        .id();
+    let pooled = send(&mut app, Vec3::Z, Vec3::X);
+    play(&mut app, 3);
+    let snapshot = simulation(&app).snapshot();
+    app.world_mut().entity_mut(follower).remove::<AgentSpeedScale>();
+    app.world_mut().entity_mut(marker).insert(Transform::from_xyz(-9.0, 0.0, 0.0));
+    app.world_mut().entity_mut(pooled).insert(Disabled);
+    let undone = app.world_mut().spawn(Agent::new("wolf")).id();
+    app.update();
+    app.world_mut().entity_mut(pooled).remove::<Disabled>();
+    app.update();
+
+    simulation(&app).restore(&snapshot).unwrap();
+    simulation(&app).spawn("deer", moonsteer::Vec3::Y * 50.0).unwrap();
+    app.world_mut().entity_mut(pooled).insert(AgentTarget::Point(Vec3::Z * 9.0));
+    play(&mut app, 100);
+    assert!(app.world().get_entity(undone).is_err() && place(&app, follower).x < -0.5);
+    assert_eq!(
+        (get::<AgentSpeedScale>(&app, follower).0, get::<AgentTarget>(&app, follower)),
+        (0.2, AgentTarget::Entity(marker))
+    );
+    assert_eq!(get::<AgentTarget>(&app, pooled), AgentTarget::Point(Vec3::X));
+    assert_eq!(behaviours(&mut app), ["deer", "traveller", "traveller"]);
+}
+
+#[test]
+fn a_save_brings_no_obstacles_that_have_no_entity() {
+    let [mut saved, mut fresh] = [(); 2].map(|()| app(SteeringPlugin::in_3d(plain())));
+    saved.world_mut().spawn_batch([1.0, 2.0].map(SteeringObstacle::circle));
+    saved.update();
+    simulation(&fresh).load(&simulation(&saved).save()).unwrap();
+    fresh.world_mut().spawn(SteeringObstacle::circle(1.0));
+    fresh.update();
+    assert_eq!(simulation(&fresh).obstacles().count(), 1);
+}
