@@ -17,13 +17,18 @@ local function to_wrapping_edge(me, way)
   return math.max(0, math.min(by_x, by_y))
 end
 
---- Metres of open ground beside `me`, up to `most`.
+--- Metres of open ground beside `me`, up to `most`. It looks a `stride` on as well, as a doorway is no corridor.
 ---@param me Me
+---@param stride vector
 ---@param side vector
 ---@param most number
 ---@return number
-local function open_ground(me, side, most)
+local function open_ground(me, stride, side, most)
   local to_wall = world.cast(me.position, me.position + side * most)
+  if to_wall then
+    local further = me.position + stride
+    to_wall = math.max(to_wall, world.cast(further, further + side * most) or most)
+  end
   return math.min(to_wall or most, to_wrapping_edge(me, side))
 end
 
@@ -45,8 +50,8 @@ end
 ---@param aside number And to each side.
 ---@return number
 function headway.along(me, own, way, ahead, aside)
-  local side = perpendicular(way)
-  local left, right = open_ground(me, side, aside), open_ground(me, -side, aside)
+  local side, stride = perpendicular(way), way * 2 * me.radius
+  local left, right = open_ground(me, stride, side, aside), open_ground(me, stride, -side, aside)
   local people = 0
   for _, other in ipairs(me:neighbours(math.sqrt(ahead * ahead + aside * aside))) do
     local offset = other.position - me.position

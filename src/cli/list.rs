@@ -19,7 +19,7 @@ fn line(out: &mut impl Write, text: String) -> std::io::Result<()> {
 }
 
 fn write_params(out: &mut impl Write, params: &[Param]) -> std::io::Result<()> {
-    params.iter().try_for_each(|Param { name, value, min, max, doc }| {
+    params.iter().try_for_each(|Param { name, value, min, max, doc, .. }| {
         let range = match (min.is_finite(), max.is_finite()) {
             (true, true) => format!("{min} to {max}"),
             (true, false) => format!("{min} or more"),

@@ -25,7 +25,9 @@ impl Show {
             self.wanted = Some(self.source.clone());
             return true;
         }
-        // A scene that would not open may have been waiting for the packs to be mended.
-        self.wanted.is_some() && events.contains(&Event::Reloaded)
+        // A scene that would not open may have been waiting for the packs to be mended. They may be
+        // wrong only for the agents that are here now.
+        self.wanted.is_some()
+            && events.iter().any(|it| matches!(it, Event::Reloaded | Event::ReloadFailed { .. }))
     }
 }

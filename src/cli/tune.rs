@@ -123,10 +123,10 @@ impl Tune {
                 // An end that contradicts another value may suit some of that one's range.
                 let suits = |others: &[f64]| {
                     original
-                        .bind_with([settings(&self.dials, others), vec![dial.setting(end)]].concat())
+                        .program_with(&[settings(&self.dials, others), vec![dial.setting(end)]].concat())
                         .is_ok()
                 };
-                if let Err(faults) = original.bind_with(vec![dial.setting(end)])
+                if let Err(faults) = original.program_with(&[dial.setting(end)])
                     && !(suits(&lows) || suits(&highs))
                 {
                     return Err(Misuse(format!(

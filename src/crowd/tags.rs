@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 /// The behaviours that have one tag.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Carriers {
     by_behaviour: Vec<bool>,
     /// The behaviours that are `true` above.

@@ -3,29 +3,24 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::pack::{Setting, SourceFile, check_writable, folders_named, write_whole};
+use super::destination::{check_is_in_packs, check_may_write, folder_in_last_pack, text_of, write_text};
+use crate::pack::{Files, Setting, SourceFile};
 use crate::simulation::Simulation;
+
+/// The last pack's file for `behaviour`, as it is in use, if that is on disk.
+fn file_in_use<'a>(simulation: &'a Simulation, behaviour: &str) -> Option<(&'a Path, &'a str)> {
+    let file = simulation.files_in_use().behaviours.get(behaviour)?.last()?.as_ref()?;
+    Some((file.path.as_deref()?, &file.text))
+}
 
 /// The file that a behaviour's changes belong in. It may not exist yet.
 fn destination(simulation: &Simulation, behaviour: &str) -> Result<PathBuf, String> {
-    let folder = simulation.pack_folders().next_back();
-    let folder = folder
-        .ok_or("There is no pack to save into. Make one with `moonsteer new`, and start with `--pack`.")?;
-    let program = simulation.program();
-    let on_disk =
-        program.behaviour_named(behaviour).and_then(|index| program.behaviour(index).file.path.clone());
-    let behaviours =
-        folders_named(folder, &["behaviours"]).pop().unwrap_or_else(|| folder.join("behaviours"));
-    Ok(on_disk.unwrap_or_else(|| behaviours.join(format!("{behaviour}.ron"))))
-}
-
-/// `None` if there is no such file.
-fn text_of(path: &Path) -> Result<Option<String>, String> {
-    match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        read => {
-            read.map(Some).map_err(|error| format!("Cannot read {}: {error}.", SourceFile::name_of(path)))
+    match file_in_use(simulation, behaviour) {
+        Some((path, _)) if !path.exists() => {
+            Err(format!("{} has gone, so it is not written.", SourceFile::name_of(path)))
         }
+        Some((path, _)) => Ok(path.into()),
+        None => Ok(folder_in_last_pack(simulation, "behaviours")?.join(format!("{behaviour}.ron"))),
     }
 }
 
@@ -34,33 +29,13 @@ fn value_in(path: &Path, text: &str, setting: &Setting) -> Result<Option<String>
     setting.written_in(&file).map_err(|fault| format!("{} has an error: {}.", fault.file(), fault.message()))
 }
 
-/// How the file that `setting` would be saved into writes its value now, if it does.
-pub(crate) fn written_value(simulation: &Simulation, setting: &Setting) -> Result<Option<String>, String> {
-    let Ok(path) = destination(simulation, setting.parts().0) else { return Ok(None) };
-    text_of(&path)?.map_or(Ok(None), |text| value_in(&path, &text, setting))
-}
-
-/// A link may lead anywhere, so this judges by where the nearest thing that exists really is.
-fn check_destination(simulation: &Simulation, path: &Path) -> Result<(), String> {
-    let name = SourceFile::name_of(path);
-    let existing = path.ancestors().find(|path| path.symlink_metadata().is_ok());
-    let mut roots = simulation.pack_folders().filter_map(|folder| folder.canonicalize().ok());
-    if !existing
-        .and_then(|path| path.canonicalize().ok())
-        .is_some_and(|real| roots.any(|root| real.starts_with(root)))
-    {
-        return Err(format!("{name} is outside the packs, so it is not written."));
-    }
-    // Replacing a file needs only its folder's leave, which is not what its owner meant.
-    if path.metadata().is_ok_and(|found| found.permissions().readonly()) {
-        return Err(format!("{name} is read-only, so it is not written."));
-    }
-    let may_be_tried = path.parent().is_some_and(Path::exists);
-    may_be_tried
-        .then(|| check_writable(path))
-        .transpose()
-        .map(drop)
-        .map_err(|error| format!("Cannot write {name}: {error}."))
+/// Whether `setting`'s own value has been edited on disk, in files that have not loaded.
+pub(crate) fn has_edit_on_disk(simulation: &Simulation, setting: &Setting) -> bool {
+    let Some((path, in_use)) = file_in_use(simulation, setting.parts().0) else { return false };
+    let Ok(Some(on_disk)) = text_of(path) else { return false };
+    let [old, new] = [in_use, &on_disk].map(|text| value_in(path, text, setting).ok());
+    let number = |written: &Option<Option<String>>| written.clone()??.parse::<f64>().ok();
+    new.is_some() && old != new && (number(&old).is_none() || number(&old) != number(&new))
 }
 
 struct Draft {
@@ -82,12 +57,12 @@ impl Drafts {
     }
 
     fn add(&mut self, simulation: &Simulation, setting: &Setting) -> Result<(), String> {
-        let (behaviour, key) = setting.path.split_once('.').unwrap_or_default();
+        let (behaviour, key) = Setting::split(&setting.path);
         let path = destination(simulation, behaviour)?;
         let mut draft = match self.0.remove(&path) {
             Some(draft) => draft,
             None => {
-                check_destination(simulation, &path)?;
+                check_is_in_packs(simulation, &path).and_then(|()| check_may_write(&path))?;
                 let before = text_of(&path)?;
                 let after = before.clone().unwrap_or_else(|| format!("(\n    extends: {behaviour:?},\n)\n"));
                 Draft { behaviour: behaviour.into(), before, after }
@@ -111,16 +86,23 @@ impl Drafts {
         Ok(())
     }
 
-    fn check(&self, simulation: &Simulation) -> Result<(), String> {
-        let mut files = simulation.read_packs();
-        for (path, Draft { behaviour, before, after }) in &self.0 {
+    fn laid_over(&self, mut files: Files) -> Files {
+        for (path, Draft { behaviour, after, .. }) in &self.0 {
             let layers = files.behaviours.entry(behaviour.clone()).or_default();
-            if before.is_some() {
-                layers.pop();
-            }
+            layers.pop_if(|last| last.as_ref().is_some_and(|file| file.path.as_ref() == Some(path)));
             layers.push(Some(SourceFile::from_text(SourceFile::name_of(path), after)));
         }
-        simulation.check_files(files).map_err(|faults| {
+        files
+    }
+
+    /// If the packs on disk are broken already, as while a script is being written, it goes by those in use.
+    fn check(&self, simulation: &Simulation) -> Result<(), String> {
+        let on_disk = simulation.read_packs();
+        let checked = simulation.check_files(self.laid_over(on_disk.clone())).or_else(|faults| {
+            let in_use = || simulation.check_files(self.laid_over(simulation.files_in_use().clone()));
+            if simulation.check_files(on_disk).is_ok() { Err(faults) } else { in_use() }
+        });
+        checked.map_err(|faults| {
             let cause =
                 faults.first().map_or(String::new(), |it| format!(": {}: {}", it.file(), it.message()));
             format!("Nothing is saved, as the packs would not load{cause}.")
@@ -130,15 +112,11 @@ impl Drafts {
     /// Writes them all if the packs would then load, or else none. It returns their names.
     pub fn write(self, simulation: &Simulation) -> Result<Vec<String>, String> {
         self.check(simulation)?;
-        let write = |path: &Path, text: &str| {
-            std::fs::create_dir_all(path.parent().unwrap_or(path))
-                .and_then(|()| write_whole(path, text.as_bytes()))
-        };
         for (done, (path, draft)) in self.0.iter().enumerate() {
-            if let Err(error) = write(path, &draft.after) {
+            if let Err(error) = write_text(path, &draft.after) {
                 // Some of the values may be wrong without the rest.
                 let undo = |(path, draft): (&PathBuf, &Draft)| match &draft.before {
-                    Some(text) => write(path, text),
+                    Some(text) => write_text(path, text),
                     None => std::fs::remove_file(path),
                 };
                 let stuck = self.0.iter().take(done).filter(|&it| undo(it).is_err()).count();

@@ -1,17 +1,18 @@
-//! What the page is sent: a 32-bit length, that much JSON padded to four bytes, and a row of
-//! 32-bit numbers for each agent. `page/link.js` reads it.
+//! What the page is sent: a 32-bit length, that much JSON padded to four bytes, a row of 32-bit numbers for
+//! each agent, and then the trails. `page/link.js` reads it.
 
 use serde_json::{Value as Json, json};
 
 use super::desk::Inspector;
-use super::protocol::{Notice, PageRequest};
+use super::protocol::{PageRequest, Panel};
 use super::sliders::sliders;
+use super::world::world_json;
 use crate::crowd::{Target, Value};
-use crate::mind::{Purpose, Shape};
+use crate::editing::show_value;
+use crate::pack::{Setting, SourceFile};
 use crate::program::{Param, Program};
-use crate::scene::{Stage, value_json};
+use crate::scene::Stage;
 use crate::simulation::{AgentRef, Simulation};
-use crate::space::{Obstacle, Space};
 
 impl Inspector {
     pub(super) fn frame(
@@ -19,102 +20,88 @@ impl Inspector {
         simulation: &Simulation,
         stage: Option<&Stage>,
         request: &PageRequest,
-        notices: &[Notice],
     ) -> Vec<u8> {
-        let telemetry = simulation.telemetry();
-        let paths: Vec<_> = simulation.paths().map(|track| track.id).collect();
-        let take = format!("{}.{}", std::process::id(), self.take);
-        let world =
-            format!("{take} {} {paths:?} {}", simulation.terrain_revision(), simulation.fields().len());
-        let edition = format!("{take} {}", self.edition);
+        let (step, is_open) = (simulation.steps(), |panel| request.panel == panel);
+        let take = format!("{}.{}", std::process::id(), self.takes);
+        let world = format!("{take} {}", simulation.terrain_edition());
+        // A game may set values too.
+        let edition = format!("{take} {} {} {}", self.edition, simulation.pack_hash(), request.tuned);
         let errors: Vec<_> =
             self.scene_error.iter().chain(&self.reload_error).chain(&self.script_errors).collect();
         let selected = simulation.explained_agent().and_then(|id| simulation.agent(id).ok());
+        let verdicts = self.take.verdicts.as_ref().zip(stage).filter(|_| is_open(Panel::Measures));
         let json = json!({
-            "step": simulation.steps(),
+            "step": step,
             "dt": simulation.dt(),
+            "count": simulation.agent_count(),
             "paused": self.is_paused,
+            "halt": self.take.halt.as_ref().filter(|_| self.is_paused),
             "speed": self.speed,
             "take": take,
-            "scene": self.scene,
+            "scene": stage.map(|stage| stage.scene.source.name()),
             "scenes": self.scenes,
             "summary": stage.map(|stage| stage.scene.summary()),
-            "history": self.history.span(),
+            "history": self.take.history.span(),
             "errors": errors,
             "stale": self.reload_error.is_some() || self.scene_error.is_some(),
-            "notices": notices,
-            "unsaved": self.tuning.unsaved().collect::<Vec<_>>(),
-            "muted": self.muted,
+            "notices": self.notices,
+            "unsaved": self.unsaved.paths(),
+            "tuning": self.tuning(simulation),
+            "muted": self.take.muted,
+            "solo": self.take.solo.as_ref().map(|(site, _)| site),
+            "watches": self.watches,
             "selected": selected.map(|agent| self.selection(simulation, stage, agent)),
-            "totals": {
-                "steps": telemetry.steps,
-                "ms": telemetry.stepping().as_secs_f64() * 1e3,
-                "queries": telemetry.queries,
-                "neighbours": telemetry.neighbours,
-                "corrections": telemetry.corrections,
-                "stalls": telemetry.stalls,
-                "recipes": telemetry.recipes().map(|(name, time)| (name, time.as_secs_f64() * 1e3)).collect::<Vec<_>>(),
-            },
+            "newest": self.log.newest(step),
+            "warnings": self.warnings.present.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            "log": is_open(Panel::Log).then(|| self.log.matching(step, &request.filter)),
+            "verdicts": verdicts.map(|(verdicts, stage)| verdicts.as_json(stage, simulation)),
+            "compiled": is_open(Panel::Compiled).then(|| Vec::from_iter(simulation.hindrances())),
+            "totals": totals(simulation),
             "world": (request.world != world).then(|| world_json(simulation, &world)),
-            "catalogue": (request.edition != edition).then(|| catalogue(simulation.program(), &edition)),
+            "catalogue": (request.edition != edition).then(|| catalogue(simulation.program(), &edition, &request.tuned)),
         });
         let mut text = json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
         let mut frame = [&(text.len() as u32).to_le_bytes()[..], &text].concat();
         frame.reserve(simulation.agent_count() * 48);
         simulation.agents().for_each(|agent| frame.extend_from_slice(bytemuck::cast_slice(&row(agent))));
+        frame.extend_from_slice(bytemuck::cast_slice(&self.take.trails.lines(simulation)));
         frame
     }
 
-    fn selection(&self, simulation: &Simulation, stage: Option<&Stage>, agent: AgentRef) -> Json {
-        let (vehicle, explanation) = (agent.vehicle(), simulation.explanation().cloned().unwrap_or_default());
-        let entries = explanation.entries.iter().filter_map(|entry| {
-            let site = &simulation.program().sites.get(entry.site)?.key;
-            Some(json!({
-                "label": entry.label, "site": site, "depth": entry.depth, "outcome": entry.outcome.name(),
-                "weight": entry.weight, "urgency": entry.urgency, "share": entry.share,
-                "desired": entry.desired, "acceleration": entry.acceleration,
-                "hindrance": simulation.hindrance_at(entry.site),
-            }))
-        });
-        let drawings = explanation.drawings.iter().map(|drawing| {
-            let purpose = match drawing.purpose {
-                Purpose::Perception => "perception",
-                Purpose::Feeler => "feelers",
-                Purpose::Route => "route",
-                Purpose::Script => "script",
-            };
-            match drawing.shape {
-                Shape::Line(from, to) => json!({ "purpose": purpose, "at": from, "to": to }),
-                Shape::Circle(at, radius) => {
-                    json!({ "purpose": purpose, "at": at, "radius": radius.min(1e9) })
-                }
-                Shape::Point(at) => json!({ "purpose": purpose, "at": at }),
+    fn tuning(&self, simulation: &Simulation) -> Json {
+        let held = simulation
+            .settings()
+            .iter()
+            .map(|Setting { path, value }| json!({ "path": path, "value": value }));
+        let caution = match (&self.future_pack, simulation.pack_folders().next()) {
+            (Some(folder), _) => {
+                Some(format!("There is no pack yet. Save will make one in {}.", SourceFile::name_of(folder)))
             }
-        });
-        let is_routing = explanation.drawings.iter().any(|drawing| drawing.purpose == Purpose::Route);
-        let route = agent.route().filter(|_| is_routing);
-        let transitions = self.transitions.get(&agent.id()).into_iter().flatten();
+            (_, None) => Some("The game has no pack on disk, so nothing can be saved.".into()),
+            _ => None,
+        };
         json!({
-            "id": agent.id(),
-            "name": stage.and_then(|stage| stage.roster.name_of(agent)),
-            "behaviour": agent.behaviour(),
-            "state": agent.state(),
-            "position": agent.position(),
-            "velocity": agent.velocity(),
-            "acceleration": explanation.acceleration,
-            "maxAcceleration": vehicle.max_force / vehicle.mass,
-            "responseTime": vehicle.response_time.max(simulation.dt() as f32),
-            "radius": vehicle.radius,
-            "stalledFor": agent.stalled_for(),
-            "target": agent.target_position(),
-            "route": route,
-            "entries": entries.collect::<Vec<_>>(),
-            "drawings": drawings.collect::<Vec<_>>(),
-            "memory": agent.memories().map(|(key, value)| (key, value.to_string().chars().take(200).collect::<String>())).collect::<Vec<_>>(),
-            "transitions": transitions.filter(|(time, ..)| *time <= simulation.time()).collect::<Vec<_>>(),
+            "changes": self.unsaved.as_json(),
+            "groundChanges": self.ground_edits.count(),
+            "held": held.collect::<Vec<_>>(),
+            "dropped": self.dropped,
+            "caution": caution,
         })
     }
+}
+
+fn totals(simulation: &Simulation) -> Json {
+    let telemetry = simulation.telemetry();
+    json!({
+        "steps": telemetry.steps,
+        "ms": telemetry.stepping().as_secs_f64() * 1e3,
+        "queries": telemetry.queries,
+        "neighbours": telemetry.neighbours,
+        "corrections": telemetry.corrections,
+        "stalls": telemetry.stalls,
+        "recipes": telemetry.recipes().map(|(name, time)| (name, time.as_secs_f64() * 1e3)).collect::<Vec<_>>(),
+    })
 }
 
 /// Id, role, position, heading, radius, and a target that is a point, or else NaN.
@@ -127,35 +114,21 @@ fn row(agent: AgentRef) -> [u32; 12] {
     row
 }
 
-fn world_json(simulation: &Simulation, version: &str) -> Json {
-    let paths =
-        simulation.paths().map(|track| json!({ "points": track.corners, "radius": track.path.radius }));
-    let map = simulation.map().map(|map| json!({ "extent": map.extent(), "runs": map.blocked_runs() }));
-    let rim = simulation.ground().into_iter().flat_map(|ground| &ground.rim);
-    let obstacles = simulation.obstacles().map(|(_, obstacle)| obstacle.clone());
-    let obstacles = obstacles.chain(rim.map(|&[from, to]| Obstacle::Wall { from, to }));
-    json!({
-        "version": version,
-        "volume": simulation.space() == Space::Volume,
-        "bounds": simulation.bounds(),
-        "obstacles": obstacles.collect::<Vec<_>>(),
-        "map": map,
-        "paths": paths.collect::<Vec<_>>(),
-        "fields": simulation.fields().collect::<Vec<_>>(),
-    })
-}
-
-fn catalogue(program: &Program, edition: &str) -> Json {
-    let behaviours = (0..).zip(&program.behaviours).map(|(index, behaviour)| {
+fn catalogue(program: &Program, edition: &str, tuned: &str) -> Json {
+    let tuned = program.behaviour_named(tuned).map(|index| {
+        let behaviour = program.behaviour(index);
         let sliders = sliders(program, index).into_iter().map(|slider| {
-            let Param { name, value, min, max, doc } = &slider.param;
-            // A vehicle's numbers are 32-bit, and would show their rounding.
-            let short = |number: f64| format!("{}", number as f32).parse().map_or(Json::Null, |number| value_json(&Value::Number(number)));
-            let value = value.as_number().map_or_else(|| value_json(value), short);
-            json!({ "path": slider.path(&behaviour.name), "field": slider.field, "key": name, "value": value, "min": min, "max": max, "doc": doc })
+            let Param { name, value, min, max, doc, .. } = &slider.param;
+            let (kind, text) = match value {
+                Value::Number(_) => ("number", show_value(value)),
+                Value::Bool(_) => ("flag", show_value(value)),
+                _ => ("text", value.as_text().map_or_else(|| show_value(value), String::from)),
+            };
+            json!({ "path": slider.path(&behaviour.name), "field": slider.field, "key": name, "kind": kind, "text": text, "min": min, "max": max, "doc": doc })
         });
         json!({ "name": behaviour.name, "file": behaviour.file.name, "sliders": sliders.collect::<Vec<_>>() })
     });
     let roles = program.roles.iter().map(|role| (&program.behaviour(role.behaviour).name, &role.state));
-    json!({ "edition": edition, "behaviours": behaviours.collect::<Vec<_>>(), "roles": roles.collect::<Vec<_>>() })
+    let behaviours: Vec<_> = program.behaviours.iter().map(|behaviour| &behaviour.name).collect();
+    json!({ "edition": edition, "behaviours": behaviours, "tuned": tuned, "roles": roles.collect::<Vec<_>>() })
 }

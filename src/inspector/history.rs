@@ -1,64 +1,122 @@
-use std::collections::VecDeque;
+//! The recent past: saves to go back to, and each agent's changes of state.
 
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use super::verdicts::Verdicts;
+use crate::crowd::AgentId;
 use crate::simulation::{Error, Simulation};
 
-const SECONDS: f64 = 30.0;
+pub(super) const SECONDS: f64 = 30.0;
 const MOST_BYTES: usize = 128 << 20;
 /// Seconds between saves, when the budget allows it.
 const FINEST: f64 = 0.05;
+/// For one agent.
+const MOST_TRANSITIONS: usize = 200;
 
-/// Saves of the recent past, by step. A big world gets fewer, so that they still span the time.
+struct Moment {
+    step: u64,
+    save: Vec<u8>,
+    verdicts: Option<Verdicts>,
+}
+
+/// The first step that was taken in `to`, counting from 1.
+pub(super) struct Transition {
+    pub step: u64,
+    pub from: Arc<str>,
+    pub to: Arc<str>,
+}
+
+/// A big world gets fewer saves, so that they still span the time. After a rewind it holds the old future
+/// too, until that is abandoned.
 #[derive(Default)]
 pub(super) struct History {
-    saves: VecDeque<(u64, Vec<u8>)>,
+    moments: VecDeque<Moment>,
     bytes: usize,
-    /// The step that the simulation was last seen at.
-    seen: u64,
+    transitions: HashMap<AgentId, VecDeque<Transition>>,
 }
 
 impl History {
-    pub fn record(&mut self, simulation: &Simulation) {
-        let (step, dt) = (simulation.steps(), simulation.dt());
-        let seen = std::mem::replace(&mut self.seen, step);
-        // Playing on from a rewind abandons the old future.
-        while step != seen && self.saves.back().is_some_and(|(saved, _)| *saved > seen.min(step)) {
-            self.bytes -= self.saves.pop_back().map_or(0, |(_, save)| save.len());
+    /// Forgets what came after `step`.
+    pub fn abandon_after(&mut self, step: u64) {
+        while let Some(moment) = self.moments.pop_back_if(|moment| moment.step > step) {
+            self.bytes -= moment.save.len();
         }
-        let is_due = self.saves.back().is_none_or(|(saved, save)| {
-            let interval = FINEST.max(SECONDS * save.len() as f64 / MOST_BYTES as f64);
-            step > *saved && (step - saved) as f64 * dt >= interval - dt / 2.0
+        self.transitions.values_mut().for_each(|all| all.retain(|transition| transition.step <= step));
+    }
+
+    pub fn has_future(&self, step: u64) -> bool {
+        self.moments.back().is_some_and(|moment| moment.step > step)
+    }
+
+    pub fn note_transition(&mut self, agent: AgentId, transition: Transition, simulation: &Simulation) {
+        let is_old =
+            |it: &Transition| simulation.steps().saturating_sub(it.step) as f64 * simulation.dt() > SECONDS;
+        if self.transitions.len() > 2 * simulation.agent_count() + 1000
+            && self.transitions.len().is_power_of_two()
+        {
+            self.transitions.retain(|_, all| !all.back().is_none_or(is_old));
+        }
+        let all = self.transitions.entry(agent).or_default();
+        while all.len() >= MOST_TRANSITIONS || all.front().is_some_and(is_old) {
+            all.pop_front();
+        }
+        all.push_back(transition);
+    }
+
+    /// Those up to `step`, oldest first.
+    pub fn transitions(&self, agent: AgentId, step: u64) -> impl Iterator<Item = &Transition> {
+        self.transitions.get(&agent).into_iter().flatten().filter(move |transition| transition.step <= step)
+    }
+
+    pub fn record_if_due(&mut self, simulation: &Simulation, verdicts: &Option<Verdicts>) {
+        let (step, dt) = (simulation.steps(), simulation.dt());
+        let is_due = self.moments.back().is_none_or(|last| {
+            let interval = FINEST.max(SECONDS * last.save.len() as f64 / MOST_BYTES as f64);
+            step > last.step && (step - last.step) as f64 * dt >= interval - dt / 2.0
         });
         if is_due {
-            self.push(simulation);
+            self.record(simulation, verdicts);
         }
     }
 
-    fn push(&mut self, simulation: &Simulation) {
+    /// It takes the place of any save of this step.
+    pub fn record(&mut self, simulation: &Simulation, verdicts: &Option<Verdicts>) {
         let (step, mut save) = (simulation.steps(), simulation.save());
         save.shrink_to_fit();
+        self.bytes -= self.moments.pop_back_if(|last| last.step == step).map_or(0, |last| last.save.len());
         self.bytes += save.len();
-        self.saves.push_back((step, save));
-        let is_old = |(saved, _): &(u64, _)| (step - saved) as f64 * simulation.dt() > SECONDS;
-        while self.saves.len() > 1 && (self.bytes > MOST_BYTES || self.saves.front().is_some_and(is_old)) {
-            self.bytes -= self.saves.pop_front().map_or(0, |(_, save)| save.len());
+        self.moments.push_back(Moment { step, save, verdicts: verdicts.clone() });
+        let is_old = |moment: &Moment| step.saturating_sub(moment.step) as f64 * simulation.dt() > SECONDS;
+        while self.moments.len() > 1 && (self.bytes > MOST_BYTES || self.moments.front().is_some_and(is_old))
+        {
+            self.bytes -= self.moments.pop_front().map_or(0, |moment| moment.save.len());
         }
     }
 
     /// The first and last steps that can be gone back to.
     pub fn span(&self) -> Option<(u64, u64)> {
-        Some((self.saves.front()?.0, self.saves.back()?.0))
+        Some((self.moments.front()?.step, self.moments.back()?.step))
     }
 
-    /// Loads the last save at or before `step`.
-    pub fn rewind(&mut self, simulation: &mut Simulation, step: u64) -> Result<(), Error> {
-        self.record(simulation);
-        // So that scrubbing can come back to the very moment that it left.
-        if self.span().is_some_and(|(_, last)| last < simulation.steps()) {
-            self.push(simulation);
+    /// Loads the save that is nearest to `step`, without being on the far side of the present from it.
+    pub fn rewind(
+        &mut self,
+        simulation: &mut Simulation,
+        verdicts: &mut Option<Verdicts>,
+        step: u64,
+    ) -> Result<(), Error> {
+        let now = simulation.steps();
+        // So that scrubbing can come back to the very moment that it left, with any edits.
+        if !self.has_future(now) {
+            self.record(simulation, verdicts);
         }
-        let at = self.saves.partition_point(|(saved, _)| *saved <= step).saturating_sub(1);
-        self.saves.get(at).map_or(Ok(()), |(_, save)| simulation.load(save))?;
-        self.seen = simulation.steps();
+        let earlier = self.moments.partition_point(|moment| moment.step <= step).saturating_sub(1);
+        let would_stick = step > now && self.moments.get(earlier).is_some_and(|moment| moment.step <= now);
+        if let Some(moment) = self.moments.get(earlier + usize::from(would_stick)) {
+            simulation.load(&moment.save)?;
+            verdicts.clone_from(&moment.verdicts);
+        }
         Ok(())
     }
 }

@@ -4,6 +4,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::AgentId;
+use crate::editing::FixtureId;
+use crate::space::{Obstacle, ObstacleId, RegionId};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -12,26 +14,131 @@ pub(super) struct PageRequest {
     /// The versions that the page holds of what seldom changes.
     pub world: String,
     pub edition: String,
+    /// The behaviour whose sliders it shows.
+    pub tuned: String,
+    /// Only the open panel is filled in.
+    pub panel: Panel,
+    /// Words that a line of the log must have.
+    pub filter: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Panel {
+    #[default]
+    Tune,
+    Ground,
+    Measures,
+    Log,
+    Compiled,
+}
+
+/// Ids are text, as some are too large for JavaScript's numbers.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(tag = "kind", content = "id", rename_all = "snake_case")]
+pub(super) enum FixtureName {
+    Obstacle(String),
+    Region(String),
+}
+
+impl FixtureName {
+    pub fn id(&self) -> Option<FixtureId> {
+        Some(match self {
+            Self::Obstacle(id) => FixtureId::Obstacle(ObstacleId(id.parse().ok()?)),
+            Self::Region(id) => FixtureId::Region(RegionId(id.parse().ok()?)),
+        })
+    }
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub(super) enum Command {
-    Pause { paused: bool },
+    Pause {
+        paused: bool,
+    },
     Step,
-    Speed { speed: f64 },
+    Speed {
+        speed: f64,
+    },
     Restart,
-    Play { scene: String },
-    Rewind { step: u64 },
-    Select { id: Option<AgentId> },
-    Move { id: AgentId, to: Vec3 },
-    Aim { id: AgentId, at: Vec3 },
-    Spawn { behaviour: String, at: Vec3 },
-    Remove { id: AgentId },
-    Mute { sites: Vec<String> },
-    Set { path: String, value: serde_json::Value },
-    Revert,
+    Play {
+        scene: String,
+    },
+    Rewind {
+        step: u64,
+    },
+    Select {
+        id: Option<AgentId>,
+    },
+    /// With `holds`, it stays there for as long as this is repeated.
+    Move {
+        id: AgentId,
+        to: Vec3,
+        #[serde(default)]
+        holds: bool,
+    },
+    Aim {
+        id: AgentId,
+        at: Vec3,
+    },
+    Spawn {
+        behaviour: String,
+        at: Vec3,
+    },
+    Remove {
+        id: AgentId,
+    },
+    /// Empty text removes the key.
+    Remember {
+        id: AgentId,
+        key: String,
+        text: String,
+    },
+    /// Pauses when the agent next enters the state, or no longer does.
+    Watch {
+        id: AgentId,
+        state: String,
+        on: bool,
+    },
+    Mute {
+        sites: Vec<String>,
+    },
+    /// Silences `others` too, for as long as `site` is soloed.
+    Solo {
+        site: Option<String>,
+        others: Vec<String>,
+    },
+    /// The value is as it was typed, or a number or a boolean.
+    Set {
+        path: String,
+        value: serde_json::Value,
+    },
+    AddObstacle {
+        shape: Obstacle,
+        heights: Option<[f32; 2]>,
+    },
+    AddRegion {
+        name: String,
+        points: Vec<Vec3>,
+        cost: String,
+        speed: String,
+        heights: Option<[f32; 2]>,
+    },
+    /// Moves the whole of it, so that its first point is there.
+    Place {
+        fixture: FixtureName,
+        at: Vec3,
+    },
+    Clear {
+        fixture: FixtureName,
+    },
+    /// One value, or with `None` all that is unsaved.
+    Revert {
+        path: Option<String>,
+    },
     Save,
+    /// The news of dropped changes has been read.
+    Dismiss,
 }
 
 /// A line for the page to show.

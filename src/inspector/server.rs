@@ -88,8 +88,10 @@ async fn guard(State(port): State<u16>, request: HttpRequest, next: Next) -> Res
     if !headers.get(header::HOST).is_some_and(|host| is_ours(host, ""))
         || headers.get(header::ORIGIN).is_some_and(|origin| !is_ours(origin, "http://"))
     {
-        return (StatusCode::FORBIDDEN, "The inspector answers only its own page, on this machine.")
-            .into_response();
+        let hint = format!(
+            "The inspector answers only at http://127.0.0.1:{port}/. If you forward it, use port {port} at both ends."
+        );
+        return (StatusCode::FORBIDDEN, hint).into_response();
     }
     let headers = [
         (header::CONTENT_SECURITY_POLICY, POLICY),

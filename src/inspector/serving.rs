@@ -3,89 +3,41 @@
 use std::time::{Duration, Instant};
 
 use super::desk::Inspector;
-use crate::mind::Event;
 use crate::scene::Stage;
 use crate::simulation::{Builder, Error, Observer, Simulation};
 
 /// With no request for this long, the page has gone.
 const ABSENCE: Duration = Duration::from_secs(5);
-const KEPT_TRANSITIONS: usize = 6;
-const KEPT_ERRORS: usize = 8;
-
-fn is_about_files_or_states(event: &Event) -> bool {
-    event.is_about_files() || matches!(event, Event::StateChanged { .. })
-}
 
 impl Inspector {
-    /// Begins on a simulation that is new, or back at its start.
-    pub fn attach(&mut self, simulation: &mut Simulation) {
-        self.take_events(simulation, false);
-        self.tuning.apply(simulation);
-        simulation.mute(&self.muted);
-        self.forget_the_past();
-        self.edition += 1;
-        self.take += 1;
-    }
-
     /// Call it after every step, and often while paused.
     pub fn serve(&mut self, simulation: &mut Simulation, stage: Option<&Stage>) {
-        let is_watched = self.last_request.is_some_and(|last| last.elapsed() < ABSENCE);
-        self.take_events(simulation, is_watched);
-        if is_watched {
-            self.history.record(simulation);
-        } else if self.last_request.take().is_some() && !self.is_paused {
-            self.forget_the_past();
+        if self.last_request.take_if(|last| last.elapsed() > ABSENCE && !self.is_paused).is_some() {
+            (self.take.history, self.take.trails) = Default::default();
             simulation.explain(None).ok();
         }
+        self.look(simulation, stage);
         while let Some(call) = (self.rests_until <= Instant::now()).then(|| self.server.next_call()).flatten()
         {
             let began = Instant::now();
-            let commands = call.request.commands.iter();
-            let notices: Vec<_> =
-                commands.filter_map(|command| self.obey(command, simulation, stage)).collect();
+            self.last_request = Some(began);
+            for command in &call.request.commands {
+                self.obey(command, simulation, stage);
+                self.look(simulation, stage);
+            }
+            self.warnings.refresh(simulation, stage).into_iter().for_each(|text| self.log.warn(text));
             if self.is_paused && simulation.explained_agent().is_some() {
                 simulation.explain_now();
+                self.note_scores(simulation);
             }
-            let frame = self.frame(simulation, stage, &call.request, &notices);
+            let frame = self.frame(simulation, stage, &call.request);
             call.answer(frame);
-            self.last_request = Some(began);
-            self.rests_until = Instant::now() + (began.elapsed() * 9).min(Duration::from_millis(250));
+            self.notices.clear();
+            // A scene has the machine to itself, but a game must keep its frame rate.
+            let rest = began.elapsed() * if stage.is_some() { 1 } else { 9 };
+            self.rests_until = Instant::now() + rest.min(Duration::from_millis(250));
         }
         simulation.set_pace(if self.is_paused { 0.0 } else { self.speed });
-    }
-
-    fn take_events(&mut self, simulation: &mut Simulation, is_watched: bool) {
-        for event in
-            simulation.tap_events(if is_watched { is_about_files_or_states } else { Event::is_about_files })
-        {
-            match event {
-                Event::Reloaded => {
-                    self.reload_error = None;
-                    self.script_errors.clear();
-                    self.tuning.yield_to_edits(simulation);
-                    simulation.mute(&self.muted);
-                    self.edition += 1;
-                }
-                Event::ReloadFailed { diagnostics } => self.reload_error = Some(diagnostics.to_string()),
-                Event::ScriptError { diagnostic, .. } if self.script_errors.len() < KEPT_ERRORS => {
-                    self.script_errors.push(diagnostic.to_string());
-                }
-                Event::StateChanged { agent, from, to } => {
-                    if self.transitions.len() > 2 * simulation.agent_count() + 1000 {
-                        self.transitions.retain(|&id, _| simulation.agent(id).is_ok());
-                    }
-                    let recent = self.transitions.entry(agent).or_default();
-                    recent.truncate(KEPT_TRANSITIONS - 1);
-                    recent.push_front((simulation.time(), from, to));
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn forget_the_past(&mut self) {
-        self.history = Default::default();
-        self.transitions.clear();
     }
 }
 
@@ -107,7 +59,7 @@ impl Builder {
     pub fn inspector(self, port: u16) -> Self {
         self.observer(Box::new(move |simulation| {
             let mut inspector = Inspector::start(port).map_err(Error::Io)?;
-            inspector.attach(simulation);
+            inspector.attach(simulation, None);
             Ok(Box::new(inspector))
         }))
     }

@@ -125,7 +125,8 @@ fn is_due(world: &World, agent: &Agent) -> bool {
                 behaviour.think_variation.map_or(1.0, |variation| variation.factor(world.seed, agent.id));
             behaviour.think_interval * factor
         });
-    world.period_of(interval).is_none_or(|period| world.steps_since_due(agent, period) == 0)
+    world.is_rehearsal
+        || world.period_of(interval).is_none_or(|period| world.steps_since_due(agent, period) == 0)
 }
 
 /// Asks each level, from the outside in, until one changes the state. The agents are all in `role`.

@@ -23,7 +23,7 @@ pub(crate) struct BehaviourFile {
     pub vary: Vec<Keyed<f32>>,
 }
 
-const FIELDS: [&str; 13] = [
+pub(super) const FIELDS: [&str; 13] = [
     "extends",
     "script",
     "tags",
@@ -72,7 +72,9 @@ impl BehaviourFile {
             think_interval: seconds("think_interval", found),
             steer_interval: seconds("steer_interval", found),
             weights: table(fields.get("weights"), found, |node, key| Ok(node.amount(key)? as f32)),
-            params: table(fields.get("params"), found, |node, _| node.plain_value()),
+            params: table(fields.get("params"), found, |node, _| {
+                if node.is_infinite() { Ok(f64::INFINITY.into()) } else { node.plain_value() }
+            }),
             scores: table(fields.get("scores"), found, |node, key| Ok(node.amount(key)? as f32)),
             costs: table(fields.get("costs"), found, Node::cost),
             vary: table(fields.get("vary"), found, |node, key| Ok(node.number_in(key, 0.0..=1.0)? as f32)),

@@ -57,7 +57,7 @@ impl Pack {
 }
 
 /// The packs' contents at one moment. `None` is a file that could not be read.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Files {
     /// By path under `scripts/`, without the extension.
     pub scripts: BTreeMap<String, Option<Arc<SourceFile>>>,

@@ -303,13 +303,14 @@ impl<'a> Node<'a> {
         self.number_in(name, 0.0..=1e9)
     }
 
+    /// Whether it is written `inf`.
+    pub fn is_infinite(self) -> bool {
+        self.any_number() == Some(f64::INFINITY)
+    }
+
     /// What a metre counts as, which `inf` forbids.
     pub fn cost(self, name: &str) -> Result<f32, Diagnostic> {
-        if self.any_number() == Some(f64::INFINITY) {
-            Ok(f32::INFINITY)
-        } else {
-            Ok(self.amount(name)? as f32)
-        }
+        if self.is_infinite() { Ok(f32::INFINITY) } else { Ok(self.amount(name)? as f32) }
     }
 
     pub fn count(self) -> Result<u64, Diagnostic> {

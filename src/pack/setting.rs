@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::behaviour::FIELDS;
 use super::{Diagnostic, SourceFile};
 
 /// One value laid over every pack, as in `deer.weights.separation=2`.
@@ -12,9 +13,16 @@ pub(crate) struct Setting {
 }
 
 impl Setting {
+    /// The behaviour, and the rest of the path. A behaviour's name may have dots in it too.
+    pub fn split(path: &str) -> (&str, &str) {
+        let mut splits = path.match_indices('.').map(|(at, _)| (&path[..at], &path[at + 1..]));
+        let first = splits.clone().next().unwrap_or((path, ""));
+        splits.find(|(_, rest)| FIELDS.contains(&rest.split('.').next().unwrap_or_default())).unwrap_or(first)
+    }
+
     /// The behaviour, the field and the key.
     pub fn parts(&self) -> (&str, &str, Option<&str>) {
-        let (behaviour, rest) = self.path.split_once('.').unwrap_or((&self.path, ""));
+        let (behaviour, rest) = Self::split(&self.path);
         let (field, key) = rest.split_once('.').map_or((rest, None), |(field, key)| (field, Some(key)));
         (behaviour, field, key)
     }

@@ -68,6 +68,10 @@ fn first_in(node: Node, key: &str, value: &str) -> (std::ops::Range<usize>, Stri
         _ if key.chars().all(|c| c.is_alphanumeric() || c == '_') => format!("{key}: {value}"),
         _ => format!("r#{key}: {value}"),
     };
+    // A comment on the bracket's own line stays there.
+    let is_comment = inside.trim_start_matches([' ', '\t']).starts_with("//");
+    let skipped = inside.find(['\r', '\n']).filter(|_| is_comment).unwrap_or(0);
+    let (inside, at) = (&inside[skipped..], place.span.start + 1 + skipped);
     // The same white space as the first pair has now.
     let gap = &inside[..inside.len() - inside.trim_start().len()];
     let new = match gap {
@@ -75,7 +79,7 @@ fn first_in(node: Node, key: &str, value: &str) -> (std::ops::Range<usize>, Stri
         "" => format!("{pair}, "),
         _ => format!("{gap}{pair},"),
     };
-    (place.span.start + 1..place.span.start + 1, new)
+    (at..at, new)
 }
 
 #[cfg(test)]
@@ -103,6 +107,10 @@ mod tests {
         assert_eq!(
             set("(\r\n  tags: [] // x\r\n)", "vehicle.mass"),
             "(\r\n  vehicle: (mass: 2.5),\r\n  tags: [] // x\r\n)"
+        );
+        assert_eq!(
+            set("(weights: { // why\n  \"a\": 1 })", "weights.b"),
+            "(weights: { // why\n  \"b\": 2.5,\n  \"a\": 1 })"
         );
         assert_eq!(set("()", "think_interval"), "(think_interval: 2.5)");
         assert_eq!(set("(params: None)", "params.x"), "(params: { \"x\": 2.5 })");

@@ -51,7 +51,7 @@ impl Picture {
             return;
         }
         let marks = simulation.agents().map(|agent| self.mark(agent)).collect();
-        let revision = Some(simulation.terrain_revision());
+        let revision = Some(simulation.terrain_edition());
         let fixtures = match self.moments.last() {
             Some(last) if self.revision == revision => last.fixtures.clone(),
             _ => Arc::new(Fixtures::of(simulation)),

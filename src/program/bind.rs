@@ -48,6 +48,18 @@ pub(crate) fn bind(catalogue: &Catalogue, lineages: &[Lineage], found: &mut Diag
     program
 }
 
+/// `program` with the numbers of some of its behaviours laid on again. Their `lineages` must have every file
+/// that they had, and name no other script.
+pub(crate) fn rebind(program: &Program, lineages: &[Lineage], found: &mut Diagnostics) -> Program {
+    let mut program = program.clone();
+    for lineage in lineages {
+        let Some(behaviour) = program.behaviour_named(&lineage.name) else { continue };
+        program.behaviours[behaviour as usize].permit = Arc::new(permit(lineage));
+        tune(&mut program, behaviour, lineage, found);
+    }
+    program
+}
+
 /// `None` if the script's own error has been reported.
 fn look_up(catalogue: &Catalogue, script: &Name) -> Result<Option<Brain>, Diagnostic> {
     let name = &script.key;
@@ -79,6 +91,7 @@ fn without_brain(lineage: &Lineage) -> Behaviour {
     Behaviour {
         name: lineage.name.as_str().into(),
         file: lineage.file.clone(),
+        ancestry: lineage.names.clone(),
         team: team.unwrap_or(&lineage.name).into(),
         public: lineage.files.iter().flat_map(|file| &file.public).cloned().collect(),
         permit: Arc::new(permit(lineage)),

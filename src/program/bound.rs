@@ -15,7 +15,7 @@ use crate::pack::{Place, SourceFile};
 use crate::space::Permit;
 
 /// An entry or a hook of one brain: the unit that is reported, timed and switched off.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Site {
     /// The brain's name and the entry's or hook's, as in `deer/run.evade`.
     pub key: String,
@@ -40,14 +40,14 @@ pub(crate) struct Hook {
     pub params: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Work {
     Desire(Hook),
     /// Indices into the role's entries.
     Stack(StackKind, Vec<usize>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Entry {
     /// Without one it cannot be tuned.
     pub name: Option<String>,
@@ -76,7 +76,7 @@ impl Entry {
 }
 
 /// A number of seconds, or a score.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Quantity {
     Fixed { number: f64, site: usize },
     Computed(Hook),
@@ -101,7 +101,7 @@ impl Quantity {
 }
 
 /// A behaviour in one of its states, or in none of them.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Role {
     pub behaviour: u32,
     /// `None` if the host moves it.
@@ -166,11 +166,13 @@ impl Role {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Behaviour {
     pub name: Arc<str>,
     /// The last pack's file for it.
     pub file: Arc<SourceFile>,
+    /// Its own name and its ancestors'.
+    pub ancestry: Vec<String>,
     pub script: Option<String>,
     /// The keys that its files set, as in `weights.run.evade`.
     pub keys: BTreeSet<String>,
@@ -197,7 +199,7 @@ pub(crate) struct Behaviour {
     pub knobs: OnceLock<FxHashMap<String, Vec<Knob>>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Program {
     /// In order of name, and then any stand-ins for a trial.
     pub behaviours: Vec<Behaviour>,

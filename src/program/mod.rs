@@ -13,7 +13,7 @@ mod param;
 mod tune;
 mod variation;
 
-pub(crate) use bind::bind;
+pub(crate) use bind::{bind, rebind};
 pub(crate) use bound::{Behaviour, Entry, Hook, Program, Quantity, Role, Work};
 pub(crate) use definitions::{
     Brain, Catalogue, Choice, Code, EntryDefinition, EntryKind, Function, QuantityDefinition, Recipe,

@@ -64,19 +64,20 @@ impl Program {
         })
     }
 
-    /// What `behaviour` itself has under `key`, if an agent could have its own there.
-    pub fn value_under(&self, behaviour: u32, key: &str) -> Option<Value> {
+    /// What `behaviour` itself has under `key`, once for each place that the key reaches.
+    pub fn values_under(&self, behaviour: u32, key: &str) -> Vec<Value> {
         let Behaviour { mut vehicle, think_interval, steer_interval, .. } = *self.behaviour(behaviour);
         let number = VEHICLE_NUMBERS.iter().find(|number| Some(number.name) == key.strip_prefix("vehicle."));
-        Some(match key {
+        let knobs = || self.knobs_by_key(behaviour).get(key).into_iter().flatten();
+        vec![match key {
             SOLID => vehicle.solid.into(),
             THINK_INTERVAL => think_interval.into(),
             STEER_INTERVAL => steer_interval.into(),
             _ => match number {
                 Some(number) => (*(number.field)(&mut vehicle)).into(),
-                None => self.knob(*self.knobs_by_key(behaviour).get(key)?.first()?).value,
+                None => return knobs().map(|&knob| self.knob(knob).value).collect(),
             },
-        })
+        }]
     }
 
     /// The keys that reach only what `key` does, and would win over it within one file.

@@ -12,11 +12,21 @@ pub(crate) struct Param {
     pub min: f64,
     pub max: f64,
     pub doc: Arc<str>,
+    /// Its default is infinite, so a file may put that back.
+    pub may_be_infinite: bool,
 }
 
 impl Param {
     pub fn new(name: &str, value: Value) -> Self {
-        Self { name: name.into(), value, min: f64::NEG_INFINITY, max: f64::INFINITY, doc: "".into() }
+        let may_be_infinite = value == Value::Number(f64::INFINITY);
+        Self {
+            name: name.into(),
+            value,
+            min: f64::NEG_INFINITY,
+            max: f64::INFINITY,
+            doc: "".into(),
+            may_be_infinite,
+        }
     }
 
     /// Whether `value` is of the default's kind and in range.
@@ -31,16 +41,24 @@ impl Param {
         Err(format!("`{name}` must be {wanted}"))
     }
 
+    /// As [`check`](Self::check), for a value in a file.
+    pub fn check_written(&self, value: &Value) -> Result<(), String> {
+        if value.as_number().is_some_and(f64::is_infinite) && !self.may_be_infinite {
+            return Err(format!("`{}` must be a finite number", self.name));
+        }
+        self.check(value)
+    }
+
     /// Takes `value`, which is written at `place`, if it suits.
     pub fn set(&mut self, value: Value, place: &Place) -> Result<(), Diagnostic> {
-        self.check(&value).map_err(|problem| place.error(problem, &*self.doc))?;
+        self.check_written(&value).map_err(|problem| place.error(problem, &*self.doc))?;
         self.value = value;
         Ok(())
     }
 }
 
 /// What a call gets as `p`.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ParamTable {
     pub params: Vec<Param>,
     /// Indices into `params`.

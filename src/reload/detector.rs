@@ -15,39 +15,24 @@ struct Companion {
 }
 
 pub(super) struct Detector {
-    /// `None` if nothing is being watched.
-    watch: Option<Watch>,
+    watch: Watch,
     companions: Vec<Companion>,
 }
 
 impl Detector {
-    pub fn idle() -> Self {
-        Self { watch: None, companions: Vec::new() }
-    }
-
     /// Calls `wake` when it may be worth looking.
-    pub fn watching(
-        loader: &Loader,
-        companions: Vec<Arc<SourceFile>>,
-        wake: impl Fn() + Send + 'static,
-    ) -> Self {
+    pub fn new(loader: &Loader, companions: Vec<Arc<SourceFile>>, wake: impl Fn() + Send + 'static) -> Self {
         let on_disk =
             |file: Arc<SourceFile>| Some(Companion { path: file.path.clone()?, last_seen: Some(file) });
         let companions: Vec<_> = companions.into_iter().filter_map(on_disk).collect();
         let roots = loader.packs.iter().filter_map(|pack| pack.folder());
         let watch = Watch::new(roots, companions.iter().map(|companion| &*companion.path), wake);
-        Self { watch: Some(watch), companions }
-    }
-
-    pub fn is_watching(&self) -> bool {
-        self.watch.is_some()
+        Self { watch, companions }
     }
 
     /// The packs' files, if they are no longer those `known`.
     pub fn changed_packs(&mut self, loader: &Loader, known: &Files) -> Option<Files> {
-        if let Some(watch) = &mut self.watch {
-            watch.renew();
-        }
+        self.watch.renew();
         Some(loader.read()).filter(|files| files != known)
     }
 

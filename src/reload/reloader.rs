@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::detector::Detector;
 use crate::luau::{Loaded, Loader, Scripts};
-use crate::pack::{Diagnostics, Files, SourceFile};
+use crate::pack::{Diagnostics, Files, Setting, SourceFile};
 
 /// A save is several events. It is over once they have stopped for this long.
 const QUIET: Duration = Duration::from_millis(10);
@@ -29,8 +29,7 @@ pub(crate) struct Basis {
 enum Errand {
     Look,
     Follow(Box<Basis>),
-    /// Other settings, and whether to load for their sake.
-    Retune(Box<Loader>, bool),
+    Retune(Vec<Setting>),
     /// Freeing a VM takes too long to do between two steps.
     Discard(Box<Loaded>),
     Stop,
@@ -50,25 +49,18 @@ pub(crate) struct Reloader {
 }
 
 impl Reloader {
-    /// `files` and `scripts` are those now in use. With `companions`, even none, it watches those and
-    /// the packs. Without, it loads only for new settings.
+    /// `files` and `scripts` are those now in use. It watches the packs and the `companions`.
     pub fn start(
         loader: Loader,
         files: Arc<Files>,
         scripts: Arc<Scripts>,
-        companions: Option<Vec<Arc<SourceFile>>>,
+        companions: Vec<Arc<SourceFile>>,
     ) -> std::io::Result<Self> {
         let (errands, inbox) = channel();
         let (outbox, news) = channel();
         let wake = errands.clone();
-        let detector = match companions {
-            Some(companions) => {
-                Detector::watching(&loader, companions, move || drop(wake.send(Errand::Look)))
-            }
-            None => Detector::idle(),
-        };
-        let worker =
-            Worker { loader, files, scripts, detector, inbox, outbox, edition: 0, is_retuned: false };
+        let detector = Detector::new(&loader, companions, move || drop(wake.send(Errand::Look)));
+        let worker = Worker { loader, files, scripts, detector, inbox, outbox, edition: 0 };
         std::thread::Builder::new().name("moonsteer reload".into()).spawn(move || worker.run())?;
         Ok(Self { errands, news: news.into(), edition: 0 })
     }
@@ -91,9 +83,9 @@ impl Reloader {
         self.errands.send(Errand::Follow(Box::new(basis))).ok();
     }
 
-    /// Later loads have `loader`'s settings. With `should_load`, one is made soon.
-    pub fn retune(&self, loader: Loader, should_load: bool) {
-        self.errands.send(Errand::Retune(Box::new(loader), should_load)).ok();
+    /// Later loads have these.
+    pub fn retune(&self, settings: Vec<Setting>) {
+        self.errands.send(Errand::Retune(settings)).ok();
     }
 
     pub fn discard(&self, loaded: Loaded) {
@@ -120,7 +112,6 @@ struct Worker {
     inbox: Receiver<Errand>,
     outbox: Sender<(u64, News)>,
     edition: u64,
-    is_retuned: bool,
 }
 
 impl Worker {
@@ -128,20 +119,15 @@ impl Worker {
         // A file may have changed between the first load and the start of the watch.
         let mut patience = Duration::ZERO;
         loop {
-            if self.wait(patience)? && !self.is_retuned {
+            if self.wait(patience)? {
                 self.wait_for_quiet()?;
             }
             let began = Instant::now();
-            // New settings may mean that a slider has just been saved into a file.
-            let should_look = self.detector.is_watching() || self.is_retuned;
-            let changed =
-                should_look.then(|| self.detector.changed_packs(&self.loader, &self.files)).flatten();
+            let changed = self.detector.changed_packs(&self.loader, &self.files);
             let companion_has_changed = self.detector.companions_have_changed(&self.loader);
-            patience =
-                if self.detector.is_watching() { POLL.max(began.elapsed() * 100) } else { Duration::MAX };
-            if changed.is_some() || self.is_retuned {
-                self.is_retuned = false;
-                let result = self.load_settled(changed);
+            patience = POLL.max(began.elapsed() * 100);
+            if let Some(changed) = changed {
+                let result = self.load_settled(Arc::new(changed));
                 self.send(News::Packs(result.map(Box::new)))?;
             }
             if companion_has_changed {
@@ -168,10 +154,7 @@ impl Worker {
                     Basis { loader: self.loader, files: self.files, scripts: self.scripts } = *basis;
                     self.edition += 1;
                 }
-                Errand::Retune(loader, should_load) => {
-                    self.loader = *loader;
-                    self.is_retuned |= should_load;
-                }
+                Errand::Retune(settings) => self.loader.settings = settings,
                 Errand::Discard(loaded) => drop(loaded),
                 Errand::Stop => return Err(Stopped),
             }
@@ -187,21 +170,14 @@ impl Worker {
     }
 
     /// Loads again for as long as the files change under it, so that half a checkout is not used.
-    fn load_settled(&mut self, changed: Option<Files>) -> Result<Loaded, Diagnostics> {
-        let result = match changed {
-            None => self.loader.load(&self.files, Some(&self.scripts)),
-            Some(files) => {
-                let mut files = Arc::new(files);
-                let mut result = self.load_and_linger(&files);
-                for _ in 0..if self.detector.is_watching() { MOST_RETRIES } else { 0 } {
-                    let Some(newer) = self.detector.changed_packs(&self.loader, &files) else { break };
-                    files = Arc::new(newer);
-                    result = self.load_and_linger(&files);
-                }
-                self.files = files;
-                result
-            }
-        };
+    fn load_settled(&mut self, mut files: Arc<Files>) -> Result<Loaded, Diagnostics> {
+        let mut result = self.load_and_linger(&files);
+        for _ in 0..MOST_RETRIES {
+            let Some(newer) = self.detector.changed_packs(&self.loader, &files) else { break };
+            files = Arc::new(newer);
+            result = self.load_and_linger(&files);
+        }
+        self.files = files;
         if let Ok(loaded) = &result {
             self.scripts = loaded.scripts.clone();
         }

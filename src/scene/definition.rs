@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
+use super::SceneSource;
 use super::cast::{Datum, Group};
-use super::expectation::Expectation;
+use super::expectation::{Expectation, When};
 use super::measure::Measure;
 use super::scenery::NamedObstacle;
 use super::timeline::{Action, AgentAction, Cue};
@@ -11,6 +12,7 @@ use crate::space::{Bounds, FlowField, Ground, Link, Map, Path, Region, Space};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
+    pub source: SceneSource,
     pub file: Arc<SourceFile>,
     pub dt: f64,
     pub steps: u64,
@@ -70,6 +72,18 @@ impl Scene {
             .filter_map(Expectation::census)
             .chain(measured)
             .filter_map(|it| it.tag.as_ref())
+    }
+
+    /// How many obstacles and regions it starts with. Their ids count up in the file's order.
+    pub fn first_fixtures(&self) -> (u64, u64) {
+        (self.obstacles.len() as u64, self.regions.len() as u64)
+    }
+
+    /// Each as it is written, with whether it need only be met once.
+    pub fn written_expectations(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.expectations
+            .iter()
+            .map(|it| (&self.file.text[it.place.span.clone()], matches!(it.when, When::Once { .. })))
     }
 
     pub fn measure_names(&self) -> impl Iterator<Item = &str> + Clone {

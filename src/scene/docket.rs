@@ -15,6 +15,8 @@ pub(crate) struct Shortfall {
     pub diagnostic: Diagnostic,
     /// From 0, for one agent by a hair, towards 1.
     pub severity: f64,
+    /// No more of the run could mend it.
+    pub is_final: bool,
 }
 
 #[derive(Clone)]
@@ -22,6 +24,8 @@ pub(super) struct Docket {
     open: Vec<Case>,
     /// Those whose agents have gone.
     closed: Vec<Case>,
+    /// Its `by` has passed.
+    is_overdue: bool,
     /// When the run ends.
     end: f64,
 }
@@ -33,13 +37,15 @@ impl Docket {
         Self {
             open: is_of_all.then(|| Case::new(AgentId(0), None)).into_iter().collect(),
             closed: Vec::new(),
+            is_overdue: false,
             end,
         }
     }
 
     pub fn hear(&mut self, expectation: &Expectation, hearing: &Hearing) {
         let &Hearing { simulation, roster, ref events, .. } = hearing;
-        if matches!(expectation.when, When::Once { by } if hearing.has_passed(by)) {
+        self.is_overdue = matches!(expectation.when, When::Once { by } if hearing.has_passed(by));
+        if self.is_overdue {
             return;
         }
         let has_begun =
@@ -106,7 +112,7 @@ impl Docket {
         if cases.iter().all(|case| case.decisive.is_none()) {
             let diagnostic =
                 place.error("this was never checked", "it has no agents, or the run ends before its time");
-            return Some(Shortfall { diagnostic, severity: 1.0 });
+            return Some(Shortfall { diagnostic, severity: 1.0, is_final: false });
         }
         let judged = |&case: &&'_ Case| {
             let (value, time) =
@@ -150,7 +156,12 @@ impl Docket {
                 format!("{} {side} the limit of {limit}", (excess * 1e3).round() / 1e3),
             )
         };
-        Some(Shortfall { diagnostic, severity })
+        let is_final = match when {
+            When::Once { .. } => self.is_overdue || value == f64::MAX,
+            _ if matches!(expectation.criterion, Criterion::Measure(_)) => false,
+            _ => !expectation.is_tally() || value > *at_most,
+        };
+        Some(Shortfall { diagnostic, severity, is_final })
     }
 }
 

@@ -3,7 +3,8 @@ use std::io::Write;
 use glam::Vec3;
 
 use super::Stage;
-use super::explain_brain::BrainReport;
+use super::brain_report::BrainReport;
+use super::explain_brain::explain_brain;
 use crate::crowd::AgentId;
 use crate::mind::{Event, Outcome};
 use crate::simulation::Simulation;
@@ -52,7 +53,7 @@ pub(crate) fn explain_step(
     if let Some(link) = agent.link() {
         writeln!(out, "  carried along the link {link:?}")?;
     }
-    BrainReport { simulation, roster: &stage.roster, agent }.write(out)?;
+    explain_brain(out, &BrainReport { simulation, roster: Some(&stage.roster), agent })?;
     let Some(explanation) = simulation.explanation() else { return Ok(()) };
     for entry in &explanation.entries {
         let label = format!("{}{}", "  ".repeat(entry.depth), entry.label.escape_debug());

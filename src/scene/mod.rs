@@ -1,5 +1,6 @@
 //! Scenes: a world, a cast, a timeline and what should come of them.
 
+mod brain_report;
 mod case;
 mod cast;
 mod census;
@@ -29,10 +30,11 @@ mod timeline;
 mod trace;
 mod vetting;
 
+pub(crate) use brain_report::BrainReport;
 pub(crate) use definition::Scene;
 pub(crate) use explain::explain_step;
 pub(crate) use judge::Judge;
 pub(crate) use source::SceneSource;
 pub(crate) use stage::Stage;
 #[cfg(feature = "inspector")]
-pub(crate) use trace::{value_json, write_step};
+pub(crate) use trace::write_step;

@@ -71,16 +71,13 @@ impl SceneSource {
 }
 
 impl Scene {
-    pub(super) fn read(
-        file: &Arc<SourceFile>,
-        source: &SceneSource,
-        limits: &Limits,
-    ) -> Result<Self, Diagnostics> {
+    pub fn read(file: &Arc<SourceFile>, source: &SceneSource, limits: &Limits) -> Result<Self, Diagnostics> {
         let mut found = Diagnostics::default();
         let fields = Node::root(file, limits.nesting)?.fields("a scene", &FIELDS, &mut found)?;
         let mut reader = Reader { fields, found };
         let (map, map_file) = reader.optional("map", |node| map(node, source, limits)).unzip();
         let mut scene = Self {
+            source: source.clone(),
             file: file.clone(),
             dt: reader.optional("dt", |node| node.number_in("dt", STEP_LENGTHS)).unwrap_or(1.0 / 60.0),
             steps: reader.optional("steps", Node::count).unwrap_or(600),

@@ -122,7 +122,7 @@ impl SceneSource {
         }
     }
 
-    pub(super) fn file(&self, limits: &Limits) -> Result<Arc<SourceFile>, Diagnostic> {
+    pub fn file(&self, limits: &Limits) -> Result<Arc<SourceFile>, Diagnostic> {
         match self {
             Self::File(path) => SourceFile::read(path, limits.file_bytes),
             Self::BuiltIn(name) => self.sibling(&format!("{name}.ron"), limits),

@@ -63,10 +63,7 @@ impl Stage {
 
     /// Fills a world that has been given the scene's [`shape`](Scene::shape).
     pub(super) fn new(scene: Scene, simulation: &mut Simulation) -> Result<Self, Error> {
-        let mut found = Diagnostics::default();
-        let roster = Roster::new(&scene, &mut found);
-        vet(&scene, &roster, simulation.program(), &mut found);
-        found.or(())?;
+        let roster = Self::check(&scene, simulation)?;
         let repeating =
             (0..scene.timeline.len()).filter(|&index| scene.timeline[index].repeat.is_some()).collect();
         let (obstacle_ids, furnished) = (ObstacleIds::new(&scene), simulation.snapshot());
@@ -75,6 +72,14 @@ impl Stage {
         stage.furnished = simulation.snapshot();
         stage.spawn_cast(simulation)?;
         Ok(stage)
+    }
+
+    /// Whether `scene` has all the names that it uses.
+    pub fn check(scene: &Scene, simulation: &Simulation) -> Result<Roster, Diagnostics> {
+        let mut found = Diagnostics::default();
+        let roster = Roster::new(scene, &mut found);
+        vet(scene, &roster, simulation.program(), &mut found);
+        found.or(roster)
     }
 
     /// Puts any simulation at the scene's start, as if it had been set up with `seed`.

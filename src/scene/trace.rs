@@ -34,7 +34,7 @@ struct Line<'a> {
     events: Vec<Json>,
 }
 
-pub(crate) fn value_json(value: &Value) -> Json {
+fn value_json(value: &Value) -> Json {
     match value {
         Value::Number(number) if number.fract() == 0.0 && number.abs() < 9e15 => json!(*number as i64),
         Value::Number(number) => json!(number),

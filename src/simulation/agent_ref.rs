@@ -125,8 +125,6 @@ impl<'a> AgentRef<'a> {
     pub fn to_spawn(&self) -> Spawn {
         let (mind, individual) = (&self.agent.mind, self.agent.individual.get());
         let owned = |(key, value): (&str, &Value)| (key.to_owned(), value.clone());
-        let settings =
-            self.agent.individual.list(|it| &it.settings).iter().map(|(key, value)| (&**key, value));
         let program = &self.simulation.minds.program;
         let fits = |&(key, value): &(&str, &Value)| {
             program.check_own_value(self.agent.behaviour, key, value).is_ok()
@@ -146,7 +144,7 @@ impl<'a> AgentRef<'a> {
             },
             team: individual.and_then(|it| it.team.as_deref()).map(Into::into),
             tags: mind.tags().iter().map(|(tag, is_on)| (tag.to_string(), *is_on)).collect(),
-            own_values: settings.filter(fits).map(owned).collect(),
+            own_values: self.own_values().filter(fits).map(owned).collect(),
             memory: self.memories().map(owned).collect(),
             user_data: self.agent.user_data,
             ..Spawn::new(self.behaviour(), self.position())
@@ -175,6 +173,15 @@ impl<'a> AgentRef<'a> {
     /// The name that a scene's timeline spawned it under, which may be empty.
     pub(crate) fn label(&self) -> Option<&'a str> {
         self.agent.individual.get()?.label.as_deref()
+    }
+
+    /// Those that it has in place of its behaviour's, by key.
+    pub(crate) fn own_values(&self) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
+        self.agent
+            .individual
+            .list(|individual| &individual.settings)
+            .iter()
+            .map(|(key, value)| (&**key, value))
     }
 
     pub(crate) fn is_offspring(&self) -> bool {

@@ -227,7 +227,6 @@ impl Builder {
         Loader {
             packs: self.packs.clone(),
             settings: self.settings.clone(),
-            overlay: Vec::new(),
             host: Arc::new(std::mem::take(&mut self.host)),
             limits: self.limits.clone(),
             threads: Workers::useful(self.threads),
@@ -273,18 +272,15 @@ impl Builder {
         }
         let mut outbox = Outbox::new(self.limits.queued_events);
         outbox.post_printed(&mut loaded.printed);
-        // The inspector's sliders need the thread too.
-        let reloader = if self.watch || self.observer.is_some() {
-            let companions = self.watch.then_some(self.companions);
-            Some(Reloader::start(loader.clone(), files, loaded.scripts.clone(), companions)?)
-        } else {
-            None
-        };
+        let watcher = || Reloader::start(loader.clone(), files, loaded.scripts.clone(), self.companions);
+        let reloader = self.watch.then(watcher).transpose()?;
         let mut simulation = Simulation {
             state: State::new(self.dt, self.seed),
             terrain: Land::new(Terrain::new(self.space, self.bounds, self.map, self.ground)),
             proximity: Proximity::default(),
             timeline: None,
+            overlay: Vec::new(),
+            misfits: Vec::new(),
             minds: Minds::new(loaded),
             scratch: Scratch::new(loader.threads)?,
             loader,

@@ -18,7 +18,8 @@ impl Simulation {
         let mut owed = self.owed.unwrap_or(0.0) + frame * self.pace;
         let mut steps = 0;
         // A frame of one step's length should take a step, however the two were rounded.
-        while owed >= self.state.dt * (1.0 - 1e-5) {
+        // The inspector may pause between two of them.
+        while owed >= self.state.dt * (1.0 - 1e-5) && self.pace > 0.0 {
             owed -= self.state.dt;
             self.step();
             steps += 1;

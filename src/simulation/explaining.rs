@@ -2,7 +2,7 @@
 
 use super::{NoSuchAgent, Simulation};
 use crate::crowd::AgentId;
-use crate::mind::Explanation;
+use crate::mind::{Explanation, Pass};
 
 /// # Explanations
 impl Simulation {
@@ -25,11 +25,14 @@ impl Simulation {
         self.watched
     }
 
-    /// Explains how it would steer now, and changes nothing.
+    /// Explains how it would score and steer now, and changes nothing.
     pub(crate) fn explain_now(&mut self) {
         self.sense();
         if let Some(index) = self.watched.and_then(|id| self.state.agents.index_of(id)) {
-            self.explanation = self.rehearse(index).explanation;
+            // The last step's messages have been delivered.
+            self.scratch.inbox.clear();
+            let thought = self.rehearse(index, Pass::Think).explanation;
+            self.explanation = self.rehearse(index, Pass::Steer).explanation.map(|it| it.after(thought));
         }
     }
 }

@@ -132,14 +132,23 @@ impl Simulation {
 
     /// Adds a region, over any that are there.
     pub fn add_region(&mut self, region: Region) -> Result<RegionId, Error> {
+        let id = RegionId(self.terrain.next_region);
+        self.lay_region(id, region).map(|()| id)
+    }
+
+    /// It takes the place of any that has `id`.
+    pub(crate) fn lay_region(&mut self, id: RegionId, region: Region) -> Result<(), Error> {
         region.check().map_err(Error::invalid)?;
         self.check_heights(region.heights)?;
+        if self.terrain.regions.all().get(&id) == Some(&region) {
+            return Ok(());
+        }
+        self.remove_region(id).ok();
         let (alteration, terrain) = (Alteration::region(&region), self.terrain.edit());
-        let id = RegionId(terrain.next_region);
-        terrain.next_region += 1;
+        terrain.next_region = terrain.next_region.max(id.0 + 1);
         terrain.regions.insert(id, region);
         self.alter(alteration);
-        Ok(id)
+        Ok(())
     }
 
     /// Removes a region, and gives it back.

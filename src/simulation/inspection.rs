@@ -7,6 +7,7 @@ use std::path::Path;
 use glam::Vec2;
 
 use super::{Simulation, Timeline};
+use crate::crowd::{Scope, Value};
 use crate::mind::Event;
 use crate::pack::{Diagnostics, Setting};
 use crate::program::{Catalogue, Program};
@@ -31,14 +32,15 @@ impl Simulation {
         self.loader.packs.iter().filter_map(|pack| pack.folder())
     }
 
-    /// Lays `overlay` over the packs and the game's own settings, soon, without holding up the step.
-    /// The game's settings of the paths that are `withdrawn` go.
-    pub(crate) fn retune(&mut self, overlay: Vec<Setting>, withdrawn: &[String]) {
-        let had_any = self.loader.settings.extract_if(.., |it| withdrawn.contains(&it.path)).count() > 0;
-        if had_any || overlay != self.loader.overlay {
-            self.loader.overlay = overlay;
-            self.reloader.iter().for_each(|reloader| reloader.retune(self.loader.clone(), true));
-        }
+    /// The game's own, or those of `--set`.
+    pub(crate) fn settings(&self) -> &[Setting] {
+        &self.loader.settings
+    }
+
+    /// Work for another thread, which finds what `check` would. `tags` are those that the scene gives.
+    pub(crate) fn checker(&self, tags: Vec<String>) -> impl FnOnce() -> Diagnostics + Send + use<> {
+        let loader = self.loader.clone();
+        move || crate::check::check(&loader, &tags.iter().map(String::as_str).collect::<Vec<_>>()).0
     }
 
     /// Whether a file given to `Builder::watch_with_packs` has changed since this was last asked.
@@ -87,9 +89,13 @@ impl Simulation {
         self.terrain.fields.values().map(|field| &**field)
     }
 
-    /// Goes up whenever an obstacle, a region or a link comes or goes.
-    pub(crate) fn terrain_revision(&self) -> u64 {
-        self.terrain.revision
+    /// Goes up with each change to the terrain, even back to how it was.
+    pub(crate) fn terrain_edition(&self) -> u64 {
+        self.terrain.edition
+    }
+
+    pub(crate) fn team_record(&self, team: &str) -> impl Iterator<Item = (&str, &Value)> {
+        self.state.teams.record(team).iter(Scope::MEMORY)
     }
 
     /// The corners of the box round all obstacles, if there are any.
@@ -121,9 +127,8 @@ impl Simulation {
             sites.filter(|(_, site)| keys.contains(&site.key)).map(|(index, _)| index).collect();
     }
 
-    /// Takes the copies of events that have been kept, and from now on keeps those that it `wants`.
-    /// The game's own are left for it to drain.
-    pub(crate) fn tap_events(&mut self, wants: fn(&Event) -> bool) -> Vec<Event> {
-        self.outbox.tap(wants)
+    /// Copies of the events since this was last called, with every print. The game's own are left for it to drain.
+    pub(crate) fn tap_events(&mut self) -> Vec<Event> {
+        self.outbox.tap()
     }
 }

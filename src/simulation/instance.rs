@@ -12,7 +12,7 @@ use super::telemetry::Telemetry;
 use crate::crowd::AgentId;
 use crate::luau::Loader;
 use crate::mind::{Event, Explanation};
-use crate::pack::Diagnostic;
+use crate::pack::{Diagnostic, Setting};
 use crate::program::Behaviour;
 use crate::reload::Reloader;
 use crate::space::ObstacleId;
@@ -50,6 +50,10 @@ pub struct Simulation {
     pub(super) timeline: Option<Arc<dyn Timeline>>,
     pub(super) minds: Minds,
     pub(super) loader: Loader,
+    /// The inspector's sliders, over the game's own settings.
+    pub(super) overlay: Vec<Setting>,
+    /// Those that a reload has left no place for, each with the reason.
+    pub(super) misfits: Vec<(Setting, String)>,
     pub(super) reloader: Option<Reloader>,
     /// One of the files that are watched along with the packs has changed, and nobody has asked yet.
     pub(super) companion_has_changed: bool,

@@ -23,6 +23,8 @@ impl From<Layout> for Survey {
 
 pub(super) struct Land {
     terrain: Terrain,
+    /// Counts changes.
+    pub edition: u64,
     survey: OnceLock<Arc<Survey>>,
     /// Only a cache, which a game's searches share with the step's.
     planner: Mutex<Planner>,
@@ -39,7 +41,7 @@ impl Deref for Land {
 
 impl Land {
     pub fn new(terrain: Terrain) -> Self {
-        let land = Self { terrain, survey: OnceLock::new(), planner: Mutex::default() };
+        let land = Self { terrain, edition: 0, survey: OnceLock::new(), planner: Mutex::default() };
         land.mesh_afresh();
         land
     }
@@ -53,6 +55,7 @@ impl Land {
     /// The one way to change the terrain. Tell the mesh afterwards, with [`remesh`](Self::remesh).
     pub fn edit(&mut self) -> &mut Terrain {
         self.survey.take();
+        self.edition += 1;
         &mut self.terrain
     }
 
@@ -85,5 +88,6 @@ impl Land {
             None => *self.planner.get_mut() = Planner::default(),
         }
         self.survey = survey.clone().into();
+        self.edition += 1;
     }
 }

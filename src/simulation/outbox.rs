@@ -5,12 +5,6 @@ use crate::mind::Event;
 /// Printed lines let through in a burst, and in each simulated second after it.
 const PRINTS: f64 = 60.0;
 
-/// Copies of the events that pass a test, for the inspector, which must not take the game's.
-struct Tap {
-    wants: fn(&Event) -> bool,
-    events: Vec<Event>,
-}
-
 /// Events on their way to the host.
 pub(super) struct Outbox {
     /// Each with the step that it came in, or came before.
@@ -20,7 +14,8 @@ pub(super) struct Outbox {
     pub(super) pending: Vec<Event>,
     capacity: usize,
     print_allowance: f64,
-    tap: Option<Tap>,
+    /// Copies for the inspector, which must not take the game's.
+    tap: Option<Vec<Event>>,
 }
 
 impl Outbox {
@@ -30,14 +25,12 @@ impl Outbox {
     }
 
     pub(super) fn post(&mut self, event: Event) {
+        self.tap.iter_mut().for_each(|tap| tap.push(event.clone()));
         if let Event::Printed { .. } = event {
             if self.print_allowance < 1.0 {
                 return;
             }
             self.print_allowance -= 1.0;
-        }
-        if let Some(tap) = self.tap.as_mut().filter(|tap| (tap.wants)(&event)) {
-            tap.events.push(event.clone());
         }
         self.queue.push_back((self.step, event));
         if self.queue.len() > self.capacity {
@@ -73,8 +66,10 @@ impl Outbox {
         self.step = step;
     }
 
-    pub(super) fn tap(&mut self, wants: fn(&Event) -> bool) -> Vec<Event> {
-        self.tap.replace(Tap { wants, events: Vec::new() }).map_or(Vec::new(), |tap| tap.events)
+    pub(super) fn tap(&mut self) -> Vec<Event> {
+        self.tap
+            .replace(Vec::new())
+            .unwrap_or_else(|| self.queue.iter().map(|(_, event)| event.clone()).collect())
     }
 
     pub(super) fn take(&mut self) -> impl Iterator<Item = Event> + use<> {

@@ -38,32 +38,11 @@ impl Simulation {
         self.load_now(loader, files)
     }
 
-    /// Lays one value, written in RON, over every pack, as [`Builder::set`](crate::Builder::set) does. Agents
-    /// have it at once. It reads no file, and compiles no script.
-    pub fn set(&mut self, path: &str, value: &str) -> Result<(), Error> {
-        let (mut loader, switched_off) = (self.loader.clone(), self.minds.note_switched_off());
-        loader.settings.retain(|setting| setting.path != path);
-        loader.settings.push(Setting { path: path.into(), value: value.into() });
-        let reported = self.minds.reported.clone();
-        let sites =
-            |minds: &Minds| minds.program.sites.iter().map(|site| site.key.clone()).collect::<Vec<_>>();
-        let old_sites = sites(&self.minds);
-        self.install(loader.load(&self.minds.files, Some(&self.minds.scripts))?)?;
-        self.reloader.iter().for_each(|reloader| reloader.retune(loader.clone(), false));
-        self.loader = loader;
-        // A game may do this in every frame, which must not bring a broken script back each time.
-        self.minds.recall_switched_off(switched_off.as_ref());
-        if sites(&self.minds) == old_sites {
-            self.minds.reported = reported;
-        }
-        Ok(())
-    }
-
     /// A fingerprint of the scripts, behaviour files and [`set`](Self::set) values in use. Players whose
     /// fingerprints differ should not start a lockstep game. Folders and line endings do not change it.
     pub fn pack_hash(&self) -> u64 {
         // Order matters only among the settings of one field.
-        let mut all = self.loader.all_settings();
+        let mut all = [&self.loader.settings[..], &self.overlay].concat();
         all.sort_by_cached_key(|setting| [setting.parts().0, setting.parts().1].map(String::from));
         let is_last = |&(index, setting): &(usize, &Setting)| {
             all[index + 1..].iter().all(|later| later.path != setting.path)
@@ -100,13 +79,39 @@ impl Simulation {
 
     /// The game may have set a value while this was loading.
     fn up_to_date(&self, loaded: Loaded) -> Result<Loaded, Diagnostics> {
-        if loaded.settings == self.loader.all_settings() {
+        if loaded.settings == self.loader.settings {
             return Ok(loaded);
         }
         Ok(Loaded { program: self.loader.load(&loaded.files, Some(&loaded.scripts))?.program, ..loaded })
     }
 
+    /// As much of the overlay as `loaded` has a place for, and the rest. A slider must never hold up an edit.
+    fn fit_overlay(&self, loaded: &mut Loaded) -> (Vec<Setting>, Vec<(Setting, String)>) {
+        let bind = |overlay: &[Setting]| {
+            let loader = Loader { settings: [&loaded.settings, overlay].concat(), ..self.loader.clone() };
+            loader.load(&loaded.files, Some(&loaded.scripts)).map(|bound| bound.program)
+        };
+        let (mut fitting, mut misfits, mut program) = (Vec::new(), Vec::new(), loaded.program.clone());
+        if let Some(Ok(whole)) = (!self.overlay.is_empty()).then(|| bind(&self.overlay)) {
+            (fitting, program) = (self.overlay.clone(), whole);
+        }
+        for setting in &self.overlay[fitting.len()..] {
+            match bind(&[&fitting[..], std::slice::from_ref(setting)].concat()) {
+                Ok(bound) => {
+                    fitting.push(setting.clone());
+                    program = bound;
+                }
+                Err(faults) => {
+                    misfits.push((setting.clone(), faults.first().map_or("", |it| it.message()).into()))
+                }
+            }
+        }
+        loaded.program = program;
+        (fitting, misfits)
+    }
+
     pub(super) fn install(&mut self, mut loaded: Loaded) -> Result<(), Diagnostics> {
+        let (overlay, misfits) = self.fit_overlay(&mut loaded);
         let (old, new) = (self.minds.program.clone(), loaded.program.clone());
         let succession = Succession::new(&old, &new, &self.state).map_err(|gone| {
             let message = format!("the behaviour `{}` is gone, and agents still use it", gone.name);
@@ -121,6 +126,8 @@ impl Simulation {
         }
         // So that the thread that frees it has the last copy.
         drop(old);
+        self.overlay = overlay;
+        self.misfits.extend(misfits);
         self.outbox.post(Event::Reloaded);
         self.outbox.post_printed(&mut loaded.printed);
         let old = std::mem::replace(&mut self.minds, Minds::new(loaded));

@@ -206,15 +206,15 @@ impl Simulation {
         let Some(index) = self.watched.and_then(|id| self.state.agents.index_of(id)) else { return };
         if self.explanation.as_ref().is_none_or(|explanation| explanation.entries.is_empty())
             && steering_period(&world!(self, Pass::Steer, false), &self.state.agents.all[index]).is_some()
-            && let Some(explanation) = self.rehearse(index).explanation
+            && let Some(explanation) = self.rehearse(index, Pass::Steer).explanation
         {
             self.explanation = Some(explanation.after(self.explanation.take()));
         }
     }
 
-    /// Works out how the agent at `index` would steer now, and changes nothing.
-    pub(super) fn rehearse(&mut self, index: usize) -> Output {
-        let world = World { is_rehearsal: true, ..world!(self, Pass::Steer, false) };
+    /// Works out how the agent at `index` would take a pass now, and changes nothing.
+    pub(super) fn rehearse(&mut self, index: usize, pass: Pass) -> Output {
+        let world = World { is_rehearsal: true, ..world!(self, pass, false) };
         let rank = world.senses.grid.rank_of(index);
         let mut output = Output::default();
         let vm = &mut self.minds.vms.get_mut()[0];

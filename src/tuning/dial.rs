@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::editing::as_written;
 use crate::pack::Setting;
 use crate::program::Program;
 
@@ -43,14 +44,9 @@ impl Dial {
 
     /// The number that `program` has, if that is known.
     pub fn value_in(&self, program: &Program) -> Option<f64> {
-        let (behaviour, key) = self.path.split_once('.')?;
-        let number = program.value_under(program.behaviour_named(behaviour)?, key)?.as_number()?;
-        // Weights and a vehicle's numbers are 32-bit, and would show their rounding.
-        if f64::from(number as f32) == number {
-            (number as f32).to_string().parse().ok()
-        } else {
-            Some(number)
-        }
+        let (behaviour, key) = Setting::split(&self.path);
+        let number = program.values_under(program.behaviour_named(behaviour)?, key).first()?.as_number()?;
+        Some(as_written(number))
     }
 
     pub fn setting(&self, value: f64) -> Setting {

@@ -62,7 +62,7 @@ impl<'a> Judging<'a> {
     /// Each scene is played on its own seed plus each of `offsets`.
     pub fn score(&self, settings: Vec<Setting>, offsets: Range<u64>) -> Result<Score, Interrupted> {
         let began = Instant::now();
-        let bound = self.original.bind_with(settings);
+        let bound = self.original.program_with(&settings);
         self.times.lock()[1] += began.elapsed();
         let program = match bound {
             Ok(program) => program,

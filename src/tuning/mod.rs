@@ -6,6 +6,8 @@
 mod aim;
 mod dial;
 mod judging;
+#[cfg(test)]
+mod rivalry;
 mod score;
 mod search;
 

@@ -199,7 +199,7 @@ fn tuning_does_not_switch_a_runaway_script_on_again() {
     let (mut sim, _) = lone(brain("return brain { think = function() while true do end end }"));
     assert_eq!(faults(&step(&mut sim)).len(), 1);
     sim.set("it.vehicle.mass", "2").unwrap();
-    assert_eq!(step(&mut sim), [Event::Reloaded]);
+    assert_eq!(step(&mut sim), []);
 }
 
 #[test]

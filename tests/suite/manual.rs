@@ -38,7 +38,7 @@ fn every_example_works() {
                 .filter_map(|line| line.split('#').next()?.strip_prefix("moonsteer "))
                 .filter(|_| language == "sh");
             for command in commands.filter(|command| {
-                ["run", "check", "test", "list", "new"].iter().any(|verb| command.starts_with(verb))
+                ["run", "check", "test", "list", "new", "tune"].iter().any(|verb| command.starts_with(verb))
             }) {
                 let ran = folder.moonsteer(command);
                 assert_eq!(ran.code, 0, "{name}: {command}: {}", ran.err);

@@ -1,23 +1,23 @@
 // Small charts of what steps cost, and of what went wrong in them.
 import { colour, fill, make, part, say } from "./dom.js";
 
-/** @import { Frame, Totals } from "./link.js" */
+/** @import { Frame, Totals } from "./frame.js" */
 
 const SAMPLES = 80;
 const INTERVAL = 250;
 
 /** @type {[string, number, (change: (key: Exclude<keyof Totals, "recipes">) => number, dt: number) => number][]} */
-const MEASURES = [
+const PLOTS = [
   ["Step time, ms", 2, (change) => change("ms") / change("steps")],
   ["Neighbours a query", 1, (change) => change("neighbours") / Math.max(1, change("queries"))],
   ["Corrections a second", 0, (change, dt) => change("corrections") / change("steps") / dt],
   ["Stalls a second", 0, (change, dt) => change("stalls") / change("steps") / dt],
 ];
 
-const charts = MEASURES.map(([title, digits, measure], index) => {
+const charts = PLOTS.map(([title, digits, figure], index) => {
   const [canvas, latest] = [make("canvas", { width: 480, height: 88 }), make("output", { ariaLive: "off" })];
   part("charts").append(make("figure", {}, make("figcaption", {}, title, latest), canvas));
-  return { canvas, latest, digits, measure, colour: colour([1, 3, 0, 2][index]), values: /** @type {number[]} */ ([]) };
+  return { canvas, latest, digits, figure, colour: colour([1, 3, 0, 2][index]), values: /** @type {number[]} */ ([]) };
 });
 const costs = make("div", { id: "costs", title: "The costliest recipes and hooks, in microseconds a step" });
 part("charts").append(costs);
@@ -45,14 +45,19 @@ function draw({ canvas, values, colour }) {
 export function showCharts({ totals, dt, take }) {
   if (take !== charted) {
     [samples, charted] = [[totals], take];
-    for (const chart of charts) chart.values = [];
+    for (const chart of charts) {
+      chart.values = [];
+      say(chart.latest, "");
+      draw(chart);
+    }
+    fill(costs, [], () => []);
   }
   const last = samples[samples.length - 1];
   if (totals.steps <= last.steps || performance.now() - sampled < INTERVAL) return;
   sampled = performance.now();
   samples = [...samples.slice(-12), totals];
   for (const chart of charts) {
-    const value = chart.measure((key) => totals[key] - last[key], dt);
+    const value = chart.figure((key) => totals[key] - last[key], dt);
     chart.values = [...chart.values.slice(1 - SAMPLES), value];
     say(chart.latest, value.toFixed(chart.digits));
     draw(chart);
@@ -62,7 +67,7 @@ export function showCharts({ totals, dt, take }) {
   const costliest = spent
     .filter(({ cost }) => cost > 0)
     .sort((a, b) => b.cost - a.cost)
-    .slice(0, 8);
+    .slice(0, 3);
   fill(costs, costliest, () =>
     costliest.map(({ name, cost }) =>
       make("div", { className: "cost" }, make("span", {}, name), make("span", {}, `${cost.toFixed(1)} µs`)),

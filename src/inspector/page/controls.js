@@ -1,16 +1,15 @@
-// The toolbar, the banner and the keyboard.
-import { find, offer, part, say } from "./dom.js";
-import { send } from "./link.js";
-import { tunedBehaviour } from "./tuning.js";
+// The toolbar and the keyboard.
+import { commitBoxes } from "./box.js";
+import { find, offer, part, plural, say } from "./dom.js";
+import { removePicked } from "./ground.js";
+import { interest, isPending, send } from "./link.js";
 
-/** @import { Frame } from "./link.js" */
+/** @import { Frame } from "./frame.js" */
 /** @import { View } from "./view.js" */
 
 const scene = find("scene", HTMLSelectElement);
 const speed = find("speed", HTMLSelectElement);
 const rewind = find("rewind", HTMLInputElement);
-let noticeTimer = 0;
-let scrubbed = -Infinity;
 
 /** @param {View} view */
 export function wireControls(view) {
@@ -32,11 +31,16 @@ export function wireControls(view) {
     step: () => send({ do: "step" }),
     restart: () => send({ do: "restart" }),
     fit: () => view.fit(),
+    strays: () => view.fit(),
+    clear: removePicked,
     follow: () => (view.isFollowing = !view.isFollowing),
     remove: () => view.frame?.selected && send({ do: "remove", id: view.frame.selected.id }),
-    spawn: () => send({ do: "spawn", behaviour: tunedBehaviour(), at: view.pointed() }),
+    spawn: () => send({ do: "spawn", behaviour: interest.tuned, at: view.pointed() }),
     revert: () => send({ do: "revert" }),
-    save: () => send({ do: "save" }),
+    save: () => {
+      commitBoxes();
+      send({ do: "save" });
+    },
   };
   /** @type {Record<string, (event: KeyboardEvent) => unknown>} */
   const keys = {
@@ -47,7 +51,7 @@ export function wireControls(view) {
     0: buttons.fit,
     f: buttons.follow,
     a: buttons.spawn,
-    delete: buttons.remove,
+    delete: () => (interest.panel === "ground" ? buttons.clear() : buttons.remove()),
     t: () => view.aimSelected(),
     n: () => selectNext(1),
     p: () => selectNext(-1),
@@ -68,16 +72,19 @@ export function wireControls(view) {
   for (const [id, action] of Object.entries(buttons)) part(id).onclick = action;
   scene.onchange = () => send({ do: "play", scene: scene.value });
   speed.onchange = () => send({ do: "speed", speed: Number(speed.value) });
-  rewind.oninput = () => {
-    scrubbed = performance.now();
-    send({ do: "rewind", step: rewind.valueAsNumber });
-  };
+  rewind.oninput = () => send({ do: "rewind", step: rewind.valueAsNumber });
+  // A button that has been clicked would otherwise take the next Space for itself.
+  document.onclick = ({ target, detail }) =>
+    detail > 0 &&
+    target instanceof Element &&
+    target.closest("button, summary") &&
+    /** @type {HTMLElement} */ (document.activeElement).blur();
   document.onkeydown = (event) => {
     const [key, target] = [event.key.toLowerCase(), /** @type {Element} */ (event.target)];
     const isTaken =
-      target.matches("select, [type=text], [type=number]") ||
+      target.matches("[type=text]") ||
       (key === " " && target.matches("button, summary, [type=checkbox]")) ||
-      (key.startsWith("arrow") && target.matches("input, pre"));
+      (key.startsWith("arrow") && target.matches("input, select, pre"));
     const isChord = event.ctrlKey || event.metaKey || event.altKey;
     const action = isChord ? key === "s" && !event.altKey && buttons.save : !isTaken && keys[key];
     if (!action) return;
@@ -86,40 +93,17 @@ export function wireControls(view) {
   };
 }
 
-/**
- * @param {string} title
- * @param {string} text Empty hides the banner.
- */
-export function showBanner(title, text) {
-  part("banner").hidden = text === "";
-  say(part("banner-title"), title);
-  say(part("banner-text"), text);
-}
-
 /** @param {Frame} frame */
 export function showControls(frame) {
-  const { step, dt, paused, history, agents } = frame;
+  const { step, dt, paused, history, count } = frame;
   scene.hidden = part("restart").hidden = frame.scene === null;
   offer(scene, frame.scenes);
-  if (!scene.matches(":focus")) scene.value = frame.scene ?? "";
-  if (!speed.matches(":focus")) speed.value = String(frame.speed);
+  if (!isPending({ do: "play" }) && scene.value !== frame.scene) scene.value = frame.scene ?? "";
+  if (!isPending({ do: "speed" }) && speed.value !== String(frame.speed)) speed.value = String(frame.speed);
   say(part("pause"), paused ? "Play" : "Pause");
   say(part("summary"), frame.summary ?? "");
-  say(part("clock"), `${(step * dt).toFixed(2)} s, ${agents.count} agent${agents.count === 1 ? "" : "s"}`);
-  if (history && performance.now() - scrubbed > 400) {
+  say(part("clock"), `${(step * dt).toFixed(2)} s, ${plural(count, "agent")}`);
+  if (history && !isPending({ do: "rewind" }) && !rewind.matches(":active")) {
     Object.assign(rewind, { min: history[0], max: Math.max(history[1], step), value: step });
-  }
-  showBanner(
-    frame.stale ? "Not reloaded. The last good version is still running." : "A script failed.",
-    frame.errors.join("\n\n"),
-  );
-  for (const { text, failed } of frame.notices) {
-    const notice = Object.assign(part("notice"), {
-      textContent: text,
-      className: failed ? "failed" : "",
-      hidden: false,
-    });
-    clearTimeout(noticeTimer);
-    noticeTimer = setTimeout(() => (notice.hidden = true), failed ? 9000 : 4000);
   }
 }

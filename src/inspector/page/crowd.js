@@ -1,7 +1,8 @@
 // Draws the agents, their targets and the legend.
 import { colour, fill, make, part, swatch } from "./dom.js";
+import { ceiling } from "./level.js";
 
-/** @import { Frame } from "./link.js" */
+/** @import { Frame } from "./frame.js" */
 /** @import { Pen } from "./pen.js" */
 
 /** Past this many agents, each is a plain dart. */
@@ -14,13 +15,16 @@ export class Crowd {
    */
   #colours = new Map();
   #colouring = "";
+  /** How many were out of view when it was last drawn. */
+  strays = 0;
 
   /**
-   * The agents' indices, by the name that colours them.
+   * The indices of the agents that are not above the chosen floor, by the name that colours them.
    * @param {Frame} frame
    * @param {string} colouring
    */
-  #groups({ agents, catalogue, take }, colouring) {
+  #groups({ agents, catalogue, take, world }, colouring) {
+    const top = ceiling(world);
     if (this.#colouring !== take + colouring) this.#colours.clear();
     this.#colouring = take + colouring;
     const names = catalogue.roles.map(([behaviour, state]) =>
@@ -29,6 +33,7 @@ export class Crowd {
     /** @type {Map<string, number[]>} */
     const groups = new Map([...this.#colours.keys()].map((name) => [name, []]));
     for (let index = 0; index < agents.count; index++) {
+      if (top < Infinity && agents.position(index)[2] >= top) continue;
       const name = names[agents.role(index)];
       if (!groups.has(name)) {
         groups.set(name, []);
@@ -50,6 +55,7 @@ export class Crowd {
     const groups = this.#groups(frame, colouring).filter((group) => group.members.length > 0);
     /** @type {string[]} */
     const colours = new Array(agents.count);
+    this.strays = 0;
     for (const { members, colour } of groups) {
       for (const index of members) colours[index] = colour;
       if (agents.count <= DETAILED) {
@@ -64,7 +70,7 @@ export class Crowd {
         }
         pen.fill();
       }
-      drawDarts(pen, frame, members, colour);
+      this.strays += drawDarts(pen, frame, members, colour);
     }
     const legend = groups.slice(0, 24).map(({ name, members, colour }) => [`${name} ${members.length}`, colour]);
     fill(part("legend"), legend, () => legend.map(([text, colour]) => make("li", {}, swatch(colour), text)));
@@ -73,6 +79,7 @@ export class Crowd {
 }
 
 /**
+ * It returns how many were out of view.
  * @param {Pen} pen
  * @param {Frame} frame
  * @param {number[]} members
@@ -81,6 +88,7 @@ export class Crowd {
 function drawDarts(pen, { agents }, members, colour) {
   const { context, camera } = pen;
   const least = agents.count > DETAILED ? 2 : 5;
+  let strays = 0;
   pen.begin(colour);
   for (const [drawn, index] of members.entries()) {
     // A browser fills many small paths faster than one huge one.
@@ -90,6 +98,7 @@ function drawDarts(pen, { agents }, members, colour) {
     }
     const [x, y] = camera.project(agents.position(index));
     const size = Math.max(least, agents.radius(index) * camera.scale);
+    if (x < 0 || y < 0 || x > camera.width || y > camera.height) strays++;
     if (x < -size || y < -size || x > camera.width + size || y > camera.height + size) continue;
     if (size <= 2) {
       context.fillRect(x - 1, y - 1, 2, 2);
@@ -104,4 +113,5 @@ function drawDarts(pen, { agents }, members, colour) {
     context.lineTo(x - 0.75 * aheadX + 0.65 * aheadY, y - 0.75 * aheadY - 0.65 * aheadX);
   }
   pen.fill();
+  return strays;
 }

@@ -46,18 +46,63 @@ export function say(element, text) {
 
 /** @type {WeakMap<Element, string>} */
 const shown = new WeakMap();
+/**
+ * The label of what last had the focus in an element.
+ * @type {WeakMap<Element, string | null>}
+ */
+const focused = new WeakMap();
 
 /**
- * Rebuilds an element's children only when `content` changes, so that focus stays where it is.
+ * Rebuilds an element's children only when `content` changes. The focus goes back to whatever has its label.
  * @param {Element} element
  * @param {unknown} content
  * @param {() => Node[]} build
  */
 export function fill(element, content, build) {
   const key = JSON.stringify(content);
-  if (shown.get(element) !== key) element.replaceChildren(...build());
+  if (shown.get(element) === key) return;
+  const active = document.activeElement;
+  if (active && element.contains(active)) focused.set(element, active.ariaLabel);
+  else if (active !== document.body) focused.delete(element);
+  element.replaceChildren(...build());
   shown.set(element, key);
+  const label = focused.get(element);
+  const successor = label && [...element.querySelectorAll("button, input")].find((it) => it.ariaLabel === label);
+  if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
+
+/**
+ * A row's parts, which `fill` has made.
+ * @param {Element} row
+ */
+export const partsOf = (row) => /** @type {HTMLElement[]} */ ([...row.children]);
+
+/**
+ * A bar with a figure on it.
+ * @param {string} colour
+ */
+export function gauge(colour) {
+  const bar = make("span", { className: "bar" });
+  bar.style.background = colour;
+  return make("span", { className: "share" }, bar, make("span", { className: "amount" }));
+}
+
+/**
+ * @param {Element} element A `gauge`.
+ * @param {number} share
+ * @param {string} text
+ */
+export function showGauge(element, share, text) {
+  const [bar, amount] = partsOf(element);
+  bar.style.width = `${Math.max(0, Math.min(1, share)) * 100}%`;
+  say(amount, text);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
  * @param {HTMLSelectElement} select

@@ -1,29 +1,34 @@
 // Fetches a frame, shows it, and goes round again.
 import { showAgent } from "./agent.js";
+import { showAlerts, showBanner } from "./alerts.js";
 import { showCharts } from "./charts.js";
-import { showBanner, showControls, wireControls } from "./controls.js";
+import { showControls, wireControls } from "./controls.js";
 import { fetchFrame } from "./link.js";
+import { showLog } from "./log.js";
+import { showReports } from "./reports.js";
 import { showTuning } from "./tuning.js";
+import { showUnsaved } from "./unsaved.js";
 import { View } from "./view.js";
 
 const view = new View();
 wireControls(view);
 
-/** @type {import("./link.js").Frame | null} */
-let frame = null;
+let coming = fetchFrame(null).catch(() => null);
 for (;;) {
-  // A hidden tab gets no animation frames, and asks just often enough to keep the history.
-  const painted = new Promise((resolve) => {
-    requestAnimationFrame(resolve);
-    setTimeout(resolve, 1000);
-  });
-  frame = await fetchFrame(frame).catch(() => null);
-  if (frame) {
-    for (const show of [showControls, showAgent, showTuning, showCharts]) show(frame);
-    view.show(frame);
-    await painted;
-  } else {
+  const frame = await coming;
+  if (!frame) {
     showBanner("The simulation is not answering.", "It has stopped, or is not stepping. Trying again…");
     await new Promise((resolve) => setTimeout(resolve, 700));
   }
+  // A hidden tab gets no animation frames, and asks just often enough to keep the history.
+  await new Promise((resolve) => {
+    requestAnimationFrame(resolve);
+    setTimeout(resolve, 1000);
+  });
+  for (const show of [showControls, showAlerts, showAgent, showTuning, showUnsaved, showLog, showReports, showCharts]) {
+    if (frame) show(frame);
+  }
+  // The simulation makes the next frame while this one is drawn.
+  coming = fetchFrame(frame).catch(() => null);
+  if (frame) view.show(frame);
 }

@@ -2,7 +2,7 @@
 import { along } from "./camera.js";
 import { colour, make, part, swatch } from "./dom.js";
 
-/** @import { Selection } from "./link.js" */
+/** @import { Selection } from "./frame.js" */
 /** @import { Pen } from "./pen.js" */
 
 const OVERLAYS = {

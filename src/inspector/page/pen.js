@@ -1,4 +1,4 @@
-/** @import { Point } from "./link.js" */
+/** @import { Point } from "./frame.js" */
 /** @import { Camera } from "./camera.js" */
 
 /** Draws shapes that are given in world coordinates. */
@@ -67,6 +67,16 @@ export class Pen {
       this.context.lineTo(x + pixels, y + slope);
     }
     return this;
+  }
+
+  /**
+   * @param {string} text
+   * @param {Point} at
+   */
+  write(text, at, pixelsDown = 0) {
+    const [x, y] = this.camera.project(at);
+    Object.assign(this.context, { font: "11px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
+    this.context.fillText(text, x, y + pixelsDown, 160);
   }
 
   stroke() {

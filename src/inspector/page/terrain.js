@@ -1,26 +1,17 @@
 // Draws everything that is not an agent.
 import { along } from "./camera.js";
+import { drawFixtures, GUIDE, SOLID } from "./fixtures.js";
+import { drawLevel } from "./level.js";
+import { closed, corners, pointsOf } from "./shapes.js";
 
-/** @import { Point, World } from "./link.js" */
+/** @import { Point, World } from "./frame.js" */
 /** @import { Pen } from "./pen.js" */
-
-const SOLID = "#3d4559";
-const GUIDE = "#7f8ba6";
 
 /**
  * @param {Point} min
  * @param {Point} max
- * @returns {Point[]}
  */
-function ring(min, max, z = min[2]) {
-  return [
-    [min[0], min[1], z],
-    [max[0], min[1], z],
-    [max[0], max[1], z],
-    [min[0], max[1], z],
-    [min[0], min[1], z],
-  ];
-}
+const ring = (min, max, z = min[2]) => closed(corners(min, max, z));
 
 /** @param {number[][]} corners The least and the greatest, seen from above. */
 function flatRing([min, max]) {
@@ -52,12 +43,15 @@ function cellMiddle({ origin, cell, columns }, index) {
  * @returns {Point[]}
  */
 export function landmarks(world) {
-  const shapes = world.obstacles.flatMap(({ Circle, Wall, Polygon }) => {
-    if (Circle) return [-Circle.radius, Circle.radius].map((reach) => along(Circle.centre, [1, 1, 0], reach));
-    return Wall ? [Wall.from, Wall.to] : (Polygon?.points ?? []);
+  const shapes = world.obstacles.flatMap(({ shape }) => {
+    const { Circle } = shape;
+    return Circle
+      ? [-Circle.radius, Circle.radius].map((reach) => along(Circle.centre, [1, 1, 0], reach))
+      : pointsOf(shape);
   });
+  const outlines = [...world.paths, ...world.regions].flatMap(({ points }) => points);
   const fields = world.fields.flatMap((field) => [field.origin, cellMiddle(field, field.vectors.length - 1)]);
-  return [...rims(world).flat(), ...shapes, ...fields, ...world.paths.flatMap((path) => path.points)];
+  return [...rims(world).flat(), ...shapes, ...fields, ...outlines, ...(world.level?.rim.flat() ?? [])];
 }
 
 /**
@@ -97,6 +91,7 @@ export function drawTerrain(pen, world) {
     for (const corner of ring(bounds.min, bounds.max)) pen.line([corner, [corner[0], corner[1], bounds.max[2]]]);
     pen.stroke();
   }
+  if (world.level) drawLevel(pen, world, world.level);
   for (const rim of rims(world)) pen.begin(SOLID).line(rim).stroke();
   pen.begin(SOLID);
   for (const run of world.map?.runs ?? []) pen.line(flatRing(run));
@@ -117,23 +112,5 @@ export function drawTerrain(pen, world) {
     });
   }
   pen.stroke();
-
-  const top = bounds && bounds.max[2] > bounds.min[2] ? bounds.max[2] : 10;
-  for (const { Circle, Wall, Polygon } of world.obstacles) {
-    const outline = Wall ? [Wall.from, Wall.to] : Polygon ? [...Polygon.points, Polygon.points[0]] : [];
-    if (Circle) pen.begin(SOLID).circle(Circle.centre, Circle.radius, 0.5).fill();
-    if (Polygon) pen.begin(SOLID).line(outline).fill();
-    if (!Circle)
-      pen
-        .begin(Wall ? GUIDE : SOLID, Wall ? 3 : 1.5)
-        .line(outline)
-        .stroke();
-    for (const [index, to] of volume ? outline.slice(1).entries() : []) {
-      const from = outline[index];
-      pen
-        .begin(SOLID, 1, 0.4)
-        .line([from, to, [to[0], to[1], top], [from[0], from[1], top]])
-        .fill();
-    }
-  }
+  drawFixtures(pen, world);
 }

@@ -1,86 +1,33 @@
 // Where agents have been, and where they went before a rewind.
 
-/** @import { Frame, Point } from "./link.js" */
+/** @import { Frame } from "./frame.js" */
 /** @import { Pen } from "./pen.js" */
-/** @typedef {{ step: number, places: Map<number, Point> }} Moment */
 
-const MOST_AGENTS = 300;
-const KEPT_SECONDS = 35;
-const INTERVAL = 0.08;
+const [GHOST, FULL] = [1, 2];
 
-export class Trails {
-  /** @type {Moment[]} */
-  #past = [];
-  /**
-   * The future that was rewound.
-   * @type {Moment[]}
-   */
-  #ghosts = [];
-  #take = "";
-  #isScrubbing = false;
-
-  get hasGhosts() {
-    return this.#ghosts.length > 0;
-  }
-
-  /** @param {Frame} frame */
-  record({ take, step, dt, agents, selected, paused }) {
-    if (take !== this.#take) [this.#past, this.#ghosts, this.#take, this.#isScrubbing] = [[], [], take, false];
-    this.#isScrubbing &&= paused;
-    const last = this.#past.at(-1)?.step ?? -Infinity;
-    if (step < last || this.#isScrubbing) {
-      const all = this.#isScrubbing ? [...this.#past, ...this.#ghosts] : this.#past;
-      this.#past = all.filter((moment) => moment.step <= step);
-      this.#ghosts = all.filter((moment) => moment.step > step);
-      this.#isScrubbing = paused;
-    } else if ((step - last) * dt >= INTERVAL) {
-      const stride = Math.ceil(agents.count / MOST_AGENTS);
-      /** @type {Map<number, Point>} */
-      const places = new Map();
-      for (let index = 0; index < agents.count; index++) {
-        const id = agents.id(index);
-        if (id % stride === 0 || id === selected?.id) places.set(id, agents.position(index));
-      }
-      const isRecent = (/** @type {Moment | undefined} */ moment) => moment && (step - moment.step) * dt < KEPT_SECONDS;
-      this.#past = [...this.#past.filter(isRecent), { step, places }];
-      if (!isRecent(this.#ghosts.at(-1))) this.#ghosts = [];
+/**
+ * Each line is an agent's id, a style, a count of points, and those. It returns whether any is a ghost.
+ * @param {Pen} pen
+ * @param {Frame} frame
+ * @param {(string | undefined)[]} colours By index. An agent that is not shown has none.
+ */
+export function drawTrails(pen, { trails, agents, world }, colours) {
+  const [whole, real] = [new Uint32Array(trails), new Float32Array(trails)];
+  const { min, max } = world.bounds ?? { min: [0, 0], max: [Infinity, Infinity] };
+  // A longer stride than this has wrapped round the world.
+  const leap = Math.min(max[0] - min[0], max[1] - min[1]) / 2;
+  let hasGhosts = false;
+  for (let start = 0; start < whole.length; start += 3 + 3 * whole[start + 2]) {
+    const [isGhost, isFull] = [GHOST, FULL].map((style) => (whole[start + 1] & style) !== 0);
+    const colour = isGhost ? "#e3e7ef" : colours[agents.indexOf(whole[start])];
+    hasGhosts ||= isGhost;
+    if (!colour) continue;
+    pen.begin(colour, 1.2, isFull ? 0.5 : isGhost ? 0.13 : 0.25, isGhost && isFull ? [2, 5] : []);
+    for (let at = start + 3; at < start + 3 + 3 * whole[start + 2]; at += 3) {
+      const isJoined = at > start + 3 && Math.hypot(real[at] - real[at - 3], real[at + 1] - real[at - 2]) < leap;
+      pen.context[isJoined ? "lineTo" : "moveTo"](...pen.camera.project([real[at], real[at + 1], real[at + 2]]));
     }
+    pen.stroke();
   }
-
-  /**
-   * @param {Pen} pen
-   * @param {Frame} frame
-   * @param {string[]} colours By index.
-   */
-  draw(pen, { agents, step, dt, selected, world }, colours) {
-    const { min, max } = world.bounds ?? { min: [0, 0], max: [Infinity, Infinity] };
-    const leap = Math.min(max[0] - min[0], max[1] - min[1]) / 2;
-    const trace = (/** @type {Moment[]} */ moments, /** @type {number} */ id, /** @type {Point[]} */ now) => {
-      /** @type {Point | undefined} */
-      let last;
-      for (const place of [...moments.map((moment) => moment.places.get(id)), ...now]) {
-        const isJoined = last && place && Math.hypot(place[0] - last[0], place[1] - last[1]) < leap;
-        if (place) pen.context[isJoined ? "lineTo" : "moveTo"](...pen.camera.project(place));
-        last = place;
-      }
-      pen.stroke();
-    };
-    const since = (/** @type {number} */ seconds) =>
-      this.#past.filter((moment) => (step - moment.step) * dt <= seconds);
-    const isFew = agents.count <= 12;
-    const ghosts = this.#ghosts.filter((_, index) => isFew || index % Math.ceil(this.#ghosts.length / 60) === 0);
-    for (const id of ghosts[0]?.places.keys() ?? []) {
-      const isChosen = isFew || id === selected?.id;
-      pen.begin("#e3e7ef", 1.2, isChosen ? 0.55 : 0.13, isChosen ? [2, 5] : []);
-      trace(isChosen ? this.#ghosts : ghosts, id, []);
-    }
-    const [short, long] = [since(0.9), since(this.hasGhosts ? KEPT_SECONDS : 10)];
-    for (let index = 0; index < agents.count; index++) {
-      const id = agents.id(index);
-      const isChosen = isFew || id === selected?.id;
-      if (!isChosen && agents.count > MOST_AGENTS) continue;
-      pen.begin(colours[index], 1.2, isChosen ? 0.5 : 0.25);
-      trace(isChosen ? long : short, id, [agents.position(index)]);
-    }
-  }
+  return hasGhosts;
 }

@@ -1,9 +1,9 @@
 // A control for every weight, score, param and vehicle limit of one behaviour.
+import { makeBox, showBox } from "./box.js";
 import { fill, find, make, offer, part, say } from "./dom.js";
-import { send } from "./link.js";
+import { interest, isPending, send } from "./link.js";
 
-/** @import { Frame, Slider } from "./link.js" */
-/** @typedef {{ row: HTMLElement, show: (value: Slider["value"]) => void, touched: number }} Control */
+/** @import { Frame, Slider } from "./frame.js" */
 
 const HEADINGS = {
   weights: "Weights",
@@ -13,133 +13,122 @@ const HEADINGS = {
   think_interval: "Thinking",
   steer_interval: "Steering",
 };
-/** Milliseconds for which a control trusts the hand over the simulation, which answers a little late. */
-const HOLD = 600;
+/** Where a slider ends, if its value is too small to tell by. */
+const USUAL_ENDS = /** @type {Record<string, number>} */ ({
+  weights: 2,
+  scores: 2,
+  avoid_horizon: 5,
+  turning_radius: 10,
+  min_speed: 5,
+  reverse_speed: 5,
+});
 
 const picker = find("behaviour", HTMLSelectElement);
-/** @type {Map<string, Control>} */
-const controls = new Map();
+picker.onchange = () => (interest.tuned = picker.value);
+/** The scene and the agent that the picker last followed. */
 let followed = "";
-
-export const tunedBehaviour = () => picker.value;
 
 /**
  * The declared range, with a sensible end where it has none.
  * @param {Slider} slider
  * @param {number} value
  */
-function reach({ min, max, field }, value) {
+function reach({ min, max, field, key }, value) {
+  const size = Number.isFinite(value) ? Number((Math.abs(value) * 4).toPrecision(1)) : 100;
   const span = Math.max(
-    field === "weights" || field === "scores" ? 2 : 1,
-    Number((Math.abs(value) * 4).toPrecision(1)),
+    USUAL_ENDS[field === "vehicle" ? key : field] ?? (size > 0 ? 0 : 1),
+    size,
+    2 * Math.abs(min ?? 0),
   );
-  return [min ?? (value > 0 ? 0 : -span), max !== null && max < 1e6 ? max : span];
+  const [low, high] = [min ?? (value > 0 ? 0 : -span), max !== null && max < 1e6 ? max : span];
+  const step = 10 ** Math.floor(Math.log10((high - low) / 100 || 1));
+  // A slider's stops count from its lower end, which must then be a round number.
+  return { min: Number((Math.ceil(low / step - 1e-9) * step).toPrecision(12)), max: high, step };
+}
+
+/** @param {Slider} slider */
+function control({ path, key, field, kind, doc, min, max }) {
+  const set = (/** @type {unknown} */ value) => send({ do: "set", path, value });
+  const first = make("input", { type: kind === "flag" ? "checkbox" : "range" });
+  first.oninput = () => set(kind === "flag" ? first.checked : first.value);
+  const box = makeBox(`${key || field}, exactly`, set);
+  const inputs = kind === "number" ? [first, box] : kind === "flag" ? [first] : [box];
+  inputs[0].id = `set:${path}`;
+  const limits = min === null ? "" : max === null || max >= 1e6 ? ` At least ${min}.` : ` From ${min} to ${max}.`;
+  const label = make("label", { htmlFor: inputs[0].id }, (key || field).replaceAll(".", ".\u200b"));
+  const explain = () => say(part("doc"), doc + limits);
+  const row = make("div", { className: "slider", onpointerenter: explain }, label, ...inputs);
+  row.addEventListener("focusin", explain);
+  return row;
+}
+
+/**
+ * @param {HTMLInputElement} range
+ * @param {Slider} slider
+ */
+function showRange(range, slider) {
+  if (range.matches(":active") || (range.dataset.shown === slider.text && range.dataset.at === range.value)) return;
+  const value = slider.text === "inf" ? Infinity : Number(slider.text);
+  if (!range.max || value > Number(range.max) || value < Number(range.min)) Object.assign(range, reach(slider, value));
+  range.value = Number.isFinite(value) ? slider.text : range.max;
+  Object.assign(range.dataset, { shown: slider.text, at: range.value });
 }
 
 /**
  * @param {Slider} slider
- * @param {(value: unknown) => void} set
- * @returns {[HTMLInputElement[], Control["show"]]}
+ * @param {boolean} isUnsaved
  */
-function inputsFor(slider, set) {
-  const { value, min, max } = slider;
-  if (typeof value === "boolean") {
-    const box = make("input", { type: "checkbox", oninput: () => set(box.checked) });
-    return [[box], (now) => (box.checked = now === true)];
+function showControl(slider, isUnsaved) {
+  const row = document.getElementById(`set:${slider.path}`)?.parentElement;
+  row?.classList.toggle("unsaved", isUnsaved);
+  const isAwaited = isPending({ do: "set", path: slider.path });
+  for (const input of row?.querySelectorAll("input") ?? []) {
+    if (input.type === "text" && (!isAwaited || row?.querySelector("[type=range]:active"))) showBox(input, slider.text);
+    if (input.type === "range" && !isAwaited) showRange(input, slider);
+    if (input.type === "checkbox" && !isAwaited) input.checked = slider.text === "true";
   }
-  if (typeof value === "string" || Array.isArray(value)) {
-    const vector = () => [...text.value.split(",").map(Number), 0].slice(0, 3);
-    const text = make("input", { type: "text", onchange: () => set(Array.isArray(value) ? vector() : text.value) });
-    const show = (/** @type {Slider["value"]} */ now) => {
-      if (!text.matches(":focus")) text.value = [now].flat().join(", ");
-    };
-    return [[text], show];
-  }
-  const range = make("input", { type: "range" });
-  const box = make("input", { type: "number", step: "any", placeholder: "∞", ariaLabel: `${slider.key}, exactly` });
-  Object.assign(box, { min: min ?? "", max: max ?? "" });
-  const showRange = (/** @type {number} */ now) => {
-    if (!range.max || now > Number(range.max) || now < Number(range.min)) {
-      const [low, high] = reach(slider, now);
-      Object.assign(range, {
-        min: low < 1e-3 && low > 0 ? 0.01 : low,
-        max: high,
-        step: 10 ** Math.floor(Math.log10((high - low) / 100 || 1)),
-      });
-    }
-    range.valueAsNumber = now;
-  };
-  range.oninput = () => {
-    box.value = range.value;
-    set(range.valueAsNumber);
-  };
-  box.onchange = () => box.value !== "" && box.reportValidity() && set(box.valueAsNumber);
-  const show = (/** @type {Slider["value"]} */ now) => {
-    // JSON has no infinity.
-    showRange(typeof now === "number" ? now : Number(range.max || 25) * (range.max ? 1 : 2));
-    if (now === null) range.value = range.max;
-    if (!box.matches(":focus")) box.value = String(now ?? "");
-  };
-  return [[range, box], show];
 }
 
-/** @param {Slider} slider */
-function addControl(slider) {
-  const { path, key, field, doc, min, max } = slider;
-  const [inputs, show] = inputsFor(slider, (value) => {
-    control.touched = performance.now();
-    send({ do: "set", path, value });
-  });
-  inputs[0].id = `set:${path}`;
-  const limits = min === null ? "" : max === null || max >= 1e6 ? ` At least ${min}.` : ` From ${min} to ${max}.`;
-  const label = make("label", { htmlFor: inputs[0].id }, (key || field).replaceAll(".", ".\u200b"));
-  const row = make(
-    "div",
-    { className: "slider", title: doc + limits },
-    label,
-    ...inputs,
-    make("p", { className: "doc hint" }, doc + limits),
+/**
+ * Whatever makes an agent of this behaviour differ from what its sliders say.
+ * @param {Frame} frame
+ */
+function overrides({ tuning, selected }) {
+  const held = tuning.held.map(
+    ({ path, value }) => `${path} is set to ${value} from outside the files, whatever they say.`,
   );
-  /** @type {Control} */
-  const control = { row, show, touched: -HOLD };
-  controls.set(path, control);
-  return row;
+  const own = selected?.behaviour === interest.tuned ? selected.ownValues : [];
+  return [
+    ...held,
+    ...own.map(([key, text]) => `${selected?.label} has its own ${key}: ${text}.`),
+    ...(tuning.caution ? [tuning.caution] : []),
+  ];
 }
 
 /** @param {Frame} frame */
-export function showTuning({ catalogue, selected, unsaved, agents, take }) {
-  const before = picker.value;
-  offer(
-    picker,
-    catalogue.behaviours.map((behaviour) => behaviour.name),
-  );
-  const subject = `${take} ${selected?.id}`;
-  const first = followed.startsWith(`${take} `) ? before : catalogue.roles[agents.role(0)]?.[0];
-  const wanted = subject === followed ? before : (selected?.behaviour ?? first);
+export function showTuning(frame) {
+  const { catalogue, selected, unsaved, agents, scene } = frame;
+  const subject = `${scene} ${selected?.id}`;
+  const first = agents.count > 0 ? catalogue.roles[agents.role(0)][0] : catalogue.behaviours[0];
+  if (subject !== followed)
+    interest.tuned = selected?.behaviour ?? (followed.startsWith(`${scene} `) ? interest.tuned : first);
+  if (!catalogue.behaviours.includes(interest.tuned)) interest.tuned = first;
   followed = subject;
-  const behaviour = catalogue.behaviours.find(({ name }) => name === wanted) ?? catalogue.behaviours[0];
-  if (picker.value !== behaviour.name) picker.value = behaviour.name;
+  offer(picker, catalogue.behaviours);
+  if (picker.value !== interest.tuned) picker.value = interest.tuned;
 
-  say(part("file"), behaviour.file);
-  const shape = behaviour.sliders.map(({ path, min, max, doc, value }) => [path, min, max, doc, typeof (value ?? 0)]);
-  fill(part("sliders"), shape, () => {
-    controls.clear();
-    return Object.entries(HEADINGS).flatMap(([field, heading]) => {
-      const rows = behaviour.sliders.filter((slider) => slider.field === field).map(addControl);
-      return rows.length > 0 ? [make("h3", {}, heading), ...rows] : [];
-    });
-  });
-  for (const { path, value } of behaviour.sliders) {
-    const control = controls.get(path);
-    control?.row.classList.toggle("unsaved", unsaved.includes(path));
-    if (
-      control &&
-      performance.now() - control.touched > HOLD &&
-      control.row.dataset.shown !== `${value} ${control.touched}`
-    ) {
-      control.row.dataset.shown = `${value} ${control.touched}`;
-      control.show(value);
-    }
-  }
-  for (const id of ["save", "revert"]) find(id, HTMLButtonElement).disabled = unsaved.length === 0;
+  const { file, sliders } = catalogue.tuned?.name === interest.tuned ? catalogue.tuned : { file: "", sliders: [] };
+  say(part("file"), file);
+  const notes = overrides(frame);
+  fill(part("held"), notes, () => notes.map((note) => make("li", {}, note)));
+  fill(
+    part("sliders"),
+    sliders.map(({ text, ...shape }) => shape),
+    () =>
+      Object.entries(HEADINGS).flatMap(([field, heading]) => {
+        const rows = sliders.filter((slider) => slider.field === field).map(control);
+        return rows.length > 0 ? [make("h3", {}, heading), ...rows] : [];
+      }),
+  );
+  for (const slider of sliders) showControl(slider, unsaved.includes(slider.path));
 }

@@ -1,18 +1,34 @@
-// The canvas: what is drawn on it, and what the pointer does there.
+// The canvas: what is drawn on it, and where it looks.
 import { Camera } from "./camera.js";
 import { Crowd } from "./crowd.js";
-import { find, part } from "./dom.js";
+import { find, part, plural, say } from "./dom.js";
+import { showGround } from "./ground.js";
+import { levelChoices, offerFloors, onGround } from "./level.js";
 import { send } from "./link.js";
 import { drawOverlays } from "./overlays.js";
 import { Pen } from "./pen.js";
+import { grip } from "./pointer.js";
 import { drawTerrain, landmarks } from "./terrain.js";
-import { Trails } from "./trails.js";
+import { drawTrails } from "./trails.js";
 
-/** @import { Frame, Point } from "./link.js" */
+/** @import { Frame } from "./frame.js" */
+/** @import { Grip, Pixel } from "./pointer.js" */
 
-/** Pixels within which a click finds something, and beyond which it becomes a drag. */
-const REACH = 12;
+/** Pixels beyond which a click becomes a drag. */
 const SLOP = 4;
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Camera} camera
+ */
+function clearedPen(canvas, camera) {
+  const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, camera.width, camera.height);
+  return new Pen(context, camera);
+}
 
 export class View {
   camera = new Camera();
@@ -20,20 +36,34 @@ export class View {
   /** @type {Frame | null} */
   frame = null;
   #canvas = find("view", HTMLCanvasElement);
+  /** The terrain is on a canvas of its own, behind, and is drawn only when this changes. */
+  #backdrop = "";
   #crowd = new Crowd();
-  #trails = new Trails();
-  /** @type {[number, number] | null} */
+  /** The camera as it was last fitted. While it stays so, it widens to keep everyone in view. */
+  #fitted = "";
+  /** @type {Pixel | null} */
   #pointer = null;
-  /** @type {{ from: [number, number], hasMoved: boolean, to: (x: number, y: number) => void, click: () => void } | null} */
+  /** @type {{ from: Pixel, at: Pixel | null, grip: Grip } | null} */
   #drag = null;
 
   constructor() {
     const canvas = this.#canvas;
-    canvas.onpointerdown = (event) => this.#press(event);
-    canvas.onpointermove = (event) => this.#move(event.offsetX, event.offsetY);
+    canvas.onpointerdown = ({ button, offsetX, offsetY, pointerId, shiftKey }) => {
+      this.#pointer = [offsetX, offsetY];
+      if (!this.frame || button === 2) return;
+      canvas.setPointerCapture(pointerId);
+      this.#drag = { from: this.#pointer, at: null, grip: grip(this.camera, this.frame, this.#pointer, shiftKey) };
+    };
+    canvas.onpointermove = ({ offsetX: x, offsetY: y }) => {
+      const drag = this.#drag;
+      this.#pointer = [x, y];
+      if (!drag || (!drag.at && Math.hypot(x - drag.from[0], y - drag.from[1]) <= SLOP)) return;
+      [drag.at, this.isFollowing] = [this.#pointer, false];
+      drag.grip.to(drag.at);
+    };
     canvas.onpointerleave = () => (this.#pointer = null);
     canvas.onpointerup = canvas.onpointercancel = () => {
-      if (this.#drag && !this.#drag.hasMoved) this.#drag.click();
+      this.#drag?.grip.end(this.#drag.at !== null);
       this.#drag = null;
     };
     canvas.oncontextmenu = (event) => {
@@ -48,7 +78,8 @@ export class View {
 
   /** The point under the pointer, or else in the middle of the view. */
   pointed(near = this.camera.centre) {
-    return this.camera.unproject(...(this.#pointer ?? [this.camera.width / 2, this.camera.height / 2]), near);
+    const point = this.camera.unproject(...(this.#pointer ?? [this.camera.width / 2, this.camera.height / 2]), near);
+    return this.frame ? onGround(this.frame.world, point) : point;
   }
 
   aimSelected() {
@@ -65,95 +96,55 @@ export class View {
     ]);
     this.isFollowing = false;
     this.camera.fit([...landmarks(world), ...places.flat()]);
-    if (!world.bounds && !world.map) this.camera.zoom(0.8);
+    if (!world.bounds && !world.map && !world.level) this.camera.zoom(0.75);
+    this.#fitted = this.#outlook();
   }
 
-  /**
-   * The indices of the agents whose `place` is the nearest to the pointer.
-   * @param {(index: number) => Point | null} place
-   * @param {(index: number) => number} radius
-   */
-  #under(place, radius) {
-    const [x, y] = this.#pointer ?? [NaN, NaN];
-    let [least, found] = [REACH, /** @type {number[]} */ ([])];
-    for (let index = 0; index < (this.frame?.agents.count ?? 0); index++) {
-      const point = place(index);
-      const [atX, atY] = point ? this.camera.project(point) : [NaN, NaN];
-      const gap = Math.hypot(atX - x, atY - y) - radius(index) * this.camera.scale;
-      if (gap < least) [least, found] = [gap, []];
-      if (gap === least) found.push(index);
-    }
-    return found;
-  }
-
-  /** @param {PointerEvent} event */
-  #press({ button, offsetX, offsetY, pointerId }) {
-    this.#pointer = [offsetX, offsetY];
-    if (!this.frame || button === 2) return;
-    this.#canvas.setPointerCapture(pointerId);
-    const { agents } = this.frame;
-    const [index] = this.#under(
-      (at) => agents.position(at),
-      (at) => agents.radius(at),
-    );
-    const aiming = this.#under(
-      (at) => agents.target(at),
-      () => 0,
-    );
-    const id = index === undefined ? null : agents.id(index);
-    /** @type {(x: number, y: number) => void} */
-    let to = (x, y) => this.camera.pan(x - (this.#pointer?.[0] ?? x), y - (this.#pointer?.[1] ?? y));
-    // An agent that has arrived stands on its target, and it is the target that is wanted then.
-    if (aiming.length > 0) {
-      const near = agents.target(aiming[0]) ?? undefined;
-      to = (x, y) => {
-        for (const at of aiming) send({ do: "aim", id: agents.id(at), at: this.camera.unproject(x, y, near) });
-      };
-    } else if (id !== null) {
-      to = (x, y) => send({ do: "move", id, to: this.camera.unproject(x, y, agents.position(index)) });
-    }
-    this.#drag = { from: this.#pointer, hasMoved: false, to, click: () => send({ do: "select", id }) };
-  }
-
-  /**
-   * @param {number} x
-   * @param {number} y
-   */
-  #move(x, y) {
-    const drag = this.#drag;
-    if (drag && (drag.hasMoved || Math.hypot(x - drag.from[0], y - drag.from[1]) > SLOP)) {
-      drag.hasMoved = true;
-      this.isFollowing = false;
-      drag.to(x, y);
-    }
-    this.#pointer = [x, y];
+  #outlook() {
+    return `${this.camera.centre} ${this.camera.scale}`;
   }
 
   /** @param {Frame} frame */
-  show(frame) {
-    const [canvas, camera, ratio] = [this.#canvas, this.camera, devicePixelRatio];
-    [camera.width, camera.height] = [canvas.clientWidth, canvas.clientHeight];
-    const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * ratio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  #aimCamera(frame) {
+    const { camera } = this;
+    const [width, height] = [this.#canvas.clientWidth, this.#canvas.clientHeight];
+    const isResized = width !== camera.width || height !== camera.height;
+    Object.assign(camera, { width, height });
     const angle = find("angle", HTMLSelectElement);
     angle.hidden = !frame.world.volume;
     if (!frame.world.volume) camera.turn = 0;
     camera.look(frame.world.volume ? angle.value : "top");
-    const isNew = !this.frame || this.frame.scene !== frame.scene;
+    const [last, isFitted] = [this.frame, this.#fitted === this.#outlook() && !this.#drag && !this.isFollowing];
     this.frame = frame;
-    if (isNew) this.fit();
+    const hasChanged = isResized || this.#crowd.strays > 0 || last?.take !== frame.take;
+    if (!last || last.scene !== frame.scene || (isFitted && hasChanged)) this.fit();
     if (this.isFollowing && frame.selected) camera.centre = frame.selected.position;
     part("follow").ariaPressed = String(this.isFollowing);
+  }
 
-    const context = canvas.getContext("2d");
-    if (!context) return;
-    context.setTransform(ratio, 0, 0, ratio, 0, 0);
-    context.clearRect(0, 0, camera.width, camera.height);
-    const pen = new Pen(context, camera);
-    drawTerrain(pen, frame.world);
-    this.#trails.record(frame);
-    this.#trails.draw(pen, frame, this.#crowd.draw(pen, frame, find("colouring", HTMLSelectElement).value));
-    canvas.dataset.ghosts = String(this.#trails.hasGhosts);
+  /** @param {Frame} frame */
+  show(frame) {
+    const { camera } = this;
+    offerFloors(frame.world);
+    this.#aimCamera(frame);
+    // A held agent is let go unless this is repeated.
+    if (this.#drag?.at && !frame.paused) this.#drag.grip.to(this.#drag.at);
+
+    const backdrop = JSON.stringify([
+      frame.world.version,
+      camera,
+      camera.flatten([1, 2, 3]),
+      levelChoices(),
+      devicePixelRatio,
+    ]);
+    if (backdrop !== this.#backdrop) drawTerrain(clearedPen(find("backdrop", HTMLCanvasElement), camera), frame.world);
+    this.#backdrop = backdrop;
+    const pen = clearedPen(this.#canvas, camera);
+    const colours = this.#crowd.draw(pen, frame, find("colouring", HTMLSelectElement).value);
+    this.#canvas.dataset.ghosts = String(drawTrails(pen, frame, colours));
     if (frame.selected) drawOverlays(pen, frame.selected);
+    showGround(pen, frame.world);
+    part("strays").hidden = this.#crowd.strays === 0 || this.#fitted === this.#outlook();
+    say(part("strays"), `${plural(this.#crowd.strays, "agent")} out of view`);
   }
 }

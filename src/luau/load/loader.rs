@@ -34,8 +34,6 @@ pub(crate) struct Loaded {
 pub(crate) struct Loader {
     pub packs: Vec<Pack>,
     pub settings: Vec<Setting>,
-    /// Laid over those: the inspector's sliders.
-    pub overlay: Vec<Setting>,
     pub host: Arc<Host>,
     pub limits: Limits,
     pub threads: usize,
@@ -83,11 +81,6 @@ impl Loader {
         Files::read(&self.packs, &self.limits)
     }
 
-    /// Later ones win.
-    pub fn all_settings(&self) -> Vec<Setting> {
-        [&self.settings[..], &self.overlay].concat()
-    }
-
     /// Loads `files`. What `earlier` has compiled is not compiled again.
     pub fn load(&self, files: &Arc<Files>, earlier: Option<&Arc<Scripts>>) -> Result<Loaded, Diagnostics> {
         let mut found = Diagnostics::default();
@@ -113,7 +106,7 @@ impl Loader {
         found: &mut Diagnostics,
     ) -> Result<(Loaded, Diagnostics), Diagnostic> {
         found.append(files.unreadable.clone());
-        let settings = self.all_settings();
+        let settings = self.settings.clone();
         let mut lineages = lineages(files, &settings, &self.limits, found);
         let (mut vms, mut printed, mut warnings) = (Vec::new(), Vec::new(), Diagnostics::default());
         let scripts = match earlier.filter(|earlier| earlier.are_those_of(files)) {

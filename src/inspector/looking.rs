@@ -1,0 +1,142 @@
+//! Keeps the desk in step with the simulation.
+
+use std::time::Instant;
+
+use glam::Vec3;
+
+use super::desk::{Inspector, Take};
+use super::history::Transition;
+use super::verdicts::Verdicts;
+use crate::mind::Event;
+use crate::scene::Stage;
+use crate::simulation::Simulation;
+
+const KEPT_ERRORS: usize = 8;
+
+impl Inspector {
+    /// Begins on a new simulation. Unsaved values carry over, and changes to another scene's ground cannot.
+    pub fn attach(&mut self, simulation: &mut Simulation, stage: Option<&Stage>) {
+        let lost = std::mem::take(&mut self.ground_edits).count();
+        let news = (lost > 0)
+            .then(|| format!("Unsaved changes to the ground were dropped, as the scene changed: {lost}."));
+        self.tell_of_drops(news.into_iter().collect());
+        (self.reload_error, self.scene_error) = (None, None);
+        self.watches.clear();
+        self.follow_files(simulation);
+        self.begin_take(simulation, stage);
+    }
+
+    /// Puts the scene back at its start, with all that is unsaved.
+    pub fn restart(&mut self, simulation: &mut Simulation, stage: &Stage) {
+        self.scene_error = stage.restart(simulation, stage.scene.seed).err().map(|error| error.to_string());
+        self.ground_edits.impose(simulation);
+        self.begin_take(simulation, Some(stage));
+    }
+
+    fn begin_take(&mut self, simulation: &mut Simulation, stage: Option<&Stage>) {
+        let seen = (simulation.steps(), simulation.telemetry().restores);
+        self.take =
+            Take { seen, verdicts: stage.map(|stage| Verdicts::new(stage, simulation)), ..Take::default() };
+        self.takes += 1;
+        self.log.abandon_after(0);
+        self.apply_mutes(simulation);
+        simulation.set_pace(if self.is_paused { 0.0 } else { self.speed });
+        self.look(simulation, stage);
+    }
+
+    /// Other files are in use.
+    fn follow_files(&mut self, simulation: &mut Simulation) {
+        self.script_errors.clear();
+        let news = self.unsaved.reconcile(simulation);
+        self.tell_of_drops(news);
+        self.warnings.is_stale = true;
+        self.edition += 1;
+    }
+
+    pub(super) fn apply_mutes(&mut self, simulation: &mut Simulation) {
+        let Take { muted, solo, .. } = &mut self.take;
+        let exists = |key: &String| simulation.program().sites.iter().any(|site| site.key == *key);
+        muted.retain(exists);
+        solo.take_if(|(site, _)| !exists(site));
+        simulation.mute(&muted.iter().chain(solo.iter().flat_map(|(_, others)| others)).cloned().collect());
+    }
+
+    /// What came after `step` will now never happen.
+    pub(super) fn abandon_after(&mut self, step: u64) {
+        self.take.history.abandon_after(step);
+        self.take.trails.abandon_after(step);
+        self.log.abandon_after(step);
+    }
+
+    /// Call it after anything that may have changed the simulation.
+    pub(super) fn look(&mut self, simulation: &mut Simulation, stage: Option<&Stage>) {
+        let (step, restores) = (simulation.steps(), simulation.telemetry().restores);
+        let (last, restores_before) = std::mem::replace(&mut self.take.seen, (step, restores));
+        if restores != restores_before {
+            // The game has gone back by itself, and may have taken one step since.
+            self.abandon_after(step.saturating_sub(1).min(last));
+        } else if step != last && self.take.history.has_future(last) {
+            self.abandon_after(last);
+        }
+        let events = simulation.tap_events();
+        if step != last {
+            self.take.halt = None;
+            self.take
+                .verdicts
+                .iter_mut()
+                .zip(stage)
+                .for_each(|(verdicts, stage)| verdicts.observe(stage, simulation, &events));
+            self.note_scores(simulation);
+            self.take.held.take_if(|(.., until)| *until < Instant::now());
+            self.take
+                .held
+                .iter()
+                .for_each(|&(id, place, _)| _ = simulation.set_motion(id, place, Vec3::ZERO));
+        }
+        events.into_iter().for_each(|event| self.take_in(event, simulation));
+        if self.last_request.is_some() {
+            self.take.history.record_if_due(simulation, &self.take.verdicts);
+            self.take.trails.record(simulation);
+        }
+    }
+
+    pub(super) fn note_scores(&mut self, simulation: &Simulation) {
+        let scores = simulation.explanation().into_iter().flat_map(|explanation| &explanation.scores);
+        self.take.scores.extend(scores.map(|report| (report.state.clone(), report.clone())));
+    }
+
+    fn take_in(&mut self, event: Event, simulation: &mut Simulation) {
+        let step = simulation.steps();
+        match &event {
+            Event::Reloaded => {
+                self.reload_error = None;
+                self.follow_files(simulation);
+                self.apply_mutes(simulation);
+            }
+            Event::ReloadFailed { diagnostics } => self.reload_error = Some(diagnostics.to_string()),
+            Event::ScriptError { diagnostic, .. } if self.script_errors.len() < KEPT_ERRORS => {
+                self.script_errors.push(diagnostic.to_string());
+            }
+            &Event::StateChanged { agent, ref from, ref to } if self.last_request.is_some() => {
+                let is_entered = |state: &str| {
+                    simulation.agent(agent).is_ok_and(|it| {
+                        it.state_lies_in(to, state) && (**to == *state || !it.state_lies_in(from, state))
+                    })
+                };
+                if let Some((_, state)) =
+                    self.watches.iter().find(|(id, state)| *id == agent && is_entered(state))
+                {
+                    (self.is_paused, self.take.halt) =
+                        (true, Some(format!("Paused: agent {agent} entered {state}.")));
+                }
+                self.take.history.note_transition(
+                    agent,
+                    Transition { step, from: from.clone(), to: to.clone() },
+                    simulation,
+                );
+            }
+            _ => {}
+        }
+        self.log.note(step, event);
+    }
+}

@@ -1,0 +1,53 @@
+// What is said over the world: errors, notices, and whatever is changing the run.
+import { fill, make, part, say } from "./dom.js";
+import { send } from "./link.js";
+
+/** @import { Frame } from "./frame.js" */
+/** @import { Command } from "./link.js" */
+
+let noticeTimer = 0;
+
+/**
+ * @param {string} title
+ * @param {string} text Empty hides the banner.
+ */
+export function showBanner(title, text) {
+  part("banner").hidden = text === "";
+  say(part("banner-title"), title);
+  say(part("banner-text"), text);
+}
+
+/**
+ * Each thing that must not be forgotten, and the command that ends it.
+ * @param {Frame} frame
+ * @returns {[string, Command][]}
+ */
+function flags({ muted, solo, watches, halt, tuning }) {
+  /** @type {[string, Command][]} */
+  const all = tuning.dropped.map((text) => [text, { do: "dismiss" }]);
+  for (const site of muted) all.push([`Muted: ${site}`, { do: "mute", sites: muted.filter((it) => it !== site) }]);
+  if (solo) all.push([`Solo: ${solo}`, { do: "solo", site: null, others: [] }]);
+  for (const [id, state] of watches) {
+    all.push([`Pauses when agent ${id} enters ${state}`, { do: "watch", id, state, on: false }]);
+  }
+  if (halt) all.push([halt, { do: "pause", paused: false }]);
+  return all;
+}
+
+/** @param {Frame} frame */
+export function showAlerts(frame) {
+  const title = frame.stale ? "Not reloaded. The last good version is still running." : "A script failed.";
+  showBanner(title, frame.errors.join("\n\n"));
+  const all = flags(frame);
+  fill(part("flags"), all, () =>
+    all.map(([text, command]) => {
+      const end = make("button", { className: "small", ariaLabel: `End: ${text}`, onclick: () => send(command) }, "×");
+      return make("li", {}, text, end);
+    }),
+  );
+  if (frame.notices.length === 0) return;
+  const [failed, text] = [frame.notices.some((it) => it.failed), frame.notices.map((it) => it.text).join(" ")];
+  const notice = Object.assign(part("notice"), { textContent: text, className: failed ? "failed" : "", hidden: false });
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => (notice.hidden = true), failed ? 9000 : 4000);
+}

@@ -1,0 +1,123 @@
+// The selected agent's states: as a tree, and over time.
+import { colour, fill, gauge, make, part, partsOf, say, showGauge, swatch } from "./dom.js";
+import { send } from "./link.js";
+
+/** @import { Claim, Frame, Selection, Somebody, State } from "./frame.js" */
+
+/** @param {Somebody} somebody */
+export function linkTo({ id, label }) {
+  return make(
+    "button",
+    { className: "link", ariaLabel: `Select ${label}`, onclick: () => send({ do: "select", id }) },
+    label,
+  );
+}
+
+/** @param {Claim} claim */
+function claimRow({ name, on, isHeld, places, taken, holders }) {
+  const text = `${isHeld ? "holds" : "asks for"} “${name}” on ${on}: ${taken} of ${places} held`;
+  return make("p", { className: "claim hint" }, text, ...holders.map(linkTo));
+}
+
+/**
+ * @param {State} state
+ * @param {number} index
+ */
+function stateRow({ name, depth, isScored }, index) {
+  const label = make("span", { className: "label" }, swatch(colour(index)), name);
+  const score = gauge(colour(index));
+  score.classList.toggle("unscored", !isScored);
+  const title = `Pause when it enters ${name}`;
+  const watch = make("button", { className: "small", title, ariaLabel: title }, "Pause");
+  const row = make(
+    "li",
+    {},
+    make("div", { className: "state" }, label, make("span", { className: "timing" }), score, watch),
+    make("div", {}),
+  );
+  row.style.paddingLeft = `${depth * 14}px`;
+  return row;
+}
+
+/** @param {State} state */
+function timing({ endsIn, coolsFor, isAwaited }) {
+  const seconds = (/** @type {number} */ time) => (time > 1e9 ? "ever" : `${time.toFixed(1)} s`);
+  const parts = [
+    endsIn !== null && `ends in ${seconds(endsIn)}`,
+    coolsFor !== null && `cools for ${seconds(coolsFor)}`,
+  ];
+  return [...parts, isAwaited && "awaited"].filter(Boolean).join(", ");
+}
+
+/** @param {Selection} agent */
+function showTree({ id, states }) {
+  fill(
+    part("states"),
+    states.map(({ name, depth, isScored }) => [name, depth, isScored]),
+    () => states.map(stateRow),
+  );
+  const most = Math.max(1, ...states.map(({ score, bonus }) => (score ?? 0) + bonus));
+  states.forEach((state, index) => {
+    const { name, score, bonus, claims, isWatched } = state;
+    const [line, claimed] = partsOf(partsOf(part("states"))[index]);
+    const [, time, scored, watch] = partsOf(line);
+    line.classList.toggle("active", state.isActive);
+    say(time, timing(state));
+    const figure = score === null ? "no score" : score.toFixed(2) + (bonus ? ` + ${bonus.toFixed(2)}` : "");
+    showGauge(scored, score === null ? 0 : (score + bonus) / most, figure);
+    watch.ariaPressed = String(isWatched);
+    watch.onclick = () => send({ do: "watch", id, state: name, on: !isWatched });
+    fill(claimed, claims, () => claims.map(claimRow));
+  });
+}
+
+/**
+ * It spans what the rewind slider does, and is blank after the present.
+ * @param {Selection} agent
+ * @param {Frame} frame
+ */
+function showStrip({ states, state, transitions }, { history, step }) {
+  const [strip, first] = [part("strip"), history?.[0] ?? step];
+  const length = Math.max(history?.[1] ?? 0, step, first + 1) - first;
+  const later = transitions.filter(([at]) => at > first);
+  const stays = [
+    { from: first, name: later[0]?.[1] ?? state ?? "" },
+    ...later.map(([from, , name]) => ({ from, name })),
+  ];
+  fill(
+    strip,
+    stays.map((stay) => stay.name),
+    () => stays.map((stay) => make("span", {}, stay.name)),
+  );
+  stays.forEach(({ from, name }, index) => {
+    const [left, width] = [from - first, (stays[index + 1]?.from ?? step) - from].map(
+      (it) => `${(100 * it) / length}%`,
+    );
+    const background = colour(
+      Math.max(
+        0,
+        states.findIndex((it) => it.name === name),
+      ),
+    );
+    Object.assign(partsOf(strip)[index].style, { left, width, background });
+  });
+  strip.onpointerdown = ({ offsetX }) =>
+    send({ do: "rewind", step: Math.round(first + (length * offsetX) / strip.clientWidth) });
+}
+
+/**
+ * @param {Selection} agent
+ * @param {Frame} frame
+ */
+export function showBrain(agent, frame) {
+  part("brain").hidden = part("strip").hidden = part("changes").hidden = agent.states.length < 2;
+  showTree(agent);
+  showStrip(agent, frame);
+  const changes = agent.transitions.slice(-12).reverse();
+  fill(part("transitions"), changes, () =>
+    changes.flatMap(([step, from, to]) => [
+      make("dt", {}, `${(step * frame.dt).toFixed(2)} s`),
+      make("dd", {}, `${from} → ${to}`),
+    ]),
+  );
+}

@@ -1,0 +1,84 @@
+//! Save and Revert, for all that is unsaved.
+
+use super::desk::{Inspector, SceneChange};
+use super::protocol::Notice;
+use crate::editing::SceneDraft;
+use crate::scene::{SceneSource, Stage};
+use crate::simulation::Simulation;
+
+impl Inspector {
+    /// It returns what to tell the designer.
+    pub(super) fn save(
+        &mut self,
+        simulation: &mut Simulation,
+        stage: Option<&Stage>,
+    ) -> Result<Option<String>, String> {
+        let (had_values, ground) = (!self.unsaved.paths().is_empty(), self.ground_edits.differences());
+        let scene = stage.map(|stage| &stage.scene).filter(|_| !ground.is_empty());
+        let is_built_in = scene.is_some_and(|scene| !matches!(scene.source, SceneSource::File(_)));
+        if self.future_pack.is_some() && (had_values || is_built_in) {
+            self.scene_change = Some(SceneChange::MakePack);
+            return Ok(None);
+        }
+        // An edit that has not been noticed yet has its say first.
+        if had_values && simulation.read_packs() != *simulation.files_in_use() {
+            simulation.reload().ok();
+            self.look(simulation, stage);
+            let news = self.unsaved.yield_to_disk(simulation);
+            self.tell_of_drops(news);
+        }
+        let draft = scene.map(|scene| SceneDraft::new(scene, &ground, simulation)).transpose()?;
+        let mut files = self.unsaved.write(simulation)?;
+        self.edition += 1;
+        if !files.is_empty() {
+            // If a script is broken, the values stay laid over the packs until it is mended.
+            simulation.reload().ok();
+        }
+        if let Some((draft, scene)) = draft.zip(scene) {
+            let saved_so_far =
+                if files.is_empty() { String::new() } else { format!(" {} is saved.", files.join(", ")) };
+            files.push(draft.write().map_err(|problem| problem + &saved_so_far)?);
+            self.ground_edits = Default::default();
+            self.scene_change = Some(SceneChange::Play(scene.source.name()));
+        }
+        Ok(Some(if files.is_empty() {
+            "Nothing to save.".into()
+        } else {
+            format!("Saved {}.", files.join(", "))
+        }))
+    }
+
+    /// Goes on with a Save that needed a pack. `simulation` has that, and is otherwise where the last one was.
+    pub fn save_again(&mut self, simulation: &mut Simulation, stage: &Stage) {
+        self.future_pack = None;
+        self.take.seen.1 = simulation.telemetry().restores;
+        let news = self.unsaved.reconcile(simulation);
+        self.tell_of_drops(news);
+        self.apply_mutes(simulation);
+        let outcome = self.save(simulation, Some(stage));
+        self.announce(outcome);
+    }
+
+    pub fn announce(&mut self, outcome: Result<Option<String>, String>) {
+        let failed = outcome.is_err();
+        self.notices.extend(outcome.unwrap_or_else(Some).map(|text| Notice { text, failed }));
+    }
+
+    pub(super) fn revert(
+        &mut self,
+        simulation: &mut Simulation,
+        path: Option<&str>,
+    ) -> Result<String, String> {
+        let mut gone = self.unsaved.revert(simulation, path)?;
+        if path.is_none() && self.ground_edits.count() > 0 {
+            self.ground_edits.revert(simulation);
+            gone.push("the changes to the ground".into());
+        }
+        self.edition += 1;
+        Ok(if gone.is_empty() {
+            "Nothing to revert.".into()
+        } else {
+            format!("Reverted {}.", gone.join(", "))
+        })
+    }
+}
