@@ -1,5 +1,5 @@
 // The selected agent's states: as a tree, and over time.
-import { colour, fill, gauge, make, part, partsOf, say, showGauge, swatch } from "./dom.js";
+import { colour, fill, find, gauge, make, part, partsOf, say, showGauge, swatch } from "./dom.js";
 import { send } from "./link.js";
 
 /** @import { Claim, Frame, Selection, Somebody, State } from "./frame.js" */
@@ -57,7 +57,19 @@ function showTree({ id, states }) {
     () => states.map(stateRow),
   );
   const most = Math.max(1, ...states.map(({ score, bonus }) => (score ?? 0) + bonus));
+  const isUnfolded = find("unfold", HTMLInputElement).checked;
+  /** @type {boolean[]} */
+  const isActiveAt = [];
+  part("unfolding").hidden = states.every((state) => state.depth === 0);
   states.forEach((state, index) => {
+    isActiveAt[state.depth] = state.isActive;
+    const isWorthShowing = state.isWatched || state.coolsFor !== null || state.claims.length > 0;
+    partsOf(part("states"))[index].hidden = !(
+      isUnfolded ||
+      isWorthShowing ||
+      state.depth === 0 ||
+      isActiveAt[state.depth - 1]
+    );
     const { name, score, bonus, claims, isWatched } = state;
     const [line, claimed] = partsOf(partsOf(part("states"))[index]);
     const [, time, scored, watch] = partsOf(line);

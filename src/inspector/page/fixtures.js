@@ -1,7 +1,7 @@
 // Draws what may come and go: regions, obstacles, gates and links. The colours are those of `--picture`.
 import { COLOURS } from "./dom.js";
 import { ceiling, isOnFloor } from "./level.js";
-import { closed, pointsOf } from "./shapes.js";
+import { closed, contains, pointsOf } from "./shapes.js";
 
 /** @import { Obstacle, Point, Region, Shape, World } from "./frame.js" */
 /** @import { Pen } from "./pen.js" */
@@ -40,7 +40,8 @@ function drawRegion(pen, { name, points, cost }, isNamed) {
   const colour = cost === "inf" ? FORBIDDEN : Number(cost) === 1 ? GUIDE : Number(cost) < 1 ? CHEAP : DEAR;
   pen.begin(colour, 1, 0.14).line(closed(points)).fill();
   pen.begin(colour, 1, 0.45).line(closed(points)).stroke();
-  if (isNamed) pen.begin(colour, 1, 0.8).write(name, middle(points));
+  const inside = [points, points.slice(0, 3), points.slice(0, 2)].map(middle);
+  if (isNamed) pen.begin(colour, 1, 0.8).write(name, inside.find((point) => contains(points, point)) ?? inside[2]);
 }
 
 /**
@@ -53,7 +54,7 @@ function drawObstacle(pen, { shape, letsThrough }, { volume, bounds }) {
   if (!shape.Wall) trace(pen.begin(isGate ? GATE : SOLID, 1, isGate ? 0.4 : 1), shape).fill();
   const edge = isGate ? GATE : shape.Wall ? GUIDE : "#566079";
   trace(pen.begin(edge, shape.Wall ? 3 : 1, 1, isGate ? [6, 7] : []), shape).stroke();
-  if (isGate) pen.begin(GATE).write(letsThrough.join(", "), middle(pointsOf(shape)), -10);
+  if (isGate) pen.begin(GATE).write(`gate: ${letsThrough.join(", ")}`, middle(pointsOf(shape)), -10);
   if (!volume || shape.Circle) return;
   const top = bounds && bounds.max[2] > bounds.min[2] ? bounds.max[2] : 10;
   const outline = shape.Wall ? pointsOf(shape) : closed(pointsOf(shape));

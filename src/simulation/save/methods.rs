@@ -71,7 +71,7 @@ mod tests {
 
     /// Each file, and the pack that it was saved with.
     const FIXTURES: &[(&str, &str)] =
-        &[("format-1", "busy"), ("format-2", "lively"), ("format-2-traffic", "busy")];
+        &[("format-1", "busy"), ("format-2", "lively"), ("format-2-traffic", "busy"), ("format-3", "busy")];
 
     /// The files are never regenerated: they stand for the saves that users have.
     #[test]

@@ -1,0 +1,79 @@
+// Levels, and editing obstacles and regions.
+import assert from "node:assert/strict";
+import { scenario } from "./rig.js";
+
+const YARD = `// A yard.
+(
+    bounds: (min: (-10, -8), max: (10, 8), edge: Solid),
+    obstacles: [
+        Circle(centre: (0, 0), radius: 1), // the well
+        // The timeline needs this one.
+        Wall(name: "door", from: (5, -1), to: (5, 1)),
+    ],
+    agents: [(behaviour: "player", position: (-9, -7))],
+    timeline: [(at: 900, action: RemoveObstacle("door"))],
+)
+`;
+/** As far as the view zooms to fit. */
+const METRE = 32;
+
+scenario(
+  "the ground is edited, outlasts a restart, and is saved with its comments",
+  { files: { "scenes/s.ron": YARD } },
+  async (it) => {
+    const [x, y] = await it.middle();
+    const at = (east, north) => [x + east * METRE, y - north * METRE];
+    await it.page.click("[data-panel=ground]");
+    await it.page.mouse.click(...at(5, 0));
+    await it.shows("#picked", "A wall.");
+    await it.page.keyboard.press("Delete");
+    await it.page.click("#save");
+    await it.shows("#notice.failed", "would not open");
+    await it.page.click("#revert");
+    await it.shows("#unsaved-title", "Nothing unsaved");
+
+    await it.drag(at(0, 0), at(-2, 3));
+    await it.page.selectOption("#tool", "wall");
+    await it.drag(at(1, 1), at(3, 1));
+    await it.page.selectOption("#tool", "region");
+    await it.drag(at(-5, -5), at(-3, -2));
+    await it.page.click("#restart");
+    await it.page.selectOption("#tool", "move");
+    await it.frames();
+    await it.page.mouse.click(...at(-4, -3));
+    await it.shows("#picked", "The region swamp: cost 3, speed 0.5.");
+    await it.page.click("#save");
+    await it.shows("#notice", "Saved scenes/s.ron");
+    const region = '(name: "swamp", points: [(-5, -5), (-3, -5), (-3, -2), (-5, -2)], cost: 3, speed: 0.5)';
+    const expected = YARD.replace("(0, 0)", "(-2, 3)")
+      .replace("(5, 1)),\n", "(5, 1)),\n        Wall(from: (1, 1), to: (3, 1)),\n")
+      .replace(/\)\n$/, `    regions: [${region}],\n)\n`);
+    assert.equal(it.read("scenes/s.ron"), expected);
+
+    await it.frames();
+    await it.drag(at(-2, 3), at(-2, 5));
+    await it.shows("#unsaved-title", "1 unsaved");
+    it.write("scenes/s.ron", YARD);
+    await it.shows("#flags li", "changes to the ground were dropped");
+  },
+);
+
+scenario("a floor is chosen, and what is put there goes on it", { files: {}, args: ["keep"] }, async (it) => {
+  await it.pause();
+  await it.page.click("#restart");
+  await it.shows("#clock", "0.00 s");
+  await it.shows("#legend", "walker 3");
+  await it.page.selectOption("#floor", { index: 1 });
+  await it.shows("#legend", "walker 2");
+  const [x, y] = await it.middle();
+  for (const [floor, height] of [
+    [1, /, 0\.\d\)/],
+    [2, /, 3\.\d\)/],
+  ]) {
+    await it.page.selectOption("#floor", { index: floor });
+    await it.page.mouse.move(x + 100, y + 40);
+    await it.page.keyboard.press("a");
+    await it.shows("#agent-name", new RegExp(` ${3 + floor}$`));
+    await it.shows("#agent-motion", height);
+  }
+});
