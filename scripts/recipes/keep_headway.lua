@@ -27,7 +27,7 @@ end
 return recipe {
   params = {
     time_gap = param { 1.7, min = 0.01, doc = "Seconds that it leaves to the one ahead, when the crowd is close." },
-    standing_gap = param { 0.13, doc = "The gap to the one ahead at which it would stand." },
+    standing_gap = param { 0.13, min = 0, doc = "The gap to the one ahead at which it would stand." },
     look_ahead = param { 1.4, min = 0.1, doc = "How far ahead it minds the crowd." },
     look_aside = param { 1, min = 0.1, doc = "And how far to each side." },
     shuffle = param { 0.1, min = 0.001, doc = "It never slows below this speed, so that no crowd locks." },

@@ -42,6 +42,17 @@ impl Findings<'_> {
         Some((self.aim.cost(before.mean) - self.aim.cost(after.mean), before.deviation.max(after.deviation)))
     }
 
+    pub fn is_sound(&self) -> bool {
+        self.best.score.meets_expectations()
+            && self.proof.as_ref().is_some_and(|it| it.after.failure.is_none())
+    }
+
+    /// Whether the files as they are meet the expectations, and do clearly better.
+    pub fn is_a_loss(&self) -> bool {
+        self.gain().is_some_and(|(gain, spread)| gain < -spread)
+            && self.proof.as_ref().is_some_and(|it| it.before.meets_expectations())
+    }
+
     fn failed(&self) -> usize {
         self.tried.iter().filter(|candidate| candidate.score.failure.is_some()).count()
     }

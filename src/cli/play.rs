@@ -90,7 +90,9 @@ impl Play {
             should_open |= show.should_reopen(&events);
             match inspector.scene_change.take() {
                 Some(SceneChange::Restart) => {
-                    show.wanted = None;
+                    // A newer file of this scene is still waited for, and another scene is not.
+                    show.wanted.take_if(|wanted| wanted.name() != show.source.name());
+                    inspector.scene_error.take_if(|_| show.wanted.is_none());
                     inspector.restart(&mut show.simulation, &show.stage);
                 }
                 Some(SceneChange::Play(name)) => {

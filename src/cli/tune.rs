@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::Context;
 use clap::{ArgGroup, Args, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use super::findings::{Findings, Proof};
 use super::options::Packs;
 use super::outputs::cannot_write;
 use super::talk::{Misuse, Verdict, short, tell};
-use crate::editing::Drafts;
+use crate::editing::{Drafts, has_edit_on_disk};
 use crate::pack::{Limits, check_writable, suggestion, write_whole};
 use crate::picture::DialPlot;
 use crate::scene::{Scene, SceneSource};
@@ -174,7 +174,8 @@ impl Tune {
         let present = dials.iter().map(|dial| dial.value_in(judging.original.program())).collect();
         let findings =
             Findings { aim: &judging.aim, dials, present, measures, tried: &tried, best: &best, proof };
-        let is_sound = findings.proof.is_some() && best.score.meets_expectations();
+        let is_sound = findings.is_sound() && !SHOULD_STOP.load(Ordering::Relaxed);
+        let is_sound = is_sound && !(self.write && findings.is_a_loss());
         // Before any printing, which a closed pipe would end.
         let saved = (self.write && is_sound).then(|| self.save(&judging.original, &best));
         let drawn = self.picture.as_deref().zip(sweeps).map(|(path, sweeps)| draw(path, &findings, &sweeps));
@@ -191,9 +192,14 @@ impl Tune {
     }
 
     fn save(&self, original: &Simulation, best: &Candidate) -> anyhow::Result<Vec<String>> {
-        Drafts::new(original, &settings(&self.dials, &best.values))
-            .and_then(|drafts| drafts.write(original))
-            .map_err(anyhow::Error::msg)
+        let settings = settings(&self.dials, &best.values);
+        if let Some(edited) = settings.iter().find(|setting| has_edit_on_disk(original, setting)) {
+            anyhow::bail!("Nothing is saved, as `{}` was edited during the search.", edited.path);
+        }
+        if original.read_packs() != *original.files_in_use() {
+            tell("The packs were edited during the search. These values were judged without that edit.");
+        }
+        Drafts::new(original, &settings).and_then(|drafts| drafts.write(original)).map_err(anyhow::Error::msg)
     }
 
     fn report(&self, findings: &Findings) -> anyhow::Result<()> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::destination::{check_is_in_packs, check_may_write, folder_in_last_pack, text_of, write_text};
+use super::destination::{check_is_in_packs, check_may_write, folder_in_last_pack, text_of, write_file};
 use crate::pack::{Files, Setting, SourceFile};
 use crate::simulation::Simulation;
 
@@ -95,28 +95,33 @@ impl Drafts {
         files
     }
 
-    /// If the packs on disk are broken already, as while a script is being written, it goes by those in use.
+    /// The packs on disk may be broken already, as while a script is being written. Then the drafts must add
+    /// no fault to those, and must suit the packs in use.
     fn check(&self, simulation: &Simulation) -> Result<(), String> {
+        let faults_in = |files: Files| -> Vec<_> {
+            let faults = simulation.check_files(files).err().unwrap_or_default();
+            faults.iter().map(|it| format!("{}: {}", it.file(), it.message())).collect()
+        };
         let on_disk = simulation.read_packs();
-        let checked = simulation.check_files(self.laid_over(on_disk.clone())).or_else(|faults| {
-            let in_use = || simulation.check_files(self.laid_over(simulation.files_in_use().clone()));
-            if simulation.check_files(on_disk).is_ok() { Err(faults) } else { in_use() }
-        });
-        checked.map_err(|faults| {
-            let cause =
-                faults.first().map_or(String::new(), |it| format!(": {}: {}", it.file(), it.message()));
-            format!("Nothing is saved, as the packs would not load{cause}.")
-        })
+        let mut faults = faults_in(self.laid_over(on_disk.clone()));
+        if !faults.is_empty() {
+            let known = faults_in(on_disk);
+            faults.retain(|fault| !known.contains(fault));
+            faults.extend(faults_in(self.laid_over(simulation.files_in_use().clone())));
+        }
+        faults
+            .first()
+            .map_or(Ok(()), |it| Err(format!("Nothing is saved, as the packs would not load: {it}.")))
     }
 
     /// Writes them all if the packs would then load, or else none. It returns their names.
     pub fn write(self, simulation: &Simulation) -> Result<Vec<String>, String> {
         self.check(simulation)?;
         for (done, (path, draft)) in self.0.iter().enumerate() {
-            if let Err(error) = write_text(path, &draft.after) {
+            if let Err(error) = write_file(path, &draft.after) {
                 // Some of the values may be wrong without the rest.
                 let undo = |(path, draft): (&PathBuf, &Draft)| match &draft.before {
-                    Some(text) => write_text(path, text),
+                    Some(text) => write_file(path, text),
                     None => std::fs::remove_file(path),
                 };
                 let stuck = self.0.iter().take(done).filter(|&it| undo(it).is_err()).count();

@@ -44,6 +44,6 @@ pub(super) fn check_may_write(path: &Path) -> Result<(), String> {
     tried.unwrap_or(Ok(())).map_err(|error| format!("Cannot write {name}: {error}."))
 }
 
-pub(super) fn write_text(path: &Path, text: &str) -> std::io::Result<()> {
-    std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| write_whole(path, text.as_bytes()))
+pub(super) fn write_file(path: &Path, bytes: impl AsRef<[u8]>) -> std::io::Result<()> {
+    std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| write_whole(path, bytes.as_ref()))
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 
-use super::destination::{check_is_in_packs, check_may_write, folder_in_last_pack, text_of, write_text};
+use super::destination::{check_is_in_packs, check_may_write, folder_in_last_pack, text_of, write_file};
 use super::typed::show_value;
 use crate::crowd::Value;
 use crate::pack::{Diagnostic, Diagnostics, Limits, Node, SourceFile};
@@ -187,6 +187,8 @@ fn with_list_changed(
 pub(crate) struct SceneDraft {
     path: PathBuf,
     text: String,
+    /// The map or level that a built-in scene's copy needs beside it.
+    siblings: Vec<(PathBuf, &'static [u8])>,
 }
 
 impl SceneDraft {
@@ -216,10 +218,14 @@ impl SceneDraft {
                 FixtureId::Region(id) => regions.push((id.0, fixture.as_ref())),
             }
         }
+        let siblings = scene.source.built_in_siblings(&text).into_iter();
+        let mut siblings: Vec<_> = siblings.map(|(name, bytes)| (path.with_file_name(name), bytes)).collect();
+        siblings.retain(|(path, _)| path.symlink_metadata().is_err());
         let draft = || {
             let text = with_list_changed(&name, &text, "obstacles", &obstacles)?;
             let text = with_list_changed(&name, &text, "regions", &regions)?;
-            let source = SceneSource::File(path.clone());
+            let source =
+                if siblings.is_empty() { SceneSource::File(path.clone()) } else { scene.source.clone() };
             Stage::check(
                 &Scene::read(&SourceFile::from_text(&name, &text), &source, &Limits::default())?,
                 simulation,
@@ -230,13 +236,17 @@ impl SceneDraft {
             |faults: Diagnostics| faults.first().map_or(String::new(), |fault| fault.message().into());
         let text = draft()
             .map_err(|faults| format!("Nothing is saved, as {name} would not open: {}.", cause(faults)))?;
-        Ok(Self { path, text })
+        Ok(Self { path, text, siblings })
     }
 
     /// It returns the file's name.
     pub fn write(self) -> Result<String, String> {
         let name = SourceFile::name_of(&self.path);
-        write_text(&self.path, &self.text).map_err(|error| format!("Cannot write {name}: {error}."))?;
+        let siblings = self.siblings.iter().map(|(path, bytes)| (path, *bytes));
+        for (path, bytes) in siblings.chain([(&self.path, self.text.as_bytes())]) {
+            write_file(path, bytes)
+                .map_err(|error| format!("Cannot write {}: {error}.", SourceFile::name_of(path)))?;
+        }
         Ok(name)
     }
 }

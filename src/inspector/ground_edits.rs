@@ -1,7 +1,7 @@
 //! Obstacles and regions that the designer has added, moved or removed. In a scene they stay so across a
 //! rewind or a restart, as moved sliders do, until they are saved or reverted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
@@ -15,6 +15,8 @@ pub(super) struct GroundEdits {
     changes: BTreeMap<FixtureId, Option<Fixture>>,
     /// As the scene has those of its own that are changed.
     originals: BTreeMap<FixtureId, Fixture>,
+    /// Those that the designer has ever added or removed. The past cannot say whether they should stand.
+    decided: BTreeSet<FixtureId>,
 }
 
 fn standing(simulation: &Simulation, id: FixtureId) -> Option<Fixture> {
@@ -62,6 +64,7 @@ impl GroundEdits {
             }
             Fixture::Region(region) => FixtureId::Region(simulation.add_region(region)?),
         };
+        self.decided.insert(id);
         self.changes.extend(stage.map(|_| (id, Some(fixture))));
         Ok(())
     }
@@ -91,6 +94,7 @@ impl GroundEdits {
             moved
         });
         put(simulation, id, after.clone())?;
+        self.decided.extend(after.is_none().then_some(id));
         if stage.is_some_and(|stage| is_in_file(stage, id)) {
             self.originals.entry(id).or_insert(before);
         }
@@ -106,8 +110,12 @@ impl GroundEdits {
     /// Makes a world that has gone back in time agree with them. What its timeline has taken away stays away.
     pub fn impose(&self, simulation: &mut Simulation) {
         for (&id, fixture) in &self.changes {
-            if !self.originals.contains_key(&id) || standing(simulation, id).is_some() {
+            if self.decided.contains(&id) || standing(simulation, id).is_some() {
                 put(simulation, id, fixture.clone()).ok();
+            }
+            // Or the timeline might give a region the id of one that was taken back.
+            if let FixtureId::Region(id) = id {
+                simulation.skip_region_ids(id.0 + 1);
             }
         }
     }
@@ -120,6 +128,11 @@ impl GroundEdits {
                 put(simulation, id, fixture.clone()).ok();
             }
         }
+    }
+
+    /// They are still imposed, as the saved scene cannot open while a script is broken.
+    pub fn mark_saved(&mut self) {
+        self.originals = self.changes.iter().filter_map(|(&id, now)| Some((id, now.clone()?))).collect();
     }
 
     /// Those to write.

@@ -28,7 +28,9 @@ impl Inspector {
 
     /// Puts the scene back at its start, with all that is unsaved.
     pub fn restart(&mut self, simulation: &mut Simulation, stage: &Stage) {
-        self.scene_error = stage.restart(simulation, stage.scene.seed).err().map(|error| error.to_string());
+        if let Err(error) = stage.restart(simulation, stage.scene.seed) {
+            self.scene_error = Some(error.to_string());
+        }
         self.ground_edits.impose(simulation);
         self.begin_take(simulation, Some(stage));
     }

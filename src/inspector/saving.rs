@@ -38,7 +38,7 @@ impl Inspector {
             let saved_so_far =
                 if files.is_empty() { String::new() } else { format!(" {} is saved.", files.join(", ")) };
             files.push(draft.write().map_err(|problem| problem + &saved_so_far)?);
-            self.ground_edits = Default::default();
+            self.ground_edits.mark_saved();
             self.scene_change = Some(SceneChange::Play(scene.source.name()));
         }
         Ok(Some(if files.is_empty() {

@@ -1,7 +1,10 @@
 //! A search's aim against each value that it varied.
 
 use plotters::coord::Shift;
-use plotters::prelude::*;
+use plotters::prelude::{
+    BitMapBackend, ChartBuilder, Circle, Color, DrawingArea, FontStyle, IntoDrawingArea, IntoFont,
+    LineSeries, RGBColor, TextStyle,
+};
 use tiny_skia::Pixmap;
 
 use super::palette::{BACKGROUND, COLOURS, GUIDE, SOLID, channels};

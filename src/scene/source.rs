@@ -80,6 +80,15 @@ impl SceneSource {
         }
     }
 
+    /// The name and bytes of each map or level that a built-in scene's `text` names.
+    #[cfg(feature = "inspector")]
+    pub fn built_in_siblings(&self, text: &str) -> Vec<(&'static str, &'static [u8])> {
+        let files = BUILT_IN.files().filter_map(|file| Some((file.path().to_str()?, file.contents())));
+        files
+            .filter(|(name, _)| matches!(self, Self::BuiltIn(_)) && text.contains(&format!("{name:?}")))
+            .collect()
+    }
+
     /// A file beside the scene.
     pub(super) fn sibling(&self, name: &str, limits: &Limits) -> Result<Arc<SourceFile>, Diagnostic> {
         match self {

@@ -136,6 +136,14 @@ impl Simulation {
         self.lay_region(id, region).map(|()| id)
     }
 
+    /// Those that are added from now on take ids from `first` up.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn skip_region_ids(&mut self, first: u64) {
+        if first > self.terrain.next_region {
+            self.terrain.edit().next_region = first;
+        }
+    }
+
     /// It takes the place of any that has `id`.
     pub(crate) fn lay_region(&mut self, id: RegionId, region: Region) -> Result<(), Error> {
         region.check().map_err(Error::invalid)?;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use super::aim::Aim;
 use super::dial::Dial;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use cmaes::{CMAESOptions, DVector};
 use parking_lot::Mutex;
-use rayon::prelude::*;
+use rayon::iter::{IntoParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
 
 use super::dial::{Dial, settings};
 use super::judging::{Interrupted, Judging};
@@ -159,11 +159,23 @@ impl Search<'_> {
         tried.sort_by(|one, other| self.order(one, other));
         tried.dedup_by(|one, other| one.values == other.values);
         tried.retain(|it| finalists.iter().all(|finalist| finalist.values != it.values));
-        finalists.extend(tried.into_iter().take((self.budget / 20).clamp(1, MOST_FINALISTS / 2)));
+        let mut batches = tried.chunks((self.budget / 20).clamp(1, MOST_FINALISTS / 2));
+        finalists.extend_from_slice(batches.next().unwrap_or_default());
+        let mut best = self.winner_of(finalists)?.unwrap_or(first);
+        // The leaders may all fail on their further seeds, where a plainer candidate would not.
+        let soundness = |it: &Candidate| (it.score.failure.is_none(), it.score.meets_expectations());
+        while let Some(batch) = batches.next().filter(|batch| soundness(&batch[0]) > soundness(&best)) {
+            let rival = self.winner_of(batch.into())?;
+            best = rival.filter(|rival| self.order(rival, &best).is_lt()).unwrap_or(best);
+        }
+        Ok(best)
+    }
+
+    fn winner_of(&self, mut finalists: Vec<Candidate>) -> Result<Option<Candidate>, Interrupted> {
         finalists.par_iter_mut().try_for_each(|finalist| {
             finalist.score.extend(self.score(&finalist.values, self.seeds..self.seeds_used())?);
             Ok(())
         })?;
-        Ok(finalists.into_iter().min_by(|one, other| self.order(one, other)).unwrap_or(first))
+        Ok(finalists.into_iter().min_by(|one, other| self.order(one, other)))
     }
 }

@@ -1,6 +1,6 @@
 // Levels, and editing obstacles and regions.
 import assert from "node:assert/strict";
-import { scenario } from "./rig.js";
+import { BRAIN, KITE, scenario } from "./rig.js";
 
 const YARD = `// A yard.
 (
@@ -57,6 +57,87 @@ scenario(
     await it.shows("#flags li", "changes to the ground were dropped");
   },
 );
+
+scenario("a removal that is reverted stays so in the past", { files: { "scenes/s.ron": YARD } }, async (it) => {
+  const middle = await it.middle();
+  await it.page.click("[data-panel=ground]");
+  await it.page.mouse.click(...middle);
+  await it.shows("#picked", "A circle");
+  await it.page.keyboard.press("Delete");
+  await it.playTo((await it.seconds()) + 0.5);
+  await it.pause();
+  await it.page.click("#revert");
+  await it.shows("#unsaved-title", "Nothing unsaved");
+  for (let count = 0; count < 3; count++) await it.page.locator("#rewind").press("ArrowLeft");
+  await it.frames();
+  await it.page.mouse.click(middle[0], middle[1] + 4 * METRE);
+  await it.gone("#picked", "A circle");
+  await it.page.mouse.click(...middle);
+  await it.shows("#picked", "A circle");
+});
+
+const BOG = '(name: "bog", points: [(2, 2), (6, 2), (6, 6), (2, 6)], cost: 2)';
+const BOGGY = YARD.replace('900, action: RemoveObstacle("door")', `0.5, action: AddRegion(${BOG})`);
+
+scenario("a reverted region is not taken for the timeline's", { files: { "scenes/s.ron": BOGGY } }, async (it) => {
+  const [x, y] = await it.middle();
+  await it.pause();
+  await it.page.click("#restart");
+  await it.shows("#clock", "0.00 s");
+  await it.page.click("[data-panel=ground]");
+  await it.page.selectOption("#tool", "region");
+  await it.drag([x - 150, y + 150], [x - 100, y + 100]);
+  await it.page.selectOption("#tool", "move");
+  await it.page.click("#revert");
+  await it.page.click("#restart");
+  await it.frames();
+  await it.page.click("#pause");
+  await it.playTo(1);
+  await it.pause();
+  await it.page.locator("#rewind").press("ArrowLeft");
+  await it.frames();
+  await it.page.mouse.click(x + 4 * METRE, y - 4 * METRE);
+  await it.shows("#picked", "The region bog");
+});
+
+scenario(
+  "a scene saved while a script is broken is waited for",
+  { files: { ...KITE, "scenes/kite.ron": YARD } },
+  async (it) => {
+    const [x, y] = await it.middle();
+    it.write("scripts/brains/kite.lua", "return (");
+    await it.shows("#banner", "kite.lua");
+    await it.page.click("[data-panel=ground]");
+    await it.drag([x, y], [x - 4 * METRE, y]);
+    await it.page.click("#save");
+    await it.shows("#notice", "Saved");
+    await it.page.click("#restart");
+    await it.frames();
+    await it.page.mouse.click(x + 5 * METRE, y);
+    await it.shows("#picked", "A wall");
+    await it.page.mouse.click(x - 4 * METRE, y);
+    await it.shows("#picked", "A circle");
+    it.write("scripts/brains/kite.lua", BRAIN);
+    await it.gone("#banner");
+    await it.frames();
+    await it.drag([x - 4 * METRE, y], [x - 5 * METRE, y]);
+    await it.page.click("#save");
+    await it.shows("#unsaved-title", "Nothing unsaved");
+    assert.equal(it.read("scenes/kite.ron"), YARD.replace("(0, 0)", "(-5, 0)"));
+  },
+);
+
+scenario("a built-in scene is saved with its level", { files: KITE, args: ["keep"] }, async (it) => {
+  const [x, y] = await it.middle();
+  await it.page.click("[data-panel=ground]");
+  await it.page.selectOption("#tool", "circle");
+  await it.drag([x + 100, y + 40], [x + 110, y + 40]);
+  await it.page.click("#save");
+  await it.shows("#notice", "scenes/keep.ron");
+  await it.shows("#unsaved-title", "Nothing unsaved");
+  assert.match(it.read("scenes/keep.ron"), /Circle/);
+  assert.match(it.read("scenes/keep.obj"), /^v /m);
+});
 
 scenario("a floor is chosen, and what is put there goes on it", { files: {}, args: ["keep"] }, async (it) => {
   await it.pause();

@@ -239,6 +239,20 @@ fn two_tabs_that_tune_at_once_lose_nothing() {
 }
 
 #[test]
+fn a_save_adds_no_fault_to_packs_that_are_broken_already() {
+    let brain = r#"return brain { steer = blend { "wander", "separation" } }"#;
+    let file = r#"(script: "it", weights: { "separation": 2 })"#;
+    let folder = Folder::with(&[("scripts/brains/it.lua", brain), ("behaviours/it.ron", file)]);
+    let (mut sim, _) = lone(Simulation::builder().pack(folder.path()).inspector(0));
+    ask(&mut sim, json!([set("it.weights.wander", 1.5)]));
+    let renamed = brain.replace("wander", "cruise").replace("separation", "cohesion");
+    std::fs::write(folder.join("scripts/brains/it.lua"), renamed).unwrap();
+    let frame = ask(&mut sim, json!([{ "do": "save" }]));
+    assert_eq!(folder.read("behaviours/it.ron"), file);
+    assert!(frame.to_string().contains("would not load"), "{frame}");
+}
+
+#[test]
 fn in_a_game_it_takes_no_events_keeps_the_games_values_and_follows_its_rollbacks() {
     let source = r#"return brain { start = "a", think = function(me) if world.time < 0.01 then print("first") end end,
         states = { a = { lasts = 0.5, next = "b" }, b = {} } }"#;
@@ -265,9 +279,6 @@ fn in_a_game_it_takes_no_events_keeps_the_games_values_and_follows_its_rollbacks
     sim.set_state(id, "a").unwrap();
     (0..30).for_each(|_| sim.step());
     let frame = ask(&mut sim, json!([]));
-    assert!(
-        !format!("{} {}", frame["selected"]["transitions"], frame["log"]).contains('b'),
-        "{}",
-        frame["log"]
-    );
+    assert!(!frame["selected"]["transitions"].to_string().contains('b'));
+    assert!(!frame["log"].to_string().contains("→ b"), "{}", frame["log"]);
 }

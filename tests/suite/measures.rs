@@ -64,7 +64,7 @@ fn a_measure_can_be_expected_and_mistakes_are_found_before_the_run() {
     for (measures, expect, words) in [
         (food, r#"Measure(name: "food", at_least: 0)"#, "`food` was -0.5"),
         (r#""a": Mean(key: "none")"#, r#"Measure(name: "a", at_least: 0)"#, "never checked"),
-        (food, r#"Measure(name: "fod", at_least: 0)"#, "nearest name is `food`"),
+        (food, r#"Measure(name: "fod", at_least: 0)"#, "did you mean `food`"),
         (r#""a": MeanSpeed(agent: "quik")"#, "", "`quick`"),
         (r#""a": TimeTo(ReachesState(state: "chace"))"#, "", "`chase`"),
         (r#""a": MeanSped()"#, "", "`MeanSpeed`"),

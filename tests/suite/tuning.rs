@@ -106,6 +106,40 @@ fn a_candidate_whose_script_fails_loses_and_the_search_goes_on() {
 }
 
 #[test]
+fn values_that_fail_only_on_other_seeds_lose_and_are_never_written() {
+    let brain = r#"return brain { params = { a = 0, good_lot = 0, bad_lot = 0 }, think = function(me, p)
+        me.memory.a, me.memory.lot = p.a, me.memory.lot or math.random(1000000)
+        assert(p.a <= 0.5 or p.good_lot == 0 or me.memory.lot == p.good_lot)
+        assert(me.memory.lot ~= p.bad_lot)
+    end }"#;
+    let scene = r#"(seed: 1, steps: 20, agents: [(behaviour: "it")],
+        measures: { "a": Mean(key: "a"), "lot": Mean(key: "lot") })"#;
+    let file = r#"(script: "it")"#;
+    let folder = Folder::with(&[
+        ("scripts/brains/it.lua", brain),
+        ("behaviours/it.ron", file),
+        ("scenes/s.ron", scene),
+    ]);
+    let lot =
+        |seed| folder.moonsteer(&format!("run s --json --seed {seed}")).json()[0]["measures"]["lot"].clone();
+    let command = "tune s --vary it.params.a=0..1 --maximise a --seeds 1 --runs 30 --json --set it.params";
+
+    let ran = folder.moonsteer(&format!("{command}.good_lot={}", lot(1)));
+    assert!(ran.code == 0 && value(&ran, "params.a") <= 0.5, "{}", ran.err);
+    let ran = folder.moonsteer(&format!("{command}.bad_lot={} --write", lot(10)));
+    assert!(ran.code == 1 && ran.err.contains("failed on a fresh seed"), "{}", ran.err);
+    assert_eq!(folder.read("behaviours/it.ron"), file);
+}
+
+#[test]
+fn values_that_are_worse_than_the_files_are_not_written() {
+    let folder = folder("");
+    let ran = folder.moonsteer("tune s --vary it.params.a=3..4 --minimise cost --runs 10 --write");
+    assert!(ran.code == 1 && ran.out.contains("worse than before"), "{}", ran.out);
+    assert_eq!(folder.read("behaviours/it.ron"), FILE);
+}
+
+#[test]
 fn a_mistake_is_refused_before_any_run() {
     let folder = folder("");
     for (arguments, words) in [
@@ -127,29 +161,43 @@ fn a_mistake_is_refused_before_any_run() {
     }
 }
 
+/// Starts a search, and returns when it has had `hundredths` of a second of processor time.
+#[cfg(target_os = "linux")]
+fn under_way(folder: &Folder, runs: u32, hundredths: u64) -> std::process::Child {
+    use std::process::{Command, Stdio};
+    let arguments = format!("{BOTH} --minimise cost --threads 1 --runs {runs} --write");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_moonsteer"));
+    command.current_dir(folder.path()).args(arguments.split(' '));
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // Those of its main thread, which loads the packs, do not count.
+    let ticks = |path: String| -> u64 {
+        std::fs::read_to_string(path).unwrap().split(' ').nth(13).unwrap().parse().unwrap()
+    };
+    let id = child.id();
+    while ticks(format!("/proc/{id}/stat")) < hundredths + ticks(format!("/proc/{id}/task/{id}/stat")) {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    child
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn an_interruption_prints_the_best_so_far_and_writes_nothing() {
-    use std::process::{Command, Stdio};
     let folder = folder("");
-    let arguments = format!("{BOTH} --minimise cost --runs 1000000 --write");
-    let mut command = Command::new(env!("CARGO_BIN_EXE_moonsteer"));
-    let child =
-        command.current_dir(folder.path()).args(arguments.split(' ')).stdout(Stdio::piped()).spawn().unwrap();
-    // A second of its own processor time, however busy the machine is.
-    let ticks = || {
-        std::fs::read_to_string(format!("/proc/{}/stat", child.id()))
-            .unwrap()
-            .split(' ')
-            .nth(13)
-            .unwrap()
-            .parse::<u64>()
-    };
-    while ticks().unwrap() < 100 {
-        std::thread::sleep(std::time::Duration::from_millis(50));
-    }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let child = under_way(&folder, 1_000_000, 100);
+    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
     let out = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
     assert!(out.starts_with("Stopped.") && out.contains("it.params.a="), "{out}");
     assert_eq!(folder.read("behaviours/it.ron"), FILE);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_edit_made_during_the_search_is_not_overwritten() {
+    let (folder, edited) = (folder(""), FILE.replace("\"a\": 1", "\"a\": 2"));
+    let child = under_way(&folder, 4_000, 5);
+    std::fs::write(folder.join("behaviours/it.ron"), &edited).unwrap();
+    let err = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
+    assert!(err.contains("`it.params.a` was edited during the search"), "{err}");
+    assert_eq!(folder.read("behaviours/it.ron"), edited);
 }
