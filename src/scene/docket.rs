@@ -55,7 +55,7 @@ impl Docket {
             Criterion::Count(census) if has_begun => {
                 return self.open[0].note(
                     expectation,
-                    census.members(name, roster, simulation).count() as f64,
+                    roster.counted_by(census, name, simulation).count() as f64,
                     time,
                 );
             }

@@ -30,7 +30,7 @@ impl Meter {
             &Formula::Count(ref census, Some(at))
                 if hearing.has_reached(at) && !hearing.has_reached(at + simulation.dt()) =>
             {
-                self.settled = Some(census.members(name, roster, simulation).count() as f64);
+                self.settled = Some(roster.counted_by(census, name, simulation).count() as f64);
             }
             Formula::Emitted { name: wanted, from } => {
                 self.emitters
@@ -44,7 +44,7 @@ impl Meter {
                 }
             }
             Formula::MeanSpeed { census, from } if hearing.has_reached(*from) && simulation.steps() > 0 => {
-                for agent in census.members(name, roster, simulation) {
+                for agent in roster.counted_by(census, name, simulation) {
                     self.sum += f64::from(agent.velocity().length());
                     self.samples += 1;
                 }
@@ -68,18 +68,19 @@ impl Meter {
         let mean = |sum: f64, count: u64| (count > 0).then(|| sum / count as f64);
         let value = match formula {
             Formula::Count(census, None) => {
-                Some(census.members(agent.as_ref(), roster, simulation).count() as f64)
+                Some(roster.counted_by(census, agent.as_ref(), simulation).count() as f64)
             }
             Formula::Count(_, Some(_)) => self.settled,
             Formula::Emitted { .. } => Some(self.sum),
             Formula::MeanSpeed { .. } => mean(self.sum, self.samples),
             Formula::Mean(census, key) => {
-                let numbers = census.members(agent.as_ref(), roster, simulation).filter_map(|it| {
-                    match *it.memory(key)? {
-                        Value::Bool(flag) => Some(f64::from(flag)),
-                        ref other => other.as_number(),
-                    }
-                });
+                let numbers =
+                    roster.counted_by(census, agent.as_ref(), simulation).filter_map(|it| {
+                        match *it.memory(key)? {
+                            Value::Bool(flag) => Some(f64::from(flag)),
+                            ref other => other.as_number(),
+                        }
+                    });
                 let (sum, count) = numbers.fold((0.0, 0), |(sum, count), number| (sum + number, count + 1));
                 mean(sum, count)
             }

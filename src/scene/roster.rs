@@ -10,6 +10,7 @@ use glam::Vec3;
 
 use super::Scene;
 use super::cast::{Datum, WrittenTarget};
+use super::census::Census;
 use crate::crowd::{AgentId, Target, Value};
 use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};
 use crate::simulation::{AgentRef, Simulation};
@@ -50,6 +51,20 @@ impl Roster {
             }
         }
         roster
+    }
+
+    /// Among the agents called `name`. With neither that nor a tag, among those that have a script.
+    pub(super) fn counted_by<'a>(
+        &'a self,
+        census: &'a Census,
+        name: Option<&'a Name>,
+        simulation: &'a Simulation,
+    ) -> impl Iterator<Item = AgentRef<'a>> {
+        let named = name.map(|name| self.members(&name.key, simulation));
+        let any = name
+            .is_none()
+            .then(|| simulation.agents().filter(|it| census.tag.is_some() || it.state().is_some()));
+        named.into_iter().flatten().chain(any.into_iter().flatten()).filter(|agent| census.includes(agent))
     }
 
     /// How many agents the scene starts with.
