@@ -58,8 +58,9 @@ pub(super) fn name_of(token: &TokenReference) -> SmolStr {
     token.token().to_string().into()
 }
 
+/// The parser's own `start_position` takes twice as long for each `if` that is nested in an expression.
 fn line_of(node: &impl Node) -> usize {
-    node.start_position().map_or(0, |position| position.line())
+    node.tokens().next().map_or(0, |token| token.token().start_position().line())
 }
 
 impl Lowering {

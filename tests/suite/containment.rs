@@ -340,6 +340,14 @@ fn a_file_that_misbehaves_as_it_loads_is_refused() {
     }
 }
 
+#[test]
+fn choices_that_nest_deeply_load() {
+    let choices = "if me.id == 9 then 1 else ".repeat(80);
+    brain(&format!("return brain {{ think = function(me) me.memory.it = {choices} 2 end }}"))
+        .build()
+        .unwrap();
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_out_of_the_packs_is_not_followed() {
