@@ -197,3 +197,16 @@ fn every_neighbour_is_its_own_table_however_many_there_are() {
         |sim| (1..=5000u16).for_each(|x| _ = sim.spawn("player", at(x.into(), 0.0)).unwrap()),
     );
 }
+
+#[test]
+fn a_number_that_fits_no_integer_is_the_nearest_that_does_and_nan_is_0() {
+    alone(
+        "local huge, nan = math.huge + me.id, 0 / me.id
+         assert(string.sub('moon', 2, huge) == 'oon' and string.sub('moon', '1e19') == '' and string.char(nan) == '\\0')
+         assert(string.sub(1e19, -2, huge) == '00' and select('#', select(huge, 1, 2)) == 0)
+         assert(string.format('%5s%%%x %d %g', nan, nan, nan, huge) == '  nan%0 0 inf')
+         assert(string.pack('<Xi4dB', huge, nan) == string.pack('<dB', huge, 0))
+         assert(bit32.bor(huge, nan, -huge, 1e19, -1) == 0xffffffff and bit32.bor(1e19, nan, 2 ^ 32 + 5) == 5)
+         assert(math.ldexp(1, huge) == huge and select(2, math.frexp(huge)) == 0)",
+    );
+}

@@ -2,7 +2,8 @@
 //!
 //! Whatever is not listed is removed, so a newer Luau adds nothing unseen.
 
-use super::{costs, maths, text};
+use super::wholes::{bits, ints};
+use super::{costs, maths, text, wholes};
 use crate::compile::Builtin;
 use crate::luau::ffi::{Returned, Slot, Stack};
 
@@ -17,7 +18,7 @@ pub(super) struct Metered {
     /// Charged for the results, from the given slot up.
     pub after: fn(&Stack, Slot) -> u64,
     /// Changes arguments that would not give a repeatable result.
-    pub prepare: Option<fn(&mut Stack)>,
+    pub prepare: &'static [fn(&mut Stack)],
     /// It runs Luau's pattern matcher.
     pub matches_patterns: bool,
     /// Luau's fast path for it takes only cheap cases, so that can stay.
@@ -39,16 +40,27 @@ pub(super) enum Treatment {
 }
 
 const fn costing(before: fn(&mut Stack) -> u64) -> Metered {
-    Metered { before, after: costs::results, prepare: None, matches_patterns: false, keeps_fast_path: false }
+    Metered { before, after: costs::results, prepare: &[], matches_patterns: false, keeps_fast_path: false }
 }
 
 const fn metered(before: fn(&mut Stack) -> u64, after: fn(&Stack, Slot) -> u64) -> Treatment {
     Treatment::Metered(Metered { after, ..costing(before) })
 }
 
-const fn prepared(prepare: fn(&mut Stack), metered: Metered) -> Treatment {
-    Treatment::Metered(Metered { prepare: Some(prepare), ..metered })
+impl Treatment {
+    /// Only what is metered can be prepared.
+    const fn prepared(self, prepare: &'static [fn(&mut Stack)]) -> Self {
+        let Self::Metered(metered) = self else { panic!() };
+        Self::Metered(Metered { prepare, ..metered })
+    }
 }
+
+/// It takes a fixed time.
+const CHEAP: Treatment = metered(costs::nothing, costs::count_only);
+const SELECT: Metered =
+    Metered { after: costs::count_only, keeps_fast_path: true, ..costing(costs::nothing) };
+/// However many slots there are.
+const ALL: Slot = Slot::MAX;
 
 const fn matching(before: fn(&mut Stack) -> u64, after: fn(&Stack, Slot) -> u64) -> Treatment {
     Treatment::Metered(Metered { after, matches_patterns: true, ..costing(before) })
@@ -62,20 +74,24 @@ const fn with_fast_path(before: fn(&mut Stack) -> u64) -> Treatment {
 #[rustfmt::skip]
 pub(super) const LIBRARY: &[(&str, &[&str], Treatment)] = &[
     ("", &["assert", "error", "getmetatable", "ipairs", "rawequal", "rawget", "rawlen", "rawset"], Treatment::Unchanged),
-    ("", &["select", "type", "typeof", "bit32", "math", "string", "table", "utf8", "vector"], Treatment::Unchanged),
+    ("", &["type", "typeof", "bit32", "math", "string", "table", "utf8", "vector"], Treatment::Unchanged),
     ("", &["tonumber"], metered(costs::first_text, costs::results)),
-    ("", &["tostring"], prepared(text::before_tostring, Metered { after: costs::count_only, ..costing(costs::nothing) })),
-    ("", &["unpack"], metered(costs::nothing, costs::count_only)),
+    ("", &["tostring"], CHEAP.prepared(&[text::before_tostring])),
+    ("", &["select"], Treatment::Metered(SELECT).prepared(&[ints::<1, 1>])),
+    ("", &["unpack"], CHEAP.prepared(&[ints::<2, 3>])),
     ("", &["next", "pairs", "pcall", "xpcall", "print", "require", "setmetatable"], Treatment::Supplied),
     ("", &["recipe", "brain", "param", "blend", "priority", "budget", "dither", "world", "host"], Treatment::Supplied),
     ("", &["distance", "direction", "truncate", "perpendicular", "rotate", "lerp", "dot"], Treatment::Supplied),
     // The prelude gives these names to two of `vector`'s functions.
     ("", &["vec", "length"], Treatment::Unchanged),
 
-    ("math", &["abs", "ceil", "deg", "floor", "fmod", "frexp", "ldexp", "map", "max", "min"], Treatment::Unchanged),
-    ("math", &["modf", "noise", "rad", "round", "sign", "sqrt", "isfinite", "isinf", "isnan"], Treatment::Unchanged),
+    ("math", &["abs", "ceil", "deg", "floor", "fmod", "map", "max", "min"], Treatment::Unchanged),
+    ("math", &["modf", "rad", "round", "sign", "sqrt", "isfinite", "isinf", "isnan"], Treatment::Unchanged),
     ("math", &["e", "huge", "nan", "phi", "pi", "sqrt2", "tau"], Treatment::Unchanged),
     ("math", &["clamp"], Treatment::Called),
+    ("math", &["frexp"], Treatment::Rust(maths::frexp)),
+    ("math", &["ldexp"], CHEAP.prepared(&[ints::<2, 2>])),
+    ("math", &["noise"], CHEAP.prepared(&[wholes::before_noise])),
     ("math", &["acos"], Treatment::Maths(libm::acos)),
     ("math", &["asin"], Treatment::Maths(libm::asin)),
     ("math", &["atan"], Treatment::Maths(libm::atan)),
@@ -98,37 +114,41 @@ pub(super) const LIBRARY: &[(&str, &[&str], Treatment)] = &[
     ("vector", &["angle"], Treatment::Rust(maths::angle)),
     ("vector", &["dot", "lerp"], Treatment::Supplied),
 
-    ("bit32", &["arshift", "band", "bnot", "bor", "btest", "bxor", "byteswap", "countlz"], Treatment::Unchanged),
-    ("bit32", &["countrz", "extract", "lrotate", "lshift", "replace", "rrotate", "rshift"], Treatment::Unchanged),
+    ("bit32", &["band", "bnot", "bor", "btest", "bxor", "byteswap", "countlz", "countrz"], CHEAP.prepared(&[bits::<ALL>])),
+    ("bit32", &["arshift", "extract", "lrotate", "lshift", "rrotate", "rshift"], CHEAP.prepared(&[bits::<1>])),
+    ("bit32", &["replace"], CHEAP.prepared(&[bits::<2>])),
 
     ("string", &["len"], Treatment::Unchanged),
-    ("string", &["byte", "char"], with_fast_path(costs::nothing)),
-    ("string", &["lower", "rep", "reverse", "sub", "upper"], metered(costs::nothing, costs::results)),
-    ("string", &["packsize", "unpack"], metered(costs::first_text, costs::results)),
-    ("string", &["format"], prepared(text::before_format, costing(costs::all_text))),
-    ("string", &["pack"], prepared(text::settle_nans, costing(costs::all_text))),
+    ("string", &["byte"], with_fast_path(costs::nothing).prepared(&[ints::<2, 3>])),
+    ("string", &["char"], metered(costs::nothing, costs::results).prepared(&[ints::<1, ALL>])),
+    ("string", &["lower", "reverse", "upper"], metered(costs::nothing, costs::results)),
+    ("string", &["rep", "sub"], metered(costs::nothing, costs::results).prepared(&[ints::<2, 3>])),
+    ("string", &["packsize", "unpack"], metered(costs::first_text, costs::results).prepared(&[ints::<3, 3>])),
+    ("string", &["format"], metered(costs::all_text, costs::results).prepared(&[text::before_format, wholes::before_format])),
+    ("string", &["pack"], metered(costs::all_text, costs::results).prepared(&[text::settle_nans, wholes::before_pack])),
     ("string", &["split"], metered(costs::split, costs::new_list)),
-    ("string", &["find"], matching(costs::find, costs::found_range)),
-    ("string", &["gsub"], matching(costs::all_text, costs::results)),
+    ("string", &["find"], matching(costs::find, costs::found_range).prepared(&[ints::<3, 3>])),
+    ("string", &["gsub"], matching(costs::all_text, costs::results).prepared(&[ints::<4, 4>])),
     ("string", &["gmatch", "match"], Treatment::Supplied),
 
     ("table", &["freeze", "getn", "isfrozen"], Treatment::Unchanged),
-    ("table", &["insert"], with_fast_path(costs::shift)),
-    ("table", &["remove"], metered(costs::shift, costs::count_only)),
+    ("table", &["insert"], with_fast_path(costs::shift).prepared(&[wholes::before_insert])),
+    ("table", &["remove"], metered(costs::shift, costs::count_only).prepared(&[ints::<2, 2>])),
     ("table", &["clear", "clone", "maxn"], metered(costs::every_key, costs::count_only)),
-    ("table", &["concat"], metered(costs::joined_items, costs::results)),
-    ("table", &["create"], metered(costs::nothing, costs::room_made)),
-    ("table", &["find"], metered(costs::list_length, costs::count_only)),
-    ("table", &["move"], metered(costs::moved_range, costs::count_only)),
+    ("table", &["concat"], metered(costs::joined_items, costs::results).prepared(&[ints::<3, 4>])),
+    ("table", &["create"], metered(costs::nothing, costs::room_made).prepared(&[ints::<1, 1>])),
+    ("table", &["find"], metered(costs::list_length, costs::count_only).prepared(&[ints::<3, 3>])),
+    ("table", &["move"], metered(costs::moved_range, costs::count_only).prepared(&[ints::<2, 4>])),
     ("table", &["pack"], metered(costs::nothing, costs::new_list)),
     ("table", &["sort"], metered(costs::sort, costs::count_only)),
-    ("table", &["unpack"], metered(costs::nothing, costs::count_only)),
+    ("table", &["unpack"], CHEAP.prepared(&[ints::<2, 3>])),
     ("table", &["foreach", "foreachi"], Treatment::Supplied),
 
     ("utf8", &["charpattern", "codes"], Treatment::Unchanged),
-    ("utf8", &["char", "codepoint"], metered(costs::nothing, costs::results)),
-    ("utf8", &["len"], metered(costs::text_range, costs::results)),
-    ("utf8", &["offset"], metered(costs::characters_skipped, costs::results)),
+    ("utf8", &["char"], metered(costs::nothing, costs::results).prepared(&[ints::<1, ALL>])),
+    ("utf8", &["codepoint"], metered(costs::nothing, costs::results).prepared(&[ints::<2, 3>])),
+    ("utf8", &["len"], metered(costs::text_range, costs::results).prepared(&[ints::<2, 3>])),
+    ("utf8", &["offset"], metered(costs::characters_skipped, costs::results).prepared(&[ints::<2, 3>])),
 ];
 
 /// `gmatch`'s iterator, which the prelude calls with the text and the pattern.

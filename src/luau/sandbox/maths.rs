@@ -21,6 +21,14 @@ pub(super) fn of_one(stack: &mut Stack, name: &str, function: fn(f64) -> f64) ->
     Ok(1)
 }
 
+/// C leaves open what the exponent of an infinity or a NaN is.
+pub(super) fn frexp(stack: &mut Stack) -> Returned {
+    let (fraction, exponent) = libm::frexp(argument(stack, 1, "frexp")?);
+    stack.push(fraction);
+    stack.push(f64::from(exponent));
+    Ok(2)
+}
+
 pub(super) fn atan2(stack: &mut Stack) -> Returned {
     let angle = libm::atan2(argument(stack, 1, "atan2")?, argument(stack, 2, "atan2")?);
     stack.push(angle);

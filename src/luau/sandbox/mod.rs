@@ -7,6 +7,7 @@ mod library;
 mod maths;
 mod setup;
 mod text;
+mod wholes;
 
 pub(super) use library::{HELPER_PREFIX, builtins, global_names, replaced_builtins};
 pub(super) use setup::{prepare, push_locked_metatable, seal};

@@ -60,9 +60,7 @@ fn call_metered(stack: &mut Stack, function: Item, metered: Metered) -> Returned
     let arguments = stack.top();
     let before = (metered.before)(stack);
     stack.charge(before.saturating_add(LIBRARY_CALL + arguments as u64 / 4))?;
-    if let Some(prepare) = metered.prepare {
-        prepare(stack);
-    }
+    metered.prepare.iter().for_each(|prepare| prepare(stack));
     let tick = &stack.meter().tick;
     let dearer_ticks =
         Override::new(tick, if metered.matches_patterns { costs::matcher_tick(stack) } else { tick.get() });

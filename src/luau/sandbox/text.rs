@@ -44,18 +44,19 @@ pub(super) fn settle_nans(stack: &mut Stack) {
     }
 }
 
+/// The letter of each of a format's conversions, as far as there are arguments for them.
+pub(super) fn conversions(stack: &Stack) -> Vec<u8> {
+    let (mut format, mut found) = (stack.bytes(1).unwrap_or_default().iter(), Vec::new());
+    while format.any(|&byte| byte == b'%') && found.len() + 1 < stack.top() as usize {
+        found.extend(format.find(|byte| !b"-+ #.0123456789".contains(byte)).filter(|&&byte| byte != b'%'));
+    }
+    found
+}
+
 /// Only `%*`, which backtick strings also use, takes a table or a function.
 pub(super) fn before_format(stack: &mut Stack) {
     settle_nans(stack);
-    let mut format = stack.bytes(1).unwrap_or_default().iter();
-    let mut takes_anything = Vec::new();
-    while format.any(|&byte| byte == b'%') && takes_anything.len() < stack.top() as usize {
-        match format.next() {
-            Some(b'%') => {}
-            conversion => takes_anything.push(conversion == Some(&b'*')),
-        }
-    }
-    for (slot, _) in (2..).zip(takes_anything).filter(|&(_, takes_anything)| takes_anything) {
+    for (slot, _) in (2..).zip(conversions(stack)).filter(|&(_, conversion)| conversion == b'*') {
         name_instead_of_address(stack, slot);
     }
 }
