@@ -57,7 +57,7 @@ mod simulation;
 #[cfg(feature = "scenes")]
 mod scene;
 
-#[cfg(feature = "inspector")]
+#[cfg(feature = "inspection")]
 mod editing;
 
 #[cfg(feature = "cli")]
@@ -66,7 +66,7 @@ mod tuning;
 #[cfg(feature = "cli")]
 mod picture;
 
-#[cfg(feature = "inspector")]
+#[cfg(feature = "inspection")]
 mod inspector;
 
 #[cfg(feature = "cli")]
@@ -76,6 +76,9 @@ pub mod cli;
 pub use glam::{self, Vec3};
 
 pub use crate::crowd::{AgentId, Pose, Target, Value};
+#[cfg(feature = "inspection")]
+#[doc(hidden)]
+pub use crate::inspector::Playground;
 pub use crate::mind::{Desire, Event, Other, Power, Situation};
 pub use crate::motion::Vehicle;
 pub use crate::navigation::{Order, Route};

@@ -9,7 +9,6 @@ mod options;
 mod outputs;
 mod play;
 mod run;
-mod show;
 mod summary;
 mod talk;
 mod test;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::pack::{folders_named, is_pack};
+use crate::pack::is_pack;
 use crate::scene::SceneSource;
 use crate::simulation::{Builder, Simulation};
 
@@ -45,14 +45,16 @@ impl Packs {
     }
 
     pub fn builder(&self) -> Builder {
-        let builder = self.folders.iter().fold(Simulation::builder(), |builder, folder| builder.pack(folder));
-        self.settings.iter().fold(builder, |builder, (path, value)| builder.set(path, value))
+        self.folders.iter().fold(self.builder_without_packs(), Builder::pack)
+    }
+
+    pub fn builder_without_packs(&self) -> Builder {
+        self.settings.iter().fold(Simulation::builder(), |builder, (path, value)| builder.set(path, value))
     }
 
     /// The packs' own scenes, the last pack's first.
     pub fn scenes(&self) -> Vec<SceneSource> {
-        let folders = self.folders.iter().rev().flat_map(|folder| folders_named(folder, &["scenes"]));
-        folders.flat_map(|folder| SceneSource::all_in(&folder)).collect()
+        SceneSource::of_packs(&self.folders)
     }
 
     pub fn all_scenes(&self) -> Vec<SceneSource> {

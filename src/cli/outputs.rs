@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use clap::Args;
 
-use super::show::Show;
 use super::talk::{describe, tell};
 use crate::mind::Event;
 use crate::pack::{check_writable, write_whole};
 use crate::picture::Picture;
-use crate::scene::write_step;
+use crate::scene::{Show, write_step};
 use crate::simulation::Simulation;
 
 #[derive(Args)]

@@ -8,13 +8,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::options::{Packs, Stepping};
 use super::outputs::{OutputFiles, Outputs};
-use super::show::Show;
 use super::summary;
 use super::talk::{Misuse, Verdict, announce, describe, tell};
 use crate::crowd::AgentId;
 use crate::mind::Event;
 use crate::pack::{Limits, suggestion};
-use crate::scene::{Judge, SceneSource, explain_step};
+use crate::scene::{Judge, SceneSource, Show, explain_step};
 use crate::simulation::{AgentRef, STEP_LENGTHS};
 
 #[derive(Args)]
@@ -97,7 +96,9 @@ impl Run {
         let mut scene = source.read(&Limits::default())?;
         scene.dt = self.dt.unwrap_or(scene.dt);
         scene.seed = self.seed.unwrap_or(scene.seed);
-        Show::open(source, scene, self.stepping.apply(self.packs.builder().watch(self.watch)))
+        let show = Show::open(source, scene, self.stepping.apply(self.packs.builder().watch(self.watch)))?;
+        show.simulation.misplaced_files().iter().for_each(tell);
+        Ok(show)
     }
 
     fn resume(&self, Show { stage, simulation, .. }: &mut Show) -> anyhow::Result<()> {

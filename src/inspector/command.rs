@@ -47,7 +47,7 @@ impl Inspector {
     ) -> Result<(), Error> {
         match command {
             Command::Pause { paused } => self.is_paused = *paused,
-            Command::Speed { speed } => self.speed = speed.clamp(0.01, 16.0),
+            Command::Speed { speed } => self.speed = Some(speed.clamp(0.01, 16.0)),
             Command::Restart => self.scene_change = Some(SceneChange::Restart),
             Command::Play { scene } => self.scene_change = Some(SceneChange::Play(scene.clone())),
             Command::Step => {

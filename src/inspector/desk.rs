@@ -11,17 +11,17 @@ use super::ground_edits::GroundEdits;
 use super::history::History;
 use super::log::Log;
 use super::protocol::Notice;
-use super::server::Server;
 use super::trails::Trails;
 use super::unsaved::Unsaved;
 use super::verdicts::Verdicts;
 use super::warnings::Warnings;
 use crate::crowd::AgentId;
 use crate::mind::ScoreReport;
+use crate::pack::{Diagnostic, Diagnostics};
 
 /// What the page asks of whoever is playing scenes.
 #[derive(Debug)]
-pub(crate) enum SceneChange {
+pub(super) enum SceneChange {
     Restart,
     Play(String),
     /// Make the `future_pack`, go on with that, and then call `save_again`.
@@ -48,8 +48,8 @@ pub(super) struct Take {
     pub halt: Option<String>,
 }
 
+#[derive(Default)]
 pub(crate) struct Inspector {
-    pub(super) server: Server,
     pub(super) unsaved: Unsaved,
     pub(super) ground_edits: GroundEdits,
     pub(super) log: Log,
@@ -66,49 +66,27 @@ pub(crate) struct Inspector {
     /// For the next frame.
     pub(super) notices: Vec<Notice>,
     pub(super) last_request: Option<Instant>,
-    /// Answering is put off until then, so that it takes a bounded share of the time.
-    pub(super) rests_until: Instant,
     pub(super) is_paused: bool,
-    pub(super) speed: f64,
-    pub(super) reload_error: Option<String>,
-    pub(super) script_errors: Vec<String>,
+    /// `None` is the usual one.
+    pub(super) speed: Option<f64>,
+    pub(super) reload_error: Option<Diagnostics>,
+    pub(super) script_errors: Vec<Diagnostic>,
     /// The scenes on offer. A game has none.
-    pub scenes: Vec<String>,
+    pub(super) scenes: Vec<String>,
     /// Where a pack would be made to save into, while there is none.
-    pub future_pack: Option<PathBuf>,
-    pub scene_error: Option<String>,
-    pub scene_change: Option<SceneChange>,
+    pub(super) future_pack: Option<PathBuf>,
+    pub(super) scene_error: Option<Diagnostics>,
+    pub(super) scene_change: Option<SceneChange>,
 }
 
 impl Inspector {
-    pub fn start(port: u16) -> std::io::Result<Self> {
-        Ok(Self {
-            server: Server::start(port)?,
-            unsaved: Unsaved::default(),
-            ground_edits: GroundEdits::default(),
-            log: Log::default(),
-            warnings: Warnings::default(),
-            take: Take::default(),
-            takes: 0,
-            edition: 0,
-            watches: BTreeSet::new(),
-            dropped: Vec::new(),
-            notices: Vec::new(),
-            last_request: None,
-            rests_until: Instant::now(),
-            is_paused: false,
-            speed: 1.0,
-            reload_error: None,
-            script_errors: Vec::new(),
-            scenes: Vec::new(),
-            future_pack: None,
-            scene_error: None,
-            scene_change: None,
-        })
+    pub(super) fn speed(&self) -> f64 {
+        self.speed.unwrap_or(1.0)
     }
 
-    pub fn address(&self) -> String {
-        format!("http://127.0.0.1:{}/", self.server.port)
+    /// What the simulation's time is scaled by.
+    pub(super) fn pace(&self) -> f64 {
+        if self.is_paused { 0.0 } else { self.speed() }
     }
 
     /// Says on every page, and in the log, what has become of unsaved changes.

@@ -1,5 +1,5 @@
 //! What the page is sent: a 32-bit length, that much JSON padded to four bytes, a row of 32-bit numbers for
-//! each agent, and then the trails. `page/link.js` reads it.
+//! each agent, and then the trails. `page/frame.js` reads it.
 
 use serde_json::{Value as Json, json};
 
@@ -9,7 +9,7 @@ use super::sliders::sliders;
 use super::world::world_json;
 use crate::crowd::{Target, Value};
 use crate::editing::show_value;
-use crate::pack::{Setting, SourceFile};
+use crate::pack::{Diagnostic, Diagnostics, Setting, SourceFile};
 use crate::program::{Param, Program};
 use crate::scene::Stage;
 use crate::simulation::{AgentRef, Simulation};
@@ -26,8 +26,8 @@ impl Inspector {
         let world = format!("{take} {}", simulation.terrain_edition());
         // A game may set values too.
         let edition = format!("{take} {} {} {}", self.edition, simulation.pack_hash(), request.tuned);
-        let errors: Vec<_> =
-            self.scene_error.iter().chain(&self.reload_error).chain(&self.script_errors).collect();
+        let errors = self.errors();
+        let marks = errors.iter().chain(&self.warnings.present).map(mark);
         let selected = simulation.explained_agent().and_then(|id| simulation.agent(id).ok());
         let verdicts = self.take.verdicts.as_ref().zip(stage).filter(|_| is_open(Panel::Measures));
         let json = json!({
@@ -36,13 +36,14 @@ impl Inspector {
             "count": simulation.agent_count(),
             "paused": self.is_paused,
             "halt": self.take.halt.as_ref().filter(|_| self.is_paused),
-            "speed": self.speed,
+            "speed": self.speed(),
             "take": take,
             "scene": stage.map(|stage| stage.scene.source.name()),
             "scenes": self.scenes,
             "summary": stage.map(|stage| stage.scene.summary()),
             "history": self.take.history.span(),
-            "errors": errors,
+            "errors": errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            "marks": marks.collect::<Vec<_>>(),
             "stale": self.reload_error.is_some() || self.scene_error.is_some(),
             "notices": self.notices,
             "unsaved": self.unsaved.paths(),
@@ -69,6 +70,13 @@ impl Inspector {
         frame
     }
 
+    fn errors(&self) -> Diagnostics {
+        let mut errors = Diagnostics::default();
+        self.scene_error.iter().chain(&self.reload_error).for_each(|faults| errors.append(faults.clone()));
+        errors.extend(self.script_errors.iter().cloned());
+        errors
+    }
+
     fn tuning(&self, simulation: &Simulation) -> Json {
         let held = simulation
             .settings()
@@ -89,6 +97,11 @@ impl Inspector {
             "caution": caution,
         })
     }
+}
+
+/// For an editor to show at its line.
+fn mark(fault: &Diagnostic) -> Json {
+    json!({ "file": fault.file(), "line": fault.line(), "message": fault.message(), "isWarning": fault.is_warning() })
 }
 
 fn totals(simulation: &Simulation) -> Json {

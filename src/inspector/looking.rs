@@ -29,7 +29,7 @@ impl Inspector {
     /// Puts the scene back at its start, with all that is unsaved.
     pub fn restart(&mut self, simulation: &mut Simulation, stage: &Stage) {
         if let Err(error) = stage.restart(simulation, stage.scene.seed) {
-            self.scene_error = Some(error.to_string());
+            self.scene_error = Some(error.blaming(&stage.scene.source.name()));
         }
         self.ground_edits.impose(simulation);
         self.begin_take(simulation, Some(stage));
@@ -42,7 +42,7 @@ impl Inspector {
         self.takes += 1;
         self.log.abandon_after(0);
         self.apply_mutes(simulation);
-        simulation.set_pace(if self.is_paused { 0.0 } else { self.speed });
+        simulation.set_pace(self.pace());
         self.look(simulation, stage);
     }
 
@@ -115,9 +115,9 @@ impl Inspector {
                 self.follow_files(simulation);
                 self.apply_mutes(simulation);
             }
-            Event::ReloadFailed { diagnostics } => self.reload_error = Some(diagnostics.to_string()),
+            Event::ReloadFailed { diagnostics } => self.reload_error = Some(diagnostics.clone()),
             Event::ScriptError { diagnostic, .. } if self.script_errors.len() < KEPT_ERRORS => {
-                self.script_errors.push(diagnostic.to_string());
+                self.script_errors.push(diagnostic.clone());
             }
             &Event::StateChanged { agent, ref from, ref to } if self.last_request.is_some() => {
                 let is_entered = |state: &str| {

@@ -2,8 +2,10 @@
 //!
 //! The `server` has its own thread and knows nothing of the simulation. It passes each of the
 //! page's requests over, and the simulation's thread answers between two steps with a `frame`.
+//! The `playground` takes the same requests with no server.
 //! All that is remembered is on the `desk`, and not in the page, so every tab shows the same.
 
+mod answering;
 mod command;
 mod desk;
 mod frame;
@@ -11,11 +13,16 @@ mod ground_edits;
 mod history;
 mod log;
 mod looking;
+mod player;
+mod playground;
 mod protocol;
 mod saving;
 mod selection;
+#[cfg(feature = "inspector")]
 mod server;
+#[cfg(feature = "inspector")]
 mod serving;
+mod shelf;
 mod sliders;
 mod trails;
 mod unsaved;
@@ -23,4 +30,7 @@ mod verdicts;
 mod warnings;
 mod world;
 
-pub(crate) use desk::{Inspector, SceneChange};
+pub(crate) use player::Player;
+pub use playground::Playground;
+#[cfg(feature = "inspector")]
+pub(crate) use serving::Counter;

@@ -1,53 +1,54 @@
-//! The inspector's turn between two steps: it takes in events, and answers the page.
+//! The page's requests over HTTP, for the command line and for a game.
 
 use std::time::{Duration, Instant};
 
 use super::desk::Inspector;
+use super::server::Server;
 use crate::scene::Stage;
-use crate::simulation::{Builder, Error, Observer, Simulation};
+use crate::simulation::{Builder, Observer, Simulation};
 
-/// With no request for this long, the page has gone.
-const ABSENCE: Duration = Duration::from_secs(5);
+/// Where the server's requests are answered, in a bounded share of the time.
+pub(crate) struct Counter {
+    server: Server,
+    rests_until: Instant,
+}
 
-impl Inspector {
+impl Counter {
+    pub fn open(port: u16) -> std::io::Result<Self> {
+        Ok(Self { server: Server::start(port)?, rests_until: Instant::now() })
+    }
+
+    pub fn address(&self) -> String {
+        format!("http://127.0.0.1:{}/", self.server.port)
+    }
+
     /// Call it after every step, and often while paused.
-    pub fn serve(&mut self, simulation: &mut Simulation, stage: Option<&Stage>) {
-        if self.last_request.take_if(|last| last.elapsed() > ABSENCE && !self.is_paused).is_some() {
-            (self.take.history, self.take.trails) = Default::default();
-            simulation.explain(None).ok();
-        }
-        self.look(simulation, stage);
+    pub fn serve(&mut self, inspector: &mut Inspector, simulation: &mut Simulation, stage: Option<&Stage>) {
+        inspector.keep_up(simulation, stage);
         while let Some(call) = (self.rests_until <= Instant::now()).then(|| self.server.next_call()).flatten()
         {
             let began = Instant::now();
-            self.last_request = Some(began);
-            for command in &call.request.commands {
-                self.obey(command, simulation, stage);
-                self.look(simulation, stage);
-            }
-            self.warnings.refresh(simulation, stage).into_iter().for_each(|text| self.log.warn(text));
-            if self.is_paused && simulation.explained_agent().is_some() {
-                simulation.explain_now();
-                self.note_scores(simulation);
-            }
-            let frame = self.frame(simulation, stage, &call.request);
+            let frame = inspector.answer(&call.request, simulation, stage);
             call.answer(frame);
-            self.notices.clear();
             // A scene has the machine to itself, but a game must keep its frame rate.
             let rest = began.elapsed() * if stage.is_some() { 1 } else { 9 };
             self.rests_until = Instant::now() + rest.min(Duration::from_millis(250));
         }
-        simulation.set_pace(if self.is_paused { 0.0 } else { self.speed });
     }
 }
 
-impl Observer for Inspector {
+struct InGame {
+    counter: Counter,
+    inspector: Inspector,
+}
+
+impl Observer for InGame {
     fn observe(&mut self, simulation: &mut Simulation) {
-        self.serve(simulation, None);
+        self.counter.serve(&mut self.inspector, simulation, None);
     }
 
     fn address(&self) -> String {
-        self.address()
+        self.counter.address()
     }
 }
 
@@ -58,9 +59,9 @@ impl Builder {
     /// speed act on `advance`. It is for development: it can move agents and rewind the world.
     pub fn inspector(self, port: u16) -> Self {
         self.observer(Box::new(move |simulation| {
-            let mut inspector = Inspector::start(port).map_err(Error::Io)?;
+            let (counter, mut inspector) = (Counter::open(port)?, Inspector::default());
             inspector.attach(simulation, None);
-            Ok(Box::new(inspector))
+            Ok(Box::new(InGame { counter, inspector }))
         }))
     }
 }

@@ -42,6 +42,7 @@ pub(crate) struct Host {
     pub functions: Vec<HostFunction>,
     /// What the game lets scripts do.
     pub powers: Vec<Power>,
+    pub forbids_native_code: bool,
 }
 
 impl Host {

@@ -56,6 +56,9 @@ impl Reloader {
         scripts: Arc<Scripts>,
         companions: Vec<Arc<SourceFile>>,
     ) -> std::io::Result<Self> {
+        if cfg!(target_family = "wasm") {
+            return Err(std::io::Error::other("files cannot be watched in WebAssembly; call `set_pack`"));
+        }
         let (errands, inbox) = channel();
         let (outbox, news) = channel();
         let wake = errands.clone();

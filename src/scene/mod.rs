@@ -22,11 +22,13 @@ mod obstacle_ids;
 mod read;
 mod roster;
 mod scenery;
+#[cfg(feature = "inspection")]
+mod show;
 mod source;
 mod spawning;
 mod stage;
 mod timeline;
-#[cfg(feature = "inspector")]
+#[cfg(feature = "inspection")]
 mod trace;
 mod vetting;
 
@@ -34,7 +36,9 @@ pub(crate) use brain_report::BrainReport;
 pub(crate) use definition::Scene;
 pub(crate) use explain::explain_step;
 pub(crate) use judge::Judge;
+#[cfg(feature = "inspection")]
+pub(crate) use show::Show;
 pub(crate) use source::SceneSource;
 pub(crate) use stage::Stage;
-#[cfg(feature = "inspector")]
+#[cfg(feature = "inspection")]
 pub(crate) use trace::write_step;

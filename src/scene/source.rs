@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 
-use crate::pack::{Diagnostic, Limits, SourceFile, is_hidden, suggestion};
+use crate::pack::{Diagnostic, Limits, SourceFile, folders_named, is_hidden, suggestion};
 use crate::space::read_bytes;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/scenes");
@@ -57,6 +57,12 @@ impl SceneSource {
             .collect()
     }
 
+    /// The scenes of the packs in these folders, the last pack's first.
+    pub fn of_packs(packs: &[PathBuf]) -> Vec<Self> {
+        let folders = packs.iter().rev().flat_map(|pack| folders_named(pack, &["scenes"]));
+        folders.flat_map(|folder| Self::all_in(&folder)).collect()
+    }
+
     /// A file, or else one of the `known` by name.
     pub fn find(name: &Path, known: &[Self]) -> Result<Self, Diagnostic> {
         if name.exists() && !name.is_dir() {
@@ -81,7 +87,7 @@ impl SceneSource {
     }
 
     /// The name and bytes of each map or level that a built-in scene's `text` names.
-    #[cfg(feature = "inspector")]
+    #[cfg(feature = "inspection")]
     pub fn built_in_siblings(&self, text: &str) -> Vec<(&'static str, &'static [u8])> {
         let files = BUILT_IN.files().filter_map(|file| Some((file.path().to_str()?, file.contents())));
         files

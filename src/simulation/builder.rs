@@ -104,7 +104,7 @@ impl Builder {
         self
     }
 
-    /// Reloads when a pack's files change. Off by default.
+    /// Reloads when a pack's files change. Off by default, and an error in WebAssembly.
     pub fn watch(self, watch: bool) -> Self {
         Self { watch, ..self }
     }
@@ -120,7 +120,7 @@ impl Builder {
     }
 
     /// Threads that share each step, the caller's among them. 1 by default. Results do not depend on it.
-    /// Past 8, no more are used than the machine has cores.
+    /// Past 8, no more are used than the machine has cores, and WebAssembly has just the one.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
@@ -129,6 +129,13 @@ impl Builder {
     /// Without it every call goes to the VM, which is slower and gives the very same results.
     pub fn compile(self, compiles: bool) -> Self {
         Self { compiles, ..self }
+    }
+
+    /// Whether the VM may turn scripts into machine code, which some platforms forbid. It is on by default, and
+    /// never done in WebAssembly or on iOS. Results do not depend on it.
+    pub fn native_code(mut self, is_allowed: bool) -> Self {
+        self.host.forbids_native_code = !is_allowed;
+        self
     }
 
     /// Whether agents can leave the ground.

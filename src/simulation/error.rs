@@ -1,5 +1,5 @@
 use crate::crowd::AgentId;
-use crate::pack::{Diagnostics, suggestion};
+use crate::pack::{Diagnostic, Diagnostics, suggestion};
 use crate::program::Program;
 use crate::space::{LinkId, ObstacleId, RegionId};
 
@@ -47,6 +47,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// Its own diagnostics, or else one that lays it at the door of `file`.
+    pub(crate) fn blaming(self, file: &str) -> Diagnostics {
+        match self {
+            Self::Files(faults) => faults,
+            other => Diagnostic::in_file(file, other.to_string()).into(),
+        }
+    }
+
     pub(super) fn no_such_behaviour(name: &str, program: &Program) -> Self {
         let hint = suggestion(name, program.behaviours.iter().map(|behaviour| &behaviour.name));
         Self::NoSuchBehaviour { name: name.into(), hint }

@@ -137,7 +137,7 @@ impl Simulation {
     }
 
     /// Those that are added from now on take ids from `first` up.
-    #[cfg(feature = "inspector")]
+    #[cfg(feature = "inspection")]
     pub(crate) fn skip_region_ids(&mut self, first: u64) {
         if first > self.terrain.next_region {
             self.terrain.edit().next_region = first;

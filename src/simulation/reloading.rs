@@ -20,6 +20,13 @@ impl Simulation {
         self.load_now(self.loader.clone(), Arc::new(self.loader.read()))
     }
 
+    /// As a watcher would: a failure is an event.
+    pub(crate) fn reload_and_report(&mut self) {
+        if let Err(error) = self.reload() {
+            self.outbox.post(Event::ReloadFailed { diagnostics: error.blaming("scripts") });
+        }
+    }
+
     /// Replaces the pack that [`pack_from_memory`](crate::Builder::pack_from_memory) gave that name, or
     /// else adds one after all the others. Then it does as [`reload`](Self::reload) does.
     pub fn set_pack<P: Into<String>, B: AsRef<[u8]>>(

@@ -10,6 +10,9 @@ pub(super) struct Workers(Option<rayon::ThreadPool>);
 impl Workers {
     /// How many threads to run when `asked` for. More would only take memory, a VM's worth each.
     pub fn useful(asked: usize) -> usize {
+        if cfg!(target_family = "wasm") {
+            return 1;
+        }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         asked.min(cores.max(8))
     }
@@ -20,7 +23,7 @@ impl Workers {
             builder.thread_name(|number| format!("moonsteer {}", number + 1)).build()
         };
         let refused = |error| std::io::Error::other(format!("the system refused {threads} threads: {error}"));
-        (threads > 1).then(pool).transpose().map(Self).map_err(refused)
+        (threads > 1 && cfg!(not(target_family = "wasm"))).then(pool).transpose().map(Self).map_err(refused)
     }
 
     /// Hands out `jobs` in order. Each thread works with one of `tools`.

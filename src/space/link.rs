@@ -9,6 +9,18 @@ use crate::motion::is_sane;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LinkId(pub(crate) u64);
 
+impl LinkId {
+    /// A number for a game's own saves and messages.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The id with that number.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
 /// A jump, a ladder or a teleport. A route may use it, and the body is carried along it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {

@@ -18,6 +18,16 @@ impl ObstacleId {
         Self(Self::FIRST_KEYED + u64::from(key))
     }
 
+    /// A number for a game's own saves and messages.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The id with that number.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     /// The game's own number for it, if it was made by [`put_obstacle`](crate::Simulation::put_obstacle).
     pub fn key(self) -> Option<u32> {
         self.0.checked_sub(Self::FIRST_KEYED)?.try_into().ok()

@@ -9,6 +9,18 @@ use crate::motion::is_sane;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RegionId(pub(crate) u64);
 
+impl RegionId {
+    /// A number for a game's own saves and messages.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The id with that number.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
 /// Ground that is dearer or cheaper to cross, such as a swamp or a road. Where regions overlap, the
 /// one that was added last counts.
 #[derive(Clone, Debug, PartialEq)]

@@ -49,5 +49,5 @@ export function showAlerts(frame) {
   const [failed, text] = [frame.notices.some((it) => it.failed), frame.notices.map((it) => it.text).join(" ")];
   const notice = Object.assign(part("notice"), { textContent: text, className: failed ? "failed" : "", hidden: false });
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (notice.hidden = true), failed ? 9000 : 4000);
+  noticeTimer = window.setTimeout(() => (notice.hidden = true), failed ? 9000 : 4000);
 }

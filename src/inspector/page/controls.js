@@ -82,7 +82,7 @@ export function wireControls(view) {
   document.onkeydown = (event) => {
     const [key, target] = [event.key.toLowerCase(), /** @type {Element} */ (event.target)];
     const isTaken =
-      target.matches("[type=text]") ||
+      target.closest("[type=text], .cm-editor") ||
       (key === " " && target.matches("button, summary, [type=checkbox]")) ||
       (key.startsWith("arrow") && target.matches("input, select, pre"));
     const isChord = event.ctrlKey || event.metaKey || event.altKey;

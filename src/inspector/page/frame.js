@@ -38,13 +38,14 @@
  *   expectations: { text: string, standing: string, why: string | null }[] }} Verdicts
  * @typedef {{ steps: number, ms: number, queries: number, neighbours: number, corrections: number, stalls: number,
  *   recipes: [string, number][] }} Totals
+ * @typedef {{ file: string, line: number | null, message: string, isWarning: boolean }} Mark
  * @typedef {{ step: number, dt: number, count: number, paused: boolean, halt: string | null, speed: number,
  *   take: string, scene: string | null, scenes: string[], summary: string | null, history: [number, number] | null,
  *   errors: string[], stale: boolean, notices: { text: string, failed: boolean }[], unsaved: string[],
  *   tuning: Tuning, muted: string[], solo: string | null, watches: [number, string][], selected: Selection | null,
  *   newest: Line | null, warnings: string[], log: Line[] | null, verdicts: Verdicts | null,
  *   compiled: [string, string | null][] | null, totals: Totals, world: World, catalogue: Catalogue, agents: Agents,
- *   trails: ArrayBuffer }} Frame
+ *   trails: ArrayBuffer, marks: Mark[] }} Frame
  */
 
 const ROW = 12;

@@ -10,6 +10,19 @@ const CONTINUOUS = ["set", "move", "aim", "rewind", "place"];
 /** What this tab is looking at, which is all that the simulation need fill in. */
 export const interest = { tuned: "", panel: "tune", filter: "" };
 
+/** @param {string} body */
+async function askServer(body) {
+  const response = await fetch("api", { method: "POST", headers: { "content-type": "application/json" }, body });
+  if (!response.ok) throw new Error(response.statusText);
+  return response.arrayBuffer();
+}
+
+/**
+ * How a request reaches the simulation, and who else sees each frame. The playground replaces both.
+ * @type {{ ask: (request: string) => Promise<ArrayBuffer>, overhear: (frame: Frame) => void }}
+ */
+export const line = { ask: askServer, overhear: () => {} };
+
 /** @type {Command[]} */
 let waiting = [];
 /** @type {Command[]} */
@@ -39,9 +52,9 @@ export async function fetchFrame(last) {
   const versions = { world: last?.world.version, edition: last?.catalogue.edition };
   const body = JSON.stringify({ commands: underWay, ...versions, ...interest });
   try {
-    const response = await fetch("api", { method: "POST", headers: { "content-type": "application/json" }, body });
-    if (!response.ok) throw new Error(response.statusText);
-    return readFrame(await response.arrayBuffer(), last);
+    const frame = readFrame(await line.ask(body), last);
+    line.overhear(frame);
+    return frame;
   } finally {
     underWay = [];
   }

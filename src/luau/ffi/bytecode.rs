@@ -5,6 +5,7 @@ use std::ffi::CString;
 use mlua::chunk::Compiler;
 use mlua::ffi;
 
+use super::native_code;
 use super::shared::Override;
 use super::stack::{Slot, Stack};
 use crate::mind::Failure;
@@ -17,9 +18,22 @@ pub(in crate::luau) struct SyntaxError {
     pub cause: String,
 }
 
+/// A JavaScript engine's stack is small, and cannot be unwound once it is full.
+#[cfg(target_family = "wasm")]
+fn limit_nesting() {
+    unsafe extern "C" {
+        #[link_name = "_ZN4FInt18LuauRecursionLimitE"]
+        static mut RECURSION_LIMIT: std::ffi::c_int;
+    }
+    // SAFETY: Luau's flag begins with its value, and there is only one thread.
+    unsafe { RECURSION_LIMIT = 100 };
+}
+
 impl Bytecode {
     /// `replaced` are the built-in functions that the compiler may not assume to be Luau's own.
     pub fn compile(source: &str, replaced: impl Iterator<Item = String>) -> Result<Self, SyntaxError> {
+        #[cfg(target_family = "wasm")]
+        limit_nesting();
         // Level 2 inlines calls, and the meter relies on seeing every one.
         let compiler = Compiler::new()
             .set_optimization_level(1)
@@ -61,11 +75,9 @@ impl Stack<'_> {
         if status != ffi::LUA_OK {
             return Err(Failure::ordinary(String::from_utf8_lossy(self.bytes(result).unwrap_or_default())));
         }
-        // SAFETY: the slot holds a Lua function, and the engine has a code generator if one is supported.
-        unsafe {
-            if ffi::luau_codegen_supported() != 0 {
-                ffi::luau_codegen_compile(self.state, result);
-            }
+        if self.shared.generates_code {
+            // SAFETY: the slot holds a Lua function, and the engine has a generator.
+            unsafe { native_code::luau_codegen_compile(self.state, result) };
         }
         Ok(result)
     }

@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_void};
 
 use mlua::ffi;
 
+use super::native_code;
 use super::shared::{Override, RUNNING, Shared};
 use super::stack::Stack;
 use super::watchdog::interrupt;
@@ -70,18 +71,20 @@ unsafe extern "C-unwind" fn note_birth(
 }
 
 impl Engine {
-    pub fn new(limits: &Limits) -> Result<Self, Failure> {
+    pub fn new(limits: &Limits, may_generate_code: bool) -> Result<Self, Failure> {
         // mlua sets Luau's process-wide flags when it first compiles, which no running state may see.
         mlua::chunk::Compiler::new().compile("").ok();
-        let shared = Box::into_raw(Box::new(Shared::new(limits)));
+        // SAFETY: it only looks at the processor.
+        let generates_code = may_generate_code && unsafe { native_code::luau_codegen_supported() } != 0;
+        let shared = Box::into_raw(Box::new(Shared::new(limits, generates_code)));
         // SAFETY: `shared` outlives the state. The heap is not limited yet, so the state is not null.
         let state = unsafe {
             let state = ffi::lua_newstate(allocate, shared.cast());
             ffi::lua_setthreaddata(state, shared.cast());
             (*ffi::lua_callbacks(state)).interrupt = Some(interrupt);
             (*ffi::lua_callbacks(state)).onallocate = Some(note_birth);
-            if ffi::luau_codegen_supported() != 0 {
-                ffi::luau_codegen_create(state);
+            if generates_code {
+                native_code::luau_codegen_create(state);
             }
             state
         };

@@ -21,6 +21,7 @@ mod frames;
 mod heap;
 mod loan;
 mod native;
+mod native_code;
 mod shared;
 mod stack;
 mod store;

@@ -26,6 +26,8 @@ pub(super) struct ErrorSite {
 
 /// What callbacks need of their engine. It outlives the state.
 pub(super) struct Shared {
+    /// The state has a generator of machine code.
+    pub generates_code: bool,
     pub store: Store,
     pub meter: Meter,
     pub heap: Heap,
@@ -57,8 +59,9 @@ impl Shared {
         unsafe { &*RUNNING.get() }
     }
 
-    pub fn new(limits: &Limits) -> Self {
+    pub fn new(limits: &Limits, generates_code: bool) -> Self {
         Self {
+            generates_code,
             store: Store::new(),
             meter: Meter::new(limits.clone()),
             heap: Heap::new(limits.script_memory),

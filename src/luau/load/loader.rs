@@ -45,6 +45,9 @@ fn cannot_load(cause: impl std::fmt::Display) -> Diagnostic {
 
 /// Runs `count` copies of `work` side by side, each on a thread with room to parse. Each is told its number.
 fn on_deep_stacks<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Result<Vec<T>, Diagnostic> {
+    if cfg!(target_family = "wasm") {
+        return Ok((0..count).map(work).collect());
+    }
     std::thread::scope(|scope| {
         let mut threads = Vec::new();
         for number in 0..count {

@@ -33,7 +33,7 @@ pub(super) struct Started {
 }
 
 pub(super) fn start(sources: &Arc<Sources>, host: &Arc<Host>, limits: &Limits) -> Result<Started, Failure> {
-    let mut engine = Engine::new(limits)?;
+    let mut engine = Engine::new(limits, !host.forbids_native_code)?;
     let mut state = engine.run(|stack| furnish(stack, sources, host))??;
     let (loading, catalogue, mut functions, misplaced) = engine.run(|stack| {
         run_scripts(stack, &mut state);

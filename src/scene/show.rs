@@ -1,10 +1,9 @@
-use super::talk::tell;
+use super::{Scene, SceneSource, Stage};
 use crate::mind::Event;
-use crate::scene::{Scene, SceneSource, Stage};
-use crate::simulation::{Builder, Simulation};
+use crate::simulation::{Builder, Error, Simulation};
 
 /// A scene under way.
-pub(super) struct Show {
+pub(crate) struct Show {
     pub source: SceneSource,
     pub stage: Stage,
     pub simulation: Simulation,
@@ -13,9 +12,8 @@ pub(super) struct Show {
 }
 
 impl Show {
-    pub fn open(source: SceneSource, scene: Scene, builder: Builder) -> anyhow::Result<Self> {
+    pub fn open(source: SceneSource, scene: Scene, builder: Builder) -> Result<Self, Error> {
         let (stage, simulation) = Stage::set_up(scene, builder)?;
-        simulation.misplaced_files().iter().for_each(tell);
         Ok(Self { source, stage, simulation, wanted: None })
     }
 

@@ -1,0 +1,52 @@
+// The C library, and the handles that it gives out.
+using System;
+using System.Runtime.InteropServices;
+
+namespace Moonsteer
+{
+    internal static unsafe partial class Native
+    {
+        const string Library = "moonsteer_c";
+
+        [DllImport(Library, EntryPoint = "moonsteer_last_error", CallingConvention = CallingConvention.Cdecl)]
+        static extern byte* LastError();
+
+        public static void Check(this Status status)
+        {
+            if (status == Status.Ok) return;
+            var message = Texts.Read(LastError());
+            LastDiagnostics(out var diagnostics);
+            throw new MoonsteerException(status, message, Diagnostic.ReadAll(diagnostics));
+        }
+
+        public static UIntPtr Size(int count) =>
+            count >= 0 ? (UIntPtr)count : throw new ArgumentOutOfRangeException(nameof(count), "It cannot be negative.");
+
+        public static AgentId? Optional(this AgentId id) => id.Bits == ulong.MaxValue ? (AgentId?)null : id;
+    }
+
+    internal abstract class Handle : SafeHandle
+    {
+        protected Handle() : base(IntPtr.Zero, true) { }
+
+        public override bool IsInvalid => handle == IntPtr.Zero;
+    }
+
+    internal sealed class BuilderHandle : Handle
+    {
+        protected override bool ReleaseHandle() => Native.BuilderFree(handle) == Status.Ok;
+    }
+
+    internal sealed class SimulationHandle : Handle
+    {
+        /// <summary>Kept alive for as long as they can be called.</summary>
+        public Callbacks Callbacks;
+
+        protected override bool ReleaseHandle() => Native.Free(handle) == Status.Ok;
+    }
+
+    internal sealed class SnapshotHandle : Handle
+    {
+        protected override bool ReleaseHandle() => Native.SnapshotFree(handle) == Status.Ok;
+    }
+}

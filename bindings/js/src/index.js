@@ -1,0 +1,7 @@
+// What the package exports.
+export { Agent } from "./agent.js";
+export { Builder } from "./builder.js";
+export { MoonsteerError } from "./error.js";
+export { Simulation, Snapshot } from "./simulation.js";
+export * from "./types.js";
+export { AgentValue } from "./value.js";

@@ -1,0 +1,63 @@
+//! The page's second way to a simulation: direct calls, from a worker in a browser.
+
+use std::time::{Duration, Instant};
+
+use super::desk::SceneChange;
+use super::player::Player;
+use crate::pack::Limits;
+use crate::scene::{SceneSource, Show};
+use crate::simulation::{Error, Simulation};
+
+/// The most that one answer waits for steps that are due.
+const MOST_STEPPING: Duration = Duration::from_millis(25);
+
+/// Plays the scenes of the pack in the current folder. It has no thread, and moves only when it is asked.
+pub struct Playground(Player);
+
+impl Playground {
+    /// It begins on a built-in scene, as the pack may be broken. [`play`](Self::play) comes next, once the
+    /// pack's files are there.
+    pub fn open() -> Result<Self, Error> {
+        let (scene, builder) = (SceneSource::BuiltIn("seek"), Box::new(Simulation::builder));
+        Player::open(scene, vec![".".into()], builder, drop).map(Self)
+    }
+
+    /// Does as the page's list of scenes does.
+    pub fn play(&mut self, scene: &str) {
+        self.0.inspector.scene_change = Some(SceneChange::Play(scene.into()));
+        self.0.change_scene_if_due();
+    }
+
+    /// Call it after an edit, since nothing watches the files.
+    pub fn reload(&mut self) {
+        let Player { show: Show { source, stage, simulation, wanted }, inspector, .. } = &mut self.0;
+        if simulation.read_packs() != *simulation.files_in_use() {
+            simulation.reload_and_report();
+        } else {
+            inspector.reload_error = None;
+        }
+        inspector.keep_up(simulation, Some(stage));
+        let own = SceneSource::of_packs(&[".".into()]).into_iter().find(|it| it.name() == source.name());
+        let has_changed = |own: SceneSource| {
+            own.read(&Limits::default()).map_or(true, |scene| scene.files() != stage.scene.files())
+        };
+        let is_gone = matches!(source, SceneSource::File(_));
+        if wanted.is_some() || own.map_or(is_gone, has_changed) {
+            let name = wanted.as_ref().unwrap_or(source).name();
+            self.play(&name);
+        }
+    }
+
+    /// Takes the steps that are due, and answers one of the page's requests with a frame.
+    pub fn answer(&mut self, request: &str) -> Result<Vec<u8>, Error> {
+        let request = serde_json::from_str(request).map_err(|error| Error::Invalid(error.to_string()))?;
+        let (player, began) = (&mut self.0, Instant::now());
+        while began.elapsed() < MOST_STEPPING && player.step_if_due() {
+            player.inspector.keep_up(&mut player.show.simulation, Some(&player.show.stage));
+        }
+        player.change_scene_if_due();
+        let frame = player.inspector.answer(&request, &mut player.show.simulation, Some(&player.show.stage));
+        player.change_scene_if_due();
+        Ok(frame)
+    }
+}

@@ -1,0 +1,168 @@
+// The playground and the canvas game in Chromium, from a server of plain files. WEB names the folder that was built.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { strFromU8, unzipSync } from "fflate";
+import { chromium } from "playwright-core";
+
+const KINDS = { html: "text/html", js: "text/javascript", css: "text/css" };
+const server = createServer(async ({ url }, response) => {
+  const bytes = await readFile(join(process.env.WEB, url)).catch(() => null);
+  response.writeHead(bytes ? 200 : 404, { "content-type": KINDS[url.split(".").pop()] ?? "text/plain" }).end(bytes);
+}).listen(0, "127.0.0.1");
+await once(server, "listening");
+const site = `http://127.0.0.1:${server.address().port}`;
+const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+after(() => browser.close().then(() => server.close()));
+
+const MOTH = "scripts/brains/moth.lua";
+const MARKUP = "<img src=x onerror=alert(1)>";
+const saying = (words) => `return brain { think = function() print("${words}") end, steer = { "wander" } }`;
+
+function visit(name, path, act) {
+  test(name, async () => {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, permissions });
+    const [page, problems] = [await context.newPage(), []];
+    page.on("pageerror", (error) => problems.push(error.stack));
+    page.on("dialog", (dialog) => dialog.accept());
+    context.on("request", (request) => request.url().includes(site) || problems.push(request.url()));
+    const shows = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+    const type = async (file, text) => {
+      await page.selectOption("#files", file);
+      await page.locator(".cm-content").press("Control+a");
+      await page.keyboard.insertText(text);
+    };
+    const playsOn = async () => {
+      const time = Number.parseFloat(await page.textContent("#clock")) || 0;
+      await page.waitForFunction(
+        (it) => Number.parseFloat(document.getElementById("clock").textContent) > it + 0.3,
+        time,
+      );
+    };
+    try {
+      await page.goto(site + path);
+      if (path.includes("playground")) await shows("#legend", "shy_moth");
+      await act({ page, shows, type, playsOn });
+      assert.deepEqual([problems, await page.locator("img[src=x]").count()], [[], 0]);
+    } finally {
+      await context.close();
+    }
+  });
+}
+const play = (name, act) => visit(name, "/playground/index.html", act);
+
+play("an edit reloads live, and survives a refresh", async ({ page, shows, type, playsOn }) => {
+  await playsOn();
+  await type("behaviours/lamp.ron", '(script: "wander")');
+  await page.fill("#new-file", "../scripts/x.lua");
+  await page.press("#new-file", "Enter");
+  await shows("#pane-news", "Name it like");
+  await page.fill("#new-file", "scripts/brains/lamp.lua");
+  await page.press("#new-file", "Enter");
+  await type("scripts/brains/lamp.lua", saying(MARKUP));
+  await type("behaviours/lamp.ron", '(script: "lamp")');
+  await shows("#newest", MARKUP);
+  await page.reload();
+  await shows("#newest", MARKUP);
+});
+
+play("keys that are typed in the editor are not the page's", async ({ page, shows, playsOn }) => {
+  await page.locator(".cm-content").press("Control+Home");
+  await page.keyboard.type("-- a prank. \n");
+  await shows(".cm-line", "-- a prank.");
+  await playsOn();
+});
+
+for (const file of [MOTH, "behaviours/moth.ron", "scenes/lamp.ron"]) {
+  play(
+    `an error in ${file} shows at its line, through a refresh and until it is mended`,
+    async ({ page, shows, type }) => {
+      await type(file, "\n\n(oops: ]\n\n");
+      await shows(".cm-lintRange-error", "(oops: ]");
+      await page.reload();
+      await shows("#banner", `${file}:3`);
+      await type(file, readFileSync(`starter/${file}`, "utf8"));
+      await page.locator("#banner").waitFor({ state: "hidden" });
+      await shows("#legend", "shy_moth");
+      assert.equal(await page.locator(".cm-lintRange-error").count(), 0);
+    },
+  );
+}
+
+play("an edit to the scene plays it afresh, and the choice of scene is kept", async ({ page, shows, type }) => {
+  await type("scenes/lamp.ron", '(agents: [(behaviour: "wolf")])');
+  await shows("#legend", "wolf");
+  await page.selectOption("#scene", "keep");
+  await page.waitForFunction(() => Object.values(localStorage)[0].includes('"scene":"keep"'));
+  await page.reload();
+  await page.locator("#floor").waitFor();
+});
+
+play("Save puts a slider's value into the editor, and the download has it", async ({ page, shows }) => {
+  await page.selectOption("#files", "behaviours/moth.ron");
+  await page.selectOption("#behaviour", "moth");
+  await shows("#file", "behaviours/moth.ron");
+  await page.getByLabel("max_speed, exactly", { exact: true }).fill("8.25");
+  await page.click("#save");
+  await shows(".cm-line", "max_speed: 8.25");
+  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
+  const files = unzipSync(readFileSync(await download.path()));
+  assert.match(strFromU8(files["behaviours/moth.ron"]), /max_speed: 8.25/);
+  assert.equal(strFromU8(files[MOTH]), readFileSync(`starter/${MOTH}`, "utf8"));
+});
+
+play("a link carries the work, and leaves its reader's own alone", async ({ page, shows, type }) => {
+  await type(MOTH, "-- shared é🐺");
+  await page.click("#share");
+  await shows("#pane-news", "copied");
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  await type(MOTH, "-- my own");
+  await page.goto(link);
+  await shows(".cm-line", "-- shared é🐺");
+  await type(MOTH, "-- shared, and changed");
+  await page.reload();
+  await shows(".cm-line", "-- shared, and changed");
+  await page.goto(link.slice(0, -40));
+  await shows("#pane-news", "damaged");
+  await page.goto(link.split("#")[0]);
+  await shows(".cm-line", "-- my own");
+});
+
+play("a runaway script is stopped at its line, and the scene plays on", async ({ shows, type, playsOn }) => {
+  const source = readFileSync(`starter/${MOTH}`, "utf8");
+  await type(MOTH, `while true do end\n${source}`);
+  await shows(".cm-lintRange-error", "while true");
+  await type("scripts/recipes/circle_round.lua", "return recipe { desire = function()\nwhile true do end\nend }");
+  await type("scenes/lamp.ron", '(agents: [(behaviour: "lamp", count: 50)])');
+  await type("behaviours/lamp.ron", '(script: "circle_round")');
+  await type(MOTH, saying("hello"));
+  await type("behaviours/moth.ron", '(script: "moth")');
+  await type("behaviours/shy_moth.ron", '(script: "moth")');
+  await shows("#banner", "A script failed");
+  await playsOn();
+});
+
+visit("the game plays, and the package runs in a worker", "/package/game.html", async ({ page, shows }) => {
+  await shows("#score", "0 of 40");
+  const picture = () => page.locator("canvas").evaluate((canvas) => canvas.toDataURL());
+  const first = await picture();
+  await page.locator("canvas").hover();
+  await shows("#score", "in 2 s");
+  assert.notEqual(await picture(), first);
+  const code = `import { Simulation } from "${site}/package/moonsteer.js";
+    const sim = await Simulation.builder().scene("meadow").build();
+    for (let step = 0; step < 1800; step++) sim.step();
+    postMessage(sim.hash());`;
+  const hash = await page.evaluate((code) => {
+    const worker = new Worker(URL.createObjectURL(new Blob([code], { type: "text/javascript" })), { type: "module" });
+    return new Promise((resolve, reject) =>
+      Object.assign(worker, { onmessage: (it) => resolve(it.data), onerror: reject }),
+    );
+  }, code);
+  assert.ok(readFileSync("tests/fixtures/hashes.txt", "utf8").includes(`meadow ${hash}`));
+});
