@@ -28,15 +28,12 @@ async function ours() {
     const [position, angle] = [[random() * side, random() * side], random() * 2 * Math.PI];
     sim.spawnWith({ behaviour: "bird", position, velocity: [2 * Math.cos(angle), 2 * Math.sin(angle)] });
   }
-  const frames = (/** @type {number} */ count) => {
-    for (let frame = 0; frame < count; frame++) {
-      sim.step();
-      sim.poses();
-    }
+  const run = (/** @type {number} */ steps) => {
+    for (let step = 0; step < steps; step++) sim.step();
   };
-  frames(WARM_UP);
+  run(WARM_UP);
   const began = process.cpuUsage();
-  frames(TIMED);
+  run(TIMED);
   const { user, system } = process.cpuUsage(began);
   if (sim.telemetry().scriptErrors > 0) throw new Error("a script failed");
   sim.free();

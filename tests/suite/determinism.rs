@@ -57,6 +57,19 @@ fn every_shipped_scene_has_its_pinned_hash_compiled_or_not() {
 }
 
 #[test]
+fn machine_code_changes_nothing() {
+    let hash = |is_allowed| {
+        let pack = format!("{ROOT}/tests/fixtures/numbers");
+        let mut sim = moonsteer::Simulation::builder().pack(pack).native_code(is_allowed).build().unwrap();
+        sim.spawn("reckoner", moonsteer::Vec3::ZERO).unwrap();
+        (0..20).for_each(|_| sim.step());
+        assert_eq!(sim.telemetry().script_errors, 0);
+        sim.hash()
+    };
+    assert_eq!(hash(true), hash(false));
+}
+
+#[test]
 fn threads_change_nothing_and_the_seed_changes_everything() {
     let hashes = ["--threads 1", "--threads 2", "--threads 7 --no-compile", "--seed 9"]
         .map(|options| busy_run(options).hash());

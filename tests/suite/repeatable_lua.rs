@@ -210,3 +210,8 @@ fn a_number_that_fits_no_integer_is_the_nearest_that_does_and_nan_is_0() {
          assert(math.ldexp(1, huge) == huge and select(2, math.frexp(huge)) == 0)",
     );
 }
+
+#[test]
+fn floor_division_of_vectors_rounds_as_the_interpreter_does() {
+    alone("assert((vec(3 + me.id, 1) // vec(0.3, 1 + me.id)).x == 9)");
+}

@@ -11,7 +11,11 @@ use super::stack::{Slot, Stack};
 use crate::mind::Failure;
 
 #[derive(Debug)]
-pub(in crate::luau) struct Bytecode(Vec<u8>);
+pub(in crate::luau) struct Bytecode {
+    bytes: Vec<u8>,
+    /// Luau's machine code rounds `//` of vectors differently from its interpreter.
+    must_be_interpreted: bool,
+}
 
 pub(in crate::luau) struct SyntaxError {
     pub line: usize,
@@ -42,7 +46,8 @@ impl Bytecode {
             .set_vector_ctor("vec")
             .set_mutable_globals(["world"])
             .set_disabled_builtins(replaced);
-        compiler.compile(source).map(Self).map_err(|error| {
+        let must_be_interpreted = source.contains("//");
+        compiler.compile(source).map(|bytes| Self { bytes, must_be_interpreted }).map_err(|error| {
             let message = match error {
                 mlua::Error::SyntaxError { message, .. } => message,
                 other => other.to_string(),
@@ -69,13 +74,19 @@ impl Stack<'_> {
         // SAFETY: the bytecode is the compiler's, the environment is a table, and there is room.
         // Either the function or a message is pushed.
         let status = unsafe {
-            ffi::luau_load(self.state, name.as_ptr(), code.0.as_ptr().cast(), code.0.len(), environment)
+            ffi::luau_load(
+                self.state,
+                name.as_ptr(),
+                code.bytes.as_ptr().cast(),
+                code.bytes.len(),
+                environment,
+            )
         };
         let result = self.pushed();
         if status != ffi::LUA_OK {
             return Err(Failure::ordinary(String::from_utf8_lossy(self.bytes(result).unwrap_or_default())));
         }
-        if self.shared.generates_code {
+        if self.shared.generates_code && !code.must_be_interpreted {
             // SAFETY: the slot holds a Lua function, and the engine has a generator.
             unsafe { native_code::luau_codegen_compile(self.state, result) };
         }

@@ -154,7 +154,7 @@ end
 function globals.string.gmatch(text: string, pattern: string): () -> ...any
   local step = raw_gmatch(text, pattern)
   -- Its matches pass over the text once between them.
-  charge(string.len(text) // 8)
+  charge(string.len(text) / 8)
   return function()
     return native.match_step(text, pattern, step)
   end
