@@ -24,7 +24,7 @@ const runner = new Runner(work, {
   saved(files) {
     if (Object.keys(files).length === 0) return;
     Object.assign(work.files, files);
-    remember();
+    remember(Object.keys(files));
     open(editor.path);
   },
   stopped: (why) => tell(`The simulation was stopped: ${why}. Edit a file to start it again.`),
@@ -32,8 +32,14 @@ const runner = new Runner(work, {
 /** @type {Mark[]} */
 let marks = [];
 
-function remember() {
-  tell(keep(work) ? "" : "This browser will not keep your work. Download it before you leave.");
+/** Those that the browser has yet to take. @type {Set<string>} */
+const unkept = new Set();
+
+/** @param {string[]} paths */
+function remember(paths) {
+  for (const path of paths) unkept.add(path);
+  if (keep(work, [...unkept])) unkept.clear();
+  tell(unkept.size === 0 ? "" : "This browser will not keep your work. Download it before you leave.");
 }
 
 /**
@@ -44,7 +50,7 @@ function write(path, text) {
   if (text === null) delete work.files[path];
   else work.files[path] = text;
   runner.noteEdit(path);
-  remember();
+  remember([path]);
 }
 
 function listFiles() {
@@ -109,7 +115,7 @@ line.ask = (request) => runner.ask(request);
 line.overhear = (frame) => {
   if (playing && frame.scene && frame.scene !== playing && !frame.stale) {
     work.scene = frame.scene;
-    remember();
+    remember([]);
   }
   playing = frame.scene;
   // They are about text that has been changed since.

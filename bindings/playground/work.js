@@ -58,13 +58,25 @@ export function zip({ files }) {
 /** Work that came by link is kept apart, under that link, so that it never takes the place of the user's own. */
 const key = KEY + (location.hash.startsWith(LINK) ? location.hash : "");
 
-/**
- * Whether the browser took it.
- * @param {Work} work
- */
-export function keep(work) {
+/** `undefined` if nothing is kept, or the browser keeps nothing. */
+function kept() {
   try {
-    localStorage.setItem(key, JSON.stringify(work));
+    return parse(localStorage.getItem(key) ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Keeps the scene and those files, and returns whether the browser took them. Another tab may have changed the rest.
+ * @param {Work} work
+ * @param {string[]} paths
+ */
+export function keep(work, paths) {
+  try {
+    const { files } = kept() ?? work;
+    const changes = Object.fromEntries(paths.map((path) => [path, work.files[path]]));
+    localStorage.setItem(key, JSON.stringify({ scene: work.scene, files: { ...files, ...changes } }));
     return true;
   } catch {
     return false;
@@ -80,11 +92,8 @@ export function forget() {
  * @returns {Promise<Work>}
  */
 export async function recall(warn) {
-  try {
-    return parse(localStorage.getItem(key) ?? "");
-  } catch {
-    // Nothing is kept, or the browser keeps nothing.
-  }
+  const work = kept();
+  if (work) return work;
   try {
     if (key !== KEY) return fromLink(location.hash.slice(LINK.length));
   } catch {

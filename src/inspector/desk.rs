@@ -76,6 +76,8 @@ pub(crate) struct Inspector {
     /// Where a pack would be made to save into, while there is none.
     pub(super) future_pack: Option<PathBuf>,
     pub(super) scene_error: Option<Diagnostics>,
+    /// Of all the pack's scenes, playing or not, where there is an editor to mark them in.
+    pub(super) scene_faults: Diagnostics,
     pub(super) scene_change: Option<SceneChange>,
 }
 

@@ -27,7 +27,8 @@ impl Inspector {
         // A game may set values too.
         let edition = format!("{take} {} {} {}", self.edition, simulation.pack_hash(), request.tuned);
         let errors = self.errors();
-        let marks = errors.iter().chain(&self.warnings.present).map(mark);
+        let mut marked = errors.clone();
+        marked.extend(self.scene_faults.iter().chain(&self.warnings.present).cloned());
         let selected = simulation.explained_agent().and_then(|id| simulation.agent(id).ok());
         let verdicts = self.take.verdicts.as_ref().zip(stage).filter(|_| is_open(Panel::Measures));
         let json = json!({
@@ -43,7 +44,7 @@ impl Inspector {
             "summary": stage.map(|stage| stage.scene.summary()),
             "history": self.take.history.span(),
             "errors": errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
-            "marks": marks.collect::<Vec<_>>(),
+            "marks": marked.iter().map(mark).collect::<Vec<_>>(),
             "stale": self.reload_error.is_some() || self.scene_error.is_some(),
             "notices": self.notices,
             "unsaved": self.unsaved.paths(),

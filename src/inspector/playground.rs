@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::desk::SceneChange;
 use super::player::Player;
-use crate::pack::Limits;
-use crate::scene::{SceneSource, Show};
+use crate::pack::{Diagnostics, Limits};
+use crate::scene::{SceneSource, Show, Stage};
 use crate::simulation::{Error, Simulation};
 
 /// The most that one answer waits for steps that are due.
@@ -37,15 +37,27 @@ impl Playground {
             inspector.reload_error = None;
         }
         inspector.keep_up(simulation, Some(stage));
-        let own = SceneSource::of_packs(&[".".into()]).into_iter().find(|it| it.name() == source.name());
-        let has_changed = |own: SceneSource| {
-            own.read(&Limits::default()).map_or(true, |scene| scene.files() != stage.scene.files())
-        };
-        let is_gone = matches!(source, SceneSource::File(_));
-        if wanted.is_some() || own.map_or(is_gone, has_changed) {
-            let name = wanted.as_ref().unwrap_or(source).name();
-            self.play(&name);
+        let (own, playing) = (SceneSource::of_packs(&[".".into()]), source.name());
+        let mut has_changed = matches!(source, SceneSource::File(_));
+        inspector.scene_faults = Diagnostics::default();
+        for each in own.iter().rev() {
+            let scene = each.read(&Limits::default());
+            if each.name() == playing {
+                has_changed = !scene.as_ref().is_ok_and(|scene| scene.files() == stage.scene.files());
+            }
+            inspector
+                .scene_faults
+                .append(scene.and_then(|it| Stage::check(&it, simulation)).err().unwrap_or_default());
         }
+        let names: Vec<_> = own.into_iter().chain(SceneSource::built_in()).map(|it| it.name()).collect();
+        // An edit to the scene that is playing comes before one that would not open.
+        let next = match (has_changed, wanted.take()) {
+            (true, _) if names.contains(&playing) => Some(playing),
+            (true, _) => names.into_iter().next(),
+            (false, wanted) => wanted.map(|it| it.name()).filter(|name| names.contains(name)),
+        };
+        inspector.scene_error = None;
+        next.iter().for_each(|name| self.play(name));
     }
 
     /// Takes the steps that are due, and answers one of the page's requests with a frame.

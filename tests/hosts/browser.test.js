@@ -103,6 +103,34 @@ play("an edit to the scene plays it afresh, and the choice of scene is kept", as
   await page.locator("#floor").waitFor();
 });
 
+play("a broken scene is marked before it is chosen, and holds up no other", async ({ page, shows, type }) => {
+  await page.fill("#new-file", "scenes/b.ron");
+  await page.press("#new-file", "Enter");
+  await type("scenes/b.ron", "(oops: ]");
+  await shows(".cm-lintRange-error", "(oops: ]");
+  await page.selectOption("#scene", "b");
+  await shows("#banner", "scenes/b.ron:1");
+  await type("scenes/lamp.ron", '(agents: [(behaviour: "wolf")])');
+  await shows("#legend", "wolf");
+  await type("scenes/b.ron", '(agents: [(behaviour: "deer")])');
+  await page.selectOption("#files", "scenes/lamp.ron");
+  await page.click("#delete-file");
+  await shows("#legend", "deer");
+  assert.equal(await page.isVisible("#banner"), false);
+});
+
+play("a second tab undoes none of the first one's edits", async ({ page, shows, type }) => {
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await other.locator("#legend", { hasText: "shy_moth" }).waitFor();
+  await type(MOTH, "-- the first tab's");
+  await other.waitForFunction(() => Object.values(localStorage)[0]?.includes("first tab"));
+  await other.selectOption("#scene", "keep");
+  await page.waitForFunction(() => Object.values(localStorage)[0].includes('"scene":"keep"'));
+  await page.reload();
+  await shows(".cm-line", "-- the first tab's");
+});
+
 play("Save puts a slider's value into the editor, and the download has it", async ({ page, shows }) => {
   await page.selectOption("#files", "behaviours/moth.ron");
   await page.selectOption("#behaviour", "moth");

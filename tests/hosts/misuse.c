@@ -3,7 +3,9 @@
 #include <math.h>
 #include <moonsteer.h>
 #include <pthread.h>
+#include <sanitizer/lsan_interface.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define OK(call) assert((call) == MOONSTEER_STATUS_OK)
@@ -95,7 +97,20 @@ static void an_answer_outlasts_other_calls_and_its_simulation(void) {
   assert(all.items[1] == 2 && !strcmp(agent.behaviour, "deer"));
 }
 
+static void answers_still_come_at_exit(void) {
+  MoonsteerListDiagnostic found;
+  __lsan_disable();
+  MoonsteerBuilder *builder;
+  const MoonsteerFile stray = FILE_OF("stray.lua", "");
+  OK(moonsteer_builder_new(&builder));
+  OK(moonsteer_builder_pack_from_memory(builder, "test", (MoonsteerListFile){&stray, 1}));
+  OK(moonsteer_builder_check(builder, &found));
+  assert(!strcmp(found.items[0].file, "<test>/stray.lua"));
+  __lsan_enable();
+}
+
 int main(void) {
+  atexit(answers_still_come_at_exit);
   const MoonsteerFile files[] = {
       FILE_OF("behaviours/caller.ron", "(script: \"caller\")"),
       FILE_OF("scripts/brains/caller.lua",

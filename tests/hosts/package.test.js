@@ -96,10 +96,19 @@ test("values, events and callbacks cross whole", async () => {
   refuses("BadArgument", /one call/, () => escaped.param("pace"));
 });
 
+test("a recipe that answers with a promise is an error of its entry", async () => {
+  const builder = Simulation.builder().packFromMemory("mod", brain('return brain { steer = { "late" } }'));
+  const sim = await builder.recipe("late", {}, async () => ({ velocity: [1, 0] })).build();
+  sim.spawn("it", [0, 0]);
+  sim.step();
+  assert.match(sim.drainEvents()[0].diagnostics[0].message, /promise/);
+});
+
 test("agents take every command", async () => {
   const sim = await Simulation.builder().space("Volume").dt(0.1).set("deer.vehicle.mass", 2).build();
   const [deer, wolf] = [sim.spawn("deer", [0, 0, 1]), sim.spawn("wolf", [90, 0])];
   sim.setTarget(deer, wolf);
+  sim.setTarget(deer, sim.agent(deer).target);
   sim.setState(deer, "run");
   sim.setTag(deer, "old", true);
   sim.setTeam(deer, "red");

@@ -155,4 +155,8 @@ scenario("a mind, the log, the measures and what is compiled are live", { files:
   await it.shows("#states", /cools for \d+/);
   await it.shows("#states .active", /paceends in \d+/);
   await it.shows("#measures", "mood-0.25");
+  await it.page.fill("#new-key", "age");
+  await it.page.fill("#new-value", "7");
+  await it.page.keyboard.press("Enter");
+  await it.shows("#memory", "age");
 });

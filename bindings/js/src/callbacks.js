@@ -1,5 +1,5 @@
 // Lets the library call a game's recipes and functions.
-import { MoonsteerError } from "./error.js";
+import { MoonsteerError, mustBe } from "./error.js";
 import { Reader } from "./reading.js";
 import { Writer } from "./writing.js";
 
@@ -74,6 +74,7 @@ export const recipeCallback = (library, recipe) => (writer, situation, desire) =
   const [param, memory, target, neighbours] = ["param", "memory", "target", "neighbours"].map(asking);
   try {
     const wish = recipe({ ...asking("subject")(), param, memory, target, neighbours });
+    if (wish && !wish.velocity) throw mustBe("desire", "{ velocity } or null, and not a promise");
     writer.write("Desire", desire, wish ?? { urgency: 0 }, "desire");
   } finally {
     isOver = true;

@@ -15,6 +15,12 @@ import { vector } from "./writing.js";
 /** @param {Whole} hash */
 const inHex = (hash) => hash.toString(16).padStart(16, "0");
 
+/** @param {unknown} target */
+function aimAt(target) {
+  if (target instanceof AgentValue) return target;
+  return typeof target === "number" ? new AgentValue(target) : vector(target, "target");
+}
+
 /** @type {WeakMap<Snapshot, Handle>} */
 const snapshots = new WeakMap();
 
@@ -133,7 +139,7 @@ export class Simulation {
   spawnWith(spawn) {
     const { tags, ownValues, memory, target } = spawn;
     const records = { tags: new Fields(tags), ownValues: new Fields(ownValues), memory: new Fields(memory) };
-    const aim = typeof target === "number" ? new AgentValue(target) : target && vector(target, "target");
+    const aim = (target ?? null) === null ? null : aimAt(target);
     return this.#handle.call("spawn_with", { ...spawn, ...records, target: aim });
   }
 
@@ -180,10 +186,12 @@ export class Simulation {
   /**
    * A point, or the id of another agent.
    * @param {number} id
-   * @param {Vector | number} target
+   * @param {Vector | number | AgentValue} target
    */
   setTarget(id, target) {
-    this.#handle.call(typeof target === "number" ? "set_target_agent" : "set_target", id, target);
+    const aim = aimAt(target);
+    if (aim instanceof AgentValue) this.#handle.call("set_target_agent", id, aim.id);
+    else this.#handle.call("set_target", id, aim);
   }
 
   /** @param {number} id */

@@ -40,7 +40,8 @@
 
 /**
  * @typedef {{ behaviour: string, position: Vector, velocity?: Vector, heading?: Vector, facing?: Vector,
- *   speedScale?: number, state?: string, target?: Vector | number, path?: string, team?: string,
+ *   speedScale?: number, state?: string, target?: Vector | number | AgentValue | null,
+ *   path?: string, team?: string,
  *   tags?: Record<string, boolean>, ownValues?: Record<string, Value>, memory?: Record<string, Value>,
  *   userData?: Whole }} Spawn
  * @typedef {{ id: number, position: Vec3, heading: Vec3, up: Vec3 }} Pose

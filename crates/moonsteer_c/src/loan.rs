@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::CString;
+use std::mem::ManuallyDrop;
 use std::panic::Location;
 
 use crate::arguments::{List, Text, Vec3};
@@ -19,8 +20,10 @@ pub(crate) struct Loan(RefCell<Vec<Box<dyn Any>>>);
 impl Loan {
     /// Keeps it until `lender` next lends on this thread.
     pub fn keep_for(self, lender: &'static Location<'static>) {
-        if !self.0.borrow().is_empty() {
-            LOANS.with_borrow_mut(|loans| loans.insert(lender, self));
+        // A thread that is ending has nowhere to keep it, as when a game saves on exit. Then it is never freed.
+        let loan = ManuallyDrop::new(self);
+        if !loan.0.borrow().is_empty() {
+            LOANS.try_with(|loans| loans.borrow_mut().insert(lender, ManuallyDrop::into_inner(loan))).ok();
         }
     }
 

@@ -74,11 +74,10 @@ export function wireControls(view) {
   speed.onchange = () => send({ do: "speed", speed: Number(speed.value) });
   rewind.oninput = () => send({ do: "rewind", step: rewind.valueAsNumber });
   // A button that has been clicked would otherwise take the next Space for itself.
-  document.onclick = ({ target, detail }) =>
-    detail > 0 &&
-    target instanceof Element &&
-    target.closest("button, summary") &&
-    /** @type {HTMLElement} */ (document.activeElement).blur();
+  document.addEventListener("click", ({ target, detail }) => {
+    const isButton = target instanceof Element && target.closest("button, summary");
+    if (detail > 0 && isButton) /** @type {HTMLElement} */ (document.activeElement).blur();
+  });
   document.onkeydown = (event) => {
     const [key, target] = [event.key.toLowerCase(), /** @type {Element} */ (event.target)];
     const isTaken =
