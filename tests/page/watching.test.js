@@ -24,9 +24,14 @@ scenario(
   "a rewind forgets the old future, and keeps what is done while paused",
   { files: { "scenes/s.ron": HUNT } },
   async (it) => {
+    // On a slow machine the wolf may have come already.
+    await it.pause();
+    await it.page.click("#restart");
+    await it.shows("#clock", "0.00 s");
     await it.select();
     await it.page.click("#changes summary");
     await it.page.getByLabel("Pause when it enters run").click();
+    await it.page.click("#pause");
     await it.shows("#flags li", "Paused: agent 0 entered run.");
     await it.shows("#agent-target", "decoy_wolf 1");
     const entered = await it.seconds();
