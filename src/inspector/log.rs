@@ -39,6 +39,8 @@ pub(super) struct Log {
     /// By kind.
     lines: [VecDeque<Line>; 3],
     count: u64,
+    /// The count at the last reload.
+    count_at_reload: u64,
 }
 
 fn in_words(event: &Event) -> String {
@@ -113,6 +115,9 @@ impl Log {
             Event::ReloadFailed { .. } | Event::ScriptError { .. } | Event::CueFailed { .. } => Kind::Warning,
             _ => Kind::Event,
         };
+        if event == Event::Reloaded {
+            self.count_at_reload = self.count;
+        }
         let is_timeless = event.is_about_files() || matches!(event, Event::Printed { agent: None, .. });
         self.add((!is_timeless).then_some(step), kind, Content::Event(event));
     }
@@ -142,9 +147,12 @@ impl Log {
         lines.into_iter().map(Line::as_json).collect()
     }
 
-    /// Events come too thick to be news, so one shows only if there is no print or warning.
+    /// Events come too thick to be news, so one shows only if there is no print or warning. Nor is an error
+    /// news once other files have loaded.
     pub fn newest(&self, step: u64) -> Option<Json> {
         let [print, event, warning] = self.by_kind(step).map(|mut lines| lines.next());
+        let warning = warning
+            .filter(|line| line.number > self.count_at_reload || matches!(line.content, Content::Words(_)));
         print.into_iter().chain(warning).max_by_key(|line| line.number).or(event).map(Line::as_json)
     }
 }

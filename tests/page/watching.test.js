@@ -165,3 +165,10 @@ scenario("a mind, the log, the measures and what is compiled are live", { files:
   await it.page.keyboard.press("Enter");
   await it.shows("#memory", "age");
 });
+
+scenario("an error that has been mended is no longer the newest line", {}, async (it) => {
+  it.write("scripts/brains/kite.lua", "return (");
+  await it.shows("#newest", "not reloaded");
+  it.write("scripts/brains/kite.lua", KITE["scripts/brains/kite.lua"]);
+  await it.gone("#newest", "not reloaded");
+});
