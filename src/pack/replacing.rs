@@ -12,9 +12,22 @@ pub(crate) fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         return std::fs::write(path, contents);
     }
-    let mut file = AtomicWriteFile::open(end_of_links(path)?)?;
+    let path = end_of_links(path)?;
+    let mut file = AtomicWriteFile::open(&path)?;
     file.write_all(contents)?;
-    file.commit()
+    file.commit().inspect_err(|_| remove_draft(&path, contents))
+}
+
+/// Windows refuses to replace a file that is open. The library then leaves its draft, and does not say where.
+fn remove_draft(path: &Path, contents: &[u8]) {
+    let prefix = format!(".{}.", path.file_name().unwrap_or_default().to_string_lossy());
+    for entry in path.with_file_name(".").read_dir().into_iter().flatten().flatten() {
+        let is_named =
+            entry.file_name().to_string_lossy().strip_prefix(&prefix).is_some_and(|rest| rest.len() == 6);
+        if is_named && std::fs::read(entry.path()).is_ok_and(|bytes| bytes == contents) {
+            std::fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// Finds out now most of what would make [`write_whole`] fail, and changes nothing.
