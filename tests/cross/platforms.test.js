@@ -15,9 +15,13 @@ const PLATFORMS = {
   arm: ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", built("aarch64-unknown-linux-gnu", "moonsteer")],
   windows: ["wine", built("x86_64-pc-windows-gnu", "moonsteer.exe")],
 };
-const env = { ...process.env, WINEDEBUG: "-all", WINEPREFIX: join(FOREIGN, "wine"), WINEPATH: join(FOREIGN, "dlls") };
 const cwd = mkdtempSync(join(tmpdir(), "cross-"));
-after(() => rmSync(cwd, { recursive: true }));
+// Wine's folder links to the whole disk, so in the checkout it would lead the linters astray.
+const env = { ...process.env, WINEDEBUG: "-all", WINEPREFIX: join(cwd, "wine"), WINEPATH: join(FOREIGN, "dlls") };
+after(() => {
+  for (const flag of ["--kill", "--wait"]) spawnSync("wineserver", [flag], { env });
+  rmSync(cwd, { recursive: true });
+});
 
 function run(platform, ...args) {
   const [program, ...first] = PLATFORMS[platform];
