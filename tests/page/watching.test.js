@@ -172,3 +172,37 @@ scenario("an error that has been mended is no longer the newest line", {}, async
   it.write("scripts/brains/kite.lua", KITE["scripts/brains/kite.lua"]);
   await it.gone("#newest", "not reloaded");
 });
+
+const THRONG = {
+  "behaviours/ant.ron": '(script: "stop")',
+  "behaviours/giant.ron": '(script: "stop", vehicle: (radius: 20))',
+  "scenes/throng.ron": `(bounds: (min: (0, 0), max: (400, 400)), agents: [
+    (behaviour: "ant", count: 2000, area: (min: (10, 10), max: (190, 190))),
+    (behaviour: "giant", position: (300, 300)),
+  ])`,
+};
+
+scenario("a throng is drawn where it stands, beside what is large", { files: THRONG }, async (it) => {
+  // Pixels of a legend entry's colour in each quarter of the view, in reading order.
+  const quarters = (name) =>
+    it.page.locator("#legend li", { hasText: name }).evaluate((entry) => {
+      const colour = entry.firstChild.style.background.match(/\d+/g).map(Number);
+      const view = document.getElementById("view");
+      const { data, width, height } = view.getContext("2d").getImageData(0, 0, view.width, view.height);
+      const counts = [0, 0, 0, 0];
+      for (let at = 0; at < width * height; at++) {
+        if (![...colour, 255].every((channel, index) => data[4 * at + index] === channel)) continue;
+        counts[(at % width < width / 2 ? 0 : 1) + (at / width < height / 2 ? 0 : 2)]++;
+      }
+      return counts.map((count) => (count > 200 ? "many" : count));
+    });
+  await it.frames();
+  assert.deepEqual(await quarters("ant 2000"), [0, 0, "many", 0]);
+  assert.deepEqual(await quarters("giant"), [0, "many", 0, 0]);
+
+  // Half of it goes over the left edge, and none may stay behind or come round to the right.
+  const [x, y] = await it.middle();
+  await it.drag([x + 100, y + 290], [x - 200, y - 10]);
+  assert.deepEqual(await quarters("ant 2000"), ["many", 0, 0, 0]);
+  await it.shows("#strays", "out of view");
+});

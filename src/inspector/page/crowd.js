@@ -1,11 +1,12 @@
 // Draws the agents, their targets and the legend.
 import { colour, fill, make, part, swatch } from "./dom.js";
+import { DOT, drawDots } from "./dots.js";
 import { ceiling } from "./level.js";
 
-/** @import { Frame } from "./frame.js" */
+/** @import { Agents, Frame } from "./frame.js" */
 /** @import { Pen } from "./pen.js" */
 
-/** Past this many agents, each is a plain dart. */
+/** Past this many agents, each is a plain dart, or a dot if it is small. */
 const DETAILED = 1500;
 
 export class Crowd {
@@ -55,8 +56,10 @@ export class Crowd {
     const groups = this.#groups(frame, colouring).filter((group) => group.members.length > 0);
     /** @type {string[]} */
     const colours = new Array(agents.count);
-    this.strays = 0;
-    for (const { members, colour } of groups) {
+    const sights = groups.map((group) => ({ ...group, ...sortBySight(pen, frame, group.members) }));
+    this.strays = sights.reduce((sum, { strays }) => sum + strays, 0);
+    drawDots(pen, agents, sights);
+    for (const { members, darts, colour } of sights) {
       for (const index of members) colours[index] = colour;
       if (agents.count <= DETAILED) {
         pen.begin(colour, 1.5, 0.55);
@@ -70,7 +73,7 @@ export class Crowd {
         }
         pen.fill();
       }
-      this.strays += drawDarts(pen, frame, members, colour);
+      drawDarts(pen, frame, darts, colour);
     }
     const legend = groups.slice(0, 24).map(({ name, members, colour }) => [`${name} ${members.length}`, colour]);
     fill(part("legend"), legend, () => legend.map(([text, colour]) => make("li", {}, swatch(colour), text)));
@@ -79,7 +82,35 @@ export class Crowd {
 }
 
 /**
- * It returns how many were out of view.
+ * In pixels.
+ * @param {Pen} pen
+ * @param {Agents} agents
+ * @param {number} index
+ */
+function drawnSize({ camera }, agents, index) {
+  return Math.max(agents.count > DETAILED ? DOT : 5, agents.radius(index) * camera.scale);
+}
+
+/**
+ * Those that show as dots, those that show as darts, and how many are out of view.
+ * @param {Pen} pen
+ * @param {Frame} frame
+ * @param {number[]} members
+ */
+function sortBySight(pen, { agents }, members) {
+  const { camera } = pen;
+  const sight = { dots: /** @type {number[]} */ ([]), darts: /** @type {number[]} */ ([]), strays: 0 };
+  for (const index of members) {
+    const [x, y] = camera.project(agents.position(index));
+    const size = drawnSize(pen, agents, index);
+    if (x < 0 || y < 0 || x > camera.width || y > camera.height) sight.strays++;
+    if (x < -size || y < -size || x > camera.width + size || y > camera.height + size) continue;
+    (size <= DOT ? sight.dots : sight.darts).push(index);
+  }
+  return sight;
+}
+
+/**
  * @param {Pen} pen
  * @param {Frame} frame
  * @param {number[]} members
@@ -87,8 +118,6 @@ export class Crowd {
  */
 function drawDarts(pen, { agents }, members, colour) {
   const { context, camera } = pen;
-  const least = agents.count > DETAILED ? 2 : 5;
-  let strays = 0;
   pen.begin(colour);
   for (const [drawn, index] of members.entries()) {
     // A browser fills many small paths faster than one huge one.
@@ -97,13 +126,7 @@ function drawDarts(pen, { agents }, members, colour) {
       context.beginPath();
     }
     const [x, y] = camera.project(agents.position(index));
-    const size = Math.max(least, agents.radius(index) * camera.scale);
-    if (x < 0 || y < 0 || x > camera.width || y > camera.height) strays++;
-    if (x < -size || y < -size || x > camera.width + size || y > camera.height + size) continue;
-    if (size <= 2) {
-      context.fillRect(x - 1, y - 1, 2, 2);
-      continue;
-    }
+    const size = drawnSize(pen, agents, index);
     const flat = camera.flatten(agents.heading(index));
     const stretch = size / Math.max(0.3, Math.hypot(flat[0], flat[1]));
     const [aheadX, aheadY] = [flat[0] * stretch, flat[1] * stretch];
@@ -113,5 +136,4 @@ function drawDarts(pen, { agents }, members, colour) {
     context.lineTo(x - 0.75 * aheadX + 0.65 * aheadY, y - 0.75 * aheadY - 0.65 * aheadX);
   }
   pen.fill();
-  return strays;
 }
