@@ -3,8 +3,9 @@ import { colour, fill, make, part, swatch } from "./dom.js";
 import { DOT, drawDots } from "./dots.js";
 import { ceiling } from "./level.js";
 
-/** @import { Agents, Frame } from "./frame.js" */
+/** @import { Frame } from "./frame.js" */
 /** @import { Pen } from "./pen.js" */
+/** @typedef {{ index: number, x: number, y: number, size: number }} Spot An agent on the canvas, in CSS pixels. */
 
 /** Past this many agents, each is a plain dart, or a dot if it is small. */
 const DETAILED = 1500;
@@ -58,7 +59,7 @@ export class Crowd {
     const colours = new Array(agents.count);
     const sights = groups.map((group) => ({ ...group, ...sortBySight(pen, frame, group.members) }));
     this.strays = sights.reduce((sum, { strays }) => sum + strays, 0);
-    drawDots(pen, agents, sights);
+    drawDots(pen.context, sights);
     for (const { members, darts, colour } of sights) {
       for (const index of members) colours[index] = colour;
       if (agents.count <= DETAILED) {
@@ -82,30 +83,20 @@ export class Crowd {
 }
 
 /**
- * In pixels.
- * @param {Pen} pen
- * @param {Agents} agents
- * @param {number} index
- */
-function drawnSize({ camera }, agents, index) {
-  return Math.max(agents.count > DETAILED ? DOT : 5, agents.radius(index) * camera.scale);
-}
-
-/**
  * Those that show as dots, those that show as darts, and how many are out of view.
  * @param {Pen} pen
  * @param {Frame} frame
  * @param {number[]} members
  */
-function sortBySight(pen, { agents }, members) {
-  const { camera } = pen;
-  const sight = { dots: /** @type {number[]} */ ([]), darts: /** @type {number[]} */ ([]), strays: 0 };
+function sortBySight({ camera }, { agents }, members) {
+  const least = agents.count > DETAILED ? DOT : 5;
+  const sight = { dots: /** @type {Spot[]} */ ([]), darts: /** @type {Spot[]} */ ([]), strays: 0 };
   for (const index of members) {
     const [x, y] = camera.project(agents.position(index));
-    const size = drawnSize(pen, agents, index);
+    const size = Math.max(least, agents.radius(index) * camera.scale);
     if (x < 0 || y < 0 || x > camera.width || y > camera.height) sight.strays++;
     if (x < -size || y < -size || x > camera.width + size || y > camera.height + size) continue;
-    (size <= DOT ? sight.dots : sight.darts).push(index);
+    (size <= DOT ? sight.dots : sight.darts).push({ index, x, y, size });
   }
   return sight;
 }
@@ -113,20 +104,18 @@ function sortBySight(pen, { agents }, members) {
 /**
  * @param {Pen} pen
  * @param {Frame} frame
- * @param {number[]} members
+ * @param {Spot[]} darts
  * @param {string} colour
  */
-function drawDarts(pen, { agents }, members, colour) {
+function drawDarts(pen, { agents }, darts, colour) {
   const { context, camera } = pen;
   pen.begin(colour);
-  for (const [drawn, index] of members.entries()) {
+  for (const [drawn, { index, x, y, size }] of darts.entries()) {
     // A browser fills many small paths faster than one huge one.
     if (drawn % 64 === 63) {
       context.fill();
       context.beginPath();
     }
-    const [x, y] = camera.project(agents.position(index));
-    const size = drawnSize(pen, agents, index);
     const flat = camera.flatten(agents.heading(index));
     const stretch = size / Math.max(0.3, Math.hypot(flat[0], flat[1]));
     const [aheadX, aheadY] = [flat[0] * stretch, flat[1] * stretch];

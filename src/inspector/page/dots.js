@@ -1,8 +1,5 @@
 // Draws agents that are too small for a shape. A browser takes far longer over 10,000 rectangles than over one image.
 
-/** @import { Agents } from "./frame.js" */
-/** @import { Pen } from "./pen.js" */
-
 /** A dot's side, in CSS pixels. */
 export const DOT = 2;
 
@@ -16,11 +13,10 @@ function pixelOf(colour) {
 
 /**
  * It covers whatever was on the canvas, so it comes first.
- * @param {Pen} pen
- * @param {Agents} agents
- * @param {{ dots: number[], colour: string }[]} groups
+ * @param {CanvasRenderingContext2D} context
+ * @param {{ dots: { x: number, y: number }[], colour: string }[]} groups In CSS pixels.
  */
-export function drawDots({ context, camera }, agents, groups) {
+export function drawDots(context, groups) {
   const { width, height } = context.canvas;
   if (width === 0 || height === 0 || groups.every(({ dots }) => dots.length === 0)) return;
   if (image.width !== width || image.height !== height) image = new ImageData(width, height);
@@ -29,8 +25,7 @@ export function drawDots({ context, camera }, agents, groups) {
   const side = Math.max(1, Math.round(DOT * ratio));
   for (const { dots, colour } of groups) {
     const pixel = pixelOf(colour);
-    for (const index of dots) {
-      const [x, y] = camera.project(agents.position(index));
+    for (const { x, y } of dots) {
       const left = Math.round(x * ratio - side / 2);
       const top = Math.round(y * ratio - side / 2);
       for (let row = Math.max(0, top); row < Math.min(height, top + side); row++) {
