@@ -1,4 +1,4 @@
-// The inspector's frames a second with 10,000 agents, beside a scene of one. Its arguments are moonsteer and Chromium.
+// The inspector's frames a second with 10,000 agents, beside a small scene. Its arguments are moonsteer and Chromium.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
