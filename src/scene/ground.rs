@@ -10,7 +10,8 @@ use crate::space::{Ground, Level, LevelFault, Link, Region, Up};
 
 /// The level, baked.
 pub(super) fn level(node: Node, source: &SceneSource, limits: &Limits) -> Result<Arc<Ground>, Diagnostic> {
-    let fields = node.record("a level", &["file", "up", "scale", "climb", "slope", "headroom", "baked"])?;
+    let fields =
+        node.record("a level", &["file", "node", "up", "scale", "climb", "slope", "headroom", "baked"])?;
     let is_z_up = fields.read("up", |node| node.variant("an axis", &["Y", "Z"]))? == Some("Z");
     let file = fields.need("file")?;
     let name = file.string()?;
@@ -23,7 +24,9 @@ pub(super) fn level(node: Node, source: &SceneSource, limits: &Limits) -> Result
     let path = Path::new(&name);
     let bytes = source.sibling_bytes(path, limits.level_bytes).map_err(|cause| blame(cause.into()))?;
     let neighbour = |other: &str| source.sibling_bytes(&path.with_file_name(other), limits.level_bytes);
-    let mut level = Level::parse(path, &bytes, &neighbour, limits.level_triangles).map_err(blame)?;
+    let part = fields.read("node", Node::string)?;
+    let mut level =
+        Level::parse(path, &bytes, part.as_deref(), &neighbour, limits.level_triangles).map_err(blame)?;
 
     type Setter = fn(Level, f32) -> Level;
     let numbers: [(_, Setter); 4] = [

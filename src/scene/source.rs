@@ -33,6 +33,24 @@ fn tidied(path: &Path) -> PathBuf {
     tidy
 }
 
+/// The file that the scene at `scene` calls `name`. A scene may come from a stranger, so the file must be in the
+/// scene's pack, or else under the scene's own folder.
+fn beside(scene: &Path, name: &Path) -> Result<PathBuf, &'static str> {
+    let folder = scene.parent().unwrap_or(scene);
+    let whole_folder = tidied(&std::path::absolute(folder.join(".")).unwrap_or_default());
+    let is_of_scenes =
+        |folder: &&Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("scenes"));
+    let pack = whole_folder.ancestors().find(is_of_scenes).and_then(Path::parent).unwrap_or(&whole_folder);
+    let path = folder.join(name);
+    let is_linked_inside = match (path.canonicalize(), pack.canonicalize()) {
+        (Ok(real), Ok(real_pack)) => real.starts_with(real_pack),
+        // Reading it will say what is wrong.
+        _ => true,
+    };
+    let is_inside = tidied(&whole_folder.join(name)).starts_with(pack) && is_linked_inside;
+    if is_inside { Ok(path) } else { Err("it is outside the scene's pack; put it beside the scene") }
+}
+
 fn is_scene(path: &Path) -> bool {
     let is_hidden = path.file_name().is_some_and(|name| is_hidden(&name.to_string_lossy()));
     !is_hidden && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
@@ -99,7 +117,7 @@ impl SceneSource {
     pub(super) fn sibling(&self, name: &str, limits: &Limits) -> Result<Arc<SourceFile>, Diagnostic> {
         match self {
             Self::File(path) => {
-                let path = path.parent().unwrap_or(path).join(name);
+                let path = beside(path, name.as_ref()).map_err(|cause| Diagnostic::in_file(name, cause))?;
                 if path.exists() && !path.is_file() {
                     return Err(Diagnostic::in_file(&SourceFile::name_of(&path), "it is not a plain file"));
                 }
@@ -123,7 +141,7 @@ impl SceneSource {
     /// As [`sibling`](Self::sibling), for a file that need not be text.
     pub(super) fn sibling_bytes(&self, name: &Path, most_bytes: usize) -> Result<Vec<u8>, String> {
         match self {
-            Self::File(path) => read_bytes(&path.parent().unwrap_or(path).join(name), most_bytes),
+            Self::File(path) => read_bytes(&beside(path, name)?, most_bytes),
             Self::BuiltIn(_) => Ok(BUILT_IN.get_file(name).ok_or("there is no such file")?.contents().into()),
             Self::Memory { name: scene, files } => {
                 let wanted = tidied(&Path::new(scene).with_file_name(name));

@@ -39,6 +39,11 @@ impl Axes {
         Self { units_per_metre, ..self }
     }
 
+    /// Whether the game's axes are left-handed.
+    pub(super) fn is_mirrored(&self) -> bool {
+        self.turn.determinant() * self.units_per_metre < 0.0
+    }
+
     /// From the game's coordinates.
     pub fn to_sim(&self, vector: Vec3) -> Vec3 {
         self.turn.transpose() * vector / self.units_per_metre

@@ -11,6 +11,8 @@ use rerecast::{
 };
 
 use super::partition::{divide_into_patches, height_on_patch};
+use super::refining::Refiner;
+use super::solids::Shells;
 use super::surface::Surface;
 use super::{Ground, Level};
 
@@ -53,6 +55,7 @@ impl Level {
     pub(crate) fn bake(&self, most_triangles: usize) -> Result<Ground, String> {
         self.check(most_triangles)?;
         let triangles = if self.baked {
+            self.check_baked_meshes()?;
             self.corners().filter(|&corners| normal(corners).normalize_or_zero().z.abs() > 0.05).collect()
         } else {
             let voxels = self.voxels()?;
@@ -135,7 +138,8 @@ impl Level {
         // Even a level with no steps has slopes.
         let climb = climb.max((voxels.cell * libm::tanf(self.slope.min(1.3)) / voxels.rise).ceil() as u16);
         let mut open = solid.into_compact(headroom, climb)?;
-        divide_into_patches(&mut open);
+        let shells = Shells::new(self.corners());
+        divide_into_patches(&mut open, |point| shells.is_solid_at(point.as_dvec3() + voxels.min.as_dvec3()));
         let mut outlines = open.build_contours(1.2, 0, BuildContoursFlags::empty());
         let mut triangles = Vec::new();
         for outline in std::mem::take(&mut outlines.contours) {
@@ -147,7 +151,16 @@ impl Level {
             triangles.extend(triangles_of(&polygons, &detail));
         }
         let source = Surface::new(self.corners().filter(|&corners| self.is_walkable(corners)));
-        Ok(triangles.into_iter().map(|corners| corners.map(|corner| voxels.exact(corner, &source))).collect())
+        let refiner = Refiner {
+            floors: &source,
+            cell: voxels.cell.into(),
+            reach: (f32::from(climb + 2) * voxels.rise).into(),
+        };
+        let mut refined = Vec::new();
+        for corners in triangles {
+            refiner.refine(corners.map(|corner| voxels.exact(corner, &source)), &mut refined);
+        }
+        Ok(refined)
     }
 
     fn why_no_ground(&self) -> String {
@@ -161,7 +174,8 @@ impl Level {
         } else if span.max_element() < 2.0 * self.headroom {
             format!("it is only {:.3} by {:.3} m; try a larger `scale`, or check its `up`", span.x, span.y)
         } else {
-            "every part is too steep, too small or too low; check its `up`, `scale`, `slope` and `headroom`"
+            "every part is too steep, too small, too low or inside a solid; check its `up`, `scale`, `slope` and \
+             `headroom`, and that a room's triangles face inwards"
                 .into()
         };
         format!("the level has no walkable ground: {cause}")

@@ -8,6 +8,10 @@ use super::surface::{CRACK, Surface};
 
 /// How far a point may be from the ground, and still be brought to it.
 pub(crate) const GROUND_REACH: f64 = 5.0;
+/// How far past the edge of an upper floor a point that is level with it still belongs to it, in metres.
+const EDGE_REACH: f64 = 1.0;
+/// The step that the ground's own unevenness needs, in metres, whatever a level's `climb`.
+const LEAST_CLIMB: f64 = 0.1;
 /// No ground rises faster than this over any distance that matters, stairs included.
 const STEEPEST: f64 = 4.0;
 
@@ -92,7 +96,7 @@ impl Ground {
         let goes_on_at = |point: DVec3| {
             self.surface.footings(point.truncate() + outward).any(|footing| {
                 !footing.is_beside
-                    && (footing.height - point.z).abs() <= self.walkable.climb.max(0.1).into()
+                    && (footing.height - point.z).abs() <= f64::from(self.walkable.climb).max(LEAST_CLIMB)
                     && !(self.walkable.is_seamless && footing.face.covers(point.truncate() - outward))
             })
         };
@@ -107,10 +111,20 @@ impl Ground {
         heights
     }
 
-    /// The height of the floor that `point` is on or above, or else of the lowest that is over it.
+    /// The highest floor that a point at `height` belongs to. With no steps at all, rounding still needs some room.
+    fn highest_floor_for(&self, height: f64) -> f64 {
+        height + f64::from(self.walkable.climb).max(LEAST_CLIMB)
+    }
+
+    /// The height of the floor that `point` belongs to: the one under it, or one that is a step above it.
+    pub fn floor_of(&self, point: DVec3) -> Option<f64> {
+        let heights = self.surface.footings(point.truncate()).map(|footing| footing.height);
+        heights.filter(|&height| height <= self.highest_floor_for(point.z)).max_by(f64::total_cmp)
+    }
+
+    /// As [`floor_of`](Self::floor_of), or else the lowest floor that is over `point`.
     pub fn floor_under(&self, point: DVec3) -> Option<f64> {
-        let floors = self.floors(point.truncate());
-        floors.iter().rfind(|&&height| height <= point.z + self.band).or(floors.first()).copied()
+        self.floor_of(point).or_else(|| self.floors(point.truncate()).first().copied())
     }
 
     /// The height of the nearest floor, if that is within `reach` of `point`'s.
@@ -148,25 +162,48 @@ impl Ground {
         if rise <= self.band && run <= self.band {
             return true;
         }
-        rise <= self.band + STEEPEST * run
-            && self.walk(from, to.truncate()).is_some_and(|height| (height - to.z).abs() <= self.band)
+        rise <= self.band + STEEPEST * run && self.leads_to(from, to)
     }
 
-    /// The ground that is nearest to `point`, within [`GROUND_REACH`]. Straight up or down is preferred.
+    /// The ground that `point` belongs to, within [`GROUND_REACH`]. That is its own floor, if it has one.
     pub fn nearest(&self, point: DVec3) -> Option<DVec3> {
-        let plumb = self.surface.footings(point.truncate()).filter(|footing| !footing.is_beside);
-        let gap = |place: &DVec3| place.distance(point);
-        let plumb =
-            plumb.map(|footing| point.with_z(footing.height)).min_by(|a, b| gap(a).total_cmp(&gap(b)));
-        let plumb = plumb.filter(|place| gap(place) <= GROUND_REACH);
-        let reach = plumb.map_or(GROUND_REACH, |place| gap(&place) / 2.0);
-        if reach <= self.band / 2.0 {
-            return plumb;
+        let heights = || {
+            let plumb = self.surface.footings(point.truncate()).filter(|footing| !footing.is_beside);
+            plumb.map(|footing| footing.height).filter(|height| (height - point.z).abs() <= GROUND_REACH)
+        };
+        let highest = self.highest_floor_for(point.z);
+        match heights().filter(|&height| height <= highest).max_by(f64::total_cmp) {
+            Some(floor) if point.z - floor <= self.walkable.headroom.into() => Some(point.with_z(floor)),
+            // It is a storey up, and may be just inside a wall there, or just over an edge.
+            Some(floor) => {
+                let is_level_with_it = |height: f64| (height - point.z).abs() <= highest - point.z;
+                self.nearest_beside(point, EDGE_REACH, is_level_with_it).or(Some(point.with_z(floor)))
+            }
+            None => {
+                let beside = self.nearest_beside(point, GROUND_REACH, |height| height <= highest);
+                let overhead = heights().min_by(f64::total_cmp).map(|height| point.with_z(height));
+                match (beside, overhead) {
+                    // It is inside a hill if the ground rises to that place, and inside a block if it does not.
+                    (Some(beside), Some(overhead)) if self.leads_to(beside, overhead) => Some(overhead),
+                    _ => beside.or(overhead).or_else(|| self.nearest_beside(point, GROUND_REACH, |_| true)),
+                }
+            }
         }
+    }
+
+    fn leads_to(&self, from: DVec3, to: DVec3) -> bool {
+        self.walk(from, to.truncate()).is_some_and(|height| (height - to.z).abs() <= self.band)
+    }
+
+    /// The nearest ground within `reach` whose height `suits`.
+    fn nearest_beside(&self, point: DVec3, reach: f64, suits: impl Fn(f64) -> bool) -> Option<DVec3> {
         let just_inside = self.surface.faces_near(point.truncate(), reach).map(|face| {
             let near = face.nearest(point.truncate());
             near + (face.middle() - near).clamp_length_max(2.0 * CRACK)
         });
-        just_inside.filter(|place| gap(place) <= reach).min_by(|a, b| gap(a).total_cmp(&gap(b))).or(plumb)
+        let gap = |place: &DVec3| place.distance(point);
+        just_inside
+            .filter(|place| gap(place) <= reach && suits(place.z))
+            .min_by(|a, b| gap(a).total_cmp(&gap(b)))
     }
 }

@@ -25,7 +25,6 @@ pub(crate) struct Layout {
     pub next_obstacle: u64,
     pub next_region: u64,
     pub next_link: u64,
-    pub revision: u64,
     pub paths: BTreeMap<String, Arc<Track>>,
     pub fields: BTreeMap<String, Arc<FlowField>>,
 }
@@ -40,7 +39,7 @@ impl Layout {
     pub fn of(terrain: &Terrain) -> Self {
         let with_options =
             |(id, shape): (_, &Obstacle)| (id, (shape.clone(), terrain.obstacles.options(id).clone()));
-        let &Terrain { space, bounds, next_obstacle, next_region, next_link, revision, .. } = terrain;
+        let &Terrain { space, bounds, next_obstacle, next_region, next_link, .. } = terrain;
         Self {
             space,
             bounds,
@@ -52,7 +51,6 @@ impl Layout {
             next_obstacle,
             next_region,
             next_link,
-            revision,
             paths: terrain.paths.clone(),
             fields: terrain.fields.clone(),
         }
@@ -110,7 +108,7 @@ impl Layout {
             self.links.get(&id).into_iter().for_each(|link| terrain.links.insert(id, link.clone()));
         }
         (terrain.next_obstacle, terrain.next_region) = (self.next_obstacle, self.next_region);
-        (terrain.next_link, terrain.revision) = (self.next_link, self.revision);
+        terrain.next_link = self.next_link;
         (terrain.paths, terrain.fields) = (self.paths.clone(), self.fields.clone());
         cells.map(|_| touched)
     }

@@ -1,5 +1,8 @@
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 
+use super::axes::Axes;
 use super::ground::{Ground, Walkable};
 use crate::motion::is_sane;
 
@@ -14,12 +17,37 @@ pub enum Up {
     Z,
 }
 
+/// One of the meshes that a level's file is made of. Its triangles run up to the first of the next.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct NamedMesh {
+    pub name: String,
+    pub first_triangle: usize,
+}
+
+impl NamedMesh {
+    /// More names than this would bury a message.
+    const MOST_LISTED: usize = 20;
+
+    /// Names for a user to choose from.
+    pub fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
+        let names: BTreeSet<_> = names.filter(|name| !name.is_empty()).collect();
+        let listed: Vec<_> = names.iter().take(Self::MOST_LISTED).map(|name| format!("`{name}`")).collect();
+        match names.len() - listed.len() {
+            _ if names.is_empty() => "no names".into(),
+            0 => listed.join(", "),
+            more => format!("{} and {more} more", listed.join(", ")),
+        }
+    }
+}
+
 /// The triangles of a game's level, from which its walkable ground is found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Level {
     vertices: Vec<Vec3>,
     pub(super) triangles: Vec<[u32; 3]>,
-    up: Up,
+    /// In order. There are none unless it is the whole of a file.
+    pub(super) parts: Vec<NamedMesh>,
+    axes: Axes,
     scale: f32,
     pub(super) climb: f32,
     pub(super) slope: f32,
@@ -32,13 +60,16 @@ impl Level {
     pub(crate) const MOST_BYTES: usize = 256 << 20;
     pub(crate) const MOST_TRIANGLES: usize = 2_000_000;
 
-    /// Each triangle is three indices into `vertices`. Either of its sides may face up.
+    /// Each triangle is three indices into `vertices`. Either of its sides can be walked on, except
+    /// inside a closed mesh whose triangles all face outwards, which is solid. A triangle `[a, b, c]` faces along
+    /// `(b - a).cross(c - a)`.
     pub fn new(vertices: impl Into<Vec<Vec3>>, triangles: impl Into<Vec<[u32; 3]>>) -> Self {
         let (vertices, triangles) = (vertices.into(), triangles.into());
         Self {
             vertices,
             triangles,
-            up: Up::Z,
+            parts: Vec::new(),
+            axes: Axes::Z_UP,
             scale: 1.0,
             climb: 0.5,
             slope: 0.79,
@@ -49,7 +80,12 @@ impl Level {
 
     /// Which of its axes is up. `Z` by default, and `Y` for a level that was read from a file.
     pub fn up(self, up: Up) -> Self {
-        Self { up, ..self }
+        self.axes(if up == Up::Y { Axes::Y_UP } else { Axes::Z_UP })
+    }
+
+    /// The game's own coordinates, in place of [`up`](Self::up). They may be left-handed, and scaled.
+    pub fn axes(self, axes: Axes) -> Self {
+        Self { axes, ..self }
     }
 
     /// Metres in one of its units. 1 by default.
@@ -108,16 +144,16 @@ impl Level {
 
     /// Each triangle, in the simulation's axes and in metres.
     pub(super) fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        self.triangles.iter().map(|triangle| triangle.map(|index| self.place(self.vertices[index as usize])))
-    }
-
-    fn place(&self, vertex: Vec3) -> Vec3 {
-        self.scale * if self.up == Up::Y { Vec3::new(vertex.x, -vertex.z, vertex.y) } else { vertex }
+        let is_mirrored = self.axes.is_mirrored();
+        let place = |index: u32| self.scale * self.axes.to_sim(self.vertices[index as usize]);
+        self.triangles
+            .iter()
+            .map(move |&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] }.map(place))
     }
 
     /// The `up` that it does not have.
     pub(super) fn other_up(&self) -> Up {
-        if self.up == Up::Y { Up::Z } else { Up::Y }
+        if self.axes.to_sim(Vec3::Y).z > 0.0 { Up::Z } else { Up::Y }
     }
 
     /// The ground that is made of these triangles.

@@ -1,6 +1,7 @@
 //! Where things are: the neighbour grid, and the world that agents move through.
 
 mod axes;
+mod baked_overlap;
 mod baking;
 mod barriers;
 mod bounds;
@@ -25,8 +26,10 @@ mod path;
 mod permit;
 mod piece;
 mod questions;
+mod refining;
 mod region;
 mod regions;
+mod solids;
 mod surface;
 mod sweep;
 mod terrain;

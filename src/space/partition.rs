@@ -3,6 +3,7 @@
 //! rerecast's watershed makes patches with holes and slits, which its later steps cannot take. Here a
 //! patch has one unbroken run of voxels in each of its rows, so its outline is always simple.
 
+use glam::Vec3;
 use rerecast::{AreaType, CompactHeightfield, RegionId};
 
 /// The most voxels along a patch's side. Larger ones would follow hills less closely.
@@ -10,6 +11,10 @@ const SIDE: u16 = 64;
 /// The least area and mean width of an island, with the headroom as the unit of length.
 const LEAST_OPEN: (f32, f32) = (0.1, 0.15);
 const LEAST_COVERED: (f32, f32) = (1.0, 0.3);
+/// The voxels of an island that are asked whether they are inside a solid.
+const SOLID_SAMPLES: usize = 7;
+/// Where in a voxel that is asked, so as to miss the sides of triangles that are laid out on a grid.
+const OFF_CENTRE: [f32; 2] = [0.437, 0.571];
 /// rerecast's numbers for directions.
 const WEST: u8 = 0;
 const EAST: u8 = 2;
@@ -44,7 +49,7 @@ fn beside(field: &CompactHeightfield, voxel: Voxel, direction: u8) -> Option<Vox
 /// Ground that is cut off from all other ground.
 #[derive(Default)]
 struct Island {
-    spans: Vec<usize>,
+    voxels: Vec<Voxel>,
     /// Sides of its voxels that have nothing beside them.
     shore: usize,
     has_sky: bool,
@@ -54,7 +59,7 @@ impl Island {
     fn around(first: Voxel, field: &CompactHeightfield, is_seen: &mut [bool]) -> Self {
         let (mut island, mut waiting) = (Self::default(), vec![first]);
         while let Some(voxel) = waiting.pop() {
-            island.spans.push(voxel.span);
+            island.voxels.push(voxel);
             island.has_sky |= field.spans[voxel.span].height() == u8::MAX;
             for next in (0..4).map(|direction| beside(field, voxel, direction)) {
                 island.shore += usize::from(next.is_none());
@@ -67,20 +72,32 @@ impl Island {
     /// Not if it is a speck, or else small and covered, like the inside of a wall or a pillar.
     fn is_worth_keeping(&self, field: &CompactHeightfield) -> bool {
         let voxel = field.cell_size / (f32::from(field.walkable_height) * field.cell_height);
-        let (area, shore) = (self.spans.len() as f32 * voxel * voxel, self.shore as f32 * voxel);
+        let (area, shore) = (self.voxels.len() as f32 * voxel * voxel, self.shore as f32 * voxel);
         let (least_area, least_width) = if self.has_sky { LEAST_OPEN } else { LEAST_COVERED };
         area >= least_area && 2.0 * area / shore >= least_width
+    }
+
+    /// A solid's walls cut off all the ground inside it, so a few voxels speak for the island.
+    fn is_inside_a_solid(&self, field: &CompactHeightfield, is_solid_at: &impl Fn(Vec3) -> bool) -> bool {
+        let is_buried = |voxel: &&Voxel| {
+            let height = f32::from(field.spans[voxel.span].y) + f32::from(field.walkable_height) / 2.0;
+            let [x, y] = [f32::from(voxel.x) + OFF_CENTRE[0], f32::from(voxel.z) + OFF_CENTRE[1]]
+                .map(|it| it * field.cell_size);
+            is_solid_at(Vec3::new(x, y, height * field.cell_height))
+        };
+        let samples = self.voxels.iter().step_by(self.voxels.len().div_ceil(SOLID_SAMPLES));
+        2 * samples.clone().filter(is_buried).count() > samples.count()
     }
 }
 
 /// By span: whether it is part of ground that is worth keeping.
-fn find_mainland(field: &CompactHeightfield) -> Vec<bool> {
+fn find_mainland(field: &CompactHeightfield, is_solid_at: impl Fn(Vec3) -> bool) -> Vec<bool> {
     let [mut is_seen, mut is_kept] = [(); 2].map(|()| vec![false; field.spans.len()]);
     for first in (0..field.height).flat_map(|z| row(field, z)) {
         if !std::mem::replace(&mut is_seen[first.span], true) {
             let island = Island::around(first, field, &mut is_seen);
-            if island.is_worth_keeping(field) {
-                island.spans.iter().for_each(|&span| is_kept[span] = true);
+            if island.is_worth_keeping(field) && !island.is_inside_a_solid(field, &is_solid_at) {
+                island.voxels.iter().for_each(|voxel| is_kept[voxel.span] = true);
             }
         }
     }
@@ -115,9 +132,10 @@ impl Run {
     }
 }
 
-/// Gives each span that is kept the number of its patch, which rerecast calls a region.
-pub(super) fn divide_into_patches(field: &mut CompactHeightfield) {
-    let is_kept = find_mainland(field);
+/// Gives each span that is kept the number of its patch, which rerecast calls a region. `is_solid_at` is given
+/// points in our axes, measured from the field's corner.
+pub(super) fn divide_into_patches(field: &mut CompactHeightfield, is_solid_at: impl Fn(Vec3) -> bool) {
+    let is_kept = find_mainland(field, is_solid_at);
     let (mut earlier, mut latest) = (Vec::<Run>::new(), 0);
     for z in 0..field.height {
         let mut runs = runs_of_row(field, z, &is_kept);

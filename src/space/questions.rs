@@ -29,11 +29,13 @@ impl Terrain {
         (impact, tried)
     }
 
-    /// Whether a body could stand there, and the pieces tried. On a level, the point may be off the floor by
-    /// the headroom.
+    /// Whether a body could stand there, and the pieces tried. On a level, the point may be above its
+    /// floor by the headroom.
     pub fn has_room(&self, point: Vec3, radius: f64, bearer: Bearer) -> (bool, usize) {
         let (mut sweeper, point) = (Sweeper::default(), point.as_dvec3());
-        let floor = self.ground.as_ref().and_then(|it| it.height_near(point, it.walkable.headroom.into()));
+        let floor = self.ground.as_ref().and_then(|ground| {
+            ground.floor_of(point).filter(|floor| point.z - floor <= ground.walkable.headroom.into())
+        });
         let is_free = sweeper.is_free(self, point.with_z(floor.unwrap_or(point.z)), radius, bearer);
         (is_free, sweeper.pieces_tried())
     }

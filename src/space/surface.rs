@@ -33,7 +33,10 @@ pub(super) struct Surface {
 
 impl Surface {
     pub fn new(triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
-        let faces: Vec<_> = triangles.filter_map(Face::new).collect();
+        Self::of_faces(triangles.filter_map(Face::new).collect())
+    }
+
+    pub fn of_faces(faces: Vec<Face>) -> Self {
         let (mut area, mut length) = (0.0, 0.0);
         for [a, b, c] in faces.iter().map(|face| face.corners.map(DVec3::truncate)) {
             area += (b - a).perp_dot(c - a) / 2.0;
@@ -99,6 +102,15 @@ impl Surface {
     fn faces_at(&self, point: DVec2) -> impl Iterator<Item = &Face> {
         let listed = self.listed_in(I64Vec2::new(self.rank(point.x), self.rank(point.y)));
         listed.iter().map(|&index| &self.faces[index as usize])
+    }
+
+    /// The faces that are straight above or below `point`, each with its index.
+    pub fn faces_over(&self, point: DVec2) -> impl Iterator<Item = (usize, &Face)> {
+        let listed = self.listed_in(I64Vec2::new(self.rank(point.x), self.rank(point.y)));
+        listed
+            .iter()
+            .map(|&index| (index as usize, &self.faces[index as usize]))
+            .filter(move |(_, face)| face.covers(point))
     }
 
     #[inline]

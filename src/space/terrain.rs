@@ -35,8 +35,6 @@ pub(crate) struct Terrain {
     pub next_obstacle: u64,
     pub next_region: u64,
     pub next_link: u64,
-    /// Goes up whenever any of those comes or goes.
-    pub revision: u64,
     pub paths: BTreeMap<String, Arc<Track>>,
     pub fields: BTreeMap<String, Arc<FlowField>>,
 }
@@ -107,7 +105,6 @@ impl Terrain {
 
     pub fn set_ground(&mut self, ground: Option<Arc<Ground>>) {
         self.ground = ground;
-        self.revision += 1;
         let placed = self.placed().map(|(id, obstacle)| (id, obstacle.clone())).collect();
         self.replace_obstacles(placed, self.obstacles.all_options().clone());
     }

@@ -40,6 +40,8 @@ fn an_obj_means_the_same_however_it_is_written() {
     ] {
         assert_is_the_l(read("level.OBJ", &text).unwrap(), &text);
     }
+    let utf_16: Vec<_> = format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_is_the_l(read("level.obj", utf_16).unwrap(), "UTF-16");
     let latin = [b"o caf\xe9\n", plain.as_bytes()].concat();
     assert_is_the_l(read("level.obj", latin).unwrap(), "Latin-1");
 }
@@ -157,4 +159,31 @@ fn a_scene_names_its_level_and_says_where_it_is_wrong() {
         assert!(code == 1 && err.contains("a.ron:2") && err.contains(expected), "{err}");
     }
     assert!(Simulation::builder().level(read("a.obj", "").unwrap()).build().is_err());
+}
+
+#[test]
+fn a_scene_reads_no_file_outside_its_pack() {
+    let map = "type octile\nheight 1\nwidth 1\nmap\n.\n";
+    let folder =
+        Folder::with(&[("secret.obj", "private words"), ("pack/maps/a.map", map), ("pack/scenes/.keep", "")]);
+    let outcome = |field: &str| {
+        folder.write("pack/scenes/a.ron", format!("(steps: 1, {field})"));
+        folder.moonsteer("run pack/scenes/a.ron")
+    };
+    assert_eq!(outcome(r#"map: "../maps/a.map""#).code, 0);
+    let mut names = vec![
+        "../../secret.obj".into(),
+        "../../lost.obj".into(),
+        folder.join("secret.obj").display().to_string(),
+    ];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../../secret.obj", folder.join("pack/scenes/link.obj")).unwrap();
+        names.push("link.obj".into());
+    }
+    for field in names.iter().flat_map(|name| [format!("map: {name:?}"), format!("level: (file: {name:?})")])
+    {
+        let Ran { code, err, .. } = outcome(&field);
+        assert!(code == 1 && err.contains("outside the scene's pack") && !err.contains("private"), "{err}");
+    }
 }

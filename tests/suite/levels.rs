@@ -153,11 +153,12 @@ fn obstacles_and_regions_with_heights_are_on_their_own_floor_alone() {
 }
 
 #[test]
-fn a_point_goes_to_the_nearest_ground_or_is_refused() {
+fn a_point_goes_to_its_own_floor_or_is_refused() {
     let mut sim = Simulation::builder().level(keep()).build().unwrap();
     for (given, expected) in [
         (Vec3::new(3.0, -3.0, 1.0), at(3.0, -3.0)),
-        (Vec3::new(3.0, -3.0, 2.0), upstairs(3.0, -3.0)),
+        (Vec3::new(3.0, -3.0, 2.0), at(3.0, -3.0)),
+        (Vec3::new(3.0, -3.0, 2.6), upstairs(3.0, -3.0)),
         (Vec3::new(-5.0, 0.0, -4.0), at(-5.0, 0.0)),
         (at(-13.0, 0.0), at(-9.7, 0.0)),
     ] {
