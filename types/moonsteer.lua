@@ -95,6 +95,7 @@
 ---@field route_length fun(self: Me, point: vector): number? Metres. `math.huge` with no way, and nil until it is known.
 ---@field face fun(self: Me, direction: vector?) Holds the heading there until it is given nil.
 ---@field emit fun(self: Me, name: string, value: any) An event for the game.
+---@field report_arrival fun(self: Me, goal: vector) Emits `arrived`. If `goal` is where its target is, its order has ended, however far off it stands.
 ---@field send fun(self: Me, other: Target, name: string, value: any) A message, delivered in the next step.
 ---@field broadcast fun(self: Me, radius: number, tag: string?, name: string, value: any) A message to each neighbour.
 ---@field set_tag fun(self: Me, tag: string, is_on: boolean) From the next step.

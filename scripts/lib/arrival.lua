@@ -124,7 +124,7 @@ function arrival.is_settled(me, own, goal, left, stop_radius, ahead)
     end
     -- To make way and go back is no new journey, and nor is another pass by one that cannot stop.
     local was_put_elsewhere = leash and left > leash and (left > leash + me.radius or me.speed == 0)
-    local is_astray = left > (own.settled_at or 0) + ASTRAY * me.radius
+    local is_astray = left > own.settled_at + ASTRAY * me.radius
     local has_left = not me.idle and me.min_speed == 0 and (was_put_elsewhere or is_astray)
     if is_new_goal or has_left then
       own.goal, own.has_stopped = nil, nil
@@ -150,12 +150,11 @@ end
 function arrival.is_there(me, own, goal, left, stop_radius, ahead)
   if not arrival.is_settled(me, own, goal, left, stop_radius, ahead) then return false end
   -- The same target, cleared and given again, is arrived at again.
-  local order = own.order
-  local is_new_order = order and order ~= me.order and me.target and me.target.position == goal
+  local is_new_order = own.order ~= me.order and me.target and me.target.position == goal
   if own.has_stopped and not is_new_order then return true end
   if me.min_speed > 0 or me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2) then
     own.has_stopped, own.order = true, me.order
-    me:emit("arrived")
+    me:report_arrival(goal)
   end
   return true
 end

@@ -66,11 +66,11 @@ impl List {
                 source.read(&Limits::default()).map_or("(has errors)".into(), |scene| scene.summary());
             line(out, format!("  {:<18} {summary}", source.name()))?;
         }
-        writeln!(out, "\nNot compiled, besides the hooks that run for one agent at a time")?;
+        writeln!(out, "\nNot compiled, and what to change")?;
         let recipes = catalogue.recipes.iter();
         let recipes =
             recipes.filter_map(|(name, it)| Some((name, simulation.hindrance_to(&it.as_ref()?.desire)?)));
-        let sites = simulation.program().sites.iter().enumerate().filter(|(_, site)| !site.is_solitary);
+        let sites = simulation.program().sites.iter().enumerate();
         let sites = sites.filter_map(|(index, site)| Some((&site.key, simulation.hindrance_at(index)?)));
         for (name, hindrance) in recipes.chain(sites) {
             line(out, format!("  {name:<34} {hindrance}"))?;

@@ -89,6 +89,9 @@ impl Run {
         } else if !self.files.use_stdout() {
             writeln!(std::io::stdout(), "{}", summary::in_words(simulation, &measures))?;
         }
+        if let Some(name) = self.explain.filter(|_| simulation.explained_agent().is_none()) {
+            return Err(Misuse(format!("there was no agent `{name}` to explain in this run")).into());
+        }
         Ok(simulation.telemetry().script_errors == 0 && is_up_to_date && are_all_written)
     }
 
@@ -127,7 +130,8 @@ impl Run {
         let Some(name) = &self.explain else { return Ok(()) };
         let by_id = || simulation.agent(AgentId(name.parse().ok()?)).ok();
         let id = stage.roster.members(name, simulation).next().or_else(by_id).map(|agent| agent.id());
-        if id.is_none() && !stage.roster.can_grow(name) {
+        let is_id_to_come = name.parse().is_ok_and(|id: u64| id >= simulation.ids_given());
+        if id.is_none() && !is_id_to_come && !stage.roster.can_grow(name) {
             let names = || stage.roster.names();
             let hint = names().next().map_or("give an id".into(), |_| suggestion(name, names()));
             return Err(Misuse(format!("there is no agent `{name}` to explain; {hint}")));

@@ -4,9 +4,9 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentId, Arrival, Individual, Knob, Manoeuvre, Mind, Progress, Rare, Target, Transit, Value};
-use crate::motion::{Drive, Gear, Slide, Vehicle, is_sane};
+use crate::motion::{Drive, Gear, Slide, Vehicle, is_sane, square_to};
 use crate::navigation::{KeptRoute, Traveller};
-use crate::space::{Bearer, Permit, Terrain};
+use crate::space::{Bearer, Permit, Space, Terrain};
 
 /// Where to draw an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -219,6 +219,15 @@ impl Agent {
             && self.corrections < u64::MAX / 2
             && self.transit.as_ref().is_none_or(|transit| is_sane(transit.to) && transit.steps_left > 0)
             && mind.routes.iter().all(KeptRoute::is_sound)
+    }
+
+    /// Turns it at once to the unit vector `heading`, with no swing for the eye to follow.
+    pub fn turn_to(&mut self, heading: Vec3, space: Space) {
+        self.heading = heading;
+        if space == Space::Volume {
+            self.up = square_to(self.up, heading);
+        }
+        (self.previous.heading, self.previous.up) = (self.heading, self.up);
     }
 
     /// Puts it somewhere else at once, with no glide for the eye to follow.

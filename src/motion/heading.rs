@@ -28,8 +28,15 @@ pub(crate) fn bank(up: Vec3, heading: Vec3, acceleration: Vec3, dt: f32) -> Vec3
     /// Seconds that a roll takes.
     const ROLL: f32 = 0.3;
     let lift = (Vec3::Z * GRAVITY + acceleration.with_z(0.0)).normalize_or(Vec3::Z);
-    let leaning = up.lerp(lift, (dt / ROLL).min(1.0)).reject_from_normalized(heading);
-    leaning.try_normalize().unwrap_or_else(|| heading.any_orthonormal_vector())
+    square_to(up.lerp(lift, (dt / ROLL).min(1.0)), heading)
+}
+
+/// The unit vector nearest to `up` that is at right angles to the unit vector `heading`.
+pub(crate) fn square_to(up: Vec3, heading: Vec3) -> Vec3 {
+    /// What is left of `up` is only rounding if it is shorter than this.
+    const LEAST_LENGTH: f32 = 1e-3;
+    let across = up.reject_from_normalized(heading);
+    if across.length() > LEAST_LENGTH { across.normalize() } else { heading.any_orthonormal_vector() }
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ mod vector;
 mod vehicle;
 
 pub(crate) use drives::Drives;
-pub(crate) use heading::{bank, turn_heading};
+pub(crate) use heading::{bank, square_to, turn_heading};
 pub(crate) use helm::{Gear, Helm, angle_between};
 pub(crate) use integrator::Drive;
 pub(crate) use shares::{Entries, MEANINGFUL, StackKind, Wishes};

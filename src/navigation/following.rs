@@ -10,7 +10,7 @@ use crate::space::Space;
 /// Routes kept for one agent, whose brain may be weighing several goals: to follow, and to measure.
 const MOST_ROUTES: (usize, usize) = (32, 256);
 /// Seconds that a route is kept at least.
-const REST: f64 = 0.25;
+pub(super) const REST: f64 = 0.25;
 /// Seconds between replans for an agent that stays stalled.
 const STALLED_REST: f64 = 2.0;
 /// And for one that another body holds up.
@@ -19,9 +19,13 @@ const BALKED_REST: f64 = 1.0;
 /// one before it looks for a corner to cut.
 const STRAY: f32 = 0.1;
 const STRIDE: f32 = 1.5;
+/// How far a goal may be from an old one and still share its route, as a share of the distance to it. A route
+/// that is followed is planned again on the way. A length must be right at once.
+pub(super) const GOAL_DRIFT_TO_FOLLOW: f32 = 0.25;
+const GOAL_DRIFT_TO_MEASURE: f32 = 0.01;
 
 /// A route to store, and the one that it replaces.
-pub(crate) struct RouteUpdate(Option<usize>, KeptRoute);
+pub(crate) struct RouteUpdate(pub(super) Option<usize>, pub(super) KeptRoute);
 
 impl RouteUpdate {
     pub fn apply(self, routes: &mut Vec<KeptRoute>) {
@@ -55,25 +59,40 @@ impl Traveller<'_> {
         distance: f32,
     ) -> Option<usize> {
         let moved = |route: &KeptRoute| route.goal.truncate().distance(goal.truncate());
+        let drift = match aim {
+            Aim::Measure => GOAL_DRIFT_TO_MEASURE * distance,
+            Aim::Arrive | Aim::Approach => (GOAL_DRIFT_TO_FOLLOW * distance).max(1.0),
+        };
         let is_for_it = |route: &KeptRoute| {
             route.aim == aim
-                && moved(route) <= (0.25 * distance).max(1.0)
+                && moved(route) <= drift
                 && (self.terrain.ground.is_none() || (route.goal.z - goal.z).abs() <= moved(route) + 0.5)
         };
         let candidates = routes.iter().enumerate().filter(|(_, route)| is_for_it(route));
         let (slot, route) = candidates.min_by(|a, b| moved(a.1).total_cmp(&moved(b.1)))?;
-        // A goal that is inside something sees nothing.
-        let is_in_sight = || {
-            (aim != Aim::Measure && route.plan.says_no_way())
-                || self.terrain.is_clear(route.goal.as_dvec3(), goal.as_dvec3(), 1e-6, self.bearer)
-        };
-        let is_same = moved(route) == 0.0 || (route.asked != Some(self.step) && is_in_sight());
+        // An order that has no way keeps its route, so that the game hears of that only once.
+        let is_on_the_move =
+            || (aim != Aim::Measure && route.plan.says_no_way()) || self.answer_holds_for(route, goal);
+        let is_same = moved(route) == 0.0 || (route.asked != Some(self.step) && is_on_the_move());
         is_same.then_some(slot)
+    }
+
+    /// Whether `goal` has a way if the goal of `route` has one, and none if that has none.
+    pub(super) fn answer_holds_for(&self, route: &KeptRoute, goal: Vec3) -> bool {
+        let is_clear =
+            |radius| self.terrain.is_clear(route.goal.as_dvec3(), goal.as_dvec3(), radius, self.bearer);
+        if !route.plan.says_no_way() {
+            return is_clear(1e-6);
+        }
+        // The smallest move can take a goal out of a wall, a pen or a forbidden region.
+        self.terrain.regions.is_empty()
+            && self.terrain.has_room(route.goal, self.radius.into(), self.bearer).0
+            && is_clear(self.radius.into())
     }
 
     /// The way to `goal`, if the body is still on the line that `route` last saw to be clear.
     fn as_before(&self, route: &KeptRoute, goal: Vec3) -> Option<Directions> {
-        let is_undisturbed = !self.is_stalled && !self.is_balked && self.landing.is_none();
+        let is_undisturbed = !self.is_stalled && !self.is_balked;
         let seen = route
             .sighting
             .filter(|seen| is_undisturbed && seen.goal.distance(goal) <= STRAY * self.radius)?;
@@ -103,6 +122,10 @@ impl Traveller<'_> {
         goal: Vec3,
         aim: Aim,
     ) -> (Option<Directions>, Option<RouteUpdate>) {
+        if let Some(landing) = self.landing {
+            let (onward, update) = self.at_landing(landing).directions(routes, goal, aim);
+            return (onward.map(|onward| self.by_way_of(landing, onward)), update);
+        }
         let is_for_it = |route: &&KeptRoute| route.aim == aim;
         if let Some(found) = routes.iter().filter(is_for_it).find_map(|route| self.as_before(route, goal)) {
             return (Some(found), None);
@@ -138,7 +161,7 @@ impl Traveller<'_> {
     }
 
     /// Seconds since it was planned.
-    fn age_of(&self, route: &KeptRoute) -> f64 {
+    pub(super) fn age_of(&self, route: &KeptRoute) -> f64 {
         self.step.saturating_sub(route.planned) as f64 * self.dt
     }
 
@@ -152,14 +175,6 @@ impl Traveller<'_> {
     ) -> (Option<Directions>, Option<RouteUpdate>) {
         let goal = direct.corner;
         let corners_ahead = slot.map_or(0, |slot| routes[slot].plan.ahead().len());
-        let waiting =
-            Directions { direction: Vec3::ZERO, corner: self.position, left: f32::INFINITY, ..direct };
-        if let Some(landing) = self.landing {
-            let next = slot.and_then(|slot| routes[slot].plan.ahead().first());
-            let beyond = next.map_or(f32::INFINITY, |next| next.left + next.point.distance(landing));
-            let left = beyond + self.position.distance(landing);
-            return (Some(Directions { left, ..self.towards(landing, 0.0, Vec2::ZERO, goal.z) }), None);
-        }
         let is_last_leg = slot.is_some_and(|slot| {
             corners_ahead == 1 && !routes[slot].is_stale && !routes[slot].plan.says_no_way()
         });
@@ -171,8 +186,9 @@ impl Traveller<'_> {
             return (Some(found), self.note_direct(routes, slot, goal, aim));
         }
         match slot {
-            Some(slot) => self.follow(&routes[slot], slot, direct, waiting),
-            None => (Some(waiting), Some(RouteUpdate(None, KeptRoute::new(goal, aim, self.step)))),
+            Some(slot) => self.follow(&routes[slot], slot, direct),
+            None if aim == Aim::Measure => self.measure_new_goal(routes, direct),
+            None => (Some(self.waiting()), Some(RouteUpdate(None, KeptRoute::new(goal, aim, self.step)))),
         }
     }
 
@@ -197,17 +213,18 @@ impl Traveller<'_> {
         Some(RouteUpdate(slot, KeptRoute { sighting, ..route }))
     }
 
-    fn follow(
+    pub(super) fn follow(
         &self,
         route: &KeptRoute,
         slot: usize,
         direct: Directions,
-        waiting: Directions,
     ) -> (Option<Directions>, Option<RouteUpdate>) {
         let (goal, age) = (direct.corner, self.age_of(route));
         let moved = route.goal.truncate().distance(goal.truncate());
-        let tolerance = if route.aim == Aim::Measure { 0.02 } else { 0.1 };
-        let mut is_stale = route.is_stale || moved > (tolerance * direct.left).max(0.05);
+        let waiting = self.waiting();
+        let may_have_a_way =
+            route.plan.says_no_way() && goal != route.goal && !self.answer_holds_for(route, goal);
+        let mut is_stale = route.is_stale || may_have_a_way || moved > (0.1 * direct.left).max(0.05);
         let (mut new_plan, mut is_boarding, mut sighting) = (None, false, None);
         let found = match &route.plan {
             Plan::Unknown if route.asked.is_none() => {
@@ -217,7 +234,11 @@ impl Traveller<'_> {
                 );
             }
             Plan::Unknown => Some(waiting),
-            Plan::Unreachable => None,
+            Plan::Unreachable => {
+                let asked_about = Sighting { from: self.position, goal, is_direct: false };
+                sighting = (route.aim == Aim::Measure).then_some(asked_about);
+                None
+            }
             &Plan::Found { ref corners, next, falls_short } => {
                 let (at, aim) = match self.choose_corner(corners, next) {
                     (at, None) => self.squeezed().map_or((at, None), |it| it.choose_corner(corners, next)),

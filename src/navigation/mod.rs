@@ -12,6 +12,7 @@ mod approach;
 mod cone;
 mod following;
 mod funnel;
+mod measuring;
 mod outlook;
 mod patch;
 mod plan;

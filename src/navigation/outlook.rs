@@ -24,10 +24,19 @@ impl Route {
         let links = corners.iter().enumerate().filter_map(|(index, corner)| Some((index, corner.link?)));
         Self { corners: corners.iter().map(|corner| corner.point).collect(), length, links: links.collect() }
     }
+
+    /// Makes a route that began at `old_start` begin at `start`.
+    fn start_earlier(&mut self, start: Vec3, old_start: Vec3) {
+        self.length += start.truncate().distance(old_start.truncate());
+        if self.corners.first() != Some(&old_start) {
+            self.corners.insert(0, old_start);
+            self.links.iter_mut().for_each(|(corner, _)| *corner += 1);
+        }
+    }
 }
 
 /// What has become of an agent's order to go to its target.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, strum::EnumCount)]
 #[non_exhaustive]
 pub enum Order {
     /// It has no target.
@@ -37,7 +46,7 @@ pub enum Order {
     Pending,
     /// There is a way, and this is what is left of it.
     Following(Route),
-    /// A recipe has emitted `arrived` for this order, and the agent is still there.
+    /// A recipe has arrived at the target of this order, and the agent is still there.
     Arrived,
     /// There is no way.
     Unreachable,
@@ -46,6 +55,13 @@ pub enum Order {
 impl Traveller<'_> {
     /// What a script that asked the way to `goal` would be told now.
     pub fn outlook(&self, routes: &[KeptRoute], goal: Vec3) -> Order {
+        if let Some(landing) = self.landing {
+            let mut order = self.at_landing(landing).outlook(routes, goal);
+            if let Order::Following(route) = &mut order {
+                route.start_earlier(self.position, landing);
+            }
+            return order;
+        }
         let to_follow = routes.iter().filter(|route| route.aim != Aim::Measure);
         let nearest = to_follow.min_by(|a, b| a.goal.distance(goal).total_cmp(&b.goal.distance(goal)));
         let aim = nearest.map_or(Aim::Arrive, |route| route.aim);
@@ -58,13 +74,8 @@ impl Traveller<'_> {
         let aimed_at = |corner: &Corner| corner.point.truncate() == found.corner.truncate();
         let first = Corner { point: found.corner, left: 0.0, link: None };
         match ahead.iter().position(aimed_at) {
-            // On a link, the landing is already behind the plan's next corner.
-            _ if self.landing.is_some() && found.left.is_finite() => {
-                let beyond = ahead.iter().skip_while(|corner| aimed_at(corner)).copied();
-                Order::Following(Route::along(
-                    &[first].into_iter().chain(beyond).collect::<Vec<_>>(),
-                    found.left,
-                ))
+            Some(next) if ahead[next].link.is_some() && found.left.is_finite() => {
+                Order::Following(Route::along(&ahead[next..], found.left))
             }
             _ if is_waiting || !found.left.is_finite() => Order::Pending,
             Some(next) => Order::Following(Route::along(&ahead[next..], found.left)),

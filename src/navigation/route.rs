@@ -19,6 +19,7 @@ pub(crate) enum Aim {
 }
 
 /// A line that was seen to be clear. A body that keeps to it need not look again in every step.
+/// For a route that is only measured, it also shows which goal was last asked about.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sighting {
     pub from: Vec3,

@@ -52,6 +52,28 @@ impl Traveller<'_> {
         self.terrain.is_clear(from, to, radius, self.bearer) && !self.bystanders.iter().any(is_in_the_way)
     }
 
+    /// The directions to give until the first plan is ready.
+    pub(super) fn waiting(&self) -> Directions {
+        let (direction, onward) = (Vec3::ZERO, Vec3::ZERO);
+        Directions { direction, left: f32::INFINITY, corner: self.position, onward, falls_short: false }
+    }
+
+    /// As it will be when its link has ended.
+    pub(super) fn at_landing(&self, landing: Vec3) -> Self {
+        Self { position: landing, landing: None, ..*self }
+    }
+
+    /// The directions for a body on a link, given the `onward` ones from its end.
+    pub(super) fn by_way_of(&self, landing: Vec3, onward: Directions) -> Directions {
+        if onward.left.is_infinite() {
+            return self.waiting();
+        }
+        Directions {
+            falls_short: onward.falls_short,
+            ..self.towards(landing, onward.left, Vec2::ZERO, landing.z)
+        }
+    }
+
     /// As a smaller body, if it has outgrown its place.
     pub(super) fn squeezed(&self) -> Option<Self> {
         let (position, mut parts) = (self.position.as_dvec3(), Vec::new());

@@ -232,3 +232,16 @@ fn an_explanation_and_poses_are_plain_data() {
     assert_eq!((drawing.purpose, drawing.shape), (Purpose::Script, Shape::Circle(at(1.0, 2.0), 3.0)));
     assert!(sim.poses().eq([id, other].map(|id| (id, sim.agent(id).unwrap().pose()))));
 }
+
+#[test]
+fn up_is_square_to_the_heading_however_that_is_set() {
+    let layer = "return brain { enter = function(me) me:spawn('seeker', vec(5, 5), { heading = vec(0, 0, -1) }) end }";
+    let (mut sim, id) = lone(brain(layer).space(moonsteer::Space::Volume).allow(moonsteer::Power::Spawn));
+    sim.step();
+    sim.set_heading(id, Vec3::Z).unwrap();
+    sim.spawn_with(&Spawn::new("seeker", Vec3::ZERO).velocity(Vec3::ONE)).unwrap();
+    assert_eq!(sim.agent_count(), 3);
+    for (id, pose) in sim.poses() {
+        assert!(pose.up.dot(pose.heading).abs() < 1e-6 && pose.up.is_normalized(), "{id}: {pose:?}");
+    }
+}

@@ -82,3 +82,18 @@ fn a_watched_run_starts_again_when_its_scene_or_its_map_changes() {
     child.kill().unwrap();
     child.wait().unwrap();
 }
+
+#[test]
+fn an_agent_that_a_script_spawns_can_be_explained_by_its_id() {
+    let folder = Folder::with(&[
+        (
+            "scripts/brains/it.lua",
+            "return brain { enter = function(me) me:spawn('seeker', vec(2, 0), { target = vec(9, 0) }) end }",
+        ),
+        ("behaviours/it.ron", r#"(script: "it")"#),
+        ("scenes/a.ron", r#"(steps: 6, agents: [(behaviour: "it")])"#),
+    ]);
+    let ran = folder.moonsteer("run a --explain 1");
+    assert!(ran.code == 0 && ran.out.contains("seek"), "{ran:?}");
+    assert_eq!(folder.moonsteer("run a --explain 2").code, 2);
+}
