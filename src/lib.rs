@@ -27,6 +27,12 @@
 // The command line and the inspector are the only readers of some of the library's insides.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(panic = "abort")]
+compile_error!(
+    "moonsteer cannot be built with `panic = \"abort\"`: a script's error unwinds, so any mod could end the game. \
+     Remove that line from the game's profile."
+);
+
 // Each module imports only from those above it.
 mod lanes;
 

@@ -7,6 +7,7 @@ mod names;
 mod packs;
 mod trial;
 mod trial_calls;
+mod trial_world;
 
 pub(crate) use messages::warn_if_unhandled;
 pub(crate) use packs::check;

@@ -15,6 +15,7 @@ pub(crate) fn check(loader: &Loader, scene_tags: &[&str]) -> (Diagnostics, BTree
     let is_whole = found.is_empty();
     found.append(misplaced);
     found.append(warnings);
+    found.append(program.ignored_keys.clone());
     let mut mentioned = Vec::new();
     for vm in &mut vms {
         let before = ModuleState::of(vm);

@@ -1,17 +1,17 @@
 //! Tries every function of every brain on a trial agent.
+//!
+//! The trial makes up the agent's world and its messages. So a failure is an error only if nothing that was made up
+//! can be its cause. Otherwise it is a warning, or nothing if some other message would do.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::Vec3;
-
-use super::trial_calls::try_role;
-use crate::crowd::{AgentId, Agents, Course, Random, Record, Senses, Target, Teams, Timer};
+use super::trial_calls::{SampleValue, try_role};
+use super::trial_world::TrialWorld;
 use crate::luau::{Loader, Scripts, Vm};
-use crate::mind::{FailureKind, Fault, Followers, Mention, Output, Pass, Turn, World};
+use crate::mind::{FailureKind, Fault, Mention, Output, Turn};
 use crate::pack::{BehaviourFile, Diagnostic, Diagnostics, Lineage, Name, Place, SourceFile};
 use crate::program::{Behaviour, Catalogue, Code, Program, Role};
-use crate::space::{Obstacle, ObstacleId, Path, Space, Terrain, Track};
 
 /// A behaviour for each script, so that one which no behaviour uses yet is tried too.
 pub(super) fn stand_ins(catalogue: &Catalogue) -> Vec<Lineage> {
@@ -25,25 +25,6 @@ pub(super) fn stand_ins(catalogue: &Catalogue) -> Vec<Lineage> {
         Lineage { name: name.clone(), file: Arc::default(), names: Vec::new(), files }
     };
     recipes.map(|(name, _)| name).chain(catalogue.brains.keys()).map(stand_in).collect()
-}
-
-/// One agent in each state of each behaviour, close together, each with a target and a path.
-fn trial_agents(program: &Program, seed: Random) -> Agents {
-    let path = Path::new([Vec3::ZERO, Vec3::X * 9.0, Vec3::ONE * 9.0]);
-    let track = Track::new(path, |point| Space::Plane.admit(point)).ok().map(Arc::new);
-    let mut agents = Agents::default();
-    for (number, role) in (0..).zip(&program.roles) {
-        let mut random = seed.branch(number);
-        let agent = agents.add(random.direction(Space::Plane) * (3.0 * random.unit() as f32));
-        program.cast_afresh(agent, role.behaviour, seed, 0);
-        agent.mind.role = number as u32;
-        agent.mind.stays = role.chain[1..].iter().map(|&role| Timer::new(role, 0)).collect();
-        agent.velocity = random.direction(Space::Plane);
-        agent.heading = agent.velocity;
-        agent.mind.target = Some(Target::Agent(AgentId((number + 1) % program.roles.len() as u64)));
-        agent.mind.path = track.clone().map(Course::Own);
-    }
-    agents
 }
 
 /// A name that a script used, and where to look for it.
@@ -60,62 +41,19 @@ pub(super) fn run(
     vm: &mut Vm,
     found: &mut Diagnostics,
 ) -> Vec<Mentioned> {
-    let seed = Random::new(0);
-    let agents = trial_agents(program, seed);
-    let mut terrain = Terrain::default();
-    terrain.add_obstacle(
-        ObstacleId(0),
-        Obstacle::Circle { centre: Vec3::X * 5.0, radius: 1.0 },
-        Default::default(),
-    );
-    let mut senses = Senses::default();
-    senses.rebuild(&agents.all, program.behaviours.len(), &program.tags, 4.0, Space::Plane);
-    let mut switched_off = vec![false; program.sites.len()];
-    let mut output = Output::default();
-    let mut mentioned = Vec::new();
-    for rank in 0..agents.count() as u32 {
-        let role = program.role(agents.all[senses.grid.order()[rank as usize] as usize].mind.role);
-        // A parent's functions are tried in each of its children.
-        if !role.children.is_empty() {
-            continue;
-        }
-        let world = World {
-            pass: Pass::Trial,
-            program,
-            limits: &loader.limits,
-            agents: &agents,
-            senses: &senses,
-            terrain: &terrain,
-            vars: &Record::default(),
-            teams: &Teams::default(),
-            powers: &loader.host.powers,
-            followers: Followers::default(),
-            inbox: &[],
-            switched_off: &switched_off,
-            muted: &[],
-            seed,
-            step: 0,
-            dt: 1.0 / 60.0,
-            watched: None,
-            is_compiled: false,
-            is_rehearsal: false,
-        };
-        output.reset(u64::MAX);
-        vm.begin_pass();
-        #[expect(clippy::redundant_closure, reason = "the bare function is not general over lifetimes")]
-        vm.run(&mut Turn::new(&world, &mut output, rank..rank + 1), |caller| try_role(caller));
-
-        for (how, name, site) in output.mentions.drain(..) {
-            let near = if how == Mention::UnknownTag {
-                place_of_use(site, role, program)
-            } else {
-                program.sites[site].place.clone()
-            };
-            mentioned.extend(near.map(|near| Mentioned { how, name, near }));
-        }
-        for fault in &output.faults {
-            switched_off[fault.site] |= fault.failure.limit().is_some();
-            let diagnostic = describe(fault, program, scripts);
+    let switched_off = vec![false; program.sites.len()];
+    let mut trial = Trial { program, scripts, loader, vm, switched_off, mentioned: Vec::new() };
+    let crowd = TrialWorld::crowded(program);
+    // A parent's functions are tried in each of its children.
+    for (index, role) in (0..).zip(&program.roles).filter(|(_, role)| role.children.is_empty()) {
+        let faults = trial.lasting_faults(&crowd, index);
+        let needs_second_world = faults.iter().any(|fault| !is_misspelling(fault));
+        let when_alone = needs_second_world
+            .then(|| trial.attempt(&TrialWorld::empty(program, index), index, SampleValue::Number))
+            .unwrap_or_default();
+        for fault in &faults {
+            trial.switched_off[fault.site] |= fault.failure.limit().is_some();
+            let diagnostic = trial.describe(fault, &when_alone);
             if !is_only_shipped(&diagnostic, program.behaviour(role.behaviour), program, fault.site) {
                 found.push(diagnostic);
             }
@@ -124,7 +62,90 @@ pub(super) fn run(
             break;
         }
     }
-    mentioned
+    trial.mentioned
+}
+
+struct Trial<'a> {
+    program: &'a Program,
+    scripts: &'a Scripts,
+    loader: &'a Loader,
+    vm: &'a mut Vm,
+    /// By site.
+    switched_off: Vec<bool>,
+    mentioned: Vec<Mentioned>,
+}
+
+/// Whether it used a name that does not exist, or a power that the game withholds.
+fn is_misspelling(fault: &Fault) -> bool {
+    let read_unknown_global =
+        fault.failure.origin.as_ref().is_some_and(|origin| origin.unknown_global.is_some());
+    read_unknown_global || !matches!(fault.failure.kind, FailureKind::Ordinary | FailureKind::Limit(_))
+}
+
+fn includes(faults: &[Fault], fault: &Fault) -> bool {
+    faults.iter().any(|other| other.identity() == fault.identity())
+}
+
+impl Trial<'_> {
+    /// Calls each function of `role`, with `sample` in its messages, and returns the faults.
+    fn attempt(&mut self, place: &TrialWorld, role: u32, sample: SampleValue) -> Vec<Fault> {
+        let program = self.program;
+        let world = place.world(program, self.loader, &self.switched_off);
+        let rank = place.rank_of(role);
+        let mut output = Output::default();
+        output.reset(u64::MAX);
+        self.vm.begin_pass();
+        self.vm.run(&mut Turn::new(&world, &mut output, rank..rank + 1), |caller| try_role(caller, sample));
+        for (how, name, site) in output.mentions.into_iter().filter(|(_, name, _)| name != SampleValue::TEXT)
+        {
+            let near = if how == Mention::UnknownTag {
+                place_of_use(site, program.role(role), program)
+            } else {
+                program.sites[site].place.clone()
+            };
+            self.mentioned.extend(near.map(|near| Mentioned { how, name, near }));
+        }
+        output.faults.retain(|fault| fault.failure.kind != FailureKind::NeedsGame);
+        output.faults
+    }
+
+    /// The faults of `role` that do not come from the kind of value that its handlers were sent.
+    fn lasting_faults(&mut self, crowd: &TrialWorld, role: u32) -> Vec<Fault> {
+        let first = self.attempt(crowd, role, SampleValue::ALL[0]);
+        let has_handlers =
+            self.program.role(role).chain.iter().any(|&outer| !self.program.role(outer).on.is_empty());
+        // To pass a limit takes long, so that is not repeated.
+        if !has_handlers || first.iter().any(|fault| fault.failure.limit().is_some()) {
+            return first;
+        }
+        let mut attempts = vec![first];
+        attempts.extend(SampleValue::ALL[1..].iter().map(|&sample| self.attempt(crowd, role, sample)));
+        let mut lasting: Vec<Fault> = Vec::new();
+        for (sample, faults) in SampleValue::ALL.into_iter().zip(&attempts) {
+            for fault in faults {
+                let is_with_every_value = attempts.iter().all(|faults| includes(faults, fault));
+                let is_lasting =
+                    is_with_every_value || (is_misspelling(fault) && !sample.can_pass_for_a_name());
+                if is_lasting && !includes(&lasting, fault) {
+                    lasting.push(fault.clone());
+                }
+            }
+        }
+        lasting
+    }
+
+    /// `when_alone` are the faults of the same agent in an empty world.
+    fn describe(&self, fault: &Fault, when_alone: &[Fault]) -> Diagnostic {
+        let diagnostic = self.scripts.diagnose(fault, self.program);
+        let note = format!("on a trial agent, in `{}`", self.program.sites[fault.site].key);
+        let fails_alone_too = when_alone.iter().any(|other| other.site == fault.site);
+        let may_need_input = fault.read_outside_input && fault.failure.limit().is_none();
+        if is_misspelling(fault) || (fails_alone_too && !may_need_input) {
+            diagnostic.with_note(note)
+        } else {
+            diagnostic.into_warning().with_note(note + "; it may need a value that the game supplies")
+        }
+    }
 }
 
 /// A recipe's tag is usually written where the recipe is used.
@@ -141,16 +162,4 @@ fn is_only_shipped(fault: &Diagnostic, behaviour: &Behaviour, program: &Program,
     let is_shipped_function =
         program.sites[site].place.as_ref().is_some_and(|place| place.file.is_built_in());
     fault.is_in_built_in_file() && (behaviour.file.is_built_in() || (is_stand_in && is_shipped_function))
-}
-
-fn describe(fault: &Fault, program: &Program, scripts: &Scripts) -> Diagnostic {
-    let diagnostic = scripts.diagnose(fault, program);
-    let note = format!("on a trial agent, in `{}`", program.sites[fault.site].key);
-    let read_unknown_global =
-        fault.failure.origin.as_ref().is_some_and(|origin| origin.unknown_global.is_some());
-    if fault.lacked_input && fault.failure.kind == FailureKind::Ordinary && !read_unknown_global {
-        diagnostic.into_warning().with_note(note + "; it may need a value that the game supplies")
-    } else {
-        diagnostic.with_note(note)
-    }
 }

@@ -4,12 +4,43 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use crate::crowd::{Scope, Value};
+use crate::crowd::{AgentId, Scope, Value};
 use crate::mind::{Caller, FailureKind, Fault, Message, Request, Runner, run_timers, try_entry};
 use crate::program::{Hook, Work};
 
+/// What a made-up message holds.
+#[derive(Clone, Copy)]
+pub(super) enum SampleValue {
+    Number,
+    Vector,
+    Text,
+    Agent,
+    Record,
+}
+
+impl SampleValue {
+    pub const ALL: [Self; 5] = [Self::Number, Self::Vector, Self::Text, Self::Agent, Self::Record];
+    pub const TEXT: &str = "(a trial's text)";
+
+    /// Whether a script that was written for another value may seem to misspell a state or a field.
+    pub fn can_pass_for_a_name(self) -> bool {
+        matches!(self, Self::Text | Self::Agent)
+    }
+
+    fn in_message(self, name: &str, me: AgentId) -> Message {
+        let value = match self {
+            Self::Number => Value::Number(1.0),
+            Self::Vector => Vec3::X.into(),
+            Self::Text => Self::TEXT.into(),
+            Self::Agent => me.into(),
+            Self::Record => BTreeMap::new().into(),
+        };
+        Message { to: me, sender: Some(me), name: name.into(), value: Some(value) }
+    }
+}
+
 /// The order is that in which they are likeliest to find what the others have left in memory.
-pub(super) fn try_role(caller: &mut Caller<impl Runner>) {
+pub(super) fn try_role(caller: &mut Caller<impl Runner>, sample: SampleValue) {
     let (program, chain) = (caller.turn.world.program, &caller.turn.role().chain);
     let states = || chain.iter().map(|&role| program.role(role));
     for state in states() {
@@ -29,7 +60,7 @@ pub(super) fn try_role(caller: &mut Caller<impl Runner>) {
     }
     caller.turn.own = Scope::MEMORY;
     for (name, handler) in states().flat_map(|state| &state.on) {
-        try_handler(caller, name, handler);
+        try_handler(caller, name, handler, sample);
     }
     for think in states().filter_map(|state| state.think.as_ref()) {
         caller.call_if_on(think, Request::Think);
@@ -70,20 +101,25 @@ fn try_entries(caller: &mut Caller<impl Runner>, role: u32) {
     }
 }
 
-/// What a message holds is up to its sender, so a handler is at fault only if no value suits it.
-fn try_handler(caller: &mut Caller<impl Runner>, name: &str, handler: &Hook) {
+/// What a message holds is up to its sender, so a handler is at fault only if no value suits it. The agent is left
+/// as `sample` leaves it.
+fn try_handler(caller: &mut Caller<impl Runner>, name: &str, handler: &Hook, sample: SampleValue) {
     let earlier = std::mem::take(&mut caller.turn.output.faults);
+    let before = caller.turn.mind().clone();
     let fault = handler_fault(caller, name, handler);
+    *caller.turn.mind_mut() = before;
+    if fault.is_none() {
+        caller.call_if_on(handler, Request::Handle(&sample.in_message(name, caller.turn.agent().id)));
+    }
     caller.turn.output.faults = earlier.into_iter().chain(fault).collect();
 }
 
 fn handler_fault(caller: &mut Caller<impl Runner>, name: &str, handler: &Hook) -> Option<Fault> {
     let me = caller.turn.agent().id;
     let mut faults = Vec::new();
-    for value in [Value::Number(1.0), Vec3::X.into(), "trial".into(), me.into(), BTreeMap::new().into()] {
-        let message = Message { to: me, sender: Some(me), name: name.into(), value: Some(value) };
-        caller.call_if_on(handler, Request::Handle(&message));
-        let fault = Fault { lacked_input: true, ..caller.turn.output.faults.pop()? };
+    for sample in SampleValue::ALL {
+        caller.call_if_on(handler, Request::Handle(&sample.in_message(name, me)));
+        let fault = Fault { read_outside_input: true, ..caller.turn.output.faults.pop()? };
         if fault.failure.limit().is_some() {
             return Some(fault);
         }

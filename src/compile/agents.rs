@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::fields::UNKNOWN_FIELD;
 use super::operand::{Operand, View};
+use super::reasons;
 use super::run::{INTERRUPT, Run};
 use super::scalar::Scalar;
 use super::syntax::LONGEST_TEXT;
@@ -120,9 +121,7 @@ impl Run<'_, '_> {
             Word::Memory => return Operand::View(View::Memory),
             Word::Team => return Operand::View(View::Team),
             Word::MaxSpeed => return self.own_max_speed(),
-            Word::Order => {
-                drop(self.leave(lanes & self.journal.retargeted, "reads `order` after setting a target"))
-            }
+            Word::Order => drop(self.leave(lanes & self.journal.retargeted, reasons::ORDER_AFTER_TARGET)),
             _ => {}
         }
         self.spend(1, 2 * INTERRUPT, lanes);

@@ -21,6 +21,7 @@ pub(crate) enum Builtin {
     Pow,
     /// `^`.
     Power,
+    FloorDivide,
     Lerp,
     Random,
     Vector,
@@ -90,6 +91,7 @@ impl Builtin {
             "world.is_free" => Self::IsFree,
             "world.field" => Self::Field,
             "__moonsteer_power" => Self::Power,
+            "__moonsteer_floor_divide" => Self::FloorDivide,
             "__moonsteer_pause" => Self::Pause,
             _ => return None,
         })

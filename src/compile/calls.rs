@@ -3,6 +3,7 @@
 use super::builtin::Builtin;
 use super::frame::{Frame, Local, Outers};
 use super::operand::{Operand, Operands, Results, View};
+use super::reasons;
 use super::run::{INTERRUPT, Run};
 use super::syntax::{Call, Expression, Function};
 use crate::lanes::Mask;
@@ -22,15 +23,12 @@ impl Run<'_, '_> {
         let arguments = self.list(frame, &call.arguments, lanes);
         self.spend(arguments.iter().map(Operand::steps).sum(), 0, lanes);
         if arguments.len() > LONGEST_LIST {
-            self.leave(lanes, "has too long a list");
+            self.leave(lanes, reasons::LONG_LIST);
         }
         if let (Some(Expression::Call(_)), Some(last)) = (call.arguments.last(), arguments.last()) {
             // The nil may stand for no result at all, which `type` refuses.
             let asks_type = callee.parts(lanes).any(|(_, it)| matches!(it, Operand::Builtin(Builtin::Type)));
-            self.leave(
-                if asks_type { last.nil_in(lanes) } else { Mask::NONE },
-                "asks for the type of nothing",
-            );
+            self.leave(if asks_type { last.nil_in(lanes) } else { Mask::NONE }, reasons::TYPE_OF_NOTHING);
         }
         let Some(method) = &call.method else { return self.apply(&callee, &arguments, lanes) };
         let mut results = Results::default();
@@ -45,7 +43,7 @@ impl Run<'_, '_> {
                     self.spend(1, 2 * INTERRUPT, lanes);
                     self.method(subject, method.word, &arguments, lanes & self.staying)
                 }
-                _ => [self.leave(lanes, "calls a method that is not compiled")].into_iter().collect(),
+                _ => [self.leave(lanes, reasons::VM_METHOD)].into_iter().collect(),
             };
             results.add(operands, lanes & self.staying);
         }
@@ -65,7 +63,7 @@ impl Run<'_, '_> {
                 Operand::Closure(it) => {
                     self.enter(&it.function, Outers::Captured(&it.outers), arguments, lanes)
                 }
-                _ => [self.leave(lanes, "calls something that is not a function")].into_iter().collect(),
+                _ => [self.leave(lanes, reasons::NOT_A_FUNCTION)].into_iter().collect(),
             };
             results.add(operands, lanes & self.staying);
         }
@@ -77,7 +75,7 @@ impl Run<'_, '_> {
         // A test of `me:nearest` takes two of the VM's frames.
         let is_too_deep = 2 * self.depth + OTHER_FRAMES > self.turn.world.limits.call_depth;
         if is_too_deep || self.depth == DEEPEST_CALL || self.height + function.height > GREATEST_HEIGHT {
-            self.leave(lanes, "calls too deeply");
+            self.leave(lanes, reasons::DEEP_CALLS);
             return Operands::new();
         }
         self.spend(1 + function.slots / 4, INTERRUPT, lanes);

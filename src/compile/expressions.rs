@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 
 use super::frame::{Frame, Outers};
 use super::operand::{Closure, Operand, Operands, Tuple};
+use super::reasons;
 use super::run::Run;
 use super::syntax::{Expression, Function, Origin};
 use crate::lanes::Mask;
@@ -153,7 +154,7 @@ impl Run<'_, '_> {
     pub fn may_make(&mut self, lanes: Mask) -> bool {
         self.made += 1;
         if self.made > MOST_MADE {
-            self.leave(lanes, "makes too many tables or functions");
+            self.leave(lanes, reasons::TOO_MANY_TABLES);
         }
         self.made <= MOST_MADE
     }
@@ -169,7 +170,7 @@ impl Run<'_, '_> {
             outers.push(match outer.origin {
                 Origin::Outer(index) => self.outer(frame, index, lanes),
                 Origin::Local(_) if function.variable(outer).is_none_or(|variable| variable.is_assigned) => {
-                    self.leave(lanes, "has an inner function that shares a variable which is assigned")
+                    self.leave(lanes, reasons::SHARED_VARIABLE)
                 }
                 Origin::Local(slot) => self.locals[frame.base + slot].value.clone(),
             });
@@ -201,7 +202,7 @@ impl Run<'_, '_> {
             }
         }
         for item in &tuple.items {
-            self.leave(item.nil_in(lanes), "makes a list with nil in it");
+            self.leave(item.nil_in(lanes), reasons::LIST_WITH_NIL);
         }
         Operand::Tuple(Rc::new(tuple))
     }

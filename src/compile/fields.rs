@@ -3,6 +3,7 @@
 use super::builtin::Builtin;
 use super::library::Constant;
 use super::operand::{Operand, Union, View};
+use super::reasons;
 use super::run::{INTERRUPT, Run};
 use super::scalar::{Scalar, gather};
 use super::syntax::Key;
@@ -11,7 +12,7 @@ use crate::lanes::{Column, Mask};
 use crate::motion::magnitude;
 use crate::space::Track;
 
-pub(super) const UNKNOWN_FIELD: &str = "reads a field that is not compiled, or is not there";
+pub(super) const UNKNOWN_FIELD: &str = reasons::VM_FIELD;
 
 impl<'w> Run<'_, 'w> {
     pub fn field(&mut self, table: &Operand, key: &Key, lanes: Mask) -> Operand {
@@ -54,7 +55,7 @@ impl<'w> Run<'_, 'w> {
             Operand::Mixed(_) => {
                 self.for_each_kind(table, lanes, |run, table, lanes| run.field(table, key, lanes))
             }
-            _ => self.leave(lanes, "reads a field of something that has none"),
+            _ => self.leave(lanes, reasons::NO_FIELDS),
         }
     }
 
@@ -64,7 +65,7 @@ impl<'w> Run<'_, 'w> {
             Operand::Number(indices) => {
                 run.for_each_kind(table, lanes, |run, list, lanes| run.item(list, indices, lanes))
             }
-            _ => run.leave(lanes, "has a key that is neither a string nor a number"),
+            _ => run.leave(lanes, reasons::ODD_KEY),
         })
     }
 
@@ -88,7 +89,7 @@ impl<'w> Run<'_, 'w> {
                 Operand::Table(table) => {
                     library.tables[*table].items.get(at(place)).map(|it| self.constant(it, lanes))
                 }
-                _ => Some(self.leave(lanes, "indexes something that is not a list")),
+                _ => Some(self.leave(lanes, reasons::INDEX_OF_OTHER)),
             };
             items.add(item.unwrap_or_default(), lanes & self.staying);
         }
@@ -101,7 +102,7 @@ impl<'w> Run<'_, 'w> {
             Operand::Tuple(tuple) => Operand::number(tuple.items.len() as f64),
             Operand::Table(table) => Operand::number(run.library.tables[*table].items.len() as f64),
             Operand::Text(text) => Operand::number(text.len() as f64),
-            _ => run.leave(lanes, "takes the length of something that is not a list"),
+            _ => run.leave(lanes, reasons::LENGTH_OF_OTHER),
         })
     }
 

@@ -6,14 +6,12 @@ use super::batch::Batch;
 use super::library::Library;
 use super::maths::argument;
 use super::operand::{Operand, Operands, View};
+use super::reasons;
 use super::run::Run;
 use super::scalar::gather;
 use crate::lanes::{Column, Mask};
 use crate::mind::{Answer, Departure, Desires, Focus, Group, Reply, Request, Turn};
 use crate::program::Hook;
-
-/// Fewer calls than this are quicker in the VM.
-pub(crate) const SMALLEST_GROUP: usize = 10;
 
 /// As [`Runner::call_together`](crate::mind::Runner::call_together), for the library's function at `index`.
 pub(crate) fn call_together(
@@ -82,10 +80,7 @@ impl Run<'_, '_> {
             Request::Desire => {
                 let wishing = lanes - first.nil_in(lanes);
                 let velocities = self.vectors(first, wishing);
-                self.leave(
-                    velocities.test(wishing, |it| !it.is_finite()),
-                    "returns a vector that is not finite",
-                );
+                self.leave(velocities.test(wishing, |it| !it.is_finite()), reasons::NOT_FINITE);
                 let urgencies =
                     self.amounts_or(argument(results, 1), 1.0, wishing).map(wishing, |it| it as f32);
                 Replies::Desires(Desires { lanes: wishing, velocities, urgencies })
@@ -103,7 +98,7 @@ impl Run<'_, '_> {
                     let behaviour = lanes.iter().next().map(|lane| run.turn.agent_in(lane).behaviour);
                     match behaviour.and_then(|it| run.turn.world.program.role_named(it, name.as_bytes())) {
                         Some(role) => states.push((lanes, role)),
-                        None => drop(run.leave(lanes, "returns a state that is not there")),
+                        None => drop(run.leave(lanes, reasons::UNKNOWN_STATE)),
                     }
                     Operands::new()
                 });

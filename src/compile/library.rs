@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::builtin::Builtin;
-use super::syntax::{Function, Reason};
+use super::reasons::Reason;
+use super::syntax::Function;
 
 /// A value that cannot change while the game runs.
 #[derive(Clone, Debug)]

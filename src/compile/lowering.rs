@@ -10,10 +10,9 @@ use full_moon::node::Node;
 use full_moon::tokenizer::TokenReference;
 use smol_str::SmolStr;
 
+use super::reasons::{self, Reason};
 use super::scopes::Scopes;
-use super::syntax::{
-    Action, Arithmetic, Block, Expression, Function, Key, Origin, Place, Reason, Script, Statement,
-};
+use super::syntax::{Action, Arithmetic, Block, Expression, Function, Key, Origin, Place, Script, Statement};
 
 const DEEPEST_NESTING: usize = 48;
 const LARGEST_FUNCTION: usize = 4_000;
@@ -103,8 +102,8 @@ impl Lowering {
         self.scopes.close_block(opened);
         let (mut slots, outers) = self.scopes.close_function();
         let Extent { size, height, .. } = std::mem::replace(&mut self.extent, enclosing);
-        let excess = (size > LARGEST_FUNCTION).then_some("is too long");
-        if let Some(reason) = excess.or((height > DEEPEST_NESTING).then_some("nests too deeply")) {
+        let excess = (size > LARGEST_FUNCTION).then_some(reasons::TOO_LONG);
+        if let Some(reason) = excess.or((height > DEEPEST_NESTING).then_some(reasons::DEEP_SYNTAX)) {
             body = vec![Statement { line, action: Action::Unsupported(reason) }];
             slots = parameters;
         }
@@ -114,7 +113,7 @@ impl Lowering {
         self.functions.push(function.clone());
         // The functions round it hold it, so they must not nest without end either.
         if self.scopes.depth() > 8 {
-            return Expression::Unsupported("nests functions too deeply");
+            return Expression::Unsupported(reasons::DEEP_FUNCTIONS);
         }
         Expression::Function(function)
     }
@@ -130,8 +129,10 @@ impl Lowering {
     fn statements(&mut self, block: &ast::Block) -> Block {
         let mut statements = Vec::new();
         let mut push = |line, action: Option<Action>| {
-            statements
-                .push(Statement { line, action: action.unwrap_or(Action::Unsupported("nests too deeply")) });
+            statements.push(Statement {
+                line,
+                action: action.unwrap_or(Action::Unsupported(reasons::DEEP_SYNTAX)),
+            });
         };
         for statement in block.stmts() {
             push(line_of(statement), self.nested(|lowering| lowering.statement(statement)));
@@ -185,7 +186,7 @@ impl Lowering {
     /// Syntax that this does not know might hide functions and assignments, so none of the script is compiled.
     pub fn unknown(&mut self) -> Action {
         self.scopes.is_distrusted = true;
-        Action::Unsupported("uses syntax that is not compiled")
+        Action::Unsupported(reasons::ODD_SYNTAX)
     }
 
     fn declaration<'a>(
@@ -212,7 +213,7 @@ impl Lowering {
         if let Expression::Function(function) = &function
             && function.outers.iter().any(|outer| matches!(outer.origin, Origin::Local(held) if held == slot))
         {
-            return Action::Unsupported("has a local function that calls itself");
+            return Action::Unsupported(reasons::LOCAL_RECURSION);
         }
         Action::Declare(vec![slot], vec![function])
     }
@@ -227,7 +228,7 @@ impl Lowering {
         }
         self.scopes.resolve(name);
         self.function(declaration.body(), has_self);
-        Action::Unsupported("declares a function that is not local")
+        Action::Unsupported(reasons::GLOBAL_FUNCTION)
     }
 
     fn place(&mut self, written: &Var) -> Result<Place, Reason> {
@@ -236,7 +237,7 @@ impl Lowering {
                 self.scopes.note_assignment(&name_of(name));
                 match self.scopes.resolve(name_of(name)) {
                     Origin::Local(slot) => Ok(Place::Local(slot)),
-                    Origin::Outer(_) => Err("assigns a variable from outside the function"),
+                    Origin::Outer(_) => Err(reasons::OUTER_ASSIGNMENT),
                 }
             }
             Var::Expression(field) => {
@@ -249,12 +250,12 @@ impl Lowering {
                         [table, Expression::Text(key)] => Ok(Place::Field(table, Key::new(key))),
                         [table, key] => Ok(Place::Index(table, key)),
                     },
-                    _ => Err("nests too deeply"),
+                    _ => Err(reasons::DEEP_SYNTAX),
                 }
             }
             _ => {
                 self.unknown();
-                Err("uses syntax that is not compiled")
+                Err(reasons::ODD_SYNTAX)
             }
         }
     }
@@ -263,8 +264,8 @@ impl Lowering {
         let places: Vec<_> = assignment.variables().iter().map(|place| self.place(place)).collect();
         let values = self.expressions(assignment.expressions());
         match places.into_iter().collect::<Result<Vec<_>, _>>() {
-            Ok(places) if places.len() > 16 => Action::Unsupported("assigns too many things at once"),
-            Ok(places) if may_overlap(&places) => Action::Unsupported("assigns one thing twice at once"),
+            Ok(places) if places.len() > 16 => Action::Unsupported(reasons::LONG_ASSIGNMENT),
+            Ok(places) if may_overlap(&places) => Action::Unsupported(reasons::DOUBLE_ASSIGNMENT),
             Ok(places) => Action::Assign(places, values),
             Err(reason) => Action::Unsupported(reason),
         }
@@ -277,9 +278,8 @@ impl Lowering {
             CompoundOp::MinusEqual(_) => Arithmetic::Subtract,
             CompoundOp::StarEqual(_) => Arithmetic::Multiply,
             CompoundOp::SlashEqual(_) => Arithmetic::Divide,
-            CompoundOp::DoubleSlashEqual(_) => Arithmetic::FloorDivide,
             CompoundOp::PercentEqual(_) => Arithmetic::Remainder,
-            _ => return Action::Unsupported("joins strings"),
+            _ => return Action::Unsupported(reasons::JOINED_STRINGS),
         };
         place.map_or_else(Action::Unsupported, |place| Action::Update(place, operator, value))
     }
@@ -312,7 +312,7 @@ impl Lowering {
         self.scopes.close_block(opened);
         match source {
             Some((walker, subject)) => Action::Walk { names, walker, subject, body },
-            None => Action::Unsupported("loops with an iterator of its own"),
+            None => Action::Unsupported(reasons::OWN_ITERATOR),
         }
     }
 }

@@ -6,6 +6,7 @@ use full_moon::ast::{self, BinOp, Field, FunctionArgs, FunctionCall, Index, Pref
 use full_moon::tokenizer::{Symbol, TokenReference, TokenType};
 
 use super::lowering::{Lowering, name_of};
+use super::reasons;
 use super::syntax::{Arithmetic, Call, Comparison, Expression, Key, LONGEST_TEXT, Origin};
 
 /// Fields, calls or branches in a row.
@@ -19,12 +20,12 @@ impl Lowering {
         written: impl IntoIterator<Item = &'a ast::Expression>,
     ) -> Vec<Expression> {
         let list: Vec<_> = written.into_iter().map(|expression| self.expression(expression)).collect();
-        if list.len() > LONGEST_LIST { vec![Expression::Unsupported("has too long a list")] } else { list }
+        if list.len() > LONGEST_LIST { vec![Expression::Unsupported(reasons::LONG_LIST)] } else { list }
     }
 
     pub fn expression(&mut self, written: &ast::Expression) -> Expression {
         self.nested(|lowering| lowering.any_expression(written))
-            .unwrap_or(Expression::Unsupported("nests too deeply"))
+            .unwrap_or(Expression::Unsupported(reasons::DEEP_SYNTAX))
     }
 
     fn any_expression(&mut self, written: &ast::Expression) -> Expression {
@@ -48,7 +49,7 @@ impl Lowering {
             ast::Expression::IfExpression(choice) => self.if_expression(choice),
             ast::Expression::InterpolatedString(text) => {
                 self.expressions(text.expressions());
-                Expression::Unsupported("joins strings")
+                Expression::Unsupported(reasons::JOINED_STRINGS)
             }
             ast::Expression::TableConstructor(table) => self.table(table),
             ast::Expression::Number(token) => number(&name_of(token)),
@@ -56,7 +57,7 @@ impl Lowering {
             ast::Expression::Symbol(symbol) if symbol.is_symbol(Symbol::Nil) => Expression::Nil,
             ast::Expression::Symbol(symbol) if symbol.is_symbol(Symbol::True) => Expression::Truth(true),
             ast::Expression::Symbol(symbol) if symbol.is_symbol(Symbol::False) => Expression::Truth(false),
-            ast::Expression::Symbol(_) => Expression::Unsupported("uses `...`"),
+            ast::Expression::Symbol(_) => Expression::Unsupported(reasons::VARARGS),
             ast::Expression::Var(Var::Name(name)) => {
                 self.scopes.note_exposure(&name_of(name));
                 self.name(name)
@@ -68,7 +69,7 @@ impl Lowering {
 
     fn unknown_expression(&mut self) -> Expression {
         self.unknown();
-        Expression::Unsupported("uses syntax that is not compiled")
+        Expression::Unsupported(reasons::ODD_SYNTAX)
     }
 
     fn name(&mut self, name: &TokenReference) -> Expression {
@@ -108,7 +109,7 @@ impl Lowering {
             self.deepen();
             chain = self.extend(chain, suffix);
             if at >= LONGEST_CHAIN {
-                chain = Expression::Unsupported("nests too deeply");
+                chain = Expression::Unsupported(reasons::DEEP_SYNTAX);
             }
         }
         self.rise_to(opened);
@@ -154,8 +155,8 @@ impl Lowering {
         let fields: Vec<_> = table.fields().iter().map(lower).collect();
         match fields.into_iter().collect::<Option<Vec<_>>>() {
             Some(fields) if fields.len() <= LONGEST_LIST => Expression::Table(fields),
-            Some(_) => Expression::Unsupported("has too long a list"),
-            None => Expression::Unsupported("makes a table with keys that are worked out"),
+            Some(_) => Expression::Unsupported(reasons::LONG_LIST),
+            None => Expression::Unsupported(reasons::COMPUTED_KEYS),
         }
     }
 
@@ -176,7 +177,7 @@ impl Lowering {
         let otherwise = self.expression(choice.else_expression());
         self.rise_to(opened);
         if branches.len() > LONGEST_CHAIN {
-            return Expression::Unsupported("nests too deeply");
+            return Expression::Unsupported(reasons::DEEP_SYNTAX);
         }
         let choose =
             |otherwise, (condition, value)| Expression::Choose(Box::new([condition, value, otherwise]));
@@ -252,7 +253,6 @@ fn binary(operator: &BinOp, sides: Box<[Expression; 2]>) -> Expression {
         BinOp::Minus(_) => Expression::Arithmetic(Arithmetic::Subtract, sides),
         BinOp::Star(_) => Expression::Arithmetic(Arithmetic::Multiply, sides),
         BinOp::Slash(_) => Expression::Arithmetic(Arithmetic::Divide, sides),
-        BinOp::DoubleSlash(_) => Expression::Arithmetic(Arithmetic::FloorDivide, sides),
         BinOp::Percent(_) => Expression::Arithmetic(Arithmetic::Remainder, sides),
         BinOp::TwoEqual(_) => Expression::Compare(Comparison::Equal, sides),
         BinOp::TildeEqual(_) => Expression::Compare(Comparison::Unequal, sides),
@@ -260,8 +260,8 @@ fn binary(operator: &BinOp, sides: Box<[Expression; 2]>) -> Expression {
         BinOp::LessThanEqual(_) => Expression::Compare(Comparison::AtMost, sides),
         BinOp::GreaterThan(_) => Expression::Compare(Comparison::Greater, sides),
         BinOp::GreaterThanEqual(_) => Expression::Compare(Comparison::AtLeast, sides),
-        BinOp::TwoDots(_) => Expression::Unsupported("joins strings"),
-        _ => Expression::Unsupported("uses an operator that is not compiled"),
+        BinOp::TwoDots(_) => Expression::Unsupported(reasons::JOINED_STRINGS),
+        _ => Expression::Unsupported(reasons::ODD_OPERATOR),
     }
 }
 
@@ -273,7 +273,7 @@ fn number(written: &str) -> Expression {
         (_, Some(digits)) => whole(digits, 2),
         _ => digits.parse().ok(),
     };
-    number.map_or(Expression::Unsupported("has a number in a form that is not compiled"), Expression::Number)
+    number.map_or(Expression::Unsupported(reasons::ODD_NUMBER), Expression::Number)
 }
 
 fn text(token: &TokenReference) -> Expression {
@@ -283,6 +283,6 @@ fn text(token: &TokenReference) -> Expression {
         {
             Expression::Text(literal.as_str().into())
         }
-        _ => Expression::Unsupported("has a string that is long, or has escapes"),
+        _ => Expression::Unsupported(reasons::ODD_STRING),
     }
 }

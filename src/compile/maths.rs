@@ -5,6 +5,7 @@ use smallvec::smallvec;
 
 use super::builtin::Builtin;
 use super::operand::{Operand, Operands};
+use super::reasons;
 use super::run::{INTERRUPT, Run};
 use super::syntax::Arithmetic;
 use crate::lanes::{Column, Mask};
@@ -70,14 +71,15 @@ fn zip_each(
 impl Run<'_, '_> {
     pub fn builtin(&mut self, builtin: Builtin, arguments: &[Operand], lanes: Mask) -> Operands {
         // These make calls of their own.
-        let calls = if matches!(builtin, Builtin::Rotate | Builtin::Power) { 3 } else { 1 };
+        let calls =
+            if matches!(builtin, Builtin::Rotate | Builtin::Power | Builtin::FloorDivide) { 3 } else { 1 };
         self.spend(1, calls * INTERRUPT, lanes);
         let lanes = lanes & self.staying;
         let first = argument(arguments, 0);
         smallvec![match builtin {
             Builtin::Pause => return arguments.into(),
             Builtin::Assert => {
-                self.leave(lanes - first.true_in(lanes), "fails an assertion");
+                self.leave(lanes - first.true_in(lanes), reasons::FAILED_ASSERTION);
                 return arguments.into();
             }
             Builtin::Cast => return self.cast(arguments, lanes),
@@ -93,7 +95,7 @@ impl Run<'_, '_> {
             _ if let Some(numbers) = self.number_from_vectors(builtin, arguments, lanes) =>
                 Operand::Number(numbers),
             _ if let Some(vectors) = self.vector_from(builtin, arguments, lanes) => Operand::Vector(vectors),
-            _ => self.leave(lanes, "calls a function in a way that is not compiled"),
+            _ => self.leave(lanes, reasons::VM_CALL_FORM),
         }]
     }
 
@@ -121,6 +123,9 @@ impl Run<'_, '_> {
             Builtin::Fmod => zip_each(&at(0), &at(1), lanes, libm::fmod),
             Builtin::Pow => zip_each(&at(0), &at(1), lanes, libm::pow),
             Builtin::Log if arguments.len() == 1 => at(0).map_each(lanes, libm::log),
+            Builtin::FloorDivide => {
+                at(0).zip(&at(1), lanes, |dividend, divisor| (dividend / divisor).floor())
+            }
             Builtin::Power => match (at(0), at(1)) {
                 (base, Column::Same(2.0)) => base.map(lanes, |base| base * base),
                 (base, exponent) => zip_each(&base, &exponent, lanes, power),
@@ -128,7 +133,7 @@ impl Run<'_, '_> {
             Builtin::Clamp => {
                 let (value, low, high) = (at(0), at(1), at(2));
                 let in_order = low.compare(&high, lanes, |low, high| low <= high);
-                self.leave(lanes - in_order, "clamps to a range that is empty");
+                self.leave(lanes - in_order, reasons::EMPTY_CLAMP_RANGE);
                 value.zip3((&low, &high), lanes, |value, low, high| least(greatest(value, low), high))
             }
             _ => return None,

@@ -7,6 +7,7 @@ use smallvec::smallvec;
 use super::journal::Effect;
 use super::maths::argument;
 use super::operand::{Operand, Operands, Results, View};
+use super::reasons;
 use super::run::Run;
 use super::scalar::Scalar;
 use super::words::Word;
@@ -34,7 +35,7 @@ impl Run<'_, '_> {
                 }
             }
             (Operand::Me, _) => self.own_method(word, arguments, lanes),
-            _ => smallvec![self.leave(lanes, "calls a method that is not compiled")],
+            _ => smallvec![self.leave(lanes, reasons::VM_METHOD)],
         }
     }
 
@@ -64,16 +65,14 @@ impl Run<'_, '_> {
             Word::Send => {
                 let strangers =
                     at(0).parts(lanes).filter(|(_, to)| !matches!(to, Operand::Me | Operand::Other(_)));
-                strangers.for_each(|(lanes, _)| {
-                    drop(self.leave(lanes, "sends to something that is not an agent"))
-                });
+                strangers.for_each(|(lanes, _)| drop(self.leave(lanes, reasons::NOT_A_RECEIVER)));
                 self.post(at(1), at(2), lanes, |name, value| Effect::Send { to: at(0).clone(), name, value });
             }
             // Nobody is watching these agents, so only the arguments matter.
             Word::DrawPoint => drop(self.points(at(0), lanes)),
             Word::DrawLine => drop((self.points(at(0), lanes), self.points(at(1), lanes))),
             Word::DrawCircle => drop((self.points(at(0), lanes), self.amounts(at(1), lanes))),
-            _ => drop(self.leave(lanes, "calls a method that is not compiled")),
+            _ => drop(self.leave(lanes, reasons::VM_METHOD)),
         }
         Operands::new()
     }
@@ -100,7 +99,7 @@ impl Run<'_, '_> {
                     self.spend(1, text.len() as u64 / 8, lanes);
                     results.add(work(self, text, lanes & self.staying), lanes & self.staying);
                 }
-                _ => drop(self.leave(lanes, "gives something else where a string is needed")),
+                _ => drop(self.leave(lanes, reasons::NOT_A_STRING)),
             }
         }
         results.operands
@@ -117,7 +116,7 @@ impl Run<'_, '_> {
         let (value, limits) = (self.storable(value, lanes), self.turn.world.limits);
         self.by_text(name, lanes, |run, name, lanes| {
             if run.journal.traffic >= limits.events.min(limits.messages) {
-                run.leave(lanes, "comes near the limit on events or messages");
+                run.leave(lanes, reasons::NEAR_EVENT_LIMIT);
             }
             run.note(effect(name.into(), value.clone()), lanes);
             Operands::new()
@@ -138,7 +137,7 @@ impl Run<'_, '_> {
         let more = draws.map(lanes, |draws| draws.wrapping_add(1));
         draws.blend(self.staying - lanes, &more, lanes);
         let Some((low, high)) = range else { return Operand::Number(chances) };
-        self.leave(low.compare(&high, lanes, |low, high| low > high), "draws from a range that is empty");
+        self.leave(low.compare(&high, lanes, |low, high| low > high), reasons::EMPTY_RANDOM_RANGE);
         Operand::Number(chances.zip3((&low, &high), lanes, |chance, low, high| {
             (low + (chance * (high - low + 1.0)).floor()).min(high)
         }))

@@ -22,6 +22,7 @@ mod operand;
 mod operators;
 mod others;
 mod params;
+pub(crate) mod reasons;
 mod records;
 mod run;
 mod scalar;
@@ -36,7 +37,7 @@ mod words;
 
 pub(crate) use batch::Batch;
 pub(crate) use builtin::Builtin;
-pub(crate) use group_call::{SMALLEST_GROUP, call_together};
+pub(crate) use group_call::call_together;
 pub(crate) use library::{Constant, Library, Linked, Table};
 pub(crate) use lowering::lower;
 pub(crate) use syntax::{Function, LONGEST_TEXT};

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::operand::Operand;
+use super::reasons;
 use super::run::Run;
 use super::syntax::{Arithmetic, Comparison};
 use crate::lanes::{Column, Mask};
@@ -22,7 +23,7 @@ impl Run<'_, '_> {
         self.for_each_kind(left, lanes, |run, left, lanes| {
             run.for_each_kind(right, lanes, |run, right, lanes| {
                 calculate(operator, left, right, lanes)
-                    .unwrap_or_else(|| run.leave(lanes, "does arithmetic that is wrong, or is not compiled"))
+                    .unwrap_or_else(|| run.leave(lanes, reasons::WRONG_ARITHMETIC))
             })
         })
     }
@@ -31,7 +32,7 @@ impl Run<'_, '_> {
         self.for_each_kind(value, lanes, |run, value, lanes| match value {
             Operand::Number(numbers) => Operand::Number(numbers.map(lanes, |number| -number)),
             Operand::Vector(vectors) => Operand::Vector(vectors.map(lanes, |vector| -vector)),
-            _ => run.leave(lanes, "does arithmetic that is wrong, or is not compiled"),
+            _ => run.leave(lanes, reasons::WRONG_ARITHMETIC),
         })
     }
 
@@ -57,7 +58,7 @@ impl Run<'_, '_> {
             for (lanes, right) in right.parts(lanes) {
                 match equal_in(left, right, lanes) {
                     Some(lanes) => equal |= lanes,
-                    None => drop(self.leave(lanes, "compares tables or functions")),
+                    None => drop(self.leave(lanes, reasons::COMPARED_TABLES)),
                 }
             }
         }
@@ -111,7 +112,6 @@ fn of_numbers(operator: Arithmetic, a: &Column<f64>, b: &Column<f64>, lanes: Mas
         Arithmetic::Subtract => a.zip(b, lanes, |a, b| a - b),
         Arithmetic::Multiply => a.zip(b, lanes, |a, b| a * b),
         Arithmetic::Divide => a.zip(b, lanes, |a, b| a / b),
-        Arithmetic::FloorDivide => a.zip(b, lanes, |a, b| (a / b).floor()),
         Arithmetic::Remainder => a.zip(b, lanes, |a, b| a - (a / b).floor() * b),
     }
 }

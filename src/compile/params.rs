@@ -1,6 +1,7 @@
 //! Reading `p`, whose values may differ from behaviour to behaviour and from agent to agent.
 
 use super::operand::{Operand, Union};
+use super::reasons;
 use super::run::Run;
 use super::scalar::{Scalar, gather};
 use crate::crowd::Value;
@@ -23,7 +24,7 @@ impl Run<'_, '_> {
         // The tables of a group all come from one definition.
         let first = &tables[self.tables[0].0];
         let Some(at) = first.params.iter().position(|param| param.name == name) else {
-            return self.leave(lanes, "reads a param that is not there");
+            return self.leave(lanes, reasons::UNKNOWN_PARAM);
         };
         let (mut varied, mut is_shared) = (Mask::NONE, true);
         for &(index, its_lanes) in &self.tables {

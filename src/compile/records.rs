@@ -5,6 +5,7 @@ use smol_str::SmolStr;
 
 use super::journal::Effect;
 use super::operand::{Operand, View};
+use super::reasons;
 use super::run::{INTERRUPT, Run};
 use super::scalar::{Scalar, gather};
 use super::syntax::{Key, LONGEST_TEXT};
@@ -72,8 +73,8 @@ impl Run<'_, '_> {
                     });
                     self.note(Effect::Target(stopped), lanes);
                 }
-                (Operand::Tuple(_) | Operand::Table(_), _) => drop(self.leave(lanes, "changes a table")),
-                _ => drop(self.leave(lanes, "assigns a field that is not compiled")),
+                (Operand::Tuple(_) | Operand::Table(_), _) => drop(self.leave(lanes, reasons::CHANGED_TABLE)),
+                _ => drop(self.leave(lanes, reasons::VM_ASSIGNMENT)),
             }
         }
     }
@@ -82,7 +83,7 @@ impl Run<'_, '_> {
         self.for_each_kind(key, lanes, |run, key, lanes| {
             match key {
                 Operand::Text(text) => run.set_field(table, &Key::new(text.clone()), value, lanes),
-                _ => drop(run.leave(lanes, "changes a table")),
+                _ => drop(run.leave(lanes, reasons::CHANGED_TABLE)),
             }
             Operand::Nil
         });
@@ -96,7 +97,7 @@ impl Run<'_, '_> {
 
     /// The value as it would be read back, once stored or sent.
     pub fn storable(&mut self, value: &Operand, lanes: Mask) -> Operand {
-        const NAN: &str = "stores or sends NaN";
+        const NAN: &str = reasons::STORED_NAN;
         self.for_each_kind(value, lanes, |run, value, lanes| {
             match value {
                 Operand::Number(numbers) => run.leave(numbers.test(lanes, f64::is_nan), NAN),
@@ -107,7 +108,7 @@ impl Run<'_, '_> {
                     Operand::Nil
                 }
                 Operand::Nil | Operand::Truth(_) | Operand::Me | Operand::Other(_) => Operand::Nil,
-                _ => run.leave(lanes, "stores or sends a table"),
+                _ => run.leave(lanes, reasons::STORED_TABLE),
             };
             value.clone()
         })
@@ -117,16 +118,14 @@ impl Run<'_, '_> {
     pub fn target(&mut self, value: &Operand, lanes: Mask) -> Operand {
         self.for_each_kind(value, lanes, |run, value, lanes| match value {
             Operand::Nil | Operand::Me | Operand::Other(_) => value.clone(),
-            Operand::Truth(truth) => {
-                run.leave(lanes & *truth, "gives something else where a target is needed")
-            }
+            Operand::Truth(truth) => run.leave(lanes & *truth, reasons::NOT_A_TARGET),
             Operand::Vector(_) => run.moving_point(value, &Operand::Nil, lanes),
             Operand::Point { .. } | Operand::Tuple(_) => {
                 let [position, velocity] =
                     ["position", "velocity"].map(|key| run.field(value, &Key::new(key.into()), lanes));
                 run.moving_point(&position, &velocity, lanes)
             }
-            _ => run.leave(lanes, "gives something else where a target is needed"),
+            _ => run.leave(lanes, reasons::NOT_A_TARGET),
         })
     }
 

@@ -13,8 +13,9 @@ use super::frame::Local;
 use super::journal::{Effect, Journal};
 use super::library::{Constant, Library};
 use super::operand::{Operand, Union, View};
+use super::reasons::{self, Reason};
 use super::scalar::{Scalar, gather};
-use super::syntax::{Function, Reason, Script};
+use super::syntax::{Function, Script};
 use crate::lanes::{Column, Mask};
 use crate::mind::{Group, Turn};
 use crate::motion::is_sane;
@@ -123,7 +124,7 @@ impl<'r, 'w> Run<'r, 'w> {
         self.steps_left = self.steps_left.saturating_sub(steps.saturating_mul(weight));
         self.spend_fuel(fuel.saturating_mul(count as u64), fuel);
         if self.steps_left == 0 {
-            self.leave(lanes, "runs for too long");
+            self.leave(lanes, reasons::LONG_RUN);
         }
     }
 
@@ -132,7 +133,7 @@ impl<'r, 'w> Run<'r, 'w> {
         self.fuel = self.fuel.saturating_add(all);
         self.most_fuel = self.most_fuel.saturating_add(most);
         if self.most_fuel > self.turn.world.limits.fuel || self.fuel > self.turn.output.allowance {
-            self.leave(Mask::ALL, "comes near the limit on fuel");
+            self.leave(Mask::ALL, reasons::NEAR_FUEL_LIMIT);
         }
     }
 
@@ -152,7 +153,7 @@ impl<'r, 'w> Run<'r, 'w> {
     /// Takes what [`gather`] has given. The lanes that it has no value for leave.
     #[inline]
     pub fn gathered(&mut self, (operand, irregular): (Operand, Mask)) -> Operand {
-        self.leave(irregular, "reads a list, a record or an agent that has gone");
+        self.leave(irregular, reasons::IRREGULAR_VALUE);
         operand
     }
 
@@ -178,7 +179,7 @@ impl<'r, 'w> Run<'r, 'w> {
     /// Puts an effect in the journal.
     pub fn note(&mut self, effect: Effect, lanes: Mask) {
         if self.journal.len() == Journal::MOST_EFFECTS {
-            self.leave(lanes, "has too many effects");
+            self.leave(lanes, reasons::TOO_MANY_EFFECTS);
         } else if !(lanes & self.staying).is_empty() {
             self.journal.push(effect, lanes & self.staying);
         }
@@ -221,7 +222,7 @@ impl<'r, 'w> Run<'r, 'w> {
         for (lanes, part) in operand.parts(lanes) {
             match part {
                 Operand::Number(column) => numbers = column.clone(),
-                _ => drop(self.leave(lanes, "gives something else where a number is needed")),
+                _ => drop(self.leave(lanes, reasons::NOT_A_NUMBER)),
             }
         }
         numbers
@@ -233,7 +234,7 @@ impl<'r, 'w> Run<'r, 'w> {
         for (lanes, part) in operand.parts(lanes) {
             match part {
                 Operand::Vector(column) => vectors = column.clone(),
-                _ => drop(self.leave(lanes, "gives something else where a vector is needed")),
+                _ => drop(self.leave(lanes, reasons::NOT_A_VECTOR)),
             }
         }
         vectors
@@ -242,7 +243,7 @@ impl<'r, 'w> Run<'r, 'w> {
     /// A number as the script API takes it, which is never NaN.
     pub fn amounts(&mut self, operand: &Operand, lanes: Mask) -> Column<f64> {
         let numbers = self.numbers(operand, lanes);
-        self.leave(numbers.test(lanes, f64::is_nan), "gives NaN where a number is needed");
+        self.leave(numbers.test(lanes, f64::is_nan), reasons::NAN_ARGUMENT);
         numbers
     }
 
@@ -258,7 +259,7 @@ impl<'r, 'w> Run<'r, 'w> {
     /// A vector as the script API takes it: within range, and in the world's space.
     pub fn points(&mut self, operand: &Operand, lanes: Mask) -> Column<Vec3> {
         let (vectors, terrain) = (self.vectors(operand, lanes), self.turn.world.terrain);
-        self.leave(vectors.test(lanes, |vector| !is_sane(vector)), "gives a vector that is out of range");
+        self.leave(vectors.test(lanes, |vector| !is_sane(vector)), reasons::VECTOR_OUT_OF_RANGE);
         vectors.map(lanes, |vector| terrain.admit_point(vector))
     }
 }

@@ -8,6 +8,7 @@ use super::journal::Effect;
 use super::maths::argument;
 use super::operand::{Operand, Operands, Results, Union};
 use super::others::Others;
+use super::reasons;
 use super::run::{INTERRUPT, Run};
 use super::scalar::Scalar;
 use super::search::Search;
@@ -61,7 +62,7 @@ impl<'w> Run<'_, 'w> {
         let search = Rc::new(Search::new(self.turn, radii, tag, lanes));
         searches.push(search.clone());
         self.may_make(lanes);
-        self.leave(search.vicinities.crowded, "has too many neighbours");
+        self.leave(search.vicinities.crowded, reasons::MANY_NEIGHBOURS);
         search
     }
 
@@ -160,7 +161,7 @@ impl<'w> Run<'_, 'w> {
                 crowded.insert(lane);
             }
         });
-        self.leave(crowded, "has too many followers");
+        self.leave(crowded, reasons::MANY_FOLLOWERS);
         self.may_make(lanes);
         Operand::Others(Rc::new(Others::new(lists, lanes, Some(self.turn.rank_in(0)))))
     }
@@ -171,11 +172,11 @@ impl<'w> Run<'_, 'w> {
         let turn = &*self.turn;
         self.leave(
             lanes.filter(|lane| turn.mind_in(lane).spacing() != spacings.get(lane)),
-            "changes its spacing",
+            reasons::CHANGED_SPACING,
         );
         self.by_text(at(1), lanes, |run, name, lanes| {
             let Some(&(_, shape)) = Formation::NAMED.iter().find(|(known, _)| *known == name) else {
-                return smallvec![run.leave(lanes, "names a formation that is not there")];
+                return smallvec![run.leave(lanes, reasons::UNKNOWN_FORMATION)];
             };
             run.by_tag(at(3), lanes, |run, tag, lanes| {
                 smallvec![run.for_each_kind(at(0), lanes, |run, leader, lanes| match leader {
@@ -187,7 +188,7 @@ impl<'w> Run<'_, 'w> {
                     }
                     Operand::Point { .. } =>
                         Operand::Vector(spacings.map_each(lanes, |it| shape.slot_of_one(it).extend(0.0))),
-                    _ => run.leave(lanes, "follows something that is not an agent or a target"),
+                    _ => run.leave(lanes, reasons::NOT_A_LEADER),
                 })]
             })
         })

@@ -6,6 +6,7 @@ use super::builtin::Builtin;
 use super::frame::{Frame, Local};
 use super::operand::{Operand, Operands, View};
 use super::others::Row;
+use super::reasons;
 use super::run::{INTERRUPT, Run};
 use super::syntax::{Action, Block, Expression, Place, Slot, Statement};
 use crate::lanes::{Column, Mask};
@@ -65,7 +66,7 @@ impl Run<'_, '_> {
             Action::Walk { names, walker, subject, body } => {
                 let walker = walker.as_ref().map(|walker| self.evaluate(frame, walker, lanes));
                 if walker.is_some_and(|walker| !matches!(walker, Operand::Builtin(Builtin::Walker))) {
-                    self.leave(lanes, "loops with an iterator of its own");
+                    self.leave(lanes, reasons::OWN_ITERATOR);
                 }
                 let subject = self.evaluate(frame, subject, lanes);
                 for (lanes, list) in subject.parts(lanes) {
@@ -210,9 +211,9 @@ impl Run<'_, '_> {
                 self.library.tables[*table].items.len()
             }
             Operand::View(View::Memory | View::Own | View::Team | View::Vars) => {
-                return drop(self.leave(lanes, "loops over a record"));
+                return drop(self.leave(lanes, reasons::LOOP_OVER_RECORD));
             }
-            _ => return drop(self.leave(lanes, "loops over something that is not a list")),
+            _ => return drop(self.leave(lanes, reasons::LOOP_OVER_OTHER)),
         };
         self.spend(1, WALK + longest as u64, lanes);
         let mut going = lanes & self.staying;

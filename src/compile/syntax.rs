@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use smol_str::SmolStr;
 
+use super::reasons::Reason;
 use super::words::Word;
 
 /// In bytes. Compiled code holds no longer text, so none takes long to compare.
@@ -11,9 +12,6 @@ pub(crate) const LONGEST_TEXT: usize = 256;
 
 /// Which of its function's local variables. Parameters come first.
 pub(super) type Slot = usize;
-
-/// Why something is left to the VM, to follow "it".
-pub(super) type Reason = &'static str;
 
 /// What the functions of one file share.
 #[derive(Debug, Default)]
@@ -186,7 +184,6 @@ pub(super) enum Arithmetic {
     Subtract,
     Multiply,
     Divide,
-    FloorDivide,
     Remainder,
 }
 

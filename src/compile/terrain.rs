@@ -8,6 +8,7 @@ use smallvec::smallvec;
 use super::journal::Effect;
 use super::maths::argument;
 use super::operand::{Operand, Operands, Results, Tuple, Union};
+use super::reasons;
 use super::run::Run;
 use super::scalar::Scalar;
 use crate::lanes::{Column, LANES, Mask, Page};
@@ -58,7 +59,7 @@ impl Run<'_, '_> {
             Some(field) => smallvec![Operand::Vector(
                 positions.map_each(lanes, |it| terrain.space.admit(field.sample(it)))
             )],
-            None => smallvec![run.leave(lanes, "names a field that is not there")],
+            None => smallvec![run.leave(lanes, reasons::UNKNOWN_FLOW_FIELD)],
         };
         self.by_text(argument(arguments, 0), lanes, sample).pop().unwrap_or_default()
     }
@@ -68,7 +69,7 @@ impl Run<'_, '_> {
         let radii = self.amounts(radius, lanes);
         let mut found: Vec<_> = (0..LANES).map(|_| Vec::new()).collect();
         self.each_turn(lanes, |turn, lane| found[lane] = turn.obstacles(radii.get(lane).min(1e13)));
-        self.leave(lanes.filter(|lane| found[lane].len() > MOST_OBSTACLES), "finds too many obstacles");
+        self.leave(lanes.filter(|lane| found[lane].len() > MOST_OBSTACLES), reasons::MANY_OBSTACLES);
         let (mut lists, mut items) = (Union::default(), Vec::new());
         let mut having = lanes & self.staying;
         while !having.is_empty() && self.may_make(having) {
@@ -120,10 +121,7 @@ impl Run<'_, '_> {
         mut found: impl FnMut(usize, Directions),
     ) {
         let goals = self.points(goal, lanes);
-        self.leave(
-            lanes & (self.journal.rerouted | self.journal.retargeted),
-            "asks for a route while its routes change",
-        );
+        self.leave(lanes & (self.journal.rerouted | self.journal.retargeted), reasons::SECOND_ROUTE);
         let (mut updates, mut changed) = (Vec::new(), Mask::NONE);
         self.each_turn(lanes, |turn, lane| {
             let (directions, update) = turn.look_up_route(goals.get(lane), aim(lane));

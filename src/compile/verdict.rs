@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::calls::DEEPEST_CALL;
 use super::library::{Constant, Library, Linked};
-use super::syntax::{Action, Block, Call, Expression, Place, Reason};
+use super::reasons::{self, Reason};
+use super::syntax::{Action, Block, Call, Expression, Place};
 use super::words::Word;
 
 /// Statements and expressions, with each call counted as the function that it calls.
@@ -49,11 +50,11 @@ impl<'a> Survey<'a> {
         let function = &self.library.functions[index].function;
         self.size += function.size;
         if self.running.contains(&index) {
-            return self.hinder("calls itself");
+            return self.hinder(reasons::RECURSION);
         } else if self.running.len() == DEEPEST_CALL {
-            return self.hinder("calls too deeply");
+            return self.hinder(reasons::DEEP_CALLS);
         } else if self.size > LARGEST_INLINED {
-            return self.hinder("is too long, with all that it calls");
+            return self.hinder(reasons::TOO_LONG_INLINED);
         }
         let line = self.line;
         self.running.push(index);
@@ -96,7 +97,7 @@ impl<'a> Survey<'a> {
     fn place(&mut self, place: &Place) -> Found {
         match place {
             Place::Field(table, _) | Place::Index(table, _) if self.constant(table).is_some() => {
-                self.hinder("changes a table")
+                self.hinder(reasons::CHANGED_TABLE)
             }
             Place::Field(table, _) => self.expression(table),
             Place::Index(table, key) => self.expressions([table, key]),
@@ -134,9 +135,7 @@ impl<'a> Survey<'a> {
         self.expressions(&call.arguments)?;
         match (&call.method, self.constant(&call.callee)) {
             (None, Some(Constant::Function(index))) => self.function(*index),
-            (Some(method), None) if method.word == Word::Unknown => {
-                self.hinder("calls a method that is not compiled")
-            }
+            (Some(method), None) if method.word == Word::Unknown => self.hinder(reasons::VM_METHOD),
             _ => Ok(()),
         }
     }

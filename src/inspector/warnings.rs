@@ -14,6 +14,13 @@ pub(super) struct Warnings {
     checking: Option<JoinHandle<Diagnostics>>,
 }
 
+impl Drop for Warnings {
+    /// It waits, so that nothing runs once the simulation has gone.
+    fn drop(&mut self) {
+        self.checking.take().map(JoinHandle::join);
+    }
+}
+
 impl Warnings {
     /// Starts a check if one is due, and returns any warnings that are new.
     pub fn refresh(&mut self, simulation: &Simulation, stage: Option<&Stage>) -> Vec<String> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::ffi::{Cursor, Kept, Peek, Slot, Stack};
 use super::sandbox::builtins;
 use super::source::Sources;
-use crate::compile::{Constant, Function, LONGEST_TEXT, Library, Linked, Table};
+use crate::compile::{Constant, Function, LONGEST_TEXT, Library, Linked, Table, reasons};
 
 /// Tables and functions inside one another.
 const DEEPEST: usize = 64;
@@ -63,7 +63,7 @@ impl<'a, 's> Linker<'a, 's> {
             Peek::Vector(vector) => return Constant::Vector(vector),
             Peek::Text(bytes) => {
                 return text(bytes)
-                    .map_or(Constant::Unusable("uses a long string"), |it| Constant::Text(it.into()));
+                    .map_or(Constant::Unusable(reasons::LONG_STRING), |it| Constant::Text(it.into()));
             }
             Peek::Table => true,
             Peek::Function => false,
@@ -71,7 +71,7 @@ impl<'a, 's> Linker<'a, 's> {
         if let Some(known) = self.known.get(&self.stack.address(slot)) {
             return known.clone();
         } else if self.depth == DEEPEST || self.values > MOST_VALUES {
-            return Constant::Unusable("reaches too many tables and functions");
+            return Constant::Unusable(reasons::TOO_MUCH_REACHED);
         }
         let top = self.stack.top();
         self.depth += 1;
@@ -83,16 +83,13 @@ impl<'a, 's> Linker<'a, 's> {
 
     fn table(&mut self, slot: Slot, is_sealed: bool) -> Constant {
         if self.stack.push_metatable(slot).is_some() {
-            return Constant::Unusable("uses `host`, or a table that has a metatable");
+            return Constant::Unusable(reasons::METATABLE);
         } else if !is_sealed && !self.stack.is_frozen(slot) {
-            return Constant::Unusable(
-                "uses a table that might change; `table.freeze` it, and each table in it",
-            );
+            return Constant::Unusable(reasons::UNFROZEN_TABLE);
         }
         let address = self.stack.address(slot);
         let Some(length) = self.list_length(slot) else {
-            let refusal =
-                Constant::Unusable("uses a table that is large, or has keys besides a list's and strings");
+            let refusal = Constant::Unusable(reasons::ODD_TABLE);
             return self.known.entry(address).or_insert(refusal).clone();
         };
         let index = self.library.tables.len();
@@ -143,7 +140,7 @@ impl<'a, 's> Linker<'a, 's> {
     fn function(&mut self, slot: Slot) -> Constant {
         let (Some(function), Some(environment)) = (self.lowered(slot), self.stack.push_environment(slot))
         else {
-            return Constant::Unusable("calls a library function that is not compiled");
+            return Constant::Unusable(reasons::VM_FUNCTION);
         };
         let index = self.library.functions.len();
         self.library.functions.push(Linked { function: function.clone(), outers: Vec::new() });
@@ -155,18 +152,18 @@ impl<'a, 's> Linker<'a, 's> {
         for outer in &function.outers {
             let constant = match function.variable(outer) {
                 Some(variable) if variable.is_assigned_inside => {
-                    Constant::Unusable("uses a variable of the module that a function assigns")
+                    Constant::Unusable(reasons::CHANGING_MODULE_VARIABLE)
                 }
                 Some(variable) => match upvalues.iter().find(|(name, _)| *name == outer.name) {
                     Some(&(_, value)) => self.constant(value, variable.is_sealed()),
-                    None => Constant::Unusable("uses a variable that Luau has left out"),
+                    None => Constant::Unusable(reasons::DROPPED_VARIABLE),
                 },
                 None => {
                     let values = [environment, globals]
                         .map(|table| self.stack.push_value_of(table, outer.name.as_str()));
                     match values.into_iter().find(|&value| !self.stack.is_nil(value)) {
                         Some(value) => self.constant(value, false),
-                        None => Constant::Unusable("reads a global that is not there"),
+                        None => Constant::Unusable(reasons::UNKNOWN_GLOBAL),
                     }
                 }
             };

@@ -5,7 +5,7 @@ use super::ffi::{Kept, Slot, Stack};
 use super::linker::Linker;
 use super::replies::{RESULT, read_reply};
 use super::vm_state::VmState;
-use crate::compile::{Batch, Hindrance, Library, SMALLEST_GROUP, call_together, hindrance};
+use crate::compile::{Batch, Hindrance, Library, call_together, hindrance};
 use crate::lanes::Mask;
 use crate::mind::{Answer, Failure, Group, Reply, Request, Runner, Turn};
 use crate::program::{Code, Hook};
@@ -69,8 +69,8 @@ impl<'a, 's> VmRunner<'a, 's> {
 
 impl Runner for VmRunner<'_, '_> {
     #[inline]
-    fn can_call_together(&self, hook: &Hook, calls: usize) -> bool {
-        calls >= SMALLEST_GROUP && self.compiled(hook).is_some()
+    fn is_compiled(&self, hook: &Hook) -> bool {
+        self.compiled(hook).is_some()
     }
 
     fn call_together(

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ffi::Kept;
 use super::source::Sources;
@@ -49,6 +49,8 @@ pub(super) struct Loading {
     pub chain: Vec<String>,
     /// By address.
     pub constructed: FxHashMap<usize, Constructed>,
+    /// The addresses of the tables that have been frozen with all that they hold.
+    pub frozen: FxHashSet<usize>,
     /// The first few globals that the innermost file has read and that do not exist.
     pub unknown_globals: Vec<(String, Box<Origin>)>,
     /// Scripts that another has required.

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::failure::{Failure, Fault};
 use super::host::Host;
-use super::output::Output;
+use super::output::{Account, Output};
 use super::runner::{Answer, Group, Reply, Request, Runner};
 use super::turn::{CallState, Turn};
 use super::world::Pass;
@@ -18,6 +18,10 @@ const CALL: u64 = 8;
 const FIXED: u64 = 2;
 /// Fuel for an error, which takes as long as a long loop.
 const FAILURE: u64 = 200;
+/// Fewer calls than this are quicker in the VM.
+const SMALLEST_GROUP: usize = 10;
+/// Steps between the compiled calls of a smaller group. It is a prime, so that it meets each `think_interval`.
+const PROBE_PERIOD: u64 = 61;
 
 pub(crate) struct Caller<'a, 'w, R> {
     pub turn: &'a mut Turn<'w>,
@@ -56,7 +60,7 @@ impl<R: Runner> Caller<'_, '_, R> {
             self.turn.output.samples.push((hook.site, started.elapsed() * Output::SAMPLING));
         }
         let fuel = self.turn.take_charges();
-        self.spend(hook.site, fuel.saturating_add(CALL));
+        self.spend(hook.site, fuel.saturating_add(CALL)).single_calls += 1;
         result.map_err(|failure| self.note_failure(hook.site, &hook.function.place, failure)).ok()
     }
 
@@ -70,10 +74,7 @@ impl<R: Runner> Caller<'_, '_, R> {
         mut answer: impl FnMut(Answer),
     ) -> L {
         let mut done = group.lanes.none();
-        if !L::IS_LONE
-            && self.scripts.can_call_together(hook, group.lanes.mask().count())
-            && self.may_run(hook.site)
-        {
+        if !L::IS_LONE && self.calls_together(hook, group.lanes.mask()) && self.may_run(hook.site) {
             self.turn.call = CallState { site: hook.site, ..CallState::default() };
             let started = Instant::now();
             let finished = self.scripts.call_together(self.turn, hook, group.in_columns(), &mut answer);
@@ -117,6 +118,16 @@ impl<R: Runner> Caller<'_, '_, R> {
         }
     }
 
+    /// Whether these lanes' calls to `hook` go to compiled code. A small group does now and then, which changes no
+    /// result, so that a modder hears what would keep a large one in the VM.
+    #[inline]
+    pub(super) fn calls_together(&self, hook: &Hook, lanes: Mask) -> bool {
+        let world = self.turn.world;
+        let is_probe = || world.step == 0 || (world.step + hook.site as u64).is_multiple_of(PROBE_PERIOD);
+        let is_wanted = lanes.count() >= SMALLEST_GROUP || (is_probe() && self.companions(lanes) == lanes);
+        is_wanted && world.is_compiled && self.scripts.is_compiled(hook)
+    }
+
     /// The lanes that may take their turns together. The rest must go one at a time.
     pub(super) fn companions(&self, lanes: Mask) -> Mask {
         let world = self.turn.world;
@@ -149,12 +160,13 @@ impl<R: Runner> Caller<'_, '_, R> {
     }
 
     #[inline]
-    pub(super) fn spend(&mut self, site: usize, fuel: u64) {
+    pub(super) fn spend(&mut self, site: usize, fuel: u64) -> &mut Account {
         let agent = self.turn.agent().id;
         let output = &mut *self.turn.output;
         output.fuel = output.fuel.saturating_add(fuel);
         let account = output.account(site, agent);
         account.fuel = account.fuel.saturating_add(fuel);
+        account
     }
 
     #[cold]
@@ -166,7 +178,7 @@ impl<R: Runner> Caller<'_, '_, R> {
             agent: self.turn.agent().id,
             failure,
             function: function.clone(),
-            lacked_input: self.turn.call.lacked_input,
+            read_outside_input: self.turn.call.read_outside_input,
         };
         let output = &mut *self.turn.output;
         if ends_batch {

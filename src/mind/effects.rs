@@ -11,7 +11,7 @@ use super::failure::{Failure, FailureKind};
 use super::message::Message;
 use super::output::Mention;
 use super::turn::Turn;
-use crate::crowd::{AgentId, Scope, Slot, Tag, Target, Value};
+use crate::crowd::{ARRIVED, AgentId, Arrival, Scope, Slot, Tag, Target, Value};
 use crate::motion::is_identical;
 
 /// Lines kept from one batch. The simulation thins them further.
@@ -21,6 +21,10 @@ const CALLS_PER_BATCH: usize = 8;
 
 /// Fuel for a deed. It is what bounds the memory that a step's deeds can take.
 const DEED: usize = 24;
+
+/// A script that only emits `arrived` is believed with up to this gap between its body and its target's, in metres.
+/// It is the distance within which the shipped recipes slow down.
+const ARRIVAL_GAP: f32 = 2.0;
 
 /// One short line, with nothing in it for a terminal to obey.
 pub(crate) fn printable(bytes: &[u8]) -> String {
@@ -66,6 +70,36 @@ impl Turn<'_> {
     }
 
     pub fn emit(&mut self, name: Arc<str>, value: Option<Value>) -> Result<(), Failure> {
+        if *name == *ARRIVED {
+            self.note_arrival(self.agent().position, ARRIVAL_GAP);
+        }
+        self.post_event(name, value)
+    }
+
+    /// Says that the agent has come as near to `goal` as it can, however far that is.
+    pub fn report_arrival(&mut self, goal: Vec3) -> Result<(), Failure> {
+        self.note_arrival(goal, 0.0);
+        self.post_event(ARRIVED.into(), None)
+    }
+
+    /// The agent has arrived for its present order, if a body at `reached` would be within `gap` of its target.
+    fn note_arrival(&mut self, reached: Vec3, gap: f32) {
+        let (goal, target_radius) = match self.mind().target {
+            Some(Target::Point(point)) => (point, 0.0),
+            Some(Target::Agent(id)) => match self.world.agents.get(id) {
+                Some(other) => (other.position, other.vehicle.radius),
+                None => return,
+            },
+            None => return,
+        };
+        let agent = self.agent();
+        if reached.distance(goal) <= agent.vehicle.radius + target_radius + gap {
+            let arrival = Arrival { order: self.mind().order, goal, distance: agent.position.distance(goal) };
+            self.output.arrivals.push((self.world.index_of(self.rank()), arrival));
+        }
+    }
+
+    fn post_event(&mut self, name: Arc<str>, value: Option<Value>) -> Result<(), Failure> {
         self.call.events += 1;
         self.count_traffic("events", self.call.events, self.world.limits.events, &name, value.as_ref())?;
         self.output.events.push(Event::Emitted { agent: self.agent().id, name, value });

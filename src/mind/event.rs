@@ -6,7 +6,7 @@ use crate::crowd::{AgentId, Value};
 use crate::pack::{Diagnostic, Diagnostics};
 
 /// Something that happened in a step.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, strum::EnumCount)]
 #[non_exhaustive]
 pub enum Event {
     /// A script called `me:emit(name, value)`.

@@ -24,6 +24,8 @@ pub(crate) enum FailureKind {
     Forbidden,
     /// A module that it requires has an error of its own.
     BrokenModule,
+    /// It called one of the game's functions, in a trial that may not run them.
+    NeedsGame,
     /// Any other, which different input might have avoided.
     Ordinary,
 }
@@ -85,8 +87,8 @@ pub(crate) struct Fault {
     pub failure: Failure,
     /// Where the failing function is written.
     pub function: Option<Place>,
-    /// It had read something that a game or a scene might have set.
-    pub lacked_input: bool,
+    /// It had read something that depends on the game or the scene.
+    pub read_outside_input: bool,
 }
 
 impl Fault {

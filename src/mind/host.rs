@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::desire::Desire;
-use super::failure::Failure;
+use super::failure::{Failure, FailureKind};
 use super::power::Power;
 use super::runner::{Reply, Request, Runner};
 use super::situation::Situation;
@@ -19,12 +19,19 @@ type ScriptFunction = dyn Fn(&[Value]) -> Result<Option<Value>, String> + Send +
 #[derive(Clone)]
 pub(crate) struct HostFunction {
     pub name: String,
-    function: Arc<ScriptFunction>,
+    /// `None` where the game's code may not be run.
+    function: Option<Arc<ScriptFunction>>,
 }
 
 impl HostFunction {
     pub fn call(&self, arguments: &[Value]) -> Result<Option<Value>, Failure> {
-        let result = without_panic(|| (self.function)(arguments)).flatten();
+        let Some(function) = &self.function else {
+            return Err(Failure::new(
+                FailureKind::NeedsGame,
+                format!("`host.{}` cannot be tried", self.name),
+            ));
+        };
+        let result = without_panic(|| function(arguments)).flatten();
         let value =
             result.map_err(|problem| Failure::ordinary(format!("`host.{}` failed: {problem}", self.name)))?;
         if let Some(value) = &value {
@@ -57,7 +64,20 @@ impl Host {
     }
 
     pub fn add_function(&mut self, name: &str, function: Arc<ScriptFunction>) {
-        self.functions.push(HostFunction { name: name.into(), function });
+        self.functions.push(HostFunction { name: name.into(), function: Some(function) });
+    }
+
+    /// The same names and powers, with none of the game's code behind them.
+    pub fn without_code(&self) -> Self {
+        let name_only =
+            |function: &HostFunction| HostFunction { name: function.name.clone(), function: None };
+        Self {
+            recipes: self.recipes.clone(),
+            desires: self.desires.iter().map(|_| Box::new(|_: &Situation| None) as _).collect(),
+            functions: self.functions.iter().map(name_only).collect(),
+            powers: self.powers.clone(),
+            forbids_native_code: self.forbids_native_code,
+        }
     }
 }
 

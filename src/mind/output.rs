@@ -11,7 +11,7 @@ use super::event::Event;
 use super::explanation::Explanation;
 use super::failure::Fault;
 use super::message::Message;
-use crate::crowd::{AgentId, Flock, Formation, Member, Mind, Radii, Slot};
+use crate::crowd::{AgentId, Arrival, Flock, Formation, Member, Mind, Radii, Slot};
 use crate::space::Hits;
 
 /// Formations by leader, shape and tag. Each is in order of rank.
@@ -23,6 +23,8 @@ pub(crate) struct Account {
     pub fuel: u64,
     /// The first agent that it ran for.
     pub agent: AgentId,
+    /// The calls that did not go through compiled code, or that it handed back.
+    pub single_calls: usize,
     /// Events and messages, by weight.
     pub(super) traffic: usize,
 }
@@ -74,6 +76,8 @@ pub(crate) struct Output {
     /// By lane, in a steering batch.
     pub accelerations: Vec<Vec3>,
     pub events: Vec<Event>,
+    /// The agents that have reached their targets, by index.
+    pub arrivals: Vec<(usize, Arrival)>,
     pub messages: Vec<Message>,
     pub deeds: Vec<Deed>,
     pub team_writes: Vec<TeamWrite>,
@@ -122,6 +126,7 @@ impl Output {
         self.amendments.clear();
         self.accelerations.clear();
         self.events.clear();
+        self.arrivals.clear();
         self.messages.clear();
         self.deeds.clear();
         self.team_writes.clear();

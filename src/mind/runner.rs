@@ -86,8 +86,8 @@ pub(crate) trait Runner {
     /// Calls `hook` for the agent whose turn it is, and charges the turn for the fuel that it used.
     fn call(&mut self, turn: &mut Turn, hook: &Hook, request: Request) -> Result<Reply, Failure>;
 
-    /// Whether it would try to make this many calls to `hook` at once.
-    fn can_call_together(&self, _: &Hook, _calls: usize) -> bool {
+    /// Whether it can make many calls to `hook` at once.
+    fn is_compiled(&self, _: &Hook) -> bool {
         false
     }
 

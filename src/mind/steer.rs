@@ -68,7 +68,7 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
         let role = roles.get(lanes.lowest().unwrap_or_default());
         // An agent's own calls share its views and its search, so it keeps them together where it can.
         let mut hooks = program.role(role).entries.iter().flat_map(Entry::hooks);
-        if hooks.any(|hook| caller.scripts.can_call_together(hook, lanes.count())) {
+        if hooks.any(|hook| caller.calls_together(hook, lanes)) {
             let mut party = roster.party(lanes);
             if roles.test(lanes, |other| other != role).is_empty() {
                 party.roles = Column::Same(role);

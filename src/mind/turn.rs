@@ -22,8 +22,8 @@ pub(super) struct CallState {
     pub table: usize,
     pub events: usize,
     pub messages: usize,
-    /// It read something that a game or a scene might have set.
-    pub lacked_input: bool,
+    /// It read something that depends on the game or the scene.
+    pub read_outside_input: bool,
     /// Fuel that nobody has collected yet.
     pub work: u64,
 }
@@ -230,9 +230,9 @@ impl<'a> Turn<'a> {
         (self.call.events, self.call.messages) = (0, 0);
     }
 
-    /// Notes that the call read something that a game or a scene might have set, and found nothing.
-    pub fn note_missing_input(&mut self) {
-        self.call.lacked_input = true;
+    /// Notes that the call has read something that depends on the game or the scene, and so is made up in a trial.
+    pub fn note_outside_input(&mut self) {
+        self.call.read_outside_input = true;
     }
 
     /// Keeps a few of the names that a trial uses, for `check`.
@@ -253,7 +253,7 @@ impl<'a> Turn<'a> {
             agent: self.agent().id,
             failure,
             function: None,
-            lacked_input: false,
+            read_outside_input: false,
         };
         self.output.faults.push(fault);
     }

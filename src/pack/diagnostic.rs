@@ -62,8 +62,8 @@ struct Details {
 }
 
 impl Diagnostic {
-    /// A fault of a whole file or folder.
-    pub(crate) fn in_file(file: &str, message: impl AsRef<str>) -> Self {
+    /// An error of a whole file or folder. A host that reads packs itself can report its own failures so.
+    pub fn in_file(file: &str, message: impl AsRef<str>) -> Self {
         Self(Box::new(Details {
             file: file.into(),
             place: None,
@@ -81,6 +81,13 @@ impl Diagnostic {
     pub(crate) fn into_warning(mut self) -> Self {
         self.0.is_warning = true;
         self
+    }
+
+    /// For a key in a built-in file that does not fit a pack's script. The pack cannot mend that file, so this
+    /// is only a warning.
+    pub(crate) fn passed_over(self) -> Self {
+        self.into_warning()
+            .with_note("this value is ignored, as a pack replaces the script that it was written for")
     }
 
     pub(crate) fn with_note(mut self, note: impl AsRef<str>) -> Self {

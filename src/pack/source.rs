@@ -29,8 +29,6 @@ impl SourceFile {
         Arc::new(Self { name, text, path, line_starts })
     }
 
-    /// A pack may replace what a built-in file leans on, and cannot then mend that file. So a
-    /// built-in file's keys that no longer fit are passed over, not reported.
     pub fn is_built_in(&self) -> bool {
         self.path.is_none() && self.name.starts_with("<built-in>")
     }

@@ -11,7 +11,7 @@ use super::param::ParamTable;
 use super::variation::Variation;
 use crate::crowd::{Agent, BehaviourTags, Knob, Mind, Scope, Timer};
 use crate::motion::{StackKind, Vehicle, VehicleNumber};
-use crate::pack::{Place, SourceFile};
+use crate::pack::{Diagnostics, Place, SourceFile};
 use crate::space::Permit;
 
 /// An entry or a hook of one brain: the unit that is reported, timed and switched off.
@@ -209,6 +209,8 @@ pub(crate) struct Program {
     pub sites: Vec<Site>,
     pub tables: Vec<ParamTable>,
     pub tags: BehaviourTags,
+    /// Warnings of keys in built-in behaviour files that do not fit a pack's scripts.
+    pub ignored_keys: Diagnostics,
 }
 
 impl Program {

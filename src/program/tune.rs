@@ -118,8 +118,12 @@ impl Tuner<'_> {
         } else {
             reached.into_iter().try_for_each(|named| act(self.program, named.knob))
         };
-        if self.is_checked && !place.file.is_built_in() {
-            self.found.keep(result);
+        match result {
+            Err(misfit) if self.is_checked && place.file.is_built_in() => {
+                self.program.ignored_keys.push(misfit.passed_over())
+            }
+            Err(error) if self.is_checked => self.found.push(error),
+            _ => {}
         }
     }
 

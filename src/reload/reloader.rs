@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -46,6 +47,7 @@ pub(crate) struct Reloader {
     news: Mutex<Receiver<(u64, News)>>,
     /// Counts the calls of `follow`.
     edition: u64,
+    thread: Option<JoinHandle<Result<(), Stopped>>>,
 }
 
 impl Reloader {
@@ -64,8 +66,9 @@ impl Reloader {
         let wake = errands.clone();
         let detector = Detector::new(&loader, companions, move || drop(wake.send(Errand::Look)));
         let worker = Worker { loader, files, scripts, detector, inbox, outbox, edition: 0 };
-        std::thread::Builder::new().name("moonsteer reload".into()).spawn(move || worker.run())?;
-        Ok(Self { errands, news: news.into(), edition: 0 })
+        let thread =
+            std::thread::Builder::new().name("moonsteer reload".into()).spawn(move || worker.run())?;
+        Ok(Self { errands, news: news.into(), edition: 0, thread: Some(thread) })
     }
 
     /// A load that began before the last `follow` would undo it, and is passed over.
@@ -97,8 +100,10 @@ impl Reloader {
 }
 
 impl Drop for Reloader {
+    /// It waits, so that nothing runs once the simulation has gone: a game may unload the library next.
     fn drop(&mut self) {
         self.errands.send(Errand::Stop).ok();
+        self.thread.take().map(JoinHandle::join);
     }
 }
 

@@ -2,7 +2,7 @@ use glam::Vec3;
 
 use super::{Simulation, Spawn};
 use crate::crowd::{Agent, AgentId, Course, Mind, Pose, Scope, Target, Value};
-use crate::motion::{Vehicle, turn_heading};
+use crate::motion::{Vehicle, square_to, turn_heading};
 use crate::navigation::Aim;
 use crate::space::{Region, Space};
 
@@ -89,7 +89,7 @@ impl<'a> AgentRef<'a> {
         let share = (owed / self.simulation.dt()).clamp(0.0, 1.0) as f32;
         let turned = previous.heading.angle_between(heading) * share;
         let heading = turn_heading(previous.heading, heading, turned);
-        let up = previous.up.lerp(up, share).reject_from_normalized(heading).normalize_or(up);
+        let up = square_to(previous.up.lerp(up, share), heading);
         Pose { position: previous.position.lerp(position, share), heading, up }
     }
 

@@ -71,8 +71,8 @@ impl Simulation {
     /// Turns an agent at once to face along `direction`.
     pub fn set_heading(&mut self, id: AgentId, direction: Vec3) -> Result<(), Error> {
         let heading = self.admit_direction(direction, "heading")?;
-        let agent = self.agent_mut(id)?;
-        (agent.heading, agent.previous.heading) = (heading, heading);
+        let space = self.space();
+        self.agent_mut(id)?.turn_to(heading, space);
         Ok(())
     }
 }

@@ -10,7 +10,8 @@ impl Simulation {
     /// Takes as many fixed steps as `frame_seconds` covers, and returns how many that was.
     ///
     /// The time left over is kept for the next frame, and [`AgentRef::pose`](crate::AgentRef::pose)
-    /// allows for it. After a long hitch it makes up at most a quarter of a second.
+    /// allows for it. Of a frame that is longer than a quarter of a second, or than one step if that is more, the
+    /// rest is dropped.
     pub fn advance(&mut self, frame_seconds: impl Into<f64>) -> u32 {
         self.swap_in_reloads();
         self.let_observer_look();

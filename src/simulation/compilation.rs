@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Simulation;
+use crate::compile::reasons;
 use crate::pack::Place;
 use crate::program::{Code, Function};
 
@@ -13,41 +14,44 @@ fn located(place: Option<&Place>, reason: &str) -> String {
     }
 }
 
+fn is_built_in(function: &Function) -> bool {
+    function.place.as_ref().is_some_and(|place| place.file.is_built_in())
+}
+
 impl Simulation {
-    /// Why a function runs in the VM whoever calls it, after its file and line.
+    /// Why a function runs in the VM whoever calls it, after its file and line. `None` too if a modder cannot help it.
     pub(crate) fn hindrance_to(&self, function: &Function) -> Option<String> {
         let place = function.place.as_ref();
         match function.code {
             Code::Rust(_) => None,
-            Code::Script(_) if !self.compiles => {
-                Some(located(place, "is not compiled, as that is switched off"))
-            }
+            Code::Script(_) if !self.compiles => Some(located(place, reasons::SWITCHED_OFF)),
+            Code::Script(_) if is_built_in(function) => None,
             Code::Script(number) => match self.minds.vms.lock()[0].compiled(number) {
                 Some(Ok(_)) => None,
                 Some(Err(it)) => {
                     Some(located(self.minds.scripts.line(&it.script, it.line).as_ref(), it.reason))
                 }
-                None => Some(located(
-                    place,
-                    "is a library function, or in a file that replaces `pairs` or `ipairs`",
-                )),
+                None => Some(located(place, reasons::NOT_LINKED)),
             },
         }
     }
 
-    /// Why all or most of a site's calls run in the VM.
+    /// Why all or most of a site's calls run in the VM, if a modder can change that.
     pub(crate) fn hindrance_at(&self, site: usize) -> Option<String> {
         let (tally, site) = (&self.minds.tallies.0[site], &self.minds.program.sites[site]);
         if site.is_solitary {
-            return Some(located(site.place.as_ref(), "is called for one agent at a time"));
+            return None;
         }
         site.functions.iter().find_map(|function| self.hindrance_to(function)).or_else(|| {
-            let worst = tally.worst.as_ref().filter(|_| tally.departed > tally.finished)?;
+            let is_mostly_handed_back =
+                tally.departed > tally.finished && !site.functions.iter().all(is_built_in);
+            let worst = tally.worst.as_ref().filter(|_| is_mostly_handed_back)?;
             Some(located(self.minds.scripts.line(&worst.script, worst.line).as_ref(), worst.reason))
         })
     }
 
-    /// By key, for the entries and hooks of the brains that are in use.
+    /// By key, the entries and hooks of the brains in use that have a hindrance, and with `None` those whose calls
+    /// have mostly been compiled.
     pub(crate) fn hindrances(&self) -> BTreeMap<&str, Option<String>> {
         let program = &self.minds.program;
         let sites = || program.sites.iter().zip(&self.minds.tallies.0).enumerate();
@@ -57,6 +61,11 @@ impl Simulation {
         let brains: BTreeSet<_> = present.chain(ran).collect();
         let used =
             sites().filter(|(_, (site, _))| !site.functions.is_empty() && brains.contains(&*site.script));
-        used.map(|(index, (site, _))| (site.key.as_str(), self.hindrance_at(index))).collect()
+        used.filter_map(|(index, (site, tally))| {
+            let hindrance = self.hindrance_at(index);
+            (hindrance.is_some() || tally.finished > tally.single_calls)
+                .then_some((site.key.as_str(), hindrance))
+        })
+        .collect()
     }
 }

@@ -98,8 +98,7 @@ impl Simulation {
         self.minds.program.cast_afresh(agent, behaviour, Random::new(self.state.seed), self.state.steps);
         agent.is_offspring = true;
         agent.velocity = velocity;
-        agent.heading = heading.or(velocity.try_normalize()).unwrap_or(agent.heading);
-        agent.previous.heading = agent.heading;
+        agent.turn_to(heading.or(velocity.try_normalize()).unwrap_or(agent.heading), self.terrain.space);
         agent.mind.target = target;
         for (key, value) in memory.iter().flat_map(|memory| memory.iter()) {
             agent.mind.record.set(Scope::MEMORY, key, Some(value.clone()));
@@ -116,7 +115,13 @@ impl Simulation {
         if self.minds.reported.insert((site, None)) {
             let function = self.minds.program.sites[site].place.clone();
             self.report(
-                &Fault { site, agent, failure: Failure::ordinary(message()), function, lacked_input: false },
+                &Fault {
+                    site,
+                    agent,
+                    failure: Failure::ordinary(message()),
+                    function,
+                    read_outside_input: false,
+                },
                 "",
             );
         }

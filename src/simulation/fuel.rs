@@ -69,7 +69,7 @@ impl StepFuel {
             agent: account.agent,
             failure: Failure::over_limit(message),
             function: program.sites[site].place.clone(),
-            lacked_input: false,
+            read_outside_input: false,
         })
     }
 

@@ -37,7 +37,6 @@ impl Simulation {
                 route.notice(&alteration, agent.position, agent.vehicle.radius, detour);
             }
         }
-        self.terrain.edit().revision += 1;
     }
 
     /// Has the next step look whether bodies near something new are inside it.

@@ -8,6 +8,7 @@ use glam::Vec2;
 
 use super::{Simulation, Timeline};
 use crate::crowd::{Scope, Value};
+use crate::luau::Loader;
 use crate::mind::Event;
 use crate::pack::{Diagnostics, Setting};
 use crate::program::{Catalogue, Program};
@@ -38,8 +39,9 @@ impl Simulation {
     }
 
     /// Work for another thread, which finds what `check` would. `tags` are those that the scene gives.
+    /// It never calls the game's own functions and recipes.
     pub(crate) fn checker(&self, tags: Vec<String>) -> impl FnOnce() -> Diagnostics + Send + use<> {
-        let loader = self.loader.clone();
+        let loader = Loader { host: self.loader.host.without_code().into(), ..self.loader.clone() };
         move || crate::check::check(&loader, &tags.iter().map(String::as_str).collect::<Vec<_>>()).0
     }
 

@@ -1,27 +1,12 @@
 //! How far an agent has got with its order.
 
-use std::sync::Arc;
-
 use super::AgentRef;
-use crate::crowd::{ARRIVED, Agents, Arrival};
-use crate::mind::Event;
 use crate::navigation::Order;
 
 /// Under this share of its top speed, a body that has chosen to stand has settled.
 const SETTLED: f32 = 0.1;
-
-pub(super) fn note_arrivals(agents: &mut Agents, events: &[Event]) {
-    for event in events {
-        if let Event::Emitted { agent, name, .. } = event
-            && **name == *ARRIVED
-            && let Some(goal) = agents.get(*agent).and_then(|agent| agents.position_of(agent.mind.target?))
-            && let Some(agent) = agents.get_mut(*agent)
-        {
-            let distance = agent.position.distance(goal);
-            agent.arrival = Some(Arc::new(Arrival { order: agent.mind.order, goal, distance }));
-        }
-    }
-}
+/// How far a body that cannot stop goes before it is back over its goal, in turning radii.
+const CIRCLING: f32 = 6.0;
 
 impl AgentRef<'_> {
     /// What has become of its order to go to its target.
@@ -32,9 +17,13 @@ impl AgentRef<'_> {
         let (agent, state) = (self.agent, &self.simulation.state);
         let Some(goal) = self.target_position() else { return Order::Idle };
         let is_resting = agent.is_idle() && agent.velocity.length() <= SETTLED * agent.vehicle.max_speed;
-        let is_settled = is_resting || agent.vehicle.min_speed > 0.0;
+        let vehicle = &agent.vehicle;
+        let turning_radius =
+            vehicle.turning_radius.max(vehicle.max_speed.powi(2) * vehicle.mass / vehicle.max_force);
+        let settled_within =
+            if vehicle.min_speed > 0.0 { Some(CIRCLING * turning_radius) } else { is_resting.then_some(0.0) };
         let arrival = agent.arrival.as_ref().filter(|arrival| arrival.order == agent.mind.order);
-        if arrival.is_some_and(|it| it.holds(agent.position, agent.vehicle.radius, is_settled, goal)) {
+        if arrival.is_some_and(|it| it.holds(agent.position, vehicle.radius, settled_within, goal)) {
             return Order::Arrived;
         }
         agent.traveller(&self.simulation.terrain, state.steps, state.dt).outlook(&agent.mind.routes, goal)

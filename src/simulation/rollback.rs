@@ -64,7 +64,7 @@ impl Simulation {
         }
         self.terrain.go_back_to(&terrain);
         self.minds.recall_switched_off(switched_off.as_ref());
-        self.outbox.go_back_to(state.steps);
+        self.outbox.go_back_to(state.steps, &state.agents);
         self.owed = self.owed.map(|owed| owed.min(state.dt));
         self.state = state;
         self.proximity.forget();

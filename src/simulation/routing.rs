@@ -91,7 +91,7 @@ fn departure(agent: &Agent, terrain: &Terrain) -> Vec3 {
 fn board(agent: &mut Agent, terrain: &Terrain, dt: f64) -> Option<Event> {
     let mut boarded = None;
     for slot in 0..agent.mind.routes.len() {
-        if !std::mem::take(&mut agent.mind.routes[slot].is_boarding) || boarded.is_some() {
+        if !std::mem::take(&mut agent.mind.routes[slot].is_boarding) || agent.transit.is_some() {
             continue;
         }
         let [entry, landing, ..] = *agent.mind.routes[slot].plan.ahead() else { continue };

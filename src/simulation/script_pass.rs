@@ -9,7 +9,6 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use glam::Vec3;
 
 use super::Simulation;
-use super::orders::note_arrivals;
 use crate::crowd::{Random, Slot};
 use crate::lanes::LANES;
 use crate::luau::Vm;
@@ -176,7 +175,9 @@ impl Simulation {
         // Agents that take their turns together send in another order than those that go one by one.
         output.messages.sort_by_key(|message| message.sender);
         self.state.mail.append(&mut output.messages);
-        note_arrivals(&mut self.state.agents, &output.events);
+        for (index, arrival) in output.arrivals.drain(..) {
+            self.state.agents.all[index].arrival = Some(arrival.into());
+        }
         self.outbox.pending.append(&mut output.events);
         self.scratch.fuel.commit(output);
         self.scratch.radii.add(output.radii);

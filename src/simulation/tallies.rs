@@ -8,6 +8,8 @@ pub(super) struct Tally {
     /// Calls that compiled code has finished, and that it has handed to the VM.
     pub finished: usize,
     pub departed: usize,
+    /// All the calls that were made for one agent at a time.
+    pub single_calls: usize,
     /// The most that it has handed over at once.
     pub worst: Option<Departure>,
 }
@@ -21,7 +23,10 @@ impl Tallies {
     }
 
     pub fn add(&mut self, output: &Output) {
-        output.accounts.keys().for_each(|&site| self.0[site].has_run = true);
+        for (&site, account) in &output.accounts {
+            self.0[site].has_run = true;
+            self.0[site].single_calls += account.single_calls;
+        }
         output.compiled_calls.iter().for_each(|&(site, calls)| self.0[site].finished += calls);
         for departure in &output.departures {
             let tally = &mut self.0[departure.site];

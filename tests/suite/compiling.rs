@@ -38,6 +38,7 @@ fn assert_hindered(top: &str, body: &str, line: usize, reason: &str) {
     let verdict = verdict(top, body);
     let text = verdict.as_str().unwrap_or("compiled");
     assert!(text.contains(&format!("it.lua:{line}: it ")) && text.contains(reason), "{body:.80}: {verdict}");
+    assert!(text.contains("; "), "it gives no advice: {verdict}");
 }
 
 #[test]
@@ -73,12 +74,20 @@ fn ordinary_lua_is_compiled_wherever_a_brain_has_it() {
 
 #[test]
 fn the_shipped_recipes_are_compiled_for_a_crowd() {
-    for scene in ["meadow", "murmuration", "crossing", "march", "river"] {
+    for (scene, recipes) in [
+        ("meadow", ["wander", "separation", "avoid_obstacles"].as_slice()),
+        ("murmuration", &["alignment", "cohesion"]),
+        ("crossing", &["go_to"]),
+        ("circle", &["arrive"]),
+        ("river", &["follow_field"]),
+    ] {
         let summary = &moonsteer(ROOT, &["run", scene, "--json", "--steps", "300"]).json()[0];
-        for (key, verdict) in summary["compiled"].as_object().unwrap() {
+        let compiled = summary["compiled"].as_object().unwrap();
+        assert!(compiled.values().all(|verdict| *verdict == true), "{scene}: {compiled:?}");
+        for recipe in recipes {
             assert!(
-                *verdict == true || verdict.as_str().unwrap().ends_with("one agent at a time"),
-                "{key}: {verdict}"
+                compiled.keys().any(|key| key.ends_with(recipe)),
+                "{scene}: {recipe} is not in {compiled:?}"
             );
         }
     }
@@ -107,6 +116,23 @@ fn what_is_not_compiled_has_its_line_and_reason() {
         .skip_while(|line| !line.starts_with("Not compiled"))
         .find(|line| line.contains("it/main.#0"));
     assert!(line.unwrap().contains("it.lua:2: it "), "{listing}");
+}
+
+#[test]
+fn a_group_that_is_too_small_is_not_called_compiled_and_only_what_can_be_changed_is_listed() {
+    let source =
+        "return brain { enter = function(me) me.memory.name = 'a' .. me.id end, steer = 'keep_headway',
+        think = function(me) THINK end }";
+    let report_with = |think: &str| {
+        let folder = folder(&source.replace("THINK", think));
+        folder.moonsteer("run many --json --steps 70 --set it.think_interval=0.2").json()[0]["compiled"]
+            .clone()
+    };
+    let lists_no_fault = |report: &Json| report.as_object().unwrap().values().all(|verdict| *verdict == true);
+    let plain = report_with("me.memory.n = 1");
+    assert!(plain.get("it/think()").is_none() && lists_no_fault(&plain), "{plain}");
+    let hindered = report_with("if me.speed < 99 then me.memory.name = 'a' .. me.id end");
+    assert!(hindered["it/think()"].as_str().unwrap().contains("it.lua:2: it joins strings; "), "{hindered}");
 }
 
 #[test]

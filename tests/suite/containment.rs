@@ -402,3 +402,38 @@ fn the_host_can_change_the_limits() {
     assert!(faults(&step(&mut sim))[0].message().contains("5000"));
     assert!(matches!(sim.spawn("it", Vec3::ZERO), Err(Error::Invalid(_))));
 }
+
+#[test]
+fn no_recursion_overflows_a_thread_with_a_small_stack() {
+    for recursion in [
+        "local function go() return (string.gsub('a', 'a', go)) end go()",
+        "local function go() table.sort({ 1, 2 }, go) end go()",
+        "local function go() return me:nearest(9, nil, go) end go()",
+        "local function go() local _, why = pcall(go) error(why) end go()",
+        "local t = setmetatable({}, { __index = function(t, key) return t[key + 1] + 1 end }) return t[1]",
+        "local t = setmetatable({}, { __tostring = function(t) return `{t}` end }) return tostring(t)",
+        "local t = setmetatable({}, { __index = function(t, key) \
+           return key % 6 == 0 and string.gsub('a', 'a', function() return t[key + 1] end) or t[key + 1] .. '' end }) \
+         return t[1]",
+        "return string.find(string.rep('a', 9000), string.rep('a?', 9000) .. 'b')",
+    ] {
+        let (mut sim, _) =
+            row::<12>(brain(&format!("return brain {{ think = function(me) {recursion} end }}")));
+        let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(move || step(&mut sim));
+        assert_eq!(faults(&thread.unwrap().join().unwrap()).len(), 1, "{recursion}");
+    }
+}
+
+#[test]
+fn the_deepest_compiled_call_fits_a_small_stack() {
+    let nested = |inner: String| format!("{}{inner}{}", "math.abs(1 + ".repeat(14), ")".repeat(14));
+    let link =
+        |at: usize| format!("local function f{}(n) return {} end ", at + 1, nested(format!("f{at}(n)")));
+    let helpers: String = (0..14).map(link).collect();
+    let source = format!(
+        "local function f0(n) return n end {helpers} return brain {{ think = function(me) me.memory.n = f14(me.id) end }}"
+    );
+    let (mut sim, ids) = row::<12>(brain(&source));
+    let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(move || (run(&mut sim, 0.1), sim));
+    assert_eq!(number(&thread.unwrap().join().unwrap().1, ids[4], "n"), 200.0);
+}

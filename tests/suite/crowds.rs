@@ -181,7 +181,8 @@ fn avoidance_keeps_most_of_the_flow_through_a_door() {
             let (rank, file) = (f32::from(number / 8), f32::from(number % 8) - 3.4);
             send(&mut sim, at(-2.0 - rank, file), at(40.0 - 1.5 * rank, 1.5 * file));
         }
-        while sim.agents().any(|agent| agent.position().x < 0.0) && sim.time() < 90.0 {
+        while sim.agents().any(|agent| agent.position().x < 0.0) {
+            assert!(sim.time() < 90.0, "a door of {door} m has jammed, with a horizon of {horizon} s");
             sim.step();
         }
         sim.time()

@@ -137,14 +137,16 @@ fn a_formation_rests_in_a_lane_that_is_too_narrow_for_it() {
 
 #[test]
 fn a_soldier_takes_no_notice_of_other_squads() {
-    let neighbours_seen_by_each = |squads: u8| {
+    let places_in_first = |squads: u8| {
         let mut sim = army("box").build().unwrap();
         for x in (0..squads).map(|squad| 50.0 * f32::from(squad)) {
             let leader = sim.spawn("player", at(x, 0.0)).unwrap();
             (0..9u8).for_each(|y| _ = enlist(&mut sim, "soldier", at(x - 4.0, f32::from(y)), leader));
         }
         run(&mut sim, 0.5);
-        sim.telemetry().neighbours as f64 / f64::from(squads)
+        sim.agents().take(10).map(|agent| agent.position()).collect::<Vec<_>>()
     };
-    assert!(neighbours_seen_by_each(50) <= 1.1 * neighbours_seen_by_each(2));
+    let (alone, among_many) = (places_in_first(1), places_in_first(50));
+    assert!(alone[9].distance(at(-4.0, 8.0)) > 0.2, "it has not set off");
+    assert!(alone.iter().zip(among_many).all(|(one, other)| one.distance(other) < 1e-3));
 }

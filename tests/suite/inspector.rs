@@ -282,3 +282,19 @@ fn in_a_game_it_takes_no_events_keeps_the_games_values_and_follows_its_rollbacks
     assert!(!frame["selected"]["transitions"].to_string().contains('b'));
     assert!(!frame["log"].to_string().contains("→ b"), "{}", frame["log"]);
 }
+
+#[test]
+fn the_games_functions_are_called_only_in_its_steps_and_are_dropped_with_the_simulation() {
+    let calls = std::sync::Arc::new(std::sync::atomic::AtomicUsize::new(0));
+    let counter = calls.clone();
+    let count = move |_: &[moonsteer::Value]| {
+        counter.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        Ok(None)
+    };
+    let source = "return brain { enter = function(me) me:nearest(1, 'nobodys') end, think = function() host.count() end }";
+    let mut sim = brain(source).function("count", count).watch(true).threads(2).inspector(0).build().unwrap();
+    // The warning shows that the trial has run.
+    while !ask(&mut sim, json!([])).to_string().contains("nobodys") {}
+    drop(sim);
+    assert_eq!(std::sync::Arc::into_inner(calls).map(|calls| calls.into_inner()), Some(0));
+}

@@ -67,8 +67,10 @@ fn every_link_leads_somewhere() {
 #[test]
 fn the_catalogue_page_is_what_list_prints() {
     let listing = Folder::with(&[]).moonsteer("list").out;
-    assert!(
-        read("docs/catalogue.md").contains(listing.split("\nBrains").next().unwrap()),
+    let (recipes, _) = listing.split_once("\nBrains").unwrap();
+    assert_eq!(
+        blocks(&read("docs/catalogue.md"))[0],
+        ("text", recipes),
         "paste in the output of `moonsteer list`"
     );
 }
@@ -85,6 +87,11 @@ fn the_limits_page_names_every_limit() {
 #[test]
 fn what_the_type_definitions_declare_exists_and_is_in_the_reference() {
     let (types, reference) = (read("types/moonsteer.lua"), read("docs/scripts.md"));
+    // These are the whole words in the code of the tables' rows.
+    let rows = reference.lines().filter(|line| line.starts_with('|'));
+    let code = rows.flat_map(|row| row.split('`').skip(1).step_by(2));
+    let documented: BTreeSet<_> =
+        code.flat_map(|code| code.split('(').next().unwrap().rsplit([':', '.']).next()).collect();
     let fields_of = |class: &str| -> BTreeSet<String> {
         let body = types.split(&format!("---@class {class}")).nth(1).unwrap().lines().skip(1);
         body.map_while(|line| line.strip_prefix("---@field "))
@@ -105,11 +112,9 @@ fn what_the_type_definitions_declare_exists_and_is_in_the_reference() {
         ("me.path", fields_of("Path")),
         ("me:obstacles(9)[1]", fields_of("Obstacle")),
     ] {
+        assert!(!names.is_empty(), "{owner} has no fields");
         for name in names {
-            assert!(
-                ["`", ":", "."].iter().any(|before| reference.contains(&format!("{before}{name}"))),
-                "{name}"
-            );
+            assert!(documented.contains(&*name), "{name}");
             reads.push(format!("{owner}.{name}"));
         }
     }

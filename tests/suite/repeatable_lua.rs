@@ -215,3 +215,21 @@ fn a_number_that_fits_no_integer_is_the_nearest_that_does_and_nan_is_0() {
 fn floor_division_of_vectors_rounds_as_the_interpreter_does() {
     alone("assert((vec(3 + me.id, 1) // vec(0.3, 1 + me.id)).x == 9)");
 }
+
+#[test]
+fn floor_division_is_the_same_in_machine_code_and_in_the_interpreter() {
+    let body = "local t, calls = { n = 7, v = vec(1, -7) }, 0
+        local function key() calls += 1 return 'n' end
+        t[key()] //= 2
+        t.v //= 0.3 -- https://example.com
+        local n = -7
+        n //= 2
+        assert(t.n == 3 and calls == 1 and n == -4 and 2 * 7 // 4 // 2 == 1 and '9' // 2 == 4)
+        assert(t.v == vec(3, -24) and 7 // vec(2, 4, 1) == vec(3, 1, 7))
+        assert(vec(1, 1) // setmetatable({}, { __idiv = function() return 5 end }) == 5)";
+    for is_allowed in [true, false] {
+        let source = format!("return brain {{ think = function(me) {body} me:emit('done') end }}");
+        let (mut sim, _) = lone(brain(&source).native_code(is_allowed));
+        assert_eq!(said(&step(&mut sim)), "done");
+    }
+}

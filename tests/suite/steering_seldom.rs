@@ -76,8 +76,8 @@ fn it_still_collides_in_every_step() {
     let (mut sim, id) = lone(every("60").set("it.vehicle.solid", "true"));
     wall(&mut sim, at(3.0, -5.0), at(3.0, 5.0));
     sim.spawn("it", at(-1.0, 0.0)).unwrap();
-    watch(&mut sim, 4.0, |sim| assert!(position(sim, id).x < 2.61 && least_gap(sim) > -0.02));
-    assert!(position(&sim, id).x > 2.5);
+    watch(&mut sim, 4.0, |sim| assert!(position(sim, id).x < 2.61 && least_gap(sim) > 0.78));
+    assert!(position(&sim, id).x > 2.5 && least_gap(&sim) < 0.82);
 }
 
 #[test]

@@ -46,8 +46,6 @@ pub(super) fn public(call: &mut Call, rank: u32) -> Slot {
         .filter_map(|(key, value)| Some((listed.get(key)?.as_str(), value.clone())));
     let shown: SmallVec<[_; 4]> = shown.collect();
     call.turn.charge(record.len());
-    // What a game or a scene has put there is not there in a trial.
-    call.turn.note_missing_input();
     call.push_record(shown.iter().map(|(key, value)| (*key, value)))
 }
 

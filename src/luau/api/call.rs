@@ -74,6 +74,12 @@ impl Call<'_, '_, '_> {
         }
     }
 
+    /// Runs a method whose answer depends on the world. A wrong argument is a mistake in any world.
+    #[inline]
+    pub(super) fn ask(&mut self, query: impl FnOnce(&mut Self) -> Returned) -> Returned {
+        query(self).inspect(|_| self.turn.note_outside_input())
+    }
+
     /// A vector within range, brought into the world's space.
     #[inline]
     pub(super) fn point(&self, slot: Slot, name: &str) -> Result<Vec3, Failure> {

@@ -23,6 +23,11 @@ pub(super) fn emit(call: &mut Call) -> Returned {
     call.turn.emit(name, value).map(|()| 0)
 }
 
+pub(super) fn report_arrival(call: &mut Call) -> Returned {
+    let goal = call.point(2, "`goal` in `me:report_arrival(goal)`")?;
+    call.turn.report_arrival(goal).map(|()| 0)
+}
+
 pub(super) fn send(call: &mut Call) -> Returned {
     let to = call.id_at(2).ok_or_else(|| call.wrong(2, "`other` in `me:send(other, name)`", "an agent"))?;
     let (name, value) = (name_at(call, 3, "the name")?, call.value_at(4)?);
@@ -81,6 +86,7 @@ pub(super) fn call_host(call: &mut Call, function: &HostFunction) -> Returned {
         call.stack.charge(fuel + 1)?;
     }
     call.turn.charge(50);
+    call.turn.note_outside_input();
     let result = function.call(&arguments)?;
     call.push_value(result.as_ref());
     Ok(1)
@@ -88,7 +94,7 @@ pub(super) fn call_host(call: &mut Call, function: &HostFunction) -> Returned {
 
 /// A function that this game does not have, though another may.
 pub(super) fn missing_host_function(call: &mut Call) -> Returned {
-    call.turn.note_missing_input();
+    call.turn.note_outside_input();
     Ok(0)
 }
 

@@ -96,8 +96,12 @@ fn push_agent_view(
 
 fn add_methods(stack: &mut Stack, table: Slot, members: &[Member]) {
     for &(name, access) in members {
-        if let Access::Method(method) = access {
-            stack.set_native(table, name, move |stack| for_agent(stack, method));
+        match access {
+            Access::Method(method) => stack.set_native(table, name, move |stack| for_agent(stack, method)),
+            Access::Query(query) => {
+                stack.set_native(table, name, move |stack| for_agent(stack, |call| call.ask(query)))
+            }
+            Access::Reentrant(_) | Access::Property(..) | Access::Held => {}
         }
     }
 }
@@ -106,6 +110,9 @@ fn add_methods_of_me(stack: &mut Stack, me: Slot) {
     for &(name, access) in ME {
         match access {
             Access::Method(method) => stack.set_native(me, name, move |stack| for_me(stack, name, method)),
+            Access::Query(query) => {
+                stack.set_native(me, name, move |stack| for_me(stack, name, |call| call.ask(query)))
+            }
             Access::Reentrant(method) => stack.set_native(me, name, method),
             Access::Property(..) | Access::Held => {}
         }

@@ -13,6 +13,8 @@ type Assign = fn(&mut Call) -> Result<(), Failure>;
 #[derive(Clone, Copy)]
 pub(super) enum Access {
     Method(Method),
+    /// A method whose answer depends on the world round the agent.
+    Query(Method),
     /// A method of `me` that calls back into the script.
     Reentrant(fn(&mut Stack) -> Returned),
     /// Looked up when it is read, for the agent of that rank. `me`'s may be assignable.
@@ -28,9 +30,9 @@ pub(super) const AGENT: &[Member] = &[
     ("target", Access::Property(agents::target, Some(agents::set_target))),
     ("state", Access::Property(agents::state, None)),
     ("max_speed", Access::Property(agents::max_speed, None)),
-    ("has_tag", Access::Method(agents::has_tag)),
-    ("is_in", Access::Method(agents::is_in)),
-    ("followers", Access::Method(senses::followers)),
+    ("has_tag", Access::Query(agents::has_tag)),
+    ("is_in", Access::Query(agents::is_in)),
+    ("followers", Access::Query(senses::followers)),
     ("team_name", Access::Property(agents::team_name, None)),
     ("public", Access::Property(agents::public, None)),
     ("region", Access::Property(agents::region, None)),
@@ -49,15 +51,16 @@ pub(super) const ME: &[Member] = &[
     ("order", Access::Property(agents::order, None)),
     ("memory", Access::Held),
     ("team", Access::Held),
-    ("neighbours", Access::Method(senses::neighbours)),
+    ("neighbours", Access::Query(senses::neighbours)),
     ("nearest", Access::Reentrant(senses::nearest)),
-    ("flock", Access::Method(senses::flock)),
-    ("slot", Access::Method(senses::slot)),
-    ("obstacles", Access::Method(terrain::obstacles)),
-    ("route", Access::Method(terrain::route)),
-    ("route_length", Access::Method(terrain::route_length)),
+    ("flock", Access::Query(senses::flock)),
+    ("slot", Access::Query(senses::slot)),
+    ("obstacles", Access::Query(terrain::obstacles)),
+    ("route", Access::Query(terrain::route)),
+    ("route_length", Access::Query(terrain::route_length)),
     ("face", Access::Method(effects::face)),
     ("emit", Access::Method(effects::emit)),
+    ("report_arrival", Access::Method(effects::report_arrival)),
     ("send", Access::Method(effects::send)),
     ("broadcast", Access::Method(effects::broadcast)),
     ("set_tag", Access::Method(effects::set_tag)),
@@ -71,14 +74,14 @@ pub(super) const ME: &[Member] = &[
 ];
 
 pub(super) const PATH: &[Member] =
-    &[("point", Access::Method(terrain::path_point)), ("project", Access::Method(terrain::project))];
+    &[("point", Access::Query(terrain::path_point)), ("project", Access::Query(terrain::project))];
 
 pub(super) const WORLD: &[Member] = &[
     ("bounds", Access::Held),
     ("vars", Access::Held),
-    ("cast", Access::Method(terrain::cast)),
-    ("is_free", Access::Method(terrain::is_free)),
-    ("field", Access::Method(terrain::field)),
+    ("cast", Access::Query(terrain::cast)),
+    ("is_free", Access::Query(terrain::is_free)),
+    ("field", Access::Query(terrain::field)),
 ];
 
 fn names(members: &[Member]) -> impl Iterator<Item = &'static str> {
@@ -112,6 +115,10 @@ pub(super) fn read_agent(call: &mut Call) -> Returned {
     let key = call.stack.bytes(2).unwrap_or_default();
     let is_me = rank == call.turn.rank();
     if let Some(Access::Property(read, _)) = find(AGENT, key).or_else(|| find(ME, key).filter(|_| is_me)) {
+        // A trial agent is given a target, and so may count on having one.
+        if key != b"target" {
+            call.turn.note_outside_input();
+        }
         read(call, rank);
         return Ok(1);
     }
@@ -149,7 +156,10 @@ pub(super) fn assign_agent(call: &mut Call) -> Returned {
 /// `world`'s `__index`, which is reached by a member that is nil, or by a mistake.
 pub(super) fn read_world(call: &mut Call) -> Returned {
     match find(WORLD, call.stack.bytes(2).unwrap_or_default()) {
-        Some(_) => call.give(Item::Nil),
+        Some(_) => {
+            call.turn.note_outside_input();
+            call.give(Item::Nil)
+        }
         None => Err(Failure::unknown("`world` has no field", &call.quoted(2), world_names())),
     }
 }

@@ -16,8 +16,8 @@ pub(super) fn read(call: &mut Call) -> Returned {
     let key = call.stack.bytes(2);
     let value = key.and_then(|key| record.get(scope, key)).cloned();
     call.turn.charge(record.len() / 4 + key.map_or(0, <[u8]>::len) / 64);
-    if value.is_none() && scope == Scope::MEMORY {
-        call.turn.note_missing_input();
+    if scope == Scope::MEMORY {
+        call.turn.note_outside_input();
     }
     call.push_value(value.as_ref());
     Ok(1)

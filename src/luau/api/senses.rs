@@ -78,11 +78,12 @@ pub(super) fn neighbours(call: &mut Call) -> Returned {
 /// A test may use the API itself, so this holds the agent only between the calls of one.
 pub(super) fn nearest(stack: &mut Stack) -> Returned {
     if stack.top() < TEST || stack.get(TEST) != Peek::Function {
-        return for_me(stack, "nearest", nearest_of_all);
+        return for_me(stack, "nearest", |call| call.ask(nearest_of_all));
     }
     let mut reaches = Vec::new();
     for_me(stack, "nearest", |call| {
         let (radius, tag) = radius_and_tag(call)?;
+        call.turn.note_outside_input();
         reaches.extend(call.turn.world.senses.widening(call.turn.rank(), radius, tag));
         call.turn.draw(Purpose::Perception, Shape::Circle(call.turn.agent().position, radius));
         Ok(0)

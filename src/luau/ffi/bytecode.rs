@@ -5,17 +5,14 @@ use std::ffi::CString;
 use mlua::chunk::Compiler;
 use mlua::ffi;
 
+use super::locale::NeutralLocale;
 use super::native_code;
 use super::shared::Override;
 use super::stack::{Slot, Stack};
 use crate::mind::Failure;
 
 #[derive(Debug)]
-pub(in crate::luau) struct Bytecode {
-    bytes: Vec<u8>,
-    /// Luau's machine code rounds `//` of vectors differently from its interpreter.
-    must_be_interpreted: bool,
-}
+pub(in crate::luau) struct Bytecode(Vec<u8>);
 
 pub(in crate::luau) struct SyntaxError {
     pub line: usize,
@@ -46,8 +43,8 @@ impl Bytecode {
             .set_vector_ctor("vec")
             .set_mutable_globals(["world"])
             .set_disabled_builtins(replaced);
-        let must_be_interpreted = source.contains("//");
-        compiler.compile(source).map(|bytes| Self { bytes, must_be_interpreted }).map_err(|error| {
+        let _locale = NeutralLocale::enter();
+        compiler.compile(source).map(Self).map_err(|error| {
             let message = match error {
                 mlua::Error::SyntaxError { message, .. } => message,
                 other => other.to_string(),
@@ -74,19 +71,13 @@ impl Stack<'_> {
         // SAFETY: the bytecode is the compiler's, the environment is a table, and there is room.
         // Either the function or a message is pushed.
         let status = unsafe {
-            ffi::luau_load(
-                self.state,
-                name.as_ptr(),
-                code.bytes.as_ptr().cast(),
-                code.bytes.len(),
-                environment,
-            )
+            ffi::luau_load(self.state, name.as_ptr(), code.0.as_ptr().cast(), code.0.len(), environment)
         };
         let result = self.pushed();
         if status != ffi::LUA_OK {
             return Err(Failure::ordinary(String::from_utf8_lossy(self.bytes(result).unwrap_or_default())));
         }
-        if self.shared.generates_code && !code.must_be_interpreted {
+        if self.shared.generates_code {
             // SAFETY: the slot holds a Lua function, and the engine has a generator.
             unsafe { native_code::luau_codegen_compile(self.state, result) };
         }

@@ -10,7 +10,11 @@ use crate::mind::Failure;
 
 /// Luau's own limit is 200 calls through C, so no stack overflows with fewer frames than this.
 const LEAST_OVERFLOW_DEPTH: usize = 100;
+/// Calls through library functions, such as `gsub` and `sort`, that may be under way at once. Each takes kilobytes of
+/// the thread's stack, and a game's threads may have no more than 256 KiB.
+const MOST_NESTED_CALLS: usize = 32;
 const LONGEST_MESSAGE: usize = 1000;
+const TOO_DEEP: &str = "calls are nested too deeply (stack overflow): is a recursion endless?";
 
 unsafe extern "C-unwind" fn note_error_site(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: Luau has just called this as a C function.
@@ -46,6 +50,11 @@ impl Stack<'_> {
     /// error carries on to whoever called this native.
     #[inline]
     pub fn call(&mut self, function: Slot) {
+        let nested_calls = &self.shared.nested_calls;
+        if nested_calls.get() == MOST_NESTED_CALLS {
+            self.raise(Failure::over_limit(TOO_DEEP));
+        }
+        let _nested = Override::new(nested_calls, nested_calls.get() + 1);
         if self.exists(function) {
             // SAFETY: the function and its arguments exist. Luau makes room for the results.
             self.top = unsafe {
@@ -94,9 +103,7 @@ impl Stack<'_> {
                 _ if status == ffi::LUA_ERRERR
                     || (site.could_be_overflow && text.ends_with(b"stack overflow")) =>
                 {
-                    Failure::over_limit(
-                        "calls are nested too deeply (stack overflow): is a recursion endless?",
-                    )
+                    Failure::over_limit(TOO_DEEP)
                 }
                 _ => Failure::ordinary(String::from_utf8_lossy(&text[..text.len().min(LONGEST_MESSAGE)])),
             },

@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_void};
 
 use mlua::ffi;
 
+use super::locale::NeutralLocale;
 use super::native_code;
 use super::shared::{Override, RUNNING, Shared};
 use super::stack::Stack;
@@ -129,6 +130,7 @@ impl Engine {
         let (mut body, mut result) = (Some(body), None);
         let mut task = |stack: &mut Stack| result = body.take().map(|body| body(stack));
         let mut task: &mut dyn FnMut(&mut Stack) = &mut task;
+        let _locale = NeutralLocale::enter();
         self.is_broken = true;
         // SAFETY: the state is idle, and `task` outlives the call. Any error value is dropped.
         RUNNING.with(|running| unsafe {

@@ -20,6 +20,7 @@ mod engine;
 mod frames;
 mod heap;
 mod loan;
+mod locale;
 mod native;
 mod native_code;
 mod shared;

@@ -43,6 +43,8 @@ pub(super) struct Shared {
     pub metatables: OnceCell<Kept>,
     /// Luau is in the middle of something that a collection would break.
     pub forbids_collection: Cell<bool>,
+    /// Calls from natives into Lua that are under way.
+    pub nested_calls: Cell<usize>,
 }
 
 thread_local! {
@@ -72,6 +74,7 @@ impl Shared {
             last_error: RefCell::default(),
             metatables: OnceCell::new(),
             forbids_collection: Cell::new(false),
+            nested_calls: Cell::new(0),
         }
     }
 }

@@ -128,9 +128,9 @@ impl Reader<'_, '_> {
         let Some(mut entry) = self.entry(inner, &writing, depth)? else { return Ok(None) };
         for (key, &value) in fields.named.iter().filter(|(key, _)| !ENTRY_KEYS.contains(&key.as_str())) {
             let place = fields.writing.key(key);
-            let set = set_param(&mut entry, key, self.stack.get(value), &place);
-            if !place.file.is_built_in() {
-                set?;
+            match set_param(&mut entry, key, self.stack.get(value), &place) {
+                Err(misfit) if place.file.is_built_in() => self.loading.warnings.push(misfit.passed_over()),
+                result => result?,
             }
         }
         entry.name = fields.text(self.stack, "name")?.or(entry.name);

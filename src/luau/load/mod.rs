@@ -6,6 +6,7 @@
 mod catalogue;
 mod entries;
 mod fields;
+mod isolation;
 mod loader;
 mod modules;
 mod reader;

@@ -1,5 +1,6 @@
 //! Runs each script once, and gives scripts `require` and the constructors.
 
+use super::isolation::{freeze_deeply, replace_by_copy};
 use crate::luau::diagnose::diagnose;
 use crate::luau::ffi::{Item, Kept, Returned, Stack};
 use crate::luau::source::Script;
@@ -87,10 +88,16 @@ fn require(stack: &mut Stack, vm: &mut VmState) -> Returned {
         loading.required.insert(name.clone());
         run_once(stack, vm, &name);
     }
-    match vm.modules.get(&name) {
-        Some(Some(module)) => stack.push(module),
-        _ => return Err(Failure::new(FailureKind::BrokenModule, "a required module has an error")),
+    let Some(Some(module)) = vm.modules.get(&name) else {
+        return Err(Failure::new(FailureKind::BrokenModule, "a required module has an error"));
     };
+    stack.push(module);
+    // A file requires a brain in order to make another from it.
+    if let Some(loading) = &mut vm.loading
+        && loading.constructed.get(&module.address).is_some_and(|made| made.constructor == Constructor::Brain)
+    {
+        replace_by_copy(stack, loading)?;
+    }
     Ok(1)
 }
 
@@ -132,6 +139,11 @@ pub(super) fn run_once(stack: &mut Stack, vm: &mut VmState, name: &str) {
             None
         }
     };
+    if let Some(module) = &module {
+        let module = stack.push(module);
+        freeze_deeply(stack, module, &mut loading);
+        stack.pop();
+    }
     vm.modules.insert(name.into(), module);
     vm.loading = Some(loading);
 }

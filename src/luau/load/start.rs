@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::isolation::freeze_deeply;
 use super::modules;
 use super::reader::Reader;
 use crate::luau::ffi::{Engine, Stack};
@@ -40,7 +41,7 @@ pub(super) fn start(sources: &Arc<Sources>, host: &Arc<Host>, limits: &Limits) -
         let mut loading = state.loading.take().unwrap_or_default();
         let (catalogue, functions) = read(stack, &state, &mut loading, host);
         let misplaced = misplaced(&state, &loading);
-        finish(stack, &state, &mut loading);
+        finish(stack, &mut loading);
         (loading, catalogue, functions, misplaced)
     })?;
     let library =
@@ -125,18 +126,15 @@ fn misplaced(state: &VmState, loading: &Loading) -> Diagnostics {
     warnings
 }
 
-/// Freezes what modules returned, so that one mod cannot change another's.
-fn finish(stack: &mut Stack, state: &VmState, loading: &mut Loading) {
-    for (_, made) in loading.constructed.drain() {
-        stack.release(made.table);
-    }
-    for module in state.modules.values().flatten() {
-        let module = stack.push(module);
-        if stack.is_table(module) {
-            stack.set_frozen(module, true);
-        }
+/// Freezes the definitions that no module has returned, such as a copy of a brain whose functions are borrowed.
+fn finish(stack: &mut Stack, loading: &mut Loading) {
+    let definitions: Vec<_> = loading.constructed.drain().map(|(_, made)| made.table).collect();
+    for table in &definitions {
+        let table = stack.push(table);
+        freeze_deeply(stack, table, loading);
         stack.pop();
     }
+    definitions.into_iter().for_each(|table| stack.release(table));
     stack.finish_loading();
     stack.collect_if_due();
 }

@@ -165,6 +165,7 @@ pub(super) fn members() -> impl Iterator<Item = (&'static str, &'static str, Tre
 pub(in crate::luau) fn builtins() -> impl Iterator<Item = (&'static str, &'static str, Builtin)> {
     let others = [
         ("", "__moonsteer_power"),
+        ("", "__moonsteer_floor_divide"),
         ("", "__moonsteer_pause"),
         ("world", "cast"),
         ("world", "is_free"),

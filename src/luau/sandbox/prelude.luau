@@ -202,10 +202,25 @@ end
 
 globals.__moonsteer_power = power
 
-function globals.__moonsteer_raise_field(subject: any, key: any, exponent: any)
-  subject[key] = power(subject[key], exponent)
+function globals.__moonsteer_floor_divide(dividend: any, divisor: any): any
+  local has_vector = type(dividend) == "vector" or type(divisor) == "vector"
+  if has_vector and type(dividend) ~= "table" and type(divisor) ~= "table" then
+    local a, b = dividend * vector.one, divisor * vector.one
+    return vector.create(a.x // b.x, a.y // b.y, a.z // b.z)
+  end
+  return dividend // divisor
+end
+
+function globals.__moonsteer_update_field(operate: (any, any) -> any, subject: any, key: any, operand: any)
+  subject[key] = operate(subject[key], operand)
 end
 
 function globals.__moonsteer_pause(...: any): ...any
   return ...
 end
+
+-- Whether the C++ compiler has fused multiplications into subtractions. Each result is exactly zero if it has not.
+-- Strings and `pcall` send the work through the C++, even where this file is machine code.
+local third = vector.create(1 / 3, 1 / 7, 1 / 11)
+local _, across = raw_pcall(vector.cross, third, third)
+return native.one % native.tenth ~= 0 or across ~= vector.zero

@@ -11,6 +11,10 @@ use crate::mind::Failure;
 /// Fuel for a call that goes through Rust, whatever it then does.
 const LIBRARY_CALL: u64 = 2;
 
+/// A crate cannot choose how its dependency's C++ is compiled, so the game must.
+const FUSED_ARITHMETIC: &str = "Luau was built with fused arithmetic, so its results would differ from other \
+    machines'; put `LUAU_CXXFLAGS = \"-DNDEBUG -ffp-contract=off\"` under `[env]` in the game's `.cargo/config.toml`";
+
 /// Thins and meters Luau's libraries, and runs the prelude, which is given the table `natives`.
 /// The globals stay open for more until they are [sealed](seal).
 pub(in crate::luau) fn prepare(stack: &mut Stack, natives: Slot) -> Result<(), Failure> {
@@ -24,8 +28,9 @@ pub(in crate::luau) fn prepare(stack: &mut Stack, natives: Slot) -> Result<(), F
     let prelude = stack.load("=prelude", prelude()?, globals)?;
     stack.push(Item::Copy(natives));
     stack.call(prelude);
+    let is_fused = stack.is_true(prelude);
     stack.truncate(globals - 1);
-    Ok(())
+    if is_fused { Err(Failure::ordinary(FUSED_ARITHMETIC)) } else { Ok(()) }
 }
 
 fn prelude() -> Result<&'static Bytecode, Failure> {
@@ -76,6 +81,8 @@ fn call_metered(stack: &mut Stack, function: Item, metered: Metered) -> Returned
 }
 
 fn add_natives(stack: &mut Stack, natives: Slot) {
+    stack.set(natives, "one", "1");
+    stack.set(natives, "tenth", "0.1");
     stack.set_native(natives, "charge", |stack| {
         let fuel = stack.number(1).unwrap_or_default() as u64;
         stack.charge(fuel).map(|()| 0)

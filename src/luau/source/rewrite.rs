@@ -1,6 +1,7 @@
-//! Routes four things that Luau gives no hook for through the prelude. Lines keep their numbers.
+//! Routes five things that Luau gives no hook for through the prelude. Lines keep their numbers.
 //!
 //! - `^` would use the C library, whose results differ from one processor to another.
+//! - `//` of vectors would round one way in Luau's interpreter, and another in its machine code.
 //! - `for … in` would visit some keys in order of address.
 //! - A long run of operators has no interrupt in it, and on vast strings could take minutes.
 //! - A module's table of constants would be folded away, where the linker could not read it.
@@ -103,14 +104,14 @@ impl Rewriter {
         }
     }
 
-    /// `target ^= exponent`, in which the target's table and key are worked out only once.
+    /// `target ^= operand` or `target //= operand`, in which the target's table and key are worked out only once.
     /// It goes in a block, so that a bracket on the next line is not taken for a call.
-    fn rewrite_power_assignment(&mut self, assignment: &CompoundAssignment) {
+    fn rewrite_assignment(&mut self, assignment: &CompoundAssignment, helper: &str) {
         let operator = spans::of_token(assignment.compound_operator().token());
         let end = spans::of_expression(assignment.rhs()).end;
         match assignment.lhs() {
             Var::Name(name) => {
-                self.replace(operator, format!("= {HELPER_PREFIX}power({},", name_of(name)));
+                self.replace(operator, format!("= {HELPER_PREFIX}{helper}({},", name_of(name)));
                 self.surround(spans::of_token(name).start..end, " do ".into(), ") end ");
             }
             Var::Expression(var) => {
@@ -127,7 +128,11 @@ impl Rewriter {
                 }
                 self.replace(operator, ",");
                 let whole = spans::start_of_prefix(var.prefix())..end;
-                self.surround(whole, format!(" do {HELPER_PREFIX}raise_field("), ") end ");
+                self.surround(
+                    whole,
+                    format!(" do {HELPER_PREFIX}update_field({HELPER_PREFIX}{helper}, "),
+                    ") end ",
+                );
             }
             _ => {}
         }
@@ -149,6 +154,10 @@ impl Visitor for Rewriter {
             Expression::BinaryOperator { binop: BinOp::Caret(caret), .. } => {
                 self.pass_to("power", spans::of_expression(expression));
                 self.replace(spans::of_token(caret), ",");
+            }
+            Expression::BinaryOperator { binop: BinOp::DoubleSlash(slashes), .. } => {
+                self.pass_to("floor_divide", spans::of_expression(expression));
+                self.replace(spans::of_token(slashes), ",");
             }
             // These take no longer on a long string than on a short one.
             Expression::BinaryOperator {
@@ -210,7 +219,8 @@ impl Visitor for Rewriter {
 
     fn visit_compound_assignment_end(&mut self, assignment: &CompoundAssignment) {
         match assignment.compound_operator() {
-            CompoundOp::CaretEqual(_) => self.rewrite_power_assignment(assignment),
+            CompoundOp::CaretEqual(_) => self.rewrite_assignment(assignment, "power"),
+            CompoundOp::DoubleSlashEqual(_) => self.rewrite_assignment(assignment, "floor_divide"),
             _ => self.count_operator(assignment.rhs()),
         }
     }

@@ -3,7 +3,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::upgrade::{from_v1, from_v2};
+use super::upgrade::{from_v1, from_v2, without_revision};
 use super::v3;
 use crate::simulation::Error;
 
@@ -74,6 +74,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<v3::Save, Error> {
         2 => postcard::from_bytes(body).map(from_v2),
         _ => postcard::from_bytes(body),
     }
+    .map(without_revision)
     .map_err(damaged)
 }
 

@@ -63,7 +63,7 @@ pub(super) fn capture_terrain(terrain: &Layout) -> (v2::Terrain, v3::Placement) 
         next_obstacle: terrain.next_obstacle,
         next_region: terrain.next_region,
         next_link: terrain.next_link,
-        revision: terrain.revision,
+        revision: 0,
         paths: terrain.paths.iter().map(|(name, track)| (name.clone(), capture_path(&track.path))).collect(),
         fields: terrain.fields.iter().map(|(name, field)| (name.clone(), capture_field(field))).collect(),
     };
@@ -104,8 +104,8 @@ pub(super) fn restore_terrain(
     present: &Terrain,
     limits: &Limits,
 ) -> Result<Layout, Error> {
-    let v2::Terrain { next_obstacle, next_region, next_link, revision, .. } = saved;
-    ensure([next_obstacle, next_region, next_link, revision].iter().all(|&count| count < COUNTABLE))?;
+    let v2::Terrain { next_obstacle, next_region, next_link, .. } = saved;
+    ensure([next_obstacle, next_region, next_link].iter().all(|&count| count < COUNTABLE))?;
     ensure(saved.obstacles.keys().all(|&id| id < next_obstacle || ObstacleId(id).key().is_some()))?;
     ensure(saved.regions.keys().all(|&id| id < next_region) && saved.links.keys().all(|&id| id < next_link))?;
     ensure(saved.options.keys().all(|id| saved.obstacles.contains_key(id)))?;
@@ -131,7 +131,6 @@ pub(super) fn restore_terrain(
         next_obstacle,
         next_region,
         next_link,
-        revision,
         ..Layout::default()
     };
     for (id, shape) in saved.obstacles {

@@ -2,6 +2,12 @@
 
 use super::{v1, v2, v3};
 
+/// Only format 1 needed the count of changes to the terrain, to know which of its routes were stale.
+pub(super) fn without_revision(mut save: v3::Save) -> v3::Save {
+    save.base.terrain.revision = 0;
+    save
+}
+
 pub(super) fn from_v2(base: v2::Save) -> v3::Save {
     let additions = base.agents.iter().map(|_| v3::Additions::default()).collect();
     v3::Save { base, placement: v3::Placement::default(), additions }
@@ -21,7 +27,6 @@ pub(super) fn from_v1(old: v1::Save) -> v2::Save {
             map: old.map.map(|map| v2::Map::new(map.columns, &map.blocked)),
             obstacles: old.obstacles,
             next_obstacle: old.next_obstacle,
-            revision: old.revision,
             paths: old.paths,
             fields: old.fields,
             ..v2::Terrain::default()
@@ -67,7 +72,7 @@ fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64, revision: u64) -> v2::A
             facing: old.mind.facing,
             path: old.mind.path,
             routes: old.mind.routes.into_iter().map(|saved| route(saved, revision)).collect(),
-            record: record(old.mind.record),
+            record: with_arrival_keys(record(old.mind.record)),
             ties: None,
         },
         progress: v2::Progress {
@@ -121,6 +126,25 @@ fn route(old: v1::Route, revision: u64) -> v2::Route {
     }
 }
 
+/// Adds what `lib.arrival` has kept in `own` since format 2, for each entry that had settled.
+fn with_arrival_keys(mut record: Vec<v2::Slot>) -> Vec<v2::Slot> {
+    let has = |scope, key: &str| record.iter().any(|slot| slot.scope == scope && slot.key == key);
+    let mut added = Vec::new();
+    for slot in record.iter().filter(|slot| slot.scope != 0 && slot.key == "leash" && has(slot.scope, "goal"))
+    {
+        let v2::Value::One(v2::Item::Number(leash)) = slot.value else { continue };
+        for (key, number) in [("settled_at", leash), ("order", 0.0)] {
+            if !has(slot.scope, key) {
+                let value = v2::Value::One(v2::Item::Number(number));
+                added.push(v2::Slot { scope: slot.scope, key: key.into(), value });
+            }
+        }
+    }
+    record.append(&mut added);
+    record.sort_by(|a, b| (a.scope, &a.key).cmp(&(b.scope, &b.key)));
+    record
+}
+
 fn message(old: v1::Message) -> v2::Message {
     v2::Message { to: old.to, sender: old.sender, name: old.name, value: old.value.map(value) }
 }
@@ -145,4 +169,23 @@ fn value(old: v1::Value) -> v2::Value {
             );
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_that_had_settled_in_format_1_gains_what_arrival_now_reads() {
+        let slot = |scope, key: &str| v2::Slot {
+            scope,
+            key: key.into(),
+            value: v2::Value::One(v2::Item::Number(2.0)),
+        };
+        let old =
+            vec![slot(0, "goal"), slot(0, "leash"), slot(7, "goal"), slot(7, "leash"), slot(9, "leash")];
+        let keys: Vec<_> =
+            with_arrival_keys(old).iter().map(|it| format!("{} {}", it.scope, it.key)).collect();
+        assert_eq!(keys, ["0 goal", "0 leash", "7 goal", "7 leash", "7 order", "7 settled_at", "9 leash"]);
+    }
 }
