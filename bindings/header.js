@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
  * A type is C's, less `const`, its tag and the prefix `Moonsteer`.
  * @typedef {{ name: string, type: string }} Member
  * @typedef {{ enums: Record<string, string[]>, structs: Record<string, Member[]>, handles: string[],
- *   functions: Record<string, Member[]> }} Interface
+ *   functions: Record<string, Member[]>, fingerprint: number }} Interface
  */
 
 /** @param {string} name In snake case. */
@@ -38,5 +38,6 @@ export function readHeader() {
     structs: all(/typedef struct Moonsteer(\w+) \{(.*?)\}/gs, members),
     handles: Object.keys(all(/typedef struct Moonsteer(\w+) (Moonsteer\w+);/g, String)),
     functions: all(/MoonsteerStatus moonsteer_(\w+)\((.*?)\);/gs, members),
+    fingerprint: Number(text.match(/#define MOONSTEER_INTERFACE (\d+)/)?.[1]),
   };
 }

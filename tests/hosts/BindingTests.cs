@@ -1,4 +1,7 @@
-// The C# binding, under Mono. Its argument is the file of pinned hashes.
+// The C# binding, under Mono and .NET. Its argument is the file of pinned hashes.
+#if NETCOREAPP
+#nullable disable
+#endif
 using System;
 using System.Collections.Generic;
 using System.Linq;
@@ -102,6 +105,36 @@ static class BindingTests
         }
     }
 
+    static void ACrowdIsReadInOneCall()
+    {
+        using (var sim = Simulation.Builder().Build())
+        {
+            var (deer, wolf) = (sim.Spawn("deer", new Vec3(0, 0)), sim.Spawn("wolf", new Vec3(3, 0)));
+            sim.SetUserData(deer, 7);
+            sim.AddPath("lane", new SteeringPath { Points = new[] { new Vec3(0, 0), new Vec3(1, 0) } });
+            sim.Advance(0.25);
+            var (all, near) = (new List<Summary>(), new List<AgentId>());
+            sim.Summaries(all);
+            Expect((all[0].Pose.Id, all[0].State, all[0].UserData, all[0].Velocity.Length() > 0), (deer, "run", 7UL, true));
+            sim.AgentsNearWithTag(new Vec3(0, 0), 9, "wolf", near);
+            Expect(near.Single(), wolf);
+        }
+    }
+
+    static void VectorsHaveArithmetic()
+    {
+        Expect(-(2 * new Vec3(1, 2, 3) - new Vec3(0, 2) + new Vec3(2, 0)) / 2, new Vec3(-2, -1, -3));
+        Expect(Vec3.Distance(new Vec3(1, 1), new Vec3(4, 5)), 5f);
+#if NETCOREAPP
+        System.Numerics.Vector3 theirs = new Vec3(1, 2, 3);
+        Expect<Vec3>(theirs * 2, new Vec3(2, 4, 6));
+        var implicitUsings = new[] { "", ".Collections.Generic", ".IO", ".Linq", ".Net.Http", ".Threading", ".Threading.Tasks" };
+        var ours = typeof(Vec3).Assembly.GetExportedTypes().Where(type => type.Namespace == "Moonsteer");
+        var names = ours.SelectMany(type => implicitUsings.Select(space => $"System{space}.{type.Name}"));
+        Expect(names.FirstOrDefault(name => Type.GetType(name)?.IsPublic == true), null);
+#endif
+    }
+
     static void MistakesAreExceptions()
     {
         var sim = Arena();
@@ -165,6 +198,8 @@ static class BindingTests
         ASceneHasItsPinnedHashAcrossASaveAndARollback(System.IO.File.ReadAllText(arguments[0]));
         EventsValuesAndCallbacksCross();
         TheGroundCanBeShapedAndAsked();
+        ACrowdIsReadInOneCall();
+        VectorsHaveArithmetic();
         MistakesAreExceptions();
         AFrameAllocatesNothing();
         Console.WriteLine("the C# binding passed");

@@ -104,6 +104,16 @@ test("a recipe that answers with a promise is an error of its entry", async () =
   assert.match(sim.drainEvents()[0].diagnostics[0].message, /promise/);
 });
 
+test("a crowd is read in one call, and searched by tag", async () => {
+  const sim = await Simulation.builder().build();
+  const [deer, wolf] = [sim.spawn("deer", [0, 0]), sim.spawn("wolf", [3, 0])];
+  sim.setUserData(deer, 7);
+  sim.advance(0.25);
+  const [{ pose, state, userData, velocity }] = sim.summaries();
+  assert.deepEqual([pose.id, state, userData, velocity], [deer, "run", 7, sim.agent(deer).velocity]);
+  assert.deepEqual(sim.agentsNearWithTag([0, 0], 9, "wolf"), [wolf]);
+});
+
 test("agents take every command", async () => {
   const sim = await Simulation.builder().space("Volume").dt(0.1).set("deer.vehicle.mass", 2).build();
   const [deer, wolf] = [sim.spawn("deer", [0, 0, 1]), sim.spawn("wolf", [90, 0])];

@@ -1,3 +1,6 @@
+#if NETCOREAPP || NETSTANDARD2_1
+#nullable disable
+#endif
 namespace Moonsteer
 {
     /// <summary>An agent. Its fields are as they were when it was asked for, and its methods ask afresh.</summary>

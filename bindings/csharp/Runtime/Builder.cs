@@ -1,3 +1,6 @@
+#if NETCOREAPP || NETSTANDARD2_1
+#nullable disable
+#endif
 using System;
 using System.Collections.Generic;
 
@@ -18,7 +21,7 @@ namespace Moonsteer
         readonly BuilderHandle handle;
         readonly Callbacks callbacks = new Callbacks();
 
-        internal Builder() { Native.BuilderNew(out handle).Check(); }
+        internal Builder() { Native.BuilderNewChecked(Native.Interface, out handle).Check(); }
 
         /// <summary>Its files win over those of earlier packs.</summary>
         public Builder Pack(string folder)

@@ -1,4 +1,7 @@
 // The C library, and the handles that it gives out.
+#if NETCOREAPP || NETSTANDARD2_1
+#nullable disable
+#endif
 using System;
 using System.Runtime.InteropServices;
 
@@ -6,7 +9,12 @@ namespace Moonsteer
 {
     internal static unsafe partial class Native
     {
+#if UNITY_IOS && !UNITY_EDITOR
+        // iOS links the library into the program.
+        const string Library = "__Internal";
+#else
         const string Library = "moonsteer_c";
+#endif
 
         [DllImport(Library, EntryPoint = "moonsteer_last_error", CallingConvention = CallingConvention.Cdecl)]
         static extern byte* LastError();

@@ -20,6 +20,7 @@ namespace Moonsteer
         Io,
         Busy,
         Panicked,
+        WrongRelease,
     }
 
     public enum ValueKind
@@ -60,6 +61,8 @@ namespace Moonsteer
         Usual,
         Y,
         Z,
+        YLeftHanded,
+        ZLeftHanded,
     }
 
     public enum Power
@@ -247,6 +250,20 @@ namespace Moonsteer
         UIntPtr _count; public int Count { get => (int)_count; set => _count = Native.Size(value); }
     }
 
+    internal unsafe struct RawSummary
+    {
+        public Pose Pose;
+        public Vec3 Velocity;
+        public byte* State;
+        public ulong UserData;
+    }
+
+    internal unsafe struct RawListSummary
+    {
+        public RawSummary* Items;
+        UIntPtr _count; public int Count { get => (int)_count; set => _count = Native.Size(value); }
+    }
+
     internal unsafe struct RawListU8
     {
         public byte* Items;
@@ -303,6 +320,7 @@ namespace Moonsteer
         public float* Slope;
         public float* Headroom;
         byte _baked; public bool Baked { get => _baked != 0; set => _baked = (byte)(value ? 1 : 0); }
+        public byte* Node;
     }
 
     public partial struct Limits
@@ -637,6 +655,7 @@ namespace Moonsteer
 
     internal static unsafe partial class Native
     {
+        public const uint Interface = 1737075797;
         [DllImport(Library, EntryPoint = "moonsteer_agent", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Agent(SimulationHandle @sim, AgentId @id, out RawAgent @out);
         [DllImport(Library, EntryPoint = "moonsteer_agents", CallingConvention = CallingConvention.Cdecl)]
@@ -647,6 +666,8 @@ namespace Moonsteer
         public static extern Status AgentCount(SimulationHandle @sim, out UIntPtr @out);
         [DllImport(Library, EntryPoint = "moonsteer_poses", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Poses(SimulationHandle @sim, out RawListPose @out);
+        [DllImport(Library, EntryPoint = "moonsteer_summaries", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status Summaries(SimulationHandle @sim, out RawListSummary @out);
         [DllImport(Library, EntryPoint = "moonsteer_agent_is_in", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status AgentIsIn(SimulationHandle @sim, AgentId @id, byte* @state, [MarshalAs(UnmanagedType.U1)] out bool @out);
         [DllImport(Library, EntryPoint = "moonsteer_agent_has_tag", CallingConvention = CallingConvention.Cdecl)]
@@ -827,6 +848,8 @@ namespace Moonsteer
         public static extern Status FindRoute(SimulationHandle @sim, Vec3 @from, Vec3 @to, float @radius, out RawRoute* @out);
         [DllImport(Library, EntryPoint = "moonsteer_agents_near", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status AgentsNear(SimulationHandle @sim, Vec3 @point, float @radius, out RawListAgentId @out);
+        [DllImport(Library, EntryPoint = "moonsteer_agents_near_with_tag", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status AgentsNearWithTag(SimulationHandle @sim, Vec3 @point, float @radius, byte* @tag, out RawListAgentId @out);
         [DllImport(Library, EntryPoint = "moonsteer_region_at", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status RegionAt(SimulationHandle @sim, Vec3 @point, out byte* @out);
         [DllImport(Library, EntryPoint = "moonsteer_field_at", CallingConvention = CallingConvention.Cdecl)]
@@ -839,6 +862,8 @@ namespace Moonsteer
         public static extern Status AgentFindRoute(SimulationHandle @sim, AgentId @id, Vec3 @goal, out RawRoute* @out);
         [DllImport(Library, EntryPoint = "moonsteer_agent_order", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status AgentOrder(SimulationHandle @sim, AgentId @id, out RawOrder @out);
+        [DllImport(Library, EntryPoint = "moonsteer_builder_new_checked", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status BuilderNewChecked(uint @fingerprint, out BuilderHandle @out);
         [DllImport(Library, EntryPoint = "moonsteer_hash", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Hash(SimulationHandle @sim, out ulong @out);
         [DllImport(Library, EntryPoint = "moonsteer_save", CallingConvention = CallingConvention.Cdecl)]

@@ -1,4 +1,7 @@
 // What the ground is made of. A field that is left null has its default.
+#if NETCOREAPP || NETSTANDARD2_1
+#nullable disable
+#endif
 using System.Collections.Generic;
 
 namespace Moonsteer
@@ -36,6 +39,8 @@ namespace Moonsteer
         public float? Slope;
         public float? Headroom;
         public bool Baked;
+        /// <summary>The only node or object of the file to read.</summary>
+        public string Node;
 
         internal RawLevel ToRaw(Scratch scratch) => new RawLevel
         {
@@ -48,6 +53,7 @@ namespace Moonsteer
             Slope = scratch.Optional(Slope),
             Headroom = scratch.Optional(Headroom),
             Baked = Baked,
+            Node = scratch.Text(Node),
         };
     }
 
@@ -143,7 +149,7 @@ namespace Moonsteer
     }
 
     /// <summary>A line for agents to follow.</summary>
-    public sealed unsafe class Path
+    public sealed unsafe class SteeringPath
     {
         public IReadOnlyList<Vec3> Points;
         public bool Looped;

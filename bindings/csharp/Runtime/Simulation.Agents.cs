@@ -1,4 +1,7 @@
 // Which agents there are, and what a game tells them.
+#if NETCOREAPP || NETSTANDARD2_1
+#nullable disable
+#endif
 using System.Collections.Generic;
 
 namespace Moonsteer
@@ -61,6 +64,14 @@ namespace Moonsteer
             Native.Poses(handle, out var answer).Check();
             into.Clear();
             for (var i = 0; i < answer.Count; i++) into.Add(answer.Items[i]);
+        }
+
+        /// <summary>As <see cref="Poses"/>, with each agent's velocity, state and user data.</summary>
+        public void Summaries(List<Summary> into)
+        {
+            Native.Summaries(handle, out var answer).Check();
+            into.Clear();
+            for (var i = 0; i < answer.Count; i++) into.Add(new Summary(answer.Items[i]));
         }
 
         public void SetTarget(AgentId id, Vec3 point) => Native.SetTarget(handle, id, point).Check();

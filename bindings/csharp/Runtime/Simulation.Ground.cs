@@ -1,4 +1,7 @@
 // Changes to the world.
+#if NETCOREAPP || NETSTANDARD2_1
+#nullable disable
+#endif
 using System.Collections.Generic;
 
 namespace Moonsteer
@@ -112,7 +115,7 @@ namespace Moonsteer
 
         public void SetCell(int column, int row, bool isBlocked) => Native.SetCell(handle, Native.Size(column), Native.Size(row), isBlocked).Check();
 
-        public void AddPath(string name, Path path)
+        public void AddPath(string name, SteeringPath path)
         {
             using (var scratch = Scratch.Begin())
             {

@@ -1,4 +1,7 @@
 // What a game may ask of the world. Several threads may ask at once.
+#if NETCOREAPP || NETSTANDARD2_1
+#nullable disable
+#endif
 using System.Collections.Generic;
 
 namespace Moonsteer
@@ -35,6 +38,16 @@ namespace Moonsteer
             Native.AgentsNear(handle, point, radius, out var answer).Check();
             into.Clear();
             for (var i = 0; i < answer.Count; i++) into.Add(answer.Items[i]);
+        }
+
+        public void AgentsNearWithTag(Vec3 point, float radius, string tag, List<AgentId> into)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                Native.AgentsNearWithTag(handle, point, radius, scratch.Text(tag), out var answer).Check();
+                into.Clear();
+                for (var i = 0; i < answer.Count; i++) into.Add(answer.Items[i]);
+            }
         }
 
         public string RegionAt(Vec3 point)

@@ -1,4 +1,7 @@
 // Saves and rollback.
+#if NETCOREAPP || NETSTANDARD2_1
+#nullable disable
+#endif
 using System;
 using System.Runtime.InteropServices;
 

@@ -1,3 +1,6 @@
+#if NETCOREAPP || NETSTANDARD2_1
+#nullable disable
+#endif
 namespace Moonsteer
 {
     /// <summary>All that a new agent starts with. Only its behaviour is needed.</summary>

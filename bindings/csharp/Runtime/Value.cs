@@ -1,3 +1,6 @@
+#if NETCOREAPP || NETSTANDARD2_1
+#nullable disable
+#endif
 using System;
 using System.Collections.Generic;
 

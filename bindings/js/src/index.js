@@ -5,3 +5,4 @@ export { MoonsteerError } from "./error.js";
 export { Simulation, Snapshot } from "./simulation.js";
 export * from "./types.js";
 export { AgentValue } from "./value.js";
+export { setWasm } from "./wasm.js";

@@ -3,19 +3,11 @@ import { MoonsteerError } from "./error.js";
 import { enums, functions, instantiate } from "./generated.js";
 import { layoutOf } from "./layout.js";
 import { Reader } from "./reading.js";
+import { readWasm } from "./wasm.js";
 import { Writer } from "./writing.js";
 
 /** @import { Instance } from "./generated.js" */
 /** @import { ErrorCode } from "./types.js" */
-
-async function fetchBinary() {
-  const url = new URL("moonsteer.wasm", import.meta.url);
-  const node = /** @type {any} */ (globalThis).process;
-  if (url.protocol === "file:" && node) return node.getBuiltinModule("node:fs").readFileSync(url);
-  const response = await fetch(url);
-  if (!response.ok) throw new MoonsteerError("Io", `cannot fetch ${url}: ${response.status}`);
-  return response.arrayBuffer();
-}
 
 /** @type {Promise<Library> | undefined} */
 let shared;
@@ -26,7 +18,7 @@ export class Library {
 
   /** The one that new simulations share. After a crash that is a fresh one. */
   static load() {
-    shared ??= fetchBinary()
+    shared ??= readWasm()
       .then(async (wasmBinary) => new Library(await instantiate({ wasmBinary })))
       .catch((error) => {
         shared = undefined;

@@ -10,7 +10,7 @@ import { vector } from "./writing.js";
 
 /** @import { Explanation, Files, FlowField, Hit, Level, Link, Obstacle, ObstacleOptions, Path } from "./types.js" */
 /** @import { Poses, Region, Route, SimulationEvent, Space, Spawn, Telemetry } from "./types.js" */
-/** @import { Value, Vec3, Vector, Whole } from "./types.js" */
+/** @import { Summary, Value, Vec3, Vector, Whole } from "./types.js" */
 
 /** @param {Whole} hash */
 const inHex = (hash) => hash.toString(16).padStart(16, "0");
@@ -181,6 +181,14 @@ export class Simulation {
    */
   poses() {
     return this.#handle.library.callAndRead("poses", [this.#handle.pointer], readPoses);
+  }
+
+  /**
+   * Each agent's pose, velocity, state and user data, in spawn order.
+   * @returns {Summary[]}
+   */
+  summaries() {
+    return this.#handle.call("summaries");
   }
 
   /**
@@ -378,6 +386,17 @@ export class Simulation {
    */
   agentsNear(point, radius) {
     return this.#handle.call("agents_near", point, radius);
+  }
+
+  /**
+   * Nearest first.
+   * @param {Vector} point
+   * @param {number} radius
+   * @param {string} tag
+   * @returns {number[]}
+   */
+  agentsNearWithTag(point, radius, tag) {
+    return this.#handle.call("agents_near_with_tag", point, radius, tag);
   }
 
   /**

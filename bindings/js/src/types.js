@@ -22,8 +22,9 @@
  * @typedef {"Spawn" | "Despawn" | "Become" | "Push"} Power
  * @typedef {{ min: Vector, max: Vector, edge?: "Solid" | "Wrap" }} Bounds
  * @typedef {{ columns: number, blocked: ArrayLike<number | boolean>, origin?: Vector, cell?: number }} GridMap
- * @typedef {{ vertices: Vector[], triangles: ArrayLike<number>, up?: "Y" | "Z", scale?: number, climb?: number,
- *   slope?: number, headroom?: number, baked?: boolean }} Level There are three indices for each triangle.
+ * @typedef {{ vertices: Vector[], triangles: ArrayLike<number>, up?: "Y" | "Z" | "YLeftHanded" | "ZLeftHanded",
+ *   scale?: number, climb?: number, slope?: number, headroom?: number, baked?: boolean }} Level
+ *   There are three indices for each triangle.
  * @typedef {{ kind: "Circle", centre: Vector, radius: number } | { kind: "Wall", from: Vector, to: Vector } |
  *   { kind: "Polygon", points: Vector[] }} Obstacle
  * @typedef {{ low: number, high: number }} Heights
@@ -47,6 +48,8 @@
  * @typedef {{ id: number, position: Vec3, heading: Vec3, up: Vec3 }} Pose
  * @typedef {{ count: number, ids: Float64Array, positions: Float32Array, headings: Float32Array,
  *   ups: Float32Array }} Poses Each vector takes three places.
+ * @typedef {{ pose: { id: number, position: Vec3, heading: Vec3, up: Vec3 }, velocity: Vec3, state: string | null,
+ *   userData: Whole }} Summary
  * @typedef {{ maxSpeed: number, maxForce: number, mass: number, radius: number, responseTime: number,
  *   turnRate: number, avoidHorizon: number, drag: number, turningRadius: number, reverseSpeed: number,
  *   minSpeed: number, priority: number, solid: boolean }} Vehicle

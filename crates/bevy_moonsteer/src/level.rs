@@ -2,12 +2,12 @@
 
 use bevy_asset::{AssetEvent, AssetId, AssetServer, Assets};
 use bevy_ecs::prelude::*;
-use bevy_math::Affine3A;
-use bevy_mesh::{Mesh, Mesh3d};
+use bevy_math::{Affine3A, Vec3};
+use bevy_mesh::{Mesh, Mesh3d, PrimitiveTopology};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::Transform;
 use bevy_transform::helper::TransformHelper;
-use moonsteer::{Level, Up};
+use moonsteer::Level;
 
 use crate::frame::Frame;
 use crate::steering::Steering;
@@ -33,6 +33,8 @@ pub struct LevelSettings {
     pub slope: Option<f32>,
     /// See [`Level::headroom`].
     pub headroom: Option<f32>,
+    /// See [`Level::baked`].
+    pub baked: bool,
 }
 
 type Part = (AssetId<Mesh>, Affine3A);
@@ -41,25 +43,55 @@ type Part = (AssetId<Mesh>, Affine3A);
 #[derive(Default, PartialEq)]
 pub(crate) struct Baked(Vec<Part>, LevelSettings);
 
-fn level_of(Baked(parts, settings): &Baked, meshes: &Assets<Mesh>, frame: Frame) -> Level {
+/// The corners of each of a mesh's triangles, in a row. Points and lines have none.
+fn corners_of(mesh: &Mesh) -> Result<Vec<Vec3>, Box<dyn std::error::Error>> {
+    let positions = mesh
+        .try_attribute(Mesh::ATTRIBUTE_POSITION)?
+        .as_float3()
+        .ok_or("its positions are not 32-bit floats")?;
+    // Bevy's loader drops the indices of a glTF mesh that has no normals.
+    let indices: Vec<_> = match mesh.try_indices_option()? {
+        Some(indices) => indices.iter().collect(),
+        None => (0..positions.len()).collect(),
+    };
+    let in_strip =
+        |(number, &[a, b, c]): (usize, &[usize; 3])| if number % 2 == 0 { [a, b, c] } else { [a, c, b] };
+    let triangles = match mesh.primitive_topology() {
+        PrimitiveTopology::TriangleList => indices.as_chunks().0.to_vec(),
+        PrimitiveTopology::TriangleStrip => indices.array_windows().enumerate().map(in_strip).collect(),
+        _ => Vec::new(),
+    };
+    let corner =
+        |index: usize| Ok(Vec3::from(*positions.get(index).ok_or("it uses a vertex that it does not have")?));
+    triangles.into_iter().flatten().map(corner).collect()
+}
+
+/// It fails with the name of a mesh that cannot be read, as agents would walk through that.
+fn level_of(
+    Baked(parts, settings): &Baked,
+    meshes: &Assets<Mesh>,
+    server: &AssetServer,
+    frame: Frame,
+) -> Result<Level, String> {
     let mut vertices = Vec::new();
     for &(id, place) in parts {
-        match meshes.get(id).map(Mesh::triangles) {
-            Some(Ok(triangles)) => {
-                // A mirror turns each face inside out.
-                let order = if place.matrix3.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-                let corners = triangles.flat_map(|triangle| order.map(|corner| triangle.vertices[corner]));
-                vertices.extend(corners.map(|corner| frame.to_sim(place.transform_point3(corner))));
-            }
-            Some(Err(error)) => log::error!("a mesh is left out of the level: {error}"),
-            None => {}
+        let corners = meshes.get(id).map_or_else(|| Err("it did not load".into()), corners_of);
+        let mut corners = corners.map_err(|cause| {
+            let name = server.get_path(id).map_or_else(|| id.to_string(), |path| path.to_string());
+            format!("the mesh `{name}` cannot be read: {cause}")
+        })?;
+        // A mirror turns each face inside out.
+        if place.matrix3.determinant() < 0.0 {
+            corners.reverse();
         }
+        vertices.extend(corners.into_iter().map(|corner| frame.to_sim(place.transform_point3(corner))));
     }
     let triangles: Vec<_> =
         (0..vertices.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
-    let level = settings.climb.into_iter().fold(Level::new(vertices, triangles).up(Up::Z), Level::climb);
+    let level = Level::new(vertices, triangles).baked(settings.baked);
+    let level = settings.climb.into_iter().fold(level, Level::climb);
     let level = settings.slope.into_iter().fold(level, Level::slope);
-    settings.headroom.into_iter().fold(level, Level::headroom)
+    Ok(settings.headroom.into_iter().fold(level, Level::headroom))
 }
 
 /// The meshes of the level, each with its place.
@@ -81,6 +113,12 @@ pub(crate) fn gather_parts(
     (roots.is_empty() || !parts.is_empty()).then_some(parts)
 }
 
+/// With no level at all in place of the one that was refused, new agents would walk through every wall. A world that
+/// has agents already keeps running, as one of them may be the cause.
+fn lacks_level(steering: &mut Steering, refused_with: Option<usize>) -> bool {
+    refused_with == Some(0) && !steering.simulation_mut().has_level()
+}
+
 pub(crate) fn bake_level(
     In(parts): In<Option<Vec<Part>>>,
     mut steering: ResMut<Steering>,
@@ -95,7 +133,7 @@ pub(crate) fn bake_level(
         changes.read().filter(|it| matches!(it, AssetEvent::Modified { id } if is_used(id))).count() > 0;
     let is_loading = |&(id, _): &Part| !meshes.contains(id) && !server.load_state(id).is_failed();
     let parts = parts.filter(|parts| !parts.iter().any(is_loading));
-    steering.awaits_level = parts.is_none();
+    steering.awaits_level = parts.is_none() || lacks_level(&mut steering, *refused_with);
     let Some(wanted) = parts.map(|parts| Baked(parts, *settings)) else { return };
     let agents = steering.simulation_mut().agent_count();
     // An agent that had no ground in reach may have gone.
@@ -103,10 +141,13 @@ pub(crate) fn bake_level(
     if (wanted == *baked && !is_edited && !is_worth_retrying) || (wanted.0.is_empty() && baked.0.is_empty()) {
         return;
     }
-    let level = (!wanted.0.is_empty()).then(|| level_of(&wanted, &meshes, steering.frame));
-    let result = steering.simulation_mut().set_level(level);
+    let level =
+        (!wanted.0.is_empty()).then(|| level_of(&wanted, &meshes, &server, steering.frame)).transpose();
+    let result =
+        level.map_err(moonsteer::Error::Invalid).and_then(|level| steering.simulation_mut().set_level(level));
     *refused_with =
         result.inspect_err(|error| log::error!("the level cannot be baked: {error}")).err().map(|_| agents);
+    steering.awaits_level = lacks_level(&mut steering, *refused_with);
     *baked = wanted;
     steering.edition += 1;
 }

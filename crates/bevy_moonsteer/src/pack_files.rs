@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use bevy_asset::io::Reader;
 use bevy_asset::{Asset, AssetLoader, AssetPath, AssetServer, LoadContext};
-use bevy_ecs::error::BevyError;
 use bevy_reflect::TypePath;
 use bevy_tasks::futures_lite::StreamExt;
 
 /// Folders within folders. A link can make them endless.
 const MOST_DEPTH: usize = 16;
+
+pub(crate) type ListingError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A script or a behaviour file.
 #[derive(Asset, TypePath)]
@@ -37,7 +38,10 @@ impl AssetLoader for PackFileLoader {
 }
 
 /// The Lua and RON files in and under `folder`. `load_folder` would fail on a README, or an editor's backup.
-pub(crate) async fn list(server: AssetServer, folder: AssetPath<'static>) -> Result<Vec<PathBuf>, BevyError> {
+pub(crate) async fn list(
+    server: AssetServer,
+    folder: AssetPath<'static>,
+) -> Result<Vec<PathBuf>, ListingError> {
     let reader = server.get_source(folder.source())?.reader();
     let (mut files, mut waiting) = (Vec::new(), vec![(folder.path().to_owned(), 0)]);
     while let Some((folder, depth)) = waiting.pop() {
@@ -52,6 +56,14 @@ pub(crate) async fn list(server: AssetServer, folder: AssetPath<'static>) -> Res
                 files.push(path);
             }
         }
+    }
+    if files.is_empty() {
+        // Such a source answers as if the folder were empty.
+        return Err(
+            "no script or behaviour was found in it; where assets cannot be listed, as on Android, use \
+            `Builder::pack_from_memory`"
+                .into(),
+        );
     }
     files.sort();
     Ok(files)

@@ -8,9 +8,9 @@ use bevy_ecs::prelude::*;
 use bevy_tasks::futures::check_ready;
 use bevy_tasks::{IoTaskPool, Task};
 use bevy_time::{Real, Time};
-use moonsteer::{Error, Event};
+use moonsteer::{Diagnostic, Error, Event};
 
-use crate::pack_files::{PackFile, PackFileLoader, list};
+use crate::pack_files::{ListingError, PackFile, PackFileLoader, list};
 use crate::steering::Steering;
 use crate::stepping::SteeringEvent;
 
@@ -21,7 +21,7 @@ type Contents = Vec<(String, Vec<u8>)>;
 
 struct Pack {
     folder: AssetPath<'static>,
-    listing: Option<Task<Result<Vec<PathBuf>>>>,
+    listing: Option<Task<Result<Vec<PathBuf>, ListingError>>>,
     listed_at: Duration,
     /// `None` until it has first been listed.
     files: Option<Vec<(PathBuf, Handle<PackFile>)>>,
@@ -54,7 +54,12 @@ impl Packs {
 
 impl Pack {
     /// Says whether files have come or gone.
-    fn relist(&mut self, server: &AssetServer, now: Duration) -> bool {
+    fn relist(
+        &mut self,
+        server: &AssetServer,
+        now: Duration,
+        messages: &mut MessageWriter<SteeringEvent>,
+    ) -> bool {
         if self.files.is_none() || (server.watching_for_changes() && now >= self.listed_at + LISTING_INTERVAL)
         {
             self.listing
@@ -67,7 +72,9 @@ impl Pack {
             (Ok(paths), _) => paths,
             (Err(_), Some(_)) => return false,
             (Err(error), None) => {
-                log::error!("the pack `{}` cannot be read: {error}", self.folder);
+                let cause = format!("the pack cannot be read: {error}");
+                let diagnostics = Diagnostic::in_file(&self.folder.to_string(), cause).into();
+                messages.write(SteeringEvent::logged(None, Event::ReloadFailed { diagnostics }));
                 Vec::new()
             }
         };
@@ -98,7 +105,7 @@ pub(crate) fn install_packs(
 ) {
     let Packs { all, may_have_changed } = &mut *packs;
     *may_have_changed |= changes.read().count() > 0;
-    all.iter_mut().for_each(|pack| *may_have_changed |= pack.relist(&server, time.elapsed()));
+    all.iter_mut().for_each(|pack| *may_have_changed |= pack.relist(&server, time.elapsed(), &mut messages));
     let read_all = || all.iter().map(|pack| pack.contents(&server, &loaded)).collect::<Option<Vec<_>>>();
     let Some(contents) = may_have_changed.then(read_all).flatten() else { return };
     (*may_have_changed, steering.awaits_packs) = (false, false);

@@ -3,8 +3,8 @@
  * - A function returns MOONSTEER_STATUS_OK, or else changes nothing and leaves its reason in
  *   moonsteer_last_error(). Its answer goes in its last argument, `out`.
  * - Text is UTF-8 and ends with a zero. A pointer may be NULL only where that is said. What you pass in is copied.
- * - Text, lists and pointers in an answer are lent: they last until this thread next calls the same function,
- *   or ends. Do not free them. A handle is yours to free.
+ * - Text, lists and pointers in an answer are lent. They last for this frame and the next, and always until this
+ *   thread has called the same function 8 more times, or ends. Do not free them. A handle is yours to free.
  * - Start each struct from all zeros, and set its fields by name. */
 
 #ifndef MOONSTEER_H
@@ -16,6 +16,9 @@
 
 // In place of an agent's id, where there is none.
 #define MOONSTEER_NO_AGENT 18446744073709551615ull
+
+// A fingerprint of this header's declarations.
+#define MOONSTEER_INTERFACE 1737075797
 
 typedef enum MoonsteerStatus {
   MOONSTEER_STATUS_OK,
@@ -37,6 +40,8 @@ typedef enum MoonsteerStatus {
   MOONSTEER_STATUS_BUSY,
   // A fault in moonsteer. All that can now be done with the handle is to free it.
   MOONSTEER_STATUS_PANICKED,
+  // The header and the library are of different releases.
+  MOONSTEER_STATUS_WRONG_RELEASE,
 } MoonsteerStatus;
 
 typedef enum MoonsteerValueKind {
@@ -82,6 +87,10 @@ typedef enum MoonsteerUp {
   MOONSTEER_UP_USUAL,
   MOONSTEER_UP_Y,
   MOONSTEER_UP_Z,
+  // As in Unity.
+  MOONSTEER_UP_Y_LEFT_HANDED,
+  // As in Unreal.
+  MOONSTEER_UP_Z_LEFT_HANDED,
 } MoonsteerUp;
 
 // Something that scripts may do only if the game allows it.
@@ -266,6 +275,21 @@ typedef struct MoonsteerListPose {
   size_t count;
 } MoonsteerListPose;
 
+// What a game needs to draw and animate an agent.
+typedef struct MoonsteerSummary {
+  struct MoonsteerPose pose;
+  struct MoonsteerVec3 velocity;
+  // Its brain's innermost state, or NULL if it has no script.
+  MoonsteerText state;
+  uint64_t user_data;
+} MoonsteerSummary;
+
+// `items` may be NULL if `count` is 0.
+typedef struct MoonsteerListSummary {
+  const struct MoonsteerSummary *items;
+  size_t count;
+} MoonsteerListSummary;
+
 // `items` may be NULL if `count` is 0.
 typedef struct MoonsteerListU8 {
   const uint8_t *items;
@@ -333,6 +357,8 @@ typedef struct MoonsteerLevel {
   const float *headroom;
   // The triangles are already a navigation mesh.
   bool baked;
+  // The name of the only node or object of `file` to read, or NULL for all.
+  MoonsteerText node;
 } MoonsteerLevel;
 
 // Start from `moonsteer_default_limits`. docs/limits.md says what each means.
@@ -733,6 +759,9 @@ enum MoonsteerStatus moonsteer_agent_count(const struct MoonsteerSimulation *sim
 
 // Where to draw every agent, in spawn order.
 enum MoonsteerStatus moonsteer_poses(const struct MoonsteerSimulation *sim, struct MoonsteerListPose *out);
+
+// As `moonsteer_poses`, with each agent's velocity, state and user data.
+enum MoonsteerStatus moonsteer_summaries(const struct MoonsteerSimulation *sim, struct MoonsteerListSummary *out);
 
 // Whether it is in `state`, at any level.
 enum MoonsteerStatus moonsteer_agent_is_in(const struct MoonsteerSimulation *sim,
@@ -1153,6 +1182,13 @@ enum MoonsteerStatus moonsteer_agents_near(const struct MoonsteerSimulation *sim
                                            float radius,
                                            struct MoonsteerListAgentId *out);
 
+// The agents within `radius` that have `tag`, nearest first.
+enum MoonsteerStatus moonsteer_agents_near_with_tag(const struct MoonsteerSimulation *sim,
+                                                    struct MoonsteerVec3 point,
+                                                    float radius,
+                                                    MoonsteerText tag,
+                                                    struct MoonsteerListAgentId *out);
+
 // The name of the region that `point` is in, or NULL.
 enum MoonsteerStatus moonsteer_region_at(const struct MoonsteerSimulation *sim,
                                          struct MoonsteerVec3 point,
@@ -1188,6 +1224,10 @@ enum MoonsteerStatus moonsteer_agent_order(const struct MoonsteerSimulation *sim
                                            MoonsteerAgentId id,
                                            struct MoonsteerOrder *out);
 
+// As `moonsteer_builder_new`, unless `fingerprint` is not the library's `MOONSTEER_INTERFACE`. This header turns
+// each call of `moonsteer_builder_new` into this.
+enum MoonsteerStatus moonsteer_builder_new_checked(uint32_t fingerprint, struct MoonsteerBuilder **out);
+
 // A fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
 enum MoonsteerStatus moonsteer_hash(const struct MoonsteerSimulation *sim, uint64_t *out);
 
@@ -1221,8 +1261,10 @@ enum MoonsteerStatus moonsteer_free(struct MoonsteerSimulation *sim);
 // Takes one fixed step.
 enum MoonsteerStatus moonsteer_step(const struct MoonsteerSimulation *sim);
 
-// Takes as many fixed steps as a frame covers, and says how many. Poses allow for the time left over.
-enum MoonsteerStatus moonsteer_advance(const struct MoonsteerSimulation *sim, double frame_seconds, uint32_t *out);
+// Takes as many fixed steps as a frame covers, up to a quarter of a second, and says how many. Poses allow for the time left over.
+enum MoonsteerStatus moonsteer_advance(const struct MoonsteerSimulation *sim,
+                                       double frame_seconds,
+                                       uint32_t *out);
 
 // Seconds in a step.
 enum MoonsteerStatus moonsteer_dt(const struct MoonsteerSimulation *sim, double *out);
@@ -1296,3 +1338,5 @@ enum MoonsteerStatus moonsteer_team_value(const struct MoonsteerSimulation *sim,
 #endif  // __cplusplus
 
 #endif  /* MOONSTEER_H */
+
+#define moonsteer_builder_new(out) moonsteer_builder_new_checked(MOONSTEER_INTERFACE, out)

@@ -64,6 +64,16 @@ impl Pose {
     }
 }
 
+/// What a game needs to draw and animate an agent.
+#[repr(C)]
+pub struct Summary {
+    pose: Pose,
+    velocity: Vec3,
+    /// Its brain's innermost state, or NULL if it has no script.
+    state: Text,
+    user_data: u64,
+}
+
 /// An agent, after the last step.
 #[repr(C)]
 pub struct Agent {
@@ -150,6 +160,19 @@ pub extern "C" fn moonsteer_agent_count(sim: Option<&Simulation>, out: Option<&m
 #[unsafe(no_mangle)]
 pub extern "C" fn moonsteer_poses(sim: Option<&Simulation>, out: Option<&mut List<Pose>>) -> Status {
     ask(sim, out, |sim, loan| Ok(loan.list(sim.poses().map(Pose::of))))
+}
+
+/// As `moonsteer_poses`, with each agent's velocity, state and user data.
+#[unsafe(no_mangle)]
+pub extern "C" fn moonsteer_summaries(sim: Option<&Simulation>, out: Option<&mut List<Summary>>) -> Status {
+    ask(sim, out, |sim, loan| {
+        Ok(loan.list(sim.agents().map(|agent| Summary {
+            pose: Pose::of((agent.id(), agent.pose())),
+            velocity: agent.velocity().into(),
+            state: loan.optional_text(agent.state()),
+            user_data: agent.user_data(),
+        })))
+    })
 }
 
 /// Whether it is in `state`, at any level.

@@ -1,5 +1,7 @@
 //! What has happened, for a game to poll.
 
+use strum::EnumCount;
+
 use crate::arguments::{AgentId, List, Text, Vec3};
 use crate::loan::Loan;
 use crate::simulation::{Simulation, change_and_answer};
@@ -7,6 +9,7 @@ use crate::status::{Diagnostic, Status, lend_diagnostics};
 use crate::value::Value;
 
 /// Each names the fields of `MoonsteerEvent` that it fills. Pass over any kind that you do not know.
+#[derive(strum::EnumCount)]
 #[repr(C)]
 pub enum EventKind {
     /// `agent`, `name`, `value`
@@ -35,6 +38,8 @@ pub enum EventKind {
     /// `text`, and `agent` unless a file was loading
     Printed,
 }
+
+const _: () = assert!(EventKind::COUNT == moonsteer::Event::COUNT, "a new kind of event needs a kind in C");
 
 /// Fields that its kind does not fill are NULL, zero or `MOONSTEER_NO_AGENT`.
 #[repr(C)]
@@ -98,6 +103,7 @@ impl Event {
             Own::ScriptError { diagnostic, .. } => faulty(EventKind::ScriptError, &[diagnostic]),
             Own::CueFailed { diagnostic, .. } => faulty(EventKind::CueFailed, &[diagnostic]),
             Own::Printed { text, .. } => Self { text: loan.text(&text), ..of(EventKind::Printed) },
+            // The assertion above leaves no other kind.
             _ => return None,
         })
     }

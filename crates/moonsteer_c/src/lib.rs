@@ -20,6 +20,8 @@ mod packs;
 #[cfg(feature = "web")]
 mod playground;
 mod questions;
+mod release;
+mod retention;
 mod saves;
 mod shapes;
 mod simulation;

@@ -1,5 +1,7 @@
 //! What a game may ask of the world. No question changes anything.
 
+use strum::EnumCount;
+
 use crate::arguments::{AgentId, LinkId, List, Text, Vec3};
 use crate::loan::Loan;
 use crate::simulation::{Simulation, ask};
@@ -46,6 +48,7 @@ fn lend_route(route: Option<moonsteer::Route>, loan: &Loan) -> *const Route {
     }))
 }
 
+#[derive(strum::EnumCount)]
 #[repr(C)]
 pub enum OrderKind {
     /// It has no target.
@@ -56,6 +59,8 @@ pub enum OrderKind {
     Arrived,
     Unreachable,
 }
+
+const _: () = assert!(OrderKind::COUNT == moonsteer::Order::COUNT, "a new kind of order needs a kind in C");
 
 /// What has become of an agent's order to go to its target.
 #[repr(C)]
@@ -134,6 +139,22 @@ pub extern "C" fn moonsteer_agents_near(
 ) -> Status {
     ask(sim, out, |sim, loan| {
         Ok(loan.list(sim.agents_near(point.into(), radius).map(|agent| agent.id().into())))
+    })
+}
+
+/// The agents within `radius` that have `tag`, nearest first.
+#[unsafe(no_mangle)]
+pub extern "C" fn moonsteer_agents_near_with_tag(
+    sim: Option<&Simulation>,
+    point: Vec3,
+    radius: f32,
+    tag: Text,
+    out: Option<&mut List<AgentId>>,
+) -> Status {
+    ask(sim, out, |sim, loan| {
+        let tag = tag.read("tag")?;
+        let tagged = sim.agents_near(point.into(), radius).filter(|agent| agent.has_tag(tag));
+        Ok(loan.list(tagged.map(|agent| agent.id().into())))
     })
 }
 

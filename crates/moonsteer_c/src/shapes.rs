@@ -80,6 +80,10 @@ pub enum Up {
     Usual,
     Y,
     Z,
+    /// As in Unity.
+    YLeftHanded,
+    /// As in Unreal.
+    ZLeftHanded,
 }
 
 /// The triangles of a game's level. Each pointer may be NULL, for its default.
@@ -101,12 +105,18 @@ pub struct Level<'a> {
     headroom: Option<&'a f32>,
     /// The triangles are already a navigation mesh.
     baked: bool,
+    /// The name of the only node or object of `file` to read, or NULL for all.
+    node: Text,
 }
 
 impl Level<'_> {
     pub(crate) fn read(&self) -> Outcome<moonsteer::Level> {
         let level = match (self.file.optional("file")?, self.triangles.read("triangles")?.as_chunks::<3>()) {
-            (Some(file), _) => moonsteer::Level::read(file).map_err(moonsteer::Error::Io)?,
+            (Some(file), _) => match self.node.optional("node")? {
+                Some(node) => moonsteer::Level::read_node(file, node),
+                None => moonsteer::Level::read(file),
+            }
+            .map_err(moonsteer::Error::Io)?,
             (None, (triangles, [])) => moonsteer::Level::new(self.vertices.points("vertices")?, triangles),
             _ => return Err(Fault::new(Status::Invalid, "`triangles` must have three indices for each")),
         };
@@ -114,6 +124,8 @@ impl Level<'_> {
             Up::Usual => level,
             Up::Y => level.up(moonsteer::Up::Y),
             Up::Z => level.up(moonsteer::Up::Z),
+            Up::YLeftHanded => level.axes(moonsteer::Axes::Y_UP_LEFT_HANDED),
+            Up::ZLeftHanded => level.axes(moonsteer::Axes::Z_UP_LEFT_HANDED),
         };
         let level = with(level.baked(self.baked), self.scale, moonsteer::Level::scale);
         let level = with(level, self.climb, moonsteer::Level::climb);

@@ -4,14 +4,24 @@ use std::sync::{RwLock, TryLockError};
 
 use crate::arguments::required;
 use crate::loan::Loan;
-use crate::status::{Outcome, Status, answer, attempt};
+use crate::retention::FrameCount;
+use crate::status::{Outcome, Status, answer_about, attempt};
 
 /// A world of agents. Many threads may ask at once, but a call that changes it must have it to itself.
-pub struct Simulation(RwLock<moonsteer::Simulation>);
+pub struct Simulation {
+    inner: RwLock<moonsteer::Simulation>,
+    frames: FrameCount,
+}
+
+impl Drop for Simulation {
+    fn drop(&mut self) {
+        self.frames.end();
+    }
+}
 
 impl Simulation {
     pub(crate) fn handle(simulation: moonsteer::Simulation) -> *mut Self {
-        Box::into_raw(Box::new(Self(simulation.into())))
+        Box::into_raw(Box::new(Self { inner: simulation.into(), frames: FrameCount::default() }))
     }
 }
 
@@ -21,14 +31,16 @@ pub(crate) fn ask<T>(
     out: Option<&mut T>,
     body: impl FnOnce(&moonsteer::Simulation, &Loan) -> Outcome<T>,
 ) -> Status {
-    answer(out, |loan| body(&*required(sim, "sim")?.0.try_read()?, loan))
+    answer_about(sim.map(|sim| &sim.frames), out, |loan| {
+        body(&*required(sim, "sim")?.inner.try_read()?, loan)
+    })
 }
 
 pub(crate) fn change(
     sim: Option<&Simulation>,
     body: impl FnOnce(&mut moonsteer::Simulation) -> Outcome<()>,
 ) -> Status {
-    attempt(|| body(&mut *required(sim, "sim")?.0.try_write()?))
+    attempt(|| body(&mut *required(sim, "sim")?.inner.try_write()?))
 }
 
 #[track_caller]
@@ -37,7 +49,9 @@ pub(crate) fn change_and_answer<T>(
     out: Option<&mut T>,
     body: impl FnOnce(&mut moonsteer::Simulation, &Loan) -> Outcome<T>,
 ) -> Status {
-    answer(out, |loan| body(&mut *required(sim, "sim")?.0.try_write()?, loan))
+    answer_about(sim.map(|sim| &sim.frames), out, |loan| {
+        body(&mut *required(sim, "sim")?.inner.try_write()?, loan)
+    })
 }
 
 /// Frees it, unless a call is still using it. NULL is ignored.
@@ -49,7 +63,7 @@ pub unsafe extern "C" fn moonsteer_free(sim: *mut Simulation) -> Status {
     attempt(|| {
         // SAFETY: it is null, or a handle that has not been freed.
         let Some(handle) = (unsafe { sim.as_ref() }) else { return Ok(()) };
-        if let Err(busy @ TryLockError::WouldBlock) = handle.0.try_write() {
+        if let Err(busy @ TryLockError::WouldBlock) = handle.inner.try_write() {
             return Err(busy.into());
         }
         // SAFETY: it came from a `Box`, nothing is using it, and the caller promises that nothing will.
@@ -61,20 +75,24 @@ pub unsafe extern "C" fn moonsteer_free(sim: *mut Simulation) -> Status {
 /// Takes one fixed step.
 #[unsafe(no_mangle)]
 pub extern "C" fn moonsteer_step(sim: Option<&Simulation>) -> Status {
-    change(sim, |sim| {
-        sim.step();
+    change(sim, |inner| {
+        sim.inspect(|sim| sim.frames.count_frame());
+        inner.step();
         Ok(())
     })
 }
 
-/// Takes as many fixed steps as a frame covers, and says how many. Poses allow for the time left over.
+/// Takes as many fixed steps as a frame covers, up to a quarter of a second, and says how many. Poses allow for the time left over.
 #[unsafe(no_mangle)]
 pub extern "C" fn moonsteer_advance(
     sim: Option<&Simulation>,
     frame_seconds: f64,
     out: Option<&mut u32>,
 ) -> Status {
-    change_and_answer(sim, out, |sim, _| Ok(sim.advance(frame_seconds)))
+    change_and_answer(sim, out, |inner, _| {
+        sim.inspect(|sim| sim.frames.count_frame());
+        Ok(inner.advance(frame_seconds))
+    })
 }
 
 /// Seconds in a step.

@@ -7,7 +7,8 @@ use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 use moonsteer::{Diagnostics, Error};
 
 use crate::arguments::{BadArgument, List, Text, required};
-use crate::loan::Loan;
+use crate::loan::{Loan, c_text};
+use crate::retention::{FrameCount, keep};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -31,6 +32,8 @@ pub enum Status {
     Busy,
     /// A fault in moonsteer. All that can now be done with the handle is to free it.
     Panicked,
+    /// The header and the library are of different releases.
+    WrongRelease,
 }
 
 pub(crate) struct Fault {
@@ -43,8 +46,7 @@ pub(crate) type Outcome<T> = Result<T, Fault>;
 
 impl Fault {
     pub fn new(status: Status, message: &str) -> Self {
-        let message = CString::new(message.replace('\0', "\u{fffd}")).unwrap_or_default();
-        Self { status, message, diagnostics: Diagnostics::default() }
+        Self { status, message: c_text(message), diagnostics: Diagnostics::default() }
     }
 }
 
@@ -116,11 +118,21 @@ fn record(fault: Fault) -> Status {
 /// Runs a call whose answer goes in `out`.
 #[track_caller]
 pub(crate) fn answer<T>(out: Option<&mut T>, body: impl FnOnce(&Loan) -> Outcome<T>) -> Status {
-    let lender = Location::caller();
+    answer_about(None, out, body)
+}
+
+/// As [`answer`], for the simulation whose `frames` these are.
+#[track_caller]
+pub(crate) fn answer_about<T>(
+    frames: Option<&FrameCount>,
+    out: Option<&mut T>,
+    body: impl FnOnce(&Loan) -> Outcome<T>,
+) -> Status {
+    let function = Location::caller();
     attempt(|| {
         let (out, loan) = (required(out, "out")?, Loan::default());
         let answer = body(&loan)?;
-        loan.keep_for(lender);
+        keep(function, loan.into_storage(), frames);
         *out = answer;
         Ok(())
     })

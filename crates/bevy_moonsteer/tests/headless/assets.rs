@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy_app::TaskPoolPlugin;
 use bevy_asset::{AssetApp, AssetPlugin, Assets};
 use bevy_math::Quat;
-use bevy_math::primitives::Cuboid;
+use bevy_math::primitives::{Cuboid, Plane3d};
 use bevy_mesh::{Mesh, Mesh3d};
 
 use crate::support::*;
@@ -64,4 +64,56 @@ fn agents_wait_for_a_level_of_meshes_and_then_climb_it() {
     app.world_mut().despawn(root);
     app.update();
     assert!(!simulation(&app).has_level());
+}
+
+fn app_with_level(meshes: Vec<(Mesh, Transform)>, baked: bool) -> App {
+    let mut app = app(SteeringPlugin::in_3d(plain()));
+    app.add_plugins((TaskPoolPlugin::default(), AssetPlugin::default())).init_asset::<Mesh>();
+    app.world_mut().resource_mut::<LevelSettings>().baked = baked;
+    for (mesh, transform) in meshes {
+        let handle = app.world_mut().resource_mut::<Assets<Mesh>>().add(mesh);
+        app.world_mut().spawn((LevelMesh, Mesh3d(handle), transform));
+    }
+    app.world_mut().spawn(Agent::new("traveller"));
+    play(&mut app, 5);
+    app
+}
+
+fn floor(size: f32) -> (Mesh, Transform) {
+    (Plane3d::new(Vec3::Y, Vec2::splat(size / 2.0)).into(), Transform::default())
+}
+
+#[test]
+fn a_mesh_with_no_indices_is_part_of_the_level() {
+    let block = Mesh::from(Cuboid::from_length(4.0)).with_duplicated_vertices();
+    let app = app_with_level(vec![floor(20.0), (block, Transform::from_xyz(5.0, 2.0, 0.0))], false);
+    let hit = simulation(&app).cast(moonsteer::Vec3::ZERO, moonsteer::Vec3::X * 9.0, 0.0);
+    assert!(hit.is_some_and(|hit| (hit.distance - 3.0).abs() < 0.2), "{hit:?}");
+}
+
+#[test]
+fn a_baked_level_is_exact() {
+    let app = app_with_level(vec![floor(6.03)], true);
+    let hit = simulation(&app).cast(moonsteer::Vec3::ZERO, moonsteer::Vec3::X * 9.0, 0.0);
+    assert!(hit.is_some_and(|hit| (hit.distance - 3.015).abs() < 1e-4), "{hit:?}");
+}
+
+#[test]
+fn agents_wait_while_a_mesh_of_the_level_cannot_be_read() {
+    let unreadable = Mesh::from(Cuboid::from_length(4.0)).with_removed_attribute(Mesh::ATTRIBUTE_POSITION);
+    let app = app_with_level(vec![floor(20.0), (unreadable, Transform::default())], false);
+    assert!(!simulation(&app).has_level() && simulation(&app).agent_count() == 0);
+}
+
+#[test]
+fn a_pack_in_which_nothing_is_listed_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("mod")).unwrap();
+    let mut app = app(SteeringPlugin::in_3d(plain()).pack("mod"));
+    let assets = AssetPlugin { file_path: folder.path().to_str().unwrap().into(), ..Default::default() };
+    app.add_plugins((TaskPoolPlugin::default(), assets)).finish();
+    wait_for(
+        &mut app,
+        |event| matches!(event, Event::ReloadFailed { diagnostics } if diagnostics[0].file() == "mod"),
+    );
 }
