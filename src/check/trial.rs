@@ -47,10 +47,11 @@ pub(super) fn run(
     // A parent's functions are tried in each of its children.
     for (index, role) in (0..).zip(&program.roles).filter(|(_, role)| role.children.is_empty()) {
         let faults = trial.lasting_faults(&crowd, index);
-        let needs_second_world = faults.iter().any(|fault| !is_misspelling(fault));
-        let when_alone = needs_second_world
-            .then(|| trial.attempt(&TrialWorld::empty(program, index), index, SampleValue::Number))
-            .unwrap_or_default();
+        let when_alone = if faults.iter().all(is_misspelling) {
+            Vec::new()
+        } else {
+            trial.attempt(&TrialWorld::empty(program, index), index, SampleValue::Number)
+        };
         for fault in &faults {
             trial.switched_off[fault.site] |= fault.failure.limit().is_some();
             let diagnostic = trial.describe(fault, &when_alone);

@@ -101,12 +101,13 @@ impl<'a> ArrayReader<'a> {
         if indices.iter().any(|&index| index >= count) {
             return Err("its mesh uses a vertex that it does not have");
         }
-        let threes = indices.array_windows().enumerate();
+        let threes = indices.array_windows();
         let triangles = match primitive.mode() {
             Mode::TriangleStrip => threes
+                .enumerate()
                 .map(|(number, &[a, b, c])| if number % 2 == 0 { [a, b, c] } else { [a, c, b] })
                 .collect(),
-            Mode::TriangleFan => threes.map(|(_, &[_, b, c])| [indices[0], b, c]).collect(),
+            Mode::TriangleFan => threes.map(|&[_, b, c]| [indices[0], b, c]).collect(),
             _ => indices.as_chunks().0.to_vec(),
         };
         Ok(Some(Shape { vertices, triangles }))
