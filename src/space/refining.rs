@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use super::surface::Surface;
 
 /// How far the ground may be above or below the floor, in metres.
-const TOLERANCE: f64 = 0.08;
+const TOLERANCE: f64 = 0.1;
 /// A side that is shorter than this, in voxels, is not split. A step is a slope of about this length.
 const SHORTEST_SIDE: f64 = 3.0;
 /// The most points at which one side is compared with the floor.

@@ -3,7 +3,7 @@
 use gltf::json::validation::{Error as Invalidity, Validate};
 use gltf::json::{Root, Value, deserialize};
 
-use super::mesh::{LevelFault, Neighbour};
+use super::mesh::{LevelFault, Neighbour, text_of};
 
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
@@ -41,7 +41,7 @@ impl Document {
         } else {
             (bytes.into(), None)
         };
-        let text = encoding_rs::UTF_8.decode(&json).0;
+        let text = text_of(&json);
         // Some exporters pad a GLB's text with zeros in place of spaces.
         let mut json: Value = deserialize::from_str(text.trim_end_matches('\0')).map_err(not_gltf)?;
         check_required_extensions(&json)?;

@@ -41,3 +41,15 @@ impl Mesh {
 pub(super) fn no_such_node<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> LevelFault {
     format!("it has no node `{wanted}`; it has {}", NamedMesh::list(names)).into()
 }
+
+/// UTF-8, or the UTF-16 that Windows writes. A library for this would add a tenth to the JavaScript package.
+pub(super) fn text_of(bytes: &[u8]) -> String {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into(),
+    }
+}

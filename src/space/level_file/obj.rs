@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::mesh::{LevelFault, Mesh, no_such_node};
+use super::mesh::{LevelFault, Mesh, no_such_node, text_of};
 
 /// A file with all but its geometry taken out.
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Outline {
 
 /// With a `node`, only the object of that name is read.
 pub(super) fn read_obj(bytes: &[u8], node: Option<&str>) -> Result<Mesh, LevelFault> {
-    let Outline { geometry, objects, groups } = Outline::of(&encoding_rs::UTF_8.decode(bytes).0)?;
+    let Outline { geometry, objects, groups } = Outline::of(&text_of(bytes))?;
     let parts = if objects.is_empty() { groups } else { objects };
     if let Some(node) = node.filter(|&node| parts.iter().all(|(_, name)| name != node)) {
         return Err(no_such_node(node, parts.iter().map(|(_, name)| name.as_str())));
