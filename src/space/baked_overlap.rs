@@ -1,6 +1,6 @@
 //! Finds a file that holds a navigation mesh along with the scenery that it was made from.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::Level;
 use super::face::Face;
@@ -26,6 +26,14 @@ impl Level {
             .filter_map(|(number, corners)| Some((number, Face::new(corners)?)))
             .unzip();
         let surface = Surface::of_faces(faces);
+        let meshes_at = |point: DVec3| {
+            let (place, numbers) = (point.truncate(), &numbers);
+            let is_level = move |face: &Face| (face.height_at(place) - point.z).abs() <= self.climb.into();
+            surface
+                .faces_over(place)
+                .filter(move |(_, face)| is_level(face))
+                .map(|(index, _)| name_of(numbers[index]))
+        };
         for (number, [a, b, c]) in self.corners().enumerate() {
             // A wall meets a floor only along its lower side.
             let points = [
@@ -34,12 +42,13 @@ impl Level {
                 (b.midpoint(c), SEAM),
                 (c.midpoint(a), SEAM),
             ];
+            // The sides between a mesh's own faces are no seams, so the mesh is asked as a whole.
             let other_at = |(point, depth): (Vec3, f64)| {
-                let (place, height) = (point.truncate().as_dvec2(), f64::from(point.z));
-                surface.faces_over(place).find_map(|(index, face)| {
-                    let is_on_it = face.least_depth(place) > depth
-                        && (face.height_at(place) - height).abs() <= self.climb.into();
-                    Some(name_of(numbers[index])).filter(|&other| is_on_it && other != name_of(number))
+                let mut others = meshes_at(point.as_dvec3()).filter(|&other| other != name_of(number));
+                others.find(|&other| {
+                    let around = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
+                    let around = around.map(|(x, y)| point.as_dvec3() + DVec3::new(x, y, 0.0) * depth);
+                    around.into_iter().all(|near| meshes_at(near).any(|name| name == other))
                 })
             };
             if let Some(other) = points.into_iter().find_map(other_at) {

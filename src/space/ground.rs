@@ -4,6 +4,8 @@ use glam::{DVec2, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::face::Face;
+use super::islands::Islands;
 use super::surface::{CRACK, Surface};
 
 /// How far a point may be from the ground, and still be brought to it.
@@ -30,6 +32,7 @@ pub(crate) struct Walkable {
 pub(crate) struct Ground {
     pub walkable: Walkable,
     surface: Surface,
+    islands: Islands,
     /// Heights that differ by no more than this, at one place, are of one floor.
     pub band: f64,
     /// Where the ground ends.
@@ -42,33 +45,45 @@ impl Walkable {
     }
 }
 
+/// The place on `face` that is nearest to `point` as seen from above, and clear of its edge.
+fn just_inside(face: &Face, point: DVec3) -> DVec3 {
+    let near = face.nearest(point.truncate());
+    near + (face.middle() - near).clamp_length_max(2.0 * CRACK)
+}
+
 impl Ground {
     pub fn new(walkable: Walkable) -> Self {
         let (surface, band) = (Surface::new(walkable.corners()), walkable.climb.max(walkable.headroom / 2.0));
-        let mut ground = Self { walkable, surface, band: band.into(), rim: Vec::new() };
-        ground.rim = ground.find_rim();
+        let mut ground =
+            Self { walkable, surface, islands: Islands::default(), band: band.into(), rim: Vec::new() };
+        (ground.rim, ground.islands) = ground.find_rim_and_islands();
         ground
     }
 
-    /// The sides of faces that have no ground beyond them.
-    fn find_rim(&self) -> Vec<[Vec3; 2]> {
+    /// A side of a face is on the rim if it has no ground beyond it, and otherwise joins that ground.
+    fn find_rim_and_islands(&self) -> (Vec<[Vec3; 2]>, Islands) {
         let sides = || {
-            let corners = self.surface.faces.iter().map(|face| face.corners);
-            corners.flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]])
+            let corners = self.surface.faces.iter().map(|face| face.corners).zip(0..);
+            corners.flat_map(|([a, b, c], face)| [[a, b], [b, c], [c, a]].map(|side| (side, face)))
         };
         let key = |ends: [DVec3; 2]| ends.map(|end| (end + 0.0).to_array().map(f64::to_bits));
-        let mut is_taken: FxHashMap<_, _> = sides().map(|side| (key(side), false)).collect();
-        let mut rim = Vec::new();
-        for [from, to] in sides() {
-            if !is_taken.contains_key(&key([to, from]))
-                && is_taken.insert(key([from, to]), true) == Some(false)
-            {
-                let stretches = self.split_at_neighbours(from, to);
-                let open = stretches.windows(2).filter(|ends| !self.goes_on_beyond(ends[0], ends[1]));
-                rim.extend(open.map(|ends| [ends[0].as_vec3(), ends[1].as_vec3()]));
+        // Of faces that repeat a side, the last speaks for all.
+        let owners: FxHashMap<_, u32> = sides().map(|(side, face)| (key(side), face)).collect();
+        let (mut rim, mut joins) = (Vec::new(), Vec::new());
+        for ([from, to], face) in sides() {
+            let repeated = || Some(owners[&key([from, to])]).filter(|&owner| owner != face);
+            if let Some(other) = owners.get(&key([to, from])).copied().or_else(repeated) {
+                joins.push([face, other]);
+                continue;
+            }
+            for ends in self.split_at_neighbours(from, to).windows(2) {
+                match self.face_beyond(ends[0], ends[1]) {
+                    Some(other) => joins.push([face, other]),
+                    None => rim.push([ends[0].as_vec3(), ends[1].as_vec3()]),
+                }
             }
         }
-        rim
+        (rim, Islands::new(self.surface.faces.len(), joins))
     }
 
     /// A side, with the corners of other faces that lie along it.
@@ -89,18 +104,23 @@ impl Ground {
         [from].into_iter().chain(shares.into_iter().map(|share| from.lerp(to, share))).chain([to]).collect()
     }
 
-    fn goes_on_beyond(&self, from: DVec3, to: DVec3) -> bool {
+    /// One of the faces beyond a side, if the ground goes on all along it.
+    fn face_beyond(&self, from: DVec3, to: DVec3) -> Option<u32> {
         let rounding = 1e-4 + 4e-7 * from.abs().max_element();
         let outward = -(to - from).truncate().perp().normalize_or_zero();
         let outward = outward * if self.walkable.is_seamless { rounding } else { CRACK };
-        let goes_on_at = |point: DVec3| {
-            self.surface.footings(point.truncate() + outward).any(|footing| {
+        let footing_at = |share: f64| {
+            let point = from.lerp(to, share);
+            self.surface.footings(point.truncate() + outward).find(|footing| {
                 !footing.is_beside
                     && (footing.height - point.z).abs() <= f64::from(self.walkable.climb).max(LEAST_CLIMB)
                     && !(self.walkable.is_seamless && footing.face.covers(point.truncate() - outward))
             })
         };
-        [0.2, 0.5, 0.8].into_iter().all(|share| goes_on_at(from.lerp(to, share)))
+        footing_at(0.2)
+            .and_then(|_| footing_at(0.8))
+            .and_then(|_| footing_at(0.5))
+            .map(|footing| footing.index)
     }
 
     /// The height of each floor at `point`, from the lowest.
@@ -180,15 +200,34 @@ impl Ground {
                 self.nearest_beside(point, EDGE_REACH, is_level_with_it).or(Some(point.with_z(floor)))
             }
             None => {
-                let beside = self.nearest_beside(point, GROUND_REACH, |height| height <= highest);
                 let overhead = heights().min_by(f64::total_cmp).map(|height| point.with_z(height));
-                match (beside, overhead) {
-                    // It is inside a hill if the ground rises to that place, and inside a block if it does not.
-                    (Some(beside), Some(overhead)) if self.leads_to(beside, overhead) => Some(overhead),
-                    _ => beside.or(overhead).or_else(|| self.nearest_beside(point, GROUND_REACH, |_| true)),
+                match self.nearest_beside(point, GROUND_REACH, |height| height <= highest) {
+                    Some(beside) => Some(self.top_of_hill(point, beside, overhead).unwrap_or(beside)),
+                    None => overhead.or_else(|| self.nearest_beside(point, GROUND_REACH, |_| true)),
                 }
             }
         }
+    }
+
+    /// Where `point` comes out, if it is inside a hill that rises from the ground `beside` it. The top of a block
+    /// cannot be walked to, and the storey over a wall is further off than the wall's foot.
+    fn top_of_hill(&self, point: DVec3, beside: DVec3, overhead: Option<DVec3>) -> Option<DVec3> {
+        let is_joined = |&high: &DVec3| {
+            let footings = self.surface.footing(beside, self.band).zip(self.surface.footing(high, self.band));
+            footings.is_some_and(|(low, high)| self.islands.are_joined(low.index, high.index))
+        };
+        let is_as_near = |high: &DVec3| high.z - self.highest_floor_for(point.z) <= beside.distance(point);
+        let straight_up =
+            overhead.filter(|high| (is_as_near(high) && is_joined(high)) || self.leads_to(beside, *high));
+        // A tree or a rock may stand on that very place.
+        let sideways = |place: DVec3| place.truncate().distance(point.truncate());
+        let spare = Some(sideways(beside) - EDGE_REACH).filter(|&spare| spare > 0.0);
+        straight_up.or_else(|| {
+            let spare = spare?;
+            let faces = self.surface.faces_near(point.truncate(), spare);
+            let places = faces.map(|face| just_inside(face, point)).filter(|&place| sideways(place) < spare);
+            places.filter(is_as_near).filter(is_joined).min_by(|&a, &b| sideways(a).total_cmp(&sideways(b)))
+        })
     }
 
     fn leads_to(&self, from: DVec3, to: DVec3) -> bool {
@@ -197,13 +236,8 @@ impl Ground {
 
     /// The nearest ground within `reach` whose height `suits`.
     fn nearest_beside(&self, point: DVec3, reach: f64, suits: impl Fn(f64) -> bool) -> Option<DVec3> {
-        let just_inside = self.surface.faces_near(point.truncate(), reach).map(|face| {
-            let near = face.nearest(point.truncate());
-            near + (face.middle() - near).clamp_length_max(2.0 * CRACK)
-        });
+        let places = self.surface.faces_near(point.truncate(), reach).map(|face| just_inside(face, point));
         let gap = |place: &DVec3| place.distance(point);
-        just_inside
-            .filter(|place| gap(place) <= reach && suits(place.z))
-            .min_by(|a, b| gap(a).total_cmp(&gap(b)))
+        places.filter(|place| gap(place) <= reach && suits(place.z)).min_by(|a, b| gap(a).total_cmp(&gap(b)))
     }
 }

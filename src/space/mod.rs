@@ -11,6 +11,7 @@ mod freeing;
 mod grid;
 mod ground;
 mod heights;
+mod islands;
 mod layout;
 mod level;
 #[cfg(feature = "level-files")]

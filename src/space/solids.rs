@@ -68,26 +68,43 @@ fn find_closed(triangles: &[[u32; 3]], edges: &HalfEdges) -> Vec<bool> {
     is_closed
 }
 
-/// The closed triangles, in groups that share sides.
-fn group_into_shells(triangles: &[[u32; 3]]) -> Vec<Vec<usize>> {
-    let edges = HalfEdges::new(triangles);
-    let mut is_unplaced = find_closed(triangles, &edges);
+/// The triangles that are `is_unplaced`, in groups that share sides which at most `most_uses` of them run along one way.
+fn group(
+    triangles: &[[u32; 3]],
+    edges: &HalfEdges,
+    mut is_unplaced: Vec<bool>,
+    most_uses: usize,
+) -> Vec<Vec<usize>> {
     let mut is_crossed = vec![false; edges.0.len()];
-    let mut shells = Vec::new();
+    let mut groups = Vec::new();
     for first in 0..triangles.len() {
-        let (mut shell, mut waiting) = (Vec::new(), vec![first]);
+        let (mut group, mut waiting) = (Vec::new(), vec![first]);
         while let Some(triangle) = waiting.pop() {
             if std::mem::take(&mut is_unplaced[triangle]) {
-                shell.push(triangle);
+                group.push(triangle);
                 for across in sides_of(triangles[triangle]).map(|[from, to]| edges.between([to, from])) {
-                    if !std::mem::replace(&mut is_crossed[across.start], true) {
+                    if across.len() <= most_uses && !std::mem::replace(&mut is_crossed[across.start], true) {
                         waiting.extend(edges.0[across].iter().map(|edge| edge.triangle as usize));
                     }
                 }
             }
         }
-        shells.extend((!shell.is_empty()).then_some(shell));
+        groups.extend((!group.is_empty()).then_some(group));
     }
+    groups
+}
+
+fn group_into_shells(triangles: &[[u32; 3]]) -> Vec<Vec<usize>> {
+    let edges = HalfEdges::new(triangles);
+    let mut is_unplaced = find_closed(triangles, &edges);
+    // Shells that only touch along a side stay apart, as one may be a solid in the corner of a room.
+    let mut shells = group(triangles, &edges, is_unplaced.clone(), 1);
+    shells.retain(|shell| {
+        let own = HalfEdges::new(&shell.iter().map(|&triangle| triangles[triangle]).collect::<Vec<_>>());
+        own.0.iter().all(|edge| !own.between([edge.ends[1], edge.ends[0]]).is_empty())
+    });
+    shells.iter().flatten().for_each(|&triangle| is_unplaced[triangle] = false);
+    shells.extend(group(triangles, &edges, is_unplaced, usize::MAX));
     shells
 }
 

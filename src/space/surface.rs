@@ -17,6 +17,7 @@ const SQUARES: (f64, f64) = (2.0, 40_000.0);
 #[derive(Clone, Copy)]
 pub(super) struct Footing<'a> {
     pub face: &'a Face,
+    pub index: u32,
     pub height: f64,
     /// The point is just outside it.
     pub is_beside: bool,
@@ -99,30 +100,28 @@ impl Surface {
     }
 
     #[inline]
-    fn faces_at(&self, point: DVec2) -> impl Iterator<Item = &Face> {
+    fn faces_at(&self, point: DVec2) -> impl Iterator<Item = (u32, &Face)> {
         let listed = self.listed_in(I64Vec2::new(self.rank(point.x), self.rank(point.y)));
-        listed.iter().map(|&index| &self.faces[index as usize])
+        listed.iter().map(|&index| (index, &self.faces[index as usize]))
     }
 
     /// The faces that are straight above or below `point`, each with its index.
     pub fn faces_over(&self, point: DVec2) -> impl Iterator<Item = (usize, &Face)> {
-        let listed = self.listed_in(I64Vec2::new(self.rank(point.x), self.rank(point.y)));
-        listed
-            .iter()
-            .map(|&index| (index as usize, &self.faces[index as usize]))
+        self.faces_at(point)
             .filter(move |(_, face)| face.covers(point))
+            .map(|(index, face)| (index as usize, face))
     }
 
     #[inline]
     pub fn footings(&self, point: DVec2) -> impl Iterator<Item = Footing<'_>> {
-        self.faces_at(point).filter_map(move |face| {
+        self.faces_at(point).filter_map(move |(index, face)| {
             let depth = face.least_depth(point);
             if depth >= 0.0 {
-                return Some(Footing { face, height: face.height_at(point), is_beside: false });
+                return Some(Footing { face, index, height: face.height_at(point), is_beside: false });
             }
             let near = (depth >= -CRACK).then(|| face.nearest(point))?;
             let is_in_reach = near.truncate().distance_squared(point) <= CRACK * CRACK;
-            is_in_reach.then_some(Footing { face, height: near.z, is_beside: true })
+            is_in_reach.then_some(Footing { face, index, height: near.z, is_beside: true })
         })
     }
 
@@ -130,8 +129,8 @@ impl Surface {
     pub fn footing(&self, point: DVec3, reach: f64) -> Option<Footing<'_>> {
         let (place, gap) = (point.truncate(), |footing: &Footing| (footing.height - point.z).abs());
         let mut best = None;
-        for face in self.faces_at(place).filter(|face| face.covers(place)) {
-            let footing = Footing { face, height: face.height_at(place), is_beside: false };
+        for (index, face) in self.faces_at(place).filter(|(_, face)| face.covers(place)) {
+            let footing = Footing { face, index, height: face.height_at(place), is_beside: false };
             if gap(&footing) <= best.as_ref().map_or(reach, gap) {
                 best = Some(footing);
             }

@@ -78,6 +78,13 @@ fn the_inside_of_a_solid_is_not_ground() {
 }
 
 #[test]
+fn a_solid_in_the_very_corner_of_a_room_has_no_ground_inside() {
+    let pillar = block(2.0, 0.0, 4.0).into_iter().map(|quad| quad.map(|corner| corner + at(7.0, 7.0)));
+    let sim = on(&[inside_out(block(9.0, 0.0, 4.0)), pillar.collect()].concat());
+    assert!(!sim.is_free(at(7.0, 7.0), 0.3) && sim.is_free(Vec3::ZERO, 0.3));
+}
+
+#[test]
 fn a_closed_room_is_ground() {
     let room = inside_out(block(3.0, 0.0, 4.0));
     let both_ways = [room.clone(), block(3.0, 0.0, 4.0)].concat();
@@ -94,6 +101,34 @@ fn a_closed_room_is_ground() {
 fn a_point_inside_a_hill_goes_straight_up() {
     let slope = [at(0.0, -9.0), at(9.0, -9.0).with_z(3.0), at(9.0, 9.0).with_z(3.0), at(0.0, 9.0)];
     assert!(spawned_at(&mut on(&[slope]), at(4.5, 0.0)).distance(Vec3::new(4.5, 0.0, 1.5)) < 0.1);
+}
+
+#[test]
+fn a_point_goes_up_through_a_wooded_hill_and_through_a_ramp() {
+    let slope = [at(-4.0, -9.0), at(8.0, -9.0).with_z(3.0), at(8.0, 9.0).with_z(3.0), at(-4.0, 9.0)];
+    let trees = (-3..=3i8).flat_map(|row| {
+        block(0.3, 0.0, 9.0)
+            .into_iter()
+            .map(move |quad| quad.map(|corner| corner + at(0.0, 2.0 * f32::from(row))))
+    });
+    for (quads, most_aside) in
+        [([slope].into_iter().chain(trees).collect(), 0.9), (vec![slope, floor(15.0, 0.0)], 0.1)]
+    {
+        let mut sim = on(&quads);
+        for point in (-2..=3i8).flat_map(|x| (-9..=9i8).map(move |y| at(f32::from(x), f32::from(y)) / 2.0)) {
+            let place = spawned_at(&mut sim, point);
+            let is_on_slope = (place.z - (place.x + 4.0) / 4.0).abs() < 0.15;
+            assert!(is_on_slope && place.with_z(0.0).distance(point) < most_aside, "{point}: {place}");
+        }
+    }
+}
+
+#[test]
+fn a_point_inside_a_wall_does_not_go_upstairs() {
+    let stairs = [at(-14.0, -2.0), at(-6.0, -2.0).with_z(3.0), at(-6.0, 2.0).with_z(3.0), at(-14.0, 2.0)];
+    let mut sim = on(&[vec![floor(20.0, 0.0), floor(6.0, 3.0), stairs], block(0.5, 0.0, 3.0)].concat());
+    assert!(sim.find_route(Vec3::X * 9.0, Vec3::Z * 3.0, 0.3).is_some());
+    assert!(spawned_at(&mut sim, Vec3::ZERO).z.abs() < 0.01);
 }
 
 #[test]

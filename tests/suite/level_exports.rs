@@ -194,7 +194,17 @@ fn a_baked_file_whose_meshes_overlap_is_refused_until_a_node_is_named() {
     export.place(1);
     let folder = export.written();
     folder.write("a.obj", NAVMESH_AND_WALL);
-    for (file, navmesh, other) in [("a.gltf", "floor", "block"), ("a.obj", "the navmesh", "wall")] {
+    // The middle of this wall is on the side that the floor's two triangles share.
+    folder.write(
+        "b.obj",
+        "v 0 0 0\nv 10 0 0\nv 10 0 -10\nv 0 0 -10\no the navmesh\ng walkable\nf 1 2 3 4\n\
+        v 5 0 0\nv 5 0 -10\nv 5 3 -10\nv 5 3 0\no wall\nf 5 6 7 8\n",
+    );
+    let group = Level::read_node(folder.join("b.obj"), "walkable").unwrap().baked(true);
+    assert!(Simulation::builder().level(group).build().is_ok());
+    for (file, navmesh, other) in
+        [("a.gltf", "floor", "block"), ("a.obj", "the navmesh", "wall"), ("b.obj", "the navmesh", "wall")]
+    {
         let outcome = |fields: &str| {
             let agent = r#"(behaviour: "traveller", position: (1, 3), target: Point((8, 3)))"#;
             folder.write("a.ron", format!(r#"(level: (file: "{file}", baked: true, {fields}), agents: [{agent}], expect: [Arrives(by: 4)])"#));

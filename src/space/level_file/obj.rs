@@ -53,13 +53,24 @@ impl Outline {
     }
 }
 
-/// With a `node`, only the object of that name is read.
+/// With a `node`, only the object or group of that name is read.
 pub(super) fn read_obj(bytes: &[u8], node: Option<&str>) -> Result<Mesh, LevelFault> {
     let Outline { geometry, objects, groups } = Outline::of(&text_of(bytes))?;
-    let parts = if objects.is_empty() { groups } else { objects };
-    if let Some(node) = node.filter(|&node| parts.iter().all(|(_, name)| name != node)) {
-        return Err(no_such_node(node, parts.iter().map(|(_, name)| name.as_str())));
-    }
+    let has = |parts: &[(usize, String)], node: &str| parts.iter().any(|(_, name)| name == node);
+    let parts = match node {
+        None if objects.is_empty() => groups,
+        None => objects,
+        Some(node) if has(&objects, node) => objects,
+        Some(node) if has(&groups, node) => {
+            // A group ends with its object.
+            let mut parts: Vec<_> = objects.into_iter().chain(groups).collect();
+            parts.sort_by_key(|(first_face, _)| *first_face);
+            parts
+        }
+        Some(node) => {
+            return Err(no_such_node(node, objects.iter().chain(&groups).map(|(_, name)| name.as_str())));
+        }
+    };
     let tobj::Mesh { positions, indices, face_arities, .. } = parse(&geometry)?;
     let mut mesh =
         Mesh { vertices: positions.chunks_exact(3).map(Vec3::from_slice).collect(), ..Mesh::default() };
