@@ -1,7 +1,7 @@
 //! The length of the route to a goal that has none of its own yet.
 //!
 //! Each goal gets its own search, so that two places never share an answer. A goal that keeps moving would then
-//! never have one. So when the last goals form a trail, the route to the newest is extended.
+//! never have one. So when the last goals form a trail, one of their routes is extended.
 
 use glam::Vec3;
 
@@ -12,8 +12,7 @@ use super::traveller::{Directions, Traveller};
 
 /// Seconds after which a route that was never asked about again makes room for the next of a trail.
 const TRAIL_SECONDS: f64 = 4.0;
-/// How far a goal may move before it is searched for again, as a share of its distance. An answer from a trail may be
-/// too long by twice this.
+/// How far a goal may move before it is searched for again, as a share of its route's length.
 const TRAIL_SPACING: f32 = 0.04;
 
 /// Whether it has been measured, and its goal has not been asked about since.
@@ -21,6 +20,14 @@ fn is_left_behind(route: &KeptRoute) -> bool {
     route.aim == Aim::Measure
         && !matches!(route.plan, Plan::Unknown)
         && route.sighting.is_none_or(|seen| seen.goal != route.goal)
+}
+
+/// The length of `route`, or of the straight line if it has none.
+fn length_of(route: &KeptRoute, direct: Directions) -> f32 {
+    match &route.plan {
+        Plan::Found { corners, .. } => corners[0].left.max(direct.left),
+        _ => direct.left,
+    }
 }
 
 impl Traveller<'_> {
@@ -34,32 +41,42 @@ impl Traveller<'_> {
         let Some(slot) = self.end_of_trail(routes, direct) else {
             return (Some(self.waiting()), Some(RouteUpdate(None, request)));
         };
-        let newest = &routes[slot];
+        let known = &routes[slot];
         let extend = |found: Directions| Directions {
-            left: found.left + self.extra_length(&newest.plan, direct.corner),
+            left: found.left + self.extra_length(&known.plan, direct.corner),
             ..found
         };
         let is_spent = |route: &KeptRoute| is_left_behind(route) && self.age_of(route) > TRAIL_SECONDS;
-        let is_outrun = newest.goal.distance(direct.corner) > TRAIL_SPACING * direct.left;
-        let update = (is_outrun || self.age_of(newest) >= REST)
+        let is_outrun = known.goal.distance(direct.corner) > TRAIL_SPACING * length_of(known, direct);
+        let update = (is_outrun || self.age_of(known) >= REST)
             .then(|| RouteUpdate(routes.iter().position(is_spent), request));
-        (self.follow(newest, slot, direct).0.map(extend), update)
+        (self.follow(known, slot, direct).0.map(extend), update)
     }
 
-    /// The newest of two routes, made at different times, whose goals lead up to this one.
+    /// The route to extend. Two that were made at different times must show that the goal is on the move. Then it
+    /// must be very near one of them, or where they lead to.
     fn end_of_trail(&self, routes: &[KeptRoute], direct: Directions) -> Option<usize> {
         let goal = direct.corner;
-        let drift = (GOAL_DRIFT_TO_FOLLOW * direct.left).max(1.0);
-        let last_near = |point: Vec3, before: u64| {
-            let near = routes.iter().enumerate().filter(|(_, route)| {
-                is_left_behind(route) && route.planned < before && route.goal.distance(point) <= drift
-            });
-            near.max_by_key(|(_, route)| route.planned)
+        let near = |point: Vec3| {
+            routes.iter().enumerate().filter(move |(_, route)| {
+                let drift = (GOAL_DRIFT_TO_FOLLOW * length_of(route, direct)).max(1.0);
+                is_left_behind(route) && route.goal.distance(point) <= drift
+            })
         };
-        let (slot, newest) = last_near(goal, u64::MAX)?;
+        let nearer = |a: &KeptRoute, b: &KeptRoute, point: Vec3| {
+            b.goal.distance(point).total_cmp(&a.goal.distance(point))
+        };
+        let last_near = |point: Vec3, before: u64| {
+            let earlier = near(point).filter(|(_, route)| route.planned < before);
+            earlier.max_by(|(_, a), (_, b)| a.planned.cmp(&b.planned).then(nearer(a, b, point)))
+        };
+        let (newest_slot, newest) = last_near(goal, u64::MAX)?;
         let (_, earlier) = last_near(newest.goal, newest.planned)?;
+        let (nearest_slot, nearest) = near(goal).max_by(|(_, a), (_, b)| nearer(a, b, goal))?;
+        let is_very_near = nearest.goal.distance(goal) <= TRAIL_SPACING * length_of(nearest, direct);
         let goes_on = (goal - newest.goal).dot(newest.goal - earlier.goal) > 0.0;
-        (goes_on && self.answer_holds_for(newest, goal)).then_some(slot)
+        let slots = [is_very_near.then_some(nearest_slot), goes_on.then_some(newest_slot)];
+        slots.into_iter().flatten().find(|&slot| self.answer_holds_for(&routes[slot], goal))
     }
 
     /// The metres that a plan gains if it ends at `goal`.

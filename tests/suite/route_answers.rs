@@ -70,6 +70,29 @@ fn a_goal_on_the_move_keeps_an_answer_and_few_routes() {
 }
 
 #[test]
+fn a_goal_that_paces_to_and_fro_behind_a_wall_keeps_an_answer() {
+    let asks_once =
+        MEASURER.replace("me.memory.metres =", "if not me.memory.goal then return end me.memory.metres =");
+    let (mut sim, id) = lone(brain(&asks_once));
+    wall(&mut sim, at(2.0, -9.0), at(2.0, 9.0));
+    let mut unknown = 0;
+    for half_second in 0..60u8 {
+        let goal = at(4.0, 4.5 * (f32::from(half_second) / 2.0).sin());
+        let truth = true_length(&sim, id, goal);
+        match measure(&mut sim, id, goal) {
+            // The goal moves up to 2.25 m between two questions.
+            Some(answer) => {
+                assert!((-0.2..4.5).contains(&(answer - truth)), "{goal}: {answer}, and not {truth}")
+            }
+            None => unknown += 1,
+        }
+        sim.set_memory(id, "goal", None).unwrap();
+        run(&mut sim, 0.5);
+    }
+    assert!(unknown < 10, "{unknown}");
+}
+
+#[test]
 fn no_way_ends_when_the_goal_moves_out_by_however_little() {
     let pen = |sim: &mut Simulation| {
         let corners = rectangle((58.0, -2.0), (62.0, 2.0));
