@@ -1,6 +1,7 @@
 //! Finds what is wrong with a pack without playing a scene: errors from a trial run, and warnings
 //! about things that load and run, and do not do what their author meant.
 
+mod cause;
 mod idle_entries;
 mod messages;
 mod names;

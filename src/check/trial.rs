@@ -6,6 +6,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::cause::Cause;
 use super::trial_calls::{SampleValue, try_role};
 use super::trial_world::TrialWorld;
 use crate::luau::{Loader, Scripts, Vm};
@@ -47,7 +48,7 @@ pub(super) fn run(
     // A parent's functions are tried in each of its children.
     for (index, role) in (0..).zip(&program.roles).filter(|(_, role)| role.children.is_empty()) {
         let faults = trial.lasting_faults(&crowd, index);
-        let when_alone = if faults.iter().all(is_misspelling) {
+        let when_alone = if faults.iter().all(|fault| Cause::of(fault, scripts) == Cause::Misspelling) {
             Vec::new()
         } else {
             trial.attempt(&TrialWorld::empty(program, index), index, SampleValue::Number)
@@ -74,13 +75,6 @@ struct Trial<'a> {
     /// By site.
     switched_off: Vec<bool>,
     mentioned: Vec<Mentioned>,
-}
-
-/// Whether it used a name that does not exist, or a power that the game withholds.
-fn is_misspelling(fault: &Fault) -> bool {
-    let read_unknown_global =
-        fault.failure.origin.as_ref().is_some_and(|origin| origin.unknown_global.is_some());
-    read_unknown_global || !matches!(fault.failure.kind, FailureKind::Ordinary | FailureKind::Limit(_))
 }
 
 fn includes(faults: &[Fault], fault: &Fault) -> bool {
@@ -125,8 +119,8 @@ impl Trial<'_> {
         for (sample, faults) in SampleValue::ALL.into_iter().zip(&attempts) {
             for fault in faults {
                 let is_with_every_value = attempts.iter().all(|faults| includes(faults, fault));
-                let is_lasting =
-                    is_with_every_value || (is_misspelling(fault) && !sample.can_pass_for_a_name());
+                let is_misspelling = Cause::of(fault, self.scripts) == Cause::Misspelling;
+                let is_lasting = is_with_every_value || (is_misspelling && !sample.can_pass_for_a_name());
                 if is_lasting && !includes(&lasting, fault) {
                     lasting.push(fault.clone());
                 }
@@ -139,9 +133,12 @@ impl Trial<'_> {
     fn describe(&self, fault: &Fault, when_alone: &[Fault]) -> Diagnostic {
         let diagnostic = self.scripts.diagnose(fault, self.program);
         let note = format!("on a trial agent, in `{}`", self.program.sites[fault.site].key);
-        let fails_alone_too = when_alone.iter().any(|other| other.site == fault.site);
-        let may_need_input = fault.read_outside_input && fault.failure.limit().is_none();
-        if is_misspelling(fault) || (fails_alone_too && !may_need_input) {
+        let is_certain = match Cause::of(fault, self.scripts) {
+            Cause::Misspelling | Cause::WrongType => true,
+            Cause::MadeUpValue => false,
+            Cause::Unknown => when_alone.iter().any(|other| other.site == fault.site),
+        };
+        if is_certain {
             diagnostic.with_note(note)
         } else {
             diagnostic.into_warning().with_note(note + "; it may need a value that the game supplies")

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use crate::crowd::{AgentId, Scope, Value};
-use crate::mind::{Caller, FailureKind, Fault, Message, Request, Runner, run_timers, try_entry};
+use crate::mind::{
+    Caller, FailureKind, Fault, Message, OutsideInput, Request, Runner, run_timers, try_entry,
+};
 use crate::program::{Hook, Work};
 
 /// What a made-up message holds.
@@ -119,7 +121,7 @@ fn handler_fault(caller: &mut Caller<impl Runner>, name: &str, handler: &Hook) -
     let mut faults = Vec::new();
     for sample in SampleValue::ALL {
         caller.call_if_on(handler, Request::Handle(&sample.in_message(name, me)));
-        let fault = Fault { read_outside_input: true, ..caller.turn.output.faults.pop()? };
+        let fault = Fault { outside_input: OutsideInput::AnyValues, ..caller.turn.output.faults.pop()? };
         if fault.failure.limit().is_some() {
             return Some(fault);
         }
@@ -127,7 +129,7 @@ fn handler_fault(caller: &mut Caller<impl Runner>, name: &str, handler: &Hook) -
     }
     // It reads a field that agents do not have, so it is written for a record that has.
     if let [.., with_agent, with_record] = &faults[..]
-        && with_agent.failure.kind == FailureKind::UnknownName
+        && matches!(with_agent.failure.kind, FailureKind::UnknownName(_))
         && with_record.failure.kind == FailureKind::Ordinary
         && with_record.failure.line() >= with_agent.failure.line()
         && with_record.failure.origin.as_ref().is_none_or(|origin| origin.unknown_global.is_none())

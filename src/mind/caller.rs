@@ -178,7 +178,7 @@ impl<R: Runner> Caller<'_, '_, R> {
             agent: self.turn.agent().id,
             failure,
             function: function.clone(),
-            read_outside_input: self.turn.call.read_outside_input,
+            outside_input: self.turn.call.outside_input,
         };
         let output = &mut *self.turn.output;
         if ends_batch {

@@ -16,8 +16,8 @@ pub(crate) enum Limit {
 pub(crate) enum FailureKind {
     /// The call cannot catch it, and its entry is switched off.
     Limit(Limit),
-    /// A field, param or path that does not exist.
-    UnknownName,
+    /// It used this for a field, a param or a path, and none is called that.
+    UnknownName(Box<str>),
     /// It returned this, and no state is called that.
     UnknownState(Box<str>),
     /// It used a power that the game has not allowed.
@@ -67,7 +67,10 @@ impl Failure {
     /// `complaint` leads up to the name, as in "there is no path".
     #[cold]
     pub fn unknown<S: AsRef<str>>(complaint: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
-        Self::new(FailureKind::UnknownName, format!("{complaint} `{name}`; {}", suggestion(name, known)))
+        Self::new(
+            FailureKind::UnknownName(name.into()),
+            format!("{complaint} `{name}`; {}", suggestion(name, known)),
+        )
     }
 
     pub fn limit(&self) -> Option<Limit> {
@@ -79,6 +82,17 @@ impl Failure {
     }
 }
 
+/// What a call has read that depends on the game or the scene, and so is made up in a trial.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum OutsideInput {
+    #[default]
+    None,
+    /// It asked about the world. An answer may be nil, but never of another type.
+    Answers,
+    /// It read values that may be of any type, such as memory or a message.
+    AnyValues,
+}
+
 /// A failure, and whose it is.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
@@ -87,8 +101,7 @@ pub(crate) struct Fault {
     pub failure: Failure,
     /// Where the failing function is written.
     pub function: Option<Place>,
-    /// It had read something that depends on the game or the scene.
-    pub read_outside_input: bool,
+    pub outside_input: OutsideInput,
 }
 
 impl Fault {

@@ -39,7 +39,7 @@ pub(crate) use desire::{Desires, Focus};
 pub(crate) use effects::printable;
 pub use event::Event;
 pub use explanation::{Drawing, EntryReport, Explanation, Outcome, Purpose, ScoreReport, Shape};
-pub(crate) use failure::{Failure, FailureKind, Fault, Limit, Origin};
+pub(crate) use failure::{Failure, FailureKind, Fault, Limit, Origin, OutsideInput};
 pub(crate) use host::{Host, HostFunction};
 pub(crate) use kept_wish::steering_period;
 pub(crate) use message::Message;

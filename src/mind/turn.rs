@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::desire::Focus;
 use super::explanation::{Drawing, Explanation, Purpose, Shape};
-use super::failure::{Failure, Fault};
+use super::failure::{Failure, Fault, OutsideInput};
 use super::output::{Mention, Output};
 use super::world::{Pass, World};
 use crate::crowd::{Agent, Mind, Random, Scope};
@@ -22,8 +22,7 @@ pub(super) struct CallState {
     pub table: usize,
     pub events: usize,
     pub messages: usize,
-    /// It read something that depends on the game or the scene.
-    pub read_outside_input: bool,
+    pub outside_input: OutsideInput,
     /// Fuel that nobody has collected yet.
     pub work: u64,
 }
@@ -230,9 +229,8 @@ impl<'a> Turn<'a> {
         (self.call.events, self.call.messages) = (0, 0);
     }
 
-    /// Notes that the call has read something that depends on the game or the scene, and so is made up in a trial.
-    pub fn note_outside_input(&mut self) {
-        self.call.read_outside_input = true;
+    pub fn note_outside_input(&mut self, input: OutsideInput) {
+        self.call.outside_input = self.call.outside_input.max(input);
     }
 
     /// Keeps a few of the names that a trial uses, for `check`.
@@ -253,7 +251,7 @@ impl<'a> Turn<'a> {
             agent: self.agent().id,
             failure,
             function: None,
-            read_outside_input: false,
+            outside_input: OutsideInput::None,
         };
         self.output.faults.push(fault);
     }

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::Simulation;
 use crate::crowd::{AgentId, Random, Scope};
-use crate::mind::{Act, Deed, Event, Failure, Fault, SpawnOptions, TeamWrite};
+use crate::mind::{Act, Deed, Event, Failure, Fault, OutsideInput, SpawnOptions, TeamWrite};
 
 impl Simulation {
     /// The last write to each key wins.
@@ -120,7 +120,7 @@ impl Simulation {
                     agent,
                     failure: Failure::ordinary(message()),
                     function,
-                    read_outside_input: false,
+                    outside_input: OutsideInput::None,
                 },
                 "",
             );

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::mind::{Account, Failure, Fault, Limit, Output};
+use crate::mind::{Account, Failure, Fault, Limit, Output, OutsideInput};
 use crate::pack::Limits;
 use crate::program::Program;
 
@@ -69,7 +69,7 @@ impl StepFuel {
             agent: account.agent,
             failure: Failure::over_limit(message),
             function: program.sites[site].place.clone(),
-            read_outside_input: false,
+            outside_input: OutsideInput::None,
         })
     }
 

@@ -41,11 +41,16 @@ fn a_brain_that_counts_on_its_game_is_no_error() {
         "assert(me.target:has_tag('prey'))",
         "me.target = ({ vec(1, 2), vec(3, 4) })[me.id + 1] * 2",
         "for _, a in me:neighbours(9) do for _, b in me:neighbours(9) do me:emit('pair') end end",
+        "assert(me.speed > 2)",
+        "if me.position.y < 50 then error('too far south') end",
+        "me:face(vec(0, math.sqrt(me.position.y - 50)))",
+        "return 'phase_' .. tostring(me.memory.phase)",
         "me.memory.stage = me.memory.stage or 0 assert(me.memory.stage > 0)",
     ];
     let stored = with_message("me.memory.heard = value", "return me.memory.heard");
+    let put_together = with_message("return `look{value}`", "");
     let sources = thinks.map(|think| format!("return brain {{ think = function(me) {think} end }}"));
-    for source in sources.iter().chain([&stored]) {
+    for source in sources.iter().chain([&stored, &put_together]) {
         let found = check(source);
         assert!(found.iter().all(|it| it.is_warning()), "{source}: {found}");
     }
@@ -57,6 +62,8 @@ fn a_mistake_that_no_game_could_mend_is_still_an_error() {
         with_message("me.memory.heard = value", "me:face(me.memory.heard - me.positon)"),
         with_message("me.memory.heard = 1", "return 'lok'"),
         "return brain { think = function(me) me:face(me.target.position + 1) end }".into(),
+        "return brain { think = function(me) local o = me:nearest(9) if o then me:face(o.position + 1) end end }".into(),
+        "return brain { think = function(me) error('unfinished') end }".into(),
         "return brain { think = function(me) me:neighbours('far') end }".into(),
         "return brain { think = function(me) while true do me:nearest(3) end end }".into(),
     ] {

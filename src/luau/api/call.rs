@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::luau::ffi::{Item, Peek, Returned, Slot, Stack};
 use crate::luau::vm_state::VmState;
-use crate::mind::{Failure, Turn};
+use crate::mind::{Failure, OutsideInput, Turn};
 use crate::motion::is_sane;
 
 /// Fuel for going into Rust and back.
@@ -77,7 +77,7 @@ impl Call<'_, '_, '_> {
     /// Runs a method whose answer depends on the world. A wrong argument is a mistake in any world.
     #[inline]
     pub(super) fn ask(&mut self, query: impl FnOnce(&mut Self) -> Returned) -> Returned {
-        query(self).inspect(|_| self.turn.note_outside_input())
+        query(self).inspect(|_| self.turn.note_outside_input(OutsideInput::Answers))
     }
 
     /// A vector within range, brought into the world's space.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::call::{Call, text};
 use super::senses::radius_and_tag;
 use crate::luau::ffi::{Returned, Slot};
-use crate::mind::{Failure, HostFunction, Purpose, Shape};
+use crate::mind::{Failure, HostFunction, OutsideInput, Purpose, Shape};
 
 const LONGEST_NAME: usize = 256;
 
@@ -86,7 +86,7 @@ pub(super) fn call_host(call: &mut Call, function: &HostFunction) -> Returned {
         call.stack.charge(fuel + 1)?;
     }
     call.turn.charge(50);
-    call.turn.note_outside_input();
+    call.turn.note_outside_input(OutsideInput::AnyValues);
     let result = function.call(&arguments)?;
     call.push_value(result.as_ref());
     Ok(1)
@@ -94,7 +94,7 @@ pub(super) fn call_host(call: &mut Call, function: &HostFunction) -> Returned {
 
 /// A function that this game does not have, though another may.
 pub(super) fn missing_host_function(call: &mut Call) -> Returned {
-    call.turn.note_outside_input();
+    call.turn.note_outside_input(OutsideInput::AnyValues);
     Ok(0)
 }
 

@@ -5,7 +5,7 @@ use super::call::Call;
 use super::{agents, effects, powers, senses, terrain};
 use crate::luau::ffi::{Item, Returned, Slot, Stack};
 use crate::luau::views::{BODY_FIELDS, Field, VEHICLE_FIELDS, WORLD_FIELDS};
-use crate::mind::Failure;
+use crate::mind::{Failure, OutsideInput};
 
 pub(super) type Method = fn(&mut Call) -> Returned;
 type Assign = fn(&mut Call) -> Result<(), Failure>;
@@ -117,7 +117,7 @@ pub(super) fn read_agent(call: &mut Call) -> Returned {
     if let Some(Access::Property(read, _)) = find(AGENT, key).or_else(|| find(ME, key).filter(|_| is_me)) {
         // A trial agent is given a target, and so may count on having one.
         if key != b"target" {
-            call.turn.note_outside_input();
+            call.turn.note_outside_input(OutsideInput::AnyValues);
         }
         read(call, rank);
         return Ok(1);
@@ -157,7 +157,7 @@ pub(super) fn assign_agent(call: &mut Call) -> Returned {
 pub(super) fn read_world(call: &mut Call) -> Returned {
     match find(WORLD, call.stack.bytes(2).unwrap_or_default()) {
         Some(_) => {
-            call.turn.note_outside_input();
+            call.turn.note_outside_input(OutsideInput::AnyValues);
             call.give(Item::Nil)
         }
         None => Err(Failure::unknown("`world` has no field", &call.quoted(2), world_names())),

@@ -4,7 +4,7 @@ use super::call::{Call, text};
 use super::record_name::RecordName;
 use crate::crowd::Scope;
 use crate::luau::ffi::Returned;
-use crate::mind::Failure;
+use crate::mind::{Failure, OutsideInput};
 
 #[inline]
 fn indexed(call: &Call) -> Result<RecordName, Failure> {
@@ -17,7 +17,7 @@ pub(super) fn read(call: &mut Call) -> Returned {
     let value = key.and_then(|key| record.get(scope, key)).cloned();
     call.turn.charge(record.len() / 4 + key.map_or(0, <[u8]>::len) / 64);
     if scope == Scope::MEMORY {
-        call.turn.note_outside_input();
+        call.turn.note_outside_input(OutsideInput::AnyValues);
     }
     call.push_value(value.as_ref());
     Ok(1)

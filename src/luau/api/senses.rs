@@ -3,7 +3,7 @@
 use super::call::{Call, for_agent, for_me};
 use crate::crowd::{Formation, Mind, Tag};
 use crate::luau::ffi::{Item, Peek, Returned, Slot, Stack};
-use crate::mind::{Failure, Purpose, Shape};
+use crate::mind::{Failure, OutsideInput, Purpose, Shape};
 
 /// Where `me:nearest` finds its test.
 const TEST: Slot = 4;
@@ -83,7 +83,7 @@ pub(super) fn nearest(stack: &mut Stack) -> Returned {
     let mut reaches = Vec::new();
     for_me(stack, "nearest", |call| {
         let (radius, tag) = radius_and_tag(call)?;
-        call.turn.note_outside_input();
+        call.turn.note_outside_input(OutsideInput::Answers);
         reaches.extend(call.turn.world.senses.widening(call.turn.rank(), radius, tag));
         call.turn.draw(Purpose::Perception, Shape::Circle(call.turn.agent().position, radius));
         Ok(0)

@@ -79,7 +79,7 @@ fn require(stack: &mut Stack, vm: &mut VmState) -> Returned {
         stack.charge(20 * vm.sources.len() as u64)?;
         let hint = suggestion(&written, vm.sources.keys().map(|name| name.replace('/', ".")));
         return Err(Failure::new(
-            FailureKind::UnknownName,
+            FailureKind::UnknownName(written.as_str().into()),
             format!("there is no module `{written}` in the packs; {hint}"),
         ));
     }

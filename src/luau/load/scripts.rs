@@ -40,6 +40,19 @@ impl Scripts {
         }
     }
 
+    /// Whether a script that `fault` passed through has `word` written out. If not, it was put together in the call.
+    pub fn spells(&self, fault: &Fault, word: &str) -> bool {
+        let running =
+            fault.failure.origin.as_ref().and_then(|origin| self.sources.get(&origin.script)?.as_deref());
+        let called = fault.function.as_ref().and_then(|function| script_at(&self.sources, function));
+        running.into_iter().chain(called).any(|script| script.spells(word))
+    }
+
+    /// Whether the function that begins at `function` uses its agent or the world.
+    pub fn looks_around(&self, function: &Place) -> bool {
+        script_at(&self.sources, function).is_some_and(|script| script.looks_around(function))
+    }
+
     /// Whether the `desire` that begins at `function` is sure to wish, and with full urgency.
     pub fn never_abstains(&self, function: &Place) -> bool {
         script_at(&self.sources, function).is_some_and(|script| script.always_returns_a_vector(function))

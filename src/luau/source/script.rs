@@ -87,12 +87,32 @@ impl Script {
         self.find(&self.outline.names, &place.span, name)
     }
 
+    /// Whether `word` is written out, as a name or a string.
+    pub fn spells(&self, word: &str) -> bool {
+        self.outline.names.iter().chain(&self.outline.strings).any(|span| self.text(span) == word)
+    }
+
+    /// The whole of the function that begins at `function`.
+    fn function_span(&self, function: &Place) -> Option<&Span> {
+        let functions = &self.outline.functions;
+        let written =
+            functions.get(functions.partition_point(|written| written.span.start < function.span.start));
+        written.map(|written| &written.span)
+    }
+
+    /// Whether the function that begins at `function` uses its agent or the world.
+    pub fn looks_around(&self, function: &Place) -> bool {
+        let Some(body) = self.function_span(function) else { return false };
+        let names =
+            self.outline.names.iter().filter(|span| body.contains(&span.start)).map(|span| self.text(span));
+        // The first `me` is the parameter.
+        names.clone().any(|name| name == "world") || names.filter(|&name| name == "me").count() > 1
+    }
+
     /// A string literal in the function that begins at `function`, or failing that anywhere.
     pub fn string_in_function(&self, function: &Place, wanted: &str) -> Option<Place> {
-        let functions = &self.outline.functions;
-        let body =
-            functions.get(functions.partition_point(|written| written.span.start < function.span.start));
-        let in_body = body.and_then(|body| self.find(&self.outline.strings, &body.span, wanted));
+        let body = self.function_span(function);
+        let in_body = body.and_then(|body| self.find(&self.outline.strings, body, wanted));
         in_body.or_else(|| self.find(&self.outline.strings, &(0..usize::MAX), wanted))
     }
 
