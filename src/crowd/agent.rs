@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{AgentId, Arrival, Individual, Knob, Manoeuvre, Mind, Progress, Rare, Target, Transit, Value};
 use crate::motion::{Drive, Gear, Slide, Vehicle, is_sane, square_to};
 use crate::navigation::{KeptRoute, Traveller};
-use crate::space::{Bearer, Permit, Space, Terrain};
+use crate::space::{BehaviourAccess, GroundAccess, Space, Terrain};
 
 /// Where to draw an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ fn upright() -> Vec3 {
 
 /// What avoidance remembers of an agent.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Dodge {
+pub(crate) struct AvoidanceState {
     /// A radius that held enough neighbours last time.
     pub reach: f32,
     /// The angle by which it is going round something.
@@ -59,7 +59,7 @@ pub(crate) struct Agent {
     pub vehicle: Vehicle,
     pub behaviour: u32,
     /// Its behaviour's, once it has been given one.
-    pub permit: Option<Arc<Permit>>,
+    pub behaviour_access: Option<Arc<BehaviourAccess>>,
     /// The `speed` of the region that it was in when the step began.
     pub region_speed: f32,
     /// The game's own factor on its top speed.
@@ -79,7 +79,7 @@ pub(crate) struct Agent {
     /// The step of its last think, or else the one on which it was given its brain.
     pub last_thought: u64,
     pub progress: Progress,
-    pub dodge: Dodge,
+    pub avoidance: AvoidanceState,
     /// Before the last step, for drawing between steps.
     pub previous: Pose,
     pub corrections: u64,
@@ -100,7 +100,7 @@ impl Agent {
             up: Vec3::Z,
             vehicle: Vehicle::default(),
             behaviour: 0,
-            permit: None,
+            behaviour_access: None,
             region_speed: 1.0,
             game_speed: 1.0,
             transit: None,
@@ -113,7 +113,7 @@ impl Agent {
             individual: Rare::default(),
             last_thought: 0,
             progress: Progress::at(position),
-            dodge: Dodge::default(),
+            avoidance: AvoidanceState::default(),
             previous: Pose { position, heading: Vec3::X, up: Vec3::Z },
             corrections: 0,
             user_data: 0,
@@ -132,21 +132,27 @@ impl Agent {
     }
 
     #[inline]
-    pub fn bearer(&self) -> Bearer<'_> {
-        Bearer { permit: self.permit.as_deref().unwrap_or(Bearer::NOBODY.permit), own_tags: self.mind.tags() }
+    pub fn access(&self) -> GroundAccess<'_> {
+        GroundAccess {
+            behaviour_access: self
+                .behaviour_access
+                .as_deref()
+                .unwrap_or(GroundAccess::NOBODY.behaviour_access),
+            own_tags: self.mind.tags(),
+        }
     }
 
     #[inline]
     pub fn traveller<'a>(&'a self, terrain: &'a Terrain, step: u64, dt: f64) -> Traveller<'a> {
         Traveller {
             terrain,
-            bearer: self.bearer(),
+            access: self.access(),
             position: self.position,
             radius: self.vehicle.radius,
             max_speed: self.vehicle.max_speed,
             landing: self.transit.as_ref().map(|transit| transit.to),
             is_stalled: self.progress.is_stalled(),
-            is_balked: self.dodge.is_balked,
+            is_balked: self.avoidance.is_balked,
             bystanders: &[],
             step,
             dt,
@@ -202,7 +208,7 @@ impl Agent {
 
     /// Whether its numbers are ones that a step could have left.
     pub fn is_sound(&self) -> bool {
-        let (mind, dodge) = (&self.mind, self.dodge);
+        let (mind, avoidance) = (&self.mind, self.avoidance);
         let aim = if let Some(Target::Point(point)) = mind.target { point } else { Vec3::ZERO };
         let headings =
             [self.heading, self.previous.heading, self.up, self.previous.up, mind.facing.unwrap_or(Vec3::X)];
@@ -212,7 +218,7 @@ impl Agent {
             && headings.into_iter().all(|heading| (heading.length() - 1.0).abs() < 1e-3)
             && (0.0..=Mind::MOST_SPEED_SCALE).contains(&mind.speed_scale)
             && (0.0..=Self::MOST_GAME_SPEED).contains(&self.game_speed)
-            && [dodge.reach, dodge.detour, dodge.remaining, dodge.manoeuvre.done]
+            && [avoidance.reach, avoidance.detour, avoidance.remaining, avoidance.manoeuvre.done]
                 .into_iter()
                 .all(f32::is_finite)
             && (0.0..=Mind::MOST_SPACING).contains(&mind.spacing())

@@ -6,13 +6,13 @@
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
-use super::duty::{Duty, can_shoulder, is_pressed_by};
+use super::avoidance_context::{AvoidanceContext, NEIGHBOURS, Neighbour};
+use super::avoidance_share::{AvoidanceShare, can_shoulder, is_pressed_by};
 use super::half_planes::{HalfPlane, HalfPlanes};
 use super::hold_up::{HoldUp, LONGEST_PAUSE};
-use super::throng::{NEIGHBOURS, Neighbour, Throng};
 use super::tight_spot::TightSpot;
 use super::velocity_obstacle::{Turning, half_plane};
-use super::{Agent, Body, Dodge, Standing};
+use super::{Agent, AvoidanceState, Body, RightOfWay};
 use crate::motion::{Drive, Gear};
 use crate::space::{Hits, Part, Space, Terrain, squeezed};
 
@@ -26,7 +26,7 @@ const RETRY: f32 = 0.5;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Avoided {
     pub acceleration: Vec3,
-    pub dodge: Dodge,
+    pub avoidance: AvoidanceState,
 }
 
 #[derive(Debug, Default)]
@@ -42,72 +42,97 @@ pub(crate) struct Avoider {
 }
 
 impl Avoider {
-    pub fn avoid(&mut self, throng: &Throng, agent: &Agent, rank: u32, acceleration: Vec3) -> Avoided {
-        let (drive, mut dodge) = (agent.drive(throng.dt), agent.dodge);
+    pub fn avoid(
+        &mut self,
+        context: &AvoidanceContext,
+        agent: &Agent,
+        rank: u32,
+        acceleration: Vec3,
+    ) -> Avoided {
+        let (drive, mut avoidance) = (agent.drive(context.dt), agent.avoidance);
         let velocity = agent.velocity.truncate();
-        let standing = &throng.standings[rank as usize];
-        let wished = standing.wished;
-        dodge.remaining = (dodge.remaining - throng.dt).max(-LONGEST_PAUSE);
-        let is_stuck = standing.is_held_up && standing.is_hampered && dodge.remaining <= -RETRY;
+        let right_of_way = &context.rights_of_way[rank as usize];
+        let wished = right_of_way.wished;
+        avoidance.remaining = (avoidance.remaining - context.dt).max(-LONGEST_PAUSE);
+        let is_stuck = right_of_way.is_held_up && right_of_way.is_hampered && avoidance.remaining <= -RETRY;
         let horizon = agent.vehicle.avoid_horizon;
         self.clear_limits();
         self.nearest.clear();
-        let is_calm =
-            !(standing.is_hampered || standing.is_disturbed || drive.is_steered() || dodge.remaining > 0.0);
+        let is_calm = !(right_of_way.is_hampered
+            || right_of_way.is_disturbed
+            || drive.is_steered()
+            || avoidance.remaining > 0.0);
         if is_calm
             && horizon > 0.0
-            && !standing.is_idle
-            && let Some(reach) = self.reach_if_clear(throng, agent, rank, &drive)
+            && !right_of_way.is_idle
+            && let Some(reach) = self.reach_if_clear(context, agent, rank, &drive)
         {
-            let dodge = Dodge { reach, is_waiting: false, is_balked: false, is_yielding: false, ..dodge };
-            return Avoided { acceleration, dodge };
+            let avoidance = AvoidanceState {
+                reach,
+                is_waiting: false,
+                is_balked: false,
+                is_yielding: false,
+                ..avoidance
+            };
+            return Avoided { acceleration, avoidance };
         }
-        if horizon > 0.0 || is_stuck || standing.is_disturbed || dodge.manoeuvre.is_under_way() {
+        if horizon > 0.0 || is_stuck || right_of_way.is_disturbed || avoidance.manoeuvre.is_under_way() {
             // A vehicle needs room to manoeuvre in.
             let least =
                 if drive.is_steered() { drive.turning_radius / drive.max_speed.max(1e-3) } else { 0.0 };
-            let (me, horizon) = (throng.senses.own_body(rank, agent), horizon.max(throng.dt));
+            let (me, horizon) = (context.senses.own_body(rank, agent), horizon.max(context.dt));
             let found = (&mut self.hits, &mut self.nearest);
-            dodge.reach =
-                throng.find_nearest(&me, (rank, dodge.reach), (horizon.max(least), drive.max_speed), found);
-            self.find_limits(throng, agent, (&me, standing), (horizon, is_calm), &drive);
+            avoidance.reach = context.find_nearest(
+                &me,
+                (rank, avoidance.reach),
+                (horizon.max(least), drive.max_speed),
+                found,
+            );
+            self.find_limits(context, agent, (&me, right_of_way), (horizon, is_calm), &drive);
         }
-        self.meet_hold_up(throng, (agent, standing), is_stuck, &drive, &mut dodge);
-        if dodge.manoeuvre.is_under_way() {
-            return Avoided { acceleration, dodge };
+        self.meet_hold_up(context, (agent, right_of_way), is_stuck, &drive, &mut avoidance);
+        if avoidance.manoeuvre.is_under_way() {
+            return Avoided { acceleration, avoidance };
         }
         if drive.is_steered() {
-            let chosen = self.choose_for_helm(agent, wished, dodge, &drive);
+            let chosen = self.choose_for_helm(agent, wished, avoidance, &drive);
             let level = chosen.map(|wish| (wish - velocity) / drive.response_time);
             return Avoided {
                 acceleration: level.map_or(acceleration, |it| it.extend(acceleration.z)),
-                dodge,
+                avoidance,
             };
         }
         // With no avoidance, one that is shoved off its post would shove back.
-        if (dodge.is_waiting && dodge.remaining <= 0.0) || (dodge.is_yielding && horizon == 0.0) {
+        if (avoidance.is_waiting && avoidance.remaining <= 0.0) || (avoidance.is_yielding && horizon == 0.0) {
             let braking = drive.towards(Vec3::ZERO, agent.velocity).with_z(acceleration.z);
-            return Avoided { acceleration: braking, dodge };
+            return Avoided { acceleration: braking, avoidance };
         }
-        let preferred = if dodge.remaining > 0.0 { turned(wished, dodge.detour) } else { wished };
+        let preferred = if avoidance.remaining > 0.0 { turned(wished, avoidance.detour) } else { wished };
         let chosen = if horizon > 0.0 {
-            self.choose(velocity, preferred, dodge.remaining <= 0.0, &drive)
+            self.choose(velocity, preferred, avoidance.remaining <= 0.0, &drive)
         } else {
             None
         };
         let turning = (preferred != wished).then(|| (preferred - velocity) / drive.response_time);
         let level =
-            chosen.map(|next| (next - velocity) / throng.dt).or(turning).filter(|level| level.is_finite());
-        Avoided { acceleration: level.map_or(acceleration, |level| level.extend(acceleration.z)), dodge }
+            chosen.map(|next| (next - velocity) / context.dt).or(turning).filter(|level| level.is_finite());
+        Avoided { acceleration: level.map_or(acceleration, |level| level.extend(acceleration.z)), avoidance }
     }
 
-    /// As [`Throng::reach_if_clear`], if no wall is in the way either.
-    fn reach_if_clear(&mut self, throng: &Throng, agent: &Agent, rank: u32, drive: &Drive) -> Option<f32> {
-        let (me, horizon) = (throng.senses.own_body(rank, agent), agent.vehicle.avoid_horizon.max(throng.dt));
-        let reach = throng.reach_if_clear(&me, (rank, agent.dodge.reach), horizon, &mut self.hits)?;
-        self.mind_obstacles(throng.terrain, agent, drive);
-        let is_clear =
-            self.allows(throng.standings[rank as usize].wished) && self.allows(agent.velocity.truncate());
+    /// As [`AvoidanceContext::reach_if_clear`], if no wall is in the way either.
+    fn reach_if_clear(
+        &mut self,
+        context: &AvoidanceContext,
+        agent: &Agent,
+        rank: u32,
+        drive: &Drive,
+    ) -> Option<f32> {
+        let (me, horizon) =
+            (context.senses.own_body(rank, agent), agent.vehicle.avoid_horizon.max(context.dt));
+        let reach = context.reach_if_clear(&me, (rank, agent.avoidance.reach), horizon, &mut self.hits)?;
+        self.mind_obstacles(context.terrain, agent, drive);
+        let is_clear = self.allows(context.rights_of_way[rank as usize].wished)
+            && self.allows(agent.velocity.truncate());
         self.clear_limits();
         is_clear.then_some(reach)
     }
@@ -121,60 +146,63 @@ impl Avoider {
         self.limits.planes.iter().all(|plane| plane.shortfall(velocity) <= 0.0)
     }
 
-    /// Walls are dear to ask about. For an agent that `is_calm` and that nothing hinders, it does not matter
+    /// Wall queries are expensive. For an agent that `is_calm` and that nothing hinders, it does not matter
     /// which neighbours they hide, nor where they are at all if it is at rest.
     fn find_limits(
         &mut self,
-        throng: &Throng,
+        context: &AvoidanceContext,
         agent: &Agent,
-        (me, own): (&Body, &Standing),
+        (me, own): (&Body, &RightOfWay),
         (horizon, is_calm): (f32, bool),
         drive: &Drive,
     ) {
         let velocity = agent.velocity.truncate();
         let is_resting = velocity.length_squared().max(own.wished.length_squared()) < RESTING * RESTING;
         if !is_resting {
-            self.mind_obstacles(throng.terrain, agent, drive);
+            self.mind_obstacles(context.terrain, agent, drive);
         }
-        self.mind_neighbours(throng, (me, own), horizon, drive);
-        if throng.terrain.is_open() || (is_calm && self.allows(own.wished) && self.allows(velocity)) {
+        self.mind_neighbours(context, (me, own), horizon, drive);
+        if context.terrain.is_open() || (is_calm && self.allows(own.wished) && self.allows(velocity)) {
             return;
         }
         let count = self.nearest.len();
-        self.forget_the_hidden(throng, agent);
+        self.forget_the_hidden(context, agent);
         if is_resting || self.nearest.len() < count {
             self.clear_limits();
-            self.mind_obstacles(throng.terrain, agent, drive);
-            self.mind_neighbours(throng, (me, own), horizon, drive);
+            self.mind_obstacles(context.terrain, agent, drive);
+            self.mind_neighbours(context, (me, own), horizon, drive);
         }
     }
 
     /// Begins whatever will get the agent past what is in its way, or has it wait.
     fn meet_hold_up(
         &mut self,
-        throng: &Throng,
-        (agent, own): (&Agent, &Standing),
+        context: &AvoidanceContext,
+        (agent, own): (&Agent, &RightOfWay),
         is_stuck: bool,
         drive: &Drive,
-        dodge: &mut Dodge,
+        avoidance: &mut AvoidanceState,
     ) {
-        let hold_up = HoldUp { throng, agent, own, nearest: &self.nearest };
+        let hold_up = HoldUp { context, agent, own, nearest: &self.nearest };
         let is_in_a_queue = own.is_hampered && hold_up.is_in_a_queue();
-        dodge.is_waiting = is_in_a_queue || (own.is_hampered && hold_up.heads_a_queue());
-        dodge.is_balked = is_stuck && hold_up.is_balked();
-        dodge.is_yielding = hold_up.is_yielding();
-        // A vehicle's way out is dear to find, so those of a jam are found in different steps.
-        let is_chosen = || throng.random.branch(!agent.id.0).unit() < f64::from(throng.dt / RETRY);
+        avoidance.is_waiting = is_in_a_queue || (own.is_hampered && hold_up.heads_a_queue());
+        avoidance.is_balked = is_stuck && hold_up.is_balked();
+        avoidance.is_yielding = hold_up.is_yielding();
+        // A vehicle's way out is expensive to find, so those of a jam are found in different steps.
+        let is_chosen = || context.random.branch(!agent.id.0).unit() < f64::from(context.dt / RETRY);
         let is_due = is_stuck && (!drive.is_steered() || is_chosen());
-        if (is_due && drive.is_steered()) || dodge.manoeuvre.is_under_way() {
-            let spot = TightSpot { agent, drive: *drive, terrain: throng.terrain, bodies: hold_up.bodies() };
-            spot.review(own.wished, dodge);
+        if (is_due && drive.is_steered()) || avoidance.manoeuvre.is_under_way() {
+            let spot = TightSpot { agent, drive: *drive, terrain: context.terrain, bodies: hold_up.bodies() };
+            spot.review(own.wished, avoidance);
         }
         // One that follows routes has already asked for a way round what it waits for.
-        let is_resigned = is_in_a_queue || (dodge.is_waiting && !agent.mind.routes.is_empty());
-        if is_due && !is_resigned && !dodge.manoeuvre.is_under_way() && hold_up.wants_detour(-dodge.remaining)
+        let is_resigned = is_in_a_queue || (avoidance.is_waiting && !agent.mind.routes.is_empty());
+        if is_due
+            && !is_resigned
+            && !avoidance.manoeuvre.is_under_way()
+            && hold_up.wants_detour(-avoidance.remaining)
         {
-            (dodge.detour, dodge.remaining) = self.choose_detour(throng, agent, own.wished, drive);
+            (avoidance.detour, avoidance.remaining) = self.choose_detour(context, agent, own.wished, drive);
         }
     }
 
@@ -194,13 +222,19 @@ impl Avoider {
     }
 
     /// A wish that a body with a turning circle can meet, unless nothing is in the way of its own.
-    fn choose_for_helm(&mut self, agent: &Agent, wished: Vec2, dodge: Dodge, drive: &Drive) -> Option<Vec2> {
+    fn choose_for_helm(
+        &mut self,
+        agent: &Agent,
+        wished: Vec2,
+        avoidance: AvoidanceState,
+        drive: &Drive,
+    ) -> Option<Vec2> {
         let nose = agent.heading.truncate().try_normalize().filter(|_| !agent.is_idle())?;
-        let is_reversing = dodge.gear != Gear::Ahead || agent.velocity.dot(agent.heading) < -RESTING;
-        if dodge.remaining > 0.0 {
+        let is_reversing = avoidance.gear != Gear::Ahead || agent.velocity.dot(agent.heading) < -RESTING;
+        if avoidance.remaining > 0.0 {
             // It cannot step aside, so it backs off, with its nose going that way.
-            let back = turned(-nose, dodge.detour / 3.0) * drive.reverse_speed.min(drive.max_speed / 3.0);
-            return Some(if drive.reverse_speed > 0.0 { back } else { turned(wished, dodge.detour) });
+            let back = turned(-nose, avoidance.detour / 3.0) * drive.reverse_speed.min(drive.max_speed / 3.0);
+            return Some(if drive.reverse_speed > 0.0 { back } else { turned(wished, avoidance.detour) });
         }
         let (ahead, most) = if is_reversing { (-nose, drive.reverse_speed) } else { (nose, drive.max_speed) };
         let speed = wished.length().min(most);
@@ -232,22 +266,22 @@ impl Avoider {
     }
 
     /// Drops the neighbours that are behind a wall.
-    fn forget_the_hidden(&mut self, throng: &Throng, agent: &Agent) {
-        let (terrain, from) = (throng.terrain, agent.position.as_dvec3());
+    fn forget_the_hidden(&mut self, context: &AvoidanceContext, agent: &Agent) {
+        let (terrain, from) = (context.terrain, agent.position.as_dvec3());
         if terrain.obstacles.is_empty() {
             return;
         }
-        let place = |neighbour| throng.body_and_standing(neighbour).0.position.as_dvec3();
+        let place = |neighbour| context.body_and_right_of_way(neighbour).0.position.as_dvec3();
         // Where few walls are near, one search is cheaper than a cast for each.
         let reach =
             self.nearest.iter().map(|&it| place(it).distance_squared(from)).fold(0.0, f64::max).sqrt();
         if self.nearest.len() > 3 && reach < 8.0 * f64::from(agent.vehicle.radius) {
-            terrain.parts_near(from, reach, agent.bearer(), &mut self.parts);
+            terrain.parts_near(from, reach, agent.access(), &mut self.parts);
             if self.parts.is_empty() {
                 return;
             }
         }
-        self.nearest.retain(|&it| terrain.cast(from, place(it), 0.0, agent.bearer()).0.is_none());
+        self.nearest.retain(|&it| terrain.cast(from, place(it), 0.0, agent.access()).0.is_none());
     }
 
     /// Never close on a surface faster than the brakes can undo.
@@ -265,7 +299,7 @@ impl Avoider {
         terrain.parts_near(
             agent.position.as_dvec3(),
             (radius + reach).into(),
-            agent.bearer(),
+            agent.access(),
             &mut self.parts,
         );
         let gaps = self.parts.iter().map(|part| part.piece).chain(terrain.sides()).map(|it| it.gap(position));
@@ -285,35 +319,35 @@ impl Avoider {
 
     fn mind_neighbours(
         &mut self,
-        throng: &Throng,
-        (me, own): (&Body, &Standing),
+        context: &AvoidanceContext,
+        (me, own): (&Body, &RightOfWay),
         horizon: f32,
         drive: &Drive,
     ) {
         // On a slope, bodies at different heights still meet.
-        let is_level = throng.terrain.space == Space::Plane;
-        let others = self.nearest.iter().map(|&neighbour| throng.body_and_standing(neighbour));
+        let is_level = context.terrain.space == Space::Plane;
+        let others = self.nearest.iter().map(|&neighbour| context.body_and_right_of_way(neighbour));
         let mut turns = SmallVec::<[_; NEIGHBOURS]>::new();
         self.walls = self.limits.planes.len();
         let is_pressed = others.clone().any(|other| is_pressed_by((me, own), other));
         for (other, theirs) in others.filter(|(_, theirs)| !(is_pressed && can_shoulder(own, theirs))) {
-            let duty = Duty::towards((me, own), (other, theirs), horizon);
-            if duty.keeps_off {
-                self.limits.planes.extend(own_half(me, other, throng, drive.max_speed));
+            let part = AvoidanceShare::towards((me, own), (other, theirs), horizon);
+            if part.keeps_off {
+                self.limits.planes.extend(own_half(me, other, context, drive.max_speed));
             }
-            if duty.share > 0.0 {
-                let other = Body { velocity: duty.velocity.extend(other.velocity.z), ..*other };
-                let me = &if duty.goes_by_wish {
+            if part.share > 0.0 {
+                let other = Body { velocity: part.velocity.extend(other.velocity.z), ..*other };
+                let me = &if part.goes_by_wish {
                     Body { velocity: own.wished.extend(me.velocity.z), ..*me }
                 } else {
                     *me
                 };
-                let open_side = if own.is_idle || duty.goes_by_wish { self.open_side } else { Vec2::ZERO };
-                let (horizon, dt) = (duty.horizon.max(throng.dt), throng.dt);
+                let open_side = if own.is_idle || part.goes_by_wish { self.open_side } else { Vec2::ZERO };
+                let (horizon, dt) = (part.horizon.max(context.dt), context.dt);
                 turns.extend(half_plane(
                     me,
                     &other,
-                    Turning { share: duty.share, horizon, open_side },
+                    Turning { share: part.share, horizon, open_side },
                     dt,
                     is_level,
                 ));
@@ -325,8 +359,14 @@ impl Avoider {
 
     /// An angle and its seconds: sideways, to where it can move fastest. The longer it has been stuck, the
     /// more chance decides.
-    fn choose_detour(&mut self, throng: &Throng, agent: &Agent, wished: Vec2, drive: &Drive) -> (f32, f32) {
-        let mut random = throng.random.branch(agent.id.0);
+    fn choose_detour(
+        &mut self,
+        context: &AvoidanceContext,
+        agent: &Agent,
+        wished: Vec2,
+        drive: &Drive,
+    ) -> (f32, f32) {
+        let mut random = context.random.branch(agent.id.0);
         let doubt = (agent.progress.stalled_for / 4.0).min(1.0);
         let mut freedom = |angle: f32| {
             let aim = turned(wished, angle);
@@ -340,11 +380,11 @@ impl Avoider {
 
 /// In a crush not every neighbour can be avoided for the whole horizon. Keeping to its own half of
 /// each gap always can be done, and then no bodies overlap.
-fn own_half(me: &Body, other: &Body, throng: &Throng, max_speed: f32) -> Option<HalfPlane> {
-    let (offset, step) = (me.position - other.position, 2.0 * max_speed * throng.dt);
-    let gap = (throng.terrain.space.admit(offset).length() - me.radius - other.radius).max(0.0);
+fn own_half(me: &Body, other: &Body, context: &AvoidanceContext, max_speed: f32) -> Option<HalfPlane> {
+    let (offset, step) = (me.position - other.position, 2.0 * max_speed * context.dt);
+    let gap = (context.terrain.space.admit(offset).length() - me.radius - other.radius).max(0.0);
     let normal = (gap < step).then(|| offset.truncate().try_normalize())??;
-    Some(HalfPlane { normal, least: -gap / (2.0 * throng.dt) })
+    Some(HalfPlane { normal, least: -gap / (2.0 * context.dt) })
 }
 
 fn turned(vector: Vec2, angle: f32) -> Vec2 {

@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 
-use super::{Agent, Senses, Standing};
+use super::{Agent, RightOfWay, Senses};
 use crate::navigation::Bystander;
 use crate::space::{Hits, Terrain};
 
 const MOST: usize = 128;
 
 /// Whether `other` stands still in an agent's way, and is not just one that has come first to its goal.
-pub(super) fn bars((other, theirs): (&Agent, &Standing), own: &Standing) -> bool {
+pub(super) fn bars((other, theirs): (&Agent, &RightOfWay), own: &RightOfWay) -> bool {
     theirs.is_idle
         && (other.velocity.length() < 0.05 || !theirs.will_yield_to(own))
         && own.is_hindered_by(theirs)
@@ -25,8 +25,8 @@ pub(crate) fn bystanders(
 ) -> Vec<Bystander> {
     let (agent, mut hits) = (&agents[index], Hits::default());
     // Wishes are not made yet, and do not matter here.
-    let standing_of = |it: &Agent| Standing::of(it, Vec3::ZERO, 1.0);
-    let own = standing_of(agent);
+    let right_of_way_of = |it: &Agent| RightOfWay::of(it, Vec3::ZERO, 1.0);
+    let own = right_of_way_of(agent);
     let as_bystander = |it: &Agent| Bystander { position: it.position, radius: it.vehicle.radius };
     let (mut places, mut found) = ([&[as_bystander(agent)], known].concat(), Vec::new());
     let mut next = 0;
@@ -44,7 +44,7 @@ pub(crate) fn bystanders(
                 && !found.contains(&other_index);
             if is_new
                 && terrain.is_one_floor(position, other.position)
-                && bars((other, &standing_of(other)), &own)
+                && bars((other, &right_of_way_of(other)), &own)
             {
                 found.push(other_index);
                 places.push(as_bystander(other));

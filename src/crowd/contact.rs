@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use glam::Vec3;
 
-use super::Standing;
+use super::RightOfWay;
 
 /// Overlap that is let be, as a share of the two radii. Resting bodies then stay at rest.
 const SLACK: f32 = 0.004;
@@ -53,8 +53,8 @@ impl Contact {
     #[inline]
     pub fn new(
         solids: [u32; 2],
-        (a, own): (&Solid, &Standing),
-        (b, theirs): (&Solid, &Standing),
+        (a, own): (&Solid, &RightOfWay),
+        (b, theirs): (&Solid, &RightOfWay),
     ) -> Option<Self> {
         let (mut gives, mut is_in_crush) = ([a.give, b.give], false);
         match own.firmness(theirs) {
@@ -114,7 +114,7 @@ impl Contact {
 
 /// Whether both press on one way, and get nowhere. Bodies that avoid keep their own distance.
 #[inline]
-fn are_crushed(one: &Standing, other: &Standing) -> bool {
+fn are_crushed(one: &RightOfWay, other: &RightOfWay) -> bool {
     [one, other].iter().all(|it| it.is_hampered && !it.avoids) && one.wished.dot(other.wished) > 0.0
 }
 

@@ -5,7 +5,7 @@
 
 use super::contact::{Contact, Solid};
 use super::senses::parting;
-use super::{Agent, Mover, Standing};
+use super::{Agent, Mover, RightOfWay};
 use crate::motion::truncate;
 use crate::space::{Grid, Hits, Terrain};
 
@@ -30,11 +30,11 @@ pub(crate) struct Contacts {
 }
 
 impl Contacts {
-    /// `standing_of` takes an index among `agents`.
+    /// `right_of_way_of` takes an index among `agents`.
     pub fn resolve<'a>(
         &mut self,
         agents: &mut [Agent],
-        standing_of: impl Fn(usize) -> &'a Standing,
+        right_of_way_of: impl Fn(usize) -> &'a RightOfWay,
         terrain: &Terrain,
         dt: f32,
     ) {
@@ -56,7 +56,7 @@ impl Contacts {
         self.has_strayed.clear();
         self.has_strayed.resize(self.solids.len(), true);
         for round in 0..ROUNDS {
-            self.find_contacts(agents, &standing_of, terrain, round == 0);
+            self.find_contacts(agents, &right_of_way_of, terrain, round == 0);
             (0..SWEEPS).all(|sweep| self.sweep(sweep, agents, terrain));
             if !self.commit(agents, terrain, dt) {
                 break;
@@ -69,7 +69,7 @@ impl Contacts {
     fn find_contacts<'a>(
         &mut self,
         agents: &[Agent],
-        standing_of: impl Fn(usize) -> &'a Standing,
+        right_of_way_of: impl Fn(usize) -> &'a RightOfWay,
         terrain: &Terrain,
         is_first: bool,
     ) {
@@ -100,7 +100,7 @@ impl Contacts {
                     && solid.position.distance_squared(other.position) < reach * reach
                     && (terrain.ground.is_none() || terrain.is_one_floor(place(solid), place(other)))
                 {
-                    let [a, b] = [solid, other].map(|solid| (solid, standing_of(solid.index as usize)));
+                    let [a, b] = [solid, other].map(|solid| (solid, right_of_way_of(solid.index as usize)));
                     self.contacts.extend(Contact::new([first, second], a, b));
                     alike += usize::from(other.radius > solid.radius / 2.0);
                 }

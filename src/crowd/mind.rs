@@ -49,7 +49,7 @@ impl Course {
 
 /// The parts of a mind that most brains have no use for.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Ties {
+pub(crate) struct RareState {
     /// One for each state with a `cooldown` that it has left.
     pub cooldowns: Vec<Timer>,
     /// The places that it holds.
@@ -61,7 +61,7 @@ pub(crate) struct Ties {
     /// A `next`, or the next in a sequence, that it could not enter.
     pub awaited: Option<u32>,
     /// The state that the game has sent it to. It goes there when it next takes a turn.
-    pub summons: Option<Arc<str>>,
+    pub forced_state: Option<Arc<str>>,
     /// Tags turned on or off, whatever its behaviour has.
     pub tags: Vec<(Arc<str>, bool)>,
     /// The room that it last asked for in a formation.
@@ -84,7 +84,7 @@ pub(crate) struct Mind {
     pub path: Option<Course>,
     pub routes: Vec<KeptRoute>,
     pub record: Record,
-    pub ties: Rare<Ties>,
+    pub rare: Rare<RareState>,
 }
 
 impl Default for Mind {
@@ -99,7 +99,7 @@ impl Default for Mind {
             path: None,
             routes: Vec::new(),
             record: Record::default(),
-            ties: Rare::default(),
+            rare: Rare::default(),
         }
     }
 }
@@ -113,7 +113,7 @@ impl Clone for Mind {
 
     /// Reuses its own room, so that drafting a change seldom allocates.
     fn clone_from(&mut self, source: &Self) {
-        let Self { role, stays, speed_scale, target, order, facing, path, routes, record, ties } = source;
+        let Self { role, stays, speed_scale, target, order, facing, path, routes, record, rare } = source;
         (self.role, self.speed_scale, self.target, self.facing) = (*role, *speed_scale, *target, *facing);
         self.order = *order;
         self.stays.clear();
@@ -121,7 +121,7 @@ impl Clone for Mind {
         self.path.clone_from(path);
         self.routes.clone_from(routes);
         self.record.clone_from(record);
-        self.ties.clone_from(ties);
+        self.rare.clone_from(rare);
     }
 }
 
@@ -147,34 +147,34 @@ impl Mind {
     }
 
     pub fn cooldowns(&self) -> &[Timer] {
-        self.ties.list(|ties| &ties.cooldowns)
+        self.rare.list(|rare| &rare.cooldowns)
     }
 
     pub fn awaited(&self) -> Option<u32> {
-        self.ties.get()?.awaited
+        self.rare.get()?.awaited
     }
 
     #[inline]
-    pub fn summons(&self) -> Option<&Arc<str>> {
-        self.ties.get()?.summons.as_ref()
+    pub fn forced_state(&self) -> Option<&Arc<str>> {
+        self.rare.get()?.forced_state.as_ref()
     }
 
     pub fn spacing(&self) -> f32 {
-        self.ties.get().map_or(0.0, |ties| ties.spacing)
+        self.rare.get().map_or(0.0, |rare| rare.spacing)
     }
 
     pub fn claims(&self) -> &[Claim] {
-        self.ties.list(|ties| &ties.claims)
+        self.rare.list(|rare| &rare.claims)
     }
 
     #[inline]
     pub fn bids(&self) -> &[Bid] {
-        self.ties.list(|ties| &ties.bids)
+        self.rare.list(|rare| &rare.bids)
     }
 
     #[inline]
     pub fn tags(&self) -> &[(Arc<str>, bool)] {
-        self.ties.list(|ties| &ties.tags)
+        self.rare.list(|rare| &rare.tags)
     }
 
     /// `None` if it goes by its behaviour.
@@ -184,7 +184,7 @@ impl Mind {
 
     /// `by_behaviour` says whether its behaviour has the tag.
     pub fn set_tag(&mut self, name: Arc<str>, is_on: bool, by_behaviour: bool) -> Result<(), String> {
-        let tags = &mut self.ties.make_mut().tags;
+        let tags = &mut self.rare.make_mut().tags;
         tags.retain(|(tag, _)| *tag != name);
         if is_on != by_behaviour {
             if tags.len() >= Self::MOST_TAGS {

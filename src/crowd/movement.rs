@@ -88,7 +88,7 @@ impl Mover {
             could: drive.max_acceleration / 2.0,
             radius: agent.vehicle.radius,
             keen: if drive.is_steered() { 0.0 } else { KEEN * drive.max_speed },
-            is_excused: agent.dodge.is_yielding || agent.dodge.manoeuvre.is_under_way(),
+            is_excused: agent.avoidance.is_yielding || agent.avoidance.manoeuvre.is_under_way(),
         };
         agent.progress.record(agent.position, agent.velocity, effort, dt)
     }
@@ -97,18 +97,18 @@ impl Mover {
     #[inline(never)]
     fn drive_on(&mut self, agent: &mut Agent, drive: Drive, acceleration: Vec3, terrain: &Terrain) -> bool {
         let stride = stride(agent.vehicle.radius, drive.turning_radius);
-        let planned = agent.dodge.manoeuvre.helm(agent.heading, stride, &drive, agent.vehicle.turn_rate);
+        let planned = agent.avoidance.manoeuvre.helm(agent.heading, stride, &drive, agent.vehicle.turn_rate);
         let (helm, gear) = match planned {
             Some(helm) => (helm, Gear::Ahead),
             None => Pilot { agent, drive, terrain }.helm(drive.wished(agent.velocity, acceleration)),
         };
         let (before, feel) = (agent.heading, (agent.vehicle.response_time, agent.vehicle.turn_rate));
         let (heading, speed) = drive.steer(before, agent.velocity.dot(before), helm, feel);
-        (agent.heading, agent.velocity, agent.dodge.gear) = (heading, heading * speed, gear);
+        (agent.heading, agent.velocity, agent.avoidance.gear) = (heading, heading * speed, gear);
         let is_corrected = self.shift(agent, agent.velocity * drive.dt, terrain);
-        agent.dodge.manoeuvre.advance(speed * drive.dt / stride);
-        if planned.is_some() && (is_corrected || !agent.dodge.manoeuvre.is_under_way()) {
-            (agent.dodge.manoeuvre, agent.dodge.remaining) = Default::default();
+        agent.avoidance.manoeuvre.advance(speed * drive.dt / stride);
+        if planned.is_some() && (is_corrected || !agent.avoidance.manoeuvre.is_under_way()) {
+            (agent.avoidance.manoeuvre, agent.avoidance.remaining) = Default::default();
         }
         if is_corrected {
             // It cannot turn on the spot against a wall. One that scrapes along keeps that much speed.
@@ -125,7 +125,7 @@ impl Mover {
         let Some(mut transit) = agent.transit.take() else { return };
         let stride = (transit.to - agent.position) / transit.steps_left as f32;
         agent.velocity = truncate(stride.with_z(0.0) / dt, agent.drive(dt).max_speed);
-        (agent.slide, agent.dodge) = Default::default();
+        (agent.slide, agent.avoidance) = Default::default();
         turn(agent, RESTING, dt);
         transit.steps_left -= 1;
         if transit.steps_left > 0 {
@@ -154,7 +154,7 @@ impl Mover {
             agent.position,
             motion,
             agent.slide.0,
-            (agent.vehicle.radius, agent.bearer()),
+            (agent.vehicle.radius, agent.access()),
         );
         (agent.position, agent.slide.0) = (in_range(moved.position), moved.velocity);
     }
@@ -174,7 +174,7 @@ impl Mover {
                 agent.position,
                 motion,
                 agent.velocity,
-                (agent.vehicle.radius, agent.bearer()),
+                (agent.vehicle.radius, agent.access()),
             );
             (agent.position, agent.velocity) = (in_range(moved.position), moved.velocity);
             corrected |= moved.corrected;
@@ -193,7 +193,7 @@ impl Mover {
     fn free(&mut self, agent: &mut Agent, terrain: &Terrain) -> bool {
         let outside = agent
             .placed
-            .then(|| self.sweeper.put_outside(terrain, agent.position, agent.vehicle.radius, agent.bearer()));
+            .then(|| self.sweeper.put_outside(terrain, agent.position, agent.vehicle.radius, agent.access()));
         outside.flatten().inspect(|&outside| agent.place(in_range(outside))).is_some()
     }
 }

@@ -36,7 +36,7 @@ impl Pilot<'_> {
         let (heading, Drive { turning_radius, reverse_speed, max_speed, .. }) =
             (self.agent.heading, self.drive);
         let Some(course) = wished.try_normalize().filter(|_| wished.length() > 1e-3) else {
-            return (Helm { course: heading, speed: 0.0 }, self.agent.dodge.gear);
+            return (Helm { course: heading, speed: 0.0 }, self.agent.avoidance.gear);
         };
         let (speed, swing) = (wished.length(), self.swing_to(course));
         let is_slow = speed <= reverse_speed.min(SLOW * max_speed) * 1.001;
@@ -45,7 +45,7 @@ impl Pilot<'_> {
             return (self.towards(-course, -speed), Gear::Ahead);
         }
         // It backs a little further than it must, so that once is enough.
-        let gear = self.agent.dodge.gear;
+        let gear = self.agent.avoidance.gear;
         let radius = turning_radius * if gear == Gear::Ahead { 1.0 } else { 1.2 };
         let Some(room) = self.room(swing, 1.0, radius, radius * swing.angle) else {
             return (self.towards(course, speed), Gear::Ahead);
@@ -127,7 +127,7 @@ impl Pilot<'_> {
             let (sin, cos) = libm::sincosf(angle);
             let to = at + ((agent.heading * cos + swing.side * sin) * (gear * leg)).as_dvec3();
             let to = self.terrain.follow_ground(at, to).unwrap_or(to);
-            if let Some(hit) = self.terrain.cast(at, to, agent.vehicle.radius.into(), agent.bearer()).0 {
+            if let Some(hit) = self.terrain.cast(at, to, agent.vehicle.radius.into(), agent.access()).0 {
                 return Some(gone + leg * hit.share as f32);
             }
             (at, gone) = (to, gone + leg);

@@ -29,7 +29,7 @@ pub(crate) struct Effort {
 /// The time since a body last got anywhere. One that shuffles moves in every window, but not over this.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lingering {
-    pub haunt: Vec3,
+    pub stall_anchor: Vec3,
     /// Its wishes, added up with their directions and without.
     pub owed: Vec3,
     pub sought: f32,
@@ -50,15 +50,15 @@ pub(crate) struct Progress {
 }
 
 impl Lingering {
-    pub fn at(haunt: Vec3) -> Self {
-        Self { haunt, owed: Vec3::ZERO, sought: 0.0, seconds: 0.0 }
+    pub fn at(stall_anchor: Vec3) -> Self {
+        Self { stall_anchor, owed: Vec3::ZERO, sought: 0.0, seconds: 0.0 }
     }
 
     /// Adds a window, and says whether the body is shuffling.
     fn review(&mut self, position: Vec3, (wished, elapsed): (f32, f32), effort: Effort) -> bool {
         self.sought += wished;
         self.seconds += elapsed;
-        let (moved, (way, owed)) = (position - self.haunt, self.owed.normalize_and_length());
+        let (moved, (way, owed)) = (position - self.stall_anchor, self.owed.normalize_and_length());
         let is_single_minded = owed >= self.sought / 2.0;
         let expected = owed.min(effort.could * self.seconds * self.seconds);
         let is_thwarted = is_single_minded && moved.dot(way) < LEAST_SHARE * expected;
@@ -69,7 +69,7 @@ impl Lingering {
         let is_dithering = !is_single_minded && self.sought > 4.0 * effort.radius;
         let kept = (LINGERING.1 / self.seconds).min(1.0);
         *self = Self {
-            haunt: position - moved * kept,
+            stall_anchor: position - moved * kept,
             owed: self.owed * kept,
             sought: self.sought * kept,
             seconds: self.seconds * kept,
@@ -98,7 +98,7 @@ impl Progress {
     /// For a body that has been put somewhere else.
     pub fn shift(&mut self, offset: Vec3) {
         self.anchor += offset;
-        self.lingering.haunt += offset;
+        self.lingering.stall_anchor += offset;
         self.post = None;
     }
 

@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3};
 use rustc_hash::FxHashSet;
 
 use super::manoeuvre::{LEGS, Manoeuvre, stride};
-use super::{Agent, Dodge, Target};
+use super::{Agent, AvoidanceState, Target};
 use crate::motion::Drive;
 use crate::navigation::{Aim, Bystander};
 use crate::space::{Piece, Space, Terrain};
@@ -41,25 +41,29 @@ pub(super) struct TightSpot<'a> {
 
 impl TightSpot<'_> {
     /// Ends the manoeuvre in hand if it no longer serves. With none in hand, it looks for one.
-    pub fn review(&self, wished: Vec2, dodge: &mut Dodge) {
+    pub fn review(&self, wished: Vec2, avoidance: &mut AvoidanceState) {
         let (agent, drive, radius) = (self.agent, self.drive, self.agent.vehicle.radius);
         let stopping = agent.velocity.length_squared() / (2.0 * drive.max_acceleration);
-        if dodge.manoeuvre.is_under_way() {
+        if avoidance.manoeuvre.is_under_way() {
             let soon = agent.position + agent.velocity.normalize_or_zero() * (stopping + 0.01 * radius);
             let is_struck = |body: &Bystander| {
                 body.position.distance(soon)
                     < (0.98 * (body.radius + radius)).min(body.position.distance(agent.position))
             };
-            let is_moot = wished.length() < 1e-3 || dodge.manoeuvre.order != agent.mind.order;
-            if is_moot || !drive.is_steered() || dodge.remaining <= 0.0 || self.bodies.iter().any(is_struck) {
-                (dodge.manoeuvre, dodge.remaining) = Default::default();
+            let is_moot = wished.length() < 1e-3 || avoidance.manoeuvre.order != agent.mind.order;
+            if is_moot
+                || !drive.is_steered()
+                || avoidance.remaining <= 0.0
+                || self.bodies.iter().any(is_struck)
+            {
+                (avoidance.manoeuvre, avoidance.remaining) = Default::default();
             }
         } else if stopping < stride(radius, drive.turning_radius) / 4.0
             && drive.min_speed == 0.0
             && self.terrain.space == Space::Plane
             && let Some(manoeuvre) = self.way_out(wished)
         {
-            (dodge.manoeuvre, dodge.remaining) = (manoeuvre, PATIENCE);
+            (avoidance.manoeuvre, avoidance.remaining) = (manoeuvre, PATIENCE);
         }
     }
 
@@ -143,7 +147,7 @@ impl TightSpot<'_> {
             ball.hit(from.with_z(0.0), (to - from).with_z(0.0), 1.06 * padding).is_some()
         };
         let to = self.terrain.follow_ground(from, to).filter(|_| !self.bodies.iter().any(is_in_the_way))?;
-        self.terrain.cast(from, to, padding, self.agent.bearer()).0.is_none().then(|| to.as_vec3())
+        self.terrain.cast(from, to, padding, self.agent.access()).0.is_none().then(|| to.as_vec3())
     }
 }
 

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use glam::Vec3;
 
-use super::desk::{Inspector, SceneChange};
 use super::protocol::{Command, FixtureName};
+use super::state::{Inspector, SceneChange};
 use crate::crowd::Value;
 use crate::editing::{Fixture, read_typed};
 use crate::scene::Stage;

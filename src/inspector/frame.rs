@@ -3,9 +3,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::desk::Inspector;
 use super::protocol::{PageRequest, Panel};
 use super::sliders::sliders;
+use super::state::Inspector;
 use super::world::world_json;
 use crate::crowd::{Target, Value};
 use crate::editing::show_value;

@@ -1,11 +1,11 @@
-//! Keeps the desk in step with the simulation.
+//! Keeps the inspector's state in step with the simulation.
 
 use std::time::Instant;
 
 use glam::Vec3;
 
-use super::desk::{Inspector, Take};
 use super::history::Transition;
+use super::state::{Inspector, Take};
 use super::verdicts::Verdicts;
 use crate::mind::Event;
 use crate::scene::Stage;

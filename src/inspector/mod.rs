@@ -3,11 +3,10 @@
 //! The `server` has its own thread and knows nothing of the simulation. It passes each of the
 //! page's requests over, and the simulation's thread answers between two steps with a `frame`.
 //! The `playground` takes the same requests with no server.
-//! All that is remembered is on the `desk`, and not in the page, so every tab shows the same.
+//! All that is remembered is in its `state`, and not in the page, so every tab shows the same.
 
 mod answering;
 mod command;
-mod desk;
 mod frame;
 mod ground_edits;
 mod history;
@@ -17,13 +16,14 @@ mod player;
 mod playground;
 mod protocol;
 mod saving;
+mod scene_list;
 mod selection;
 #[cfg(feature = "inspector")]
 mod server;
 #[cfg(feature = "inspector")]
 mod serving;
-mod shelf;
 mod sliders;
+mod state;
 mod trails;
 mod unsaved;
 mod verdicts;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::desk::{Inspector, SceneChange};
-use super::shelf::Shelf;
+use super::scene_list::SceneList;
+use super::state::{Inspector, SceneChange};
 use crate::mind::Event;
 use crate::pack::{Diagnostic, Diagnostics, Limits};
 use crate::scene::{SceneSource, Show};
@@ -39,7 +39,7 @@ pub(crate) struct Player {
     pub show: Show,
     pub inspector: Inspector,
     setup: Setup,
-    shelf: Shelf,
+    scene_list: SceneList,
     clock: Clock,
 }
 
@@ -55,7 +55,7 @@ impl Player {
         inspector.future_pack = setup.packs.is_empty().then(std::env::current_dir).and_then(Result::ok);
         inspector.attach(&mut show.simulation, Some(&show.stage));
         let clock = Clock { last_look: Instant::now(), owed: 0.0 };
-        Ok(Self { show, inspector, setup, shelf: Shelf::new(source), clock })
+        Ok(Self { show, inspector, setup, scene_list: SceneList::new(source), clock })
     }
 
     /// Whether it took a step.
@@ -72,12 +72,12 @@ impl Player {
 
     /// Call it once the inspector has had its turn. It returns the events since it was last called.
     pub fn change_scene_if_due(&mut self) -> Vec<Event> {
-        let Self { show, inspector, setup, shelf, .. } = self;
+        let Self { show, inspector, setup, scene_list, .. } = self;
         let events: Vec<_> = show.simulation.drain_events().collect();
         let mut should_open = show.should_reopen(&events);
-        if shelf.is_listing_due() {
-            inspector.scenes = shelf.list(&setup.packs);
-            should_open |= show.wanted.as_ref().is_some_and(|wanted| shelf.has_been_edited(wanted));
+        if scene_list.is_listing_due() {
+            inspector.scenes = scene_list.list(&setup.packs);
+            should_open |= show.wanted.as_ref().is_some_and(|wanted| scene_list.has_been_edited(wanted));
         }
         match inspector.scene_change.take() {
             Some(SceneChange::Restart) => {
@@ -87,7 +87,7 @@ impl Player {
                 inspector.restart(&mut show.simulation, &show.stage);
             }
             Some(SceneChange::Play(name)) => {
-                show.wanted = shelf.find(&name, &setup.packs);
+                show.wanted = scene_list.find(&name, &setup.packs);
                 should_open = true;
             }
             Some(SceneChange::MakePack) => match make_pack(setup, show) {
@@ -103,7 +103,7 @@ impl Player {
     }
 
     fn play(&mut self, source: SceneSource) {
-        self.shelf.has_been_edited(&source);
+        self.scene_list.has_been_edited(&source);
         match self.setup.open(source.clone()) {
             Ok(next) => {
                 self.show = next;

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::desk::SceneChange;
 use super::player::Player;
+use super::state::SceneChange;
 use crate::pack::{Diagnostics, Limits};
 use crate::scene::{SceneSource, Show, Stage};
 use crate::simulation::{Error, Simulation};

@@ -1,7 +1,7 @@
 //! Save and Revert, for all that is unsaved.
 
-use super::desk::{Inspector, SceneChange};
 use super::protocol::Notice;
+use super::state::{Inspector, SceneChange};
 use crate::editing::SceneDraft;
 use crate::scene::{SceneSource, Stage};
 use crate::simulation::Simulation;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::desk::Inspector;
+use super::state::Inspector;
 use crate::crowd::{AgentId, Target, Value};
 use crate::editing::show_value;
 use crate::mind::{Drawing, Purpose, Shape};

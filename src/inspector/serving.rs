@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::desk::Inspector;
 use super::server::Server;
+use super::state::Inspector;
 use crate::scene::Stage;
 use crate::simulation::{Builder, Observer, Simulation};
 

@@ -39,18 +39,18 @@ pub(super) fn ask_for_places(caller: &mut Caller<impl Runner>, target: u32, bid_
 
 pub(super) fn place_bid(turn: &mut Turn, role: u32, claims: Vec<Claim>, since: u64, depth: usize) {
     let bid = Bid { role, claims, since, renewed: turn.world.step, depth: depth as u32 };
-    turn.mind_mut().ties.make_mut().bids.push(bid);
+    turn.mind_mut().rare.make_mut().bids.push(bid);
 }
 
 fn withdraw_bid(turn: &mut Turn, role: u32) -> Option<Bid> {
     let index = turn.mind().bids().iter().position(|bid| bid.role == role)?;
-    Some(turn.mind_mut().ties.make_mut().bids.remove(index))
+    Some(turn.mind_mut().rare.make_mut().bids.remove(index))
 }
 
 #[inline]
 pub(super) fn drop_bids(turn: &mut Turn, is_dropped: impl Fn(&Bid) -> bool) {
     if turn.mind().bids().iter().any(&is_dropped) {
-        turn.mind_mut().ties.make_mut().bids.retain(|bid| !is_dropped(bid));
+        turn.mind_mut().rare.make_mut().bids.retain(|bid| !is_dropped(bid));
     }
 }
 

@@ -9,10 +9,10 @@ use crate::program::Program;
 pub(crate) fn award_places(agents: &mut Agents, program: &Program, step: u64, dt: f64) -> Vec<usize> {
     let winners = winning_bids(agents, program, step, dt);
     for (&index, &choice) in &winners {
-        let ties = agents.all[index].mind.ties.make_mut();
+        let rare = agents.all[index].mind.rare.make_mut();
         // It no longer wants those that it ranked lower.
-        ties.bids.truncate(choice + 1);
-        ties.is_admitted = true;
+        rare.bids.truncate(choice + 1);
+        rare.is_admitted = true;
     }
     winners.into_keys().collect()
 }

@@ -1,11 +1,11 @@
-//! What an agent does in its turn besides wishing: memory, tags, events, messages, deeds and prints.
+//! What an agent does in its turn besides wishing: memory, tags, events, messages, deferred commands and prints.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 use smol_str::SmolStr;
 
-use super::deed::{Act, Deed, TeamWrite};
+use super::deferred_command::{Act, DeferredCommand, TeamWrite};
 use super::event::Event;
 use super::failure::{Failure, FailureKind};
 use super::message::Message;
@@ -19,8 +19,8 @@ const MOST_PRINTS: usize = 16;
 /// A batch of agents may emit and send this many times what one call may.
 const CALLS_PER_BATCH: usize = 8;
 
-/// Fuel for a deed. It is what bounds the memory that a step's deeds can take.
-const DEED: usize = 24;
+/// Fuel for a deferred command. It bounds the memory that one step's commands can take.
+const DEFERRED_COMMAND: usize = 24;
 
 /// A script that only emits `arrived` is believed with up to this gap between its body and its target's, in metres.
 /// It is the distance within which the shipped recipes slow down.
@@ -168,7 +168,7 @@ impl Turn<'_> {
     }
 
     pub fn act(&mut self, act: Act) -> Result<(), Failure> {
-        self.charge(DEED);
+        self.charge(DEFERRED_COMMAND);
         let power = act.power();
         if !self.world.powers.contains(&power) {
             let method = format!("{power:?}").to_lowercase();
@@ -177,7 +177,11 @@ impl Turn<'_> {
             );
             return Err(Failure::new(FailureKind::Forbidden, message));
         }
-        self.output.deeds.push(Deed { agent: self.agent().id, site: self.call.site, act });
+        self.output.deferred_commands.push(DeferredCommand {
+            agent: self.agent().id,
+            site: self.call.site,
+            act,
+        });
         Ok(())
     }
 

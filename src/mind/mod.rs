@@ -7,7 +7,7 @@
 mod admission;
 mod award;
 mod caller;
-mod deed;
+mod deferred_command;
 mod desire;
 mod effects;
 mod event;
@@ -33,7 +33,7 @@ mod world;
 
 pub(crate) use award::award_places;
 pub(crate) use caller::Caller;
-pub(crate) use deed::{Act, Deed, SpawnOptions, TeamWrite};
+pub(crate) use deferred_command::{Act, DeferredCommand, SpawnOptions, TeamWrite};
 pub use desire::Desire;
 pub(crate) use desire::{Desires, Focus};
 pub(crate) use effects::printable;

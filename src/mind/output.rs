@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::deed::{Deed, TeamWrite};
+use super::deferred_command::{DeferredCommand, TeamWrite};
 use super::event::Event;
 use super::explanation::Explanation;
 use super::failure::Fault;
@@ -79,7 +79,7 @@ pub(crate) struct Output {
     /// The agents that have reached their targets, by index.
     pub arrivals: Vec<(usize, Arrival)>,
     pub messages: Vec<Message>,
-    pub deeds: Vec<Deed>,
+    pub deferred_commands: Vec<DeferredCommand>,
     pub team_writes: Vec<TeamWrite>,
     /// The agents that have thought, by index.
     pub thinkers: Vec<u32>,
@@ -128,7 +128,7 @@ impl Output {
         self.events.clear();
         self.arrivals.clear();
         self.messages.clear();
-        self.deeds.clear();
+        self.deferred_commands.clear();
         self.team_writes.clear();
         self.thinkers.clear();
         self.faults.clear();

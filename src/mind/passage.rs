@@ -102,7 +102,7 @@ impl<'c, 'a, 'w, R: Runner> Passage<'c, 'a, 'w, R> {
         if let Some(claims) = self.ask_while_waiting(target) {
             self.arrive(target, claims);
         } else if self.caller.turn.mind().awaited() != Some(target) {
-            self.caller.turn.mind_mut().ties.make_mut().awaited = Some(target);
+            self.caller.turn.mind_mut().rare.make_mut().awaited = Some(target);
         }
     }
 
@@ -127,7 +127,7 @@ impl<'c, 'a, 'w, R: Runner> Passage<'c, 'a, 'w, R> {
                 let claims = self.ask_while_waiting(start);
                 // Or else the next try would go by the scores.
                 if claims.is_none() && parent.is_scored_parent() {
-                    self.caller.turn.mind_mut().ties.make_mut().awaited = Some(start);
+                    self.caller.turn.mind_mut().rare.make_mut().awaited = Some(start);
                 }
                 claims.map(|claims| (start, claims))
             };
@@ -143,7 +143,7 @@ impl<'c, 'a, 'w, R: Runner> Passage<'c, 'a, 'w, R> {
         self.leave_to(program.role(target).depth() - entered.len());
         if !claims.is_empty() {
             let needed = claims.into_iter().filter(|claim| entered.contains(&claim.role));
-            self.caller.turn.mind_mut().ties.make_mut().claims.extend(needed);
+            self.caller.turn.mind_mut().rare.make_mut().claims.extend(needed);
         }
         for &role in entered {
             self.enter(role);
@@ -178,17 +178,17 @@ impl<'c, 'a, 'w, R: Runner> Passage<'c, 'a, 'w, R> {
             let mind = self.caller.turn.mind_mut();
             mind.stays.pop();
             mind.role = state.parent();
-            if let Some(ties) = mind.ties.get_mut() {
-                ties.claims.retain(|claim| claim.role != role);
+            if let Some(rare) = mind.rare.get_mut() {
+                rare.claims.retain(|claim| claim.role != role);
             }
         }
         let (program, chain) = (self.caller.turn.world.program, &self.caller.turn.role().chain);
         let mind = self.caller.turn.mind_mut();
         program.keep_own_of(chain, mind);
-        if let Some(ties) = mind.ties.get_mut() {
-            ties.awaited = None;
+        if let Some(rare) = mind.rare.get_mut() {
+            rare.awaited = None;
             // A second choice for this level has been overtaken.
-            ties.bids.retain(|bid| bid.depth as usize + usize::from(bid.claims.is_empty()) <= kept);
+            rare.bids.retain(|bid| bid.depth as usize + usize::from(bid.claims.is_empty()) <= kept);
         }
     }
 
@@ -200,7 +200,7 @@ impl<'c, 'a, 'w, R: Runner> Passage<'c, 'a, 'w, R> {
         };
         let timer =
             Timer::new(role, world.step).with_drawn(drawn.map(|seconds| Timer::steps_in(seconds, world.dt)));
-        let cooldowns = &mut self.caller.turn.mind_mut().ties.make_mut().cooldowns;
+        let cooldowns = &mut self.caller.turn.mind_mut().rare.make_mut().cooldowns;
         cooldowns
             .retain(|timer| timer.role != role && world.program.cooling(timer, world.step, world.dt) > 0);
         cooldowns.push(timer);

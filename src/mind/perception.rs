@@ -141,7 +141,7 @@ impl<'a> Turn<'a> {
 
     /// The first obstacle or solid edge that a body of radius `padding` meets.
     pub fn cast(&mut self, from: Vec3, to: Vec3, padding: f64) -> Option<Impact> {
-        let (impact, tried) = self.world.terrain.impact(from, to, padding, self.agent().bearer());
+        let (impact, tried) = self.world.terrain.impact(from, to, padding, self.agent().access());
         self.charge(CAST + tried * PIECE + self.fuel_to_follow(from, to));
         self.draw(Purpose::Feeler, Shape::Line(from, impact.as_ref().map_or(to, |impact| impact.stop)));
         impact
@@ -171,7 +171,7 @@ impl<'a> Turn<'a> {
     }
 
     pub fn is_free(&mut self, point: Vec3, radius: f64) -> bool {
-        let (is_free, tried) = self.world.terrain.has_room(point, radius, self.agent().bearer());
+        let (is_free, tried) = self.world.terrain.has_room(point, radius, self.agent().access());
         self.charge(100 + tried * PIECE);
         is_free
     }
@@ -181,7 +181,7 @@ impl<'a> Turn<'a> {
         let terrain = self.world.terrain;
         let (agent, mut parts) = (self.agent(), Vec::new());
         let tried =
-            terrain.parts_near(agent.position.as_dvec3(), radius.max(0.0), agent.bearer(), &mut parts);
+            terrain.parts_near(agent.position.as_dvec3(), radius.max(0.0), agent.access(), &mut parts);
         self.charge(20 + tried * 40);
         let position = terrain.space.admit(agent.position).as_dvec3();
         let beside_it =

@@ -13,7 +13,7 @@ impl Turn<'_> {
     pub fn slot(&mut self, leader: u32, shape: Formation, spacing: f32, tag: Option<Tag>) -> Vec3 {
         // The others must leave it this much room, whatever their own spacing.
         if self.mind().spacing() != spacing {
-            self.mind_mut().ties.make_mut().spacing = spacing;
+            self.mind_mut().rare.make_mut().spacing = spacing;
         }
         let (world, rank) = (self.world, self.rank());
         let is_tagged = |rank| tag.is_none_or(|tag| tag.includes(rank, world.senses.body(rank).behaviour));

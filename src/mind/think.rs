@@ -1,4 +1,4 @@
-//! Runs an agent's brain: any pending `enter` or summons, then its messages, then `think`, then its timers.
+//! Runs an agent's brain: any pending `enter` or forced state, then its messages, then `think`, then its timers.
 
 use smallvec::SmallVec;
 
@@ -30,13 +30,13 @@ pub(crate) fn think(caller: &mut Caller<impl Runner>) {
 /// Moves the agents whose bids have won.
 pub(crate) fn admit(caller: &mut Caller<impl Runner>) {
     for lane in caller.turn.lanes() {
-        if caller.turn.mind_in(lane).ties.get().is_some_and(|ties| ties.is_admitted)
+        if caller.turn.mind_in(lane).rare.get().is_some_and(|rare| rare.is_admitted)
             && !caller.turn.output.is_halted()
         {
             caller.turn.pass_to(lane);
-            let ties = caller.turn.mind_mut().ties.make_mut();
-            ties.is_admitted = false;
-            if let Some(bid) = ties.bids.pop() {
+            let rare = caller.turn.mind_mut().rare.make_mut();
+            rare.is_admitted = false;
+            if let Some(bid) = rare.bids.pop() {
                 go_to(caller, bid.role, bid.claims);
                 run_timers(caller);
             }
@@ -70,8 +70,8 @@ fn begin_turn(caller: &mut Caller<impl Runner>) -> bool {
             caller.call_if_on(enter, Request::Effect);
         }
     }
-    if agent.mind.summons().is_some() {
-        obey_summons(caller);
+    if agent.mind.forced_state().is_some() {
+        enter_forced_state(caller);
     }
     // A brain that has yet to choose thinks first, as its scores may need what `think` finds out.
     let is_thinking = is_due(world, agent) || (agent.last_thought == world.step && is_waiting(caller.turn));
@@ -86,9 +86,9 @@ fn begin_turn(caller: &mut Caller<impl Runner>) -> bool {
 }
 
 #[cold]
-fn obey_summons(caller: &mut Caller<impl Runner>) {
+fn enter_forced_state(caller: &mut Caller<impl Runner>) {
     let (program, behaviour) = (caller.turn.world.program, caller.turn.agent().behaviour);
-    let state = caller.turn.mind_mut().ties.make_mut().summons.take();
+    let state = caller.turn.mind_mut().rare.make_mut().forced_state.take();
     if let Some(target) = state.and_then(|state| program.role_named(behaviour, state.as_bytes()))
         && let Admission::Open(claims) = ask_for_places(caller, target, 0)
     {

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use glam::{DVec2, DVec3};
 
 use super::rooms::DeadEnds;
-use super::scout::{Scout, Spot};
+use super::route_filter::{RouteFilter, Spot};
 use super::square::Square;
 use super::tile::Cell;
 use super::tiles::CellId;
@@ -31,7 +31,7 @@ fn nearest_in(cell: &Cell, point: DVec2) -> DVec2 {
 }
 
 pub(super) fn nearest_reachable<'p>(
-    scout: &mut Scout<'_, 'p>,
+    filter: &mut RouteFilter<'_, 'p>,
     dead_ends: &mut DeadEnds<'p>,
     start: Spot,
     goal: DVec3,
@@ -41,13 +41,13 @@ pub(super) fn nearest_reachable<'p>(
         (BinaryHeap::from([Reverse((0, 0))]), vec![Candidate::Square(Square::ROOT)]);
     for _ in 0..MOST_TRIED {
         let Reverse((_, index)) = open.pop()?;
-        scout.work += 1;
+        filter.work += 1;
         let found = match candidates[index] {
-            Candidate::Square(square) => open_square(scout, square, goal),
+            Candidate::Square(square) => open_square(filter, square, goal),
             Candidate::Place(place) => {
-                let is_open = scout.cost(place.cell).is_finite() && dead_ends.has_way(scout, start, place);
-                let spot = is_open.then(|| stand_near(scout, place)).flatten();
-                match spot.filter(|&spot| dead_ends.has_way(scout, start, spot)) {
+                let is_open = filter.cost(place.cell).is_finite() && dead_ends.has_way(filter, start, place);
+                let spot = is_open.then(|| stand_near(filter, place)).flatten();
+                match spot.filter(|&spot| dead_ends.has_way(filter, start, spot)) {
                     Some(spot) => return Some(spot),
                     None => continue,
                 }
@@ -62,8 +62,8 @@ pub(super) fn nearest_reachable<'p>(
 }
 
 /// Its quarters or its cells, each with its distance from `goal`.
-fn open_square(scout: &mut Scout, square: Square, goal: DVec3) -> Vec<(f64, Candidate)> {
-    let Some(tile) = scout.tiles.tile_of_size(square.middle(), square.size, scout.terrain) else {
+fn open_square(filter: &mut RouteFilter, square: Square, goal: DVec3) -> Vec<(f64, Candidate)> {
+    let Some(tile) = filter.tiles.tile_of_size(square.middle(), square.size, filter.terrain) else {
         let quarters = (0..4).map(|number| square.quarter(number));
         return quarters
             .map(|it| (it.padded(0.0).distance(goal.truncate()), Candidate::Square(it)))
@@ -72,20 +72,20 @@ fn open_square(scout: &mut Scout, square: Square, goal: DVec3) -> Vec<(f64, Cand
     let place = |(cell, index): (&Cell, u32)| {
         let near = nearest_in(cell, goal.truncate());
         let height =
-            if scout.terrain.ground.is_some() { cell.height_at(near, scout.terrain)? } else { goal.z };
+            if filter.terrain.ground.is_some() { cell.height_at(near, filter.terrain)? } else { goal.z };
         let spot = Spot { point: near.extend(height), cell: CellId { tile, cell: index } };
         Some((spot.point.distance(goal), Candidate::Place(spot)))
     };
-    let places: Vec<_> = scout.tile(tile).cells.iter().zip(0..).filter_map(place).collect();
-    scout.work += places.len() / 4;
+    let places: Vec<_> = filter.tile(tile).cells.iter().zip(0..).filter_map(place).collect();
+    filter.work += places.len() / 4;
     places
 }
 
 /// `place` is on its cell's side, and so perhaps on a wall, or inside a circle.
-fn stand_near(scout: &mut Scout, place: Spot) -> Option<Spot> {
+fn stand_near(filter: &mut RouteFilter, place: Spot) -> Option<Spot> {
     let (radius, inward) =
-        (scout.profile.radius, (scout.cell(place.cell).middle() - place.point).with_z(0.0));
+        (filter.profile.radius, (filter.cell(place.cell).middle() - place.point).with_z(0.0));
     let inside = place.point + (inward / 2.0).clamp_length_max(radius / 4.0);
-    let eased = scout.patch.ease(scout.terrain, inside, (radius, radius * 1.02), scout.profile.bearer);
-    scout.spot(eased.point)
+    let eased = filter.patch.ease(filter.terrain, inside, (radius, radius * 1.02), filter.profile.access);
+    filter.spot(eased.point)
 }

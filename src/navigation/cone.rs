@@ -3,7 +3,7 @@
 
 use glam::DVec2;
 
-use super::scout::Portal;
+use super::route_filter::Portal;
 
 /// What a border costs, in berths. Without it, to touch dear ground at one point would be free.
 const TOLL: f64 = 0.01;

@@ -80,13 +80,13 @@ impl Traveller<'_> {
     /// Whether `goal` has a way if the goal of `route` has one, and none if that has none.
     pub(super) fn answer_holds_for(&self, route: &KeptRoute, goal: Vec3) -> bool {
         let is_clear =
-            |radius| self.terrain.is_clear(route.goal.as_dvec3(), goal.as_dvec3(), radius, self.bearer);
+            |radius| self.terrain.is_clear(route.goal.as_dvec3(), goal.as_dvec3(), radius, self.access);
         if !route.plan.says_no_way() {
             return is_clear(1e-6);
         }
         // The smallest move can take a goal out of a wall, a pen or a forbidden region.
         self.terrain.regions.is_empty()
-            && self.terrain.has_room(route.goal, self.radius.into(), self.bearer).0
+            && self.terrain.has_room(route.goal, self.radius.into(), self.access).0
             && is_clear(self.radius.into())
     }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::scout::Portal;
+use super::route_filter::Portal;
 use super::tile::OPEN;
 
 /// Its left and right ends, moved in by `room` from whatever stands at them. It always keeps some width.

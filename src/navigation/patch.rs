@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
-use crate::space::{Bearer, Gap, Part, Piece, Terrain};
+use crate::space::{Gap, GroundAccess, Part, Piece, Terrain};
 
 /// How far, in radii, a point may be moved.
 const REACH: f64 = 4.0;
@@ -28,8 +28,8 @@ pub(super) struct Eased {
 }
 
 impl Patch {
-    fn gather(&mut self, terrain: &Terrain, centre: DVec3, reach: f64, bearer: Bearer) {
-        terrain.parts_near(centre, reach, bearer, &mut self.parts);
+    fn gather(&mut self, terrain: &Terrain, centre: DVec3, reach: f64, access: GroundAccess) {
+        terrain.parts_near(centre, reach, access, &mut self.parts);
         self.pieces.clear();
         let sides = terrain.sides().take(4).filter(|side| side.gap(centre).distance <= reach);
         self.pieces.extend(self.parts.iter().map(|part| part.piece.flat()).chain(sides));
@@ -42,14 +42,14 @@ impl Patch {
         terrain: &Terrain,
         point: DVec3,
         (needed, wanted): (f64, f64),
-        bearer: Bearer,
+        access: GroundAccess,
     ) -> Eased {
         let (mut at, mut clearance, mut gathered) = (point.with_z(0.0), 0.0, 0.0);
         for _ in 0..12 {
             let moved = at.distance(point.with_z(0.0));
             if moved + wanted > gathered {
                 gathered = if moved == 0.0 { wanted } else { 2.0 * (moved + wanted) };
-                self.gather(terrain, point, gathered, bearer);
+                self.gather(terrain, point, gathered, access);
             }
             let mut gaps: SmallVec<[Gap; 16]> = self.pieces.iter().map(|piece| piece.gap(at)).collect();
             gaps.sort_by(|a, b| a.distance.total_cmp(&b.distance));
@@ -59,7 +59,7 @@ impl Patch {
             // What is further off than has been looked for might be in the way.
             if moved + step.length() > gathered {
                 gathered = 2.0 * (moved + step.length() + wanted);
-                self.gather(terrain, point, gathered, bearer);
+                self.gather(terrain, point, gathered, access);
             } else {
                 at += step;
             }
@@ -76,12 +76,12 @@ impl Patch {
         terrain: &Terrain,
         goal: DVec3,
         radius: f64,
-        bearer: Bearer,
+        access: GroundAccess,
     ) -> Option<DVec3> {
-        self.gather(terrain, goal, radius, bearer);
+        self.gather(terrain, goal, radius, access);
         let clearance =
             self.pieces.iter().map(|it| it.gap(goal.with_z(0.0)).distance).fold(f64::INFINITY, f64::min);
-        if clearance < -1e-4 || (clearance > 1e-4 && terrain.buries(goal, bearer)) {
+        if clearance < -1e-4 || (clearance > 1e-4 && terrain.buries(goal, access)) {
             return None;
         }
         if clearance >= radius {
@@ -89,9 +89,10 @@ impl Patch {
         }
         // A goal exactly on an edge may be eased to the wrong side of it.
         let shifts = [DVec2::ZERO, DVec2::ONE, -DVec2::ONE, DVec2::ONE.perp(), -DVec2::ONE.perp()];
-        shifts.into_iter().take(if clearance > 1e-4 { 1 } else { 5 }).find_map(|shift| {
-            let eased = self.ease(terrain, goal + shift.extend(0.0) * 2e-4, (radius, radius * 1.01), bearer);
-            (eased.clearance >= radius * (1.0 - 1e-6) && !terrain.buries(eased.point, bearer))
+        shifts.into_iter().take(if clearance > 1e-4 { 1 } else { 5 }).find_map(|planning| {
+            let eased =
+                self.ease(terrain, goal + planning.extend(0.0) * 2e-4, (radius, radius * 1.01), access);
+            (eased.clearance >= radius * (1.0 - 1e-6) && !terrain.buries(eased.point, access))
                 .then_some(eased.point)
         })
     }

@@ -9,19 +9,19 @@ use super::patch::Patch;
 use super::plan::Plan;
 use super::rooms::DeadEnds;
 use super::route::{Aim, Alteration};
-use super::scout::{Profile, Scout, Spot};
-use super::search::{Ledger, Search};
+use super::route_filter::{Profile, RouteFilter, Spot};
+use super::search::{Search, SearchBuffers};
 use super::square::Area;
-use super::strait::Gauge;
+use super::strait::RadiusClass;
 use super::tiles::Tiles;
-use crate::space::{Bearer, Terrain, squeezed};
+use crate::space::{GroundAccess, Terrain, squeezed};
 
 /// The work that one more member of a search is reckoned to take.
 const MEMBER: usize = 50;
 /// A world with more pieces than this is meshed only where searches go.
 const MOST_PIECES_AHEAD: usize = 50_000;
-/// Meshes that are kept, each for one gauge.
-const MOST_GAUGES: usize = 8;
+/// Meshes that are kept, each for one radius class.
+const MOST_RADIUS_CLASSES: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RouteRequest<'a> {
@@ -32,7 +32,7 @@ pub(crate) struct RouteRequest<'a> {
     pub aim: Aim,
     pub radius: f32,
     pub max_speed: f32,
-    pub bearer: Bearer<'a>,
+    pub access: GroundAccess<'a>,
 }
 
 /// Rounds up by under 2%, so that bodies that are nearly alike share a search.
@@ -47,15 +47,15 @@ impl<'a> RouteRequest<'a> {
         Profile {
             radius: rounded(self.radius),
             speed: if terrain.links.is_empty() { 0.0 } else { rounded(self.max_speed) },
-            bearer: if is_same_for_all { Bearer::NOBODY } else { self.bearer },
+            access: if is_same_for_all { GroundAccess::NOBODY } else { self.access },
             escapes: region
-                .filter(|it| self.bearer.cost(&it.name, it.cost).is_infinite())
+                .filter(|it| self.access.cost(&it.name, it.cost).is_infinite())
                 .map(|it| it.name.clone()),
         }
     }
 
     /// Requests that differ in this cannot share a search.
-    fn errand(&self) -> ([u32; 3], u64) {
+    fn search_key(&self) -> ([u32; 3], u64) {
         (self.goal.to_array().map(f32::to_bits), rounded(self.radius).to_bits())
     }
 }
@@ -64,11 +64,11 @@ impl<'a> RouteRequest<'a> {
 pub(crate) struct Planner {
     meshes: Vec<Tiles>,
     patch: Patch,
-    ledger: Ledger,
+    buffers: SearchBuffers,
 }
 
 /// The planner's work in one step.
-struct Shift<'a, 'r> {
+struct PlanningStep<'a, 'r> {
     planner: &'a mut Planner,
     terrain: &'a Terrain,
     requests: &'a [RouteRequest<'r>],
@@ -84,9 +84,9 @@ fn on_mesh(terrain: &Terrain, point: Vec3) -> DVec3 {
 }
 
 fn mesh_for(meshes: &mut Vec<Tiles>, radius: f64) -> &mut Tiles {
-    let gauge = Gauge::for_radius(radius);
-    let index = meshes.iter().position(|tiles| tiles.gauge == gauge).unwrap_or_else(|| {
-        meshes.push(Tiles::new(gauge));
+    let radius_class = RadiusClass::for_radius(radius);
+    let index = meshes.iter().position(|tiles| tiles.radius_class == radius_class).unwrap_or_else(|| {
+        meshes.push(Tiles::new(radius_class));
         meshes.len() - 1
     });
     &mut meshes[index]
@@ -110,55 +110,55 @@ impl Planner {
 
     /// A plan for each request, as far as `budget` goes. At least one is answered. Ties go to the first.
     pub fn work(&mut self, terrain: &Terrain, requests: &[RouteRequest], budget: usize) -> Vec<Option<Plan>> {
-        self.meshes.truncate(MOST_GAUGES);
+        self.meshes.truncate(MOST_RADIUS_CLASSES);
         let mut order: Vec<_> = (0..requests.len()).collect();
-        order.sort_by_cached_key(|&index| (requests[index].errand(), requests[index].since));
-        let mut errands: Vec<_> =
-            order.chunk_by(|&a, &b| requests[a].errand() == requests[b].errand()).collect();
-        errands.sort_by_key(|errand| (requests[errand[0]].since, errand[0]));
+        order.sort_by_cached_key(|&index| (requests[index].search_key(), requests[index].since));
+        let mut searches: Vec<_> =
+            order.chunk_by(|&a, &b| requests[a].search_key() == requests[b].search_key()).collect();
+        searches.sort_by_key(|search_key| (requests[search_key[0]].since, search_key[0]));
         let plans = vec![None; requests.len()];
-        let mut shift =
-            Shift { planner: self, terrain, requests, dead_ends: DeadEnds::default(), plans, work: 0 };
-        for errand in errands {
-            let mut waiting = errand.to_vec();
+        let mut planning =
+            PlanningStep { planner: self, terrain, requests, dead_ends: DeadEnds::default(), plans, work: 0 };
+        for search_key in searches {
+            let mut waiting = search_key.to_vec();
             while let Some(&oldest) = waiting.first() {
-                if shift.work >= budget.max(1) {
-                    return shift.plans;
+                if planning.work >= budget.max(1) {
+                    return planning.plans;
                 }
                 let profile = requests[oldest].profile(terrain);
                 let alike = waiting.extract_if(.., |&mut other| requests[other].profile(terrain) == profile);
-                let members: Vec<_> = alike.take(budget.saturating_sub(shift.work) / MEMBER + 1).collect();
-                shift.serve(profile, &members, true);
+                let members: Vec<_> = alike.take(budget.saturating_sub(planning.work) / MEMBER + 1).collect();
+                planning.serve(profile, &members, true);
             }
         }
-        shift.plans
+        planning.plans
     }
 }
 
-impl<'r> Shift<'_, 'r> {
+impl<'r> PlanningStep<'_, 'r> {
     /// Answers `members`, which have one goal.
     fn serve(&mut self, profile: Profile<'r>, members: &[usize], may_squeeze: bool) {
-        let (terrain, requests, Planner { meshes, patch, ledger }) =
+        let (terrain, requests, Planner { meshes, patch, buffers }) =
             (self.terrain, self.requests, &mut *self.planner);
-        let mut scout = Scout::new(terrain, mesh_for(meshes, profile.radius), patch, profile.clone());
+        let mut filter = RouteFilter::new(terrain, mesh_for(meshes, profile.radius), patch, profile.clone());
         let wanted = on_mesh(terrain, requests[members[0]].goal);
         // Being let out of a forbidden region is no licence to go to a place in it.
         let is_forbidden =
-            terrain.regions.at(wanted).is_some_and(|it| profile.bearer.cost(&it.name, it.cost).is_infinite());
-        let goal = scout.spot(wanted).filter(|_| !is_forbidden);
+            terrain.regions.at(wanted).is_some_and(|it| profile.access.cost(&it.name, it.cost).is_infinite());
+        let goal = filter.spot(wanted).filter(|_| !is_forbidden);
         let (mut going, mut starts, mut wedged) = (Vec::new(), Vec::new(), Vec::new());
         for &member in members {
             self.plans[member] = Some(Plan::Unreachable);
             let position = on_mesh(terrain, requests[member].start);
-            match (scout.spot(position), goal) {
+            match (filter.spot(position), goal) {
                 (None, _) => wedged.push((member, position)),
-                (Some(start), Some(goal)) if self.dead_ends.has_way(&mut scout, start, goal) => {
+                (Some(start), Some(goal)) if self.dead_ends.has_way(&mut filter, start, goal) => {
                     going.push(member);
                     starts.push(start);
                 }
                 (Some(start), _) if requests[member].aim == Aim::Approach => {
-                    if let Some(near) = nearest_reachable(&mut scout, &mut self.dead_ends, start, wanted) {
-                        find_ways(&mut scout, ledger, near, &[start], true, |_, plan| {
+                    if let Some(near) = nearest_reachable(&mut filter, &mut self.dead_ends, start, wanted) {
+                        find_ways(&mut filter, buffers, near, &[start], true, |_, plan| {
                             self.plans[member] = Some(plan)
                         });
                     }
@@ -167,16 +167,16 @@ impl<'r> Shift<'_, 'r> {
             }
         }
         if let Some(goal) = goal.filter(|_| !starts.is_empty()) {
-            find_ways(&mut scout, ledger, goal, &starts, false, |at, plan| {
+            find_ways(&mut filter, buffers, goal, &starts, false, |at, plan| {
                 self.plans[going[at]] = Some(plan)
             });
         }
-        self.work += scout.work;
+        self.work += filter.work;
         for (member, position) in wedged.into_iter().filter(|_| may_squeeze) {
             // It has outgrown the place, and goes as a body that fits there would.
             let radius = profile.radius;
             let clearance =
-                self.planner.patch.ease(terrain, position, (radius, radius), profile.bearer).clearance;
+                self.planner.patch.ease(terrain, position, (radius, radius), profile.access).clearance;
             self.serve(
                 Profile { radius: squeezed(radius, clearance * 0.97).max(radius / 16.0), ..profile.clone() },
                 &[member],
@@ -187,16 +187,16 @@ impl<'r> Shift<'_, 'r> {
 }
 
 fn find_ways(
-    scout: &mut Scout,
-    ledger: &mut Ledger,
+    filter: &mut RouteFilter,
+    buffers: &mut SearchBuffers,
     goal: Spot,
     starts: &[Spot],
     falls_short: bool,
     mut answer: impl FnMut(usize, Plan),
 ) {
-    let mut search = Search::new(scout, ledger, goal, starts);
+    let mut search = Search::new(filter, buffers, goal, starts);
     for _ in starts {
         let Some((member, way)) = search.next_way() else { return };
-        answer(member, search.scout.plan(starts[member].point, &way, goal.point, falls_short));
+        answer(member, search.filter.plan(starts[member].point, &way, goal.point, falls_short));
     }
 }

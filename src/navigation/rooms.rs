@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use rustc_hash::FxHashSet;
 
-use super::scout::{Profile, Scout, Spot};
+use super::route_filter::{Profile, RouteFilter, Spot};
 use super::tile::Beyond;
 use super::tiles::{CellId, Rooms};
 
@@ -21,7 +21,7 @@ const MOST_DEAD_ENDS: usize = 32;
 /// A tile's shelf, and a room's number in it.
 type Room = (u32, u32);
 
-impl Scout<'_, '_> {
+impl RouteFilter<'_, '_> {
     fn rooms(&mut self, index: u32) -> Arc<Rooms> {
         let tile = self.tile(index);
         let gates = tile.gated.iter().map(|barrier| self.is_barred_by(barrier));
@@ -107,14 +107,14 @@ impl Flood {
     }
 
     /// Opens one more room. It has the answer once it has met `other`, or has nowhere left to go.
-    fn spread(&mut self, scout: &mut Scout, other: &Self) -> Option<bool> {
+    fn spread(&mut self, filter: &mut RouteFilter, other: &Self) -> Option<bool> {
         let Some(Reverse((.., room))) = self.waiting.pop() else { return Some(false) };
-        for next in scout.next_rooms(room, self.backwards) {
+        for next in filter.next_rooms(room, self.backwards) {
             if other.seen.contains(&next) {
                 return Some(true);
             }
             if self.seen.insert(next) {
-                let distance = scout.tile(next.0).square.padded(0.0).distance(self.aim);
+                let distance = filter.tile(next.0).square.padded(0.0).distance(self.aim);
                 self.waiting.push(Reverse((distance.to_bits(), self.seen.len(), next)));
             }
         }
@@ -127,8 +127,8 @@ impl Flood {
 pub(super) struct DeadEnds<'p>(Vec<(Profile<'p>, Flood)>);
 
 impl<'p> DeadEnds<'p> {
-    pub fn has_way(&mut self, scout: &mut Scout<'_, 'p>, start: Spot, goal: Spot) -> bool {
-        let rooms = [start, goal].map(|spot| scout.room_of(spot.cell));
+    pub fn has_way(&mut self, filter: &mut RouteFilter<'_, 'p>, start: Spot, goal: Spot) -> bool {
+        let rooms = [start, goal].map(|spot| filter.room_of(spot.cell));
         if rooms[0] == rooms[1] {
             return true;
         }
@@ -136,17 +136,17 @@ impl<'p> DeadEnds<'p> {
             let inside = usize::from(flood.backwards);
             flood.seen.contains(&rooms[inside]) && !flood.seen.contains(&rooms[1 - inside])
         };
-        if self.0.iter().any(|(profile, flood)| parts_them(flood) && *profile == scout.profile) {
+        if self.0.iter().any(|(profile, flood)| parts_them(flood) && *profile == filter.profile) {
             return false;
         }
         let (mut one, mut other) = (Flood::new(rooms[0], goal, false), Flood::new(rooms[1], start, true));
         loop {
-            match one.spread(scout, &other) {
+            match one.spread(filter, &other) {
                 None => std::mem::swap(&mut one, &mut other),
                 Some(true) => return true,
                 Some(false) => {
                     self.0.truncate(MOST_DEAD_ENDS - 1);
-                    self.0.insert(0, (scout.profile.clone(), one));
+                    self.0.insert(0, (filter.profile.clone(), one));
                     return false;
                 }
             }

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cone::Cone;
+use super::heuristic::Heuristic;
 use super::patch::comfort;
-use super::prospect::Prospect;
-use super::scout::{Exit, Jump, Portal, Scout, Spot};
+use super::route_filter::{Exit, Jump, Portal, RouteFilter, Spot};
 use super::square::Area;
 use super::tiles::{CellId, Threshold, Visit};
 use crate::space::{FORBIDDEN, LinkEnd};
@@ -60,7 +60,7 @@ enum Task {
 
 /// The buffers that searches reuse.
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct SearchBuffers {
     /// Each with the index of the one before it.
     trail: Vec<(Entrance, u32)>,
     tasks: Vec<Task>,
@@ -70,9 +70,9 @@ pub(super) struct Ledger {
 }
 
 pub(super) struct Search<'s, 'a, 'p> {
-    pub scout: &'s mut Scout<'a, 'p>,
-    ledger: &'s mut Ledger,
-    prospect: Prospect,
+    pub filter: &'s mut RouteFilter<'a, 'p>,
+    buffers: &'s mut SearchBuffers,
+    heuristic: Heuristic,
     members: FxHashMap<CellId, SmallVec<[(usize, DVec2); 1]>>,
     is_answered: Vec<bool>,
     jumped: FxHashMap<LinkEnd, f64>,
@@ -80,21 +80,26 @@ pub(super) struct Search<'s, 'a, 'p> {
 }
 
 impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
-    pub fn new(scout: &'s mut Scout<'a, 'p>, ledger: &'s mut Ledger, goal: Spot, starts: &[Spot]) -> Self {
-        scout.tiles.searches += 1;
-        ledger.trail.clear();
-        ledger.tasks.clear();
-        ledger.open.clear();
+    pub fn new(
+        filter: &'s mut RouteFilter<'a, 'p>,
+        buffers: &'s mut SearchBuffers,
+        goal: Spot,
+        starts: &[Spot],
+    ) -> Self {
+        filter.tiles.searches += 1;
+        buffers.trail.clear();
+        buffers.tasks.clear();
+        buffers.open.clear();
         let mut members = FxHashMap::<_, SmallVec<_>>::default();
         for (member, start) in starts.iter().enumerate() {
             members.entry(start.cell).or_default().push((member, start.point.truncate()));
         }
-        let (point, radius) = (goal.point.truncate(), scout.profile.radius);
-        let prospect =
-            Prospect::new(scout, point, Area::round(starts.iter().map(|start| start.point.truncate())));
-        let cone = Cone::new(point, scout.cost(goal.cell), radius + comfort(radius));
+        let (point, radius) = (goal.point.truncate(), filter.profile.radius);
+        let heuristic =
+            Heuristic::new(filter, point, Area::round(starts.iter().map(|start| start.point.truncate())));
+        let cone = Cone::new(point, filter.cost(goal.cell), radius + comfort(radius));
         let (is_answered, jumped) = (vec![false; starts.len()], FxHashMap::default());
-        let mut search = Self { scout, ledger, prospect, members, is_answered, jumped, choices: 0 };
+        let mut search = Self { filter, buffers, heuristic, members, is_answered, jumped, choices: 0 };
         let tip = Tip {
             cell: goal.cell,
             side: None,
@@ -109,8 +114,8 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
     /// The next member that is reached, and how its way enters each cell, from the member to the goal.
     pub fn next_way(&mut self) -> Option<(usize, Vec<Entrance>)> {
         loop {
-            let Reverse(key) = self.ledger.open.pop()?;
-            match self.ledger.tasks[!(key as u32) as usize] {
+            let Reverse(key) = self.buffers.open.pop()?;
+            match self.buffers.tasks[!(key as u32) as usize] {
                 Task::Extend { tip, threshold, spent, left } => {
                     if threshold.is_none_or(|threshold| self.close(threshold, spent + left)) {
                         self.extend(tip);
@@ -118,7 +123,7 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
                 }
                 Task::Answer { member, trail, .. } => {
                     if !std::mem::replace(&mut self.is_answered[member], true) {
-                        let all = &self.ledger.trail;
+                        let all = &self.buffers.trail;
                         let way = std::iter::successors(Some(trail as usize), |&at| {
                             (at > 0).then(|| all[at].1 as usize)
                         });
@@ -131,14 +136,14 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
 
     #[inline]
     fn note(&mut self, entrance: Entrance, earlier: u32) -> u32 {
-        self.ledger.trail.push((entrance, earlier));
-        self.ledger.trail.len() as u32 - 1
+        self.buffers.trail.push((entrance, earlier));
+        self.buffers.trail.len() as u32 - 1
     }
 
     #[inline]
     fn key(&self, index: u32) -> Reverse<u64> {
         let haste = if self.choices < PATIENCE { 1.0 } else { HASTE };
-        let estimate = match self.ledger.tasks[index as usize] {
+        let estimate = match self.buffers.tasks[index as usize] {
             Task::Extend { spent, left, .. } => spent + left * haste,
             Task::Answer { cost, .. } => cost,
         };
@@ -147,16 +152,16 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
 
     #[inline]
     fn add(&mut self, task: Task) {
-        self.ledger.tasks.push(task);
-        let key = self.key(self.ledger.tasks.len() as u32 - 1);
-        self.ledger.open.push(key);
+        self.buffers.tasks.push(task);
+        let key = self.key(self.buffers.tasks.len() as u32 - 1);
+        self.buffers.open.push(key);
     }
 
     /// Its `best` is the least estimate that has come over it, or minus infinity once that has gone on.
     #[inline]
     fn visit(&mut self, threshold: Threshold) -> &mut Visit {
-        let search = self.scout.tiles.searches;
-        let visit = &mut self.scout.tiles.shelf_mut(threshold.tile).visits[threshold.index as usize];
+        let search = self.filter.tiles.searches;
+        let visit = &mut self.filter.tiles.shelf_mut(threshold.tile).visits[threshold.index as usize];
         if visit.search != search {
             *visit = Visit { search, best: f64::INFINITY };
         }
@@ -177,28 +182,28 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
     fn extend(&mut self, mut tip: Tip) {
         self.choices += 1;
         if self.choices == PATIENCE {
-            self.ledger.open = self.ledger.open.iter().map(|key| self.key(!(key.0 as u32))).collect();
+            self.buffers.open = self.buffers.open.iter().map(|key| self.key(!(key.0 as u32))).collect();
         }
-        let mut exits = std::mem::take(&mut self.ledger.exits);
+        let mut exits = std::mem::take(&mut self.buffers.exits);
         // Nothing is gained by coming back, unless for a member that this way has passed unweighed. On dear
         // ground, another way in may be far better for a part of the same cell.
         let is_cheap = tip.cone.rate <= 1.0;
         let mut bars_return = is_cheap && !tip.is_at_border;
         for passed in 0.. {
             if let Some(back) =
-                tip.side.and_then(|side| self.scout.way_out(tip.cell, side)).filter(|_| bars_return)
+                tip.side.and_then(|side| self.filter.way_out(tip.cell, side)).filter(|_| bars_return)
             {
                 self.visit(back).best = f64::NEG_INFINITY;
             }
             bars_return &= !self.enter(&tip);
             exits.clear();
             for side in (0..3).filter(|&side| tip.side != Some(side)) {
-                self.scout.add_exits(tip.cell, side.into(), &mut exits);
+                self.filter.add_exits(tip.cell, side.into(), &mut exits);
             }
             match exits[..] {
                 [Exit { threshold, .. }] if self.visit(threshold).best == f64::NEG_INFINITY => break,
                 [Exit { to, facing, portal, .. }]
-                    if passed < LONGEST_PASSAGE && is_cheap && self.scout.cost(to) == tip.cone.rate =>
+                    if passed < LONGEST_PASSAGE && is_cheap && self.filter.cost(to) == tip.cone.rate =>
                 {
                     let trail = self.note(Entrance::Through(portal), tip.trail);
                     tip = Tip { cell: to, side: Some(facing), cone: tip.cone.through(&portal), trail, ..tip };
@@ -207,18 +212,18 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
             }
         }
         exits.iter().for_each(|exit| self.cross(&tip, exit));
-        self.ledger.exits = exits;
+        self.buffers.exits = exits;
     }
 
     /// Finds the members and the links that are in a cell, and says whether it has a member.
     #[inline]
     fn enter(&mut self, tip: &Tip) -> bool {
-        self.scout.work += 1;
+        self.filter.work += 1;
         let members = self.members.get(&tip.cell).cloned();
         for &(member, point) in members.iter().flatten() {
             self.add(Task::Answer { member, trail: tip.trail, cost: tip.cone.cost_to(point) });
         }
-        if let Some(jumps) = self.scout.jumps(tip.cell.tile) {
+        if let Some(jumps) = self.filter.jumps(tip.cell.tile) {
             for jump in jumps.iter().filter(|jump| jump.near.cell == tip.cell) {
                 self.jump(tip, jump);
             }
@@ -231,14 +236,14 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
         if self.visit(threshold).best == f64::NEG_INFINITY {
             return;
         }
-        let (cone, rate) = (from.cone.through(&portal), self.scout.cost(to));
-        let target = self.prospect.target(portal.left.midpoint(portal.right));
+        let (cone, rate) = (from.cone.through(&portal), self.filter.cost(to));
+        let target = self.heuristic.target(portal.left.midpoint(portal.right));
         let point = cone.crossing(&portal, target.point, rate);
         // A search enters forbidden ground only to end in it.
         let left = if rate >= FORBIDDEN {
-            rate * self.prospect.distance(point)
+            rate * self.heuristic.distance(point)
         } else {
-            self.prospect.left(point, target)
+            self.heuristic.left(point, target)
         };
         let spent = cone.cost_to(point);
         let visit = self.visit(threshold);
@@ -248,7 +253,7 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
                 (cone, portal)
             } else {
                 // The way bends here, though no corner makes it.
-                (cone.onto(point, rate), portal.near(point, self.scout.profile.radius))
+                (cone.onto(point, rate), portal.near(point, self.filter.profile.radius))
             };
             let tip = Tip {
                 cell: to,
@@ -265,10 +270,10 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
         let (point, spent) =
             (jump.far.point.truncate(), from.cone.cost_to(jump.near.point.truncate()) + jump.cost);
         let best = self.jumped.entry((jump.link, jump.end)).or_insert(f64::INFINITY);
-        if spent < *best && self.scout.may_take(jump, true) {
+        if spent < *best && self.filter.may_take(jump, true) {
             *best = spent;
-            let (cell, left) = (jump.far.cell, self.prospect.left(point, self.prospect.target(point)));
-            let cone = from.cone.afresh(point, spent, self.scout.cost(cell));
+            let (cell, left) = (jump.far.cell, self.heuristic.left(point, self.heuristic.target(point)));
+            let cone = from.cone.afresh(point, spent, self.filter.cost(cell));
             let tip = Tip {
                 cell,
                 side: None,

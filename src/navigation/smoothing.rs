@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::funnel::pull_tight;
 use super::patch::comfort;
 use super::plan::{Corner, Plan};
-use super::scout::{Portal, Scout};
+use super::route_filter::{Portal, RouteFilter};
 use super::search::Entrance;
 
 /// The work counted for one cast, or for easing one point.
@@ -20,7 +20,7 @@ struct Knot {
     eased: DVec3,
 }
 
-impl Scout<'_, '_> {
+impl RouteFilter<'_, '_> {
     /// `way` is as a search gives it, from `start` back to `goal`.
     pub fn plan(&mut self, start: DVec3, way: &[Entrance], goal: DVec3, falls_short: bool) -> Plan {
         let (mut corners, mut portals, mut from) = (Vec::new(), Vec::new(), start);
@@ -62,22 +62,22 @@ impl Scout<'_, '_> {
 
     fn knot(&mut self, from: DVec3, point: DVec3) -> Knot {
         self.work += CAST;
-        let (radius, bearer) = (self.profile.radius, self.profile.bearer);
+        let (radius, access) = (self.profile.radius, self.profile.access);
         let floor = self
             .terrain
             .follow_ground(from, point)
             .or_else(|| Some(self.terrain.settle(point.as_vec3())?.as_dvec3()));
         let tight = floor.unwrap_or(point);
         let room = radius + comfort(radius);
-        let cheaper = self.terrain.regions.off_the_border(tight, room, bearer);
-        let cheaper = cheaper.filter(|&place| self.terrain.is_clear(tight, place, radius / 2.0, bearer));
+        let cheaper = self.terrain.regions.off_the_border(tight, room, access);
+        let cheaper = cheaper.filter(|&place| self.terrain.is_clear(tight, place, radius / 2.0, access));
         let start = cheaper.and_then(|place| self.terrain.follow_ground(tight, place)).unwrap_or(tight);
-        Knot { tight, eased: self.patch.ease(self.terrain, start, (radius, room), bearer).point }
+        Knot { tight, eased: self.patch.ease(self.terrain, start, (radius, room), access).point }
     }
 
     fn is_clear(&mut self, from: DVec3, to: DVec3, radius: f64) -> bool {
         self.work += CAST;
-        self.terrain.is_clear(from, to, radius, self.profile.bearer)
+        self.terrain.is_clear(from, to, radius, self.profile.access)
     }
 
     /// Adds the points after `from`, up to `to`. The tight line crosses no strait that is too narrow, so
@@ -99,12 +99,12 @@ impl Scout<'_, '_> {
 
     /// Drops each corner that the body can as well do without, and the last point.
     fn cut_corners(&mut self, points: &[DVec3]) -> Vec<DVec3> {
-        let (regions, bearer) = (&self.terrain.regions, self.profile.bearer);
+        let (regions, access) = (&self.terrain.regions, self.profile.access);
         let radius = self.profile.radius + comfort(self.profile.radius) / 8.0;
         let mut kept = vec![points[0]];
         for pair in points[1..].windows(2) {
             let from = kept[kept.len() - 1];
-            let is_no_dearer = regions.allow_cutting([from, pair[0], pair[1]], radius / 2.0, bearer);
+            let is_no_dearer = regions.allow_cutting([from, pair[0], pair[1]], radius / 2.0, access);
             if !(is_no_dearer && self.is_clear(from, pair[1], radius)) {
                 kept.push(pair[0]);
             }

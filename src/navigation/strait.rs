@@ -12,21 +12,21 @@ use crate::space::{ObstacleId, Part, PartKind, Piece, Terrain};
 
 /// The widest body that a mesh serves.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Gauge {
+pub(super) struct RadiusClass {
     pub radius: f64,
 }
 
-impl Gauge {
-    /// One gauge takes every radius from 1/16 to just under 1 m. Wider ones look further, so each takes fewer.
+impl RadiusClass {
+    /// One class takes every radius from 1/16 to just under 1 m. Wider ones look further, so each takes fewer.
     pub fn for_radius(radius: f64) -> Self {
-        let mut gauge = 1.0;
-        while gauge <= radius {
-            gauge *= 2.0;
+        let mut radius_class = 1.0;
+        while radius_class <= radius {
+            radius_class *= 2.0;
         }
-        while gauge / 16.0 >= radius.max(1e-3) {
-            gauge /= 16.0;
+        while radius_class / 16.0 >= radius.max(1e-3) {
+            radius_class /= 16.0;
         }
-        Self { radius: gauge }
+        Self { radius: radius_class }
     }
 
     /// How far a circle's outline in the mesh may lie inside the real one.
@@ -83,14 +83,19 @@ struct Neighbour<'a> {
     normal: DVec2,
 }
 
-/// The straits that cross `area`. `parts` are all that are within the gauge's influence, seen from above.
-pub(super) fn find_straits(parts: &[Part], area: Area, gauge: Gauge, terrain: &Terrain) -> Vec<Strait> {
+/// The straits that cross `area`. `parts` are all that are within the radius class's influence, seen from above.
+pub(super) fn find_straits(
+    parts: &[Part],
+    area: Area,
+    radius_class: RadiusClass,
+    terrain: &Terrain,
+) -> Vec<Strait> {
     let footprints: Vec<_> = parts.iter().map(|part| part.piece.footprint()).collect();
     let (mut straits, mut near) = (Vec::new(), Vec::new());
     for part in parts {
         for (tip, radius) in tips(part.piece) {
-            let reach = radius + 2.0 * gauge.radius;
-            if area.distance(tip) > reach + gauge.inset() {
+            let reach = radius + 2.0 * radius_class.radius;
+            if area.distance(tip) > reach + radius_class.inset() {
                 continue;
             }
             let boxed = parts
@@ -105,7 +110,7 @@ pub(super) fn find_straits(parts: &[Part], area: Area, gauge: Gauge, terrain: &T
                 (gap.distance < reach).then_some(neighbour)
             }));
             near.sort_by(|a, b| a.width.total_cmp(&b.width));
-            let finder = Finder { part, tip, radius, near: &near, gauge, terrain };
+            let finder = Finder { part, tip, radius, near: &near, radius_class, terrain };
             for other in near.iter().filter(|other| other.part.key != part.key) {
                 straits
                     .extend(finder.straits_to(other).filter(|strait| Area::round(strait.ends).meets(area)));
@@ -122,7 +127,7 @@ struct Finder<'a> {
     radius: f64,
     /// Nearest first.
     near: &'a [Neighbour<'a>],
-    gauge: Gauge,
+    radius_class: RadiusClass,
     terrain: &'a Terrain,
 }
 
@@ -134,8 +139,9 @@ impl Finder<'_> {
         let middle = ends[0].midpoint(ends[1]);
         let shares_corner = self.radius == 0.0 && tips(part.piece).contains(&(self.tip, 0.0));
         // Outlines that overlap this deeply cross each other in the mesh.
-        let is_needed =
-            !shares_corner && width > -2.0 * self.gauge.inset() && !self.lies_in(self.part, ends, width);
+        let is_needed = !shares_corner
+            && width > -2.0 * self.radius_class.inset()
+            && !self.lies_in(self.part, ends, width);
         let floors = match &self.terrain.ground {
             _ if !is_needed => smallvec![],
             Some(ground) => ground.floors(middle),
@@ -146,7 +152,7 @@ impl Finder<'_> {
 
     /// Whether `part` reaches into the circle that a strait spans, anywhere but at the gap's ends.
     fn lies_in(&self, part: &Part, ends: [DVec2; 2], width: f64) -> bool {
-        let (middle, slack) = (ends[0].midpoint(ends[1]), 1e-7 * self.gauge.radius);
+        let (middle, slack) = (ends[0].midpoint(ends[1]), 1e-7 * self.radius_class.radius);
         let gap = part.piece.gap(middle.extend(0.0));
         let touch = middle - gap.normal.truncate() * gap.distance;
         gap.distance < width / 2.0 - slack
@@ -191,13 +197,15 @@ impl Finder<'_> {
     /// Where a strait that touches `piece` at `touch` meets its outline in the mesh, and whether it abuts.
     fn anchor(&self, piece: Piece, touch: DVec2, inward: DVec2) -> (DVec2, bool) {
         match piece {
-            Piece::Ball { centre, radius } if radius <= self.gauge.inset() => (centre.truncate(), false),
+            Piece::Ball { centre, radius } if radius <= self.radius_class.inset() => {
+                (centre.truncate(), false)
+            }
             Piece::Edge { from, to } => match piece.share_nearest(self.tip) {
                 0.0 => (from, false),
                 1.0 => (to, false),
                 _ => (touch, true),
             },
-            _ => (touch + inward * self.gauge.inset(), false),
+            _ => (touch + inward * self.radius_class.inset(), false),
         }
     }
 }

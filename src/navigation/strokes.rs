@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, Vec3};
 
 use super::square::{Area, Square};
-use super::strait::{Gauge, Strait, find_straits};
+use super::strait::{RadiusClass, Strait, find_straits};
 use crate::space::{ObstacleId, Part, PartKind, Piece, Terrain};
 
 /// The sides of solid bounds take this id, which no obstacle has.
@@ -51,19 +51,19 @@ pub(super) fn parts_in(terrain: &Terrain, area: Area) -> impl Iterator<Item = Pa
 
 impl Sketch {
     /// `pixel` is the length to which its points will be rounded.
-    pub fn of(square: Square, gauge: Gauge, pixel: f64, terrain: &Terrain) -> Self {
-        let mut parts: Vec<_> = parts_in(terrain, square.padded(gauge.influence())).collect();
+    pub fn of(square: Square, radius_class: RadiusClass, pixel: f64, terrain: &Terrain) -> Self {
+        let mut parts: Vec<_> = parts_in(terrain, square.padded(radius_class.influence())).collect();
         parts.sort_unstable_by_key(|part| part.key);
         let (mut sketch, area) = (Self::default(), square.padded(0.0));
         for &part in &parts {
             match part.piece {
                 Piece::Edge { from, to } if from != to => sketch.add(area, [from, to], Meaning::Wall(part)),
                 Piece::Edge { from, .. } => sketch.posts.push((from, 0.0)),
-                Piece::Ball { centre, radius } if radius <= gauge.inset() => {
+                Piece::Ball { centre, radius } if radius <= radius_class.inset() => {
                     sketch.posts.push((centre.truncate(), radius));
                 }
                 Piece::Ball { centre, radius } => {
-                    let corners = corners_of_circle(centre.truncate(), radius, gauge, square);
+                    let corners = corners_of_circle(centre.truncate(), radius, radius_class, square);
                     corners
                         .windows(2)
                         .for_each(|side| sketch.add(area, [side[0], side[1]], Meaning::Wall(part)));
@@ -73,12 +73,12 @@ impl Sketch {
         }
         // Far enough that rounding cannot leave a slit.
         let past = (4.0 * pixel).max(1e-14 * square.middle().abs().max_element());
-        for strait in find_straits(&parts, square.padded(2.0 * past), gauge, terrain) {
+        for strait in find_straits(&parts, square.padded(2.0 * past), radius_class, terrain) {
             let [before, after] =
                 strait.is_abutting.map(|abuts| if abuts { strait.along * past } else { DVec2::ZERO });
             sketch.add(area, [strait.ends[0] - before, strait.ends[1] + after], Meaning::Strait(strait));
         }
-        sketch.add_regions(square, gauge, terrain);
+        sketch.add_regions(square, radius_class, terrain);
         sketch.posts.retain(|&(post, _)| area.distance(post) == 0.0);
         sketch
     }
@@ -88,7 +88,7 @@ impl Sketch {
     }
 
     /// Borders are cut short, so that a search can choose where to cross them.
-    fn add_regions(&mut self, square: Square, gauge: Gauge, terrain: &Terrain) {
+    fn add_regions(&mut self, square: Square, radius_class: RadiusClass, terrain: &Terrain) {
         let area = square.padded(0.0);
         let mut borders: Vec<_> = terrain.regions.outlines.within(area.min, area.max).collect();
         borders.sort_unstable_by_key(|part| part.key);
@@ -96,7 +96,7 @@ impl Sketch {
             let Piece::Edge { from, to } = part.piece else { continue };
             let Some([start, end]) = area.clip([from, to]) else { continue };
             self.posts.push((from, 0.0));
-            let longest = (2.0 * gauge.radius).max(from.distance(to) / 32.0).max(square.size / 128.0);
+            let longest = (2.0 * radius_class.radius).max(from.distance(to) / 32.0).max(square.size / 128.0);
             let count = (start.distance(end) / longest).ceil();
             let at = |number: u32| {
                 if f64::from(number) == count { end } else { start.lerp(end, f64::from(number) / count) }
@@ -110,8 +110,8 @@ impl Sketch {
 }
 
 /// A polygon inside a circle: all of it, or the stretch that may cross `square`.
-fn corners_of_circle(centre: DVec2, radius: f64, gauge: Gauge, square: Square) -> Vec<DVec2> {
-    let sides = (PI / (2.0 * gauge.sag() / radius).sqrt()).ceil().max(4.0);
+fn corners_of_circle(centre: DVec2, radius: f64, radius_class: RadiusClass, square: Square) -> Vec<DVec2> {
+    let sides = (PI / (2.0 * radius_class.sag() / radius).sqrt()).ceil().max(4.0);
     let offset = square.middle() - centre;
     let (first, last) = if offset.length() > 2.0 * square.size {
         let (facing, spread) = (libm::atan2(offset.y, offset.x), square.size / offset.length());

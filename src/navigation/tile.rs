@@ -9,7 +9,7 @@ use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation
 
 use super::snapping::Snapped;
 use super::square::Square;
-use super::strait::{Gauge, gate_of};
+use super::strait::{RadiusClass, gate_of};
 use super::strokes::{Meaning, Sketch};
 use crate::space::{ObstacleId, Terrain};
 
@@ -110,9 +110,9 @@ impl Tile {
     }
 
     /// A square that is too crowded to mesh has no cells, as if it were solid.
-    pub fn build(square: Square, gauge: Gauge, terrain: &Terrain) -> Self {
+    pub fn build(square: Square, radius_class: RadiusClass, terrain: &Terrain) -> Self {
         let (cells, gated, regions, border, widths) = Default::default();
-        let sketch = Sketch::of(square, gauge, Self::pixel(square), terrain);
+        let sketch = Sketch::of(square, radius_class, Self::pixel(square), terrain);
         let rounding = if sketch.strokes.is_empty() { 0.0 } else { Self::pixel(square) };
         let mut tile = Self { square, cells, gated, regions, border, widths, rounding };
         let round = |point: DVec2| {

@@ -1,4 +1,4 @@
-//! The quadtree of tiles for one gauge. It is a cache: a tile is built when it is first needed, and
+//! The quadtree of tiles for one radius class. It is a cache: a tile is built when it is first needed, and
 //! forgotten when something near it changes.
 
 use std::ops::Range;
@@ -7,14 +7,14 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 
 use super::square::{Area, Square};
-use super::strait::Gauge;
+use super::strait::RadiusClass;
 use super::strokes::parts_in;
 use super::tile::Tile;
 use crate::space::{Piece, Terrain};
 
 /// A square is split if it has more pieces than this, in it or near it.
 const MOST_PIECES: usize = 96;
-/// In a gauge's radii: the smallest square, and the largest that has any corner in it, which keeps the
+/// In a class's radii: the smallest square, and the largest that has any corner in it, which keeps the
 /// rounding of corners small.
 const SIZES: (f64, f64) = (4.0, 256.0);
 
@@ -68,7 +68,7 @@ pub(super) struct Visit {
 }
 
 #[derive(Debug)]
-pub(super) struct Shelf {
+pub(super) struct SceneList {
     pub tile: Tile,
     pub rooms: Vec<Arc<Rooms>>,
     /// One for each side of each cell, and then one for each of the `crossings`.
@@ -90,7 +90,7 @@ enum Branch {
 
 #[derive(Debug)]
 pub(super) struct Tiles {
-    pub gauge: Gauge,
+    pub radius_class: RadiusClass,
     /// Counts searches, so that visits need no clearing.
     pub searches: u64,
     root: Branch,
@@ -99,15 +99,15 @@ pub(super) struct Tiles {
 
 #[derive(Debug, Default)]
 struct Shelves {
-    all: Vec<Shelf>,
+    all: Vec<SceneList>,
     free: Vec<u32>,
 }
 
-fn is_split(square: Square, gauge: Gauge, terrain: &Terrain) -> bool {
-    if square.size <= SIZES.0 * gauge.radius {
+fn is_split(square: Square, radius_class: RadiusClass, terrain: &Terrain) -> bool {
+    if square.size <= SIZES.0 * radius_class.radius {
         return false;
     }
-    let area = square.padded(gauge.influence());
+    let area = square.padded(radius_class.influence());
     let borders = terrain.regions.outlines.within(area.min, area.max).map(|part| part.piece);
     let pieces =
         parts_in(terrain, area).map(|part| part.piece).chain(borders.filter(|&it| area.is_crossed_by(it)));
@@ -115,7 +115,7 @@ fn is_split(square: Square, gauge: Gauge, terrain: &Terrain) -> bool {
         Piece::Edge { from, to } => area.distance(from).min(area.distance(to)) == 0.0,
         _ => true,
     };
-    let is_large = square.size > SIZES.1 * gauge.radius;
+    let is_large = square.size > SIZES.1 * radius_class.radius;
     pieces.enumerate().any(|(earlier, piece)| earlier == MOST_PIECES || (is_large && has_corner(piece)))
 }
 
@@ -123,7 +123,7 @@ impl Shelves {
     fn add(&mut self, tile: Tile) -> u32 {
         let (visits, known) = (vec![Visit::default(); 3 * tile.cells.len()], vec![None; tile.border.len()]);
         let shelf =
-            Shelf { tile, rooms: Vec::new(), visits, known, crossings: Vec::new(), visitors: Vec::new() };
+            SceneList { tile, rooms: Vec::new(), visits, known, crossings: Vec::new(), visitors: Vec::new() };
         let index = self.free.pop().unwrap_or(self.all.len() as u32);
         match self.all.get_mut(index as usize) {
             Some(old) => *old = shelf,
@@ -150,18 +150,20 @@ impl Shelves {
 }
 
 impl Tiles {
-    pub fn new(gauge: Gauge) -> Self {
-        Self { gauge, searches: 0, root: Branch::Unknown, shelves: Shelves::default() }
+    pub fn new(radius_class: RadiusClass) -> Self {
+        Self { radius_class, searches: 0, root: Branch::Unknown, shelves: Shelves::default() }
     }
 
     /// Forgets what a change to the terrain in `area` affects. Only a removal can make a square whole again.
     pub fn forget(&mut self, area: Area, is_removal: bool, terrain: &Terrain) {
         let mut waiting = vec![(&mut self.root, Square::ROOT)];
         while let Some((node, square)) = waiting.pop() {
-            if !square.padded(self.gauge.influence()).meets(area) {
+            if !square.padded(self.radius_class.influence()).meets(area) {
                 continue;
             }
-            if !matches!(node, Branch::Split(_)) || (is_removal && !is_split(square, self.gauge, terrain)) {
+            if !matches!(node, Branch::Split(_))
+                || (is_removal && !is_split(square, self.radius_class, terrain))
+            {
                 self.shelves.release(std::mem::take(node));
             } else if let Branch::Split(quarters) = node {
                 waiting
@@ -180,11 +182,11 @@ impl Tiles {
                     let number = square.quarter_at(point);
                     (node, square) = (&mut quarters[number], square.quarter(number));
                 }
-                Branch::Unknown if is_split(square, self.gauge, terrain) => {
+                Branch::Unknown if is_split(square, self.radius_class, terrain) => {
                     *node = Branch::Split(Box::default())
                 }
                 Branch::Unknown => {
-                    *node = Branch::Leaf(self.shelves.add(Tile::build(square, self.gauge, terrain)))
+                    *node = Branch::Leaf(self.shelves.add(Tile::build(square, self.radius_class, terrain)))
                 }
             }
         }
@@ -204,12 +206,12 @@ impl Tiles {
     }
 
     #[inline]
-    pub fn shelf(&self, tile: u32) -> &Shelf {
+    pub fn shelf(&self, tile: u32) -> &SceneList {
         &self.shelves.all[tile as usize]
     }
 
     #[inline]
-    pub fn shelf_mut(&mut self, tile: u32) -> &mut Shelf {
+    pub fn shelf_mut(&mut self, tile: u32) -> &mut SceneList {
         &mut self.shelves.all[tile as usize]
     }
 
@@ -237,7 +239,7 @@ impl Tiles {
         let [from, to] = own.cells[cell as usize].ends(side.into());
         let axis = usize::from(from.x == to.x);
         // Less than any square, and more than any rounding.
-        let hair = self.gauge.radius;
+        let hair = self.radius_class.radius;
         let mut outside = from.min(to) - (to - from).normalize().perp() * hair;
         let mut found = Vec::new();
         while outside[axis] < from[axis].max(to[axis]) && Square::ROOT.padded(0.0).distance(outside) == 0.0 {

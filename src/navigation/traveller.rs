@@ -5,12 +5,12 @@ use glam::{DVec3, Vec2, Vec3};
 use super::patch::comfort;
 use super::plan::Corner;
 use super::route::Bystander;
-use crate::space::{Bearer, FORBIDDEN, Piece, Space, Terrain, squeezed};
+use crate::space::{FORBIDDEN, GroundAccess, Piece, Space, Terrain, squeezed};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Traveller<'a> {
     pub terrain: &'a Terrain,
-    pub bearer: Bearer<'a>,
+    pub access: GroundAccess<'a>,
     pub position: Vec3,
     pub radius: f32,
     pub max_speed: f32,
@@ -49,7 +49,7 @@ impl Traveller<'_> {
                 self.terrain.is_one_floor(from.lerp(to, share).as_vec3(), it.position)
             })
         };
-        self.terrain.is_clear(from, to, radius, self.bearer) && !self.bystanders.iter().any(is_in_the_way)
+        self.terrain.is_clear(from, to, radius, self.access) && !self.bystanders.iter().any(is_in_the_way)
     }
 
     /// The directions to give until the first plan is ready.
@@ -77,7 +77,7 @@ impl Traveller<'_> {
     /// As a smaller body, if it has outgrown its place.
     pub(super) fn squeezed(&self) -> Option<Self> {
         let (position, mut parts) = (self.position.as_dvec3(), Vec::new());
-        self.terrain.parts_near(position, self.radius.into(), self.bearer, &mut parts);
+        self.terrain.parts_near(position, self.radius.into(), self.access, &mut parts);
         let pieces = parts.iter().map(|part| part.piece).chain(self.terrain.sides());
         let gaps = pieces.map(|piece| piece.gap(self.terrain.space.admit_exact(position)).distance);
         let radius = squeezed(self.radius.into(), gaps.fold(f64::INFINITY, f64::min)) as f32;
@@ -111,8 +111,8 @@ impl Traveller<'_> {
             return true;
         }
         let length = f64::from(goal.truncate().distance(self.position.truncate()));
-        let cost = regions.cost_along(self.position.as_dvec3(), goal.as_dvec3(), self.bearer);
-        let least = regions.least_cost(self.bearer);
+        let cost = regions.cost_along(self.position.as_dvec3(), goal.as_dvec3(), self.access);
+        let least = regions.least_cost(self.access);
         let has_shortcut = || links.faster_than(self.max_speed / least as f32).next().is_some();
         (is_last_leg && cost < FORBIDDEN * f64::from(self.radius) / 8.0)
             || (cost <= least * length * 1.001 && !has_shortcut())
@@ -121,7 +121,7 @@ impl Traveller<'_> {
     /// The real distance to the nearest of the spheres that the body would overlap from above at `point`.
     fn sphere_gap(&self, point: DVec3, radius: f64) -> Option<f64> {
         let mut parts = Vec::new();
-        self.terrain.parts_near(point, radius, self.bearer, &mut parts);
+        self.terrain.parts_near(point, radius, self.access, &mut parts);
         let spheres = parts.iter().map(|part| part.piece).filter(|piece| matches!(piece, Piece::Ball { .. }));
         let overlapped = spheres.filter(|sphere| sphere.flat().gap(point.with_z(0.0)).distance < radius);
         overlapped.map(|sphere| sphere.gap(point).distance).min_by(f64::total_cmp)
@@ -134,7 +134,7 @@ impl Traveller<'_> {
         }
         let (start, goal) = (self.position.as_dvec3(), direct.corner.as_dvec3());
         let radius = f64::from(self.radius).max(1e-4);
-        let Some(hit) = self.terrain.cast(start, goal, radius, self.bearer).0 else { return Some(direct) };
+        let Some(hit) = self.terrain.cast(start, goal, radius, self.access).0 else { return Some(direct) };
         let touch = start.lerp(goal, hit.share);
         let sphere = self.sphere_gap(touch, radius * 1.01).filter(|&gap| gap < radius * 1.01);
         let is_stacked = |end| self.sphere_gap(end, radius).is_some_and(|gap| gap > 0.0);
@@ -163,7 +163,7 @@ impl Traveller<'_> {
         let can_skip_to = |after: &&Corner| {
             let points = [self.position, corner.point, after.point].map(|point| point.as_dvec3());
             corner.link.is_none()
-                && (is_close || self.terrain.regions.allow_cutting(points, room, self.bearer))
+                && (is_close || self.terrain.regions.allow_cutting(points, room, self.access))
                 && self.sees(after.point, if is_close { 0.0 } else { room / 2.0 })
         };
         if let Some(after) = corners.get(next + 1).filter(can_skip_to) {

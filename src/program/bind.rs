@@ -11,7 +11,7 @@ use super::param::{Param, ParamTable};
 use super::tune::tune;
 use crate::crowd::Scope;
 use crate::pack::{Diagnostic, Diagnostics, Lineage, Name, Place, suggestion};
-use crate::space::Permit;
+use crate::space::BehaviourAccess;
 
 /// Entries in all roles together. Many behaviours of one vast brain would otherwise fill memory.
 const MOST_ENTRIES: usize = 200_000;
@@ -54,7 +54,7 @@ pub(crate) fn rebind(program: &Program, lineages: &[Lineage], found: &mut Diagno
     let mut program = program.clone();
     for lineage in lineages {
         let Some(behaviour) = program.behaviour_named(&lineage.name) else { continue };
-        program.behaviours[behaviour as usize].permit = Arc::new(permit(lineage));
+        program.behaviours[behaviour as usize].behaviour_access = Arc::new(behaviour_access(lineage));
         tune(&mut program, behaviour, lineage, found);
     }
     program
@@ -94,7 +94,7 @@ fn without_brain(lineage: &Lineage) -> Behaviour {
         ancestry: lineage.names.clone(),
         team: team.unwrap_or(&lineage.name).into(),
         public: lineage.files.iter().flat_map(|file| &file.public).cloned().collect(),
-        permit: Arc::new(permit(lineage)),
+        behaviour_access: Arc::new(behaviour_access(lineage)),
         ..Behaviour::default()
     }
 }
@@ -103,9 +103,9 @@ fn tags_of(lineage: &Lineage) -> impl Iterator<Item = &String> {
     lineage.names.iter().chain(lineage.files.iter().flat_map(|file| &file.tags))
 }
 
-fn permit(lineage: &Lineage) -> Permit {
+fn behaviour_access(lineage: &Lineage) -> BehaviourAccess {
     let costs = lineage.files.iter().flat_map(|file| &file.costs);
-    Permit {
+    BehaviourAccess {
         tags: tags_of(lineage).map(|tag| tag.as_str().into()).collect(),
         costs: costs.map(|cost| (cost.key.as_str().into(), cost.value)).collect(),
     }

@@ -12,7 +12,7 @@ use super::variation::Variation;
 use crate::crowd::{Agent, BehaviourTags, Knob, Mind, Scope, Timer};
 use crate::motion::{StackKind, Vehicle, VehicleNumber};
 use crate::pack::{Diagnostics, Place, SourceFile};
-use crate::space::Permit;
+use crate::space::BehaviourAccess;
 
 /// An entry or a hook of one brain: the unit that is reported, timed and switched off.
 #[derive(Clone, Debug)]
@@ -188,7 +188,7 @@ pub(crate) struct Behaviour {
     /// The rest, by name.
     pub states: FxHashMap<Box<[u8]>, u32>,
     pub team: Arc<str>,
-    pub permit: Arc<Permit>,
+    pub behaviour_access: Arc<BehaviourAccess>,
     /// The keys of `memory` that others can read.
     pub public: BTreeSet<String>,
     /// Whether it has anything to do but steer.

@@ -2,7 +2,7 @@
 
 use super::bound::{Behaviour, Program};
 use super::definitions::Brain;
-use crate::crowd::{Agent, Claim, Mind, Random, Ties, Timer};
+use crate::crowd::{Agent, Claim, Mind, Random, RareState, Timer};
 
 impl Program {
     /// Gives `agent` a behaviour, which begins at `step`. Its mind's roles are another behaviour's,
@@ -15,7 +15,8 @@ impl Program {
         seed: Random,
         step: u64,
     ) {
-        let Behaviour { script, vehicle, vehicle_variations, permit, .. } = self.behaviour(behaviour);
+        let Behaviour { script, vehicle, vehicle_variations, behaviour_access, .. } =
+            self.behaviour(behaviour);
         let before = (agent.vehicle.radius, agent.scripted);
         agent.behaviour = behaviour;
         agent.scripted = script.is_some();
@@ -25,7 +26,10 @@ impl Program {
             *field = (f64::from(*field) * variation.factor(seed, agent.id)).max(number.least) as f32;
         }
         self.apply_own_values(agent);
-        let has_new_permit = agent.permit.replace(permit.clone()).is_some_and(|old| old != *permit);
+        let has_new_permit = agent
+            .behaviour_access
+            .replace(behaviour_access.clone())
+            .is_some_and(|old| old != *behaviour_access);
         if has_new_permit || before != (agent.vehicle.radius, agent.scripted) {
             agent.reassess_ground();
         }
@@ -42,13 +46,13 @@ impl Program {
     /// Puts an agent that has yet to take a step in the state `role`, in place of its brain's `start`.
     pub fn begin_in(&self, agent: &mut Agent, role: u32, seed: Random, step: u64) {
         agent.mind.stays = [Timer::new(role, step)].into();
-        agent.mind.ties.get_mut().into_iter().for_each(|ties| ties.awaited = None);
+        agent.mind.rare.get_mut().into_iter().for_each(|rare| rare.awaited = None);
         self.cast(agent, agent.behaviour, Some, seed, step);
     }
 
-    /// The innermost state that a summons is sure to bring `mind` to.
-    pub fn summoned_role(&self, mind: &Mind) -> Option<u32> {
-        let target = self.role_named(self.role(mind.role).behaviour, mind.summons()?.as_bytes())?;
+    /// The innermost state that a forced state is sure to bring `mind` to.
+    pub fn forced_role(&self, mind: &Mind) -> Option<u32> {
+        let target = self.role_named(self.role(mind.role).behaviour, mind.forced_state()?.as_bytes())?;
         let is_sure = |role: u32| self.way_in(mind, role).iter().all(|&role| self.role(role).claim.is_none());
         let is_plain = |&role: &u32| is_sure(role) && self.role(role).cooldown.is_none();
         let first = Some(target).filter(|&role| is_sure(role));
@@ -62,8 +66,8 @@ impl Program {
             // Nothing in the new script would undo these.
             (agent.mind.speed_scale, agent.mind.facing) = (1.0, None);
             agent.last_thought = step;
-            if let Some(ties) = agent.mind.ties.get_mut() {
-                (ties.claims, ties.bids, ties.summons) = Default::default();
+            if let Some(rare) = agent.mind.rare.get_mut() {
+                (rare.claims, rare.bids, rare.forced_state) = Default::default();
             }
         }
         // Two scripts with one state each have nothing in common but its name.
@@ -88,9 +92,9 @@ impl Program {
         if !is_innermost_kept {
             self.keep_own_of(chain, mind);
         }
-        if let Some(ties) = mind.ties.get_mut() {
-            self.carry_ties_over(ties, chain, &successor);
-            ties.awaited = ties.awaited.filter(|_| !self.role(mind.role).children.is_empty());
+        if let Some(rare) = mind.rare.get_mut() {
+            self.carry_ties_over(rare, chain, &successor);
+            rare.awaited = rare.awaited.filter(|_| !self.role(mind.role).children.is_empty());
         }
         self.wait_outside_unheld_claims(mind);
     }
@@ -106,27 +110,27 @@ impl Program {
         mind.role = self.role(unheld).parent();
         let chain = &self.role(mind.role).chain;
         self.keep_own_of(chain, mind);
-        let ties = mind.ties.make_mut();
-        ties.claims.retain(|claim| chain.contains(&claim.role));
-        ties.bids.clear();
-        ties.awaited = Some(unheld);
+        let rare = mind.rare.make_mut();
+        rare.claims.retain(|claim| chain.contains(&claim.role));
+        rare.bids.clear();
+        rare.awaited = Some(unheld);
     }
 
-    fn carry_ties_over(&self, ties: &mut Ties, chain: &[u32], successor: &impl Fn(u32) -> Option<u32>) {
+    fn carry_ties_over(&self, rare: &mut RareState, chain: &[u32], successor: &impl Fn(u32) -> Option<u32>) {
         let keeps = |claim: &mut Claim, chain: &[u32]| {
             succeed(&mut claim.role, successor)
                 && self.role(claim.role).claim.is_some()
                 && chain.contains(&claim.role)
         };
-        ties.cooldowns.retain_mut(|timer| {
+        rare.cooldowns.retain_mut(|timer| {
             succeed(&mut timer.role, successor) && self.role(timer.role).cooldown.is_some()
         });
-        ties.claims.retain_mut(|claim| keeps(claim, chain));
-        ties.bids.retain_mut(|bid| {
+        rare.claims.retain_mut(|claim| keeps(claim, chain));
+        rare.bids.retain_mut(|bid| {
             succeed(&mut bid.role, successor)
                 && bid.claims.iter_mut().all(|claim| keeps(claim, &self.role(bid.role).chain))
         });
-        ties.awaited = ties.awaited.and_then(successor);
+        rare.awaited = rare.awaited.and_then(successor);
     }
 
     /// Goes down through each `start` that needs no script to decide, so that a game sees the state
@@ -144,7 +148,7 @@ impl Program {
             };
             if entered.iter().any(may_refuse) {
                 if self.role(mind.role).is_scored_parent() {
-                    mind.ties.make_mut().awaited = Some(start);
+                    mind.rare.make_mut().awaited = Some(start);
                 }
                 return;
             }

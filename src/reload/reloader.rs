@@ -27,7 +27,7 @@ pub(crate) struct Basis {
     pub scripts: Arc<Scripts>,
 }
 
-enum Errand {
+enum Request {
     Look,
     Follow(Box<Basis>),
     Retune(Vec<Setting>),
@@ -42,7 +42,7 @@ pub(crate) enum News {
 }
 
 pub(crate) struct Reloader {
-    errands: Sender<Errand>,
+    requests: Sender<Request>,
     /// Each comes with the edition that it was loaded for.
     news: Mutex<Receiver<(u64, News)>>,
     /// Counts the calls of `follow`.
@@ -61,14 +61,14 @@ impl Reloader {
         if cfg!(target_family = "wasm") {
             return Err(std::io::Error::other("files cannot be watched in WebAssembly; call `set_pack`"));
         }
-        let (errands, inbox) = channel();
+        let (requests, inbox) = channel();
         let (outbox, news) = channel();
-        let wake = errands.clone();
-        let detector = Detector::new(&loader, companions, move || drop(wake.send(Errand::Look)));
+        let wake = requests.clone();
+        let detector = Detector::new(&loader, companions, move || drop(wake.send(Request::Look)));
         let worker = Worker { loader, files, scripts, detector, inbox, outbox, edition: 0 };
         let thread =
             std::thread::Builder::new().name("moonsteer reload".into()).spawn(move || worker.run())?;
-        Ok(Self { errands, news: news.into(), edition: 0, thread: Some(thread) })
+        Ok(Self { requests, news: news.into(), edition: 0, thread: Some(thread) })
     }
 
     /// A load that began before the last `follow` would undo it, and is passed over.
@@ -86,23 +86,23 @@ impl Reloader {
     /// Later loads start from `basis`.
     pub fn follow(&mut self, basis: Basis) {
         self.edition += 1;
-        self.errands.send(Errand::Follow(Box::new(basis))).ok();
+        self.requests.send(Request::Follow(Box::new(basis))).ok();
     }
 
     /// Later loads have these.
     pub fn retune(&self, settings: Vec<Setting>) {
-        self.errands.send(Errand::Retune(settings)).ok();
+        self.requests.send(Request::Retune(settings)).ok();
     }
 
     pub fn discard(&self, loaded: Loaded) {
-        self.errands.send(Errand::Discard(Box::new(loaded))).ok();
+        self.requests.send(Request::Discard(Box::new(loaded))).ok();
     }
 }
 
 impl Drop for Reloader {
     /// It waits, so that nothing runs once the simulation has gone: a game may unload the library next.
     fn drop(&mut self) {
-        self.errands.send(Errand::Stop).ok();
+        self.requests.send(Request::Stop).ok();
         self.thread.take().map(JoinHandle::join);
     }
 }
@@ -117,7 +117,7 @@ struct Worker {
     /// Of the last load that worked.
     scripts: Arc<Scripts>,
     detector: Detector,
-    inbox: Receiver<Errand>,
+    inbox: Receiver<Request>,
     outbox: Sender<(u64, News)>,
     edition: u64,
 }
@@ -151,20 +151,20 @@ impl Worker {
     /// Whether anything happened within `time`.
     fn wait(&mut self, time: Duration) -> Result<bool, Stopped> {
         let mut next = match self.inbox.recv_timeout(time) {
-            Ok(errand) => Some(errand),
+            Ok(request) => Some(request),
             Err(RecvTimeoutError::Timeout) => return Ok(false),
             Err(RecvTimeoutError::Disconnected) => return Err(Stopped),
         };
-        while let Some(errand) = next {
-            match errand {
-                Errand::Look => {}
-                Errand::Follow(basis) => {
+        while let Some(request) = next {
+            match request {
+                Request::Look => {}
+                Request::Follow(basis) => {
                     Basis { loader: self.loader, files: self.files, scripts: self.scripts } = *basis;
                     self.edition += 1;
                 }
-                Errand::Retune(settings) => self.loader.settings = settings,
-                Errand::Discard(loaded) => drop(loaded),
-                Errand::Stop => return Err(Stopped),
+                Request::Retune(settings) => self.loader.settings = settings,
+                Request::Discard(loaded) => drop(loaded),
+                Request::Stop => return Err(Stopped),
             }
             next = self.inbox.try_recv().ok();
         }

@@ -1,10 +1,10 @@
 //! Watches a run: takes its measures, and says which expectations it fell short of.
 
 use super::Stage;
-use super::docket::{Docket, Shortfall};
 use super::expectation::Criterion;
-use super::hearing::Hearing;
+use super::expectation_tracker::{ExpectationTracker, Shortfall};
 use super::meter::Meter;
+use super::step_view::StepView;
 use crate::mind::Event;
 use crate::simulation::Simulation;
 
@@ -12,7 +12,7 @@ use crate::simulation::Simulation;
 #[derive(Clone)]
 pub(crate) struct Judge {
     /// By expectation, and by measure.
-    dockets: Vec<Docket>,
+    trackers: Vec<ExpectationTracker>,
     meters: Vec<Meter>,
     ids_seen: u64,
 }
@@ -21,7 +21,7 @@ impl Judge {
     pub fn new(stage: &Stage, simulation: &Simulation) -> Self {
         let end = stage.scene.steps as f64 * simulation.dt();
         Self::begin(
-            stage.scene.expectations.iter().map(|it| Docket::new(it, end)).collect(),
+            stage.scene.expectations.iter().map(|it| ExpectationTracker::new(it, end)).collect(),
             stage,
             simulation,
         )
@@ -32,9 +32,9 @@ impl Judge {
         Self::begin(Vec::new(), stage, simulation)
     }
 
-    fn begin(dockets: Vec<Docket>, stage: &Stage, simulation: &Simulation) -> Self {
+    fn begin(trackers: Vec<ExpectationTracker>, stage: &Stage, simulation: &Simulation) -> Self {
         let mut judge =
-            Self { dockets, meters: vec![Meter::default(); stage.scene.measures.len()], ids_seen: 0 };
+            Self { trackers, meters: vec![Meter::default(); stage.scene.measures.len()], ids_seen: 0 };
         judge.observe(stage, simulation, &[]);
         judge
     }
@@ -46,12 +46,12 @@ impl Judge {
         simulation: &Simulation,
         events: &[Event],
     ) {
-        if self.dockets.is_empty() && self.meters.is_empty() {
+        if self.trackers.is_empty() && self.meters.is_empty() {
             return;
         }
-        let hearing = Hearing::new(simulation, roster, events, &mut self.ids_seen);
-        self.dockets.iter_mut().zip(&scene.expectations).for_each(|(docket, it)| docket.hear(it, &hearing));
-        self.meters.iter_mut().zip(&scene.measures).for_each(|(meter, it)| meter.hear(&it.value, &hearing));
+        let view = StepView::new(simulation, roster, events, &mut self.ids_seen);
+        self.trackers.iter_mut().zip(&scene.expectations).for_each(|(tracker, it)| tracker.hear(it, &view));
+        self.meters.iter_mut().zip(&scene.measures).for_each(|(meter, it)| meter.hear(&it.value, &view));
     }
 
     /// By name, as they would be if the run ended now.
@@ -63,14 +63,14 @@ impl Judge {
     /// For each expectation, how it would fall short if the run ended now.
     pub fn shortfalls(&self, stage: &Stage, simulation: &Simulation) -> Vec<Option<Shortfall>> {
         let measures = self.measures(stage, simulation);
-        let dockets = self.dockets.iter().zip(&stage.scene.expectations);
-        let shortfalls = dockets.map(|(docket, expectation)| match &expectation.criterion {
+        let trackers = self.trackers.iter().zip(&stage.scene.expectations);
+        let shortfalls = trackers.map(|(tracker, expectation)| match &expectation.criterion {
             Criterion::Measure(name) => {
                 let value =
                     measures.iter().find(|(known, _)| *known == name.key).and_then(|&(_, value)| value);
-                Docket::of_measure(expectation, value, simulation.time()).shortfall(expectation)
+                ExpectationTracker::of_measure(expectation, value, simulation.time()).shortfall(expectation)
             }
-            _ => docket.shortfall(expectation),
+            _ => tracker.shortfall(expectation),
         });
         shortfalls.collect()
     }

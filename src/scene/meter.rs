@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::docket::Docket;
-use super::hearing::Hearing;
+use super::expectation_tracker::ExpectationTracker;
 use super::measure::{Formula, Measure};
 use super::roster::Roster;
+use super::step_view::StepView;
 use crate::crowd::{AgentId, Value};
 use crate::mind::Event;
 use crate::simulation::Simulation;
@@ -18,41 +18,41 @@ pub(super) struct Meter {
     settled: Option<f64>,
     /// Those whose events count. They may have gone by the time that one is heard.
     emitters: HashSet<AgentId>,
-    awaited: Option<Docket>,
+    awaited: Option<ExpectationTracker>,
 }
 
 impl Meter {
-    pub fn hear(&mut self, Measure { agent, formula }: &Measure, hearing: &Hearing) {
-        let (&Hearing { simulation, roster, .. }, name) = (hearing, agent.as_ref());
+    pub fn hear(&mut self, Measure { agent, formula }: &Measure, view: &StepView) {
+        let (&StepView { simulation, roster, .. }, name) = (view, agent.as_ref());
         match formula {
             _ if self.settled.is_some() => {}
             // A run that is resumed after that time has missed it.
             &Formula::Count(ref census, Some(at))
-                if hearing.has_reached(at) && !hearing.has_reached(at + simulation.dt()) =>
+                if view.has_reached(at) && !view.has_reached(at + simulation.dt()) =>
             {
                 self.settled = Some(roster.counted_by(census, name, simulation).count() as f64);
             }
             Formula::Emitted { name: wanted, from } => {
-                self.emitters
-                    .extend(name.into_iter().flat_map(|_| hearing.newcomers(name)).map(|it| it.id()));
+                self.emitters.extend(name.into_iter().flat_map(|_| view.newcomers(name)).map(|it| it.id()));
                 let counts = |event: &&&Event| {
                     matches!(event, Event::Emitted { agent, name: event, .. }
                         if **event == **wanted && (name.is_none() || self.emitters.contains(agent)))
                 };
-                if hearing.has_reached(*from) {
-                    self.sum += hearing.events.iter().filter(counts).count() as f64;
+                if view.has_reached(*from) {
+                    self.sum += view.events.iter().filter(counts).count() as f64;
                 }
             }
-            Formula::MeanSpeed { census, from } if hearing.has_reached(*from) && simulation.steps() > 0 => {
+            Formula::MeanSpeed { census, from } if view.has_reached(*from) && simulation.steps() > 0 => {
                 for agent in roster.counted_by(census, name, simulation) {
                     self.sum += f64::from(agent.velocity().length());
                     self.samples += 1;
                 }
             }
             Formula::TimeTo(expectation) => {
-                let docket = self.awaited.get_or_insert_with(|| Docket::new(expectation, f64::INFINITY));
-                docket.hear(expectation, hearing);
-                self.settled = docket.is_met(expectation).then(|| simulation.time());
+                let tracker =
+                    self.awaited.get_or_insert_with(|| ExpectationTracker::new(expectation, f64::INFINITY));
+                tracker.hear(expectation, view);
+                self.settled = tracker.is_met(expectation).then(|| simulation.time());
             }
             _ => {}
         }

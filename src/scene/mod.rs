@@ -1,18 +1,17 @@
 //! Scenes: a world, a cast, a timeline and what should come of them.
 
+mod agent_tracker;
 mod brain_report;
-mod case;
 mod cast;
 mod census;
 mod definition;
-mod docket;
 mod expectation;
+mod expectation_tracker;
 mod explain;
 mod explain_brain;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod ground;
-mod hearing;
 mod judge;
 mod loading;
 mod map_file;
@@ -27,10 +26,11 @@ mod show;
 mod source;
 mod spawning;
 mod stage;
+mod step_view;
 mod timeline;
 #[cfg(feature = "inspection")]
 mod trace;
-mod vetting;
+mod validation;
 
 pub(crate) use brain_report::BrainReport;
 pub(crate) use definition::Scene;

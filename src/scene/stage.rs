@@ -7,7 +7,7 @@ use super::roster::Roster;
 use super::scenery::NamedObstacle;
 use super::spawning::{at, set_targets, spawn_groups};
 use super::timeline::{Action, AgentAction};
-use super::vetting::vet;
+use super::validation::vet;
 use crate::crowd::{AgentId, Random, Value};
 use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};
 use crate::simulation::{Builder, Error, Simulation, Snapshot, Timeline};

@@ -156,7 +156,7 @@ impl<'a> AgentRef<'a> {
 impl<'a> AgentRef<'a> {
     /// Its behaviour and state, as an index into the program's roles.
     pub(crate) fn role(&self) -> u32 {
-        self.simulation.minds.program.summoned_role(&self.agent.mind).unwrap_or(self.agent.mind.role)
+        self.simulation.minds.program.forced_role(&self.agent.mind).unwrap_or(self.agent.mind.role)
     }
 
     /// Whether its brain's state `inner` is `outer`, or is inside that.

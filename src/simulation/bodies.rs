@@ -41,7 +41,7 @@ impl Simulation {
         if agent.transit.is_some() {
             return Ok(());
         }
-        let (body, mut sweeper) = ((agent.vehicle.radius, agent.bearer()), Sweeper::default());
+        let (body, mut sweeper) = ((agent.vehicle.radius, agent.access()), Sweeper::default());
         let freed = agent.placed.then(|| sweeper.put_outside(&self.terrain, agent.position, body.0, body.1));
         let start = freed.flatten().unwrap_or(agent.position);
         let moved = sweeper.sweep(&self.terrain, start, offset, Vec3::ZERO, body);

@@ -54,7 +54,7 @@ impl Simulation {
         let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
         // A brain that never thinks has one state, and nothing to do on entering it.
         if self.minds.program.behaviour(agent.behaviour).thinks {
-            agent.mind.ties.make_mut().summons = role.state.clone();
+            agent.mind.rare.make_mut().forced_state = role.state.clone();
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::Simulation;
 use super::scratch::Scratch;
 use super::state::State;
-use crate::crowd::{Avoided, Radii, Random, Standing, Throng};
+use crate::crowd::{AvoidanceContext, Avoided, Radii, Random, RightOfWay};
 use crate::lanes::LANES;
 use crate::mind::Event;
 
@@ -17,21 +17,23 @@ impl Simulation {
             return;
         }
         let (State { agents, seed, steps, dt, .. }, terrain) = (&self.state, &*self.terrain);
-        let Scratch { workers, tools, senses, outputs, standings, avoided, radii, .. } = &mut self.scratch;
-        standings.resize(agents.count(), Standing::default());
-        let batches = standings.chunks_mut(LANES).zip(outputs.iter()).zip(senses.grid.order().chunks(LANES));
-        workers.share(tools, batches, |_, ((standings, output), indices)| {
-            for ((standing, &acceleration), &index) in
-                standings.iter_mut().zip(&output.accelerations).zip(indices)
+        let Scratch { workers, tools, senses, outputs, rights_of_way, avoided, radii, .. } =
+            &mut self.scratch;
+        rights_of_way.resize(agents.count(), RightOfWay::default());
+        let batches =
+            rights_of_way.chunks_mut(LANES).zip(outputs.iter()).zip(senses.grid.order().chunks(LANES));
+        workers.share(tools, batches, |_, ((rights_of_way, output), indices)| {
+            for ((right_of_way, &acceleration), &index) in
+                rights_of_way.iter_mut().zip(&output.accelerations).zip(indices)
             {
-                *standing = Standing::of(&agents.all[index as usize], acceleration, *dt as f32);
+                *right_of_way = RightOfWay::of(&agents.all[index as usize], acceleration, *dt as f32);
             }
         });
-        let throng = Throng {
+        let context = AvoidanceContext {
             agents: &agents.all,
             senses,
             terrain,
-            standings,
+            rights_of_way,
             random: Random::new(!*seed).branch(*steps),
             dt: *dt as f32,
         };
@@ -47,12 +49,12 @@ impl Simulation {
                 let looks_ahead = agent.scripted && agent.vehicle.avoid_horizon > 0.0;
                 let may_stick = agent.vehicle.solid || agent.vehicle.turning_radius > 0.0;
                 *avoided = if looks_ahead || (agent.scripted && may_stick) {
-                    tools.avoider.avoid(&throng, agent, rank as u32, acceleration)
+                    tools.avoider.avoid(&context, agent, rank as u32, acceleration)
                 } else {
                     Avoided { acceleration, ..Avoided::default() }
                 };
                 if looks_ahead {
-                    output.radii.note(avoided.dodge.reach, 1);
+                    output.radii.note(avoided.avoidance.reach, 1);
                 }
             }
         });
@@ -67,8 +69,8 @@ impl Simulation {
                 let rank = senses.grid.rank_of(index) as usize;
                 let wished = outputs[rank / LANES].accelerations[rank % LANES];
                 let unhindered = Avoided { acceleration: wished, ..Avoided::default() };
-                let Avoided { acceleration, dodge } = avoided.get(rank).copied().unwrap_or(unhindered);
-                agent.dodge = dodge;
+                let Avoided { acceleration, avoidance } = avoided.get(rank).copied().unwrap_or(unhindered);
+                agent.avoidance = avoidance;
                 if tools.mover.step(agent, wished, acceleration, terrain, *dt as f32) {
                     tools.stalled.push(agent.id);
                 }
@@ -86,9 +88,9 @@ impl Simulation {
     pub(super) fn contacts(&mut self) {
         if self.scratch.senses.has_solids {
             let (State { agents, dt, .. }, terrain) = (&mut self.state, &*self.terrain);
-            let Scratch { contacts, standings, senses, .. } = &mut self.scratch;
-            let standing_of = |index| &standings[senses.grid.rank_of(index) as usize];
-            contacts.resolve(&mut agents.all, standing_of, terrain, *dt as f32);
+            let Scratch { contacts, rights_of_way, senses, .. } = &mut self.scratch;
+            let right_of_way_of = |index| &rights_of_way[senses.grid.rank_of(index) as usize];
+            contacts.resolve(&mut agents.all, right_of_way_of, terrain, *dt as f32);
         }
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{AgentRef, Simulation};
 use crate::motion::{Vehicle, is_sane};
 use crate::navigation::{Aim, Plan, Route, RouteRequest};
-use crate::space::{Bearer, Region, Space, Sweeper};
+use crate::space::{GroundAccess, Region, Space, Sweeper};
 
 /// Where a cast met something.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +23,7 @@ pub struct Hit {
 #[derive(Clone, Copy)]
 struct Asker<'a> {
     simulation: &'a Simulation,
-    bearer: Bearer<'a>,
+    access: GroundAccess<'a>,
     radius: f32,
     max_speed: f32,
 }
@@ -37,28 +37,28 @@ impl Asker<'_> {
 
     fn cast(&self, from: Vec3, to: Vec3) -> Option<Hit> {
         let [from, to] = self.admit([from, to])?;
-        let impact = self.simulation.terrain.impact(from, to, self.radius.into(), self.bearer).0?;
+        let impact = self.simulation.terrain.impact(from, to, self.radius.into(), self.access).0?;
         Some(Hit { distance: impact.distance as f32, point: impact.point, normal: impact.normal })
     }
 
     fn is_free(&self, point: Vec3) -> bool {
         let has_room =
-            |[point]: [Vec3; 1]| self.simulation.terrain.has_room(point, self.radius.into(), self.bearer).0;
+            |[point]: [Vec3; 1]| self.simulation.terrain.has_room(point, self.radius.into(), self.access).0;
         self.admit([point]).is_some_and(has_room)
     }
 
     fn nearest_free(&self, point: Vec3) -> Option<Vec3> {
         let ([point], terrain) = (self.admit([point])?, &self.simulation.terrain);
         let point = terrain.settle(point)?;
-        let outside = Sweeper::default().put_outside(terrain, point, self.radius, self.bearer);
+        let outside = Sweeper::default().put_outside(terrain, point, self.radius, self.access);
         Some(outside.unwrap_or(point)).filter(|&point| self.is_free(point))
     }
 
     fn find_route(&self, from: Vec3, to: Vec3) -> Option<Route> {
         let ([from, to], terrain) = (self.admit([from, to])?, &self.simulation.terrain);
         let (start, goal) = (terrain.settle(from)?, terrain.settle(to)?);
-        let Self { radius, max_speed, bearer, .. } = *self;
-        let request = RouteRequest { since: 0, start, goal, aim: Aim::Arrive, radius, max_speed, bearer };
+        let Self { radius, max_speed, access, .. } = *self;
+        let request = RouteRequest { since: 0, start, goal, aim: Aim::Arrive, radius, max_speed, access };
         let plan = terrain.plan(&[request], 1).pop()??;
         let Plan::Found { corners, .. } = &plan else { return None };
         let first_leg = start.truncate().distance(corners[0].point.truncate());
@@ -81,7 +81,12 @@ impl Asker<'_> {
 /// finds nothing, and is not free.
 impl Simulation {
     fn asker(&self, radius: f32) -> Asker<'_> {
-        Asker { simulation: self, bearer: Bearer::NOBODY, radius, max_speed: Vehicle::default().max_speed }
+        Asker {
+            simulation: self,
+            access: GroundAccess::NOBODY,
+            radius,
+            max_speed: Vehicle::default().max_speed,
+        }
     }
 
     /// The first obstacle, wall or solid edge that a body of radius `padding` would meet, as `world.cast`
@@ -137,7 +142,7 @@ impl Simulation {
 impl AgentRef<'_> {
     fn asker(&self) -> Asker<'_> {
         let Vehicle { radius, max_speed, .. } = self.agent.vehicle;
-        Asker { simulation: self.simulation, bearer: self.agent.bearer(), radius, max_speed }
+        Asker { simulation: self.simulation, access: self.agent.access(), radius, max_speed }
     }
 
     /// As [`Simulation::cast`], from where it stands.

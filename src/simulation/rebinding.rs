@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::succession::Succession;
+use super::program_mapping::ProgramMapping;
 use super::{Error, Simulation};
 use crate::luau::{Loaded, Loader, Vm};
 use crate::pack::{Diagnostics, Files, Setting, lineages};
@@ -26,9 +26,9 @@ impl Simulation {
         let Loaded { program, .. } = self.bind([&settings[..], &overlay].concat())?;
         let old = self.minds.program.clone();
         let has_same_sites = program.sites.iter().map(|it| &it.key).eq(old.sites.iter().map(|it| &it.key));
-        match Succession::new(&old, &program, &self.state).ok().filter(|_| has_same_sites) {
-            Some(succession) => {
-                succession.recast(&mut self.state);
+        match ProgramMapping::new(&old, &program, &self.state).ok().filter(|_| has_same_sites) {
+            Some(mapping) => {
+                mapping.recast(&mut self.state);
                 self.minds.vms.get_mut().iter_mut().for_each(Vm::forget_params);
                 self.minds.program = program;
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::minds::Minds;
-use super::succession::Succession;
+use super::program_mapping::ProgramMapping;
 use super::{Error, Simulation};
 use crate::luau::{Loaded, Loader, Vm};
 use crate::mind::Event;
@@ -120,12 +120,12 @@ impl Simulation {
     pub(super) fn install(&mut self, mut loaded: Loaded) -> Result<(), Diagnostics> {
         let (overlay, misfits) = self.fit_overlay(&mut loaded);
         let (old, new) = (self.minds.program.clone(), loaded.program.clone());
-        let succession = Succession::new(&old, &new, &self.state).map_err(|gone| {
+        let mapping = ProgramMapping::new(&old, &new, &self.state).map_err(|gone| {
             let message = format!("the behaviour `{}` is gone, and agents still use it", gone.name);
             Diagnostic::in_file(&gone.file.name, message)
         });
-        match succession.and_then(|succession| self.provide_vms(&mut loaded).map(|()| succession)) {
-            Ok(succession) => succession.recast(&mut self.state),
+        match mapping.and_then(|mapping| self.provide_vms(&mut loaded).map(|()| mapping)) {
+            Ok(mapping) => mapping.recast(&mut self.state),
             Err(error) => {
                 self.discard(loaded);
                 return Err(error.into());

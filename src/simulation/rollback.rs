@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::land::Survey;
 use super::minds::SwitchedOff;
+use super::program_mapping::ProgramMapping;
 use super::state::State;
-use super::succession::Succession;
 use super::{Error, Simulation};
 use crate::crowd::AgentId;
 use crate::program::Program;
@@ -59,8 +59,8 @@ impl Simulation {
         self.check_agent_count(state.agents.count())?;
         let present = &self.minds.program;
         if !Arc::ptr_eq(&program, present) {
-            let succession = Succession::new(&program, present, &state);
-            succession.map_err(|gone| Error::no_such_behaviour(&gone.name, present))?.recast(&mut state);
+            let mapping = ProgramMapping::new(&program, present, &state);
+            mapping.map_err(|gone| Error::no_such_behaviour(&gone.name, present))?.recast(&mut state);
         }
         self.terrain.go_back_to(&terrain);
         self.minds.recall_switched_off(switched_off.as_ref());

@@ -34,7 +34,7 @@ impl Simulation {
                     aim: route.aim,
                     radius: agent.vehicle.radius,
                     max_speed: agent.vehicle.max_speed,
-                    bearer: agent.bearer(),
+                    access: agent.access(),
                 });
             }
         }
@@ -45,7 +45,7 @@ impl Simulation {
             let Some(plan) = plan else { continue };
             let (agent, mut standing) = (&agents.all[index], Vec::new());
             let known = agent.mind.routes[slot].bystanders();
-            if (agent.dodge.is_balked || !known.is_empty())
+            if (agent.avoidance.is_balked || !known.is_empty())
                 && request.aim != Aim::Measure
                 && terrain.space == Space::Plane
                 && !plan.says_no_way()
@@ -82,7 +82,7 @@ impl Simulation {
 /// Where an agent will next be free to walk: at the end of its link, or outside what it has been put in.
 fn departure(agent: &Agent, terrain: &Terrain) -> Vec3 {
     let freed =
-        || Sweeper::default().put_outside(terrain, agent.position, agent.vehicle.radius, agent.bearer());
+        || Sweeper::default().put_outside(terrain, agent.position, agent.vehicle.radius, agent.access());
     let landing = agent.transit.as_ref().map(|transit| transit.to);
     landing.or_else(|| agent.placed.then(freed)?).unwrap_or(agent.position)
 }
@@ -97,7 +97,7 @@ fn board(agent: &mut Agent, terrain: &Terrain, dt: f64) -> Option<Event> {
         let [entry, landing, ..] = *agent.mind.routes[slot].plan.ahead() else { continue };
         let link = entry.link.and_then(|id| terrain.links.all().get(&id));
         // The plan may be older than the agent's tags.
-        let Some(link) = link.filter(|link| link.carries(agent.bearer(), 0)) else { continue };
+        let Some(link) = link.filter(|link| link.carries(agent.access(), 0)) else { continue };
         if let Plan::Found { corners, next, .. } = &mut agent.mind.routes[slot].plan {
             *next = (*next + 2).min(corners.len() - 1);
         }

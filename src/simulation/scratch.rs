@@ -1,7 +1,7 @@
 use super::fuel::StepFuel;
 use super::workers::Workers;
-use crate::crowd::{AgentId, Avoided, Avoider, Contacts, Mover, Radii, Senses, Standing};
-use crate::mind::{Deed, Message, Output, TeamWrite};
+use crate::crowd::{AgentId, Avoided, Avoider, Contacts, Mover, Radii, RightOfWay, Senses};
+use crate::mind::{DeferredCommand, Message, Output, TeamWrite};
 
 /// One thread's buffers.
 #[derive(Default)]
@@ -20,12 +20,12 @@ pub(super) struct Scratch {
     pub inbox: Vec<Message>,
     pub fuel: StepFuel,
     /// These two wait for the end of the step.
-    pub deeds: Vec<Deed>,
+    pub deferred_commands: Vec<DeferredCommand>,
     pub team_writes: Vec<TeamWrite>,
     /// By batch.
     pub outputs: Vec<Output>,
     /// By rank. Empty when nobody avoids.
-    pub standings: Vec<Standing>,
+    pub rights_of_way: Vec<RightOfWay>,
     pub avoided: Vec<Avoided>,
     pub contacts: Contacts,
     pub radii: Radii,

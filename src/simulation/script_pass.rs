@@ -170,7 +170,7 @@ impl Simulation {
         for &index in &output.thinkers {
             self.state.agents.all[index as usize].last_thought = self.state.steps;
         }
-        self.scratch.deeds.append(&mut output.deeds);
+        self.scratch.deferred_commands.append(&mut output.deferred_commands);
         self.scratch.team_writes.append(&mut output.team_writes);
         // Agents that take their turns together send in another order than those that go one by one.
         output.messages.sort_by_key(|message| message.sender);

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::obstacles::{PartKind, Touch};
-use super::{Bearer, Bounds, ObstacleId, Part, Piece, Space, Terrain};
+use super::{Bounds, GroundAccess, ObstacleId, Part, Piece, Space, Terrain};
 
 /// The height of a body where there is no level to say.
 const TALL: f64 = 1.8;
@@ -29,26 +29,26 @@ impl Terrain {
         self.obstacles.options(id).heights.is_none_or(|heights| heights.reaches(feet, tall))
     }
 
-    /// Whether the obstacle is a gate that is open to `bearer`.
-    pub fn lets_through(&self, id: ObstacleId, bearer: Bearer) -> bool {
-        bearer.has_any(&self.obstacles.options(id).lets_through)
+    /// Whether the obstacle is a gate that is open to `access`.
+    pub fn lets_through(&self, id: ObstacleId, access: GroundAccess) -> bool {
+        access.has_any(&self.obstacles.options(id).lets_through)
     }
 
-    fn is_open_to(&self, part: &Part, bearer: Bearer) -> bool {
-        part.kind == PartKind::Conditional && self.lets_through(part.key.0, bearer)
+    fn is_open_to(&self, part: &Part, access: GroundAccess) -> bool {
+        part.kind == PartKind::Conditional && self.lets_through(part.key.0, access)
     }
 
     /// Fills `found` with the parts within `reach` of a body at `point` that are solid to it, by key.
     /// Returns how many it tried.
     #[inline]
-    pub fn parts_near(&self, point: DVec3, reach: f64, bearer: Bearer, found: &mut Vec<Part>) -> usize {
+    pub fn parts_near(&self, point: DVec3, reach: f64, access: GroundAccess, found: &mut Vec<Part>) -> usize {
         self.obstacles.near(point, reach, found);
         let tried = found.len();
         if !self.obstacles.are_all_plain() {
             found.retain(|part| {
                 part.kind == PartKind::Plain
                     || (part.piece.gap(point.with_z(0.0)).distance <= reach || self.space == Space::Volume)
-                        && !self.is_open_to(part, bearer)
+                        && !self.is_open_to(part, access)
                         && self.is_on_floor(part, point)
             });
         }
@@ -57,9 +57,9 @@ impl Terrain {
 
     /// Whether `part`, which a body meets after `share` of its way, is solid to it there.
     #[inline]
-    fn stops(&self, part: &Part, (from, to): (DVec3, DVec3), share: f64, bearer: Bearer) -> bool {
+    fn stops(&self, part: &Part, (from, to): (DVec3, DVec3), share: f64, access: GroundAccess) -> bool {
         part.kind == PartKind::Plain
-            || !self.is_open_to(part, bearer) && {
+            || !self.is_open_to(part, access) && {
                 let point = from.lerp(to, share);
                 let floor =
                     self.ground.as_ref().and_then(|ground| ground.floor_reached(from, point.truncate()));
@@ -84,11 +84,11 @@ impl Terrain {
     /// The first obstacle or solid edge that a body of `padding` touches, and the pieces tried. On a
     /// level it follows the ground, and is stopped at the last if `to` is on another floor.
     #[inline]
-    pub fn cast(&self, from: DVec3, to: DVec3, padding: f64, bearer: Bearer) -> (Option<Touch>, usize) {
+    pub fn cast(&self, from: DVec3, to: DVec3, padding: f64, access: GroundAccess) -> (Option<Touch>, usize) {
         if self.is_plainly_open(from, to, padding) {
             (None, 0)
         } else {
-            self.cast_among_parts(from, to, padding, bearer)
+            self.cast_among_parts(from, to, padding, access)
         }
     }
 
@@ -97,7 +97,7 @@ impl Terrain {
         from: DVec3,
         to: DVec3,
         padding: f64,
-        bearer: Bearer,
+        access: GroundAccess,
     ) -> (Option<Touch>, usize) {
         let from =
             from.with_z(self.ground.as_ref().and_then(|ground| ground.floor_under(from)).unwrap_or(from.z));
@@ -108,7 +108,7 @@ impl Terrain {
             // Ties go to the lowest key, as the order of the parts does not repeat.
             if let Some((share, normal)) = part.piece.hit(start, motion, padding)
                 && first.is_none_or(|(hit, key)| (share, part.key) < (hit.share, key))
-                && self.stops(part, (from, to), share, bearer)
+                && self.stops(part, (from, to), share, access)
             {
                 first = Some((Touch { share, normal }, part.key));
             }
@@ -130,11 +130,11 @@ impl Terrain {
     }
 
     /// Whether a body can go straight from `from` to `to`, seen from above, where a sphere is a disc.
-    pub fn is_clear(&self, from: DVec3, to: DVec3, radius: f64, bearer: Bearer) -> bool {
+    pub fn is_clear(&self, from: DVec3, to: DVec3, radius: f64, access: GroundAccess) -> bool {
         let (start, motion) = (from.with_z(0.0), (to - from).with_z(0.0));
         let blocks = |part: &Part| {
             let hit = part.piece.flat().hit(start, motion, radius);
-            hit.is_some_and(|(share, _)| self.stops(part, (from, to), share, bearer))
+            hit.is_some_and(|(share, _)| self.stops(part, (from, to), share, access))
         };
         !self.obstacles.along(start, motion, radius).any(blocks)
             && self.sides().take(4).all(|side| side.hit(start, motion, radius).is_none())
@@ -146,41 +146,41 @@ impl Terrain {
         &self,
         from: DVec3,
         to: DVec3,
-        bearer: Bearer,
+        access: GroundAccess,
         counts: impl Fn(&Part) -> bool,
     ) -> bool {
         let (start, motion) = (self.space.admit_exact(from), self.space.admit_exact(to - from));
         let blocks = |part: &Part| {
             // A point that lies on a wall may leave it on either side.
             let hit = part.piece.hit(start, motion, 1e-9).filter(|_| part.piece.gap(start).distance > 1e-9);
-            hit.is_some_and(|(share, _)| counts(part) && self.stops(part, (from, to), share, bearer))
+            hit.is_some_and(|(share, _)| counts(part) && self.stops(part, (from, to), share, access))
         };
         self.obstacles.along(start, motion, 1e-9).any(blocks)
             || self.sides().any(|side| side.gap(start + motion).distance <= 0.0)
     }
 
-    /// The circles and polygons that `point` is in, and that are solid to `bearer`.
-    pub(super) fn obstacles_around(&self, point: DVec3, bearer: Bearer) -> Vec<ObstacleId> {
+    /// The circles and polygons that `point` is in, and that are solid to `access`.
+    pub(super) fn obstacles_around(&self, point: DVec3, access: GroundAccess) -> Vec<ObstacleId> {
         let mut parts = Vec::new();
-        self.parts_near(point, 0.0, bearer, &mut parts);
+        self.parts_near(point, 0.0, access, &mut parts);
         let circles =
             parts.iter().filter(|part| part.piece.gap(self.space.admit_exact(point)).distance < 0.0);
         let mut ids: Vec<_> =
-            circles.map(|part| part.key.0).chain(self.polygons_around(point, bearer)).collect();
+            circles.map(|part| part.key.0).chain(self.polygons_around(point, access)).collect();
         ids.sort_unstable();
         ids
     }
 
-    fn polygons_around(&self, point: DVec3, bearer: Bearer) -> impl Iterator<Item = ObstacleId> {
+    fn polygons_around(&self, point: DVec3, access: GroundAccess) -> impl Iterator<Item = ObstacleId> {
         let is_solid =
-            move |&id: &ObstacleId| !self.lets_through(id, bearer) && self.is_at_height(id, point.z);
+            move |&id: &ObstacleId| !self.lets_through(id, access) && self.is_at_height(id, point.z);
         self.obstacles.polygons_at(point.truncate()).filter(is_solid)
     }
 
     /// Whether `point` is in a polygon or a blocked cell, or off the ground, where no piece need be near.
-    pub fn buries(&self, point: DVec3, bearer: Bearer) -> bool {
+    pub fn buries(&self, point: DVec3, access: GroundAccess) -> bool {
         self.map.as_ref().is_some_and(|map| map.blocks(point.truncate()))
-            || self.polygons_around(point, bearer).next().is_some()
+            || self.polygons_around(point, access).next().is_some()
             || self.ground.as_ref().is_some_and(|ground| ground.height_near(point, ground.band).is_none())
     }
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, IVec2, Vec3};
 use rustc_hash::FxHashSet;
 
 use super::sweep::{LEAST_RADIUS, Sweeper, skin};
-use super::{Bearer, Obstacle, ObstacleId, Part, Piece, Terrain};
+use super::{GroundAccess, Obstacle, ObstacleId, Part, Piece, Terrain};
 
 /// How far, in radii, a body that only overlaps something may be moved. One that has outgrown a
 /// corridor stays in it.
@@ -18,7 +18,7 @@ const MOST_PLACES: usize = 4000;
 struct Escape<'a> {
     sweeper: &'a mut Sweeper,
     terrain: &'a Terrain,
-    bearer: Bearer<'a>,
+    access: GroundAccess<'a>,
     radius: f64,
     /// The obstacles that its middle is in.
     around: Vec<ObstacleId>,
@@ -33,15 +33,15 @@ impl Sweeper {
         terrain: &Terrain,
         position: Vec3,
         radius: f32,
-        bearer: Bearer,
+        access: GroundAccess,
     ) -> Option<Vec3> {
         let (given, radius) = (position.as_dvec3(), f64::from(radius).max(LEAST_RADIUS));
-        if self.is_free(terrain, given, radius, bearer) {
+        if self.is_free(terrain, given, radius, access) {
             return None;
         }
         let start = onto_open_ground(terrain, given, radius)?;
-        let around = terrain.obstacles_around(start, bearer);
-        let mut escape = Escape { sweeper: self, terrain, bearer, radius, around, crosses_fillings: false };
+        let around = terrain.obstacles_around(start, access);
+        let mut escape = Escape { sweeper: self, terrain, access, radius, around, crosses_fillings: false };
         escape.find(start).or((start != given).then(|| start.as_vec3()))
     }
 }
@@ -93,7 +93,7 @@ impl Escape<'_> {
         };
         let counts =
             |part: &Part| !(self.around.contains(&part.key.0) || (self.crosses_fillings && is_filled(part)));
-        let is_blocked = self.terrain.is_crossed(from, to, self.bearer, counts);
+        let is_blocked = self.terrain.is_crossed(from, to, self.access, counts);
         if is_blocked { None } else { self.terrain.follow_ground(from, to) }
     }
 
@@ -102,7 +102,7 @@ impl Escape<'_> {
         let mut point = self.go(from, guess)?;
         for _ in 0..12 {
             let place = point.as_vec3();
-            if self.sweeper.is_free(self.terrain, place.as_dvec3(), self.radius, self.bearer) {
+            if self.sweeper.is_free(self.terrain, place.as_dvec3(), self.radius, self.access) {
                 return Some(place);
             }
             let gap = self.sweeper.nearest(self.terrain.space.admit_exact(point))?;
@@ -118,7 +118,7 @@ impl Escape<'_> {
             (0..24).find_map(|turn| {
                 let (sin, cos) = libm::sincos(f64::from(turn) * TAU / 24.0);
                 let place = start + DVec3::new(cos, sin, 0.0) * ring;
-                let is_open = !self.terrain.buries(place, self.bearer);
+                let is_open = !self.terrain.buries(place, self.access);
                 is_open.then(|| self.ease(start, place)).flatten()
             })
         })
@@ -129,7 +129,7 @@ impl Escape<'_> {
         let spacing = self.radius.max(reach / 200.0);
         let (mut waiting, mut seen) = (VecDeque::from([(IVec2::ZERO, start)]), FxHashSet::default());
         while let Some((cell, point)) = waiting.pop_front().filter(|_| seen.len() < MOST_PLACES) {
-            let is_open = !self.terrain.buries(point, self.bearer);
+            let is_open = !self.terrain.buries(point, self.access);
             if let Some(free) = is_open.then(|| self.ease(point, point)).flatten() {
                 return Some(free);
             }

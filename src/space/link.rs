@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::Bearer;
+use super::GroundAccess;
 use crate::motion::is_sane;
 
 /// Names a link for as long as it is there. Only going back to an earlier state gives it out again.
@@ -68,9 +68,9 @@ impl Link {
         }
     }
 
-    /// Whether `bearer` may take it from the end with that index.
-    pub(crate) fn carries(&self, bearer: Bearer, from: usize) -> bool {
-        (from == 0 || self.both_ways) && (self.only.is_empty() || bearer.has_any(&self.only))
+    /// Whether `access` may take it from the end with that index.
+    pub(crate) fn carries(&self, access: GroundAccess, from: usize) -> bool {
+        (from == 0 || self.both_ways) && (self.only.is_empty() || access.has_any(&self.only))
     }
 
     /// Metres a second, seen from above.

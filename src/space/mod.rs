@@ -1,5 +1,6 @@
 //! Where things are: the neighbour grid, and the world that agents move through.
 
+mod access;
 mod axes;
 mod baked_overlap;
 mod baking;
@@ -24,7 +25,6 @@ mod obstacles;
 mod occupancy;
 mod partition;
 mod path;
-mod permit;
 mod piece;
 mod questions;
 mod refining;
@@ -35,6 +35,7 @@ mod surface;
 mod sweep;
 mod terrain;
 
+pub(crate) use access::{BehaviourAccess, GroundAccess};
 pub use axes::Axes;
 pub use bounds::{Bounds, Edge, Space};
 pub use field::FlowField;
@@ -52,7 +53,6 @@ pub use obstacle::{Obstacle, ObstacleId, ObstacleOptions};
 pub(crate) use obstacles::{Obstacles, Part, PartKind};
 pub use path::Path;
 pub(crate) use path::Track;
-pub(crate) use permit::{Bearer, Permit};
 pub(crate) use piece::{Gap, Piece};
 pub(crate) use questions::Impact;
 pub use region::{Region, RegionId};

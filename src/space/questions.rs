@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Bearer, Sweeper, Terrain};
+use super::{GroundAccess, Sweeper, Terrain};
 
 /// Where a cast met something.
 pub(crate) struct Impact {
@@ -17,9 +17,15 @@ pub(crate) struct Impact {
 impl Terrain {
     /// The first obstacle or solid edge that a body of radius `padding` meets, and the pieces tried.
     #[inline]
-    pub fn impact(&self, from: Vec3, to: Vec3, padding: f64, bearer: Bearer) -> (Option<Impact>, usize) {
+    pub fn impact(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        padding: f64,
+        access: GroundAccess,
+    ) -> (Option<Impact>, usize) {
         let (start, motion) = (from.as_dvec3(), to.as_dvec3() - from.as_dvec3());
-        let (touch, tried) = self.cast(start, to.as_dvec3(), padding, bearer);
+        let (touch, tried) = self.cast(start, to.as_dvec3(), padding, access);
         let impact = touch.map(|touch| Impact {
             distance: touch.share * self.space.admit_exact(motion).length(),
             normal: touch.normal.as_vec3(),
@@ -31,12 +37,12 @@ impl Terrain {
 
     /// Whether a body could stand there, and the pieces tried. On a level, the point may be above its
     /// floor by the headroom.
-    pub fn has_room(&self, point: Vec3, radius: f64, bearer: Bearer) -> (bool, usize) {
+    pub fn has_room(&self, point: Vec3, radius: f64, access: GroundAccess) -> (bool, usize) {
         let (mut sweeper, point) = (Sweeper::default(), point.as_dvec3());
         let floor = self.ground.as_ref().and_then(|ground| {
             ground.floor_of(point).filter(|floor| point.z - floor <= ground.walkable.headroom.into())
         });
-        let is_free = sweeper.is_free(self, point.with_z(floor.unwrap_or(point.z)), radius, bearer);
+        let is_free = sweeper.is_free(self, point.with_z(floor.unwrap_or(point.z)), radius, access);
         (is_free, sweeper.pieces_tried())
     }
 }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use super::permit::LEAST_COST;
-use super::{Bearer, ObstacleId, Obstacles, Region, RegionId, Space};
+use super::access::LEAST_COST;
+use super::{GroundAccess, ObstacleId, Obstacles, Region, RegionId, Space};
 
 /// What a forbidden metre counts as where it must be compared, as for a body that is already there.
 pub(crate) const FORBIDDEN: f64 = 1e4;
@@ -49,15 +49,15 @@ impl Regions {
         self.outlines.polygons_at(point.truncate()).filter(is_at_height).max().map(region)
     }
 
-    /// No metre anywhere costs `bearer` less.
-    pub fn least_cost(&self, bearer: Bearer) -> f64 {
+    /// No metre anywhere costs `access` less.
+    pub fn least_cost(&self, access: GroundAccess) -> f64 {
         let Some(&(usual, _)) = self.costs.first() else { return 1.0 };
-        let own = bearer.permit.costs.iter().map(|&(_, cost)| cost);
+        let own = access.behaviour_access.costs.iter().map(|&(_, cost)| cost);
         f64::from(own.fold(f32::from_bits(usual).min(1.0), f32::min)).max(LEAST_COST)
     }
 
-    /// What the straight line costs `bearer`, seen from above.
-    pub fn cost_along(&self, from: DVec3, to: DVec3, bearer: Bearer) -> f64 {
+    /// What the straight line costs `access`, seen from above.
+    pub fn cost_along(&self, from: DVec3, to: DVec3, access: GroundAccess) -> f64 {
         let length = from.truncate().distance(to.truncate());
         if self.is_empty() {
             return length;
@@ -68,42 +68,42 @@ impl Regions {
         shares.extend([0.0, 1.0]);
         shares.sort_unstable_by(f64::total_cmp);
         let cost_of = |stretch: &[f64]| {
-            let rate = self.cost_at(from.lerp(to, stretch[0].midpoint(stretch[1])), bearer);
+            let rate = self.cost_at(from.lerp(to, stretch[0].midpoint(stretch[1])), access);
             rate * (stretch[1] - stretch[0]) * length
         };
         shares.windows(2).map(cost_of).sum()
     }
 
     /// Of a metre there.
-    fn cost_at(&self, point: DVec3, bearer: Bearer) -> f64 {
-        self.at(point).map_or(1.0, |region| bearer.cost(&region.name, region.cost).min(FORBIDDEN))
+    fn cost_at(&self, point: DVec3, access: GroundAccess) -> f64 {
+        self.at(point).map_or(1.0, |region| access.cost(&region.name, region.cost).min(FORBIDDEN))
     }
 
     /// Whether to go straight from the first point to the last costs no more than by the middle one, even
     /// for a body that strays by `margin`.
-    pub fn allow_cutting(&self, [from, by, to]: [DVec3; 3], margin: f64, bearer: Bearer) -> bool {
+    pub fn allow_cutting(&self, [from, by, to]: [DVec3; 3], margin: f64, access: GroundAccess) -> bool {
         if self.is_empty() {
             return true;
         }
-        let round_it = (self.cost_along(from, by, bearer) + self.cost_along(by, to, bearer)) * 1.000001;
+        let round_it = (self.cost_along(from, by, access) + self.cost_along(by, to, access)) * 1.000001;
         let aside = (to - from).truncate().perp().normalize_or_zero().extend(0.0) * margin;
-        [aside, -aside].into_iter().all(|aside| self.cost_along(from + aside, to + aside, bearer) <= round_it)
+        [aside, -aside].into_iter().all(|aside| self.cost_along(from + aside, to + aside, access) <= round_it)
     }
 
     /// A point that is on a border, moved by `room` to its cheaper side. The best way runs along the very
     /// border, but no body can keep to that.
-    pub fn off_the_border(&self, point: DVec3, room: f64, bearer: Bearer) -> Option<DVec3> {
+    pub fn off_the_border(&self, point: DVec3, room: f64, access: GroundAccess) -> Option<DVec3> {
         if self.is_empty() {
             return None;
         }
         let ways = [(2.0, 1.0), (1.0, 2.0), (-1.0, 2.0), (-2.0, 1.0)].map(|(x, y)| DVec3::new(x, y, 0.0));
         let around = [ways, ways.map(|way| -way)]
-            .map(|ways| ways.map(|way| (way, self.cost_at(point + way * room / 16.0, bearer))));
+            .map(|ways| ways.map(|way| (way, self.cost_at(point + way * room / 16.0, access))));
         let least = around.as_flattened().iter().map(|&(_, cost)| cost).fold(f64::INFINITY, f64::min);
         let dearer = around.as_flattened().iter().filter(|&&(_, cost)| cost > least);
         let away = -dearer.map(|&(way, _)| way).sum::<DVec3>().try_normalize()?;
         // The cheap ground may be narrow.
         let mut places = [1.0, 0.5, 0.25].into_iter().map(|share| point + away * share * room);
-        places.find(|&place| self.cost_at(place, bearer) <= least)
+        places.find(|&place| self.cost_at(place, access) <= least)
     }
 }

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::obstacles::Part;
 use super::piece::Gap;
-use super::{Bearer, Piece, Terrain};
+use super::{GroundAccess, Piece, Terrain};
 
 /// Even a point has some size, or it could rest exactly on a wall, on neither side.
 pub(super) const LEAST_RADIUS: f64 = 1e-4;
@@ -44,8 +44,8 @@ pub(crate) struct Sweeper {
 }
 
 impl Sweeper {
-    fn gather(&mut self, terrain: &Terrain, point: DVec3, reach: f64, bearer: Bearer) {
-        terrain.parts_near(point, reach, bearer, &mut self.parts);
+    fn gather(&mut self, terrain: &Terrain, point: DVec3, reach: f64, access: GroundAccess) {
+        terrain.parts_near(point, reach, access, &mut self.parts);
         self.pieces.clear();
         self.pieces.extend(self.parts.iter().map(|part| part.piece));
         self.pieces.extend(terrain.sides().filter(|side| side.gap(point).distance <= reach));
@@ -67,7 +67,7 @@ impl Sweeper {
         from: Vec3,
         motion: Vec3,
         velocity: Vec3,
-        (radius, bearer): (f32, Bearer),
+        (radius, access): (f32, GroundAccess),
     ) -> Moved {
         let radius = f64::from(radius).max(LEAST_RADIUS);
         let (start, end) = (from.as_dvec3(), (from + motion).as_dvec3());
@@ -75,13 +75,13 @@ impl Sweeper {
             return Moved { position: terrain.space.admit(from) + motion, velocity, corrected: false };
         }
         let Some(ground) = &terrain.ground else {
-            return self.hop(terrain, from, motion, velocity, (radius, bearer));
+            return self.hop(terrain, from, motion, velocity, (radius, access));
         };
         let motion = motion.with_z(0.0).clamp_length_max(HOP * MOST_HOPS);
         let hops = (motion.length() / HOP).ceil();
         let mut moved = Moved { position: from, velocity, corrected: false };
         for _ in 0..hops as usize {
-            let next = self.hop(terrain, moved.position, motion / hops, moved.velocity, (radius, bearer));
+            let next = self.hop(terrain, moved.position, motion / hops, moved.velocity, (radius, access));
             let guess = next.position.with_z(moved.position.z).as_dvec3();
             let height = ground.height_near(guess, ground.band);
             let Some(height) = height.or_else(|| ground.walk(moved.position.as_dvec3(), guess.truncate()))
@@ -101,11 +101,11 @@ impl Sweeper {
         from: Vec3,
         motion: Vec3,
         velocity: Vec3,
-        (radius, bearer): (f64, Bearer),
+        (radius, access): (f64, GroundAccess),
     ) -> Moved {
         let (start, mut left) = (terrain.space.admit(from).as_dvec3(), motion.as_dvec3());
         let padding = radius + skin(start.abs() + left.abs());
-        self.gather(terrain, from.as_dvec3(), left.length() + 2.0 * padding, bearer);
+        self.gather(terrain, from.as_dvec3(), left.length() + 2.0 * padding, access);
         let from = terrain.space.admit(from);
         if self.pieces.is_empty() {
             return Moved { position: from + motion, velocity, corrected: false };
@@ -160,11 +160,11 @@ impl Sweeper {
         self.pieces.len()
     }
 
-    pub fn is_free(&mut self, terrain: &Terrain, point: DVec3, radius: f64, bearer: Bearer) -> bool {
-        self.gather(terrain, point, radius, bearer);
+    pub fn is_free(&mut self, terrain: &Terrain, point: DVec3, radius: f64, access: GroundAccess) -> bool {
+        self.gather(terrain, point, radius, access);
         // A body placed exactly against a wall is not inside it.
         self.clearance(terrain.space.admit_exact(point)) >= radius * (1.0 - 1e-6)
-            && !terrain.buries(point, bearer)
+            && !terrain.buries(point, access)
     }
 }
 

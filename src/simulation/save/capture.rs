@@ -6,7 +6,8 @@ use super::ground::capture_path;
 use super::values::{capture_record, capture_value};
 use super::{v2, v3};
 use crate::crowd::{
-    Agent, Arrival, Bid, Claim, Course, Dodge, Individual, Mind, Progress, Subject, Target, Ties, Timer,
+    Agent, Arrival, AvoidanceState, Bid, Claim, Course, Individual, Mind, Progress, RareState, Subject,
+    Target, Timer,
 };
 use crate::mind::Message;
 use crate::motion::Gear;
@@ -66,7 +67,7 @@ fn additions(agent: &Agent) -> v3::Additions {
         user_data: agent.user_data,
         remainder: (agent.remainder != Vec3::ZERO).then(|| agent.remainder.into()),
         game_speed: Some(agent.game_speed).filter(|&speed| speed != 1.0),
-        summons: agent.mind.summons().cloned(),
+        forced_state: agent.mind.forced_state().cloned(),
         arrival: agent.arrival.as_deref().map(arrival),
     }
 }
@@ -94,7 +95,7 @@ fn agent(agent: &Agent, roles: &mut Roles) -> v2::Agent {
         individual: agent.individual.unless_default().map(|own| Box::new(individual(own))),
         last_thought: agent.last_thought,
         progress: progress(agent.progress),
-        dodge: dodge(agent.dodge),
+        avoidance: avoidance(agent.avoidance),
         up: (up != [Vec3::Z; 2]).then(|| Box::new(up.map(Into::into))),
         previous_position: agent.previous.position.into(),
         previous_heading: agent.previous.heading.into(),
@@ -108,7 +109,7 @@ fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: 
         wished,
         elapsed,
         stalled_for,
-        haunt: lingering.haunt.into(),
+        stall_anchor: lingering.stall_anchor.into(),
         owed: lingering.owed.into(),
         sought: lingering.sought,
         lingered: lingering.seconds,
@@ -116,16 +117,16 @@ fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: 
     }
 }
 
-fn dodge(
-    Dodge { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre, is_yielding: _ }: Dodge,
-) -> v2::Dodge {
+fn avoidance(
+    AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre, is_yielding: _ }: AvoidanceState,
+) -> v2::AvoidanceState {
     let gear = match gear {
         Gear::Ahead => v2::Gear::Ahead,
         Gear::Swinging => v2::Gear::Swinging,
         Gear::Backing => v2::Gear::Backing,
     };
     let manoeuvre = (manoeuvre.legs, manoeuvre.done, manoeuvre.order);
-    v2::Dodge { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre }
+    v2::AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre }
 }
 
 fn individual(Individual { team, label, settings, .. }: &Individual) -> v2::Individual {
@@ -149,7 +150,7 @@ fn mind(mind: &Mind, roles: &mut Roles) -> v2::Mind {
         }),
         routes: mind.routes.iter().map(route).collect(),
         record: capture_record(&mind.record),
-        ties: mind.ties.unless_default().map(|own| Box::new(ties(own, roles))),
+        rare: mind.rare.unless_default().map(|own| Box::new(rare(own, roles))),
     }
 }
 
@@ -162,14 +163,14 @@ fn timers(timers: &[Timer], roles: &mut Roles) -> Vec<v2::Timer> {
     timers.iter().map(timer).collect()
 }
 
-fn ties(ties: &Ties, roles: &mut Roles) -> v2::Ties {
-    v2::Ties {
-        cooldowns: timers(&ties.cooldowns, roles),
-        claims: claims(&ties.claims, roles),
-        bids: ties.bids.iter().map(|own| bid(own, roles)).collect(),
-        awaited: ties.awaited.map(|role| roles.number(role)),
-        tags: ties.tags.clone(),
-        spacing: ties.spacing,
+fn rare(rare: &RareState, roles: &mut Roles) -> v2::RareState {
+    v2::RareState {
+        cooldowns: timers(&rare.cooldowns, roles),
+        claims: claims(&rare.claims, roles),
+        bids: rare.bids.iter().map(|own| bid(own, roles)).collect(),
+        awaited: rare.awaited.map(|role| roles.number(role)),
+        tags: rare.tags.clone(),
+        spacing: rare.spacing,
     }
 }
 

@@ -8,8 +8,8 @@ use super::ground::restore_track;
 use super::values::{restore_record, restore_value};
 use super::{v2, v3};
 use crate::crowd::{
-    Agent, AgentId, Agents, Arrival, Bid, Claim, Course, Dodge, Individual, Lingering, Manoeuvre, Mind, Pose,
-    Progress, Random, Subject, Target, Teams, Ties, Timer, Transit,
+    Agent, AgentId, Agents, Arrival, AvoidanceState, Bid, Claim, Course, Individual, Lingering, Manoeuvre,
+    Mind, Pose, Progress, Random, RareState, Subject, Target, Teams, Timer, Transit,
 };
 use crate::mind::Message;
 use crate::motion::Gear;
@@ -62,13 +62,13 @@ pub(super) fn restore(
 
 fn add_to(
     agent: &mut Agent,
-    v3::Additions { user_data, remainder, game_speed, summons, arrival }: v3::Additions,
+    v3::Additions { user_data, remainder, game_speed, forced_state, arrival }: v3::Additions,
 ) {
     agent.user_data = user_data;
     agent.remainder = remainder.unwrap_or_default().into();
     agent.game_speed = game_speed.unwrap_or(1.0);
-    if summons.is_some() {
-        agent.mind.ties.make_mut().summons = summons;
+    if forced_state.is_some() {
+        agent.mind.rare.make_mut().forced_state = forced_state;
     }
     agent.arrival =
         arrival.map(|it| Arrival { order: it.order, goal: it.goal.into(), distance: it.distance }.into());
@@ -90,7 +90,7 @@ fn agent(saved: v2::Agent) -> Result<Agent, Error> {
         last_thought: saved.last_thought,
         mind: mind(saved.mind)?,
         progress: progress(saved.progress),
-        dodge: dodge(saved.dodge),
+        avoidance: avoidance(saved.avoidance),
         up,
         previous: Pose {
             position: saved.previous_position.into(),
@@ -105,21 +105,31 @@ fn agent(saved: v2::Agent) -> Result<Agent, Error> {
 }
 
 fn progress(saved: v2::Progress) -> Progress {
-    let v2::Progress { anchor, wished, elapsed, stalled_for, haunt, owed, sought, lingered, post } = saved;
-    let lingering = Lingering { haunt: haunt.into(), owed: owed.into(), sought, seconds: lingered };
+    let v2::Progress { anchor, wished, elapsed, stalled_for, stall_anchor, owed, sought, lingered, post } =
+        saved;
+    let lingering =
+        Lingering { stall_anchor: stall_anchor.into(), owed: owed.into(), sought, seconds: lingered };
     Progress { anchor: anchor.into(), wished, elapsed, stalled_for, lingering, post: post.map(Into::into) }
 }
 
-fn dodge(
-    v2::Dodge { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre: (legs, done, order) }: v2::Dodge,
-) -> Dodge {
+fn avoidance(
+    v2::AvoidanceState {
+        reach,
+        detour,
+        remaining,
+        is_balked,
+        is_waiting,
+        gear,
+        manoeuvre: (legs, done, order),
+    }: v2::AvoidanceState,
+) -> AvoidanceState {
     let gear = match gear {
         v2::Gear::Ahead => Gear::Ahead,
         v2::Gear::Swinging => Gear::Swinging,
         v2::Gear::Backing => Gear::Backing,
     };
     let manoeuvre = Manoeuvre { legs, done, order };
-    Dodge { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre, is_yielding: false }
+    AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre, is_yielding: false }
 }
 
 fn individual(v2::Individual { team, label, settings }: v2::Individual) -> Result<Individual, Error> {
@@ -147,7 +157,7 @@ fn mind(saved: v2::Mind) -> Result<Mind, Error> {
         },
         routes: saved.routes.into_iter().map(route).collect(),
         record: restore_record(saved.record)?,
-        ties: saved.ties.map(|saved| ties(*saved)).unwrap_or_default().into(),
+        rare: saved.rare.map(|saved| rare(*saved)).unwrap_or_default().into(),
     })
 }
 
@@ -155,7 +165,7 @@ fn timer(saved: v2::Timer) -> Timer {
     Timer::new(saved.role, saved.since).with_drawn(saved.drawn)
 }
 
-fn ties(saved: v2::Ties) -> Ties {
+fn rare(saved: v2::RareState) -> RareState {
     let bid = |v2::Bid { role, claims, since, renewed, depth }| Bid {
         role,
         claims: claims.into_iter().map(claim).collect(),
@@ -163,13 +173,13 @@ fn ties(saved: v2::Ties) -> Ties {
         renewed,
         depth,
     };
-    Ties {
+    RareState {
         cooldowns: saved.cooldowns.into_iter().map(timer).collect(),
         claims: saved.claims.into_iter().map(claim).collect(),
         bids: saved.bids.into_iter().map(bid).collect(),
         is_admitted: false,
         awaited: saved.awaited,
-        summons: None,
+        forced_state: None,
         tags: saved.tags,
         spacing: saved.spacing,
     }

@@ -49,7 +49,7 @@ fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64, revision: u64) -> v2::A
     let has_state = roles.get(old.role as usize).is_some_and(|role| role.state.is_some());
     let stay = has_state.then_some(v2::Timer { role: old.role, since: old.mind.entered, drawn: None });
     let v1::Progress { anchor, wished, elapsed, stalled_for } = old.progress;
-    let v1::Dodge { reach, detour, remaining } = old.dodge;
+    let v1::AvoidanceState { reach, detour, remaining } = old.avoidance;
     v2::Agent {
         role: old.role,
         radius: old.radius,
@@ -73,20 +73,20 @@ fn agent(old: v1::Agent, roles: &[v1::Role], steps: u64, revision: u64) -> v2::A
             path: old.mind.path,
             routes: old.mind.routes.into_iter().map(|saved| route(saved, revision)).collect(),
             record: with_arrival_keys(record(old.mind.record)),
-            ties: None,
+            rare: None,
         },
         progress: v2::Progress {
             anchor,
             wished,
             elapsed,
             stalled_for,
-            haunt: anchor,
+            stall_anchor: anchor,
             owed: [0.0; 3],
             sought: 0.0,
             lingered: 0.0,
             post: None,
         },
-        dodge: v2::Dodge {
+        avoidance: v2::AvoidanceState {
             reach,
             detour,
             remaining,

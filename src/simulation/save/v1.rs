@@ -132,7 +132,7 @@ pub struct Agent {
     pub placed: bool,
     pub mind: Mind,
     pub progress: Progress,
-    pub dodge: Dodge,
+    pub avoidance: AvoidanceState,
     pub previous_position: Vector,
     pub previous_heading: Vector,
     pub corrections: u64,
@@ -191,7 +191,7 @@ pub struct Progress {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Dodge {
+pub struct AvoidanceState {
     pub reach: f32,
     pub detour: f32,
     pub remaining: f32,

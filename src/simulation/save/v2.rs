@@ -157,7 +157,7 @@ pub struct Agent {
     pub individual: Option<Box<Individual>>,
     pub last_thought: u64,
     pub progress: Progress,
-    pub dodge: Dodge,
+    pub avoidance: AvoidanceState,
     pub previous_position: Vector,
     pub previous_heading: Vector,
     /// Now and before the last step, unless both are +z.
@@ -171,7 +171,7 @@ pub struct Progress {
     pub wished: f32,
     pub elapsed: f32,
     pub stalled_for: f32,
-    pub haunt: Vector,
+    pub stall_anchor: Vector,
     pub owed: Vector,
     pub sought: f32,
     pub lingered: f32,
@@ -179,7 +179,7 @@ pub struct Progress {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Dodge {
+pub struct AvoidanceState {
     pub reach: f32,
     pub detour: f32,
     pub remaining: f32,
@@ -215,7 +215,7 @@ pub struct Mind {
     pub path: Option<Course>,
     pub routes: Vec<Route>,
     pub record: Vec<Slot>,
-    pub ties: Option<Box<Ties>>,
+    pub rare: Option<Box<RareState>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -227,7 +227,7 @@ pub struct Timer {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Ties {
+pub struct RareState {
     pub cooldowns: Vec<Timer>,
     pub claims: Vec<Claim>,
     pub bids: Vec<Bid>,

@@ -33,7 +33,7 @@ pub struct Additions {
     pub user_data: u64,
     pub remainder: Option<Vector>,
     pub game_speed: Option<f32>,
-    pub summons: Option<Arc<str>>,
+    pub forced_state: Option<Arc<str>>,
     pub arrival: Option<Arrival>,
 }
 

@@ -32,17 +32,18 @@ pub(super) fn vet(scene: &Scene, roster: &Roster, program: &Program, found: &mut
         };
     }
     let gone = BTreeSet::new();
-    let mut vetter = Vetter { scene, roster, program, region_names, link_names, is_at_start: true, gone };
+    let mut validator =
+        Validator { scene, roster, program, region_names, link_names, is_at_start: true, gone };
     for group in &scene.groups {
         if !found.is_full() {
-            found.keep(vetter.group(group));
+            found.keep(validator.group(group));
         }
     }
-    found.keep(scene.vars.iter().try_for_each(|var| vetter.datum(&var.value)));
-    vetter.is_at_start = false;
+    found.keep(scene.vars.iter().try_for_each(|var| validator.datum(&var.value)));
+    validator.is_at_start = false;
     for cue in &scene.timeline {
         if !found.is_full() {
-            found.keep(vetter.cue(cue));
+            found.keep(validator.cue(cue));
         }
     }
     let states = || program.roles.iter().filter_map(|role| role.state.as_deref());
@@ -92,7 +93,7 @@ fn vet_obstacles(scene: &Scene) -> Verdict {
     Ok(())
 }
 
-struct Vetter<'a> {
+struct Validator<'a> {
     scene: &'a Scene,
     roster: &'a Roster,
     program: &'a Program,
@@ -103,7 +104,7 @@ struct Vetter<'a> {
     gone: BTreeSet<&'a str>,
 }
 
-impl<'a> Vetter<'a> {
+impl<'a> Validator<'a> {
     fn group(&self, group: &Group) -> Verdict {
         let behaviour = self.behaviour(&group.behaviour)?;
         self.path(&group.path)?;

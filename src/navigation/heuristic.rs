@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::scout::Scout;
+use super::route_filter::RouteFilter;
 use super::square::Area;
 
 /// Fast links that are allowed for one by one.
@@ -15,7 +15,7 @@ pub(super) struct Target {
     beyond: f64,
 }
 
-pub(super) struct Prospect {
+pub(super) struct Heuristic {
     /// The box round those who are searched for.
     area: Area,
     /// The links that beat walking, each where a search comes to it.
@@ -23,21 +23,21 @@ pub(super) struct Prospect {
     least_cost: f64,
 }
 
-impl Prospect {
+impl Heuristic {
     /// For a search from `goal` back to `area`.
-    pub fn new(scout: &mut Scout, goal: DVec2, area: Area) -> Self {
-        let profile = &scout.profile;
-        let least_cost = scout.terrain.regions.least_cost(profile.bearer);
+    pub fn new(filter: &mut RouteFilter, goal: DVec2, area: Area) -> Self {
+        let profile = &filter.profile;
+        let least_cost = filter.terrain.regions.least_cost(profile.access);
         let (mut shortcuts, mut onward) = (Vec::new(), f64::INFINITY);
-        for link in scout.terrain.links.faster_than((profile.speed / least_cost) as f32) {
-            for from in (0..2).filter(|&from| link.carries(profile.bearer, from)) {
+        for link in filter.terrain.links.faster_than((profile.speed / least_cost) as f32) {
+            for from in (0..2).filter(|&from| link.carries(profile.access, from)) {
                 let [departure, arrival] = [from, 1 - from].map(|end| link.ends[end].truncate().as_dvec2());
                 let cost = f64::from(link.seconds) * profile.speed;
                 onward = onward.min(cost + least_cost * area.distance(departure));
                 shortcuts.push(Target { point: arrival, beyond: cost });
             }
         }
-        scout.work += shortcuts.len() / 8;
+        filter.work += shortcuts.len() / 8;
         // From any of them, another might be the quickest way on.
         shortcuts.iter_mut().for_each(|shortcut| shortcut.beyond = shortcut.beyond.max(onward));
         shortcuts.sort_by_cached_key(|it| (it.beyond + least_cost * it.point.distance(goal)).to_bits());

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::patch::Patch;
 use super::tile::{Beyond, Cell, Gated, OPEN, Side, Tile};
 use super::tiles::{CellId, Crossing, Threshold, Tiles};
-use crate::space::{Bearer, FORBIDDEN, LinkEnd, LinkId, Terrain};
+use crate::space::{FORBIDDEN, GroundAccess, LinkEnd, LinkId, Terrain};
 
 /// All that decides which way a body goes.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub(super) struct Profile<'a> {
     pub radius: f64,
     /// Metres a second, by which a link's time is a cost.
     pub speed: f64,
-    pub bearer: Bearer<'a>,
+    pub access: GroundAccess<'a>,
     /// A forbidden region that it is in, and so must be let out of.
     pub escapes: Option<Arc<str>>,
 }
@@ -71,7 +71,7 @@ pub(super) struct Jump {
     pub cost: f64,
 }
 
-pub(super) struct Scout<'a, 'p> {
+pub(super) struct RouteFilter<'a, 'p> {
     pub terrain: &'a Terrain,
     pub tiles: &'a mut Tiles,
     pub patch: &'a mut Patch,
@@ -82,7 +82,7 @@ pub(super) struct Scout<'a, 'p> {
     jumps: FxHashMap<u32, Arc<[Jump]>>,
 }
 
-impl<'a, 'p> Scout<'a, 'p> {
+impl<'a, 'p> RouteFilter<'a, 'p> {
     pub fn new(
         terrain: &'a Terrain,
         tiles: &'a mut Tiles,
@@ -106,7 +106,7 @@ impl<'a, 'p> Scout<'a, 'p> {
     pub fn spot(&mut self, point: DVec3) -> Option<Spot> {
         self.work += 8;
         let point =
-            self.patch.standing_place(self.terrain, point, self.profile.radius, self.profile.bearer)?;
+            self.patch.standing_place(self.terrain, point, self.profile.radius, self.profile.access)?;
         let cell = self.tiles.cell_at(point, self.terrain)?;
         self.cost(cell).is_finite().then_some(Spot { point, cell })
     }
@@ -117,7 +117,7 @@ impl<'a, 'p> Scout<'a, 'p> {
     }
 
     pub fn is_barred_by(&self, barrier: &Gated) -> bool {
-        let is_open = |&gate| self.terrain.lets_through(gate, self.profile.bearer);
+        let is_open = |&gate| self.terrain.lets_through(gate, self.profile.access);
         self.is_too_narrow(barrier.width) && !barrier.gates.iter().flatten().any(is_open)
     }
 
@@ -132,7 +132,7 @@ impl<'a, 'p> Scout<'a, 'p> {
     }
 
     pub fn cost_of_region(&self, (name, usual): &(Arc<str>, f32)) -> f64 {
-        let cost = self.profile.bearer.cost(name, *usual);
+        let cost = self.profile.access.cost(name, *usual);
         if self.profile.escapes.as_ref() == Some(name) { cost.min(FORBIDDEN) } else { cost }
     }
 
@@ -201,7 +201,7 @@ impl<'a, 'p> Scout<'a, 'p> {
 
     /// Whether the body may take a link away from its near end, or else, `backwards`, to it.
     pub fn may_take(&self, jump: &Jump, backwards: bool) -> bool {
-        self.terrain.links.all()[&jump.link].carries(self.profile.bearer, jump.end ^ usize::from(backwards))
+        self.terrain.links.all()[&jump.link].carries(self.profile.access, jump.end ^ usize::from(backwards))
     }
 
     /// The links that have an end in a tile, and room for the body at both.

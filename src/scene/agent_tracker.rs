@@ -12,7 +12,7 @@ use crate::simulation::AgentRef;
 const SIDEWAYS: f32 = 0.05;
 
 #[derive(Clone)]
-pub(super) struct Case {
+pub(super) struct AgentTracker {
     pub id: AgentId,
     /// Kept for a failure, by when the agent may have gone.
     pub name: Option<Box<str>>,
@@ -29,7 +29,7 @@ fn goal(agent: &AgentRef) -> Option<Vec3> {
     agent.target_position().or_else(|| agent.path_end())
 }
 
-impl Case {
+impl AgentTracker {
     pub fn new(id: AgentId, name: Option<&str>) -> Self {
         Self {
             id,

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::Simulation;
 use crate::crowd::{AgentId, Random, Scope};
-use crate::mind::{Act, Deed, Event, Failure, Fault, OutsideInput, SpawnOptions, TeamWrite};
+use crate::mind::{Act, DeferredCommand, Event, Failure, Fault, OutsideInput, SpawnOptions, TeamWrite};
 
 impl Simulation {
     /// The last write to each key wins.
@@ -43,17 +43,17 @@ impl Simulation {
             .forget_if_too_many(agents.count(), agents.living().map(|agent| &**program.team_of(agent)));
     }
 
-    pub(super) fn do_deeds(&mut self) {
-        let mut deeds = std::mem::take(&mut self.scratch.deeds);
-        deeds.sort_by_key(|deed| deed.agent);
+    pub(super) fn run_deferred_commands(&mut self) {
+        let mut deferred_commands = std::mem::take(&mut self.scratch.deferred_commands);
+        deferred_commands.sort_by_key(|command| command.agent);
         let seed = Random::new(self.state.seed);
-        for Deed { agent, site, act } in deeds {
+        for DeferredCommand { agent, site, act } in deferred_commands {
             let doer = self.state.agents.get_mut(agent);
             match (act, doer) {
                 // A parent that has just despawned still leaves its young.
                 (Act::Spawn { behaviour, position, options }, _) => {
                     if self.has_room_to_spawn(agent, site) {
-                        self.bear(
+                        self.spawn_offspring(
                             agent,
                             behaviour,
                             position,
@@ -91,7 +91,7 @@ impl Simulation {
         false
     }
 
-    fn bear(&mut self, parent: AgentId, behaviour: u32, position: Vec3, options: SpawnOptions) {
+    fn spawn_offspring(&mut self, parent: AgentId, behaviour: u32, position: Vec3, options: SpawnOptions) {
         let SpawnOptions { velocity, heading, target, memory, team } = options;
         self.state.agents.offspring += 1;
         let agent = self.state.agents.add(position);

@@ -13,7 +13,7 @@ const HAMPERED: f32 = 0.8;
 
 /// What others need to know of an agent, once it has made its wish.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Standing {
+pub(crate) struct RightOfWay {
     pub wished: Vec2,
     pub target: Option<Target>,
     id: AgentId,
@@ -40,7 +40,7 @@ pub(crate) struct Standing {
     keeps_slot: bool,
 }
 
-impl Standing {
+impl RightOfWay {
     /// `acceleration` is its stack's.
     pub fn of(agent: &Agent, acceleration: Vec3, dt: f32) -> Self {
         let (vehicle, drive, is_idle) = (&agent.vehicle, agent.drive(dt), agent.is_idle());

@@ -10,7 +10,7 @@ use crate::scene::SceneSource;
 /// How often it looks for new scenes, and at one that would not open.
 const LISTING: Duration = Duration::from_millis(500);
 
-pub(super) struct Shelf {
+pub(super) struct SceneList {
     /// The one that was played first, which may be in no pack.
     first: SceneSource,
     scenes: Vec<SceneSource>,
@@ -19,7 +19,7 @@ pub(super) struct Shelf {
     tried: Option<Vec<u8>>,
 }
 
-impl Shelf {
+impl SceneList {
     pub fn new(first: SceneSource) -> Self {
         Self { first, scenes: Vec::new(), listed: None, tried: None }
     }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use glam::Vec2;
 
-use super::{Body, Standing, Target};
+use super::{Body, RightOfWay, Target};
 
 /// The most seconds ahead that an idle agent makes way.
 const NOTICE: f32 = 1.0;
@@ -16,7 +16,7 @@ const CLOSE_RANKS: f32 = 0.25;
 const OUTPACES: f32 = 2.0;
 
 /// What an agent must do about one neighbour.
-pub(super) struct Duty {
+pub(super) struct AvoidanceShare {
     /// Its share of turning aside, for so many seconds ahead, from a neighbour of this velocity.
     pub share: f32,
     pub horizon: f32,
@@ -27,9 +27,13 @@ pub(super) struct Duty {
     pub keeps_off: bool,
 }
 
-impl Duty {
+impl AvoidanceShare {
     #[inline]
-    pub fn towards((me, own): (&Body, &Standing), (other, theirs): (&Body, &Standing), horizon: f32) -> Self {
+    pub fn towards(
+        (me, own): (&Body, &RightOfWay),
+        (other, theirs): (&Body, &RightOfWay),
+        horizon: f32,
+    ) -> Self {
         let share = if theirs.avoids { 0.5 } else { 1.0 };
         let usual = Self {
             share,
@@ -84,7 +88,7 @@ impl Duty {
 /// Whether an idle body has one with the right of way close upon it. In a crowd it could only flee ahead of
 /// that one, into the very place that it is making for.
 #[inline]
-pub(super) fn is_pressed_by((me, own): (&Body, &Standing), (other, theirs): (&Body, &Standing)) -> bool {
+pub(super) fn is_pressed_by((me, own): (&Body, &RightOfWay), (other, theirs): (&Body, &RightOfWay)) -> bool {
     own.is_idle
         && !theirs.is_idle
         && other.position.distance(me.position) < 1.5 * (other.radius + me.radius)
@@ -93,33 +97,33 @@ pub(super) fn is_pressed_by((me, own): (&Body, &Standing), (other, theirs): (&Bo
 
 /// Whether one that is pressed may push this neighbour aside, and so need not avoid it.
 #[inline]
-pub(super) fn can_shoulder(own: &Standing, theirs: &Standing) -> bool {
+pub(super) fn can_shoulder(own: &RightOfWay, theirs: &RightOfWay) -> bool {
     own.is_solid && theirs.is_solid && theirs.is_idle && theirs.is_nimble && own.precedence(theirs).is_ge()
 }
 
 /// Whether it is all but at its goal, and has been turned aside.
 #[inline]
-fn is_edging_in(body: &Body, standing: &Standing, horizon: f32) -> bool {
-    standing.is_nimble && standing.is_hampered && seconds_to_goal(body, standing) < horizon
+fn is_edging_in(body: &Body, right_of_way: &RightOfWay, horizon: f32) -> bool {
+    right_of_way.is_nimble && right_of_way.is_hampered && seconds_to_goal(body, right_of_way) < horizon
 }
 
 #[inline]
-fn seconds_to_goal(body: &Body, standing: &Standing) -> f32 {
-    match standing.target {
-        Some(Target::Point(goal)) => goal.distance(body.position) / standing.wished.length(),
+fn seconds_to_goal(body: &Body, right_of_way: &RightOfWay) -> f32 {
+    match right_of_way.target {
+        Some(Target::Point(goal)) => goal.distance(body.position) / right_of_way.wished.length(),
         _ => f32::INFINITY,
     }
 }
 
 /// Whether both are on their way, and can step sideways.
 #[inline]
-fn are_walking(one: &Standing, other: &Standing) -> bool {
+fn are_walking(one: &RightOfWay, other: &RightOfWay) -> bool {
     [one, other].iter().all(|it| it.is_nimble && !it.is_idle)
 }
 
 /// Whether both are walking in one direction, or to one place.
 #[inline]
-fn are_fellows(one: &Standing, other: &Standing) -> bool {
+fn are_fellows(one: &RightOfWay, other: &RightOfWay) -> bool {
     let is_alike = || one.wished.normalize_or_zero().dot(other.wished.normalize_or_zero()) > ALIKE;
     are_walking(one, other) && (one.shares_goal_with(other) || is_alike())
 }

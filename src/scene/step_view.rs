@@ -6,7 +6,7 @@ use crate::mind::Event;
 use crate::pack::Name;
 use crate::simulation::{AgentRef, Simulation};
 
-pub(super) struct Hearing<'a> {
+pub(super) struct StepView<'a> {
     pub simulation: &'a Simulation,
     pub roster: &'a Roster,
     /// The last step's, in order of agent.
@@ -14,7 +14,7 @@ pub(super) struct Hearing<'a> {
     newcomers: Vec<AgentRef<'a>>,
 }
 
-impl<'a> Hearing<'a> {
+impl<'a> StepView<'a> {
     /// Agents with the id `ids_seen`, or a later one, are new.
     pub fn new(
         simulation: &'a Simulation,

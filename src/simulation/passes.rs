@@ -85,7 +85,7 @@ impl Simulation {
         self.telemetry.agent_steps += self.state.agents.count() as u64;
         // Agents that these spawn or change begin in the next step, as a game's would.
         self.land_team_writes();
-        self.do_deeds();
+        self.run_deferred_commands();
         self.proximity.forget();
         self.outbox.end_step(self.state.dt);
     }

@@ -5,14 +5,14 @@ use crate::crowd::Random;
 use crate::program::{Behaviour, Program, Role};
 
 /// What each of an old program's behaviours and roles is in a new one, if it has them.
-pub(super) struct Succession<'a> {
+pub(super) struct ProgramMapping<'a> {
     old: &'a Program,
     new: &'a Program,
     behaviours: Vec<Option<u32>>,
     roles: Vec<Option<u32>>,
 }
 
-impl<'a> Succession<'a> {
+impl<'a> ProgramMapping<'a> {
     /// It fails with a behaviour that agents in `state` use, and that `new` lacks.
     pub fn new(old: &'a Program, new: &'a Program, state: &State) -> Result<Self, &'a Behaviour> {
         let behaviours: Vec<_> =

@@ -1,7 +1,7 @@
 //! What every agent's avoidance reads, and which of the others each must mind.
 
 use super::velocity_obstacle::BERTH;
-use super::{Agent, Body, Random, Senses, Standing};
+use super::{Agent, Body, Random, RightOfWay, Senses};
 use crate::space::{Hits, Terrain};
 
 pub(super) const NEIGHBOURS: usize = 10;
@@ -10,12 +10,12 @@ const USUAL_COUNT: f32 = 12.0;
 /// In an agent's own radii. A bigger body counts as nearer, up to this size, so that a crowd cannot hide it.
 const GIANT: f32 = 8.0;
 
-pub(crate) struct Throng<'a> {
+pub(crate) struct AvoidanceContext<'a> {
     pub agents: &'a [Agent],
     pub senses: &'a Senses,
     pub terrain: &'a Terrain,
     /// By rank.
-    pub standings: &'a [Standing],
+    pub rights_of_way: &'a [RightOfWay],
     /// For this step.
     pub random: Random,
     pub dt: f32,
@@ -39,11 +39,11 @@ impl Neighbour {
     }
 }
 
-impl Throng<'_> {
+impl AvoidanceContext<'_> {
     #[inline]
-    pub(super) fn body_and_standing(&self, neighbour: Neighbour) -> (&Body, &Standing) {
+    pub(super) fn body_and_right_of_way(&self, neighbour: Neighbour) -> (&Body, &RightOfWay) {
         let rank = self.senses.grid.rank_of(neighbour.index());
-        (self.senses.body(rank), &self.standings[rank as usize])
+        (self.senses.body(rank), &self.rights_of_way[rank as usize])
     }
 
     /// Not if the other is on another floor, or on a link. Between two at one height, any gap is a wall.
@@ -63,12 +63,12 @@ impl Throng<'_> {
         horizon: f32,
         hits: &mut Hits,
     ) -> Option<f32> {
-        let (senses, own) = (self.senses, &self.standings[rank as usize]);
+        let (senses, own) = (self.senses, &self.rights_of_way[rank as usize]);
         senses.neighbours_in_any_order(rank, reach, None, hits);
         // A neighbour's half-plane leaves the agent at least half of its leeway.
         let margin = 2.0 * (horizon * own.unrest + own.top_speed * self.dt);
         let is_a_threat = |&other: &u32| {
-            let (other, theirs) = (senses.body(other), &self.standings[other as usize]);
+            let (other, theirs) = (senses.body(other), &self.rights_of_way[other as usize]);
             let (offset, closing) =
                 ((other.position - me.position).truncate(), (me.velocity - other.velocity).truncate());
             let seconds = (offset.dot(closing) / closing.length_squared().max(1e-20)).clamp(0.0, horizon);

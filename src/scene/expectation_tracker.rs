@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::case::Case;
+use super::agent_tracker::AgentTracker;
 use super::expectation::{Criterion, Expectation, When};
-use super::hearing::Hearing;
+use super::step_view::StepView;
 use crate::crowd::AgentId;
 use crate::pack::Diagnostic;
 use crate::simulation::{AgentRef, Simulation};
@@ -20,36 +20,36 @@ pub(crate) struct Shortfall {
 }
 
 #[derive(Clone)]
-pub(super) struct Docket {
-    open: Vec<Case>,
+pub(super) struct ExpectationTracker {
+    open: Vec<AgentTracker>,
     /// Those whose agents have gone.
-    closed: Vec<Case>,
+    closed: Vec<AgentTracker>,
     /// Its `by` has passed.
     is_overdue: bool,
     /// When the run ends.
     end: f64,
 }
 
-impl Docket {
+impl ExpectationTracker {
     pub fn new(expectation: &Expectation, end: f64) -> Self {
         // These have one case, which stands for no agent.
         let is_of_all = matches!(expectation.criterion, Criterion::Count(_) | Criterion::Measure(_));
         Self {
-            open: is_of_all.then(|| Case::new(AgentId(0), None)).into_iter().collect(),
+            open: is_of_all.then(|| AgentTracker::new(AgentId(0), None)).into_iter().collect(),
             closed: Vec::new(),
             is_overdue: false,
             end,
         }
     }
 
-    pub fn hear(&mut self, expectation: &Expectation, hearing: &Hearing) {
-        let &Hearing { simulation, roster, ref events, .. } = hearing;
-        self.is_overdue = matches!(expectation.when, When::Once { by } if hearing.has_passed(by));
+    pub fn hear(&mut self, expectation: &Expectation, view: &StepView) {
+        let &StepView { simulation, roster, ref events, .. } = view;
+        self.is_overdue = matches!(expectation.when, When::Once { by } if view.has_passed(by));
         if self.is_overdue {
             return;
         }
         let has_begun =
-            hearing.has_reached(if expectation.from.is_finite() { expectation.from } else { self.end });
+            view.has_reached(if expectation.from.is_finite() { expectation.from } else { self.end });
         let (name, time) = (expectation.agent.as_ref(), simulation.time());
         match &expectation.criterion {
             Criterion::Count(census) if has_begun => {
@@ -60,75 +60,83 @@ impl Docket {
                 );
             }
             Criterion::Count(_) | Criterion::Measure(_) => return,
-            _ => self
-                .open
-                .extend(hearing.newcomers(name).map(|agent| Case::new(agent.id(), roster.name_of(agent)))),
+            _ => self.open.extend(
+                view.newcomers(name).map(|agent| AgentTracker::new(agent.id(), roster.name_of(agent))),
+            ),
         }
         if !has_begun {
             return;
         }
-        let agents: Vec<_> = self.open.iter().filter_map(|case| simulation.agent(case.id).ok()).collect();
+        let agents: Vec<_> =
+            self.open.iter().filter_map(|agent_tracker| simulation.agent(agent_tracker.id).ok()).collect();
         if agents.len() < self.open.len() {
-            for mut case in self.open.extract_if(.., |case| simulation.agent(case.id).is_err()) {
-                case.last_value(&expectation.criterion, events)
+            for mut agent_tracker in
+                self.open.extract_if(.., |agent_tracker| simulation.agent(agent_tracker.id).is_err())
+            {
+                agent_tracker
+                    .last_value(&expectation.criterion, events)
                     .into_iter()
-                    .for_each(|it| case.note(expectation, it, time));
-                self.closed.push(case);
+                    .for_each(|it| agent_tracker.note(expectation, it, time));
+                self.closed.push(agent_tracker);
             }
         }
         let among = among(expectation, &agents, simulation);
-        for (index, (case, agent)) in self.open.iter_mut().zip(&agents).enumerate() {
+        for (index, (agent_tracker, agent)) in self.open.iter_mut().zip(&agents).enumerate() {
             let value = among
                 .get(index)
                 .copied()
-                .unwrap_or_else(|| case.value(&expectation.criterion, agent, events));
-            case.note(expectation, value, time);
+                .unwrap_or_else(|| agent_tracker.value(&expectation.criterion, agent, events));
+            agent_tracker.note(expectation, value, time);
         }
     }
 
-    /// The docket of a `Measure`, which has come to `value`.
+    /// The tracker of a `Measure`, which has come to `value`.
     pub fn of_measure(expectation: &Expectation, value: Option<f64>, end: f64) -> Self {
-        let mut docket = Self::new(expectation, end);
-        value.into_iter().for_each(|value| docket.open[0].note(expectation, value, end));
-        docket
+        let mut tracker = Self::new(expectation, end);
+        value.into_iter().for_each(|value| tracker.open[0].note(expectation, value, end));
+        tracker
     }
 
     /// Whether every agent has done what it must do once, or is now as it must always be.
     pub fn is_met(&self, expectation: &Expectation) -> bool {
         let is_in_range = |value: f64| (expectation.at_least..=expectation.at_most).contains(&value);
         if let When::Once { .. } = expectation.when {
-            let mut cases = self.open.iter().chain(&self.closed).peekable();
-            cases.peek().is_some()
-                && cases.all(|case| case.decisive.is_some_and(|(value, _)| is_in_range(value)))
+            let mut agent_trackers = self.open.iter().chain(&self.closed).peekable();
+            agent_trackers.peek().is_some()
+                && agent_trackers
+                    .all(|agent_tracker| agent_tracker.decisive.is_some_and(|(value, _)| is_in_range(value)))
         } else {
-            !self.open.is_empty() && self.open.iter().all(|case| case.latest.is_some_and(is_in_range))
+            !self.open.is_empty()
+                && self.open.iter().all(|agent_tracker| agent_tracker.latest.is_some_and(is_in_range))
         }
     }
 
     pub fn shortfall(&self, expectation: &Expectation) -> Option<Shortfall> {
-        let mut cases: Vec<_> = self.open.iter().chain(&self.closed).collect();
-        cases.sort_by_key(|case| case.id);
+        let mut agent_trackers: Vec<_> = self.open.iter().chain(&self.closed).collect();
+        agent_trackers.sort_by_key(|agent_tracker| agent_tracker.id);
         let Expectation { place, at_least, at_most, when, .. } = expectation;
-        if cases.iter().all(|case| case.decisive.is_none()) {
+        if agent_trackers.iter().all(|agent_tracker| agent_tracker.decisive.is_none()) {
             let diagnostic =
                 place.error("this was never checked", "it has no agents, or the run ends before its time");
             return Some(Shortfall { diagnostic, severity: 1.0, is_final: false });
         }
-        let judged = |&case: &&'_ Case| {
-            let (value, time) =
-                case.decisive.or(matches!(when, When::Once { .. }).then_some((f64::MAX, self.end)))?;
-            Some(((value - at_most).max(at_least - value), case.clone(), value, time))
+        let judged = |&agent_tracker: &&'_ AgentTracker| {
+            let (value, time) = agent_tracker
+                .decisive
+                .or(matches!(when, When::Once { .. }).then_some((f64::MAX, self.end)))?;
+            Some(((value - at_most).max(at_least - value), agent_tracker.clone(), value, time))
         };
-        let failed: Vec<_> = cases.iter().filter_map(judged).filter(|(excess, ..)| *excess > 0.0).collect();
+        let failed: Vec<_> =
+            agent_trackers.iter().filter_map(judged).filter(|(excess, ..)| *excess > 0.0).collect();
         let &(excess, ref worst, value, time) = failed.iter().rev().max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let severity =
-            failed.iter().map(|(excess, ..)| 1.0 - 1.0 / (1.0 + excess)).sum::<f64>() / cases.len() as f64;
+        let severity = failed.iter().map(|(excess, ..)| 1.0 - 1.0 / (1.0 + excess)).sum::<f64>()
+            / agent_trackers.len() as f64;
 
         let who = match (&expectation.criterion, worst) {
             (Criterion::Count(_), _) => "the count".into(),
             (Criterion::Measure(name), _) => format!("`{}`", name.key),
-            (_, Case { id, name: Some(name), .. }) => format!("`{name}` (agent {id})"),
-            (_, Case { id, .. }) => format!("agent {id}"),
+            (_, AgentTracker { id, name: Some(name), .. }) => format!("`{name}` (agent {id})"),
+            (_, AgentTracker { id, .. }) => format!("agent {id}"),
         };
         let others = if failed.len() > 1 {
             format!(", and {} more fell short", failed.len() - 1)

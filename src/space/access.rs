@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 /// What all the agents of one behaviour carry.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Permit {
+pub(crate) struct BehaviourAccess {
     pub tags: Vec<Arc<str>>,
     /// By a region's name. Infinity forbids it.
     pub costs: Vec<(Arc<str>, f32)>,
@@ -12,27 +12,27 @@ pub(crate) struct Permit {
 
 /// One agent, as gates, links and regions see it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bearer<'a> {
-    pub permit: &'a Permit,
+pub(crate) struct GroundAccess<'a> {
+    pub behaviour_access: &'a BehaviourAccess,
     /// Turned on or off, whatever the permit says.
     pub own_tags: &'a [(Arc<str>, bool)],
 }
 
-static NO_PERMIT: Permit = Permit { tags: Vec::new(), costs: Vec::new() };
+static NO_PERMIT: BehaviourAccess = BehaviourAccess { tags: Vec::new(), costs: Vec::new() };
 
-impl Bearer<'_> {
-    pub const NOBODY: Bearer<'static> = Bearer { permit: &NO_PERMIT, own_tags: &[] };
+impl GroundAccess<'_> {
+    pub const NOBODY: GroundAccess<'static> = GroundAccess { behaviour_access: &NO_PERMIT, own_tags: &[] };
 
     pub fn has_any(self, tags: &[Arc<str>]) -> bool {
         tags.iter().any(|tag| match self.own_tags.iter().find(|(own, _)| own == tag) {
             Some(&(_, is_on)) => is_on,
-            None => self.permit.tags.contains(tag),
+            None => self.behaviour_access.tags.contains(tag),
         })
     }
 
     /// What a metre of the region `name` counts as, if it counts as `usual` for others.
     pub fn cost(self, name: &str, usual: f32) -> f64 {
-        let own = self.permit.costs.iter().rfind(|(region, _)| **region == *name);
+        let own = self.behaviour_access.costs.iter().rfind(|(region, _)| **region == *name);
         f64::from(own.map_or(usual, |&(_, cost)| cost)).max(LEAST_COST)
     }
 }

@@ -9,7 +9,7 @@ use super::power::Power;
 use crate::crowd::{AgentId, Target, Value};
 
 #[derive(Debug)]
-pub(crate) struct Deed {
+pub(crate) struct DeferredCommand {
     pub agent: AgentId,
     pub site: usize,
     pub act: Act,
