@@ -42,6 +42,12 @@ mod space;
 
 mod navigation;
 
+mod agents;
+
+mod senses;
+
+mod vehicles;
+
 mod crowd;
 
 mod pack;
@@ -81,7 +87,7 @@ pub mod cli;
 
 pub use glam::{self, Vec3};
 
-pub use crate::crowd::{AgentId, Pose, Target, Value};
+pub use crate::agents::{AgentId, Pose, Target, Value};
 #[cfg(feature = "inspection")]
 #[doc(hidden)]
 pub use crate::inspector::Playground;

@@ -72,7 +72,7 @@ struct Trial<'a> {
     scripts: &'a Scripts,
     loader: &'a Loader,
     vm: &'a mut Vm,
-    /// By site.
+    /// There is one for each site.
     switched_off: Vec<bool>,
     mentioned: Vec<Mentioned>,
 }

@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use crate::crowd::{AgentId, Scope, Value};
-use crate::mind::{
-    Caller, FailureKind, Fault, Message, OutsideInput, Request, Runner, run_timers, try_entry,
-};
+use crate::agents::{AgentId, Scope, Value};
+use crate::mind::{OutsideInput, Caller, FailureKind, Fault, Message, Request, Runner, run_timers, try_entry};
 use crate::program::{Hook, Work};
 
 /// What a made-up message holds.

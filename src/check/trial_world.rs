@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::crowd::{AgentId, Agents, Course, Random, Record, Senses, Target, Teams, Timer};
+use crate::agents::{AgentId, Agents, Course, Random, Record, Target, Teams, Timer};
 use crate::luau::Loader;
 use crate::mind::{Followers, Pass, World};
 use crate::program::Program;
+use crate::senses::Senses;
 use crate::space::{Obstacle, ObstacleId, Path, Space, Terrain, Track};
 
 /// The radius of the crowd in metres, which most searches cover.

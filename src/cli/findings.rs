@@ -10,7 +10,7 @@ use crate::tuning::{Aim, Candidate, Dial, Score, Spread};
 
 /// The files as they are, and the best candidate, on seeds that the search never saw.
 pub(super) struct Proof {
-    /// From each scene's own seed.
+    /// These are added to each scene's own seed.
     pub offsets: Range<u64>,
     pub before: Score,
     pub after: Score,
@@ -19,7 +19,7 @@ pub(super) struct Proof {
 pub(super) struct Findings<'a> {
     pub aim: &'a Aim,
     pub dials: &'a [Dial],
-    /// By dial, as the files have them.
+    /// Each dial has this value in the files now.
     pub present: Vec<Option<f64>>,
     pub measures: &'a [String],
     pub tried: &'a [Candidate],
@@ -35,7 +35,7 @@ fn in_words(spread: Option<Spread>) -> String {
 }
 
 impl Findings<'_> {
-    /// And the greater of the two spreads.
+    /// Returns the gain, and the greater of the two spreads.
     fn gain(&self) -> Option<(f64, f64)> {
         let proof = self.proof.as_ref()?;
         let (before, after) = (proof.before.figure()?, proof.after.figure()?);

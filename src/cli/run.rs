@@ -10,7 +10,7 @@ use super::options::{Packs, Stepping};
 use super::outputs::{OutputFiles, Outputs};
 use super::summary;
 use super::talk::{Misuse, Verdict, announce, describe, tell};
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::mind::Event;
 use crate::pack::{Limits, suggestion};
 use crate::scene::{Judge, SceneSource, Show, explain_step};

@@ -30,7 +30,7 @@ pub(super) fn describe(error: &anyhow::Error) -> String {
     }
 }
 
-/// To four figures, or `none`.
+/// Writes a number to four figures, or `none`.
 pub(super) fn short(number: Option<f64>) -> String {
     let rounded = number.and_then(|number| format!("{number:.3e}").parse::<f64>().ok());
     rounded.map_or("none".into(), |number| (number + 0.0).to_string())

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use super::api::search::Search;
 use super::frame::Local;
 use super::operand::Operand;
-use super::search::Search;
-use super::words::Word;
+use super::tree::words::Word;
 use crate::lanes::Mask;
 
 #[derive(Default)]

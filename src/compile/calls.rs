@@ -5,7 +5,7 @@ use super::frame::{Frame, Local, Outers};
 use super::operand::{Operand, Operands, Results, View};
 use super::reasons;
 use super::run::{INTERRUPT, Run};
-use super::syntax::{Call, Expression, Function};
+use super::tree::syntax::{Call, Expression, Function};
 use crate::lanes::Mask;
 
 /// Functions that may run inside one another.

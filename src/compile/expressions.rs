@@ -9,7 +9,7 @@ use super::frame::{Frame, Outers};
 use super::operand::{Closure, Operand, Operands, Tuple};
 use super::reasons;
 use super::run::Run;
-use super::syntax::{Expression, Function, Origin};
+use super::tree::syntax::{Expression, Function, Origin};
 use crate::lanes::Mask;
 
 /// Tuples and closures that one run may make. One can hold the last, so this bounds their depth too.

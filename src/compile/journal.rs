@@ -6,7 +6,7 @@ use glam::Vec3;
 use smol_str::SmolStr;
 
 use super::operand::Operand;
-use crate::crowd::{Scope, Target, Value};
+use crate::agents::{Scope, Target, Value};
 use crate::lanes::{Column, Mask};
 use crate::mind::{Failure, Turn};
 use crate::navigation::RouteUpdate;
@@ -30,7 +30,7 @@ pub(super) enum Effect {
         name: Arc<str>,
         value: Operand,
     },
-    /// By lane, in order.
+    /// Each update has its lane, and they are in order.
     Routes(Vec<(usize, RouteUpdate)>),
     Query {
         radii: Column<f32>,

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::builtin::Builtin;
 use super::reasons::Reason;
-use super::syntax::Function;
+use super::tree::syntax::Function;
 
 /// A value that cannot change while the game runs.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use super::builtin::Builtin;
 use super::operand::{Operand, Operands};
 use super::reasons;
 use super::run::{INTERRUPT, Run};
-use super::syntax::Arithmetic;
+use super::tree::syntax::Arithmetic;
 use crate::lanes::{Column, Mask};
 use crate::motion::magnitude;
 

@@ -4,7 +4,7 @@
 //! outers when it has loaded. A *run* walks a tree once for all its lanes, with masks for branches.
 //! The VM is the reference: a run gives the same bits, or hands the lane over before it has any effect.
 
-mod agents;
+mod api;
 mod batch;
 mod builtin;
 mod calls;
@@ -14,31 +14,20 @@ mod frame;
 mod group_call;
 mod journal;
 mod library;
-mod lowering;
-mod lowering_expressions;
 mod maths;
-mod methods;
 mod operand;
 mod operators;
-mod others;
-mod params;
 pub(crate) mod reasons;
-mod records;
 mod run;
 mod scalar;
-mod scopes;
-mod search;
-mod senses;
 mod statements;
-mod syntax;
-mod terrain;
+mod tree;
 mod verdict;
-mod words;
 
 pub(crate) use batch::Batch;
 pub(crate) use builtin::Builtin;
 pub(crate) use group_call::call_together;
 pub(crate) use library::{Constant, Library, Linked, Table};
-pub(crate) use lowering::lower;
-pub(crate) use syntax::{Function, LONGEST_TEXT};
+pub(crate) use tree::lowering::lower;
+pub(crate) use tree::syntax::{Function, LONGEST_TEXT};
 pub(crate) use verdict::{Hindrance, hindrance};

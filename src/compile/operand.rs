@@ -7,9 +7,9 @@ use glam::Vec3;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
+use super::api::others::Others;
 use super::builtin::Builtin;
-use super::others::Others;
-use super::syntax::Function;
+use super::tree::syntax::Function;
 use crate::lanes::{Column, Mask};
 
 /// Arguments or results.
@@ -87,7 +87,7 @@ impl Operand {
         Self::Truth(if is_true { Mask::ALL } else { Mask::NONE })
     }
 
-    /// As [`Column::condensed`], if it is a number.
+    /// Applies [`Column::condensed`] to a number, and leaves other operands alone.
     pub fn condensed(self, lanes: Mask) -> Self {
         if let Self::Number(numbers) = self { Self::Number(numbers.condensed(lanes)) } else { self }
     }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::operand::Operand;
 use super::reasons;
 use super::run::Run;
-use super::syntax::{Arithmetic, Comparison};
+use super::tree::syntax::{Arithmetic, Comparison};
 use crate::lanes::{Column, Mask};
 
 impl Run<'_, '_> {

@@ -15,7 +15,7 @@ use super::library::{Constant, Library};
 use super::operand::{Operand, Union, View};
 use super::reasons::{self, Reason};
 use super::scalar::{Scalar, gather};
-use super::syntax::{Function, Script};
+use super::tree::syntax::{Function, Script};
 use crate::lanes::{Column, Mask};
 use crate::mind::{Group, Turn};
 use crate::motion::is_sane;

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::operand::{Operand, Union};
-use super::syntax::LONGEST_TEXT;
-use crate::crowd::Value;
+use super::tree::syntax::LONGEST_TEXT;
+use crate::agents::Value;
 use crate::lanes::{Column, Lane, Mask, Page};
 use crate::mind::{Focus, World};
 
@@ -15,7 +15,7 @@ pub(super) enum Scalar<'a> {
     Number(f64),
     Vector(Vec3),
     Text(&'a str),
-    /// By rank.
+    /// The number is the agent's rank.
     Agent(u32),
     Point {
         position: Vec3,

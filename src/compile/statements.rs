@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
+use super::api::others::Row;
 use super::builtin::Builtin;
 use super::frame::{Frame, Local};
 use super::operand::{Operand, Operands, View};
-use super::others::Row;
 use super::reasons;
 use super::run::{INTERRUPT, Run};
-use super::syntax::{Action, Block, Expression, Place, Slot, Statement};
+use super::tree::syntax::{Action, Block, Expression, Place, Slot, Statement};
 use crate::lanes::{Column, Mask};
 
 /// The most fuel for starting a `for … in`, besides what each item adds.

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::calls::DEEPEST_CALL;
 use super::library::{Constant, Library, Linked};
 use super::reasons::{self, Reason};
-use super::syntax::{Action, Block, Call, Expression, Place};
-use super::words::Word;
+use super::tree::syntax::{Action, Block, Call, Expression, Place};
+use super::tree::words::Word;
 
 /// Statements and expressions, with each call counted as the function that it calls.
 const LARGEST_INLINED: usize = 20_000;
@@ -19,11 +19,11 @@ pub(crate) struct Hindrance {
     /// The script's name in the pack.
     pub script: Arc<str>,
     pub line: usize,
-    /// To follow "it".
+    /// The reason is worded to follow "it".
     pub reason: Reason,
 }
 
-/// For the library's function at `index`.
+/// Returns what keeps the library's function at `index` from being compiled.
 pub(crate) fn hindrance(library: &Library, index: usize) -> Option<Hindrance> {
     Survey { library, running: Vec::new(), size: 0, line: 0 }.function(index).err()
 }
@@ -140,7 +140,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// For an outer, or a field of one.
+    /// Returns the value of an outer, or of a field of one.
     fn constant(&self, expression: &Expression) -> Option<&'a Constant> {
         match expression {
             Expression::Outer(index) => self.linked().outers.get(*index),

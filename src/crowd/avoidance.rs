@@ -6,15 +6,17 @@
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
+use super::RightOfWay;
 use super::avoidance_context::{AvoidanceContext, NEIGHBOURS, Neighbour};
 use super::avoidance_share::{AvoidanceShare, can_shoulder, is_pressed_by};
 use super::half_planes::{HalfPlane, HalfPlanes};
 use super::hold_up::{HoldUp, LONGEST_PAUSE};
-use super::tight_spot::TightSpot;
 use super::velocity_obstacle::{Turning, half_plane};
-use super::{Agent, AvoidanceState, Body, RightOfWay};
+use crate::agents::{Agent, AvoidanceState};
 use crate::motion::{Drive, Gear};
+use crate::senses::Body;
 use crate::space::{Hits, Part, Space, Terrain, squeezed};
+use crate::vehicles::TightSpot;
 
 /// Metres a second. A body that is slower, with nobody near, has nothing to avoid.
 const RESTING: f32 = 1e-4;

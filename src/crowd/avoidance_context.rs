@@ -1,7 +1,9 @@
 //! What every agent's avoidance reads, and which of the others each must mind.
 
+use super::RightOfWay;
 use super::velocity_obstacle::BERTH;
-use super::{Agent, Body, Random, RightOfWay, Senses};
+use crate::agents::{Agent, Random};
+use crate::senses::{Body, Senses};
 use crate::space::{Hits, Terrain};
 
 pub(super) const NEIGHBOURS: usize = 10;
@@ -14,9 +16,9 @@ pub(crate) struct AvoidanceContext<'a> {
     pub agents: &'a [Agent],
     pub senses: &'a Senses,
     pub terrain: &'a Terrain,
-    /// By rank.
+    /// These are indexed by rank.
     pub rights_of_way: &'a [RightOfWay],
-    /// For this step.
+    /// This stream is new in each step.
     pub random: Random,
     pub dt: f32,
 }

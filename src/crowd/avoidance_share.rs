@@ -4,7 +4,9 @@ use std::cmp::Ordering;
 
 use glam::Vec2;
 
-use super::{Body, RightOfWay, Target};
+use super::RightOfWay;
+use crate::agents::Target;
+use crate::senses::Body;
 
 /// The most seconds ahead that an idle agent makes way.
 const NOTICE: f32 = 1.0;

@@ -2,8 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Agent, RightOfWay, Senses};
+use super::RightOfWay;
+use crate::agents::Agent;
 use crate::navigation::Bystander;
+use crate::senses::Senses;
 use crate::space::{Hits, Terrain};
 
 const MOST: usize = 128;

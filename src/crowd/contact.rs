@@ -21,7 +21,7 @@ pub(super) struct Solid {
     pub velocity: Vec3,
     /// It cannot be pushed against this unit vector, as a wall is there.
     pub braced: Option<Vec3>,
-    /// Among the agents.
+    /// This is its index among the agents.
     pub index: u32,
     pub radius: f32,
     /// One over the mass. Zero for a body that the host moves.
@@ -126,4 +126,56 @@ fn glancing(normal: Vec3, a: &Solid, b: &Solid) -> Vec3 {
     let Some(along) = shove.try_normalize().filter(|along| along.dot(normal) > 0.7) else { return normal };
     let left = Vec3::Z.cross(along);
     (normal + left * SLIP.copysign(normal.dot(left))).normalize()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn solid(position: Vec3, velocity: Vec3, give: f32) -> Solid {
+        Solid { position, velocity, braced: None, index: 0, radius: 0.5, give, awake_until: 1, is_moved: false }
+    }
+
+    fn separate(a: &mut Solid, b: &mut Solid) -> bool {
+        let equal = RightOfWay::default();
+        Contact::new([0, 1], (a, &equal), (b, &equal)).is_some_and(|it| it.separate(a, b, |_, _| Vec3::Y))
+    }
+
+    #[test]
+    fn a_push_keeps_momentum_and_the_centre_of_mass_and_adds_no_energy() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for case in 0..2000 {
+            let gives = [0.2 + random.f32(), 0.2 + random.f32()];
+            let mut vector = |most: f32| Vec3::X.rotate_z(7.0 * random.f32()) * most * random.f32();
+            let before = gives.map(|give| solid(vector(0.45), vector(3.0), give));
+            let [mut a, mut b] = before;
+            assert!(separate(&mut a, &mut b));
+            let totals = |pair: [Solid; 2]| {
+                let sum = |part: fn(&Solid) -> Vec3| pair.iter().map(|it| part(it) / it.give).sum::<Vec3>();
+                (sum(|it| it.position), sum(|it| it.velocity), sum(|it| it.velocity * it.velocity).element_sum())
+            };
+            let (old, new) = (totals(before), totals([a, b]));
+            assert!(old.0.distance(new.0) < 1e-4 && old.1.distance(new.1) < 1e-4 && new.2 < old.2 + 1e-3, "{case}");
+            // A glancing push leaves a little for the next sweep.
+            assert!((0.9..1.001).contains(&a.position.distance(b.position)), "{case}");
+        }
+    }
+
+    #[test]
+    fn bodies_that_only_touch_or_that_the_game_moves_stay_where_they_are() {
+        let at = |x: f32, give: f32| solid(Vec3::X * x, Vec3::ZERO, give);
+        assert!(!separate(&mut at(0.0, 1.0), &mut at(0.998, 1.0)));
+        assert!(!separate(&mut at(0.0, 0.0), &mut at(0.5, 0.0)));
+        let (mut player, mut walker) = (at(0.0, 0.0), at(0.5, 1.0));
+        assert!(separate(&mut player, &mut walker));
+        assert_eq!((player.position, player.is_moved, walker.position), (Vec3::ZERO, false, Vec3::X));
+    }
+
+    #[test]
+    fn a_body_is_not_pushed_into_the_wall_that_it_leans_on() {
+        let mut pinned = Solid { braced: Some(Vec3::X), ..solid(Vec3::ZERO, Vec3::ZERO, 1.0) };
+        let mut other = solid(Vec3::X * 0.5, Vec3::ZERO, 1.0);
+        assert!(separate(&mut pinned, &mut other));
+        assert_eq!((pinned.position, other.position), (Vec3::ZERO, Vec3::X));
+    }
 }

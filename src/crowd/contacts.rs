@@ -3,11 +3,13 @@
 //! A *round* lists contacts, sweeps over them, and moves the agents. Only the bodies that it leaves
 //! unsettled begin the next.
 
+use super::RightOfWay;
 use super::contact::{Contact, Solid};
-use super::senses::parting;
-use super::{Agent, Mover, RightOfWay};
+use crate::agents::Agent;
 use crate::motion::truncate;
+use crate::senses::parting;
 use crate::space::{Grid, Hits, Terrain};
+use crate::vehicles::Mover;
 
 /// Pairs are listed this much before they touch, as pushing one body moves it towards others.
 const MARGIN: f32 = 1.15;

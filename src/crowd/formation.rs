@@ -39,7 +39,7 @@ fn file(members: &mut [Member], start: Vec2, way: Vec2) {
     }
 }
 
-/// As [`file`], from beside the leader.
+/// Lays members out as [`file`] does, but starts beside the leader.
 fn arm(members: &mut [Member], way: Vec2) {
     let gap = members.first().map_or(0.0, |first| first.width.max(first.clearance) - first.width / 2.0);
     file(members, way * gap, way);

@@ -19,7 +19,7 @@ impl HalfPlane {
 #[derive(Clone, Copy)]
 enum Objective {
     Near(Vec2),
-    /// As far as possible along a unit vector.
+    /// The best velocity reaches as far as possible along this unit vector.
     Along(Vec2),
 }
 
@@ -94,5 +94,47 @@ impl HalfPlanes {
             }
         }
         best
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MAX_SPEED: f32 = 2.0;
+
+    /// The velocities on a fine grid, which stand in for all of them.
+    fn grid() -> impl Iterator<Item = Vec2> {
+        let steps = || (-40..=40i8).map(|step| f32::from(step) / 40.0 * MAX_SPEED);
+        steps().flat_map(move |x| steps().map(move |y| Vec2::new(x, y))).filter(|it| it.length() <= MAX_SPEED)
+    }
+
+    fn worst_shortfall(planes: &[HalfPlane], velocity: Vec2) -> f32 {
+        planes.iter().map(|plane| plane.shortfall(velocity)).fold(0.0, f32::max)
+    }
+
+    #[test]
+    fn no_velocity_on_a_grid_is_better_than_the_answer() {
+        let (mut random, mut unsolvable) = (fastrand::Rng::with_seed(1), 0);
+        for case in 0..400 {
+            let (firm, count) = (random.usize(..3), random.usize(3..10));
+            let preferred = Vec2::from_angle(7.0 * random.f32()) * 3.0 * random.f32();
+            let plane = |index| HalfPlane {
+                normal: Vec2::from_angle(7.0 * random.f32()),
+                least: if index < firm { -random.f32() } else { 2.5 * random.f32() - 1.8 },
+            };
+            let mut limits = HalfPlanes { planes: (0..count).map(plane).collect(), firm, ..HalfPlanes::default() };
+            let answer = limits.nearest(preferred, MAX_SPEED);
+            let (firm, soft) = limits.planes.split_at(firm);
+            assert!(answer.length() < MAX_SPEED + 1e-4 && worst_shortfall(firm, answer) < 1e-4, "{case}");
+            let shortfall = worst_shortfall(soft, answer);
+            unsolvable += usize::from(shortfall > 1e-3);
+            for other in grid().filter(|&other| worst_shortfall(firm, other) == 0.0) {
+                let other_shortfall = worst_shortfall(soft, other);
+                let is_nearer = other.distance(preferred) < answer.distance(preferred) - 1e-3;
+                assert!(other_shortfall > shortfall - 1e-3 && !(other_shortfall == 0.0 && is_nearer), "{case}: {other} beats {answer}");
+            }
+        }
+        assert!((40..360).contains(&unsolvable), "both kinds of case must be common, and {unsolvable} had no solution");
     }
 }

@@ -2,10 +2,12 @@
 
 use glam::Vec2;
 
+use super::RightOfWay;
 use super::avoidance_context::{AvoidanceContext, Neighbour};
 use super::bystanders::bars;
-use super::{Agent, Body, RightOfWay};
+use crate::agents::Agent;
 use crate::navigation::Bystander;
+use crate::senses::Body;
 
 /// Seconds of getting nowhere after which an agent stops counting on others to move.
 const PATIENCE: f32 = 3.0;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use glam::{Vec2, Vec3};
 
-use super::{Agent, AgentId, Target};
+use crate::agents::{Agent, AgentId, Target};
 
 /// A body must be this many times heavier than another for that to give it the right of way.
 const HEAVIER: f32 = 2.0;

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::destination::{check_is_in_packs, check_may_write, folder_in_last_pack, text_of, write_file};
 use super::typed::show_value;
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::pack::{Diagnostic, Diagnostics, Limits, Node, SourceFile};
 use crate::scene::{Scene, SceneSource, Stage};
 use crate::simulation::Simulation;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::motion::is_sane;
 
 /// Weights and a vehicle's numbers are 32-bit, and would otherwise show their rounding.

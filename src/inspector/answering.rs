@@ -7,7 +7,7 @@ use super::state::Inspector;
 use crate::scene::Stage;
 use crate::simulation::Simulation;
 
-/// With no request for this long, the page has gone.
+/// If there is no request for this long, the page has been closed.
 const ABSENCE: Duration = Duration::from_secs(5);
 
 impl Inspector {

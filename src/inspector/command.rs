@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::protocol::{Command, FixtureName};
 use super::state::{Inspector, SceneChange};
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::editing::{Fixture, read_typed};
 use crate::scene::Stage;
 use crate::simulation::{Error, Simulation};

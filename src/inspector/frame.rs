@@ -7,7 +7,7 @@ use super::protocol::{PageRequest, Panel};
 use super::sliders::sliders;
 use super::state::Inspector;
 use super::world::world_json;
-use crate::crowd::{Target, Value};
+use crate::agents::{Target, Value};
 use crate::editing::show_value;
 use crate::pack::{Diagnostic, Diagnostics, Setting, SourceFile};
 use crate::program::{Param, Program};
@@ -100,7 +100,7 @@ impl Inspector {
     }
 }
 
-/// For an editor to show at its line.
+/// Describes a fault for an editor to show at its line.
 fn mark(fault: &Diagnostic) -> Json {
     json!({ "file": fault.file(), "line": fault.line(), "message": fault.message(), "isWarning": fault.is_warning() })
 }

@@ -4,14 +4,14 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use super::verdicts::Verdicts;
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::simulation::{Error, Simulation};
 
 pub(super) const SECONDS: f64 = 30.0;
 const MOST_BYTES: usize = 128 << 20;
 /// Seconds between saves, when the budget allows it.
 const FINEST: f64 = 0.05;
-/// For one agent.
+/// This many transitions are kept for one agent.
 const MOST_TRANSITIONS: usize = 200;
 
 struct Moment {

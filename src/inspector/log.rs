@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde_json::{Value as Json, json};
 
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::editing::show_value;
 use crate::mind::Event;
 
@@ -36,7 +36,7 @@ struct Line {
 
 #[derive(Default)]
 pub(super) struct Log {
-    /// By kind.
+    /// There is one queue for each kind of line.
     lines: [VecDeque<Line>; 3],
     count: u64,
     /// The count at the last reload.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::editing::FixtureId;
 use crate::space::{Obstacle, ObstacleId, RegionId};
 

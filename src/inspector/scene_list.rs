@@ -43,7 +43,7 @@ impl SceneList {
         self.scenes.iter().find(|scene| scene.name() == name).cloned()
     }
 
-    /// Since this was last asked.
+    /// Whether the scene's file has changed since this was last asked.
     pub fn has_been_edited(&mut self, scene: &SceneSource) -> bool {
         let text = scene.file(&Limits::default()).ok().map(|file| file.text.as_bytes().to_vec());
         std::mem::replace(&mut self.tried, text) != self.tried

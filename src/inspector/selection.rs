@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::state::Inspector;
-use crate::crowd::{AgentId, Target, Value};
+use crate::agents::{AgentId, Target, Value};
 use crate::editing::show_value;
 use crate::mind::{Drawing, Purpose, Shape};
 use crate::navigation::Order;

@@ -15,7 +15,7 @@ use super::trails::Trails;
 use super::unsaved::Unsaved;
 use super::verdicts::Verdicts;
 use super::warnings::Warnings;
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::mind::ScoreReport;
 use crate::pack::{Diagnostic, Diagnostics};
 
@@ -34,7 +34,7 @@ pub(super) struct Take {
     pub history: History,
     pub trails: Trails,
     pub verdicts: Option<Verdicts>,
-    /// By site.
+    /// These are the keys of the muted sites.
     pub muted: BTreeSet<String>,
     /// A site, and those that are silenced for its sake.
     pub solo: Option<(String, Vec<String>)>,
@@ -63,7 +63,7 @@ pub(crate) struct Inspector {
     pub(super) watches: BTreeSet<(AgentId, String)>,
     /// Unsaved changes that have been lost, and why. They show until they are dismissed.
     pub(super) dropped: Vec<String>,
-    /// For the next frame.
+    /// These are sent with the next frame.
     pub(super) notices: Vec<Notice>,
     pub(super) last_request: Option<Instant>,
     pub(super) is_paused: bool,

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use glam::Vec3;
 
 use super::history::SECONDS;
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::simulation::Simulation;
 
 const MOST_AGENTS: usize = 300;
@@ -16,13 +16,13 @@ const FEW: usize = 12;
 const INTERVAL: f64 = 0.08;
 /// Seconds of a full trail, and of a short one.
 const LENGTHS: (f64, f64) = (10.0, 0.9);
-/// In a ghost that is not drawn fully.
+/// A ghost that is not drawn fully has this many points.
 const GHOST_POINTS: usize = 40;
 
 #[derive(Clone)]
 struct Sample {
     step: u64,
-    /// In order of id.
+    /// These are in order of id.
     places: Vec<(AgentId, Vec3)>,
 }
 

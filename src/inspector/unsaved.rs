@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use super::sliders::sliders;
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::editing::{Drafts, has_edit_on_disk, read_typed, show_value};
 use crate::pack::{Diagnostics, Setting};
 use crate::program::Program;

@@ -8,7 +8,7 @@ use crate::simulation::Simulation;
 
 #[derive(Default)]
 pub(super) struct Warnings {
-    /// Of the files that were last checked.
+    /// These were found in the files that were last checked.
     pub present: Vec<Diagnostic>,
     pub is_stale: bool,
     checking: Option<JoinHandle<Diagnostics>>,

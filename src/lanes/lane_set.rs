@@ -45,7 +45,7 @@ pub(crate) trait LaneSet:
     }
 }
 
-/// As the methods of [`Column`].
+/// The methods match those of [`Column`].
 pub(crate) trait Values<A: Lane, L: LaneSet>: Clone + Default {
     fn column(&self) -> Column<A>;
     fn get(&self, lane: usize) -> A;

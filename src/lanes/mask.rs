@@ -58,7 +58,7 @@ impl Mask {
         lanes.next().filter(|_| lanes.next().is_none())
     }
 
-    /// From the lowest up.
+    /// Yields the lanes from the lowest up.
     #[inline]
     pub fn iter(self) -> Lanes {
         Lanes { bits: self.0[0], base: 0, mask: self }

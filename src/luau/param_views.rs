@@ -1,7 +1,7 @@
 //! The tables that calls get as `p`.
 
 use super::ffi::{Item, Kept, Stack};
-use crate::crowd::{Knob, Value};
+use crate::agents::{Knob, Value};
 use crate::mind::Turn;
 use crate::program::{ParamTable, Program};
 

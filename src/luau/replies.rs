@@ -2,7 +2,7 @@
 
 use super::api::{Call, name_at};
 use super::ffi::{Peek, Slot};
-use crate::crowd::{Claim, Subject};
+use crate::agents::{Claim, Subject};
 use crate::mind::{Desire, Failure, FailureKind, Reply, Request};
 use crate::pack::suggestion;
 

@@ -10,9 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::ffi::{Item, Kept, Slot, Stack};
 use super::param_views::ParamViews;
-use crate::crowd::{AgentId, Body, Senses};
+use crate::agents::AgentId;
 use crate::mind::{Turn, World};
 use crate::motion::{Vehicle, is_identical};
+use crate::senses::{Body, Senses};
 use crate::space::{Bounds, Space, Track};
 
 /// A field that Rust writes into a view, and how it is got from what the view stands for.
@@ -102,7 +103,7 @@ fn kept_text(stack: &mut Stack, text: &str) -> Kept {
     stack.pop_kept()
 }
 
-/// For views that seldom change.
+/// This is for views that seldom change.
 fn fill<T>(stack: &mut Stack, view: &Kept, fields: &[Field<T>], subject: &T) {
     stack.refill(view, fields.iter().map(|&(name, read)| (name.into(), read(subject))));
 }
@@ -195,7 +196,7 @@ struct AgentViews {
     keys: Keys,
     views: Vec<AgentView>,
     by_address: FxHashMap<usize, usize>,
-    /// For each rank, the view that last stood for it.
+    /// Each rank has the view that last stood for it.
     by_rank: Vec<u32>,
     next_to_reuse: usize,
 }

@@ -10,7 +10,7 @@ use crate::mind::{Caller, Host, Turn};
 pub(crate) struct Vm {
     pub(super) engine: Engine,
     pub(super) state: VmState,
-    /// By the numbers that the catalogue gives them.
+    /// These are indexed by the numbers that the catalogue gives them.
     pub(super) functions: Vec<KeptFunction>,
     pub(super) library: Library,
     pub(super) host: Arc<Host>,

@@ -47,7 +47,7 @@ pub(super) struct Constructed {
 pub(super) struct Loading {
     /// The chain of `require`s now running.
     pub chain: Vec<String>,
-    /// By address.
+    /// The key is a table's address.
     pub constructed: FxHashMap<usize, Constructed>,
     /// The addresses of the tables that have been frozen with all that they hold.
     pub frozen: FxHashSet<usize>,

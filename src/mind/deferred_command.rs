@@ -6,7 +6,7 @@ use glam::Vec3;
 use smol_str::SmolStr;
 
 use super::power::Power;
-use crate::crowd::{AgentId, Target, Value};
+use crate::agents::{AgentId, Target, Value};
 
 #[derive(Debug)]
 pub(crate) struct DeferredCommand {

@@ -41,7 +41,7 @@ pub(crate) enum Focus {
         position: Vec3,
         velocity: Vec3,
     },
-    /// By rank.
+    /// The number is the agent's rank.
     Agent(u32),
 }
 

@@ -11,7 +11,7 @@ use super::failure::{Failure, FailureKind};
 use super::message::Message;
 use super::output::Mention;
 use super::turn::Turn;
-use crate::crowd::{ARRIVED, AgentId, Arrival, Scope, Slot, Tag, Target, Value};
+use crate::agents::{ARRIVED, AgentId, Arrival, Scope, Slot, Tag, Target, Value};
 use crate::motion::is_identical;
 
 /// Lines kept from one batch. The simulation thins them further.

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::crowd::{AgentId, Value};
+use crate::agents::{AgentId, Value};
 use crate::pack::{Diagnostic, Diagnostics};
 
 /// Something that happened in a step.

@@ -27,7 +27,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    /// In words.
+    /// Returns the outcome in words.
     pub fn name(self) -> &'static str {
         match self {
             Self::Starved => "starved",
@@ -51,7 +51,7 @@ pub struct EntryReport {
     pub depth: usize,
     /// What became of it.
     pub outcome: Outcome,
-    /// With the behaviour's tuning, and the agent's own.
+    /// The weight includes the behaviour's tuning, and the agent's own.
     pub weight: f32,
     /// What it gave with its wish.
     pub urgency: f32,
@@ -79,11 +79,11 @@ impl EntryReport {
     }
 }
 
-/// In metres, in the world.
+/// A shape is in world coordinates, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
-    /// From one point to another.
+    /// The line runs from the first point to the second.
     Line(Vec3, Vec3),
     /// A middle and a radius.
     Circle(Vec3, f32),
@@ -137,7 +137,7 @@ pub struct Explanation {
     pub entries: Vec<EntryReport>,
     /// What its stacks came to, before avoidance.
     pub acceleration: Vec3,
-    /// At most 512.
+    /// There are at most 512 drawings.
     pub drawings: Vec<Drawing>,
 }
 

@@ -1,6 +1,6 @@
 //! What went wrong in one call. It is cheap to make, as it may happen for every agent in every step.
 
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::pack::{Place, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

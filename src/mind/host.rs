@@ -9,7 +9,7 @@ use super::power::Power;
 use super::runner::{Reply, Request, Runner};
 use super::situation::Situation;
 use super::turn::Turn;
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::program::{Code, Function, Hook, Param, Recipe};
 
 type DesireFunction = dyn Fn(&Situation) -> Option<Desire> + Send + Sync;

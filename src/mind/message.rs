@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::crowd::{AgentId, Value};
+use crate::agents::{AgentId, Value};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Message {

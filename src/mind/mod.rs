@@ -4,8 +4,6 @@
 //! changes meanwhile, and all that it does is gathered in an [`Output`]. Functions are reached
 //! through a [`Runner`], so nothing here knows what they are written in.
 
-mod admission;
-mod award;
 mod caller;
 mod deferred_command;
 mod desire;
@@ -14,24 +12,18 @@ mod event;
 mod explanation;
 mod failure;
 mod host;
-mod kept_wish;
 mod message;
 mod output;
-mod passage;
 mod perception;
 mod power;
 mod runner;
-mod scores;
 mod situation;
 mod slots;
-mod steer;
-mod think;
-mod timers;
+mod states;
+mod steering;
 mod turn;
-mod walk;
 mod world;
 
-pub(crate) use award::award_places;
 pub(crate) use caller::Caller;
 pub(crate) use deferred_command::{Act, DeferredCommand, SpawnOptions, TeamWrite};
 pub use desire::Desire;
@@ -41,15 +33,16 @@ pub use event::Event;
 pub use explanation::{Drawing, EntryReport, Explanation, Outcome, Purpose, ScoreReport, Shape};
 pub(crate) use failure::{Failure, FailureKind, Fault, Limit, Origin, OutsideInput};
 pub(crate) use host::{Host, HostFunction};
-pub(crate) use kept_wish::steering_period;
 pub(crate) use message::Message;
 pub(crate) use output::{Account, Departure, Mention, Output};
 pub(crate) use perception::CAST;
 pub use power::Power;
 pub(crate) use runner::{Answer, Group, Reply, Request, Runner};
 pub use situation::{Other, Situation};
-pub(crate) use steer::{steer, try_entry};
-pub(crate) use think::{admit, think};
-pub(crate) use timers::run_timers;
+pub(crate) use states::award::award_places;
+pub(crate) use states::think::{admit, think};
+pub(crate) use states::timers::run_timers;
+pub(crate) use steering::kept_wish::steering_period;
+pub(crate) use steering::steer::{steer, try_entry};
 pub(crate) use turn::Turn;
 pub(crate) use world::{Followers, Pass, World};

@@ -11,7 +11,9 @@ use super::event::Event;
 use super::explanation::Explanation;
 use super::failure::Fault;
 use super::message::Message;
-use crate::crowd::{AgentId, Arrival, Flock, Formation, Member, Mind, Radii, Slot};
+use crate::agents::{AgentId, Arrival, Mind, Slot};
+use crate::crowd::{Formation, Member};
+use crate::senses::{Flock, Radii};
 use crate::space::Hits;
 
 /// Formations by leader, shape and tag. Each is in order of rank.
@@ -52,7 +54,7 @@ pub(crate) struct Departure {
     /// The script's name in the pack.
     pub script: Arc<str>,
     pub line: usize,
-    /// To follow "it".
+    /// The reason is worded to follow "it".
     pub reason: &'static str,
 }
 
@@ -62,7 +64,7 @@ pub(super) struct LastSearch {
     /// The radius's bits, and the tag.
     pub key: Option<(u32, [usize; 2])>,
     pub hits: Hits,
-    /// With its field of view.
+    /// The number is the field of view that the flock was found with.
     pub flock: Option<(f32, Flock)>,
 }
 
@@ -73,7 +75,7 @@ pub(crate) struct Output {
     pub(super) drafted: usize,
     /// Changes to records, by index, that come after the drafts.
     pub amendments: Vec<(usize, Slot)>,
-    /// By lane, in a steering batch.
+    /// A steering batch has one for each lane.
     pub accelerations: Vec<Vec3>,
     pub events: Vec<Event>,
     /// The agents that have reached their targets, by index.
@@ -89,7 +91,7 @@ pub(crate) struct Output {
     /// The fuel that the batch was given. It ends with the call that passes this.
     pub allowance: u64,
     pub fuel: u64,
-    /// By site.
+    /// The key is a site.
     pub accounts: FxHashMap<usize, Account>,
     pub explanation: Option<Explanation>,
     pub queries: u64,

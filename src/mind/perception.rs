@@ -6,9 +6,10 @@ use super::explanation::{Purpose, Shape};
 use super::output::Mention;
 use super::turn::Turn;
 use super::world::World;
-use crate::crowd::{Flock, Tag};
+use crate::agents::Tag;
 use crate::lanes::{Column, Mask};
 use crate::navigation::{Aim, Directions, RouteUpdate};
+use crate::senses::Flock;
 use crate::space::{Impact, Space, Terrain};
 
 /// Fuel for a cast that meets nothing.
@@ -20,7 +21,7 @@ const GROUND: usize = 20;
 
 pub(crate) struct NearbyObstacle {
     pub middle: Vec3,
-    /// Of a circle that holds it.
+    /// This is the radius of a circle that holds the obstacle.
     pub radius: f32,
     pub closest: Vec3,
 }

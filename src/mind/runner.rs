@@ -4,7 +4,7 @@ use super::desire::{Desire, Desires, Focus};
 use super::failure::Failure;
 use super::message::Message;
 use super::turn::Turn;
-use crate::crowd::Claim;
+use crate::agents::Claim;
 use crate::lanes::{Column, LaneSet, Mask, Values};
 use crate::program::Hook;
 
@@ -40,7 +40,7 @@ pub(crate) enum Reply {
 
 /// What some of a group's calls have returned.
 pub(crate) enum Answer {
-    /// By lane.
+    /// The number is the lane that replied.
     One(usize, Reply),
     Desires(Desires),
 }

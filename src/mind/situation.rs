@@ -4,8 +4,9 @@ use glam::Vec3;
 
 use super::desire::Focus;
 use super::turn::Turn;
-use crate::crowd::{Agent, AgentId, Body, Scope, Value};
+use crate::agents::{Agent, AgentId, Scope, Value};
 use crate::motion::Vehicle;
+use crate::senses::Body;
 
 /// A neighbour or a target, as a Rust recipe senses it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,8 @@
 use glam::{Vec2, Vec3};
 
 use super::turn::Turn;
-use crate::crowd::{Formation, Member, Tag, Target};
+use crate::agents::{Tag, Target};
+use crate::crowd::{Formation, Member};
 
 /// Bodies are given at least this many radii, so that they stand without touching.
 const LEAST_WIDTH: f32 = 2.2;

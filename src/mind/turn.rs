@@ -10,7 +10,7 @@ use super::explanation::{Drawing, Explanation, Purpose, Shape};
 use super::failure::{Failure, Fault, OutsideInput};
 use super::output::{Mention, Output};
 use super::world::{Pass, World};
-use crate::crowd::{Agent, Mind, Random, Scope};
+use crate::agents::{Agent, Mind, Random, Scope};
 use crate::lanes::{LANES, Mask};
 use crate::program::Role;
 use crate::space::Track;
@@ -49,7 +49,7 @@ pub(crate) struct Turn<'a> {
     /// The random numbers that the agent has drawn.
     draws: [u32; LANES],
     drafted: Mask,
-    /// For this step and pass.
+    /// This stream is new in each step and pass.
     stream: Random,
 }
 
@@ -114,7 +114,7 @@ impl<'a> Turn<'a> {
         self.ranks.start + lane as u32
     }
 
-    /// As it was when the pass began.
+    /// Returns the agent as it was when the pass began.
     #[inline]
     pub fn agent(&self) -> &'a Agent {
         self.agent_in(self.lane)
@@ -125,7 +125,7 @@ impl<'a> Turn<'a> {
         self.agents[lane % LANES]
     }
 
-    /// With this pass's changes.
+    /// Returns the agent's mind with this pass's changes.
     #[inline]
     pub fn mind(&self) -> &Mind {
         self.mind_in(self.lane)
@@ -179,7 +179,7 @@ impl<'a> Turn<'a> {
         self.mind().path.as_ref()?.track(self.world.terrain)
     }
 
-    /// As the running entry sees it.
+    /// Returns the top speed that the running entry sees.
     #[inline]
     pub fn max_speed(&self) -> f32 {
         self.agent().max_speed(self.mind()) * self.entry_speed

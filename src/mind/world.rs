@@ -5,9 +5,10 @@ use glam::Vec3;
 use super::desire::Focus;
 use super::message::Message;
 use super::power::Power;
-use crate::crowd::{Agent, AgentId, Agents, Random, Record, Senses, Target, Teams};
+use crate::agents::{Agent, AgentId, Agents, Random, Record, Target, Teams};
 use crate::pack::Limits;
 use crate::program::Program;
+use crate::senses::Senses;
 use crate::space::Terrain;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,9 +38,9 @@ pub(crate) struct World<'a> {
     pub teams: &'a Teams,
     pub powers: &'a [Power],
     pub followers: Followers,
-    /// In order of recipient, then of sender.
+    /// These are in order of recipient, then of sender.
     pub inbox: &'a [Message],
-    /// By site.
+    /// There is one for each site.
     pub switched_off: &'a [bool],
     /// Sites that the inspector has silenced.
     pub muted: &'a [usize],

@@ -52,7 +52,7 @@ impl<L: LaneSet> Drives<L> {
         changes.zip3(limits, lanes, |change, most, time| (change / (most * time).max(1e-20)).clamp(1.0, 1e3))
     }
 
-    /// As [`Drive::towards`].
+    /// Does [`Drive::towards`] for each lane.
     pub fn towards(&self, desired: &L::Of<Vec3>, lanes: L) -> L::Of<Vec3> {
         let changes = desired.zip(&self.velocities, lanes, |desired, velocity| desired - velocity);
         let limits = (&self.max_accelerations, &self.response_times);

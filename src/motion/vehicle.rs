@@ -26,7 +26,7 @@ pub struct Vehicle {
     pub reverse_speed: f32,
     /// It never chooses to go slower than this, in metres a second.
     pub min_speed: f32,
-    /// Of two agents that meet, the lower gives way.
+    /// When two agents meet, the one with the lower priority gives way.
     pub priority: f32,
 }
 

@@ -5,11 +5,11 @@ use std::collections::BinaryHeap;
 
 use glam::{DVec2, DVec3};
 
+use super::mesh::square::Square;
+use super::mesh::tile::Cell;
+use super::mesh::tiles::CellId;
 use super::rooms::DeadEnds;
 use super::route_filter::{RouteFilter, Spot};
-use super::square::Square;
-use super::tile::Cell;
-use super::tiles::CellId;
 use crate::space::Piece;
 
 /// Cells that are tried before it gives up.

@@ -45,7 +45,7 @@ impl Cone {
         (limit - self.apex).perp_dot(point - self.apex)
     }
 
-    /// With its apex moved straight on to `corner`.
+    /// Returns the cone with its apex moved straight on to `corner`.
     #[inline]
     fn advanced(&self, corner: DVec2) -> Self {
         let length = self.apex.distance(corner);

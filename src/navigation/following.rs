@@ -13,7 +13,7 @@ const MOST_ROUTES: (usize, usize) = (32, 256);
 pub(super) const REST: f64 = 0.25;
 /// Seconds between replans for an agent that stays stalled.
 const STALLED_REST: f64 = 2.0;
-/// And for one that another body holds up.
+/// An agent that another body holds up replans after this many seconds.
 const BALKED_REST: f64 = 1.0;
 /// In radii: how far a body may stray from a line that it has seen to be clear, and how far it goes along
 /// one before it looks for a corner to cut.

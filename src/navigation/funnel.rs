@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
+use super::mesh::tile::OPEN;
 use super::route_filter::Portal;
-use super::tile::OPEN;
 
 /// Its left and right ends, moved in by `room` from whatever stands at them. It always keeps some width.
 fn narrowed(portal: &Portal, room: f64) -> [DVec2; 2] {

@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
+use super::mesh::square::Area;
 use super::route_filter::RouteFilter;
-use super::square::Area;
 
 /// Fast links that are allowed for one by one.
 const MOST_SHORTCUTS: usize = 8;
@@ -24,7 +24,7 @@ pub(super) struct Heuristic {
 }
 
 impl Heuristic {
-    /// For a search from `goal` back to `area`.
+    /// Prepares for a search from `goal` back to `area`.
     pub fn new(filter: &mut RouteFilter, goal: DVec2, area: Area) -> Self {
         let profile = &filter.profile;
         let least_cost = filter.terrain.regions.least_cost(profile.access);

@@ -1,7 +1,7 @@
 //! Routes round obstacles, over maps and through levels.
 //!
-//! The world is cut into `square`s, and each is meshed alone into a `tile` of triangles when a search
-//! first needs it. Every narrow place is marked by a `strait` with its width, so one mesh serves bodies of
+//! The `mesh` cuts the world into squares, and makes each alone into a tile of triangles when a search
+//! first needs it. Every narrow place is marked by a strait with its width, so one mesh serves bodies of
 //! many sizes, which then search it as points. The mesh is a pure function of the terrain, and is never
 //! saved.
 //!
@@ -14,6 +14,7 @@ mod following;
 mod funnel;
 mod heuristic;
 mod measuring;
+mod mesh;
 mod outlook;
 mod patch;
 mod plan;
@@ -23,12 +24,6 @@ mod route;
 mod route_filter;
 mod search;
 mod smoothing;
-mod snapping;
-mod square;
-mod strait;
-mod strokes;
-mod tile;
-mod tiles;
 mod traveller;
 mod way_round;
 

@@ -5,15 +5,15 @@
 use glam::{DVec3, Vec3};
 
 use super::approach::nearest_reachable;
+use super::mesh::square::Area;
+use super::mesh::strait::RadiusClass;
+use super::mesh::tiles::Tiles;
 use super::patch::Patch;
 use super::plan::Plan;
 use super::rooms::DeadEnds;
 use super::route::{Aim, Alteration};
 use super::route_filter::{Profile, RouteFilter, Spot};
 use super::search::{Search, SearchBuffers};
-use super::square::Area;
-use super::strait::RadiusClass;
-use super::tiles::Tiles;
 use crate::space::{GroundAccess, Terrain, squeezed};
 
 /// The work that one more member of a search is reckoned to take.
@@ -73,7 +73,7 @@ struct PlanningStep<'a, 'r> {
     terrain: &'a Terrain,
     requests: &'a [RouteRequest<'r>],
     dead_ends: DeadEnds<'r>,
-    /// By request.
+    /// There is one for each request.
     plans: Vec<Option<Plan>>,
     work: usize,
 }

@@ -10,15 +10,15 @@ use std::sync::Arc;
 use glam::DVec2;
 use rustc_hash::FxHashSet;
 
+use super::mesh::tile::Beyond;
+use super::mesh::tiles::{CellId, Rooms};
 use super::route_filter::{Profile, RouteFilter, Spot};
-use super::tile::Beyond;
-use super::tiles::{CellId, Rooms};
 
 /// Groupings that one tile keeps.
 const MOST_GROUPINGS: usize = 8;
 const MOST_DEAD_ENDS: usize = 32;
 
-/// A tile's shelf, and a room's number in it.
+/// A tile's slot, and a room's number in it.
 type Room = (u32, u32);
 
 impl RouteFilter<'_, '_> {
@@ -28,11 +28,11 @@ impl RouteFilter<'_, '_> {
         let regions = tile.regions.iter().map(|region| self.cost_of_region(region).is_infinite());
         let closed =
             (tile.widths.partition_point(|&width| self.is_too_narrow(width)), gates.chain(regions).collect());
-        if let Some(known) = self.tiles.shelf(index).rooms.iter().find(|rooms| rooms.closed == closed) {
+        if let Some(known) = self.tiles.slot(index).rooms.iter().find(|rooms| rooms.closed == closed) {
             return known.clone();
         }
         let rooms = Arc::new(self.group_cells(index, closed));
-        let kept = &mut self.tiles.shelf_mut(index).rooms;
+        let kept = &mut self.tiles.slot_mut(index).rooms;
         kept.truncate(MOST_GROUPINGS - 1);
         kept.insert(0, rooms.clone());
         rooms
@@ -96,7 +96,7 @@ struct Flood {
     backwards: bool,
     aim: DVec2,
     seen: FxHashSet<Room>,
-    /// The bits of a distance, then the order of finding, as shelves do not repeat.
+    /// The bits of a distance, then the order of finding, as slots do not repeat.
     waiting: BinaryHeap<Reverse<(u64, usize, Room)>>,
 }
 

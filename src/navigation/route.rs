@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec3};
 
+use super::mesh::square::Area;
 use super::plan::Plan;
-use super::square::Area;
 use crate::space::{Footprint, GROUND_REACH, Obstacle, Region};
 
 /// What a route is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Aim {
     Arrive,
-    /// To arrive, or else to get as near as it can.
+    /// The body is to arrive, or else to get as near as it can.
     Approach,
-    /// Only for its length.
+    /// Only the route's length is wanted.
     Measure,
 }
 
@@ -80,7 +80,7 @@ impl Alteration {
         Self::new(footprint, is_added, !is_added)
     }
 
-    /// For a change of any kind.
+    /// Describes a change of any kind.
     pub fn within(footprint: Footprint) -> Self {
         Self::new(footprint, true, true)
     }
@@ -89,7 +89,7 @@ impl Alteration {
         Self::within(region.outline().footprint())
     }
 
-    /// For one of a link's two ends.
+    /// Describes a change at one of a link's two ends.
     pub fn link(end: Vec3, is_added: bool) -> Self {
         let corners = [-1.0, 1.0].map(|way| end.truncate().as_dvec2() + way * GROUND_REACH);
         Self { changes_mesh: false, is_far_reaching: is_added, ..Self::new(corners, !is_added, is_added) }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
+use super::mesh::tile::{Beyond, Cell, Gated, OPEN, Side, Tile};
+use super::mesh::tiles::{CellId, Crossing, Threshold, Tiles};
 use super::patch::Patch;
-use super::tile::{Beyond, Cell, Gated, OPEN, Side, Tile};
-use super::tiles::{CellId, Crossing, Threshold, Tiles};
 use crate::space::{FORBIDDEN, GroundAccess, LinkEnd, LinkId, Terrain};
 
 /// All that decides which way a body goes.
@@ -78,7 +78,7 @@ pub(super) struct RouteFilter<'a, 'p> {
     pub profile: Profile<'p>,
     /// Done so far. It counts only what does not depend on the cache.
     pub work: usize,
-    /// By tile.
+    /// The key is a tile.
     jumps: FxHashMap<u32, Arc<[Jump]>>,
 }
 
@@ -94,7 +94,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
 
     #[inline]
     pub fn tile(&self, tile: u32) -> &Tile {
-        &self.tiles.shelf(tile).tile
+        &self.tiles.slot(tile).tile
     }
 
     #[inline]
@@ -102,7 +102,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
         &self.tile(id.tile).cells[id.cell as usize]
     }
 
-    /// As near to `point` as the body can stand.
+    /// Returns the nearest place to `point` where the body can stand.
     pub fn spot(&mut self, point: DVec3) -> Option<Spot> {
         self.work += 8;
         let point =
@@ -174,7 +174,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
     fn add_border_exits(&mut self, tile: u32, number: u32, whole: Portal, exits: &mut Vec<Exit>) {
         for index in self.tiles.crossings(tile, number, self.terrain) {
             let Crossing { to, facing, ends: [right, left], threshold } =
-                self.tiles.shelf(tile).crossings[index as usize];
+                self.tiles.slot(tile).crossings[index as usize];
             let other = self.cell(to);
             let berth = |end: DVec2, own: (DVec2, f32), corner: u8| {
                 let berths = [own, (other.corners[usize::from(corner)], other.berths[usize::from(corner)])];

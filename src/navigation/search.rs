@@ -9,10 +9,10 @@ use smallvec::SmallVec;
 
 use super::cone::Cone;
 use super::heuristic::Heuristic;
+use super::mesh::square::Area;
+use super::mesh::tiles::{CellId, Threshold, Visit};
 use super::patch::comfort;
 use super::route_filter::{Exit, Jump, Portal, RouteFilter, Spot};
-use super::square::Area;
-use super::tiles::{CellId, Threshold, Visit};
 use crate::space::{FORBIDDEN, LinkEnd};
 
 /// A search that has made [`PATIENCE`] choices multiplies its estimate of the way left by this. Far fewer
@@ -161,7 +161,7 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
     #[inline]
     fn visit(&mut self, threshold: Threshold) -> &mut Visit {
         let search = self.filter.tiles.searches;
-        let visit = &mut self.filter.tiles.shelf_mut(threshold.tile).visits[threshold.index as usize];
+        let visit = &mut self.filter.tiles.slot_mut(threshold.tile).visits[threshold.index as usize];
         if visit.search != search {
             *visit = Visit { search, best: f64::INFINITY };
         }

@@ -58,7 +58,7 @@ impl Traveller<'_> {
         Directions { direction, left: f32::INFINITY, corner: self.position, onward, falls_short: false }
     }
 
-    /// As it will be when its link has ended.
+    /// Returns the traveller as it will be when its link has ended.
     pub(super) fn at_landing(&self, landing: Vec3) -> Self {
         Self { position: landing, landing: None, ..*self }
     }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::{Diagnostic, Diagnostics, Keyed, Limits, Name, Node, Place, SourceFile};
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
 
 /// One behaviour file, before its parents or its script are looked up.

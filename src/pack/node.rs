@@ -10,7 +10,7 @@ use ron::value::RawValue;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{Diagnostic, Diagnostics, Keyed, Name, Place, SourceFile, suggestion};
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::motion::{MOST_COORDINATE, VEHICLE_NUMBERS};
 
 /// One level of a value.

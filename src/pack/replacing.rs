@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-/// As many as Linux follows.
+/// Linux follows this many symbolic links.
 const MOST_LINKS: usize = 40;
 
 /// Writes a file so that a crash meanwhile leaves the old one whole. A link is followed, and a pipe

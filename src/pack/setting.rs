@@ -8,7 +8,7 @@ use super::{Diagnostic, SourceFile};
 pub(crate) struct Setting {
     /// The behaviour, a field, and a key if the field has them.
     pub path: String,
-    /// In RON.
+    /// The value is written in RON.
     pub value: String,
 }
 

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::canvas::{Canvas, paint};
 use super::fixtures::Fixtures;
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 
 /// An agent, as it is drawn.
 #[derive(Clone, Copy)]

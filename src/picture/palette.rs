@@ -20,7 +20,7 @@ pub(super) fn channels(colour: u32) -> [u8; 3] {
 /// Everything drawn is one of a few colours faded into the background, so one palette serves.
 pub(super) struct Palette {
     pub colours: Vec<u8>,
-    /// By the top five bits of each channel.
+    /// The index is made of the top five bits of each channel.
     nearest: Vec<u8>,
 }
 

@@ -7,7 +7,7 @@ use super::canvas::Canvas;
 use super::fixtures::Fixtures;
 use super::moment::{Mark, Moment};
 use super::palette::{COLOURS, Palette};
-use crate::crowd::Target;
+use crate::agents::Target;
 use crate::simulation::{AgentRef, Simulation};
 
 /// Agents times moments that are kept.

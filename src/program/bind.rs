@@ -9,7 +9,7 @@ use super::definitions::{
 };
 use super::param::{Param, ParamTable};
 use super::tune::tune;
-use crate::crowd::Scope;
+use crate::agents::Scope;
 use crate::pack::{Diagnostic, Diagnostics, Lineage, Name, Place, suggestion};
 use crate::space::BehaviourAccess;
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::definitions::{Choice, Function};
 use super::param::ParamTable;
 use super::variation::Variation;
-use crate::crowd::{Agent, BehaviourTags, Knob, Mind, Scope, Timer};
+use crate::agents::{Agent, BehaviourTags, Knob, Mind, Scope, Timer};
 use crate::motion::{StackKind, Vehicle, VehicleNumber};
 use crate::pack::{Diagnostics, Place, SourceFile};
 use crate::space::BehaviourAccess;
@@ -49,7 +49,7 @@ pub(crate) enum Work {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
-    /// Without one it cannot be tuned.
+    /// An entry with no name cannot be tuned.
     pub name: Option<String>,
     /// What explanations call it.
     pub label: Arc<str>,

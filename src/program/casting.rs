@@ -2,7 +2,7 @@
 
 use super::bound::{Behaviour, Program};
 use super::definitions::Brain;
-use crate::crowd::{Agent, Claim, Mind, Random, RareState, Timer};
+use crate::agents::{Agent, Claim, Mind, Random, RareState, Timer};
 
 impl Program {
     /// Gives `agent` a behaviour, which begins at `step`. Its mind's roles are another behaviour's,

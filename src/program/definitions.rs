@@ -33,7 +33,7 @@ pub(crate) struct Recipe {
 
 #[derive(Clone, Debug)]
 pub(crate) enum EntryKind {
-    /// With the params that this entry gives it.
+    /// The entry uses a recipe, and gives it these params.
     Recipe {
         name: Arc<str>,
         desire: Function,
@@ -96,7 +96,7 @@ pub(crate) enum Choice {
 pub(crate) struct StateDefinition {
     pub name: Arc<str>,
     pub parent: Option<u32>,
-    /// In order of name, unless they are a sequence.
+    /// These are in order of name, unless they are a sequence.
     pub children: Vec<u32>,
     pub choice: Choice,
     pub steer: Option<EntryDefinition>,

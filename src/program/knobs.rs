@@ -3,7 +3,7 @@
 use super::bound::{Entry, Program};
 use super::param::Param;
 use super::variation::Variation;
-use crate::crowd::{Knob, Value};
+use crate::agents::{Knob, Value};
 use crate::pack::{Diagnostic, Keyed, Place};
 
 /// A knob, and the keys that reach it, longest last.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::bound::{Behaviour, Program};
 use super::param::Param;
-use crate::crowd::{Agent, Knob, Value};
+use crate::agents::{Agent, Knob, Value};
 use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
 use crate::pack::suggestion;
 

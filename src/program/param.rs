@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::variation::Variation;
-use crate::crowd::{Agent, AgentId, Knob, Random, Value};
+use crate::agents::{Agent, AgentId, Knob, Random, Value};
 use crate::pack::{Diagnostic, Place};
 
 /// A value that a script declares and a behaviour file may set.

@@ -3,7 +3,7 @@
 use super::bound::Program;
 use super::knobs::{KnobTable, NamedKnob};
 use super::variation::Variation;
-use crate::crowd::Knob;
+use crate::agents::Knob;
 use crate::motion::VEHICLE_NUMBERS;
 use crate::pack::{BehaviourFile, Diagnostic, Diagnostics, Keyed, Lineage, Place, suggestion};
 

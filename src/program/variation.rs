@@ -1,4 +1,4 @@
-use crate::crowd::{AgentId, Random};
+use crate::agents::{AgentId, Random};
 
 /// A seeded difference between agents of one behaviour.
 #[derive(Clone, Copy, Debug)]

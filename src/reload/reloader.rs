@@ -112,9 +112,9 @@ struct Stopped;
 
 struct Worker {
     loader: Loader,
-    /// As last loaded, or as last failed.
+    /// These were last read, whether or not they loaded.
     files: Arc<Files>,
-    /// Of the last load that worked.
+    /// These come from the last load that worked.
     scripts: Arc<Scripts>,
     detector: Detector,
     inbox: Receiver<Request>,

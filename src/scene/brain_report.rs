@@ -1,7 +1,7 @@
 //! What an agent's brain is waiting for: timers, cooldowns and claims.
 
 use super::roster::Roster;
-use crate::crowd::{AgentId, Claim, Subject, Timer};
+use crate::agents::{AgentId, Claim, Subject, Timer};
 use crate::simulation::{AgentRef, Simulation};
 
 /// Holders of one claim that are named.
@@ -9,7 +9,7 @@ const MOST_NAMED: usize = 8;
 
 pub(crate) struct ClaimReport<'a> {
     pub claim: &'a Claim,
-    /// If not, the agent has asked for it.
+    /// This is false while the agent is only asking for it.
     pub is_held: bool,
     pub subject: String,
     /// The first few, and how many there are.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::scenery::area;
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::pack::{Diagnostic, Keyed, Name, Node, Place};
 
 /// A target as a scene gives it, before agents have ids and places.
@@ -11,7 +11,7 @@ use crate::pack::{Diagnostic, Keyed, Name, Node, Place};
 pub(super) enum WrittenTarget {
     Point(Vec3),
     Agent(Name),
-    /// From where each agent is.
+    /// The offset is added to each agent's own position.
     Offset(Vec3),
     /// The far side of the group's `position`.
     Across,

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use super::SceneSource;
 use super::cast::{Datum, Group};
-use super::expectation::{Expectation, When};
-use super::measure::Measure;
+use super::judging::expectation::{Expectation, When};
+use super::judging::measure::Measure;
 use super::scenery::NamedObstacle;
 use super::timeline::{Action, AgentAction, Cue};
 use crate::pack::{Keyed, Name, Place, SourceFile};
@@ -29,7 +29,7 @@ pub(crate) struct Scene {
     pub(super) fields: Vec<Keyed<FlowField>>,
     pub(super) vars: Vec<Keyed<Datum>>,
     pub(super) groups: Vec<Group>,
-    /// In order of time.
+    /// The cues are in order of time.
     pub(super) timeline: Vec<Cue>,
     pub(super) measures: Vec<Keyed<Measure>>,
     pub(super) expectations: Vec<Expectation>,

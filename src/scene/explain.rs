@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Stage;
 use super::brain_report::BrainReport;
 use super::explain_brain::explain_brain;
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::mind::{Event, Outcome};
 use crate::simulation::Simulation;
 use crate::space::Space;

@@ -3,7 +3,7 @@
 use std::io::{Result, Write};
 
 use super::brain_report::{BrainReport, ClaimReport};
-use crate::crowd::Claim;
+use crate::agents::Claim;
 
 pub(super) fn explain_brain(out: &mut impl Write, report: &BrainReport) -> Result<()> {
     let state =

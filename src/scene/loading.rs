@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{SceneSource, Stage};
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::pack::Diagnostics;
 use crate::simulation::{Builder, Error, Simulation, Timeline};
 use crate::space::ObstacleId;

@@ -1,22 +1,16 @@
 //! Scenes: a world, a cast, a timeline and what should come of them.
 
-mod agent_tracker;
 mod brain_report;
 mod cast;
-mod census;
 mod definition;
-mod expectation;
-mod expectation_tracker;
 mod explain;
 mod explain_brain;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod ground;
-mod judge;
+mod judging;
 mod loading;
 mod map_file;
-mod measure;
-mod meter;
 mod obstacle_ids;
 mod read;
 mod roster;
@@ -26,7 +20,6 @@ mod show;
 mod source;
 mod spawning;
 mod stage;
-mod step_view;
 mod timeline;
 #[cfg(feature = "inspection")]
 mod trace;
@@ -35,7 +28,7 @@ mod validation;
 pub(crate) use brain_report::BrainReport;
 pub(crate) use definition::Scene;
 pub(crate) use explain::explain_step;
-pub(crate) use judge::Judge;
+pub(crate) use judging::judge::Judge;
 #[cfg(feature = "inspection")]
 pub(crate) use show::Show;
 pub(crate) use source::SceneSource;

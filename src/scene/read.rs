@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::cast::{datum, group};
-use super::expectation::Expectation;
 use super::ground::{level, link, region};
+use super::judging::expectation::Expectation;
+use super::judging::measure::Measure;
 use super::map_file::read_map;
-use super::measure::Measure;
 use super::scenery::{bounds, field, obstacle, path};
 use super::timeline::Cue;
 use super::{Scene, SceneSource};

@@ -10,8 +10,8 @@ use glam::Vec3;
 
 use super::Scene;
 use super::cast::{Datum, WrittenTarget};
-use super::census::Census;
-use crate::crowd::{AgentId, Target, Value};
+use super::judging::census::Census;
+use crate::agents::{AgentId, Target, Value};
 use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};
 use crate::simulation::{AgentRef, Simulation};
 

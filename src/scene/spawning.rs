@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::cast::{Group, Spread, WrittenTarget};
 use super::roster::Roster;
-use crate::crowd::{AgentId, Random};
+use crate::agents::{AgentId, Random};
 use crate::pack::{Diagnostic, Place};
 use crate::simulation::{Error, Simulation, Spawn};
 

@@ -8,7 +8,7 @@ use super::scenery::NamedObstacle;
 use super::spawning::{at, set_targets, spawn_groups};
 use super::timeline::{Action, AgentAction};
 use super::validation::vet;
-use crate::crowd::{AgentId, Random, Value};
+use crate::agents::{AgentId, Random, Value};
 use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};
 use crate::simulation::{Builder, Error, Simulation, Snapshot, Timeline};
 use crate::space::ObstacleId;
@@ -129,7 +129,7 @@ impl Stage {
         failures.into_iter().next().map_or(Ok(()), Err)
     }
 
-    /// By index, in order.
+    /// Returns the indices of the cues that are due, in order.
     fn due(&self, step: u64, dt: f64) -> Vec<usize> {
         let timeline = &self.scene.timeline;
         let [first, end] =

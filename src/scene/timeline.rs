@@ -33,7 +33,7 @@ pub(super) enum Action {
     Agents(Name, AgentAction),
 }
 
-/// In seconds.
+/// The times are in seconds.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Repeat {
     every: f64,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::Stage;
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::mind::Event;
 use crate::pack::Diagnostic;
 use crate::simulation::Simulation;

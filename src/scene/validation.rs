@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Scene;
 use super::cast::{Datum, Group, WrittenTarget};
-use super::expectation::Criterion;
+use super::judging::expectation::Criterion;
 use super::roster::Roster;
 use super::timeline::{Action, AgentAction, Cue};
 use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};

@@ -2,16 +2,16 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::ground::need_plane;
+use super::api::ground::need_plane;
 use super::land::Land;
 use super::minds::Minds;
 use super::outbox::Outbox;
 use super::proximity::Proximity;
-use super::scratch::Scratch;
 use super::state::{STEP_LENGTHS, State};
-use super::workers::Workers;
+use super::step::scratch::Scratch;
+use super::step::workers::Workers;
 use super::{Error, Observer, Simulation, Telemetry, Timeline};
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::luau::{Loader, Scripts};
 use crate::mind::{Desire, Host, Power, Situation};
 use crate::pack::{Diagnostics, Files, Limits, Pack, Setting, SourceFile};
@@ -173,7 +173,7 @@ impl Builder {
         self
     }
 
-    /// As scenes do.
+    /// Allows every power, as scenes do.
     pub(crate) fn allow_all(self) -> Self {
         Power::ALL.into_iter().fold(self, Self::allow)
     }

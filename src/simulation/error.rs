@@ -1,4 +1,4 @@
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::pack::{Diagnostic, Diagnostics, suggestion};
 use crate::program::Program;
 use crate::space::{LinkId, ObstacleId, RegionId};

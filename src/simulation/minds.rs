@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::tallies::Tallies;
+use super::step::tallies::Tallies;
 use crate::luau::{Loaded, Scripts, Vm};
 use crate::pack::{Diagnostics, Files};
 use crate::program::Program;
@@ -23,10 +23,10 @@ pub(super) struct Minds {
     /// The lock only lets other threads share the simulation. A step has it to itself.
     pub vms: Mutex<Vec<Vm>>,
     pub files: Arc<Files>,
-    /// Of those.
+    /// This is a hash of the files that were loaded.
     pub fingerprint: u64,
     pub misplaced: Diagnostics,
-    /// By site.
+    /// There is one for each site.
     pub switched_off: Vec<bool>,
     pub tallies: Tallies,
     /// Sites that the inspector has silenced.

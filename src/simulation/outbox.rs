@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use crate::crowd::Agents;
+use crate::agents::Agents;
 use crate::mind::Event;
 
 /// Printed lines let through in a burst, and in each simulated second after it.

@@ -1,7 +1,7 @@
 //! Carries agents over from one program to another.
 
 use super::state::State;
-use crate::crowd::Random;
+use crate::agents::Random;
 use crate::program::{Behaviour, Program, Role};
 
 /// What each of an old program's behaviours and roles is in a new one, if it has them.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::Vec3;
 
 use super::state::State;
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::space::{Grid, Hits, Space};
 
 /// With more strays than this, it is quicker to sort everyone again.

@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use crate::crowd::{Agents, Record, Teams};
+use crate::agents::{Agents, Record, Teams};
 use crate::mind::Message;
 
 /// The seconds that a step may last.
@@ -15,7 +15,7 @@ pub(super) struct State {
     pub agents: Agents,
     pub vars: Record,
     pub teams: Teams,
-    /// To be delivered in the next step.
+    /// These are delivered in the next step.
     pub mail: Vec<Message>,
     /// The grid's cell size, which sets the order that agents take their turns in.
     pub cell: f32,

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::crowd::AgentId;
+use crate::agents::AgentId;
 use crate::mind::Output;
 use crate::program::Program;
 

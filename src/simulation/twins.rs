@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::Simulation;
 use super::random_brain::{HELPERS, random_brain};
-use crate::crowd::{AgentId, Random};
+use crate::agents::{AgentId, Random};
 use crate::pack::Limits;
 use crate::space::{Bounds, Edge, FlowField, Obstacle, Path, Space};
 

@@ -44,12 +44,12 @@ impl Axes {
         self.turn.determinant() * self.units_per_metre < 0.0
     }
 
-    /// From the game's coordinates.
+    /// Converts a vector from the game's coordinates.
     pub fn to_sim(&self, vector: Vec3) -> Vec3 {
         self.turn.transpose() * vector / self.units_per_metre
     }
 
-    /// To the game's coordinates.
+    /// Converts a vector to the game's coordinates.
     pub fn to_game(&self, vector: Vec3) -> Vec3 {
         self.turn * vector * self.units_per_metre
     }

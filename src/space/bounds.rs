@@ -27,7 +27,7 @@ impl Space {
         }
     }
 
-    /// As [`admit`](Self::admit), in `f64`.
+    /// This is [`admit`](Self::admit) in `f64`.
     #[inline]
     pub(crate) fn admit_exact(self, vector: DVec3) -> DVec3 {
         if self == Self::Plane { vector.with_z(0.0) } else { vector }

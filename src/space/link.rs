@@ -25,7 +25,7 @@ impl LinkId {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
     pub(crate) name: Arc<str>,
-    /// From the first to the second.
+    /// The link leads from the first end to the second.
     pub(crate) ends: [Vec3; 2],
     pub(crate) both_ways: bool,
     pub(crate) seconds: f32,

@@ -48,7 +48,7 @@ impl Links {
         self.by_id.is_empty()
     }
 
-    /// In order.
+    /// The ends are returned in order.
     pub fn ends_within(&self, min: DVec2, max: DVec2) -> Vec<LinkEnd> {
         let found = self.ends.locate_in_envelope_intersecting(AABB::from_corners(min.into(), max.into()));
         let mut ends: Vec<_> = found.map(|end| end.data).collect();

@@ -8,7 +8,7 @@ use super::{GroundAccess, Sweeper, Terrain};
 pub(crate) struct Impact {
     pub distance: f64,
     pub normal: Vec3,
-    /// On the surface.
+    /// The point is on the surface that was hit.
     pub point: Vec3,
     /// Where the body's middle has stopped.
     pub stop: Vec3,

@@ -74,7 +74,7 @@ impl Regions {
         shares.windows(2).map(cost_of).sum()
     }
 
-    /// Of a metre there.
+    /// Returns the cost of one metre at `point`.
     fn cost_at(&self, point: DVec3, access: GroundAccess) -> f64 {
         self.at(point).map_or(1.0, |region| access.cost(&region.name, region.cost).min(FORBIDDEN))
     }

@@ -55,7 +55,7 @@ impl Dial {
     }
 }
 
-/// As in a behaviour file, the longer key wins.
+/// Where two dials set one value, the longer key wins, as in a behaviour file.
 pub(crate) fn settings(dials: &[Dial], values: &[f64]) -> Vec<Setting> {
     let mut settings: Vec<_> = dials.iter().zip(values).map(|(dial, &value)| dial.setting(value)).collect();
     settings.sort_by_key(|setting| setting.path.matches('.').count());

@@ -33,7 +33,7 @@ pub(crate) struct Judging<'a> {
     venues: Vec<Venue>,
     builder: &'a (dyn Fn() -> Builder + Sync),
     should_stop: &'a AtomicBool,
-    /// On all threads: the time in steps, and in all.
+    /// These are the time spent in steps and the whole time, summed over all threads.
     times: Mutex<[Duration; 2]>,
 }
 

@@ -2,7 +2,7 @@
 
 use super::aim::Aim;
 
-/// Over some seeds.
+/// This sums up a score over some seeds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spread {
     pub mean: f64,

@@ -10,7 +10,7 @@ use rayon::iter::{IntoParallelIterator, IntoParallelRefMutIterator, ParallelIter
 use super::dial::{Dial, settings};
 use super::judging::{Interrupted, Judging};
 use super::score::Score;
-use crate::crowd::Random;
+use crate::agents::Random;
 
 /// The optimiser's range goes this far beyond each end, so that an end can be hit exactly.
 const MARGIN: f64 = 0.05;
@@ -20,7 +20,7 @@ const FINAL_SEEDS: u64 = 3;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Candidate {
-    /// By dial.
+    /// There is one for each dial.
     pub values: Vec<f64>,
     pub score: Score,
 }
@@ -28,9 +28,9 @@ pub(crate) struct Candidate {
 pub(crate) struct Search<'a> {
     pub judging: &'a Judging<'a>,
     pub dials: &'a [Dial],
-    /// Of candidates.
+    /// This many candidates may be tried.
     pub budget: usize,
-    /// For each candidate.
+    /// Each candidate is played on this many seeds.
     pub seeds: u64,
     /// Told of each candidate as it is judged, and whether it is the best so far.
     pub progress: &'a (dyn Fn(&Candidate, bool) + Sync),

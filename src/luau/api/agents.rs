@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::call::{Call, text};
-use crate::crowd::{Course, Mind, Scope};
+use crate::agents::{Course, Mind, Scope};
 use crate::luau::ffi::{Item, Peek, Returned, Slot};
 use crate::mind::{Failure, Pass};
 use crate::space::{Path, Region, Track};

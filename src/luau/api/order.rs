@@ -37,7 +37,7 @@ enum Identity {
     Point(usize),
     Path(usize),
     Params,
-    /// By when it was made.
+    /// The number says when it was made.
     Other(u64),
 }
 

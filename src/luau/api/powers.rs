@@ -2,7 +2,7 @@
 
 use super::call::{Call, text};
 use super::effects::name_at;
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::luau::ffi::{Cursor, Returned, Slot};
 use crate::mind::{Act, Failure, SpawnOptions};
 use crate::space::GROUND_REACH;

@@ -1,5 +1,5 @@
 use super::call::Call;
-use crate::crowd::{Record, Scope};
+use crate::agents::{Record, Scope};
 use crate::luau::ffi::Slot;
 use crate::mind::Turn;
 

@@ -2,7 +2,7 @@
 
 use super::call::{Call, text};
 use super::record_name::RecordName;
-use crate::crowd::Scope;
+use crate::agents::Scope;
 use crate::luau::ffi::Returned;
 use crate::mind::{Failure, OutsideInput};
 

@@ -1,7 +1,8 @@
 //! Finding other agents.
 
 use super::call::{Call, for_agent, for_me};
-use crate::crowd::{Formation, Mind, Tag};
+use crate::agents::{Mind, Tag};
+use crate::crowd::Formation;
 use crate::luau::ffi::{Item, Peek, Returned, Slot, Stack};
 use crate::mind::{Failure, OutsideInput, Purpose, Shape};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::call::{Call, text};
 use super::record_name::RecordName;
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::luau::ffi::{Cursor, Item, Peek, Slot};
 use crate::mind::Failure;
 

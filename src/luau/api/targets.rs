@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::call::Call;
-use crate::crowd::{AgentId, Target};
+use crate::agents::{AgentId, Target};
 use crate::luau::ffi::{Item, Peek, Slot};
 use crate::luau::views::Point;
 use crate::mind::{Failure, Focus};
@@ -69,7 +69,7 @@ impl Call<'_, '_, '_> {
         }
     }
 
-    /// As a mind keeps it.
+    /// Reads a target in the form that a mind keeps.
     pub(super) fn target_at(&mut self, slot: Slot) -> Result<Option<Target>, Failure> {
         Ok(match self.focus_at(slot)? {
             Focus::Nothing => None,

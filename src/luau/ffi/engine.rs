@@ -27,7 +27,7 @@ const LIBRARIES: [ffi::lua_CFunction; 7] = [
 /// A Luau state whose every call is metered.
 pub(in crate::luau) struct Engine {
     state: *mut ffi::lua_State,
-    /// From a `Box`, and freed after the state.
+    /// This comes from a `Box`, and is freed after the state.
     shared: *mut Shared,
     /// A panic has unwound through Luau, and left it in the middle of a call.
     is_broken: bool,

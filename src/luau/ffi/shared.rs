@@ -34,7 +34,7 @@ pub(super) struct Shared {
     pub births: RefCell<Births>,
     /// Null when nothing is on loan.
     pub loan: Cell<*const Loan>,
-    /// Only ever added to, as Luau points at each.
+    /// Nothing is ever removed, as Luau points at each.
     pub natives: RefCell<Vec<std::rc::Rc<dyn Any>>>,
     /// The last failure that a native raised, which knows its kind.
     pub raised: RefCell<Option<Failure>>,

@@ -40,7 +40,7 @@ pub(in crate::luau) enum Peek<'a> {
 }
 
 impl Peek<'_> {
-    /// As Lua's `type` gives it.
+    /// Returns the name that Lua's `type` gives.
     pub fn type_name(self) -> &'static str {
         match self {
             Self::Nil => "nil",
@@ -53,7 +53,7 @@ impl Peek<'_> {
         }
     }
 
-    /// For a message.
+    /// Returns words for an error message.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Nil => "nil",
@@ -210,7 +210,7 @@ impl<'a> Stack<'a> {
         self.type_of(slot) == ffi::LUA_TTABLE
     }
 
-    /// As Lua's `if` sees it.
+    /// Whether Lua's `if` would take it as true.
     pub fn is_true(&self, slot: Slot) -> bool {
         !matches!(self.get(slot), Peek::Nil | Peek::Boolean(false))
     }

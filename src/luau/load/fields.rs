@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::crowd::Value;
+use crate::agents::Value;
 use crate::luau::ffi::{Cursor, Peek, Slot, Stack};
 use crate::luau::source::Writing;
 use crate::pack::{Diagnostic, Name, Place, suggestion};

@@ -21,7 +21,7 @@ pub(crate) struct Loaded {
     /// Those that were laid over the files.
     pub settings: Vec<Setting>,
     pub files: Arc<Files>,
-    /// Of those.
+    /// This is a hash of the files that were loaded.
     pub fingerprint: u64,
     /// What files printed as they loaded.
     pub printed: Vec<String>,

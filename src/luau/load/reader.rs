@@ -14,9 +14,9 @@ pub(super) struct Reader<'a, 's> {
     pub loading: &'a mut Loading,
     /// What has been read so far.
     pub catalogue: Catalogue,
-    /// By the numbers that they have been given.
+    /// These are indexed by the numbers that they have been given.
     pub functions: Vec<KeptFunction>,
-    /// In the brain being read.
+    /// This counts the entries of the brain that is being read.
     pub entries: usize,
 }
 

@@ -27,7 +27,7 @@ pub(super) struct Started {
     /// What files printed as they loaded.
     pub printed: Vec<String>,
     pub errors: Diagnostics,
-    /// For `check` to report.
+    /// `check` reports these.
     pub warnings: Diagnostics,
     /// Recipes and brains that nothing can use where they are.
     pub misplaced: Diagnostics,

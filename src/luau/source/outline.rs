@@ -34,7 +34,7 @@ pub(super) struct ConstructorCall {
 
 #[derive(Debug)]
 pub(super) struct WrittenFunction {
-    /// From its parameters to its `end`.
+    /// The span runs from its parameters to its `end`.
     pub span: Span,
     /// Whether every way out of it returns one vector and nothing else.
     pub always_returns_a_vector: bool,
@@ -48,7 +48,7 @@ pub(super) struct Outline {
     pub strings: Vec<Span>,
     /// The names after `local`.
     pub locals: Vec<Span>,
-    /// By where they begin.
+    /// The key is the byte at which a table begins.
     pub tables: BTreeMap<usize, Vec<WrittenField>>,
     /// Calls of a plain name with one argument.
     pub calls: Vec<ConstructorCall>,

@@ -32,7 +32,7 @@ const MISSING_SYNTAX: [(&[&str], &str); 3] = [
 pub(in crate::luau) struct Script {
     pub file: Arc<SourceFile>,
     pub bytecode: Bytecode,
-    /// By the numbers that Luau gives them.
+    /// These are indexed by the numbers that Luau gives them.
     pub functions: Vec<Arc<Function>>,
     pub(super) outline: Outline,
 }

@@ -24,7 +24,7 @@ pub(super) fn of_expression(expression: &Expression) -> Span {
     start(expression)..end(expression)
 }
 
-/// For small pieces only: it visits every token.
+/// This visits every token, so use it only on small pieces.
 fn of_any(node: &impl Node) -> Span {
     let spans = node.tokens().map(|token| of_token(token));
     spans.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end)).unwrap_or_default()

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::ground::capture_path;
 use super::values::{capture_record, capture_value};
 use super::{v2, v3};
-use crate::crowd::{
+use crate::agents::{
     Agent, Arrival, AvoidanceState, Bid, Claim, Course, Individual, Mind, Progress, RareState, Subject,
     Target, Timer,
 };

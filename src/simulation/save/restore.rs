@@ -7,13 +7,12 @@ use super::envelope::{COUNTABLE, damaged, ensure};
 use super::ground::restore_track;
 use super::values::{restore_record, restore_value};
 use super::{v2, v3};
-use crate::crowd::{
+use crate::agents::{
     Agent, AgentId, Agents, Arrival, AvoidanceState, Bid, Claim, Course, Individual, Lingering, Manoeuvre,
     Mind, Pose, Progress, Random, RareState, Subject, Target, Teams, Timer, Transit,
 };
 use crate::mind::Message;
-use crate::motion::Gear;
-use crate::motion::Slide;
+use crate::motion::{Gear, Slide};
 use crate::navigation::{Aim, Bystander, Corner, KeptRoute, Plan, Sighting};
 use crate::program::Program;
 use crate::simulation::Error;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::envelope::damaged;
 use super::v2::{self, Item, Part};
-use crate::crowd::{AgentId, Record, Scope, Slot, Value};
+use crate::agents::{AgentId, Record, Scope, Slot, Value};
 use crate::simulation::Error;
 
 pub(super) fn capture_record(record: &Record) -> Vec<v2::Slot> {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::space::level::NamedMesh;
+use crate::space::levels::level::NamedMesh;
 
 /// Why a level's file could not be read.
 #[derive(Debug)]

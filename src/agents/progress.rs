@@ -1,0 +1,148 @@
+//! Notices an agent that wants to move and does not, and one that wants to stay where it is.
+
+use glam::Vec3;
+
+/// Seconds of getting nowhere that make a stall.
+const PATIENCE: f32 = 1.5;
+/// Under this share of the distance that it wished to cover, an agent is getting nowhere.
+const LEAST_SHARE: f32 = 0.2;
+/// Seconds over which the two distances are compared.
+const WINDOW: f32 = 0.5;
+/// Seconds about one spot that make a shuffle, and the most that are remembered.
+const LINGERING: (f32, f32) = (3.0, 4.0);
+
+/// What a step asked of a body, and what it could give.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    pub wished: Vec3,
+    /// A wish under this speed is a wish to stand.
+    pub resting: f32,
+    /// The distance that it covers from rest in a second, so that a slow starter is not taken for stuck.
+    pub could: f32,
+    pub radius: f32,
+    /// Going to and fro is a shuffle only above this speed.
+    pub keen: f32,
+    /// It is making way or making room, so it is not expected to get anywhere.
+    pub is_excused: bool,
+}
+
+/// The time since a body last got anywhere. One that shuffles moves in every window, but not over this.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lingering {
+    pub stall_anchor: Vec3,
+    /// Its wishes, added up with their directions and without.
+    pub owed: Vec3,
+    pub sought: f32,
+    pub seconds: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Progress {
+    /// Where the current window began.
+    pub anchor: Vec3,
+    /// Metres that it has wished to cover in that window, and its seconds so far.
+    pub wished: f32,
+    pub elapsed: f32,
+    pub stalled_for: f32,
+    pub lingering: Lingering,
+    /// Where it has chosen to stand. It keeps this while it is moved off, and on its way back.
+    pub post: Option<Vec3>,
+}
+
+impl Lingering {
+    pub fn at(stall_anchor: Vec3) -> Self {
+        Self { stall_anchor, owed: Vec3::ZERO, sought: 0.0, seconds: 0.0 }
+    }
+
+    /// Adds a window, and says whether the body is shuffling.
+    fn review(&mut self, position: Vec3, (wished, elapsed): (f32, f32), effort: Effort) -> bool {
+        self.sought += wished;
+        self.seconds += elapsed;
+        let (moved, (way, owed)) = (position - self.stall_anchor, self.owed.normalize_and_length());
+        let is_single_minded = owed >= self.sought / 2.0;
+        let expected = owed.min(effort.could * self.seconds * self.seconds);
+        let is_thwarted = is_single_minded && moved.dot(way) < LEAST_SHARE * expected;
+        if !is_thwarted && moved.length() > 2.0 * effort.radius {
+            *self = Self::at(position);
+            return false;
+        }
+        let is_dithering = !is_single_minded && self.sought > 4.0 * effort.radius;
+        let kept = (LINGERING.1 / self.seconds).min(1.0);
+        *self = Self {
+            stall_anchor: position - moved * kept,
+            owed: self.owed * kept,
+            sought: self.sought * kept,
+            seconds: self.seconds * kept,
+        };
+        let is_keen = wished > effort.keen * elapsed;
+        self.seconds >= LINGERING.0 && is_keen && (is_thwarted || is_dithering)
+    }
+}
+
+impl Progress {
+    pub fn at(anchor: Vec3) -> Self {
+        Self {
+            anchor,
+            wished: 0.0,
+            elapsed: 0.0,
+            stalled_for: 0.0,
+            lingering: Lingering::at(anchor),
+            post: None,
+        }
+    }
+
+    pub fn is_stalled(&self) -> bool {
+        self.stalled_for >= PATIENCE
+    }
+
+    /// Moves the remembered places along with a body that has been put somewhere else.
+    pub fn shift(&mut self, offset: Vec3) {
+        self.anchor += offset;
+        self.lingering.stall_anchor += offset;
+        self.post = None;
+    }
+
+    /// Adds a step, and says whether a stall has just begun.
+    #[inline]
+    pub fn record(&mut self, position: Vec3, velocity: Vec3, effort: Effort, dt: f32) -> bool {
+        if effort.is_excused {
+            *self = Self { post: self.post, ..Self::at(position) };
+            return false;
+        }
+        let speed = effort.wished.length();
+        if speed <= effort.resting {
+            self.post = self.post.filter(|_| velocity.length() > effort.resting).or(Some(position));
+        } else if let Some(back) = self.post.map(|post| post - position) {
+            let is_going_back = back.dot(effort.wished) > 0.5 * back.length() * speed;
+            if self.stalled_for > WINDOW * 1.5 && back.length() > effort.radius / 8.0 && is_going_back {
+                // Those round its post will not let it back. It tries afresh, with its own right of way.
+                *self = Self::at(position);
+            } else if self.stalled_for > WINDOW * 1.5 || !(is_going_back || back.length() <= effort.radius) {
+                self.post = None;
+            }
+        }
+        self.wished += speed * dt;
+        self.lingering.owed += effort.wished * dt;
+        self.elapsed += dt;
+        self.elapsed >= WINDOW && self.end_window(position, effort)
+    }
+
+    fn end_window(&mut self, position: Vec3, effort: Effort) -> bool {
+        let was_stalled = self.is_stalled();
+        let expected = self.wished.min(effort.could * self.elapsed * self.elapsed);
+        let is_stuck = if self.wished > 0.1 * self.elapsed {
+            let is_shuffling = self.lingering.review(position, (self.wished, self.elapsed), effort);
+            // One that is going back to its post gets nowhere by circling it.
+            let gained = |post: Vec3| post.distance(self.anchor) - post.distance(position);
+            let is_far = |post: &Vec3| post.distance(self.anchor) > effort.radius;
+            let covered = self.post.filter(is_far).map_or(position.distance(self.anchor), gained);
+            is_shuffling || covered < LEAST_SHARE * expected
+        } else {
+            self.lingering = Lingering::at(position);
+            false
+        };
+        self.stalled_for = if is_stuck { self.stalled_for + self.elapsed } else { 0.0 };
+        (self.anchor, self.wished, self.elapsed) = (position, 0.0, 0.0);
+        self.is_stalled() && !was_stalled
+    }
+}

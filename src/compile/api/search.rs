@@ -1,0 +1,68 @@
+//! One search for neighbours. Its lists and its sums are made when they are first asked for.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use super::others::Others;
+use crate::agents::Tag;
+use crate::lanes::{Column, Mask};
+use crate::mind::Turn;
+use crate::senses::{Flocks, Neighbourhoods, Senses, Vicinities};
+
+pub(in crate::compile) struct Search {
+    pub vicinities: Vicinities,
+    tag: [usize; 2],
+    /// The crowded lanes are left out.
+    lanes: Mask,
+    others: OnceCell<Rc<Others>>,
+    /// The last sums, with their fields of view and their lanes.
+    flocks: RefCell<Option<(Column<f32>, Mask, Flocks)>>,
+}
+
+impl Search {
+    pub fn new(turn: &Turn, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> Self {
+        let vicinities = Vicinities::new(turn.world.senses, turn.rank_in(0), lanes, radii, tag);
+        let (tag, lanes) = (tag.map_or([0; 2], Tag::identity), lanes - vicinities.crowded);
+        Self { vicinities, tag, lanes, others: OnceCell::new(), flocks: RefCell::new(None) }
+    }
+
+    pub fn answers(&self, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> bool {
+        self.tag == tag.map_or([0; 2], Tag::identity)
+            && (lanes - self.lanes).is_empty()
+            && self.vicinities.radii.compare(radii, lanes, |a, b| a.to_bits() == b.to_bits()) == lanes
+    }
+
+    pub fn others(&self, senses: &Senses) -> &Rc<Others> {
+        self.others.get_or_init(|| {
+            Rc::new(Others::new(Neighbourhoods::within(&self.vicinities, senses), self.lanes, None))
+        })
+    }
+
+    /// It charges the turn nothing.
+    pub fn flocks(&self, turn: &mut Turn, fovs: &Column<f32>, lanes: Mask) -> Flocks {
+        if let Some((known_fovs, known_lanes, flocks)) = &*self.flocks.borrow()
+            && (lanes - *known_lanes).is_empty()
+            && known_fovs.compare(fovs, lanes, |a, b| a == b) == lanes
+        {
+            return flocks.clone();
+        }
+        let senses = turn.world.senses;
+        let (mut flocks, left) = match turn.world.terrain.ground {
+            None => Flocks::sum(&self.vicinities, senses, fovs, lanes),
+            Some(_) => (Flocks::default(), lanes),
+        };
+        for lane in left {
+            let others = self.others(senses).lists.of(lane);
+            turn.pass_to(lane);
+            flocks.set(
+                lanes,
+                lane,
+                others.len(),
+                turn.sum_up(others, self.vicinities.radii.get(lane), fovs.get(lane)),
+            );
+        }
+        turn.take_charges();
+        self.flocks.replace(Some((fovs.clone(), lanes, flocks.clone())));
+        flocks
+    }
+}

@@ -1,0 +1,82 @@
+//! The names of the script API that compiled code can use. Any other is left to the VM.
+
+use std::str::FromStr;
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub(in crate::compile) enum Word {
+    X,
+    Y,
+    Z,
+    Position,
+    Velocity,
+    Heading,
+    Id,
+    Speed,
+    Radius,
+    Mass,
+    MaxForce,
+    ResponseTime,
+    Solid,
+    AvoidHorizon,
+    TurningRadius,
+    ReverseSpeed,
+    MinSpeed,
+    Priority,
+    Target,
+    State,
+    MaxSpeed,
+    HasTag,
+    IsIn,
+    Followers,
+    TeamName,
+    Public,
+    Region,
+    Link,
+    Idle,
+    Alive,
+    Path,
+    SpeedScale,
+    TimeInState,
+    StalledFor,
+    SinceThink,
+    Order,
+    Memory,
+    Team,
+    Neighbours,
+    Nearest,
+    Flock,
+    Slot,
+    Obstacles,
+    Route,
+    RouteLength,
+    Face,
+    Emit,
+    Send,
+    DrawLine,
+    DrawCircle,
+    DrawPoint,
+    Point,
+    Project,
+    Length,
+    Looped,
+    Dt,
+    Time,
+    Space,
+    Bounds,
+    Vars,
+    Cast,
+    IsFree,
+    Field,
+    Min,
+    Max,
+    Edge,
+    #[strum(disabled)]
+    Unknown,
+}
+
+impl Word {
+    pub fn of(text: &str) -> Self {
+        Self::from_str(text).unwrap_or(Self::Unknown)
+    }
+}

@@ -1,0 +1,75 @@
+//! Gives out places, once every agent has thought: to whoever has asked longest, and then by id.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::agents::{Agents, Bid, Claim, Mind, Subject};
+use crate::program::Program;
+
+/// Marks the winning bids, and returns the index of each agent that has one.
+pub(crate) fn award_places(agents: &mut Agents, program: &Program, step: u64, dt: f64) -> Vec<usize> {
+    let winners = winning_bids(agents, program, step, dt);
+    for (&index, &choice) in &winners {
+        let rare = agents.all[index].mind.rare.make_mut();
+        // It no longer wants those that it ranked lower.
+        rare.bids.truncate(choice + 1);
+        rare.is_admitted = true;
+    }
+    winners.into_keys().collect()
+}
+
+/// From an agent's index to which of its bids has won.
+fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> BTreeMap<usize, usize> {
+    let mut queue = Vec::new();
+    for (index, agent) in agents.all.iter().enumerate() {
+        queue.extend(agent.mind.bids().iter().enumerate().map(|(choice, bid)| (bid.since, index, choice)));
+    }
+    let mut winners = BTreeMap::new();
+    if queue.is_empty() {
+        return winners;
+    }
+    queue.sort_unstable();
+
+    let mut holders = HashMap::<_, u32>::new();
+    for claim in agents.all.iter().flat_map(|agent| distinct(agent.mind.claims())) {
+        *holders.entry(claim.prize()).or_default() += 1;
+    }
+    for (_, index, choice) in queue {
+        let mind = &agents.all[index].mind;
+        let bid = &mind.bids()[choice];
+        let is_new = |claim: &&Claim| mind.claims().iter().all(|held| held.prize() != claim.prize());
+        let has_room = |claim: &Claim| {
+            let is_there =
+                if let Subject::Agent(id) = claim.subject { agents.get(id).is_some() } else { true };
+            is_there && holders.get(&claim.prize()).copied().unwrap_or(0) < claim.places
+        };
+        if bid.claims.iter().filter(is_new).all(has_room)
+            && winners.get(&index).is_none_or(|&won| choice < won)
+            && can_still_be_taken(bid, mind, program, step, dt)
+        {
+            // A better choice that it has wanted for less long frees the places of the worse.
+            let given_up = winners.insert(index, choice).map_or(&[][..], |won| &mind.bids()[won].claims);
+            for claim in distinct(given_up).filter(is_new) {
+                *holders.entry(claim.prize()).or_default() -= 1;
+            }
+            for claim in distinct(&bid.claims).filter(is_new) {
+                *holders.entry(claim.prize()).or_default() += 1;
+            }
+        }
+    }
+    winners
+}
+
+/// An agent takes one place, however many of its states claim it.
+fn distinct(claims: &[Claim]) -> impl Iterator<Item = &Claim> {
+    let is_first =
+        |&(index, claim): &(usize, &Claim)| claims[..index].iter().all(|it| it.prize() != claim.prize());
+    claims.iter().enumerate().filter(is_first).map(|(_, claim)| claim)
+}
+
+/// Since it bid, the agent may have left a state that it would now have to enter again.
+fn can_still_be_taken(bid: &Bid, mind: &Mind, program: &Program, step: u64, dt: f64) -> bool {
+    let entered = program.way_in(mind, bid.role);
+    let is_covered =
+        |&role: &u32| program.role(role).claim.is_none() || bid.claims.iter().any(|claim| claim.role == role);
+    entered.iter().all(is_covered) && !program.is_any_cooling(mind, entered, step, dt)
+}

@@ -1,0 +1,8 @@
+//! Runs a brain's tree of states: hooks, scores, timers and claims.
+
+mod admission;
+pub(super) mod award;
+mod passage;
+mod scores;
+pub(super) mod think;
+pub(super) mod timers;

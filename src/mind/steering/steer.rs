@@ -1,0 +1,113 @@
+//! The steering pass: sorts a batch into those that steer together, alone or not at all.
+
+use super::kept_wish::{keep_wish, kept_wish, steering_period};
+use super::walk::{Party, Walk};
+use crate::lanes::{Column, LaneSet, Lone, Mask, Page, Values};
+use crate::mind::caller::Caller;
+use crate::mind::runner::Runner;
+use crate::mind::turn::Turn;
+use crate::motion::Drives;
+use crate::program::Entry;
+
+/// What steering needs of a batch's agents, read in one go.
+struct Roster {
+    /// All that have a script.
+    everyone: Party<Mask>,
+    /// Those of them that have a `steer_interval`.
+    seldom: Mask,
+}
+
+impl Roster {
+    fn of(turn: &Turn) -> Self {
+        let (world, dt) = (turn.world, turn.world.dt as f32);
+        let (mut page, [mut scripted, mut seldom, mut individuals]) = (Page::default(), [Mask::NONE; 3]);
+        let roles = page.lanes_mut();
+        let drives = Drives::gather(turn.lanes(), dt, |lane| {
+            let agent = turn.agent_in(lane);
+            roles.set(lane, agent.mind.role);
+            if agent.scripted {
+                scripted.insert(lane);
+            }
+            if steering_period(world, agent).is_some() {
+                seldom.insert(lane);
+            }
+            if !agent.own_values().is_empty() {
+                individuals.insert(lane);
+            }
+            (agent.drive(dt), agent.velocity)
+        });
+        let roles = Column::gather(scripted, |lane| world.program.role(page.get(lane)).steered_by);
+        Self {
+            seldom: seldom & scripted,
+            everyone: Party { lanes: scripted, roles, drives, individuals, keeps_wishes: true },
+        }
+    }
+
+    #[inline]
+    fn party<L: LaneSet>(&self, lanes: L) -> Party<L> {
+        let Party { roles, drives, individuals, .. } = &self.everyone;
+        Party {
+            lanes,
+            roles: lanes.pick(roles),
+            drives: drives.pick(lanes),
+            individuals: lanes.within(*individuals),
+            keeps_wishes: !lanes.within(self.seldom).is_empty(),
+        }
+    }
+}
+
+pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
+    let (roster, program) = (Roster::of(caller.turn), caller.turn.world.program);
+    let resting = if caller.turn.world.is_rehearsal {
+        Mask::NONE
+    } else {
+        follow_kept_wishes(caller.turn, roster.seldom)
+    };
+    let (mut alone, roles) = (roster.everyone.lanes - resting, &roster.everyone.roles);
+    for (_, lanes) in roles.map_each(alone, |role| program.role(role).kin).groups(caller.companions(alone)) {
+        let role = roles.get(lanes.lowest().unwrap_or_default());
+        // An agent's own calls share its views and its search, so it keeps them together where it can.
+        let mut hooks = program.role(role).entries.iter().flat_map(Entry::hooks);
+        if hooks.any(|hook| caller.calls_together(hook, lanes)) {
+            let mut party = roster.party(lanes);
+            if roles.test(lanes, |other| other != role).is_empty() {
+                party.roles = Column::Same(role);
+            }
+            steer_party(caller, &party);
+            alone -= lanes;
+        }
+    }
+    for lane in alone {
+        steer_party(caller, &roster.party(Lone::new(lane)));
+    }
+}
+
+fn steer_party<L: LaneSet>(caller: &mut Caller<impl Runner>, party: &Party<L>) {
+    if !caller.turn.output.is_halted() {
+        let (accelerations, excesses) = Walk::new(caller, party).run_all();
+        party.lanes.for_each(|lane| caller.turn.output.accelerations[lane] = accelerations.get(lane));
+        if party.keeps_wishes {
+            party.lanes.for_each(|lane| {
+                caller.turn.pass_to(lane);
+                keep_wish(caller.turn, accelerations.get(lane), excesses.get(lane));
+            });
+        }
+    }
+}
+
+/// Returns the lanes that had one.
+fn follow_kept_wishes(turn: &mut Turn, lanes: Mask) -> Mask {
+    lanes.filter(|lane| {
+        let agent = turn.agent_in(lane);
+        let Some(velocity) = kept_wish(turn.world, agent) else { return false };
+        turn.output.accelerations[lane] = agent.drive(turn.world.dt as f32).towards(velocity, agent.velocity);
+        true
+    })
+}
+
+/// Runs one of a role's entries by itself, for `check`.
+pub(crate) fn try_entry(caller: &mut Caller<impl Runner>, role: u32, index: usize) {
+    let lane = Lone::new(caller.turn.lane());
+    let party = Party { roles: Lone::same(role), ..Roster::of(caller.turn).party(lane) };
+    Walk::new(caller, &party).attempt(index, lane);
+}

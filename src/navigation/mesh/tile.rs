@@ -1,0 +1,289 @@
+//! One square's mesh: triangles that no wall, strait or region's border crosses, once for each floor.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, I64Vec2};
+use smallvec::{SmallVec, smallvec};
+use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation};
+
+use super::snapping::Snapped;
+use super::square::Square;
+use super::strait::{RadiusClass, gate_of};
+use super::strokes::{Meaning, Sketch};
+use crate::space::{ObstacleId, Terrain};
+
+/// Along a tile's side. Products of two such lengths fit an `i64`.
+const PIXELS: i64 = 1 << 26;
+/// A side shorter than this many pixels was left by rounding, and leads nowhere.
+const SPLINTER: i64 = 16;
+/// The berth of a corner that is not part of anything.
+pub(in crate::navigation) const OPEN: f32 = -1.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::navigation) enum Beyond {
+    Nothing,
+    /// A cell of this tile, and its side that faces this one.
+    Cell(u32, u8),
+    /// Another tile. The number is this side's among the tile's `border`.
+    Border(u32),
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::navigation) struct Side {
+    pub beyond: Beyond,
+    /// Of the widest body that may cross it, whatever its tags.
+    pub width: f64,
+    /// This is a range of the tile's `gated`.
+    pub gated: Range<u32>,
+}
+
+/// A triangle on one floor.
+#[derive(Debug)]
+pub(in crate::navigation) struct Cell {
+    /// Anticlockwise. Each side runs from the corner of its number to the next.
+    pub corners: [DVec2; 3],
+    /// How much more than its own radius a body keeps from each corner, or [`OPEN`].
+    pub berths: [f32; 3],
+    pub sides: [Side; 3],
+    /// This is the height of the cell's middle.
+    pub height: f64,
+    /// This is an index into the tile's `regions`.
+    pub region: Option<u32>,
+}
+
+impl Cell {
+    pub fn middle(&self) -> DVec3 {
+        (self.corners.iter().sum::<DVec2>() / 3.0).extend(self.height)
+    }
+
+    pub fn ends(&self, side: usize) -> [DVec2; 2] {
+        [self.corners[side], self.corners[(side + 1) % 3]]
+    }
+
+    /// The height of its floor at `point`.
+    pub fn height_at(&self, point: DVec2, terrain: &Terrain) -> Option<f64> {
+        terrain.follow_ground(self.middle(), point.extend(0.0)).map(|place| place.z)
+    }
+}
+
+/// A wall or a strait that some tags open.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::navigation) struct Gated {
+    pub width: f64,
+    pub gates: [Option<ObstacleId>; 2],
+}
+
+#[derive(Debug)]
+pub(in crate::navigation) struct Tile {
+    pub square: Square,
+    pub cells: Vec<Cell>,
+    pub gated: Vec<Gated>,
+    /// Each one's name and usual cost.
+    pub regions: Vec<(Arc<str>, f32)>,
+    /// The cell and the side of each side that lies on the square's border.
+    pub border: Vec<(u32, u8)>,
+    /// The different widths of its sides, in order.
+    pub widths: Vec<f64>,
+    /// How far rounding may have moved a corner along its border.
+    pub rounding: f64,
+}
+
+struct Vertex {
+    pixel: I64Vec2,
+    index: usize,
+}
+
+impl HasPosition for Vertex {
+    type Scalar = f64;
+
+    fn position(&self) -> Point2<f64> {
+        Point2::new(self.pixel.x as f64, self.pixel.y as f64)
+    }
+}
+
+type Mesh = ConstrainedDelaunayTriangulation<Vertex>;
+
+impl Tile {
+    fn pixel(square: Square) -> f64 {
+        square.size / PIXELS as f64
+    }
+
+    /// A square that is too crowded to mesh has no cells, as if it were solid.
+    pub fn build(square: Square, radius_class: RadiusClass, terrain: &Terrain) -> Self {
+        let (cells, gated, regions, border, widths) = Default::default();
+        let sketch = Sketch::of(square, radius_class, Self::pixel(square), terrain);
+        let rounding = if sketch.strokes.is_empty() { 0.0 } else { Self::pixel(square) };
+        let mut tile = Self { square, cells, gated, regions, border, widths, rounding };
+        let round = |point: DVec2| {
+            let pixel = ((point - square.min()) / Self::pixel(square)).round().as_i64vec2();
+            pixel.clamp(I64Vec2::ZERO, I64Vec2::splat(PIXELS))
+        };
+        let lines: Vec<_> = sketch.strokes.iter().map(|stroke| stroke.ends.map(round)).collect();
+        let corners = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|corner| I64Vec2::from(corner) * PIXELS);
+        let points = sketch.posts.iter().map(|&(post, _)| round(post)).chain(corners).collect();
+        let Some(snapped) = Snapped::new(&lines, points) else { return tile };
+        let Some(mesh) = triangulate(&snapped) else { return tile };
+
+        let mut berths = vec![OPEN; snapped.points.len()];
+        for (ends, line) in &snapped.pieces {
+            if let Meaning::Wall(_) = sketch.strokes[*line].meaning {
+                ends.iter().for_each(|&end| berths[end] = 0.0);
+            }
+        }
+        for &(post, radius) in &sketch.posts {
+            let berth = &mut berths[snapped.index_of(round(post))];
+            *berth = berth.max(radius as f32);
+        }
+        let floors = tile.add_cells(&mesh, &berths, terrain);
+        Joiner { tile: &mut tile, mesh: &mesh, floors, snapped: &snapped, sketch: &sketch, terrain }.join();
+        tile.widths = tile.cells.iter().flat_map(|cell| &cell.sides).map(|side| side.width).collect();
+        tile.widths.sort_unstable_by(f64::total_cmp);
+        tile.widths.dedup();
+        tile
+    }
+
+    /// Returns the cells of each face, by its index. Their sides lead nowhere yet.
+    fn add_cells(&mut self, mesh: &Mesh, berths: &[f32], terrain: &Terrain) -> Vec<Range<u32>> {
+        let mut floors = vec![0..0; mesh.num_all_faces()];
+        for face in mesh.inner_faces() {
+            let vertices =
+                face.adjacent_edges().map(|edge| (edge.from().data().pixel, edge.from().data().index));
+            let corners =
+                vertices.map(|(pixel, _)| self.square.min() + pixel.as_dvec2() * Self::pixel(self.square));
+            let (middle, first) = (corners.iter().sum::<DVec2>() / 3.0, self.cells.len() as u32);
+            let heights =
+                terrain.ground.as_ref().map_or_else(|| smallvec![0.0], |ground| ground.floors(middle));
+            for height in heights {
+                let region = terrain.regions.at(middle.extend(height)).map(|region| {
+                    let kind = (region.name.clone(), region.cost);
+                    let known = self.regions.iter().position(|known| *known == kind);
+                    known.unwrap_or_else(|| {
+                        self.regions.push(kind);
+                        self.regions.len() - 1
+                    }) as u32
+                });
+                let sides =
+                    [(); 3].map(|()| Side { beyond: Beyond::Nothing, width: f64::INFINITY, gated: 0..0 });
+                self.cells.push(Cell {
+                    corners,
+                    berths: vertices.map(|(_, index)| berths[index]),
+                    sides,
+                    height,
+                    region,
+                });
+            }
+            floors[face.fix().index()] = first..self.cells.len() as u32;
+        }
+        floors
+    }
+
+    /// The cell that `point` is in, on its floor.
+    pub fn cell_at(&self, point: DVec3, terrain: &Terrain) -> Option<u32> {
+        let slack = 2.0 * Self::pixel(self.square) + 1e-14 * point.abs().max_element();
+        let outside = |cell: &Cell| {
+            let mut furthest = f64::MIN;
+            for [from, to] in [0, 1, 2].map(|side| cell.ends(side)) {
+                let across = (point.truncate() - from).perp_dot(to - from);
+                if across > slack * 2.0 * self.square.size {
+                    return None;
+                }
+                furthest = furthest.max(across / from.distance(to));
+            }
+            let is_on_floor =
+                |height: f64| terrain.ground.as_ref().is_none_or(|it| (height - point.z).abs() <= it.band);
+            (furthest <= slack && cell.height_at(point.truncate(), terrain).is_some_and(is_on_floor))
+                .then_some(furthest)
+        };
+        let holding = self.cells.iter().zip(0..).filter_map(|(cell, index)| Some((outside(cell)?, index)));
+        holding.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
+    }
+}
+
+fn triangulate(snapped: &Snapped) -> Option<Mesh> {
+    let mut mesh =
+        Mesh::with_capacity(snapped.points.len(), 3 * snapped.points.len(), 2 * snapped.points.len());
+    let insert = |(index, &pixel)| mesh.insert(Vertex { pixel, index }).ok();
+    let handles: Vec<_> = snapped.points.iter().enumerate().map(insert).collect::<Option<_>>()?;
+    for same in snapped.pieces.chunk_by(|a, b| a.0 == b.0) {
+        let [from, to] = same[0].0.map(|end| handles[end]);
+        mesh.try_add_constraint(from, to);
+    }
+    Some(mesh)
+}
+
+/// Works out what lies beyond each side.
+struct Joiner<'a> {
+    tile: &'a mut Tile,
+    mesh: &'a Mesh,
+    floors: Vec<Range<u32>>,
+    snapped: &'a Snapped,
+    sketch: &'a Sketch,
+    terrain: &'a Terrain,
+}
+
+impl Joiner<'_> {
+    fn join(mut self) {
+        let height_of =
+            |cell: &Cell, side| cell.height_at(cell.ends(side)[0].midpoint(cell.ends(side)[1]), self.terrain);
+        let heights: Vec<_> =
+            self.tile.cells.iter().map(|cell| [0, 1, 2].map(|side| height_of(cell, side))).collect();
+        let band = self.terrain.ground.as_ref().map_or(0.0, |ground| ground.band);
+        for face in self.mesh.inner_faces() {
+            for (side, edge) in face.adjacent_edges().into_iter().enumerate() {
+                let (from, to) = (edge.from(), edge.to());
+                if (from.data().pixel - to.data().pixel).abs().max_element() < SPLINTER {
+                    continue;
+                }
+                let lines: SmallVec<[_; 4]> =
+                    self.snapped.lines_between(from.data().index, to.data().index).collect();
+                let across = edge.rev().face().as_inner().map(|other| {
+                    let side =
+                        other.adjacent_edges().iter().position(|it| *it == edge.rev()).unwrap_or_default();
+                    (self.floors[other.fix().index()].clone(), side)
+                });
+                for cell in self.floors[face.fix().index()].clone() {
+                    let Some(height) = heights[cell as usize][side] else { continue };
+                    let beyond = across.clone().map(|(mut others, facing)| {
+                        let meets = |other: &u32| {
+                            heights[*other as usize][facing].is_some_and(|it| (it - height).abs() <= band)
+                        };
+                        others.find(meets).map_or(Beyond::Nothing, |other| Beyond::Cell(other, facing as u8))
+                    });
+                    self.open(cell, side, height, &lines, beyond);
+                }
+            }
+        }
+    }
+
+    /// Lets a side lead to `beyond`, or else out of the tile, for those that the `lines` on it allow.
+    fn open(&mut self, cell: u32, side: usize, height: f64, lines: &[usize], beyond: Option<Beyond>) {
+        let [from, to] = self.tile.cells[cell as usize].ends(side);
+        let (middle, first) = (from.midpoint(to).extend(height), self.tile.gated.len() as u32);
+        let mut width = f64::INFINITY;
+        for &line in lines {
+            let barrier = match self.sketch.strokes[line].meaning {
+                Meaning::Wall(part) if self.terrain.is_on_floor(&part, middle) => {
+                    Gated { width: 0.0, gates: [gate_of(&part, self.terrain), None] }
+                }
+                Meaning::Strait(strait) if (strait.heights.0..=strait.heights.1).contains(&height) => {
+                    Gated { width: strait.width, gates: strait.gates }
+                }
+                _ => continue,
+            };
+            if barrier.gates == [None; 2] {
+                width = width.min(barrier.width)
+            } else {
+                self.tile.gated.push(barrier)
+            }
+        }
+        if width > 0.0 {
+            let beyond = beyond.unwrap_or_else(|| {
+                self.tile.border.push((cell, side as u8));
+                Beyond::Border(self.tile.border.len() as u32 - 1)
+            });
+            self.tile.cells[cell as usize].sides[side] =
+                Side { beyond, width, gated: first..self.tile.gated.len() as u32 };
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Expectations and measures, and what follows them through a run.
+
+mod agent_tracker;
+pub(super) mod census;
+pub(super) mod expectation;
+mod expectation_tracker;
+pub(super) mod judge;
+pub(super) mod measure;
+mod meter;
+mod step_view;

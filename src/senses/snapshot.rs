@@ -1,0 +1,277 @@
+//! What agents can learn of each other, from a snapshot taken as the step begins.
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use crate::agents::{Agent, AgentId, BehaviourTags, Exceptions, Random, Tag};
+use crate::space::{Grid, Hits, Space};
+
+/// A tag with no more members than this is searched by list, however wide the radius.
+pub(super) const FEW: usize = 64;
+
+/// Bodies no further apart than this have no direction between them.
+pub(super) const SAME_SPOT: f32 = 1e-15;
+
+/// The cosine of the widest angle from the heading that is in view. Under -1 if all are.
+#[inline]
+pub(super) fn edge_of_view(fov: f32) -> f32 {
+    if fov >= std::f32::consts::TAU { -2.0 } else { libm::cosf(fov.max(0.0) / 2.0) }
+}
+
+/// An agent as others sense it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Body {
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub heading: Vec3,
+    pub radius: f32,
+    pub speed: f32,
+    pub id: AgentId,
+    pub behaviour: u32,
+}
+
+/// Sums over a neighbourhood.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Flock {
+    pub count: usize,
+    pub centre: Vec3,
+    pub velocity: Vec3,
+    pub push: Vec3,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Senses {
+    /// Goes up with each rebuild, from 1.
+    pub snapshot: u64,
+    pub grid: Grid,
+    /// These are indexed by rank.
+    pub bodies: Vec<Body>,
+    /// The greatest radius and speed of any body.
+    pub widest: f32,
+    pub fastest: f32,
+    /// Whether any is solid, and whether any avoids others.
+    pub has_solids: bool,
+    pub has_avoiders: bool,
+    /// For each behaviour, its first few members' ranks. One more than `FEW` means many.
+    members: Vec<Vec<u32>>,
+    /// The key is a tag.
+    exceptions: FxHashMap<Box<[u8]>, Exceptions>,
+    cell: f32,
+    space: Space,
+}
+
+/// The way from `other` to `me` when they share a spot: opposite for the two, and fixed.
+pub(crate) fn parting(me: AgentId, other: AgentId, space: Space) -> Vec3 {
+    let away = Random::new(me.min(other).0).branch(me.max(other).0).direction(space);
+    if me < other { away } else { -away }
+}
+
+impl Senses {
+    pub fn rebuild(
+        &mut self,
+        agents: &[Agent],
+        behaviours: usize,
+        tags: &BehaviourTags,
+        cell: f32,
+        space: Space,
+    ) {
+        self.snapshot += 1;
+        self.cell = cell;
+        self.space = space;
+        self.grid.rebuild(agents.iter().map(|agent| agent.position), cell, space);
+        self.bodies.resize(agents.len(), Body::default());
+        self.members.resize(behaviours, Vec::new());
+        self.members.iter_mut().for_each(Vec::clear);
+        self.exceptions.clear();
+        (self.widest, self.fastest, self.has_solids, self.has_avoiders) = (0.0, 0.0, false, false);
+        for (index, agent) in agents.iter().enumerate() {
+            let &Agent { position, heading, id, behaviour, .. } = agent;
+            let velocity = agent.whole_velocity();
+            let (rank, speed) = (self.grid.rank_of(index), velocity.length());
+            (self.widest, self.fastest) = (self.widest.max(agent.vehicle.radius), self.fastest.max(speed));
+            self.has_solids |= agent.vehicle.solid;
+            self.has_avoiders |= agent.vehicle.avoid_horizon > 0.0 || agent.vehicle.turning_radius > 0.0;
+            self.bodies[rank as usize] =
+                Body { position, velocity, heading, radius: agent.vehicle.radius, speed, id, behaviour };
+            let members = &mut self.members[behaviour as usize];
+            if members.len() <= FEW {
+                members.push(rank);
+            }
+            for (name, is_on) in agent.mind.tags() {
+                if tags.get(name.as_bytes()).is_some_and(|carriers| carriers.includes(behaviour)) != *is_on {
+                    self.add_exception(name.as_bytes(), rank, *is_on);
+                }
+            }
+        }
+        for Exceptions { added, removed } in self.exceptions.values_mut() {
+            added.sort_unstable();
+            removed.sort_unstable();
+        }
+    }
+
+    #[cold]
+    fn add_exception(&mut self, tag: &[u8], rank: u32, is_on: bool) {
+        if !self.exceptions.contains_key(tag) {
+            self.exceptions.insert(tag.into(), Exceptions::default());
+        }
+        if let Some(Exceptions { added, removed }) = self.exceptions.get_mut(tag) {
+            if is_on { added } else { removed }.push(rank);
+        }
+    }
+
+    #[inline]
+    pub fn tag<'a>(&'a self, name: &[u8], tags: &'a BehaviourTags) -> Tag<'a> {
+        Tag::new(tags.get(name), self.exceptions.get(name))
+    }
+
+    /// The body at `rank`, which is `agent`'s, as its own steering sees it: without its slide.
+    #[inline]
+    pub fn own_body(&self, rank: u32, agent: &Agent) -> Body {
+        let body = *self.body(rank);
+        if agent.slide.is_moving() {
+            Body { velocity: agent.velocity, speed: agent.velocity.length(), ..body }
+        } else {
+            body
+        }
+    }
+
+    #[inline]
+    pub fn body(&self, rank: u32) -> &Body {
+        &self.bodies[rank as usize]
+    }
+
+    /// The radius that the grid's cells suit.
+    pub(super) fn cell(&self) -> f32 {
+        self.cell
+    }
+
+    pub fn behaviours_present(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.members).filter(|(_, members)| !members.is_empty()).map(|(behaviour, _)| behaviour)
+    }
+
+    /// The members of `tag`, if they are few.
+    pub(super) fn few<'a>(&'a self, tag: Tag<'a>) -> Option<impl Iterator<Item = u32>> {
+        let Exceptions { added, removed } = tag.exceptions();
+        let lists =
+            tag.behaviours().iter().map(|&behaviour| &self.members[behaviour as usize]).chain([added]);
+        let is_few = lists.clone().map(Vec::len).sum::<usize>() <= FEW;
+        is_few.then(|| lists.flatten().copied().filter(|rank| removed.binary_search(rank).is_err()))
+    }
+
+    /// Whether a search for `tag` uses the grid, whose cells should then suit its radius.
+    pub fn uses_grid(&self, tag: Option<Tag>) -> bool {
+        tag.is_none_or(|tag| self.few(tag).is_none())
+    }
+
+    /// Finds the others within `radius` of the agent at `rank`, in order of id. The grid's own order
+    /// would let a far-off agent, by changing the size of the cells, change how sums here round.
+    /// Returns a count of the work done.
+    #[inline]
+    pub fn neighbours(&self, rank: u32, radius: f32, tag: Option<Tag>, hits: &mut Hits) -> usize {
+        let work = self.neighbours_in_any_order(rank, radius, tag, hits);
+        self.grid.sort_by_index(hits);
+        work + hits.ranks().len() / 2
+    }
+
+    #[inline]
+    pub fn neighbours_in_any_order(
+        &self,
+        rank: u32,
+        radius: f32,
+        tag: Option<Tag>,
+        hits: &mut Hits,
+    ) -> usize {
+        let centre = self.body(rank).position;
+        let Some(tag) = tag else { return self.grid.within(centre, radius, rank, hits) };
+        if let Some(members) = self.few(tag) {
+            let near = |other: u32| self.body(other).position.distance_squared(centre) <= radius * radius;
+            hits.choose(members.filter(|&other| other != rank && radius >= 0.0 && near(other)));
+            return FEW / 8;
+        }
+        let work = self.grid.within(centre, radius, rank, hits) + hits.ranks().len() / 4;
+        hits.retain(|other| tag.includes(other, self.body(other).behaviour));
+        work
+    }
+
+    /// The radii of ever wider searches round the agent at `rank`, of which `radius` is the last.
+    pub fn widening(&self, rank: u32, radius: f32, tag: Option<Tag>) -> impl Iterator<Item = f32> {
+        let centre = self.body(rank).position;
+        let first = if self.uses_grid(tag) { radius.min(self.cell / 2.0) } else { radius };
+        std::iter::successors(Some(first), move |&reach| {
+            let wider =
+                || if self.grid.is_covered_by(centre, reach) { radius } else { radius.min(reach * 3.0) };
+            (reach < radius).then(wider)
+        })
+    }
+
+    /// What sorts others by their distance from the agent at `rank`. The lowest id wins a tie.
+    #[inline]
+    pub fn nearness(&self, rank: u32, other: u32) -> (u32, AgentId) {
+        let other = self.body(other);
+        (other.position.distance_squared(self.body(rank).position).to_bits(), other.id)
+    }
+
+    /// The nearest other, and the work done.
+    pub fn nearest(&self, rank: u32, radius: f32, tag: Option<Tag>, hits: &mut Hits) -> (Option<u32>, usize) {
+        let mut work = 0;
+        let found = self.widening(rank, radius, tag).find_map(|reach| {
+            work += self.neighbours_in_any_order(rank, reach, tag, hits) + hits.ranks().len() / 4;
+            hits.ranks().iter().copied().min_by_key(|&other| self.nearness(rank, other))
+        });
+        (found, work)
+    }
+
+    /// Adds up the `others` that lie within `fov` radians, centred on the heading.
+    #[inline]
+    pub fn flock(&self, rank: u32, others: &[u32], radius: f32, fov: f32) -> Flock {
+        let me = self.body(rank);
+        let edge_of_view = edge_of_view(fov);
+        let fade = 1.0 / radius.max(1e-20);
+        let mut sum = Flock::default();
+        // Sum in the order given: float addition is not associative, and replays must match.
+        for &other in others {
+            let other = self.body(other);
+            let offset = other.position - me.position;
+            let distance = offset.length();
+            if edge_of_view >= -1.0 && offset.dot(me.heading) < edge_of_view * distance {
+                continue;
+            }
+            sum.count += 1;
+            sum.centre += offset;
+            sum.velocity += other.velocity;
+            sum.push += if distance > SAME_SPOT {
+                offset * (fade - 1.0 / distance)
+            } else {
+                parting(me.id, other.id, self.space)
+            };
+        }
+        let mean = 1.0 / sum.count.max(1) as f32;
+        Flock { centre: me.position + sum.centre * mean, velocity: sum.velocity * mean, ..sum }
+    }
+}
+
+/// The radii that a step asked about, which set the next step's cell size.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Radii {
+    count: u64,
+    /// A float's bits are close to its logarithm, and add up exactly in any order.
+    bits: u64,
+}
+
+impl Radii {
+    #[inline]
+    pub fn note(&mut self, radius: f32, times: u64) {
+        self.count += times;
+        self.bits += times * u64::from(radius.clamp(0.25, 1e3).to_bits());
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.bits += other.bits;
+    }
+
+    /// Roughly their geometric mean.
+    pub fn typical(&self) -> Option<f32> {
+        self.bits.checked_div(self.count).map(|bits| f32::from_bits(bits as u32))
+    }
+}

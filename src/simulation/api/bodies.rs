@@ -1,0 +1,78 @@
+//! What a game does to one agent's body between steps.
+
+use glam::Vec3;
+
+use super::ground::off_the_ground;
+use crate::agents::{Agent, AgentId};
+use crate::mind::Event;
+use crate::simulation::{Error, NoSuchAgent, Simulation};
+use crate::space::Sweeper;
+
+/// # Bodies
+impl Simulation {
+    /// Says where an agent is and how it moves: for players, teleports, and physics engines that
+    /// own the position. On a level, a scripted agent goes to the nearest ground. One that is on a
+    /// link leaves it, if it is moved by more than its radius.
+    ///
+    /// It is a teleport, so it passes through walls. [`nudge`](Self::nudge) does not.
+    pub fn set_motion(&mut self, id: AgentId, position: Vec3, velocity: Vec3) -> Result<(), Error> {
+        let ((given, grounded), velocity) =
+            (self.admit_point(position, "position")?, self.admit(velocity, "velocity")?);
+        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        let stays_on_link = agent.transit.is_some() && given.distance(agent.position) <= agent.vehicle.radius;
+        let position = if agent.scripted && !stays_on_link { grounded } else { Some(given) };
+        let position = position.ok_or_else(|| off_the_ground("position", given))?;
+        if let Some(transit) = agent.transit.take_if(|_| !stays_on_link) {
+            self.outbox.post(Event::LinkLeft { agent: id, link: transit.link });
+        }
+        // Progress is still measured from where it was, so a body that physics holds back stalls.
+        let progress = agent.progress;
+        agent.place(position);
+        agent.progress = progress;
+        agent.set_whole_velocity(velocity);
+        self.proximity.note_move(id);
+        Ok(())
+    }
+
+    /// Moves an agent at once by `offset`, or as far as obstacles and bounds let it slide. It keeps its
+    /// velocity. A body on a link stays where it is.
+    pub fn nudge(&mut self, id: AgentId, offset: Vec3) -> Result<(), Error> {
+        let (offset, agent) = (self.admit(offset, "offset")?, self.agent(id)?.agent);
+        if agent.transit.is_some() {
+            return Ok(());
+        }
+        let (body, mut sweeper) = ((agent.vehicle.radius, agent.access()), Sweeper::default());
+        let freed = agent.placed.then(|| sweeper.put_outside(&self.terrain, agent.position, body.0, body.1));
+        let start = freed.flatten().unwrap_or(agent.position);
+        let moved = sweeper.sweep(&self.terrain, start, offset, Vec3::ZERO, body);
+        self.set_motion(id, moved.position, agent.whole_velocity())
+    }
+
+    /// Scales an agent's top speed, by 0 to 1,000. It is the game's own factor: scripts cannot undo it, their
+    /// `speed_scale` multiplies it, and it outlasts a change of behaviour.
+    pub fn set_speed_scale(&mut self, id: AgentId, scale: f32) -> Result<(), Error> {
+        let most = Agent::MOST_GAME_SPEED;
+        if !(0.0..=most).contains(&scale) {
+            return Err(Error::Invalid(format!("a speed scale must be from 0 to {most}, not {scale}")));
+        }
+        self.agent_mut(id)?.game_speed = scale;
+        Ok(())
+    }
+
+    /// Knocks an agent back. It slides `impulse / mass / drag` metres in all, on top of its steering
+    /// and past its limits, but never through a wall.
+    pub fn push(&mut self, id: AgentId, impulse: Vec3) -> Result<(), Error> {
+        let impulse = self.admit(impulse, "impulse")?;
+        let agent = self.agent_mut(id)?;
+        agent.slide.push(impulse, agent.vehicle.mass);
+        Ok(())
+    }
+
+    /// Turns an agent at once to face along `direction`.
+    pub fn set_heading(&mut self, id: AgentId, direction: Vec3) -> Result<(), Error> {
+        let heading = self.admit_direction(direction, "heading")?;
+        let space = self.space();
+        self.agent_mut(id)?.turn_to(heading, space);
+        Ok(())
+    }
+}

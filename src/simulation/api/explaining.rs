@@ -1,0 +1,38 @@
+//! Why one agent moved as it did.
+
+use crate::agents::AgentId;
+use crate::mind::{Explanation, Pass};
+use crate::simulation::{NoSuchAgent, Simulation};
+
+/// # Explanations
+impl Simulation {
+    /// Chooses the one agent whose steps are explained from now on. It changes no result.
+    pub fn explain(&mut self, agent: Option<AgentId>) -> Result<(), NoSuchAgent> {
+        agent.iter().try_for_each(|&id| self.agent(id).map(drop))?;
+        if std::mem::replace(&mut self.watched, agent) != agent {
+            self.explanation = None;
+        }
+        Ok(())
+    }
+
+    /// Why that agent moved as it did in the last step, with the shapes that its scripts drew.
+    pub fn explanation(&self) -> Option<&Explanation> {
+        self.explanation.as_ref()
+    }
+
+    /// The agent that was last chosen.
+    pub fn explained_agent(&self) -> Option<AgentId> {
+        self.watched
+    }
+
+    /// Explains how it would score and steer now, and changes nothing.
+    pub(crate) fn explain_now(&mut self) {
+        self.sense();
+        if let Some(index) = self.watched.and_then(|id| self.state.agents.index_of(id)) {
+            // The last step's messages have been delivered.
+            self.scratch.inbox.clear();
+            let thought = self.rehearse(index, Pass::Think).explanation;
+            self.explanation = self.rehearse(index, Pass::Steer).explanation.map(|it| it.after(thought));
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! What a host does to the ground between steps: obstacles, regions, links, the map and the level.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::navigation::Alteration;
+use crate::simulation::{Error, Simulation};
+use crate::space::{
+    GROUND_REACH, Heights, Level, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Region, RegionId,
+    Space,
+};
+
+pub(super) fn off_the_ground(what: &str, point: Vec3) -> Error {
+    Error::Invalid(format!(
+        "the {what} {point} is not within {GROUND_REACH} m of the level's walkable ground"
+    ))
+}
+
+/// Things that go by floors have no meaning in a volume.
+pub(in crate::simulation) fn need_plane(space: Space, what: &str) -> Result<(), Error> {
+    if space == Space::Plane { Ok(()) } else { Err(Error::Invalid(format!("a `Volume` cannot have {what}"))) }
+}
+
+/// # Ground
+impl Simulation {
+    /// Tells the planner of a change, and the routes that it may matter to.
+    fn alter(&mut self, alteration: Alteration) {
+        self.terrain.remesh(&alteration);
+        let detour = if self.terrain.regions.is_empty() && self.terrain.links.is_empty() {
+            1.0
+        } else {
+            f64::INFINITY
+        };
+        for agent in &mut self.state.agents.all {
+            for route in &mut agent.mind.routes {
+                route.notice(&alteration, agent.position, agent.vehicle.radius, detour);
+            }
+        }
+    }
+
+    /// Has the next step look whether bodies near something new are inside it.
+    fn unsettle_near(&mut self, (middle, size): (Vec3, f32)) {
+        for agent in &mut self.state.agents.all {
+            let reach = (size + agent.vehicle.radius) * 1.01 + 0.01;
+            agent.placed |= (agent.position - middle).truncate().length_squared() <= reach * reach;
+        }
+    }
+
+    fn check_heights(&self, heights: Option<Heights>) -> Result<(), Error> {
+        heights.iter().try_for_each(|heights| {
+            need_plane(self.space(), "`heights`").and(heights.check().map_err(Error::invalid))
+        })
+    }
+
+    /// Adds an obstacle. Bodies that it lands on are put outside it in the next step.
+    pub fn add_obstacle(&mut self, obstacle: Obstacle) -> Result<ObstacleId, Error> {
+        self.add_obstacle_with(obstacle, ObstacleOptions::default())
+    }
+
+    /// Adds a gate, or an obstacle that stands on only some floors.
+    pub fn add_obstacle_with(
+        &mut self,
+        obstacle: Obstacle,
+        options: ObstacleOptions,
+    ) -> Result<ObstacleId, Error> {
+        let id = ObstacleId(self.terrain.next_obstacle);
+        self.stand_obstacle(id, obstacle, options).map(|()| id)
+    }
+
+    /// Adds an obstacle under a number of the game's own, or changes the one that has that number. Its id is
+    /// then the same in every save, and after every rollback.
+    pub fn put_obstacle(
+        &mut self,
+        key: u32,
+        obstacle: Obstacle,
+        options: ObstacleOptions,
+    ) -> Result<ObstacleId, Error> {
+        let id = ObstacleId::of_key(key);
+        self.stand_obstacle(id, obstacle, options).map(|()| id)
+    }
+
+    /// It takes the place of any that has `id`.
+    pub(crate) fn stand_obstacle(
+        &mut self,
+        id: ObstacleId,
+        obstacle: Obstacle,
+        options: ObstacleOptions,
+    ) -> Result<(), Error> {
+        obstacle.check().map_err(Error::invalid)?;
+        self.check_heights(options.heights)?;
+        if self.terrain.obstacle(id) == Some(&obstacle) && *self.terrain.obstacles.options(id) == options {
+            return Ok(());
+        }
+        self.remove_obstacle(id).ok();
+        self.unsettle_near(obstacle.extent());
+        let alteration = Alteration::obstacle(&obstacle, true);
+        self.terrain.edit().add_obstacle(id, obstacle, options);
+        self.alter(alteration);
+        Ok(())
+    }
+
+    /// Those that are added from now on take ids from `first` up.
+    pub(crate) fn skip_obstacle_ids(&mut self, first: u64) {
+        self.terrain.edit().next_obstacle = first.max(self.terrain.next_obstacle);
+    }
+
+    /// Gives an obstacle another place or shape. It keeps its id and its options.
+    pub fn move_obstacle(&mut self, id: ObstacleId, to: Obstacle) -> Result<(), Error> {
+        self.obstacle(id)?;
+        self.stand_obstacle(id, to, self.terrain.obstacles.options(id).clone())
+    }
+
+    /// Removes an obstacle, and gives it back.
+    pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<Obstacle, Error> {
+        let obstacle = self.obstacle(id)?.clone();
+        self.terrain.edit().remove_obstacle(id);
+        self.alter(Alteration::obstacle(&obstacle, false));
+        Ok(obstacle)
+    }
+
+    /// One obstacle.
+    pub fn obstacle(&self, id: ObstacleId) -> Result<&Obstacle, Error> {
+        self.terrain.obstacle(id).ok_or(Error::NoSuchObstacle(id))
+    }
+
+    /// Every obstacle that was added and still stands.
+    pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, &Obstacle)> {
+        self.terrain.placed()
+    }
+
+    /// Adds a region, over any that are there.
+    pub fn add_region(&mut self, region: Region) -> Result<RegionId, Error> {
+        let id = RegionId(self.terrain.next_region);
+        self.lay_region(id, region).map(|()| id)
+    }
+
+    /// Those that are added from now on take ids from `first` up.
+    #[cfg(feature = "inspection")]
+    pub(crate) fn skip_region_ids(&mut self, first: u64) {
+        if first > self.terrain.next_region {
+            self.terrain.edit().next_region = first;
+        }
+    }
+
+    /// It takes the place of any that has `id`.
+    pub(crate) fn lay_region(&mut self, id: RegionId, region: Region) -> Result<(), Error> {
+        region.check().map_err(Error::invalid)?;
+        self.check_heights(region.heights)?;
+        if self.terrain.regions.all().get(&id) == Some(&region) {
+            return Ok(());
+        }
+        self.remove_region(id).ok();
+        let (alteration, terrain) = (Alteration::region(&region), self.terrain.edit());
+        terrain.next_region = terrain.next_region.max(id.0 + 1);
+        terrain.regions.insert(id, region);
+        self.alter(alteration);
+        Ok(())
+    }
+
+    /// Removes a region, and gives it back.
+    pub fn remove_region(&mut self, id: RegionId) -> Result<Region, Error> {
+        let region = self.terrain.edit().regions.remove(id).ok_or(Error::NoSuchRegion(id))?;
+        self.state.agents.all.iter_mut().for_each(|agent| agent.region_speed = 1.0);
+        self.alter(Alteration::region(&region));
+        Ok(region)
+    }
+
+    /// Every region, in the order that they were added.
+    pub fn regions(&self) -> impl Iterator<Item = (RegionId, &Region)> {
+        self.terrain.regions.all().iter().map(|(&id, region)| (id, region))
+    }
+
+    /// Adds a link. On a level, its ends go to the nearest ground.
+    pub fn add_link(&mut self, mut link: Link) -> Result<LinkId, Error> {
+        link.check().map_err(Error::invalid)?;
+        need_plane(self.space(), "links")?;
+        let terrain = self.terrain.edit();
+        for end in &mut link.ends {
+            *end = terrain
+                .settle(terrain.admit_point(*end))
+                .ok_or_else(|| off_the_ground("link's end", *end))?;
+        }
+        let (id, ends) = (LinkId(terrain.next_link), link.ends);
+        terrain.next_link += 1;
+        terrain.links.insert(id, link);
+        self.alter(Alteration::link(ends[0], true));
+        Ok(id)
+    }
+
+    /// Removes a link, and gives it back. Bodies that are on it still reach its end.
+    pub fn remove_link(&mut self, id: LinkId) -> Result<Link, Error> {
+        let link = self.terrain.edit().links.remove(id).ok_or(Error::NoSuchLink(id))?;
+        link.ends.into_iter().for_each(|end| self.alter(Alteration::link(end, false)));
+        Ok(link)
+    }
+
+    /// Every link, in the order that they were added.
+    pub fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
+        self.terrain.links.all().iter().map(|(&id, link)| (id, link))
+    }
+
+    /// The map, as it is now.
+    pub fn map(&self) -> Option<&Map> {
+        self.terrain.map.as_deref()
+    }
+
+    /// Blocks or frees one cell of the map. A body in a cell that is blocked is put outside it in the next step.
+    pub fn set_cell(&mut self, column: usize, row: usize, is_blocked: bool) -> Result<(), Error> {
+        let map = self.map().ok_or_else(|| Error::invalid("the world has no map"))?;
+        let (columns, rows) = map.size();
+        if column >= columns || row >= rows {
+            let message = format!("there is no cell ({column}, {row}) in a map of {columns} by {rows}");
+            return Err(Error::Invalid(message));
+        }
+        if map.is_blocked(column, row) == is_blocked {
+            return Ok(());
+        }
+        if is_blocked {
+            self.unsettle_near((map.middle_of(column, row), map.cell));
+        }
+        let mut touched = self.terrain.edit().flip_cell(column, row).into_iter();
+        touched.next().into_iter().for_each(|cell| self.alter(Alteration::solid(cell, is_blocked)));
+        touched.for_each(|wall| self.terrain.remesh(&Alteration::within(wall)));
+        Ok(())
+    }
+
+    /// Whether the ground is a level, so that agents on a `Plane` have heights.
+    pub fn has_level(&self) -> bool {
+        self.terrain.ground.is_some()
+    }
+
+    /// Replaces the level, or removes it. It is baked at once, and every agent goes to the new ground.
+    /// It is an error if a scripted agent has none in reach. Links, paths and targets keep the heights that they
+    /// have, and have none without a level, so give those afterwards.
+    pub fn set_level(&mut self, level: Option<Level>) -> Result<(), Error> {
+        need_plane(self.space(), "a level")?;
+        let bake = |level: Level| level.bake(self.loader.limits.level_triangles).map(Arc::new);
+        let ground = level.map(bake).transpose().map_err(Error::Invalid)?;
+        let is_lost =
+            |position: Vec3| ground.as_ref().is_some_and(|it| it.nearest(position.as_dvec3()).is_none());
+        if let Some(lost) = self.state.agents.living().find(|agent| agent.scripted && is_lost(agent.position))
+        {
+            return Err(off_the_ground("agent at", lost.position));
+        }
+        let terrain = self.terrain.edit();
+        terrain.set_ground(ground);
+        for agent in &mut self.state.agents.all {
+            let settle = |point| terrain.settle(terrain.admit_point(point)).unwrap_or(point);
+            agent.place(settle(agent.position));
+            agent.transit.iter_mut().for_each(|transit| transit.to = settle(transit.to));
+            agent.mind.routes.clear();
+        }
+        self.terrain.mesh_afresh();
+        self.proximity.forget();
+        Ok(())
+    }
+}

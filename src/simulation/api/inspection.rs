@@ -1,0 +1,136 @@
+//! What scenes, pictures, the inspector and the command line may ask, beyond what a game can.
+//! The simulation's fields are closed to them.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use glam::Vec2;
+
+use crate::agents::{Scope, Value};
+use crate::luau::Loader;
+use crate::mind::Event;
+use crate::pack::{Diagnostics, Setting};
+use crate::program::{Catalogue, Program};
+use crate::simulation::{Simulation, Timeline};
+use crate::space::{Bounds, FlowField, Ground, ObstacleId, ObstacleOptions, Track};
+
+/// The packs.
+impl Simulation {
+    pub(crate) fn program(&self) -> &Program {
+        &self.minds.program
+    }
+
+    pub(crate) fn catalogue(&self) -> &Catalogue {
+        &self.minds.scripts.catalogue
+    }
+
+    /// Warnings of files that are not used because of where they are.
+    pub(crate) fn misplaced_files(&self) -> &Diagnostics {
+        &self.minds.misplaced
+    }
+
+    pub(crate) fn pack_folders(&self) -> impl DoubleEndedIterator<Item = &Path> {
+        self.loader.packs.iter().filter_map(|pack| pack.folder())
+    }
+
+    /// The game's own, or those of `--set`.
+    pub(crate) fn settings(&self) -> &[Setting] {
+        &self.loader.settings
+    }
+
+    /// Work for another thread, which finds what `check` would. `tags` are those that the scene gives.
+    /// It never calls the game's own functions and recipes.
+    pub(crate) fn checker(&self, tags: Vec<String>) -> impl FnOnce() -> Diagnostics + Send + use<> {
+        let loader = Loader { host: self.loader.host.without_code().into(), ..self.loader.clone() };
+        move || crate::check::check(&loader, &tags.iter().map(String::as_str).collect::<Vec<_>>()).0
+    }
+
+    /// Whether a file given to `Builder::watch_with_packs` has changed since this was last asked.
+    pub(crate) fn take_companion_change(&mut self) -> bool {
+        std::mem::take(&mut self.companion_has_changed)
+    }
+}
+
+/// The world.
+impl Simulation {
+    pub(crate) fn seed(&self) -> u64 {
+        self.state.seed
+    }
+
+    /// The world must have no agents yet.
+    pub(crate) fn reseed(&mut self, seed: u64) {
+        self.state.seed = seed;
+    }
+
+    pub(crate) fn timeline(&self) -> Option<&dyn Timeline> {
+        self.timeline.as_deref()
+    }
+
+    /// How many agents there have ever been.
+    pub(crate) fn ids_given(&self) -> u64 {
+        self.state.agents.next_id
+    }
+
+    pub(crate) fn bounds(&self) -> Option<Bounds> {
+        self.terrain.bounds
+    }
+
+    pub(crate) fn ground(&self) -> Option<&Ground> {
+        self.terrain.ground.as_deref()
+    }
+
+    pub(crate) fn obstacle_options(&self, id: ObstacleId) -> &ObstacleOptions {
+        self.terrain.obstacles.options(id)
+    }
+
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Track> {
+        self.terrain.paths.values().map(|track| &**track)
+    }
+
+    pub(crate) fn fields(&self) -> impl ExactSizeIterator<Item = &FlowField> {
+        self.terrain.fields.values().map(|field| &**field)
+    }
+
+    /// Goes up with each change to the terrain, even back to how it was.
+    pub(crate) fn terrain_edition(&self) -> u64 {
+        self.terrain.edition
+    }
+
+    pub(crate) fn team_record(&self, team: &str) -> impl Iterator<Item = (&str, &Value)> {
+        self.state.teams.record(team).iter(Scope::MEMORY)
+    }
+
+    /// The corners of the box round all obstacles, if there are any.
+    pub(crate) fn obstacle_extent(&self) -> Option<[Vec2; 2]> {
+        let (low, high, pieces) = self.terrain.obstacles.spread();
+        (pieces > 0).then(|| [low.as_vec2(), high.as_vec2()])
+    }
+}
+
+/// Looking on.
+impl Simulation {
+    pub(crate) fn observer_address(&self) -> Option<String> {
+        self.observer.as_ref().map(|observer| observer.lock().address())
+    }
+
+    pub(crate) fn pace(&self) -> f64 {
+        self.pace
+    }
+
+    /// Scales the time given to `advance`.
+    pub(crate) fn set_pace(&mut self, pace: f64) {
+        self.pace = pace;
+    }
+
+    /// Silences the sites with these keys, and no others, until the next reload.
+    pub(crate) fn mute(&mut self, keys: &BTreeSet<String>) {
+        let sites = self.minds.program.sites.iter().enumerate();
+        self.minds.muted =
+            sites.filter(|(_, site)| keys.contains(&site.key)).map(|(index, _)| index).collect();
+    }
+
+    /// Copies of the events since this was last called, with every print. The game's own are left for it to drain.
+    pub(crate) fn tap_events(&mut self) -> Vec<Event> {
+        self.outbox.tap()
+    }
+}

@@ -1,0 +1,19 @@
+//! What a game calls. Each file adds the methods for one subject.
+
+pub(super) mod agent_ref;
+mod agents;
+mod bodies;
+mod checks;
+mod clock;
+mod commands;
+mod compilation;
+mod explaining;
+pub(super) mod ground;
+mod inspection;
+mod orders;
+pub(super) mod questions;
+mod rebinding;
+mod reloading;
+pub(super) mod rollback;
+pub(super) mod spawn;
+mod terrain;

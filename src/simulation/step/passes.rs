@@ -1,0 +1,92 @@
+//! The step: a few passes, each over the whole crowd.
+
+use std::time::Instant;
+
+use crate::lanes::LANES;
+use crate::mind::{Event, Output, Pass};
+use crate::simulation::Simulation;
+
+impl Simulation {
+    /// Takes one fixed step.
+    pub fn step(&mut self) {
+        self.swap_in_reloads();
+        self.play_timeline();
+        let passes = [
+            Self::index,
+            Self::think,
+            Self::steer,
+            Self::route,
+            Self::avoid,
+            Self::integrate,
+            Self::contacts,
+        ];
+        let mut began = Instant::now();
+        for (number, pass) in passes.into_iter().enumerate() {
+            pass(self);
+            let ended = Instant::now();
+            self.telemetry.passes[number] += ended - began;
+            began = ended;
+        }
+        self.finish_step();
+        self.let_observer_look();
+    }
+
+    fn play_timeline(&mut self) {
+        for diagnostic in self.timeline.clone().map_or(Vec::new(), |timeline| timeline.play(self)) {
+            self.outbox.post(Event::CueFailed { diagnostic });
+        }
+    }
+
+    /// Notes where all the bodies are, for agents to sense each other by.
+    pub(in crate::simulation) fn sense(&mut self) {
+        let (state, terrain) = (&mut self.state, &self.terrain);
+        state.agents.sweep_up();
+        if !terrain.regions.is_empty() {
+            for agent in &mut state.agents.all {
+                let region = terrain.regions.at(agent.position.as_dvec3());
+                agent.region_speed = region.map_or(1.0, |region| region.speed);
+            }
+        }
+        let (behaviours, tags) = (self.minds.program.behaviours.len(), &self.minds.program.tags);
+        self.scratch.senses.rebuild(&state.agents.all, behaviours, tags, state.cell, terrain.space);
+    }
+
+    fn index(&mut self) {
+        self.sense();
+        let (scratch, count) = (&mut self.scratch, self.state.agents.count());
+        scratch.outputs.resize_with(count.div_ceil(LANES), Output::default);
+        scratch.fuel.begin(&self.loader.limits, count);
+        scratch.inbox.clear();
+        std::mem::swap(&mut scratch.inbox, &mut self.state.mail);
+        scratch.inbox.sort_by_key(|message| (message.to, message.sender));
+        self.explanation = None;
+    }
+
+    fn think(&mut self) {
+        if self.any_behaviour(|behaviour| behaviour.thinks) {
+            self.run_scripts(Pass::Think);
+        }
+        if self.any_behaviour(|behaviour| behaviour.claims) {
+            self.admit_winners();
+        }
+    }
+
+    fn steer(&mut self) {
+        self.run_scripts(Pass::Steer);
+        self.explain_kept_wish();
+    }
+
+    fn finish_step(&mut self) {
+        if let Some(radius) = std::mem::take(&mut self.scratch.radii).typical() {
+            self.state.cell = radius;
+        }
+        self.state.steps += 1;
+        self.telemetry.steps += 1;
+        self.telemetry.agent_steps += self.state.agents.count() as u64;
+        // Agents that these spawn or change begin in the next step, as a game's would.
+        self.land_team_writes();
+        self.run_deferred_commands();
+        self.proximity.forget();
+        self.outbox.end_step(self.state.dt);
+    }
+}

@@ -1,0 +1,44 @@
+use super::fuel::StepFuel;
+use super::workers::Workers;
+use crate::agents::AgentId;
+use crate::crowd::{Avoided, Avoider, Contacts, RightOfWay};
+use crate::mind::{DeferredCommand, Message, Output, TeamWrite};
+use crate::senses::{Radii, Senses};
+use crate::vehicles::Mover;
+
+/// One thread's buffers.
+#[derive(Default)]
+pub(in crate::simulation) struct Tools {
+    pub mover: Mover,
+    pub avoider: Avoider,
+    pub stalled: Vec<AgentId>,
+}
+
+/// What a step works with, and keeps only to save allocating it again.
+#[derive(Default)]
+pub(in crate::simulation) struct Scratch {
+    pub workers: Workers,
+    pub tools: Vec<Tools>,
+    pub senses: Senses,
+    pub inbox: Vec<Message>,
+    pub fuel: StepFuel,
+    /// These two wait for the end of the step.
+    pub deferred_commands: Vec<DeferredCommand>,
+    pub team_writes: Vec<TeamWrite>,
+    /// There is one for each batch.
+    pub outputs: Vec<Output>,
+    /// By rank. Empty when nobody avoids.
+    pub rights_of_way: Vec<RightOfWay>,
+    pub avoided: Vec<Avoided>,
+    pub contacts: Contacts,
+    pub radii: Radii,
+    /// Somebody may be waiting for a route.
+    pub is_routing: bool,
+}
+
+impl Scratch {
+    pub fn new(threads: usize) -> std::io::Result<Self> {
+        let tools = (0..threads).map(|_| Tools::default()).collect();
+        Ok(Self { workers: Workers::new(threads)?, tools, ..Self::default() })
+    }
+}

@@ -1,0 +1,226 @@
+//! Takes every agent through a pass of scripts, with one result on any number of threads.
+//!
+//! Batches run side by side, and are then judged in order, as if they had run one after another.
+//! If one has passed a limit, something is switched off and the whole pass is run again.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+
+use glam::Vec3;
+
+use crate::agents::{Random, Slot};
+use crate::lanes::LANES;
+use crate::luau::Vm;
+use crate::mind::{
+    Event, Fault, Followers, Limit, Output, Pass, Turn, World, admit, steer, steering_period, think,
+};
+use crate::simulation::Simulation;
+
+/// The [`World`] of a simulation, leaving its VMs and outputs free to be borrowed.
+macro_rules! world {
+    ($simulation:ident, $pass:expr, $is_compiled:expr) => {
+        World {
+            pass: $pass,
+            program: &$simulation.minds.program,
+            limits: &$simulation.loader.limits,
+            agents: &$simulation.state.agents,
+            senses: &$simulation.scratch.senses,
+            terrain: &$simulation.terrain,
+            vars: &$simulation.state.vars,
+            teams: &$simulation.state.teams,
+            powers: &$simulation.loader.host.powers,
+            followers: Followers::default(),
+            inbox: &$simulation.scratch.inbox,
+            switched_off: &$simulation.minds.switched_off,
+            muted: &$simulation.minds.muted,
+            seed: Random::new($simulation.state.seed),
+            step: $simulation.state.steps,
+            dt: $simulation.state.dt,
+            watched: $simulation.watched,
+            is_compiled: $is_compiled,
+            is_rehearsal: false,
+        }
+    };
+}
+
+fn ranks_of(batch: usize, world: &World) -> Range<u32> {
+    (batch * LANES) as u32..world.agents.count().min((batch + 1) * LANES) as u32
+}
+
+fn run_batch(vm: &mut Vm, world: &World, ranks: Range<u32>, allowance: u64, output: &mut Output) {
+    output.reset(allowance);
+    if world.pass == Pass::Steer {
+        output.accelerations.resize(ranks.len(), Vec3::ZERO);
+    }
+    vm.run(&mut Turn::new(world, output, ranks), |caller| match world.pass {
+        Pass::Steer => steer(caller),
+        Pass::Admit => admit(caller),
+        Pass::Think | Pass::Trial => think(caller),
+    });
+}
+
+impl Simulation {
+    /// Runs the pass until no limit is passed. Only that last run has any effect.
+    pub(super) fn run_scripts(&mut self, pass: Pass) {
+        // Compiled functions know only an upper bound on their fuel, so the VM judges every limit.
+        let allowance = match pass {
+            Pass::Steer => Some(self.scratch.fuel.left()),
+            Pass::Think => Some(self.scratch.fuel.free_thought()),
+            Pass::Admit | Pass::Trial => None,
+        };
+        if allowance.filter(|_| self.compiles).is_none_or(|left| self.attempt(pass, true, left).is_some()) {
+            self.run_in_vm(pass);
+        }
+        for batch in 0..self.scratch.outputs.len() {
+            self.commit(batch);
+        }
+        if pass == Pass::Think {
+            self.scratch.fuel.forgive_free_thought();
+        }
+    }
+
+    fn run_in_vm(&mut self, pass: Pass) {
+        let mut are_vms_fresh = false;
+        while let Some(batch) = self.attempt(pass, false, self.scratch.fuel.left()) {
+            let outputs = &mut self.scratch.outputs[..=batch];
+            let trip = outputs[batch].trip.take();
+            let Some(fault) = trip.or_else(|| self.scratch.fuel.blame(outputs, &self.minds.program)) else {
+                break;
+            };
+            let is_out_of_memory = fault.failure.limit() == Some(Limit::Memory);
+            // On a used VM, another script's hoard may be what filled the memory.
+            if are_vms_fresh || !is_out_of_memory {
+                let is_wasteful = self.scratch.fuel.waste(outputs, fault.failure.limit());
+                self.switch_off(&fault, is_wasteful);
+            }
+            are_vms_fresh = is_out_of_memory;
+            if is_out_of_memory {
+                self.renew_vms();
+            }
+        }
+    }
+
+    /// Returns the first batch that passed a limit, or took the pass past the fuel that is `left`.
+    fn attempt(&mut self, pass: Pass, is_compiled: bool, mut left: u64) -> Option<usize> {
+        let world = world!(self, pass, is_compiled);
+        let (vms, outputs) = (self.minds.vms.get_mut(), &mut self.scratch.outputs);
+        vms.iter().for_each(Vm::begin_pass);
+        let spent = AtomicU64::new(0);
+        let first_halted = AtomicUsize::new(usize::MAX);
+        self.scratch.workers.share(vms, outputs.iter_mut().enumerate(), |vm, (batch, output)| {
+            if batch < first_halted.load(Ordering::Relaxed) {
+                // On one thread this is exact. On more, earlier batches may not have finished.
+                let allowance = left.saturating_sub(spent.load(Ordering::Relaxed));
+                run_batch(vm, &world, ranks_of(batch, &world), allowance, output);
+                spent.fetch_add(output.fuel, Ordering::Relaxed);
+                if output.is_halted() {
+                    first_halted.fetch_min(batch, Ordering::Relaxed);
+                }
+            }
+        });
+
+        let first_halted = first_halted.into_inner();
+        for (batch, output) in outputs.iter_mut().enumerate() {
+            let allowance_mattered = output.allowance != left && output.fuel > output.allowance.min(left);
+            if batch > first_halted || allowance_mattered {
+                run_batch(&mut vms[0], &world, ranks_of(batch, &world), left, output);
+            }
+            if output.is_halted() {
+                return Some(batch);
+            }
+            left -= output.fuel;
+        }
+        None
+    }
+
+    fn switch_off(&mut self, fault: &Fault, with_whole_script: bool) {
+        let sites = &self.minds.program.sites;
+        self.minds.switched_off[fault.site] = true;
+        let mut cost = ", which is switched off until the next reload".to_owned();
+        if with_whole_script {
+            let script = &sites[fault.site].script;
+            for (site, is_off) in sites.iter().zip(&mut self.minds.switched_off) {
+                *is_off |= site.script == *script;
+            }
+            cost += &format!(", with all of `{script}`, as too many limits were passed in one step");
+        }
+        self.report(fault, &cost);
+    }
+
+    /// Frees whatever scripts have hoarded.
+    fn renew_vms(&mut self) {
+        if let Ok(vms) = self.loader.fresh_vms(&self.minds.scripts, self.loader.threads) {
+            self.minds.vms = vms.into();
+        }
+    }
+
+    fn commit(&mut self, batch: usize) {
+        let output = &mut self.scratch.outputs[batch];
+        for (index, draft) in output.drafts() {
+            self.scratch.is_routing |= !draft.routes.is_empty();
+            let agent = &mut self.state.agents.all[*index];
+            std::mem::swap(&mut agent.mind, draft);
+            if self.terrain.heeds_tags() && agent.mind.tags() != draft.tags() {
+                agent.reassess_ground();
+            }
+        }
+        for (index, Slot { scope, key, value }) in output.amendments.drain(..) {
+            self.state.agents.all[index].mind.record.set(scope, &key, Some(value));
+        }
+        for &index in &output.thinkers {
+            self.state.agents.all[index as usize].last_thought = self.state.steps;
+        }
+        self.scratch.deferred_commands.append(&mut output.deferred_commands);
+        self.scratch.team_writes.append(&mut output.team_writes);
+        // Agents that take their turns together send in another order than those that go one by one.
+        output.messages.sort_by_key(|message| message.sender);
+        self.state.mail.append(&mut output.messages);
+        for (index, arrival) in output.arrivals.drain(..) {
+            self.state.agents.all[index].arrival = Some(arrival.into());
+        }
+        self.outbox.pending.append(&mut output.events);
+        self.scratch.fuel.commit(output);
+        self.scratch.radii.add(output.radii);
+        self.minds.tallies.add(output);
+        self.telemetry.add(output, &self.minds.program);
+        if let Some(explanation) = output.explanation.take() {
+            self.explanation = Some(explanation.after(self.explanation.take()));
+        }
+        for fault in std::mem::take(&mut output.faults) {
+            if self.minds.reported.insert(fault.identity()) {
+                self.report(&fault, "");
+            }
+        }
+    }
+
+    pub(super) fn report(&mut self, fault: &Fault, cost: &str) {
+        let (program, agent) = (&self.minds.program, fault.agent);
+        let key = program.sites.get(fault.site).map_or("", |site| &site.key);
+        let diagnostic =
+            self.minds.scripts.diagnose(fault, program).with_note(format!("agent {agent}, in `{key}`{cost}"));
+        self.telemetry.script_errors += 1;
+        self.outbox.pending.push(Event::ScriptError { agent, diagnostic });
+    }
+
+    /// An agent that has only kept its wish has explained nothing, so this shows how it would steer.
+    pub(super) fn explain_kept_wish(&mut self) {
+        let Some(index) = self.watched.and_then(|id| self.state.agents.index_of(id)) else { return };
+        if self.explanation.as_ref().is_none_or(|explanation| explanation.entries.is_empty())
+            && steering_period(&world!(self, Pass::Steer, false), &self.state.agents.all[index]).is_some()
+            && let Some(explanation) = self.rehearse(index, Pass::Steer).explanation
+        {
+            self.explanation = Some(explanation.after(self.explanation.take()));
+        }
+    }
+
+    /// Works out how the agent at `index` would take a pass now, and changes nothing.
+    pub(in crate::simulation) fn rehearse(&mut self, index: usize, pass: Pass) -> Output {
+        let world = World { is_rehearsal: true, ..world!(self, pass, false) };
+        let rank = world.senses.grid.rank_of(index);
+        let mut output = Output::default();
+        let vm = &mut self.minds.vms.get_mut()[0];
+        vm.begin_pass();
+        run_batch(vm, &world, rank..rank + 1, self.loader.limits.step_fuel, &mut output);
+        output
+    }
+}

@@ -1,0 +1,186 @@
+//! What stands in one body's way, given its floor and the gates that let it through.
+
+use glam::DVec3;
+
+use super::obstacles::{PartKind, Touch};
+use crate::space::{Bounds, GroundAccess, ObstacleId, Part, Piece, Space, Terrain};
+
+/// The height of a body where there is no level to say.
+const TALL: f64 = 1.8;
+
+impl Terrain {
+    /// Whether `part` is on the floor of a body at `point`, which is near it.
+    pub fn is_on_floor(&self, part: &Part, point: DVec3) -> bool {
+        match (part.kind, &self.ground, part.piece) {
+            (PartKind::Rim(heights), Some(ground), Piece::Edge { from, to }) => {
+                let share = part.piece.share_nearest(point.truncate());
+                ground.is_one_floor(
+                    point,
+                    from.extend(heights[0].into()).lerp(to.extend(heights[1].into()), share),
+                )
+            }
+            (PartKind::Conditional, ..) => self.is_at_height(part.key.0, point.z),
+            _ => true,
+        }
+    }
+
+    fn is_at_height(&self, id: ObstacleId, feet: f64) -> bool {
+        let tall = self.ground.as_ref().map_or(TALL, |ground| ground.walkable.headroom.into());
+        self.obstacles.options(id).heights.is_none_or(|heights| heights.reaches(feet, tall))
+    }
+
+    /// Whether the obstacle is a gate that is open to `access`.
+    pub fn lets_through(&self, id: ObstacleId, access: GroundAccess) -> bool {
+        access.has_any(&self.obstacles.options(id).lets_through)
+    }
+
+    fn is_open_to(&self, part: &Part, access: GroundAccess) -> bool {
+        part.kind == PartKind::Conditional && self.lets_through(part.key.0, access)
+    }
+
+    /// Fills `found` with the parts within `reach` of a body at `point` that are solid to it, by key.
+    /// Returns how many it tried.
+    #[inline]
+    pub fn parts_near(&self, point: DVec3, reach: f64, access: GroundAccess, found: &mut Vec<Part>) -> usize {
+        self.obstacles.near(point, reach, found);
+        let tried = found.len();
+        if !self.obstacles.are_all_plain() {
+            found.retain(|part| {
+                part.kind == PartKind::Plain
+                    || (part.piece.gap(point.with_z(0.0)).distance <= reach || self.space == Space::Volume)
+                        && !self.is_open_to(part, access)
+                        && self.is_on_floor(part, point)
+            });
+        }
+        tried
+    }
+
+    /// Whether `part`, which a body meets after `share` of its way, is solid to it there.
+    #[inline]
+    fn stops(&self, part: &Part, (from, to): (DVec3, DVec3), share: f64, access: GroundAccess) -> bool {
+        part.kind == PartKind::Plain
+            || !self.is_open_to(part, access) && {
+                let point = from.lerp(to, share);
+                let floor =
+                    self.ground.as_ref().and_then(|ground| ground.floor_reached(from, point.truncate()));
+                self.is_on_floor(part, point.with_z(floor.unwrap_or(point.z)))
+            }
+    }
+
+    /// Whether it is plain at a glance that nothing is within `padding` of a line.
+    #[inline]
+    pub fn is_plainly_open(&self, from: DVec3, to: DVec3, padding: f64) -> bool {
+        let padding = padding + 1e-5;
+        let (low, high) = (from.min(to) - padding, from.max(to) + padding);
+        let is_inside = |bounds: &Bounds| {
+            let room = (low - bounds.min.as_dvec3()).min(bounds.max.as_dvec3() - high);
+            room.x > 0.0 && room.y > 0.0 && (room.z > 0.0 || self.space == Space::Plane)
+        };
+        self.ground.is_none()
+            && self.solid_bounds().is_none_or(is_inside)
+            && !self.obstacles.may_meet(low.truncate(), high.truncate())
+    }
+
+    /// The first obstacle or solid edge that a body of `padding` touches, and the pieces tried. On a
+    /// level it follows the ground, and is stopped at the last if `to` is on another floor.
+    #[inline]
+    pub fn cast(&self, from: DVec3, to: DVec3, padding: f64, access: GroundAccess) -> (Option<Touch>, usize) {
+        if self.is_plainly_open(from, to, padding) {
+            (None, 0)
+        } else {
+            self.cast_among_parts(from, to, padding, access)
+        }
+    }
+
+    fn cast_among_parts(
+        &self,
+        from: DVec3,
+        to: DVec3,
+        padding: f64,
+        access: GroundAccess,
+    ) -> (Option<Touch>, usize) {
+        let from =
+            from.with_z(self.ground.as_ref().and_then(|ground| ground.floor_under(from)).unwrap_or(from.z));
+        let (start, motion) = (self.space.admit_exact(from), self.space.admit_exact(to - from));
+        let (mut first, mut tried) = (None::<(Touch, (ObstacleId, u32))>, 0);
+        for part in self.obstacles.along(start, motion, padding) {
+            tried += if part.kind == PartKind::Plain { 1 } else { 4 };
+            // Ties go to the lowest key, as the order of the parts does not repeat.
+            if let Some((share, normal)) = part.piece.hit(start, motion, padding)
+                && first.is_none_or(|(hit, key)| (share, part.key) < (hit.share, key))
+                && self.stops(part, (from, to), share, access)
+            {
+                first = Some((Touch { share, normal }, part.key));
+            }
+        }
+        let sides = self.sides().filter_map(|side| side.hit(start, motion, padding));
+        let hits =
+            first.map(|(hit, _)| hit).into_iter().chain(sides.map(|(share, normal)| Touch { share, normal }));
+        let hit = hits.min_by(|a, b| a.share.total_cmp(&b.share));
+        (hit.or_else(|| self.floor_between(from, to).map(|normal| Touch { share: 1.0, normal })), tried)
+    }
+
+    /// If a straight walk from `from` ends over or under `to`'s floor, the way from that floor to it.
+    fn floor_between(&self, from: DVec3, to: DVec3) -> Option<DVec3> {
+        let ground = self.ground.as_ref()?;
+        let floors = Some(ground.floors(to.truncate())).filter(|floors| floors.len() > 1)?;
+        let meant = floors.iter().rfind(|&&height| height <= to.z + ground.band).unwrap_or(&floors[0]);
+        let gap = ground.walk(from, to.truncate())? - meant;
+        (gap.abs() > ground.band).then(|| DVec3::Z * gap.signum())
+    }
+
+    /// Whether a body can go straight from `from` to `to`, seen from above, where a sphere is a disc.
+    pub fn is_clear(&self, from: DVec3, to: DVec3, radius: f64, access: GroundAccess) -> bool {
+        let (start, motion) = (from.with_z(0.0), (to - from).with_z(0.0));
+        let blocks = |part: &Part| {
+            let hit = part.piece.flat().hit(start, motion, radius);
+            hit.is_some_and(|(share, _)| self.stops(part, (from, to), share, access))
+        };
+        !self.obstacles.along(start, motion, radius).any(blocks)
+            && self.sides().take(4).all(|side| side.hit(start, motion, radius).is_none())
+            && self.floor_between(from, to).is_none()
+    }
+
+    /// Whether a point that goes from `from` to `to` meets a solid edge, or a part that `counts`.
+    pub(in crate::space) fn is_crossed(
+        &self,
+        from: DVec3,
+        to: DVec3,
+        access: GroundAccess,
+        counts: impl Fn(&Part) -> bool,
+    ) -> bool {
+        let (start, motion) = (self.space.admit_exact(from), self.space.admit_exact(to - from));
+        let blocks = |part: &Part| {
+            // A point that lies on a wall may leave it on either side.
+            let hit = part.piece.hit(start, motion, 1e-9).filter(|_| part.piece.gap(start).distance > 1e-9);
+            hit.is_some_and(|(share, _)| counts(part) && self.stops(part, (from, to), share, access))
+        };
+        self.obstacles.along(start, motion, 1e-9).any(blocks)
+            || self.sides().any(|side| side.gap(start + motion).distance <= 0.0)
+    }
+
+    /// The circles and polygons that `point` is in, and that are solid to `access`.
+    pub(super) fn obstacles_around(&self, point: DVec3, access: GroundAccess) -> Vec<ObstacleId> {
+        let mut parts = Vec::new();
+        self.parts_near(point, 0.0, access, &mut parts);
+        let circles =
+            parts.iter().filter(|part| part.piece.gap(self.space.admit_exact(point)).distance < 0.0);
+        let mut ids: Vec<_> =
+            circles.map(|part| part.key.0).chain(self.polygons_around(point, access)).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    fn polygons_around(&self, point: DVec3, access: GroundAccess) -> impl Iterator<Item = ObstacleId> {
+        let is_solid =
+            move |&id: &ObstacleId| !self.lets_through(id, access) && self.is_at_height(id, point.z);
+        self.obstacles.polygons_at(point.truncate()).filter(is_solid)
+    }
+
+    /// Whether `point` is in a polygon or a blocked cell, or off the ground, where no piece need be near.
+    pub fn buries(&self, point: DVec3, access: GroundAccess) -> bool {
+        self.map.as_ref().is_some_and(|map| map.blocks(point.truncate()))
+            || self.polygons_around(point, access).next().is_some()
+            || self.ground.as_ref().is_some_and(|ground| ground.height_near(point, ground.band).is_none())
+    }
+}

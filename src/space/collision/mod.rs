@@ -1,0 +1,9 @@
+//! Obstacles, and the casts and sweeps that meet them.
+
+mod barriers;
+mod freeing;
+pub(super) mod obstacle;
+pub(super) mod obstacles;
+mod occupancy;
+pub(super) mod piece;
+pub(super) mod sweep;

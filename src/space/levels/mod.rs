@@ -1,0 +1,11 @@
+//! From a level's triangles to the ground that agents walk on.
+
+mod baked_overlap;
+mod baking;
+mod face;
+pub(super) mod ground;
+pub(super) mod level;
+mod partition;
+mod refining;
+mod solids;
+mod surface;

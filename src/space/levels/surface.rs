@@ -1,0 +1,141 @@
+//! Triangles that can be asked for their height at a place. That is asked many times in each step, so
+//! they are listed by the squares that they cover, which is several times quicker than a tree.
+
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, I64Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::face::Face;
+
+/// A point this near a face, seen from above, is on it. Engines export meshes with cracks.
+pub(super) const CRACK: f64 = 0.02;
+/// Roughly, the squares that each face may be listed in; and all of them together, if they are few.
+const SQUARES: (f64, f64) = (2.0, 40_000.0);
+
+/// A face under or over a point.
+#[derive(Clone, Copy)]
+pub(super) struct Footing<'a> {
+    pub face: &'a Face,
+    pub index: u32,
+    pub height: f64,
+    /// The point is just outside it.
+    pub is_beside: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Surface {
+    pub faces: Vec<Face>,
+    squares_per_metre: f64,
+    /// Each square's part of `listed`, which holds indices of faces.
+    squares: FxHashMap<I64Vec2, Range<u32>>,
+    listed: Vec<u32>,
+}
+
+impl Surface {
+    pub fn new(triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
+        Self::of_faces(triangles.filter_map(Face::new).collect())
+    }
+
+    pub fn of_faces(faces: Vec<Face>) -> Self {
+        let (mut area, mut length) = (0.0, 0.0);
+        for [a, b, c] in faces.iter().map(|face| face.corners.map(DVec3::truncate)) {
+            area += (b - a).perp_dot(c - a) / 2.0;
+            length += a.distance(b).max(b.distance(c)).max(c.distance(a));
+        }
+        let squares = (SQUARES.0 * faces.len() as f64).max(SQUARES.1);
+        let side = (area / squares).sqrt().max(length / (2.0 * squares)).max(10.0 * CRACK);
+        let mut surface =
+            Self { faces, squares_per_metre: 1.0 / side, squares: FxHashMap::default(), listed: Vec::new() };
+        surface.list_faces(side);
+        surface
+    }
+
+    fn list_faces(&mut self, side: f64) {
+        let mut entries = Vec::new();
+        for (face, index) in self.faces.iter().zip(0..) {
+            let [a, b, c] = face.corners.map(|corner| corner.y);
+            for row in self.rank(a.min(b).min(c) - CRACK)..=self.rank(a.max(b).max(c) + CRACK) {
+                let (left, right) =
+                    face.width_between(row as f64 * side - CRACK, (row + 1) as f64 * side + CRACK);
+                let columns = self.rank(left - CRACK)..=self.rank(right + CRACK);
+                entries.extend(columns.map(|column| ([column, row], index)));
+            }
+        }
+        entries.sort_unstable();
+        for same in entries.chunk_by(|a, b| a.0 == b.0) {
+            let first = self.listed.len() as u32;
+            self.listed.extend(same.iter().map(|&(_, index): &(_, u32)| index));
+            self.squares.insert(same[0].0.into(), first..self.listed.len() as u32);
+        }
+    }
+
+    /// The row or column that a coordinate is in.
+    #[inline]
+    fn rank(&self, coordinate: f64) -> i64 {
+        let scaled = coordinate * self.squares_per_metre;
+        // `floor` would be a call into the C library.
+        (scaled as i64).saturating_sub(i64::from((scaled as i64 as f64) > scaled))
+    }
+
+    #[inline]
+    fn listed_in(&self, square: I64Vec2) -> &[u32] {
+        self.squares.get(&square).map_or(&[], |range| &self.listed[range.start as usize..range.end as usize])
+    }
+
+    /// Returns the faces in order, with some that are further off.
+    pub fn faces_near(&self, point: DVec2, reach: f64) -> impl Iterator<Item = &Face> {
+        let ranks = |middle: f64| self.rank(middle - reach)..=self.rank(middle + reach);
+        let mut indices = Vec::new();
+        if (2.0 * reach * self.squares_per_metre).powi(2) > self.faces.len() as f64 {
+            indices.extend(0..self.faces.len() as u32);
+        } else {
+            for row in ranks(point.y) {
+                ranks(point.x).for_each(|column| indices.extend(self.listed_in(I64Vec2::new(column, row))));
+            }
+            indices.sort_unstable();
+            indices.dedup();
+        }
+        indices.into_iter().map(|index| &self.faces[index as usize])
+    }
+
+    #[inline]
+    fn faces_at(&self, point: DVec2) -> impl Iterator<Item = (u32, &Face)> {
+        let listed = self.listed_in(I64Vec2::new(self.rank(point.x), self.rank(point.y)));
+        listed.iter().map(|&index| (index, &self.faces[index as usize]))
+    }
+
+    /// The faces that are straight above or below `point`, each with its index.
+    pub fn faces_over(&self, point: DVec2) -> impl Iterator<Item = (usize, &Face)> {
+        self.faces_at(point)
+            .filter(move |(_, face)| face.covers(point))
+            .map(|(index, face)| (index as usize, face))
+    }
+
+    #[inline]
+    pub fn footings(&self, point: DVec2) -> impl Iterator<Item = Footing<'_>> {
+        self.faces_at(point).filter_map(move |(index, face)| {
+            let depth = face.least_depth(point);
+            if depth >= 0.0 {
+                return Some(Footing { face, index, height: face.height_at(point), is_beside: false });
+            }
+            let near = (depth >= -CRACK).then(|| face.nearest(point))?;
+            let is_in_reach = near.truncate().distance_squared(point) <= CRACK * CRACK;
+            is_in_reach.then_some(Footing { face, index, height: near.z, is_beside: true })
+        })
+    }
+
+    /// The footing that is nearest to `point`'s height, if one is within `reach` of that.
+    pub fn footing(&self, point: DVec3, reach: f64) -> Option<Footing<'_>> {
+        let (place, gap) = (point.truncate(), |footing: &Footing| (footing.height - point.z).abs());
+        let mut best = None;
+        for (index, face) in self.faces_at(place).filter(|(_, face)| face.covers(place)) {
+            let footing = Footing { face, index, height: face.height_at(place), is_beside: false };
+            if gap(&footing) <= best.as_ref().map_or(reach, gap) {
+                best = Some(footing);
+            }
+        }
+        let beside = || self.footings(place).filter(|footing| gap(footing) <= reach);
+        best.or_else(|| beside().min_by(|a, b| gap(a).total_cmp(&gap(b))))
+    }
+}

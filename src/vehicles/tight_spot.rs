@@ -1,0 +1,157 @@
+//! Searches for the manoeuvre that points a stuck vehicle along its way, with nothing in front of it.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::f32::consts::PI;
+
+use glam::{Vec2, Vec3};
+use rustc_hash::FxHashSet;
+
+use crate::agents::{Agent, AvoidanceState, LEGS, Manoeuvre, Target, stride};
+use crate::motion::Drive;
+use crate::navigation::{Aim, Bystander};
+use crate::space::{Piece, Space, Terrain};
+
+/// Poses that one search may go on from.
+const MOST_POSES: usize = 1500;
+/// Seconds after which a manoeuvre is given up.
+const PATIENCE: f32 = 30.0;
+/// What a change of gear costs, in legs.
+const GEAR_CHANGE: f32 = 2.0;
+/// Radians off its nose within which a far point lies ahead.
+const AHEAD: f32 = 0.25;
+
+#[derive(Clone, Copy)]
+struct Node {
+    position: Vec3,
+    /// Turns of one leg at full lock, leftwards from the first heading.
+    turns: i32,
+    cost: f32,
+    /// The node before, and the index of the leg from there.
+    from: Option<(usize, usize)>,
+}
+
+pub(crate) struct TightSpot<'a> {
+    pub agent: &'a Agent,
+    pub drive: Drive,
+    pub terrain: &'a Terrain,
+    pub bodies: Vec<Bystander>,
+}
+
+impl TightSpot<'_> {
+    /// Ends the manoeuvre in hand if it no longer serves. With none in hand, it looks for one.
+    pub fn review(&self, wished: Vec2, avoidance: &mut AvoidanceState) {
+        let (agent, drive, radius) = (self.agent, self.drive, self.agent.vehicle.radius);
+        let stopping = agent.velocity.length_squared() / (2.0 * drive.max_acceleration);
+        if avoidance.manoeuvre.is_under_way() {
+            let soon = agent.position + agent.velocity.normalize_or_zero() * (stopping + 0.01 * radius);
+            let is_struck = |body: &Bystander| {
+                body.position.distance(soon)
+                    < (0.98 * (body.radius + radius)).min(body.position.distance(agent.position))
+            };
+            let is_moot = wished.length() < 1e-3 || avoidance.manoeuvre.order != agent.mind.order;
+            if is_moot
+                || !drive.is_steered()
+                || avoidance.remaining <= 0.0
+                || self.bodies.iter().any(is_struck)
+            {
+                (avoidance.manoeuvre, avoidance.remaining) = Default::default();
+            }
+        } else if stopping < stride(radius, drive.turning_radius) / 4.0
+            && drive.min_speed == 0.0
+            && self.terrain.space == Space::Plane
+            && let Some(manoeuvre) = self.way_out(wished)
+        {
+            (avoidance.manoeuvre, avoidance.remaining) = (manoeuvre, PATIENCE);
+        }
+    }
+
+    /// `None` if there is none, or if none is needed.
+    fn way_out(&self, wished: Vec2) -> Option<Manoeuvre> {
+        let (agent, turning_radius) = (self.agent, self.drive.turning_radius);
+        let (marks, stride) = (self.marks(wished), stride(agent.vehicle.radius, turning_radius));
+        let heading =
+            |turns: f32| agent.heading.truncate().rotate(Vec2::from_angle(turns * stride / turning_radius));
+        // A chord stands for each arc, and the body will not follow either exactly.
+        let padding = 1.03 * agent.vehicle.radius + 0.02 * stride;
+        let usable = if self.drive.reverse_speed > 0.0 { LEGS.len() } else { 3 };
+        let mut nodes = vec![Node { position: agent.position, turns: 0, cost: 0.0, from: None }];
+        let (mut open, mut seen) = (BinaryHeap::from([Reverse((0, 0))]), FxHashSet::default());
+        for _ in 0..MOST_POSES {
+            let Reverse((_, index)) = open.pop()?;
+            let node = nodes[index];
+            if self.is_on_its_way(node.position, heading(node.turns as f32), &marks) {
+                let back = std::iter::successors(node.from, |&(earlier, _)| nodes[earlier].from);
+                let mut legs: Vec<_> = back.map(|(_, leg)| leg).collect();
+                legs.reverse();
+                return (!legs.is_empty()).then(|| Manoeuvre::new(&legs, agent.mind.order));
+            }
+            for (number, leg) in LEGS.iter().enumerate().take(usable) {
+                let chord = heading(node.turns as f32 + leg.lock / 2.0) * (leg.gear * stride);
+                let (to, turns) = (node.position + chord.extend(0.0), node.turns + leg.lock as i32);
+                let key = (((to - agent.position).truncate() / (0.7 * stride)).round().as_ivec2(), turns);
+                let reached = (!seen.contains(&key)).then(|| self.go(node.position, to, padding)).flatten();
+                let Some(position) = reached else { continue };
+                seen.insert(key);
+                let changes_gear = node.from.is_some_and(|(_, last)| LEGS[last].gear != leg.gear);
+                let cost = node.cost + 1.0 + if changes_gear { GEAR_CHANGE } else { 0.0 };
+                let bearings = marks.iter().map(|&mark| bearing(position, heading(turns as f32), mark));
+                let left = bearings.fold(PI, f32::min) * turning_radius / stride;
+                open.push(Reverse(((cost + left).to_bits(), nodes.len())));
+                nodes.push(Node { position, turns, cost, from: Some((index, number)) });
+            }
+        }
+        None
+    }
+
+    /// The next places on its way: the corners of its route, or its goal, or else where its wish leads.
+    fn marks(&self, wished: Vec2) -> Vec<Vec3> {
+        let (agent, wish) = (self.agent, wished.extend(0.0));
+        let along_wish = vec![agent.position + wish.normalize_or_zero() * 2.0 * self.drive.turning_radius];
+        let Some(Target::Point(goal)) = agent.mind.target else { return along_wish };
+        let mut routes = agent.mind.routes.iter().filter(|route| route.aim != Aim::Measure);
+        match routes.find(|route| route.goal.truncate().distance(goal.truncate()) <= agent.vehicle.radius) {
+            Some(route) if route.plan.ahead().is_empty() => vec![route.goal],
+            Some(route) => {
+                let legs = route.plan.ahead().split_inclusive(|corner| corner.link.is_some());
+                legs.take(1).flatten().take(4).map(|corner| corner.point).collect()
+            }
+            // Unless it is backing up, a wish away from its target is no way of reaching it.
+            None if wish.dot(goal - agent.position) > 0.0 => vec![goal],
+            None if wish.length() <= 1.001 * self.drive.reverse_speed => vec![goal],
+            None => along_wish,
+        }
+    }
+
+    /// Whether it could drive on to one of `marks`. A corner that is close leaves no room for the next turn.
+    fn is_on_its_way(&self, position: Vec3, heading: Vec2, marks: &[Vec3]) -> bool {
+        let turning_radius = self.drive.turning_radius;
+        marks.iter().enumerate().any(|(index, &mark)| {
+            let (gap, is_last) = (position.truncate().distance(mark.truncate()), index + 1 == marks.len());
+            let (angle, most) = (bearing(position, heading, mark), (gap / turning_radius / 3.0).min(AHEAD));
+            let backs_to_it =
+                is_last && self.drive.reverse_speed > 0.0 && gap < 1.5 * turning_radius && PI - angle <= most;
+            let in_sight = position.move_towards(mark, 3.0 * turning_radius);
+            (backs_to_it || (angle <= most && (is_last || gap > turning_radius / 2.0)))
+                && self.go(position, in_sight, self.agent.vehicle.radius).is_some()
+        })
+    }
+
+    /// Where it ends up, unless a wall or a body is in the way.
+    fn go(&self, from: Vec3, to: Vec3, padding: f32) -> Option<Vec3> {
+        let (from, to, padding) = (from.as_dvec3(), to.as_dvec3(), f64::from(padding));
+        let is_in_the_way = |body: &Bystander| {
+            let ball =
+                Piece::Ball { centre: body.position.with_z(0.0).as_dvec3(), radius: body.radius.into() };
+            ball.hit(from.with_z(0.0), (to - from).with_z(0.0), 1.06 * padding).is_some()
+        };
+        let to = self.terrain.follow_ground(from, to).filter(|_| !self.bodies.iter().any(is_in_the_way))?;
+        self.terrain.cast(from, to, padding, self.agent.access()).0.is_none().then(|| to.as_vec3())
+    }
+}
+
+/// Radians from the nose to `mark`, on either side.
+fn bearing(position: Vec3, heading: Vec2, mark: Vec3) -> f32 {
+    let way = (mark - position).truncate();
+    libm::atan2f(heading.perp_dot(way).abs(), heading.dot(way))
+}
