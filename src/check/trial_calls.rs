@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use crate::agents::{AgentId, Scope, Value};
-use crate::mind::{OutsideInput, Caller, FailureKind, Fault, Message, Request, Runner, run_timers, try_entry};
+use crate::mind::{
+    Caller, FailureKind, Fault, Message, OutsideInput, Request, Runner, run_timers, try_entry,
+};
 use crate::program::{Hook, Work};
 
 /// What a made-up message holds.

@@ -133,7 +133,16 @@ mod tests {
     use super::*;
 
     fn solid(position: Vec3, velocity: Vec3, give: f32) -> Solid {
-        Solid { position, velocity, braced: None, index: 0, radius: 0.5, give, awake_until: 1, is_moved: false }
+        Solid {
+            position,
+            velocity,
+            braced: None,
+            index: 0,
+            radius: 0.5,
+            give,
+            awake_until: 1,
+            is_moved: false,
+        }
     }
 
     fn separate(a: &mut Solid, b: &mut Solid) -> bool {
@@ -152,10 +161,17 @@ mod tests {
             assert!(separate(&mut a, &mut b));
             let totals = |pair: [Solid; 2]| {
                 let sum = |part: fn(&Solid) -> Vec3| pair.iter().map(|it| part(it) / it.give).sum::<Vec3>();
-                (sum(|it| it.position), sum(|it| it.velocity), sum(|it| it.velocity * it.velocity).element_sum())
+                (
+                    sum(|it| it.position),
+                    sum(|it| it.velocity),
+                    sum(|it| it.velocity * it.velocity).element_sum(),
+                )
             };
             let (old, new) = (totals(before), totals([a, b]));
-            assert!(old.0.distance(new.0) < 1e-4 && old.1.distance(new.1) < 1e-4 && new.2 < old.2 + 1e-3, "{case}");
+            assert!(
+                old.0.distance(new.0) < 1e-4 && old.1.distance(new.1) < 1e-4 && new.2 < old.2 + 1e-3,
+                "{case}"
+            );
             // A glancing push leaves a little for the next sweep.
             assert!((0.9..1.001).contains(&a.position.distance(b.position)), "{case}");
         }

@@ -123,7 +123,8 @@ mod tests {
                 normal: Vec2::from_angle(7.0 * random.f32()),
                 least: if index < firm { -random.f32() } else { 2.5 * random.f32() - 1.8 },
             };
-            let mut limits = HalfPlanes { planes: (0..count).map(plane).collect(), firm, ..HalfPlanes::default() };
+            let mut limits =
+                HalfPlanes { planes: (0..count).map(plane).collect(), firm, ..HalfPlanes::default() };
             let answer = limits.nearest(preferred, MAX_SPEED);
             let (firm, soft) = limits.planes.split_at(firm);
             assert!(answer.length() < MAX_SPEED + 1e-4 && worst_shortfall(firm, answer) < 1e-4, "{case}");
@@ -132,9 +133,15 @@ mod tests {
             for other in grid().filter(|&other| worst_shortfall(firm, other) == 0.0) {
                 let other_shortfall = worst_shortfall(soft, other);
                 let is_nearer = other.distance(preferred) < answer.distance(preferred) - 1e-3;
-                assert!(other_shortfall > shortfall - 1e-3 && !(other_shortfall == 0.0 && is_nearer), "{case}: {other} beats {answer}");
+                assert!(
+                    other_shortfall > shortfall - 1e-3 && !(other_shortfall == 0.0 && is_nearer),
+                    "{case}: {other} beats {answer}"
+                );
             }
         }
-        assert!((40..360).contains(&unsolvable), "both kinds of case must be common, and {unsolvable} had no solution");
+        assert!(
+            (40..360).contains(&unsolvable),
+            "both kinds of case must be common, and {unsolvable} had no solution"
+        );
     }
 }

@@ -83,7 +83,13 @@ mod tests {
     }
 
     fn limit(me: &Body, other: &Body, share: f32, is_level: bool) -> Option<HalfPlane> {
-        half_plane(me, other, Turning { share, horizon: HORIZON, open_side: Vec2::ZERO }, 1.0 / 60.0, is_level)
+        half_plane(
+            me,
+            other,
+            Turning { share, horizon: HORIZON, open_side: Vec2::ZERO },
+            1.0 / 60.0,
+            is_level,
+        )
     }
 
     /// The least change that its share asks for.
@@ -101,7 +107,9 @@ mod tests {
     fn two_bodies_whose_shares_make_a_whole_do_not_meet_within_the_horizon() {
         let (mut random, mut would_meet) = (fastrand::Rng::with_seed(1), 0);
         for case in 0..5000 {
-            let mut vector = |least: f32, most: f32| Vec2::from_angle(7.0 * random.f32()) * (least + (most - least) * random.f32());
+            let mut vector = |least: f32, most: f32| {
+                Vec2::from_angle(7.0 * random.f32()) * (least + (most - least) * random.f32())
+            };
             let (offset, velocities) = (vector(1.4, 6.0), [vector(0.0, 3.0), vector(0.0, 3.0)]);
             let (a, b) = (body(Vec2::ZERO, velocities[0], 0.4), body(offset, velocities[1], 0.9));
             would_meet += usize::from(nearest_approach(offset, velocities[0] - velocities[1]) < 1.3);

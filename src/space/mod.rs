@@ -7,7 +7,6 @@ mod collision;
 mod field;
 mod grid;
 mod heights;
-mod islands;
 mod layout;
 #[cfg(feature = "level-files")]
 mod level_file;

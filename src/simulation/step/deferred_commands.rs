@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::Vec3;
 
 use crate::agents::{AgentId, Random, Scope};
-use crate::mind::{OutsideInput, Act, DeferredCommand, Event, Failure, Fault, SpawnOptions, TeamWrite};
+use crate::mind::{Act, DeferredCommand, Event, Failure, Fault, OutsideInput, SpawnOptions, TeamWrite};
 use crate::simulation::Simulation;
 
 impl Simulation {

@@ -4,6 +4,7 @@ mod baked_overlap;
 mod baking;
 mod face;
 pub(super) mod ground;
+mod islands;
 pub(super) mod level;
 mod partition;
 mod refining;
