@@ -1,0 +1,9 @@
+//! What a brain can say: states, scores, claims, and what agents share.
+
+mod claims;
+mod cooperation;
+mod places;
+mod powers;
+mod scores;
+mod states;
+mod steering_seldom;

@@ -1,0 +1,12 @@
+//! Obstacles, levels, regions and links, and the routes through them.
+
+mod floors;
+mod freeing;
+mod gates;
+mod level_exports;
+mod level_files;
+mod levels;
+mod links;
+mod regions;
+mod route_answers;
+mod routes;

@@ -1,0 +1,9 @@
+//! Scenes, the command line and the inspector.
+
+mod commands;
+mod cues;
+mod inspector;
+mod measures;
+mod outputs;
+mod scene_levels;
+mod tuning;
