@@ -55,7 +55,7 @@ impl TrialWorld {
         let seed = Random::new(0);
         let mut random = seed.branch(role.into());
         let agent = self.agents.add(random.direction(Space::Plane) * (CROWD_RADIUS * random.unit() as f32));
-        program.cast_afresh(agent, program.role(role).behaviour, seed, 0);
+        program.assign_first_behaviour(agent, program.role(role).behaviour, seed, 0);
         agent.mind.role = role;
         agent.mind.stays = program.role(role).chain[1..].iter().map(|&role| Timer::new(role, 0)).collect();
         agent.velocity = random.direction(Space::Plane);

@@ -260,6 +260,6 @@ impl<'r, 'w> Run<'r, 'w> {
     pub fn points(&mut self, operand: &Operand, lanes: Mask) -> Column<Vec3> {
         let (vectors, terrain) = (self.vectors(operand, lanes), self.turn.world.terrain);
         self.leave(vectors.test(lanes, |vector| !is_sane(vector)), reasons::VECTOR_OUT_OF_RANGE);
-        vectors.map(lanes, |vector| terrain.admit_point(vector))
+        vectors.map(lanes, |vector| terrain.confine_point(vector))
     }
 }

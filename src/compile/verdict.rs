@@ -25,10 +25,10 @@ pub(crate) struct Hindrance {
 
 /// Returns what keeps the library's function at `index` from being compiled.
 pub(crate) fn hindrance(library: &Library, index: usize) -> Option<Hindrance> {
-    Survey { library, running: Vec::new(), size: 0, line: 0 }.function(index).err()
+    HindranceSearch { library, running: Vec::new(), size: 0, line: 0 }.function(index).err()
 }
 
-struct Survey<'a> {
+struct HindranceSearch<'a> {
     library: &'a Library,
     running: Vec<usize>,
     size: usize,
@@ -37,7 +37,7 @@ struct Survey<'a> {
 
 type Found = Result<(), Hindrance>;
 
-impl<'a> Survey<'a> {
+impl<'a> HindranceSearch<'a> {
     fn linked(&self) -> &'a Linked {
         &self.library.functions[self.running.last().copied().unwrap_or_default()]
     }

@@ -132,7 +132,7 @@ impl Avoider {
         let (me, horizon) =
             (context.senses.own_body(rank, agent), agent.vehicle.avoid_horizon.max(context.dt));
         let reach = context.reach_if_clear(&me, (rank, agent.avoidance.reach), horizon, &mut self.hits)?;
-        self.mind_obstacles(context.terrain, agent, drive);
+        self.limit_by_obstacles(context.terrain, agent, drive);
         let is_clear = self.allows(context.rights_of_way[rank as usize].wished)
             && self.allows(agent.velocity.truncate());
         self.clear_limits();
@@ -161,9 +161,9 @@ impl Avoider {
         let velocity = agent.velocity.truncate();
         let is_resting = velocity.length_squared().max(own.wished.length_squared()) < RESTING * RESTING;
         if !is_resting {
-            self.mind_obstacles(context.terrain, agent, drive);
+            self.limit_by_obstacles(context.terrain, agent, drive);
         }
-        self.mind_neighbours(context, (me, own), horizon, drive);
+        self.limit_by_neighbours(context, (me, own), horizon, drive);
         if context.terrain.is_open() || (is_calm && self.allows(own.wished) && self.allows(velocity)) {
             return;
         }
@@ -171,8 +171,8 @@ impl Avoider {
         self.forget_the_hidden(context, agent);
         if is_resting || self.nearest.len() < count {
             self.clear_limits();
-            self.mind_obstacles(context.terrain, agent, drive);
-            self.mind_neighbours(context, (me, own), horizon, drive);
+            self.limit_by_obstacles(context.terrain, agent, drive);
+            self.limit_by_neighbours(context, (me, own), horizon, drive);
         }
     }
 
@@ -287,11 +287,11 @@ impl Avoider {
     }
 
     /// Never close on a surface faster than the brakes can undo.
-    fn mind_obstacles(&mut self, terrain: &Terrain, agent: &Agent, drive: &Drive) {
+    fn limit_by_obstacles(&mut self, terrain: &Terrain, agent: &Agent, drive: &Drive) {
         if terrain.is_open() {
             return;
         }
-        let (position, radius) = (terrain.space.admit(agent.position).as_dvec3(), agent.vehicle.radius);
+        let (position, radius) = (terrain.space.confine(agent.position).as_dvec3(), agent.vehicle.radius);
         let soon = agent.velocity.length() + drive.max_acceleration * drive.response_time;
         let speed = soon.min(drive.max_speed);
         let reach = (speed * speed / drive.max_acceleration.max(1e-6)).max(2.0 * speed * drive.dt).min(1e3);
@@ -319,7 +319,7 @@ impl Avoider {
         }
     }
 
-    fn mind_neighbours(
+    fn limit_by_neighbours(
         &mut self,
         context: &AvoidanceContext,
         (me, own): (&Body, &RightOfWay),
@@ -384,7 +384,7 @@ impl Avoider {
 /// each gap always can be done, and then no bodies overlap.
 fn own_half(me: &Body, other: &Body, context: &AvoidanceContext, max_speed: f32) -> Option<HalfPlane> {
     let (offset, step) = (me.position - other.position, 2.0 * max_speed * context.dt);
-    let gap = (context.terrain.space.admit(offset).length() - me.radius - other.radius).max(0.0);
+    let gap = (context.terrain.space.confine(offset).length() - me.radius - other.radius).max(0.0);
     let normal = (gap < step).then(|| offset.truncate().try_normalize())??;
     Some(HalfPlane { normal, least: -gap / (2.0 * context.dt) })
 }

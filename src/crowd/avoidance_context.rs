@@ -50,7 +50,7 @@ impl AvoidanceContext<'_> {
 
     /// Not if the other is on another floor, or on a link. Between two at one height, any gap is a wall.
     fn could_meet(&self, me: &Body, other: u32) -> bool {
-        let other = &self.agents[self.senses.grid.order()[other as usize] as usize];
+        let other = &self.agents[self.senses.grid.indices()[other as usize] as usize];
         let rise = f64::from(other.position.z - me.position.z).abs();
         let is_level = self.terrain.ground.as_ref().is_none_or(|ground| rise <= ground.band);
         other.transit.is_none() && (is_level || self.terrain.is_one_floor(me.position, other.position))
@@ -102,7 +102,7 @@ impl AvoidanceContext<'_> {
         let neighbour = |&other: &u32| {
             let body = senses.body(other);
             let distance = body.position.distance(me.position) - bulge(body.radius);
-            Neighbour::new(if distance > 0.0 { distance } else { 0.0 }, senses.grid.order()[other as usize])
+            Neighbour::new(if distance > 0.0 { distance } else { 0.0 }, senses.grid.indices()[other as usize])
         };
         let range = self.range(me, horizon, max_speed);
         // By its own speed, as one body that is flung across the world makes `range` vast for all.

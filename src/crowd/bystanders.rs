@@ -37,7 +37,7 @@ pub(crate) fn bystanders(
         let reach = radius + 3.0 * agent.vehicle.radius;
         senses.grid.within(position, reach + senses.widest, senses.grid.rank_of(index), &mut hits);
         senses.grid.sort_by_index(&mut hits);
-        for other_index in hits.ranks().iter().map(|&rank| senses.grid.order()[rank as usize]) {
+        for other_index in hits.ranks().iter().map(|&rank| senses.grid.indices()[rank as usize]) {
             let other = &agents[other_index as usize];
             let is_new = found.len() < MOST
                 && other.position.distance(position) <= reach + other.vehicle.radius

@@ -42,7 +42,7 @@ impl Contacts {
     ) {
         let solid = |(index, agent): (usize, &Agent)| {
             (agent.vehicle.solid && agent.transit.is_none()).then(|| Solid {
-                position: terrain.space.admit(agent.position),
+                position: terrain.space.confine(agent.position),
                 velocity: agent.velocity,
                 braced: None,
                 index: index as u32,
@@ -87,12 +87,12 @@ impl Contacts {
         // Bodies up to this size wait to be found, unless they have strayed themselves.
         let usual = 1.01 * mean;
         let looks = |at: u32| self.has_strayed[at as usize] || self.solids[at as usize].radius > usual;
-        for (rank, &first) in self.grid.order().iter().enumerate().filter(|(_, first)| looks(**first)) {
+        for (rank, &first) in self.grid.indices().iter().enumerate().filter(|(_, first)| looks(**first)) {
             let solid = &self.solids[first as usize];
             let widest = if is_first { solid.radius } else { solid.radius.max(usual) };
             self.grid.within(solid.position, (solid.radius + widest) * MARGIN, rank as u32, &mut self.hits);
             let mut alike = 0;
-            for second in self.hits.ranks().iter().map(|&rank| self.grid.order()[rank as usize]) {
+            for second in self.hits.ranks().iter().map(|&rank| self.grid.indices()[rank as usize]) {
                 let other = &self.solids[second as usize];
                 let reach = (solid.radius + other.radius) * MARGIN;
                 let is_its_to_find = !looks(second) || (solid.radius, second) > (other.radius, first);
@@ -141,7 +141,7 @@ impl Contacts {
             *has_strayed = false;
             if std::mem::take(&mut solid.is_moved) {
                 let agent = &mut agents[solid.index as usize];
-                let motion = solid.position - terrain.space.admit(agent.position);
+                let motion = solid.position - terrain.space.confine(agent.position);
                 if motion.is_finite() && solid.velocity.is_finite() {
                     agent.velocity = truncate(solid.velocity, agent.drive(dt).max_speed);
                     let is_stopped = self.mover.shift(agent, motion, terrain);
@@ -149,13 +149,13 @@ impl Contacts {
                         agent.velocity = agent.velocity.project_onto_normalized(agent.heading);
                     }
                     if is_stopped {
-                        let back = terrain.space.admit(agent.position) - solid.position;
+                        let back = terrain.space.confine(agent.position) - solid.position;
                         solid.braced = back.try_normalize().or(solid.braced);
                     }
                     *has_strayed = motion.length() > solid.radius * (MARGIN - 1.0);
                     stays_awake |= is_stopped || *has_strayed;
                 }
-                (solid.position, solid.velocity) = (terrain.space.admit(agent.position), agent.velocity);
+                (solid.position, solid.velocity) = (terrain.space.confine(agent.position), agent.velocity);
             }
             solid.awake_until = u8::from(stays_awake);
             is_unsettled |= stays_awake;

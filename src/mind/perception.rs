@@ -184,7 +184,7 @@ impl<'a> Turn<'a> {
         let tried =
             terrain.parts_near(agent.position.as_dvec3(), radius.max(0.0), agent.access(), &mut parts);
         self.charge(20 + tried * 40);
-        let position = terrain.space.admit(agent.position).as_dvec3();
+        let position = terrain.space.confine(agent.position).as_dvec3();
         let beside_it =
             |point: Vec3| if terrain.space == Space::Plane { point.with_z(agent.position.z) } else { point };
         let mut found = Vec::new();

@@ -59,7 +59,7 @@ pub(crate) struct World<'a> {
 impl<'a> World<'a> {
     #[inline]
     pub fn index_of(&self, rank: u32) -> usize {
-        self.senses.grid.order()[rank as usize] as usize
+        self.senses.grid.indices()[rank as usize] as usize
     }
 
     #[inline]

@@ -79,7 +79,7 @@ impl Traveller<'_> {
         let (position, mut parts) = (self.position.as_dvec3(), Vec::new());
         self.terrain.parts_near(position, self.radius.into(), self.access, &mut parts);
         let pieces = parts.iter().map(|part| part.piece).chain(self.terrain.sides());
-        let gaps = pieces.map(|piece| piece.gap(self.terrain.space.admit_exact(position)).distance);
+        let gaps = pieces.map(|piece| piece.gap(self.terrain.space.confine_exact(position)).distance);
         let radius = squeezed(self.radius.into(), gaps.fold(f64::INFINITY, f64::min)) as f32;
         (radius < self.radius).then_some(Self { radius, ..*self })
     }
@@ -95,7 +95,7 @@ impl Traveller<'_> {
             (_, climb) => (point.with_z(height), climb),
         };
         Directions {
-            direction: self.terrain.space.admit(corner - self.position).normalize_or_zero(),
+            direction: self.terrain.space.confine(corner - self.position).normalize_or_zero(),
             left: Vec2::new(level + beyond, climb).length(),
             corner,
             onward: onward.extend(0.0),

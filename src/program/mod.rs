@@ -3,9 +3,9 @@
 //! Scripts give `definitions`. `bind` joins each behaviour to its script, and `tune` lays the
 //! behaviour's files over the script's numbers. The result is a [`Program`].
 
+mod assignment;
 mod bind;
 mod bound;
-mod casting;
 mod definitions;
 mod knobs;
 mod own_values;

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::SceneSource;
-use super::cast::{Datum, Group};
+use super::groups::{Datum, Group};
 use super::judging::expectation::{Expectation, When};
 use super::judging::measure::Measure;
 use super::scenery::NamedObstacle;

@@ -1,13 +1,13 @@
-//! Scenes: a world, a cast, a timeline and what should come of them.
+//! Scenes: a world, its agents, a timeline and what should come of them.
 
 mod brain_report;
-mod cast;
 mod definition;
 mod explain;
 mod explain_brain;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod ground;
+mod groups;
 mod judging;
 mod loading;
 mod map_file;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::cast::{datum, group};
 use super::ground::{level, link, region};
+use super::groups::{datum, group};
 use super::judging::expectation::Expectation;
 use super::judging::measure::Measure;
 use super::map_file::read_map;

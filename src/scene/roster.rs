@@ -9,7 +9,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::Scene;
-use super::cast::{Datum, WrittenTarget};
+use super::groups::{Datum, WrittenTarget};
 use super::judging::census::Census;
 use crate::agents::{AgentId, Target, Value};
 use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};

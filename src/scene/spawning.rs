@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::cast::{Group, Spread, WrittenTarget};
+use super::groups::{Group, Spread, WrittenTarget};
 use super::roster::Roster;
 use crate::agents::{AgentId, Random};
 use crate::pack::{Diagnostic, Place};

@@ -1,7 +1,7 @@
 //! Sets a scene up in a simulation, and plays its timeline.
 
 use super::Scene;
-use super::cast::Datum;
+use super::groups::Datum;
 use super::obstacle_ids::ObstacleIds;
 use super::roster::Roster;
 use super::scenery::NamedObstacle;
@@ -70,7 +70,7 @@ impl Stage {
         let mut stage = Self { obstacle_ids, scene, roster, repeating, furnished };
         stage.furnish(simulation).map_err(Diagnostics::from)?;
         stage.furnished = simulation.snapshot();
-        stage.spawn_cast(simulation)?;
+        stage.spawn_groups(simulation)?;
         Ok(stage)
     }
 
@@ -86,10 +86,10 @@ impl Stage {
     pub fn restart(&self, simulation: &mut Simulation, seed: u64) -> Result<(), Error> {
         simulation.restore(&self.furnished)?;
         simulation.reseed(seed);
-        self.spawn_cast(simulation)
+        self.spawn_groups(simulation)
     }
 
-    fn spawn_cast(&self, simulation: &mut Simulation) -> Result<(), Error> {
+    fn spawn_groups(&self, simulation: &mut Simulation) -> Result<(), Error> {
         let random = Random::new(simulation.seed()).branch(u64::MAX);
         spawn_groups(&self.scene.groups, false, random, &self.roster, simulation)
             .map_err(Diagnostics::from)?;

@@ -1,7 +1,7 @@
 use glam::Vec3;
 
-use super::cast::{Datum, Group, WrittenTarget, datum, group, target};
 use super::ground::{link, region};
+use super::groups::{Datum, Group, WrittenTarget, datum, group, target};
 use super::scenery::{NamedObstacle, obstacle};
 use crate::pack::{Diagnostic, Name, Node, Place};
 use crate::space::{Link, Region};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Scene;
-use super::cast::{Datum, Group, WrittenTarget};
+use super::groups::{Datum, Group, WrittenTarget};
 use super::judging::expectation::Criterion;
 use super::roster::Roster;
 use super::timeline::{Action, AgentAction, Cue};

@@ -111,7 +111,7 @@ impl Vicinities {
         ranks: &mut [u32],
         indices: &mut Vec<i32>,
     ) -> Range<usize> {
-        let (order, count, start) = (senses.grid.order(), ranks.len(), self.rows.len());
+        let (order, count, start) = (senses.grid.indices(), ranks.len(), self.rows.len());
         self.rows
             .resize(start + count.div_ceil(WIDTH), Row { ranks: [0; WIDTH], axes: [[f32::NAN; WIDTH]; 3] });
         let (rows, bodies) = (&mut self.rows[start..], senses.bodies.as_slice());

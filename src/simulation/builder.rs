@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::api::ground::need_plane;
-use super::land::Land;
+use super::cached_terrain::CachedTerrain;
 use super::minds::Minds;
 use super::outbox::Outbox;
 use super::proximity::Proximity;
@@ -283,7 +283,7 @@ impl Builder {
         let reloader = self.watch.then(watcher).transpose()?;
         let mut simulation = Simulation {
             state: State::new(self.dt, self.seed),
-            terrain: Land::new(Terrain::new(self.space, self.bounds, self.map, self.ground)),
+            terrain: CachedTerrain::new(Terrain::new(self.space, self.bounds, self.map, self.ground)),
             proximity: Proximity::default(),
             timeline: None,
             overlay: Vec::new(),

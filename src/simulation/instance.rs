@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::land::Land;
+use super::cached_terrain::CachedTerrain;
 use super::minds::Minds;
 use super::outbox::Outbox;
 use super::proximity::Proximity;
@@ -45,7 +45,7 @@ pub(crate) trait Timeline: Send + Sync {
 /// ```
 pub struct Simulation {
     pub(super) state: State,
-    pub(super) terrain: Land,
+    pub(super) terrain: CachedTerrain,
     pub(super) proximity: Proximity,
     pub(super) timeline: Option<Arc<dyn Timeline>>,
     pub(super) minds: Minds,

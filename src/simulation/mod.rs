@@ -4,9 +4,9 @@
 
 mod api;
 mod builder;
+mod cached_terrain;
 mod error;
 mod instance;
-mod land;
 mod minds;
 mod outbox;
 mod program_mapping;

@@ -28,7 +28,7 @@ impl<'a> ProgramMapping<'a> {
         Ok(Self { old, new, roles: old.roles.iter().map(successor).collect(), behaviours })
     }
 
-    pub fn recast(&self, state: &mut State) {
+    pub fn apply(&self, state: &mut State) {
         state.agents.sweep_up();
         for agent in &mut state.agents.all {
             let Some(behaviour) = self.behaviours[agent.behaviour as usize] else { continue };
@@ -36,7 +36,7 @@ impl<'a> ProgramMapping<'a> {
                 agent.last_thought = state.steps;
             }
             let successor = |role| self.roles[role as usize];
-            self.new.cast(agent, behaviour, successor, Random::new(state.seed), state.steps);
+            self.new.assign_behaviour(agent, behaviour, successor, Random::new(state.seed), state.steps);
         }
     }
 }

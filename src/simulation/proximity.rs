@@ -43,7 +43,7 @@ impl Proximity {
         });
         let mut hits = Hits::default();
         grid.within(centre, radius, u32::MAX, &mut hits);
-        let sorted = hits.ranks().iter().map(|&rank| ids[grid.order()[rank as usize] as usize]);
+        let sorted = hits.ranks().iter().map(|&rank| ids[grid.indices()[rank as usize] as usize]);
         let mut found: Vec<_> = sorted
             .chain(self.strays.iter().copied())
             .filter_map(|id| Some((state.agents.get(id)?.position.distance_squared(centre), id)))

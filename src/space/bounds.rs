@@ -20,16 +20,16 @@ impl Space {
 
     /// Drops the part of `vector` that this space does not have.
     #[inline]
-    pub(crate) fn admit(self, vector: Vec3) -> Vec3 {
+    pub(crate) fn confine(self, vector: Vec3) -> Vec3 {
         match self {
             Self::Plane => vector.with_z(0.0),
             Self::Volume => vector,
         }
     }
 
-    /// This is [`admit`](Self::admit) in `f64`.
+    /// This is [`confine`](Self::confine) in `f64`.
     #[inline]
-    pub(crate) fn admit_exact(self, vector: DVec3) -> DVec3 {
+    pub(crate) fn confine_exact(self, vector: DVec3) -> DVec3 {
         if self == Self::Plane { vector.with_z(0.0) } else { vector }
     }
 }

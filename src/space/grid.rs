@@ -166,8 +166,8 @@ impl Grid {
         ((at.z * size.y + at.y) * size.x + at.x) as usize
     }
 
-    /// Indices by rank.
-    pub fn order(&self) -> &[u32] {
+    /// Returns the index of the point at each rank.
+    pub fn indices(&self) -> &[u32] {
         &self.order
     }
 
@@ -339,7 +339,7 @@ mod tests {
             for (me, &centre) in points.iter().enumerate() {
                 grid.within(centre, radius, grid.rank_of(me), &mut hits);
                 prop_assert!(hits.ranks().is_sorted());
-                let mut found: Vec<_> = hits.ranks().iter().map(|&rank| grid.order()[rank as usize] as usize).collect();
+                let mut found: Vec<_> = hits.ranks().iter().map(|&rank| grid.indices()[rank as usize] as usize).collect();
                 found.sort_unstable();
                 let expected: Vec<_> = (0..points.len())
                     .filter(|&other| other != me && points[other].distance_squared(centre) <= radius * radius)

@@ -27,7 +27,7 @@ impl Terrain {
         let (start, motion) = (from.as_dvec3(), to.as_dvec3() - from.as_dvec3());
         let (touch, tried) = self.cast(start, to.as_dvec3(), padding, access);
         let impact = touch.map(|touch| Impact {
-            distance: touch.share * self.space.admit_exact(motion).length(),
+            distance: touch.share * self.space.confine_exact(motion).length(),
             normal: touch.normal.as_vec3(),
             point: (start + motion * touch.share - touch.normal * padding).as_vec3(),
             stop: (start + motion * touch.share).as_vec3(),

@@ -116,8 +116,8 @@ impl Terrain {
 
     /// Drops the height of a point, unless the world has a use for it.
     #[inline]
-    pub fn admit_point(&self, point: Vec3) -> Vec3 {
-        if self.ground.is_some() { point } else { self.space.admit(point) }
+    pub fn confine_point(&self, point: Vec3) -> Vec3 {
+        if self.ground.is_some() { point } else { self.space.confine(point) }
     }
 
     /// On a level, the nearest ground, if any is in reach. Elsewhere, `point` itself.

@@ -210,7 +210,7 @@ fn with_remainder(agent: &mut Agent, motion: Vec3) -> Vec3 {
 #[inline]
 fn keep_remainder(agent: &mut Agent, from: Vec3, motion: Vec3, space: Space) {
     if from.abs().max_element() >= FAR_OUT {
-        let lost = space.admit(motion - (agent.position - from));
+        let lost = space.confine(motion - (agent.position - from));
         let is_rounding = lost.abs().cmple(agent.position.abs() * f32::EPSILON);
         agent.remainder = Vec3::select(is_rounding, lost, Vec3::ZERO);
     }

@@ -56,7 +56,7 @@ impl Run<'_, '_> {
             Word::RouteLength => return smallvec![self.route_length(at(0), lanes)],
             Word::Face => {
                 let (given, space) = (lanes - at(0).nil_in(lanes), self.turn.world.terrain.space);
-                let directions = self.points(at(0), given).map(given, |direction| space.admit(direction));
+                let directions = self.points(at(0), given).map(given, |direction| space.confine(direction));
                 let mut facing = Operand::Nil;
                 facing.merge(lanes - given, Operand::Vector(directions), given);
                 self.note(Effect::Face(facing), lanes);

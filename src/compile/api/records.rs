@@ -142,7 +142,7 @@ impl Run<'_, '_> {
         let mut motions = Column::Same(Vec3::ZERO);
         if still != lanes {
             let moving = lanes - still;
-            motions.blend(still, &self.points(velocity, moving).map(moving, |it| space.admit(it)), moving);
+            motions.blend(still, &self.points(velocity, moving).map(moving, |it| space.confine(it)), moving);
         }
         Operand::Point { position, velocity: motions }
     }

@@ -57,7 +57,7 @@ impl Run<'_, '_> {
         let (positions, terrain) = (self.points(argument(arguments, 1), lanes), self.turn.world.terrain);
         let sample = |run: &mut Self, name: &str, lanes| match terrain.fields.get(name) {
             Some(field) => smallvec![Operand::Vector(
-                positions.map_each(lanes, |it| terrain.space.admit(field.sample(it)))
+                positions.map_each(lanes, |it| terrain.space.confine(field.sample(it)))
             )],
             None => smallvec![run.leave(lanes, reasons::UNKNOWN_FLOW_FIELD)],
         };

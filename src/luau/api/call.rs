@@ -84,7 +84,7 @@ impl Call<'_, '_, '_> {
     #[inline]
     pub(super) fn point(&self, slot: Slot, name: &str) -> Result<Vec3, Failure> {
         match self.stack.vector(slot) {
-            Some(point) if is_sane(point) => Ok(self.turn.world.terrain.admit_point(point)),
+            Some(point) if is_sane(point) => Ok(self.turn.world.terrain.confine_point(point)),
             _ => Err(self.wrong(slot, name, "a vector")),
         }
     }
@@ -92,7 +92,7 @@ impl Call<'_, '_, '_> {
     /// As [`point`](Self::point), for a direction or a velocity, which on a level is horizontal.
     #[inline]
     pub(super) fn motion(&self, slot: Slot, name: &str) -> Result<Vec3, Failure> {
-        self.point(slot, name).map(|vector| self.turn.world.terrain.space.admit(vector))
+        self.point(slot, name).map(|vector| self.turn.world.terrain.space.confine(vector))
     }
 
     /// As [`point`](Self::point), and on the ground if any is in reach.

@@ -2,7 +2,7 @@
 
 use super::call::{for_agent, for_me};
 use super::members::{self, AGENT, Access, ME, Member, Method, PATH, WORLD};
-use super::{effects, order, records};
+use super::{effects, key_order, records};
 use crate::luau::ffi::{Item, Kept, Returned, Slot, Stack};
 use crate::luau::sandbox::push_locked_metatable;
 use crate::luau::views::{Records, Templates};
@@ -134,11 +134,11 @@ fn push_host(stack: &mut Stack, host: &Host) -> Slot {
 /// Pushes the table of what the prelude needs from the API.
 pub(in crate::luau) fn push_prelude_natives(stack: &mut Stack) -> Slot {
     let table = stack.push_table(0, 0);
-    stack.set_native(table, "ordered_keys", order::ordered_keys);
-    stack.set_native(table, "first_key", order::first_key);
-    stack.set_native(table, "has_nameless_keys", order::has_nameless_keys);
-    stack.set_native(table, "iterates_itself", order::iterates_itself);
-    stack.set_native(table, "call_number", order::call_number);
+    stack.set_native(table, "ordered_keys", key_order::ordered_keys);
+    stack.set_native(table, "first_key", key_order::first_key);
+    stack.set_native(table, "has_nameless_keys", key_order::has_nameless_keys);
+    stack.set_native(table, "iterates_itself", key_order::iterates_itself);
+    stack.set_native(table, "call_number", key_order::call_number);
     stack.set_native(table, "print", print);
     table
 }

@@ -38,7 +38,7 @@ pub(super) fn field(call: &mut Call) -> Returned {
     let name = text(call.stack, call.turn, 1, "`name` in `world.field(name, position)`")?;
     let position = call.point(2, "`position` in `world.field(name, position)`")?;
     match world.terrain.fields.get(name) {
-        Some(field) => call.give(world.terrain.space.admit(field.sample(position))),
+        Some(field) => call.give(world.terrain.space.confine(field.sample(position))),
         None if world.pass == Pass::Trial => call.give(Vec3::X),
         None => Err(Failure::unknown("there is no field", &call.quoted(1), world.terrain.fields.keys())),
     }

@@ -212,7 +212,7 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
             }
             Answer::One(..) => {}
         });
-        let velocities = velocities.map(desiring, |velocity| space.admit(velocity));
+        let velocities = velocities.map(desiring, |velocity| space.confine(velocity));
         if let Some(lane) = desiring.lowest() {
             self.report(index, |report| report.desired = Some(velocities.get(lane)));
         }

@@ -191,7 +191,7 @@ fn among(expectation: &Expectation, agents: &[AgentRef], simulation: &Simulation
     grid.rebuild(all.iter().map(AgentRef::position), reach, Space::Volume);
     let value = |agent: &AgentRef| {
         grid.within(agent.position(), reach, u32::MAX, &mut hits);
-        let others = hits.ranks().iter().map(|&rank| &all[grid.order()[rank as usize] as usize]);
+        let others = hits.ranks().iter().map(|&rank| &all[grid.indices()[rank as usize] as usize]);
         let gaps = others.filter(|other| other.id() != agent.id()).map(|other| {
             let bodies = if is_overlap { agent.vehicle().radius + other.vehicle().radius } else { 0.0 };
             f64::from(agent.position().distance(other.position()) - bodies)

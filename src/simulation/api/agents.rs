@@ -18,7 +18,7 @@ impl Simulation {
     /// scripted one must have some within 5 m.
     pub fn spawn(&mut self, behaviour: &str, position: Vec3) -> Result<AgentId, Error> {
         let (behaviour, (given, grounded)) =
-            (self.behaviour_named(behaviour)?, self.admit_point(position, "position")?);
+            (self.behaviour_named(behaviour)?, self.checked_point(position, "position")?);
         let is_scripted = self.minds.program.behaviour(behaviour).script.is_some();
         let position =
             grounded.or((!is_scripted).then_some(given)).ok_or_else(|| off_the_ground("position", given))?;
@@ -29,7 +29,12 @@ impl Simulation {
             )));
         }
         let agent = self.state.agents.add(position);
-        self.minds.program.cast_afresh(agent, behaviour, Random::new(self.state.seed), self.state.steps);
+        self.minds.program.assign_first_behaviour(
+            agent,
+            behaviour,
+            Random::new(self.state.seed),
+            self.state.steps,
+        );
         self.proximity.note_move(agent.id);
         Ok(agent.id)
     }
@@ -53,7 +58,7 @@ impl Simulation {
         self.set_path(id, spawn.path.as_deref())?;
         self.set_facing(id, spawn.facing)?;
         self.set_speed_scale(id, spawn.speed_scale)?;
-        let velocity = self.admit(spawn.velocity, "velocity")?;
+        let velocity = self.checked_vector(spawn.velocity, "velocity")?;
         self.set_heading(id, spawn.heading.or(spawn.facing).or(velocity.try_normalize()).unwrap_or(Vec3::X))?;
         let state = spawn.state.as_deref().map(|state| self.state_named(id, state)).transpose()?;
 

@@ -17,7 +17,7 @@ impl Simulation {
     /// It is a teleport, so it passes through walls. [`nudge`](Self::nudge) does not.
     pub fn set_motion(&mut self, id: AgentId, position: Vec3, velocity: Vec3) -> Result<(), Error> {
         let ((given, grounded), velocity) =
-            (self.admit_point(position, "position")?, self.admit(velocity, "velocity")?);
+            (self.checked_point(position, "position")?, self.checked_vector(velocity, "velocity")?);
         let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
         let stays_on_link = agent.transit.is_some() && given.distance(agent.position) <= agent.vehicle.radius;
         let position = if agent.scripted && !stays_on_link { grounded } else { Some(given) };
@@ -37,7 +37,7 @@ impl Simulation {
     /// Moves an agent at once by `offset`, or as far as obstacles and bounds let it slide. It keeps its
     /// velocity. A body on a link stays where it is.
     pub fn nudge(&mut self, id: AgentId, offset: Vec3) -> Result<(), Error> {
-        let (offset, agent) = (self.admit(offset, "offset")?, self.agent(id)?.agent);
+        let (offset, agent) = (self.checked_vector(offset, "offset")?, self.agent(id)?.agent);
         if agent.transit.is_some() {
             return Ok(());
         }
@@ -62,7 +62,7 @@ impl Simulation {
     /// Knocks an agent back. It slides `impulse / mass / drag` metres in all, on top of its steering
     /// and past its limits, but never through a wall.
     pub fn push(&mut self, id: AgentId, impulse: Vec3) -> Result<(), Error> {
-        let impulse = self.admit(impulse, "impulse")?;
+        let impulse = self.checked_vector(impulse, "impulse")?;
         let agent = self.agent_mut(id)?;
         agent.slide.push(impulse, agent.vehicle.mass);
         Ok(())
@@ -70,7 +70,7 @@ impl Simulation {
 
     /// Turns an agent at once to face along `direction`.
     pub fn set_heading(&mut self, id: AgentId, direction: Vec3) -> Result<(), Error> {
-        let heading = self.admit_direction(direction, "heading")?;
+        let heading = self.checked_direction(direction, "heading")?;
         let space = self.space();
         self.agent_mut(id)?.turn_to(heading, space);
         Ok(())

@@ -31,23 +31,23 @@ impl Simulation {
         self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))
     }
 
-    pub(in crate::simulation) fn admit(&self, vector: Vec3, name: &str) -> Result<Vec3, Error> {
+    pub(in crate::simulation) fn checked_vector(&self, vector: Vec3, name: &str) -> Result<Vec3, Error> {
         if !is_sane(vector) {
             return Err(Error::Invalid(format!("the {name} must be finite and within 1e12, not {vector}")));
         }
-        Ok(self.terrain.space.admit(vector))
+        Ok(self.terrain.space.confine(vector))
     }
 
-    pub(super) fn admit_direction(&self, direction: Vec3, name: &str) -> Result<Vec3, Error> {
-        self.admit(direction, name)?
+    pub(super) fn checked_direction(&self, direction: Vec3, name: &str) -> Result<Vec3, Error> {
+        self.checked_vector(direction, name)?
             .try_normalize()
             .ok_or_else(|| Error::Invalid(format!("a {name} cannot be zero")))
     }
 
     /// `point` in the world's space, and then on a level's ground, if any is in reach.
-    pub(super) fn admit_point(&self, point: Vec3, name: &str) -> Result<(Vec3, Option<Vec3>), Error> {
-        self.admit(point, name)?;
-        let point = self.terrain.admit_point(point);
+    pub(super) fn checked_point(&self, point: Vec3, name: &str) -> Result<(Vec3, Option<Vec3>), Error> {
+        self.checked_vector(point, name)?;
+        let point = self.terrain.confine_point(point);
         Ok((point, self.terrain.settle(point)))
     }
 

@@ -13,7 +13,7 @@ impl Simulation {
     pub fn set_target(&mut self, id: AgentId, target: impl Into<Target>) -> Result<(), Error> {
         let target = match target.into() {
             Target::Point(point) => {
-                self.admit_point(point, "target").map(|(given, grounded)| grounded.unwrap_or(given))?.into()
+                self.checked_point(point, "target").map(|(given, grounded)| grounded.unwrap_or(given))?.into()
             }
             Target::Agent(other) => Target::Agent(self.agent(other)?.id()),
         };
@@ -41,7 +41,7 @@ impl Simulation {
     pub fn set_behaviour(&mut self, id: AgentId, behaviour: &str) -> Result<(), Error> {
         let (behaviour, program) = (self.behaviour_named(behaviour)?, &self.minds.program);
         let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
-        program.recast(agent, behaviour, Random::new(self.state.seed), self.state.steps);
+        program.change_behaviour(agent, behaviour, Random::new(self.state.seed), self.state.steps);
         Ok(())
     }
 
@@ -62,7 +62,7 @@ impl Simulation {
     /// Has an agent turn to face along `direction` however it moves, as `me:face` does. With `None` it
     /// faces the way that it goes.
     pub fn set_facing(&mut self, id: AgentId, direction: Option<Vec3>) -> Result<(), Error> {
-        let facing = direction.map(|direction| self.admit_direction(direction, "facing")).transpose()?;
+        let facing = direction.map(|direction| self.checked_direction(direction, "facing")).transpose()?;
         self.agent_mut(id)?.mind.facing = facing;
         Ok(())
     }
@@ -111,7 +111,7 @@ impl Simulation {
         let new = program.with_own_values(agent.behaviour, old.to_vec(), changes).map_err(Error::Invalid)?;
         if new != old {
             agent.individual.make_mut().settings = new;
-            program.recast(agent, agent.behaviour, Random::new(self.state.seed), self.state.steps);
+            program.change_behaviour(agent, agent.behaviour, Random::new(self.state.seed), self.state.steps);
         }
         Ok(())
     }

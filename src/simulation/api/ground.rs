@@ -178,7 +178,7 @@ impl Simulation {
         let terrain = self.terrain.edit();
         for end in &mut link.ends {
             *end = terrain
-                .settle(terrain.admit_point(*end))
+                .settle(terrain.confine_point(*end))
                 .ok_or_else(|| off_the_ground("link's end", *end))?;
         }
         let (id, ends) = (LinkId(terrain.next_link), link.ends);
@@ -246,7 +246,7 @@ impl Simulation {
         let terrain = self.terrain.edit();
         terrain.set_ground(ground);
         for agent in &mut self.state.agents.all {
-            let settle = |point| terrain.settle(terrain.admit_point(point)).unwrap_or(point);
+            let settle = |point| terrain.settle(terrain.confine_point(point)).unwrap_or(point);
             agent.place(settle(agent.position));
             agent.transit.iter_mut().for_each(|transit| transit.to = settle(transit.to));
             agent.mind.routes.clear();

@@ -30,13 +30,13 @@ struct Asker<'a> {
 
 impl Asker<'_> {
     /// The points in the world's space, unless one of them or the radius makes no sense.
-    fn admit<const COUNT: usize>(&self, points: [Vec3; COUNT]) -> Option<[Vec3; COUNT]> {
+    fn checked_points<const COUNT: usize>(&self, points: [Vec3; COUNT]) -> Option<[Vec3; COUNT]> {
         let makes_sense = points.into_iter().all(is_sane) && (0.0..=1e9).contains(&self.radius);
-        makes_sense.then(|| points.map(|point| self.simulation.terrain.admit_point(point)))
+        makes_sense.then(|| points.map(|point| self.simulation.terrain.confine_point(point)))
     }
 
     fn cast(&self, from: Vec3, to: Vec3) -> Option<Hit> {
-        let [from, to] = self.admit([from, to])?;
+        let [from, to] = self.checked_points([from, to])?;
         let impact = self.simulation.terrain.impact(from, to, self.radius.into(), self.access).0?;
         Some(Hit { distance: impact.distance as f32, point: impact.point, normal: impact.normal })
     }
@@ -44,18 +44,18 @@ impl Asker<'_> {
     fn is_free(&self, point: Vec3) -> bool {
         let has_room =
             |[point]: [Vec3; 1]| self.simulation.terrain.has_room(point, self.radius.into(), self.access).0;
-        self.admit([point]).is_some_and(has_room)
+        self.checked_points([point]).is_some_and(has_room)
     }
 
     fn nearest_free(&self, point: Vec3) -> Option<Vec3> {
-        let ([point], terrain) = (self.admit([point])?, &self.simulation.terrain);
+        let ([point], terrain) = (self.checked_points([point])?, &self.simulation.terrain);
         let point = terrain.settle(point)?;
         let outside = Sweeper::default().put_outside(terrain, point, self.radius, self.access);
         Some(outside.unwrap_or(point)).filter(|&point| self.is_free(point))
     }
 
     fn find_route(&self, from: Vec3, to: Vec3) -> Option<Route> {
-        let ([from, to], terrain) = (self.admit([from, to])?, &self.simulation.terrain);
+        let ([from, to], terrain) = (self.checked_points([from, to])?, &self.simulation.terrain);
         let (start, goal) = (terrain.settle(from)?, terrain.settle(to)?);
         let Self { radius, max_speed, access, .. } = *self;
         let request = RouteRequest { since: 0, start, goal, aim: Aim::Arrive, radius, max_speed, access };
@@ -118,7 +118,7 @@ impl Simulation {
             self.proximity.within(
                 &self.state,
                 self.space(),
-                self.terrain.admit_point(point),
+                self.terrain.confine_point(point),
                 radius.min(1e13),
             )
         };
@@ -128,13 +128,13 @@ impl Simulation {
 
     /// The region that `point` is in.
     pub fn region_at(&self, point: Vec3) -> Option<&Region> {
-        is_sane(point).then(|| self.terrain.regions.at(self.terrain.admit_point(point).as_dvec3()))?
+        is_sane(point).then(|| self.terrain.regions.at(self.terrain.confine_point(point).as_dvec3()))?
     }
 
     /// A flow field's vector at `point`, as `world.field` gives. `None` if there is no field of that name.
     pub fn field_at(&self, name: &str, point: Vec3) -> Option<Vec3> {
         let field = self.terrain.fields.get(name).filter(|_| is_sane(point))?;
-        Some(self.space().admit(field.sample(point)))
+        Some(self.space().confine(field.sample(point)))
     }
 }
 

@@ -28,7 +28,7 @@ impl Simulation {
         let has_same_sites = program.sites.iter().map(|it| &it.key).eq(old.sites.iter().map(|it| &it.key));
         match ProgramMapping::new(&old, &program, &self.state).ok().filter(|_| has_same_sites) {
             Some(mapping) => {
-                mapping.recast(&mut self.state);
+                mapping.apply(&mut self.state);
                 self.minds.vms.get_mut().iter_mut().for_each(Vm::forget_params);
                 self.minds.program = program;
             }

@@ -125,7 +125,7 @@ impl Simulation {
             Diagnostic::in_file(&gone.file.name, message)
         });
         match mapping.and_then(|mapping| self.provide_vms(&mut loaded).map(|()| mapping)) {
-            Ok(mapping) => mapping.recast(&mut self.state),
+            Ok(mapping) => mapping.apply(&mut self.state),
             Err(error) => {
                 self.discard(loaded);
                 return Err(error.into());

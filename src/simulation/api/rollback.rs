@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::agents::AgentId;
 use crate::program::Program;
-use crate::simulation::land::Survey;
+use crate::simulation::cached_terrain::TerrainSnapshot;
 use crate::simulation::minds::SwitchedOff;
 use crate::simulation::program_mapping::ProgramMapping;
 use crate::simulation::state::State;
@@ -15,7 +15,7 @@ use crate::simulation::{Error, Simulation};
 #[derive(Clone)]
 pub struct Snapshot {
     pub(in crate::simulation) state: State,
-    pub(in crate::simulation) terrain: Arc<Survey>,
+    pub(in crate::simulation) terrain: Arc<TerrainSnapshot>,
     /// What its agents' behaviours and states are numbered by.
     pub(in crate::simulation) program: Arc<Program>,
     pub(in crate::simulation) switched_off: Option<SwitchedOff>,
@@ -40,7 +40,7 @@ impl Simulation {
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
             state: self.state.clone(),
-            terrain: self.terrain.survey().clone(),
+            terrain: self.terrain.snapshot().clone(),
             program: self.minds.program.clone(),
             switched_off: self.minds.note_switched_off(),
         }
@@ -60,7 +60,7 @@ impl Simulation {
         let present = &self.minds.program;
         if !Arc::ptr_eq(&program, present) {
             let mapping = ProgramMapping::new(&program, present, &state);
-            mapping.map_err(|gone| Error::no_such_behaviour(&gone.name, present))?.recast(&mut state);
+            mapping.map_err(|gone| Error::no_such_behaviour(&gone.name, present))?.apply(&mut state);
         }
         self.terrain.go_back_to(&terrain);
         self.minds.recall_switched_off(switched_off.as_ref());

@@ -17,7 +17,7 @@ impl Simulation {
     /// Adds a path, or replaces the one of that name under its followers.
     pub fn add_path(&mut self, name: &str, path: Path) -> Result<(), Error> {
         let terrain = &self.terrain;
-        let track = Track::new(path, |point| terrain.settle(terrain.admit_point(point)).unwrap_or(point))
+        let track = Track::new(path, |point| terrain.settle(terrain.confine_point(point)).unwrap_or(point))
             .map_err(Error::invalid)?;
         self.terrain.edit().paths.insert(name.into(), track.into());
         Ok(())

@@ -21,9 +21,9 @@ fn digest(contents: &impl serde::Serialize, seed: u64, buffer: &mut Vec<u8>) -> 
 impl Simulation {
     /// A fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
     pub fn hash(&self) -> u64 {
-        let (survey, mut buffer) = (self.terrain.survey(), Vec::new());
+        let (frozen, mut buffer) = (self.terrain.snapshot(), Vec::new());
         let mut hash =
-            *survey.digest.get_or_init(|| digest(&capture_terrain(&survey.layout), 0, &mut buffer));
+            *frozen.digest.get_or_init(|| digest(&capture_terrain(&frozen.layout), 0, &mut buffer));
         let add = |agent, additions| hash = digest(&(agent, additions), hash, &mut buffer);
         let rest = capture(&self.state, &self.minds, add);
         digest(&rest, hash, &mut buffer)
@@ -34,7 +34,7 @@ impl Simulation {
         let mut both = (Vec::with_capacity(self.agent_count()), Vec::with_capacity(self.agent_count()));
         let rest = capture(&self.state, &self.minds, |agent, additions| both.extend([(agent, additions)]));
         let ((agents, additions), (terrain, placement)) =
-            (both, capture_terrain(&self.terrain.survey().layout));
+            (both, capture_terrain(&self.terrain.snapshot().layout));
         seal(&v3::Save { base: v2::Save { agents, terrain, ..rest }, placement, additions })
     }
 

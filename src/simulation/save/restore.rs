@@ -48,7 +48,7 @@ pub(super) fn restore(
         add_to(&mut agent, additions);
         ensure(agent.is_sound())?;
         let successor = |saved: u32| roles.get(saved as usize).filter(|role| role.0 == behaviour)?.1;
-        program.cast(&mut agent, behaviour, successor, Random::new(seed), steps);
+        program.assign_behaviour(&mut agent, behaviour, successor, Random::new(seed), steps);
         agents.offspring += usize::from(agent.is_offspring);
         agents.all.push(agent);
     }

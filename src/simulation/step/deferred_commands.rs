@@ -67,7 +67,7 @@ impl Simulation {
                     self.outbox.pending.push(Event::Despawned { agent });
                 }
                 (Act::Become(behaviour), Some(doer)) => {
-                    self.minds.program.recast(doer, behaviour, seed, self.state.steps)
+                    self.minds.program.change_behaviour(doer, behaviour, seed, self.state.steps)
                 }
                 (Act::Push(impulse), Some(doer)) => doer.slide.push(impulse, doer.vehicle.mass),
             }
@@ -95,7 +95,12 @@ impl Simulation {
         let SpawnOptions { velocity, heading, target, memory, team } = options;
         self.state.agents.offspring += 1;
         let agent = self.state.agents.add(position);
-        self.minds.program.cast_afresh(agent, behaviour, Random::new(self.state.seed), self.state.steps);
+        self.minds.program.assign_first_behaviour(
+            agent,
+            behaviour,
+            Random::new(self.state.seed),
+            self.state.steps,
+        );
         agent.is_offspring = true;
         agent.velocity = velocity;
         agent.turn_to(heading.or(velocity.try_normalize()).unwrap_or(agent.heading), self.terrain.space);

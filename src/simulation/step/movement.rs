@@ -23,7 +23,7 @@ impl Simulation {
             &mut self.scratch;
         rights_of_way.resize(agents.count(), RightOfWay::default());
         let batches =
-            rights_of_way.chunks_mut(LANES).zip(outputs.iter()).zip(senses.grid.order().chunks(LANES));
+            rights_of_way.chunks_mut(LANES).zip(outputs.iter()).zip(senses.grid.indices().chunks(LANES));
         workers.share(tools, batches, |_, ((rights_of_way, output), indices)| {
             for ((right_of_way, &acceleration), &index) in
                 rights_of_way.iter_mut().zip(&output.accelerations).zip(indices)
@@ -47,7 +47,7 @@ impl Simulation {
                 avoided.iter_mut().zip(&output.accelerations).enumerate()
             {
                 let rank = batch * LANES + offset;
-                let agent = &agents.all[senses.grid.order()[rank] as usize];
+                let agent = &agents.all[senses.grid.indices()[rank] as usize];
                 let looks_ahead = agent.scripted && agent.vehicle.avoid_horizon > 0.0;
                 let may_stick = agent.vehicle.solid || agent.vehicle.turning_radius > 0.0;
                 *avoided = if looks_ahead || (agent.scripted && may_stick) {

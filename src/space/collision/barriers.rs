@@ -101,7 +101,7 @@ impl Terrain {
     ) -> (Option<Touch>, usize) {
         let from =
             from.with_z(self.ground.as_ref().and_then(|ground| ground.floor_under(from)).unwrap_or(from.z));
-        let (start, motion) = (self.space.admit_exact(from), self.space.admit_exact(to - from));
+        let (start, motion) = (self.space.confine_exact(from), self.space.confine_exact(to - from));
         let (mut first, mut tried) = (None::<(Touch, (ObstacleId, u32))>, 0);
         for part in self.obstacles.along(start, motion, padding) {
             tried += if part.kind == PartKind::Plain { 1 } else { 4 };
@@ -149,7 +149,7 @@ impl Terrain {
         access: GroundAccess,
         counts: impl Fn(&Part) -> bool,
     ) -> bool {
-        let (start, motion) = (self.space.admit_exact(from), self.space.admit_exact(to - from));
+        let (start, motion) = (self.space.confine_exact(from), self.space.confine_exact(to - from));
         let blocks = |part: &Part| {
             // A point that lies on a wall may leave it on either side.
             let hit = part.piece.hit(start, motion, 1e-9).filter(|_| part.piece.gap(start).distance > 1e-9);
@@ -164,7 +164,7 @@ impl Terrain {
         let mut parts = Vec::new();
         self.parts_near(point, 0.0, access, &mut parts);
         let circles =
-            parts.iter().filter(|part| part.piece.gap(self.space.admit_exact(point)).distance < 0.0);
+            parts.iter().filter(|part| part.piece.gap(self.space.confine_exact(point)).distance < 0.0);
         let mut ids: Vec<_> =
             circles.map(|part| part.key.0).chain(self.polygons_around(point, access)).collect();
         ids.sort_unstable();

@@ -105,7 +105,7 @@ impl Escape<'_> {
             if self.sweeper.is_free(self.terrain, place.as_dvec3(), self.radius, self.access) {
                 return Some(place);
             }
-            let gap = self.sweeper.nearest(self.terrain.space.admit_exact(point))?;
+            let gap = self.sweeper.nearest(self.terrain.space.confine_exact(point))?;
             point =
                 self.go(point, point + gap.normal * ((self.radius - gap.distance).max(0.0) + skin(point)))?;
         }

@@ -105,7 +105,7 @@ impl Obstacle {
     pub(crate) fn pieces(&self, space: Space) -> Vec<Piece> {
         match self {
             Self::Circle { centre, radius } => {
-                vec![Piece::Ball { centre: space.admit(*centre).as_dvec3(), radius: (*radius).into() }]
+                vec![Piece::Ball { centre: space.confine(*centre).as_dvec3(), radius: (*radius).into() }]
             }
             Self::Wall { from, to } => vec![Piece::Edge { from: ground(*from), to: ground(*to) }],
             Self::Polygon { points } => outline(points).map(|(from, to)| Piece::Edge { from, to }).collect(),

@@ -72,7 +72,7 @@ impl Sweeper {
         let radius = f64::from(radius).max(LEAST_RADIUS);
         let (start, end) = (from.as_dvec3(), (from + motion).as_dvec3());
         if terrain.is_plainly_open(start, end, 2.0 * (radius + skin(start.abs() + end.abs()))) {
-            return Moved { position: terrain.space.admit(from) + motion, velocity, corrected: false };
+            return Moved { position: terrain.space.confine(from) + motion, velocity, corrected: false };
         }
         let Some(ground) = &terrain.ground else {
             return self.hop(terrain, from, motion, velocity, (radius, access));
@@ -103,10 +103,10 @@ impl Sweeper {
         velocity: Vec3,
         (radius, access): (f64, GroundAccess),
     ) -> Moved {
-        let (start, mut left) = (terrain.space.admit(from).as_dvec3(), motion.as_dvec3());
+        let (start, mut left) = (terrain.space.confine(from).as_dvec3(), motion.as_dvec3());
         let padding = radius + skin(start.abs() + left.abs());
         self.gather(terrain, from.as_dvec3(), left.length() + 2.0 * padding, access);
-        let from = terrain.space.admit(from);
+        let from = terrain.space.confine(from);
         if self.pieces.is_empty() {
             return Moved { position: from + motion, velocity, corrected: false };
         }
@@ -163,7 +163,7 @@ impl Sweeper {
     pub fn is_free(&mut self, terrain: &Terrain, point: DVec3, radius: f64, access: GroundAccess) -> bool {
         self.gather(terrain, point, radius, access);
         // A body placed exactly against a wall is not inside it.
-        self.clearance(terrain.space.admit_exact(point)) >= radius * (1.0 - 1e-6)
+        self.clearance(terrain.space.confine_exact(point)) >= radius * (1.0 - 1e-6)
             && !terrain.buries(point, access)
     }
 }

@@ -9,28 +9,28 @@ use crate::navigation::{Alteration, Bystander, Plan, Planner, RouteRequest};
 use crate::space::{Layout, Terrain};
 
 /// The terrain at one time, which snapshots share for as long as it stays so.
-pub(super) struct Survey {
+pub(super) struct TerrainSnapshot {
     pub layout: Layout,
     /// Its part of the simulation's hash.
     pub digest: OnceLock<u64>,
 }
 
-impl From<Layout> for Survey {
+impl From<Layout> for TerrainSnapshot {
     fn from(layout: Layout) -> Self {
         Self { layout, digest: OnceLock::new() }
     }
 }
 
-pub(super) struct Land {
+pub(super) struct CachedTerrain {
     terrain: Terrain,
     /// Counts changes.
     pub edition: u64,
-    survey: OnceLock<Arc<Survey>>,
+    snapshot: OnceLock<Arc<TerrainSnapshot>>,
     /// Only a cache, which a game's searches share with the step's.
     planner: Mutex<Planner>,
 }
 
-impl Deref for Land {
+impl Deref for CachedTerrain {
     type Target = Terrain;
 
     #[inline]
@@ -39,11 +39,11 @@ impl Deref for Land {
     }
 }
 
-impl Land {
+impl CachedTerrain {
     pub fn new(terrain: Terrain) -> Self {
-        let land = Self { terrain, edition: 0, survey: OnceLock::new(), planner: Mutex::default() };
-        land.mesh_afresh();
-        land
+        let cached = Self { terrain, edition: 0, snapshot: OnceLock::new(), planner: Mutex::default() };
+        cached.mesh_afresh();
+        cached
     }
 
     pub fn mesh_afresh(&self) {
@@ -54,7 +54,7 @@ impl Land {
 
     /// The one way to change the terrain. Tell the mesh afterwards, with [`remesh`](Self::remesh).
     pub fn edit(&mut self) -> &mut Terrain {
-        self.survey.take();
+        self.snapshot.take();
         self.edition += 1;
         &mut self.terrain
     }
@@ -69,25 +69,25 @@ impl Land {
     }
 
     pub fn plan_round(&mut self, request: RouteRequest, bystanders: &[Bystander]) -> Option<Plan> {
-        // It leaves the terrain as it was, so the survey stands.
+        // It leaves the terrain as it was, so the snapshot stands.
         self.planner.get_mut().plan_round(&mut self.terrain, request, bystanders)
     }
 
-    pub fn survey(&self) -> &Arc<Survey> {
-        self.survey.get_or_init(|| Arc::new(Layout::of(&self.terrain).into()))
+    pub fn snapshot(&self) -> &Arc<TerrainSnapshot> {
+        self.snapshot.get_or_init(|| Arc::new(Layout::of(&self.terrain).into()))
     }
 
     /// It keeps as much of the mesh as it can, so that undoing a door costs no more than closing it did.
-    pub fn go_back_to(&mut self, survey: &Arc<Survey>) {
-        let present = self.survey().clone();
-        if Arc::ptr_eq(&present, survey) {
+    pub fn go_back_to(&mut self, snapshot: &Arc<TerrainSnapshot>) {
+        let present = self.snapshot().clone();
+        if Arc::ptr_eq(&present, snapshot) {
             return;
         }
-        match survey.layout.impose(&mut self.terrain, &present.layout) {
+        match snapshot.layout.impose(&mut self.terrain, &present.layout) {
             Some(touched) => touched.into_iter().for_each(|it| self.remesh(&Alteration::within(it))),
             None => *self.planner.get_mut() = Planner::default(),
         }
-        self.survey = survey.clone().into();
+        self.snapshot = snapshot.clone().into();
         self.edition += 1;
     }
 }

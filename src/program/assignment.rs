@@ -7,7 +7,7 @@ use crate::agents::{Agent, Claim, Mind, Random, RareState, Timer};
 impl Program {
     /// Gives `agent` a behaviour, which begins at `step`. Its mind's roles are another behaviour's,
     /// or another program's, and `successor` says which of `behaviour`'s each one becomes.
-    pub fn cast(
+    pub fn assign_behaviour(
         &self,
         agent: &mut Agent,
         behaviour: u32,
@@ -38,16 +38,16 @@ impl Program {
     }
 
     /// Gives a new agent its first behaviour.
-    pub fn cast_afresh(&self, agent: &mut Agent, behaviour: u32, seed: Random, step: u64) {
+    pub fn assign_first_behaviour(&self, agent: &mut Agent, behaviour: u32, seed: Random, step: u64) {
         agent.last_thought = step;
-        self.cast(agent, behaviour, |_| None, seed, step);
+        self.assign_behaviour(agent, behaviour, |_| None, seed, step);
     }
 
     /// Puts an agent that has yet to take a step in the state `role`, in place of its brain's `start`.
     pub fn begin_in(&self, agent: &mut Agent, role: u32, seed: Random, step: u64) {
         agent.mind.stays = [Timer::new(role, step)].into();
         agent.mind.rare.get_mut().into_iter().for_each(|rare| rare.awaited = None);
-        self.cast(agent, agent.behaviour, Some, seed, step);
+        self.assign_behaviour(agent, agent.behaviour, Some, seed, step);
     }
 
     /// The innermost state that a forced state is sure to bring `mind` to.
@@ -60,7 +60,7 @@ impl Program {
     }
 
     /// Changes an agent's behaviour. It stays in any state that the new brain has too.
-    pub fn recast(&self, agent: &mut Agent, behaviour: u32, seed: Random, step: u64) {
+    pub fn change_behaviour(&self, agent: &mut Agent, behaviour: u32, seed: Random, step: u64) {
         let is_same_script = self.behaviour(agent.behaviour).script == self.behaviour(behaviour).script;
         if !is_same_script {
             // Nothing in the new script would undo these.
@@ -76,7 +76,7 @@ impl Program {
             let state = state.filter(|&state| is_same_script || state != Brain::ONLY_STATE)?;
             self.role_named(behaviour, state.as_bytes())
         };
-        self.cast(agent, behaviour, counterpart, seed, step);
+        self.assign_behaviour(agent, behaviour, counterpart, seed, step);
     }
 
     /// Keeps `mind` in the deepest of its states that has a successor, with their timers.
