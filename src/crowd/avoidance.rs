@@ -392,3 +392,96 @@ fn own_half(me: &Body, other: &Body, context: &AvoidanceContext, max_speed: f32)
 fn turned(vector: Vec2, angle: f32) -> Vec2 {
     vector.rotate(Vec2::from_angle(angle))
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{Vec2, vec2};
+
+    use crate::crowd::test_crowd::{TestCrowd, walker};
+    use crate::motion::Vehicle;
+
+    fn corridor() -> TestCrowd {
+        let mut crowd = TestCrowd::default();
+        [-0.7, 0.7].into_iter().for_each(|y| crowd.add_wall(vec2(-20.0, y), vec2(20.0, y)));
+        crowd
+    }
+
+    #[test]
+    fn walkers_whose_ways_cross_at_any_angle_never_touch_and_both_get_on() {
+        let mut random = fastrand::Rng::with_seed(1);
+        // Solid walkers who go much the same way may press on each other, and leave it to contacts.
+        let walker = || Vehicle { solid: false, ..walker() };
+        for case in 0..60 {
+            let (mut crowd, way) = (TestCrowd::default(), Vec2::from_angle(0.5 + 5.2 * random.f32()));
+            let first = crowd.add(walker(), Vec2::X * -5.0, Some(Vec2::X));
+            let second = crowd.add(walker(), way * -5.0, Some(way));
+            for _ in 0..720 {
+                crowd.step();
+                assert!(crowd.deepest_overlap() < 0.01, "{case}");
+            }
+            assert!(crowd.position(first).x > 4.0 && crowd.position(second).dot(way) > 4.0, "{case}");
+        }
+    }
+
+    #[test]
+    fn the_walker_with_the_lower_priority_does_all_the_turning() {
+        let mut crowd = TestCrowd::default();
+        let king = crowd.add(Vehicle { priority: 1.0, ..walker() }, Vec2::X * -4.0, Some(Vec2::X));
+        let page = crowd.add(walker(), Vec2::X * 4.0, Some(-Vec2::X));
+        (0..480).for_each(|_| crowd.step());
+        assert_eq!(crowd.position(king).y, 0.0);
+        assert!(crowd.position(page).y > 0.99, "{}", crowd.position(page));
+    }
+
+    #[test]
+    fn a_walker_does_not_turn_for_one_that_is_behind_a_wall() {
+        let mut crowd = TestCrowd::default();
+        crowd.add_wall(vec2(2.0, -9.0), vec2(2.0, 9.0));
+        let me = crowd.add(walker(), Vec2::ZERO, Some(Vec2::X * 0.5));
+        crowd.add(walker(), Vec2::X * 4.0, Some(-Vec2::X * 1.5));
+        (0..30).for_each(|_| crowd.step());
+        assert_eq!(crowd.position(me).y, 0.0);
+    }
+
+    #[test]
+    fn a_walker_does_not_dodge_into_a_wall() {
+        let mut crowd = TestCrowd::default();
+        crowd.add_wall(vec2(-20.0, -0.6), vec2(20.0, -0.6));
+        let me = crowd.add(walker(), Vec2::X * -4.0, Some(Vec2::X));
+        crowd.add(walker(), vec2(4.0, 0.3), Some(-Vec2::X));
+        (0..600).for_each(|_| crowd.step());
+        assert_eq!(crowd.agent(me).corrections, 0);
+        assert!(crowd.position(me).x > 3.0, "{}", crowd.position(me));
+    }
+
+    #[test]
+    fn walkers_that_cannot_pass_a_standing_body_try_a_detour_and_then_queue() {
+        let mut crowd = corridor();
+        crowd.add(walker(), Vec2::ZERO, None);
+        let [first, second] = [-2.0, -4.0].map(|x| crowd.add(walker(), Vec2::X * x, Some(Vec2::X)));
+        let mut has_happened = [false; 4];
+        for _ in 0..900 {
+            crowd.step();
+            crowd.resolve_contacts();
+            let [first, second] = [first, second].map(|id| crowd.agent(id).avoidance);
+            let now = [first.remaining > 0.0, first.is_balked, first.is_waiting, second.is_waiting];
+            has_happened.iter_mut().zip(now).for_each(|(ever, now)| *ever |= now);
+        }
+        assert_eq!(has_happened, [true; 4]);
+        assert!(crowd.deepest_overlap() < 0.01);
+    }
+
+    #[test]
+    fn an_idle_agent_yields_to_a_walker() {
+        let mut crowd = TestCrowd::default();
+        let idler = crowd.add(walker(), Vec2::ZERO, Some(Vec2::ZERO));
+        let passer = crowd.add(walker(), Vec2::X * -5.0, Some(Vec2::X));
+        let mut has_yielded = false;
+        for _ in 0..600 {
+            crowd.step();
+            has_yielded |= crowd.agent(idler).avoidance.is_yielding;
+        }
+        assert!(has_yielded && crowd.position(idler).y.abs() > 0.7, "{}", crowd.position(idler));
+        assert!(crowd.position(passer).y.abs() < 0.3, "{}", crowd.position(passer));
+    }
+}

@@ -163,3 +163,50 @@ impl Contacts {
         is_unsettled
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{Vec2, vec2};
+
+    use crate::crowd::test_crowd::{TestCrowd, walker};
+    use crate::motion::Vehicle;
+
+    #[test]
+    fn a_heap_of_mixed_sizes_comes_apart_about_its_middle() {
+        let (mut crowd, mut random) = (TestCrowd::default(), fastrand::Rng::with_seed(1));
+        let add = |number| {
+            let radius = if number % 40 == 0 { 2.0 } else { 0.2 + 0.3 * random.f32() };
+            crowd.add(
+                Vehicle { radius, ..walker() },
+                vec2(random.f32(), random.f32()) * 9.0,
+                Some(Vec2::ZERO),
+            )
+        };
+        let ids: Vec<_> = (0..120).map(add).collect();
+        let middle = |crowd: &TestCrowd| ids.iter().map(|&id| crowd.position(id)).sum::<Vec2>() / 120.0;
+        let before = middle(&crowd);
+        (0..10).for_each(|_| crowd.resolve_contacts());
+        assert!(crowd.deepest_overlap() < 0.02, "{}", crowd.deepest_overlap());
+        assert!(middle(&crowd).distance(before) < 1e-3);
+    }
+
+    #[test]
+    fn a_row_that_is_squeezed_against_a_wall_moves_away_from_it() {
+        let mut crowd = TestCrowd::default();
+        crowd.add_wall(vec2(0.0, -9.0), vec2(0.0, 9.0));
+        let ids = [0.51, 1.2, 1.9].map(|x| crowd.add(walker(), Vec2::X * x, Some(Vec2::ZERO)));
+        crowd.resolve_contacts();
+        assert!(crowd.position(ids[0]).x >= 0.5);
+        assert!(crowd.deepest_overlap() < 0.02, "{}", crowd.deepest_overlap());
+    }
+
+    #[test]
+    fn only_solid_bodies_that_overlap_are_moved() {
+        let mut crowd = TestCrowd::default();
+        let ghost = Vehicle { solid: false, ..walker() };
+        let places = [(walker(), 0.0), (walker(), 1.0), (ghost, 1.2), (walker(), 5.0), (walker(), 5.5)];
+        let ids = places.map(|(vehicle, x)| crowd.add(vehicle, Vec2::X * x, Some(Vec2::ZERO)));
+        crowd.resolve_contacts();
+        assert_eq!(ids.map(|id| crowd.position(id).x), [0.0, 1.0, 1.2, 4.75, 5.75]);
+    }
+}

@@ -10,6 +10,8 @@ mod formation;
 mod half_planes;
 mod hold_up;
 mod right_of_way;
+#[cfg(test)]
+mod test_crowd;
 mod velocity_obstacle;
 
 pub(crate) use avoidance::{Avoided, Avoider};
