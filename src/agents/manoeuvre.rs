@@ -26,9 +26,9 @@ pub(crate) fn stride(radius: f32, turning_radius: f32) -> f32 {
     (radius / 2.0).clamp(0.05 * turning_radius, 0.1 * turning_radius)
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Manoeuvre {
-    /// Octal digits, the lowest first, that number [`LEGS`] from 1. Every agent has one, so it is small.
+    /// These are octal digits, the lowest first, that number [`LEGS`] from 1.
     pub legs: u64,
     /// The share of the first that is done.
     pub done: f32,
@@ -37,6 +37,7 @@ pub(crate) struct Manoeuvre {
 }
 
 impl Manoeuvre {
+    pub const NONE: Self = Self { legs: 0, done: 0.0, order: 0 };
     const MOST_LEGS: usize = 21;
 
     /// Of the first legs that fit. They are indices of [`LEGS`].

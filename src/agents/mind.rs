@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{AgentId, Bid, Claim, Rare, Record, Timer};
+use super::{AgentId, Bid, Claim, Rare, Timer};
 use crate::navigation::{Aim, KeptRoute};
 use crate::space::{Terrain, Track};
 
@@ -68,7 +68,7 @@ pub(crate) struct RareState {
     pub spacing: f32,
 }
 
-/// All that an agent's scripts can change.
+/// All that an agent's scripts can change, apart from its record.
 #[derive(Debug)]
 pub(crate) struct Mind {
     /// A behaviour in its innermost state. Saves hold their names instead.
@@ -83,7 +83,6 @@ pub(crate) struct Mind {
     pub facing: Option<Vec3>,
     pub path: Option<Course>,
     pub routes: Vec<KeptRoute>,
-    pub record: Record,
     pub rare: Rare<RareState>,
 }
 
@@ -98,7 +97,6 @@ impl Default for Mind {
             facing: None,
             path: None,
             routes: Vec::new(),
-            record: Record::default(),
             rare: Rare::default(),
         }
     }
@@ -113,14 +111,13 @@ impl Clone for Mind {
 
     /// Reuses its own room, so that drafting a change seldom allocates.
     fn clone_from(&mut self, source: &Self) {
-        let Self { role, stays, speed_scale, target, order, facing, path, routes, record, rare } = source;
+        let Self { role, stays, speed_scale, target, order, facing, path, routes, rare } = source;
         (self.role, self.speed_scale, self.target, self.facing) = (*role, *speed_scale, *target, *facing);
         self.order = *order;
         self.stays.clear();
         self.stays.extend_from_slice(stays);
         self.path.clone_from(path);
         self.routes.clone_from(routes);
-        self.record.clone_from(record);
         self.rare.clone_from(rare);
     }
 }

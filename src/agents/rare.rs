@@ -25,6 +25,16 @@ impl<T: Default> Rare<T> {
 }
 
 impl<T: Default + PartialEq> Rare<T> {
+    /// It takes room only if the change leaves it different from its default.
+    pub fn change<R>(&mut self, change: impl FnOnce(&mut T) -> R) -> R {
+        let mut fresh = T::default();
+        let result = change(self.0.as_deref_mut().unwrap_or(&mut fresh));
+        if self.unless_default().is_none() {
+            *self = fresh.into();
+        }
+        result
+    }
+
     /// One that has been changed back is the same as one that never was.
     pub fn unless_default(&self) -> Option<&T> {
         self.get().filter(|contents| **contents != T::default())

@@ -51,7 +51,14 @@ impl Record {
         &self.0
     }
 
-    fn find(&self, scope: Scope, key: &[u8]) -> Option<usize> {
+    #[inline]
+    pub fn value_at_mut(&mut self, position: usize) -> &mut Value {
+        &mut self.0[position].value
+    }
+
+    /// Returns the key's position among the [`slots`](Self::slots).
+    #[inline]
+    pub fn find(&self, scope: Scope, key: &[u8]) -> Option<usize> {
         self.0.iter().position(|slot| slot.scope == scope && slot.key.as_bytes() == key)
     }
 
@@ -109,8 +116,7 @@ impl Record {
             .inspect_err(|_| _ = self.set(Scope::MEMORY, key, before))
     }
 
-    /// Empties every `own` that is not to be kept.
-    pub fn clear_own(&mut self, is_kept: impl Fn(Scope) -> bool) {
-        self.0.retain(|slot| slot.scope == Scope::MEMORY || is_kept(slot.scope));
+    pub fn keep_scopes(&mut self, is_kept: impl Fn(Scope) -> bool) {
+        self.0.retain(|slot| is_kept(slot.scope));
     }
 }

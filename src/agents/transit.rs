@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 /// A body on its way along a link. It goes on even if the link is removed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Transit {
     pub link: Arc<str>,
     pub to: Vec3,

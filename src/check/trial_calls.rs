@@ -108,16 +108,18 @@ fn try_entries(caller: &mut Caller<impl Runner>, role: u32) {
 fn try_handler(caller: &mut Caller<impl Runner>, name: &str, handler: &Hook, sample: SampleValue) {
     let earlier = std::mem::take(&mut caller.turn.output.faults);
     let before = caller.turn.mind().clone();
+    let record_before = caller.turn.record_mut().clone();
     let fault = handler_fault(caller, name, handler);
     *caller.turn.mind_mut() = before;
+    *caller.turn.record_mut() = record_before;
     if fault.is_none() {
-        caller.call_if_on(handler, Request::Handle(&sample.in_message(name, caller.turn.agent().id)));
+        caller.call_if_on(handler, Request::Handle(&sample.in_message(name, caller.turn.agent().id())));
     }
     caller.turn.output.faults = earlier.into_iter().chain(fault).collect();
 }
 
 fn handler_fault(caller: &mut Caller<impl Runner>, name: &str, handler: &Hook) -> Option<Fault> {
-    let me = caller.turn.agent().id;
+    let me = caller.turn.agent().id();
     let mut faults = Vec::new();
     for sample in SampleValue::ALL {
         caller.call_if_on(handler, Request::Handle(&sample.in_message(name, me)));

@@ -54,12 +54,14 @@ impl TrialWorld {
     fn add(&mut self, program: &Program, role: u32, target: Target) {
         let seed = Random::new(0);
         let mut random = seed.branch(role.into());
-        let agent = self.agents.add(random.direction(Space::Plane) * (CROWD_RADIUS * random.unit() as f32));
+        let agent =
+            &mut self.agents.add(random.direction(Space::Plane) * (CROWD_RADIUS * random.unit() as f32));
         program.assign_first_behaviour(agent, program.role(role).behaviour, seed, 0);
         agent.mind.role = role;
         agent.mind.stays = program.role(role).chain[1..].iter().map(|&role| Timer::new(role, 0)).collect();
-        agent.velocity = random.direction(Space::Plane);
-        agent.heading = agent.velocity;
+        let motion = agent.body().motion;
+        motion.velocity = random.direction(Space::Plane);
+        motion.heading = motion.velocity;
         agent.mind.target = Some(target);
         let path = Path::new([Vec3::ZERO, Vec3::X * 9.0, Vec3::new(9.0, 9.0, 0.0)]);
         agent.mind.path = Track::try_from(path).ok().map(Arc::new).map(Course::Own);
@@ -67,7 +69,7 @@ impl TrialWorld {
 
     fn indexed(mut self, program: &Program) -> Self {
         self.senses.rebuild(
-            &self.agents.all,
+            &mut self.agents,
             program.behaviours.len(),
             &program.tags,
             CELL,
@@ -78,7 +80,7 @@ impl TrialWorld {
 
     /// The rank of the agent that is in `role`.
     pub fn rank_of(&self, role: u32) -> u32 {
-        self.senses.grid.rank_of((role - self.first_role) as usize)
+        self.agents.rank_at_index(role - self.first_role)
     }
 
     pub fn world<'a>(

@@ -104,13 +104,6 @@ impl Journal {
     /// The only failures are limits.
     pub fn commit(self, turn: &mut Turn, staying: Mask) -> Result<(u64, u64), Failure> {
         let (mut all, mut most) = (0, 0);
-        let is_plain = |(_, effect): &(Mask, Effect)| match effect {
-            Effect::Store { value, .. } => {
-                matches!(value, Operand::Number(_) | Operand::Vector(_) | Operand::Truth(_))
-            }
-            _ => true,
-        };
-        let amends_own = turn.is_own_private && self.effects.iter().all(is_plain);
         for (lanes, effect) in self.effects {
             let (lanes, mut dearest) = (lanes & staying, 0);
             match effect {
@@ -128,7 +121,7 @@ impl Journal {
                     for lane in lanes {
                         turn.pass_to(lane);
                         turn.begin_call();
-                        apply(&effect, turn, lane, amends_own)?;
+                        apply(&effect, turn, lane)?;
                         let fuel = turn.take_charges();
                         (all, dearest) = (all + fuel, dearest.max(fuel));
                     }
@@ -145,19 +138,9 @@ impl Journal {
 
 /// It is that lane's turn.
 #[inline(always)]
-fn apply(effect: &Effect, turn: &mut Turn, lane: usize, amends_own: bool) -> Result<(), Failure> {
+fn apply(effect: &Effect, turn: &mut Turn, lane: usize) -> Result<(), Failure> {
     match effect {
-        Effect::Store { scope, key, value } => match stored(value, turn, lane) {
-            Some(value)
-                if amends_own
-                    && *scope != Scope::MEMORY
-                    && turn.mind().record.get(*scope, key.as_bytes()).is_some() =>
-            {
-                turn.charge(turn.mind().record.len() / 2 + key.len() / 16);
-                turn.amend(*scope, key.clone(), value);
-            }
-            value => turn.store(*scope, key, value)?,
-        },
+        Effect::Store { scope, key, value } => turn.store(*scope, key, stored(value, turn, lane))?,
         Effect::Emit { name, value } => turn.emit(name.clone(), stored(value, turn, lane))?,
         Effect::Send { to, name, value } => {
             if let Some(Value::Agent(to)) = stored(to, turn, lane) {
@@ -187,7 +170,7 @@ fn stored(operand: &Operand, turn: &Turn, lane: usize) -> Option<Value> {
         }
         Operand::Truth(truth) => Value::Bool(truth.contains(lane)),
         Operand::Text(text) => Value::Text(text.as_str().into()),
-        Operand::Me => Value::Agent(turn.agent().id),
+        Operand::Me => Value::Agent(turn.agent().id()),
         Operand::Other(ranks) => Value::Agent(turn.world.senses.body(ranks.get(lane)).id),
         _ => return None,
     })

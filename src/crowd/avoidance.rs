@@ -12,7 +12,7 @@ use super::avoidance_share::{AvoidanceShare, can_shoulder, is_pressed_by};
 use super::half_planes::{HalfPlane, HalfPlanes};
 use super::hold_up::{HoldUp, LONGEST_PAUSE};
 use super::velocity_obstacle::{Turning, half_plane};
-use crate::agents::{Agent, AvoidanceState};
+use crate::agents::{Agent, AvoidanceState, Manoeuvre};
 use crate::motion::{Drive, Gear};
 use crate::senses::Body;
 use crate::space::{Hits, Part, Space, Terrain, squeezed};
@@ -29,6 +29,7 @@ const RETRY: f32 = 0.5;
 pub(crate) struct Avoided {
     pub acceleration: Vec3,
     pub avoidance: AvoidanceState,
+    pub manoeuvre: Manoeuvre,
 }
 
 #[derive(Debug, Default)]
@@ -44,20 +45,15 @@ pub(crate) struct Avoider {
 }
 
 impl Avoider {
-    pub fn avoid(
-        &mut self,
-        context: &AvoidanceContext,
-        agent: &Agent,
-        rank: u32,
-        acceleration: Vec3,
-    ) -> Avoided {
-        let (drive, mut avoidance) = (agent.drive(context.dt), agent.avoidance);
-        let velocity = agent.velocity.truncate();
+    pub fn avoid(&mut self, context: &AvoidanceContext, agent: Agent, acceleration: Vec3) -> Avoided {
+        let (drive, mut avoidance) = (agent.drive(context.dt), agent.avoidance());
+        let (rank, mut manoeuvre) = (agent.rank(), agent.rare_motion().manoeuvre);
+        let velocity = agent.velocity().truncate();
         let right_of_way = &context.rights_of_way[rank as usize];
         let wished = right_of_way.wished;
         avoidance.remaining = (avoidance.remaining - context.dt).max(-LONGEST_PAUSE);
         let is_stuck = right_of_way.is_held_up && right_of_way.is_hampered && avoidance.remaining <= -RETRY;
-        let horizon = agent.vehicle.avoid_horizon;
+        let horizon = agent.limits().avoid_horizon;
         self.clear_limits();
         self.nearest.clear();
         let is_calm = !(right_of_way.is_hampered
@@ -67,7 +63,7 @@ impl Avoider {
         if is_calm
             && horizon > 0.0
             && !right_of_way.is_idle
-            && let Some(reach) = self.reach_if_clear(context, agent, rank, &drive)
+            && let Some(reach) = self.reach_if_clear(context, agent, &drive)
         {
             let avoidance = AvoidanceState {
                 reach,
@@ -76,13 +72,13 @@ impl Avoider {
                 is_yielding: false,
                 ..avoidance
             };
-            return Avoided { acceleration, avoidance };
+            return Avoided { acceleration, avoidance, manoeuvre };
         }
-        if horizon > 0.0 || is_stuck || right_of_way.is_disturbed || avoidance.manoeuvre.is_under_way() {
+        if horizon > 0.0 || is_stuck || right_of_way.is_disturbed || manoeuvre.is_under_way() {
             // A vehicle needs room to manoeuvre in.
             let least =
                 if drive.is_steered() { drive.turning_radius / drive.max_speed.max(1e-3) } else { 0.0 };
-            let (me, horizon) = (context.senses.own_body(rank, agent), horizon.max(context.dt));
+            let (me, horizon) = (context.senses.own_body(agent), horizon.max(context.dt));
             let found = (&mut self.hits, &mut self.nearest);
             avoidance.reach = context.find_nearest(
                 &me,
@@ -92,9 +88,9 @@ impl Avoider {
             );
             self.find_limits(context, agent, (&me, right_of_way), (horizon, is_calm), &drive);
         }
-        self.meet_hold_up(context, (agent, right_of_way), is_stuck, &drive, &mut avoidance);
-        if avoidance.manoeuvre.is_under_way() {
-            return Avoided { acceleration, avoidance };
+        self.meet_hold_up(context, (agent, right_of_way), is_stuck, &drive, (&mut avoidance, &mut manoeuvre));
+        if manoeuvre.is_under_way() {
+            return Avoided { acceleration, avoidance, manoeuvre };
         }
         if drive.is_steered() {
             let chosen = self.choose_for_helm(agent, wished, avoidance, &drive);
@@ -102,12 +98,13 @@ impl Avoider {
             return Avoided {
                 acceleration: level.map_or(acceleration, |it| it.extend(acceleration.z)),
                 avoidance,
+                manoeuvre,
             };
         }
         // With no avoidance, one that is shoved off its post would shove back.
         if (avoidance.is_waiting && avoidance.remaining <= 0.0) || (avoidance.is_yielding && horizon == 0.0) {
-            let braking = drive.towards(Vec3::ZERO, agent.velocity).with_z(acceleration.z);
-            return Avoided { acceleration: braking, avoidance };
+            let braking = drive.towards(Vec3::ZERO, agent.velocity()).with_z(acceleration.z);
+            return Avoided { acceleration: braking, avoidance, manoeuvre };
         }
         let preferred = if avoidance.remaining > 0.0 { turned(wished, avoidance.detour) } else { wished };
         let chosen = if horizon > 0.0 {
@@ -118,23 +115,21 @@ impl Avoider {
         let turning = (preferred != wished).then(|| (preferred - velocity) / drive.response_time);
         let level =
             chosen.map(|next| (next - velocity) / context.dt).or(turning).filter(|level| level.is_finite());
-        Avoided { acceleration: level.map_or(acceleration, |level| level.extend(acceleration.z)), avoidance }
+        Avoided {
+            acceleration: level.map_or(acceleration, |level| level.extend(acceleration.z)),
+            avoidance,
+            manoeuvre,
+        }
     }
 
     /// As [`AvoidanceContext::reach_if_clear`], if no wall is in the way either.
-    fn reach_if_clear(
-        &mut self,
-        context: &AvoidanceContext,
-        agent: &Agent,
-        rank: u32,
-        drive: &Drive,
-    ) -> Option<f32> {
-        let (me, horizon) =
-            (context.senses.own_body(rank, agent), agent.vehicle.avoid_horizon.max(context.dt));
-        let reach = context.reach_if_clear(&me, (rank, agent.avoidance.reach), horizon, &mut self.hits)?;
+    fn reach_if_clear(&mut self, context: &AvoidanceContext, agent: Agent, drive: &Drive) -> Option<f32> {
+        let rank = agent.rank();
+        let (me, horizon) = (context.senses.own_body(agent), agent.limits().avoid_horizon.max(context.dt));
+        let reach = context.reach_if_clear(&me, (rank, agent.avoidance().reach), horizon, &mut self.hits)?;
         self.limit_by_obstacles(context.terrain, agent, drive);
         let is_clear = self.allows(context.rights_of_way[rank as usize].wished)
-            && self.allows(agent.velocity.truncate());
+            && self.allows(agent.velocity().truncate());
         self.clear_limits();
         is_clear.then_some(reach)
     }
@@ -153,12 +148,12 @@ impl Avoider {
     fn find_limits(
         &mut self,
         context: &AvoidanceContext,
-        agent: &Agent,
+        agent: Agent,
         (me, own): (&Body, &RightOfWay),
         (horizon, is_calm): (f32, bool),
         drive: &Drive,
     ) {
-        let velocity = agent.velocity.truncate();
+        let velocity = agent.velocity().truncate();
         let is_resting = velocity.length_squared().max(own.wished.length_squared()) < RESTING * RESTING;
         if !is_resting {
             self.limit_by_obstacles(context.terrain, agent, drive);
@@ -180,10 +175,10 @@ impl Avoider {
     fn meet_hold_up(
         &mut self,
         context: &AvoidanceContext,
-        (agent, own): (&Agent, &RightOfWay),
+        (agent, own): (Agent, &RightOfWay),
         is_stuck: bool,
         drive: &Drive,
-        avoidance: &mut AvoidanceState,
+        (avoidance, manoeuvre): (&mut AvoidanceState, &mut Manoeuvre),
     ) {
         let hold_up = HoldUp { context, agent, own, nearest: &self.nearest };
         let is_in_a_queue = own.is_hampered && hold_up.is_in_a_queue();
@@ -191,19 +186,15 @@ impl Avoider {
         avoidance.is_balked = is_stuck && hold_up.is_balked();
         avoidance.is_yielding = hold_up.is_yielding();
         // A vehicle's way out is expensive to find, so those of a jam are found in different steps.
-        let is_chosen = || context.random.branch(!agent.id.0).unit() < f64::from(context.dt / RETRY);
+        let is_chosen = || context.random.branch(!agent.id().0).unit() < f64::from(context.dt / RETRY);
         let is_due = is_stuck && (!drive.is_steered() || is_chosen());
-        if (is_due && drive.is_steered()) || avoidance.manoeuvre.is_under_way() {
+        if (is_due && drive.is_steered()) || manoeuvre.is_under_way() {
             let spot = TightSpot { agent, drive: *drive, terrain: context.terrain, bodies: hold_up.bodies() };
-            spot.review(own.wished, avoidance);
+            spot.review(own.wished, avoidance, manoeuvre);
         }
         // One that follows routes has already asked for a way round what it waits for.
-        let is_resigned = is_in_a_queue || (avoidance.is_waiting && !agent.mind.routes.is_empty());
-        if is_due
-            && !is_resigned
-            && !avoidance.manoeuvre.is_under_way()
-            && hold_up.wants_detour(-avoidance.remaining)
-        {
+        let is_resigned = is_in_a_queue || (avoidance.is_waiting && !agent.mind().routes.is_empty());
+        if is_due && !is_resigned && !manoeuvre.is_under_way() && hold_up.wants_detour(-avoidance.remaining) {
             (avoidance.detour, avoidance.remaining) = self.choose_detour(context, agent, own.wished, drive);
         }
     }
@@ -226,13 +217,13 @@ impl Avoider {
     /// A wish that a body with a turning circle can meet, unless nothing is in the way of its own.
     fn choose_for_helm(
         &mut self,
-        agent: &Agent,
+        agent: Agent,
         wished: Vec2,
         avoidance: AvoidanceState,
         drive: &Drive,
     ) -> Option<Vec2> {
-        let nose = agent.heading.truncate().try_normalize().filter(|_| !agent.is_idle())?;
-        let is_reversing = avoidance.gear != Gear::Ahead || agent.velocity.dot(agent.heading) < -RESTING;
+        let nose = agent.heading().truncate().try_normalize().filter(|_| !agent.is_idle())?;
+        let is_reversing = avoidance.gear != Gear::Ahead || agent.velocity().dot(agent.heading()) < -RESTING;
         if avoidance.remaining > 0.0 {
             // It cannot step aside, so it backs off, with its nose going that way.
             let back = turned(-nose, avoidance.detour / 3.0) * drive.reverse_speed.min(drive.max_speed / 3.0);
@@ -240,8 +231,8 @@ impl Avoider {
         }
         let (ahead, most) = if is_reversing { (-nose, drive.reverse_speed) } else { (nose, drive.max_speed) };
         let speed = wished.length().min(most);
-        let pace = agent.velocity.length().max(speed / 2.0);
-        let sweep = (pace * agent.vehicle.avoid_horizon / (2.0 * drive.turning_radius)).clamp(0.1, 0.8);
+        let pace = agent.velocity().length().max(speed / 2.0);
+        let sweep = (pace * agent.limits().avoid_horizon / (2.0 * drive.turning_radius)).clamp(0.1, 0.8);
         let off_course = libm::atan2f(ahead.perp_dot(wished), ahead.dot(wished));
         let preferred = turned(ahead, off_course.clamp(-sweep, sweep)) * speed;
         // Walls alone are the pilot's business, but they limit how fast it will close on others.
@@ -249,7 +240,7 @@ impl Avoider {
         let facing = from_walls.iter().filter(|wall| wall.shortfall(preferred) > 0.0);
         let likely =
             preferred * facing.map(|wall| wall.least / wall.normal.dot(preferred)).fold(1.0, f32::min);
-        if agent.vehicle.avoid_horizon == 0.0 || from_others.iter().all(|it| it.shortfall(likely) <= 0.0) {
+        if agent.limits().avoid_horizon == 0.0 || from_others.iter().all(|it| it.shortfall(likely) <= 0.0) {
             return None;
         }
         let edges = [turned(ahead, -sweep).perp(), -turned(ahead, sweep).perp()];
@@ -268,8 +259,8 @@ impl Avoider {
     }
 
     /// Drops the neighbours that are behind a wall.
-    fn forget_the_hidden(&mut self, context: &AvoidanceContext, agent: &Agent) {
-        let (terrain, from) = (context.terrain, agent.position.as_dvec3());
+    fn forget_the_hidden(&mut self, context: &AvoidanceContext, agent: Agent) {
+        let (terrain, from) = (context.terrain, agent.position().as_dvec3());
         if terrain.obstacles.is_empty() {
             return;
         }
@@ -277,7 +268,7 @@ impl Avoider {
         // Where few walls are near, one search is cheaper than a cast for each.
         let reach =
             self.nearest.iter().map(|&it| place(it).distance_squared(from)).fold(0.0, f64::max).sqrt();
-        if self.nearest.len() > 3 && reach < 8.0 * f64::from(agent.vehicle.radius) {
+        if self.nearest.len() > 3 && reach < 8.0 * f64::from(agent.radius()) {
             terrain.parts_near(from, reach, agent.access(), &mut self.parts);
             if self.parts.is_empty() {
                 return;
@@ -287,19 +278,19 @@ impl Avoider {
     }
 
     /// Never close on a surface faster than the brakes can undo.
-    fn limit_by_obstacles(&mut self, terrain: &Terrain, agent: &Agent, drive: &Drive) {
+    fn limit_by_obstacles(&mut self, terrain: &Terrain, agent: Agent, drive: &Drive) {
         if terrain.is_open() {
             return;
         }
-        let (position, radius) = (terrain.space.confine(agent.position).as_dvec3(), agent.vehicle.radius);
-        let soon = agent.velocity.length() + drive.max_acceleration * drive.response_time;
+        let (position, radius) = (terrain.space.confine(agent.position()).as_dvec3(), agent.radius());
+        let soon = agent.velocity().length() + drive.max_acceleration * drive.response_time;
         let speed = soon.min(drive.max_speed);
         let reach = (speed * speed / drive.max_acceleration.max(1e-6)).max(2.0 * speed * drive.dt).min(1e3);
         if terrain.is_plainly_open(position, position, (1.01 * radius + reach).into()) {
             return;
         }
         terrain.parts_near(
-            agent.position.as_dvec3(),
+            agent.position().as_dvec3(),
             (radius + reach).into(),
             agent.access(),
             &mut self.parts,
@@ -364,18 +355,18 @@ impl Avoider {
     fn choose_detour(
         &mut self,
         context: &AvoidanceContext,
-        agent: &Agent,
+        agent: Agent,
         wished: Vec2,
         drive: &Drive,
     ) -> (f32, f32) {
-        let mut random = context.random.branch(agent.id.0);
-        let doubt = (agent.progress.stalled_for / 4.0).min(1.0);
+        let mut random = context.random.branch(agent.id().0);
+        let doubt = (agent.progress().stalled_for / 4.0).min(1.0);
         let mut freedom = |angle: f32| {
             let aim = turned(wished, angle);
             self.limits.nearest(aim, drive.max_speed).dot(aim) * (1.0 + doubt * random.signed() as f32)
         };
         let detour = if freedom(1.4) > 1.1 * freedom(-1.4) { 1.4 } else { -1.4 };
-        let crossing = 2.0 * agent.vehicle.radius / wished.length().max(1e-3);
+        let crossing = 2.0 * agent.radius() / wished.length().max(1e-3);
         (detour, (crossing + drive.response_time).min(2.0) * (1.0 + doubt * random.unit() as f32))
     }
 }
@@ -450,7 +441,7 @@ mod tests {
         let me = crowd.add(walker(), Vec2::X * -4.0, Some(Vec2::X));
         crowd.add(walker(), vec2(4.0, 0.3), Some(-Vec2::X));
         (0..600).for_each(|_| crowd.step());
-        assert_eq!(crowd.agent(me).corrections, 0);
+        assert_eq!(crowd.corrections, 0);
         assert!(crowd.position(me).x > 3.0, "{}", crowd.position(me));
     }
 
@@ -463,7 +454,7 @@ mod tests {
         for _ in 0..900 {
             crowd.step();
             crowd.resolve_contacts();
-            let [first, second] = [first, second].map(|id| crowd.agent(id).avoidance);
+            let [first, second] = [first, second].map(|id| crowd.agent(id).avoidance());
             let now = [first.remaining > 0.0, first.is_balked, first.is_waiting, second.is_waiting];
             has_happened.iter_mut().zip(now).for_each(|(ever, now)| *ever |= now);
         }
@@ -479,7 +470,7 @@ mod tests {
         let mut has_yielded = false;
         for _ in 0..600 {
             crowd.step();
-            has_yielded |= crowd.agent(idler).avoidance.is_yielding;
+            has_yielded |= crowd.agent(idler).avoidance().is_yielding;
         }
         assert!(has_yielded && crowd.position(idler).y.abs() > 0.7, "{}", crowd.position(idler));
         assert!(crowd.position(passer).y.abs() < 0.3, "{}", crowd.position(passer));

@@ -2,7 +2,7 @@
 
 use super::RightOfWay;
 use super::velocity_obstacle::BERTH;
-use crate::agents::{Agent, Random};
+use crate::agents::{Agent, Agents, Random};
 use crate::senses::{Body, Senses};
 use crate::space::{Hits, Terrain};
 
@@ -13,7 +13,7 @@ const USUAL_COUNT: f32 = 12.0;
 const GIANT: f32 = 8.0;
 
 pub(crate) struct AvoidanceContext<'a> {
-    pub agents: &'a [Agent],
+    pub agents: &'a Agents,
     pub senses: &'a Senses,
     pub terrain: &'a Terrain,
     /// These are indexed by rank.
@@ -36,24 +36,28 @@ impl Neighbour {
         f32::from_bits((self.0 >> 32) as u32)
     }
 
-    pub fn index(self) -> usize {
-        self.0 as u32 as usize
+    fn index(self) -> u32 {
+        self.0 as u32
     }
 }
 
 impl AvoidanceContext<'_> {
     #[inline]
     pub(super) fn body_and_right_of_way(&self, neighbour: Neighbour) -> (&Body, &RightOfWay) {
-        let rank = self.senses.grid.rank_of(neighbour.index());
+        let rank = self.agents.rank_at_index(neighbour.index());
         (self.senses.body(rank), &self.rights_of_way[rank as usize])
+    }
+
+    pub(super) fn agent(&self, neighbour: Neighbour) -> Agent<'_> {
+        self.agents.at(self.agents.rank_at_index(neighbour.index()))
     }
 
     /// Not if the other is on another floor, or on a link. Between two at one height, any gap is a wall.
     fn could_meet(&self, me: &Body, other: u32) -> bool {
-        let other = &self.agents[self.senses.grid.indices()[other as usize] as usize];
-        let rise = f64::from(other.position.z - me.position.z).abs();
+        let other = self.agents.at(other);
+        let rise = f64::from(other.position().z - me.position.z).abs();
         let is_level = self.terrain.ground.as_ref().is_none_or(|ground| rise <= ground.band);
-        other.transit.is_none() && (is_level || self.terrain.is_one_floor(me.position, other.position))
+        other.transit().is_none() && (is_level || self.terrain.is_one_floor(me.position, other.position()))
     }
 
     /// If nobody within `reach` could make the agent turn aside within `horizon`, the reach to try next time.

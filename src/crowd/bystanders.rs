@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::RightOfWay;
-use crate::agents::Agent;
+use crate::agents::{Agent, Agents};
 use crate::navigation::Bystander;
 use crate::senses::Senses;
 use crate::space::{Hits, Terrain};
@@ -11,44 +11,43 @@ use crate::space::{Hits, Terrain};
 const MOST: usize = 128;
 
 /// Whether `other` stands still in an agent's way, and is not just one that has come first to its goal.
-pub(super) fn bars((other, theirs): (&Agent, &RightOfWay), own: &RightOfWay) -> bool {
+pub(super) fn bars((other, theirs): (Agent, &RightOfWay), own: &RightOfWay) -> bool {
     theirs.is_idle
-        && (other.velocity.length() < 0.05 || !theirs.will_yield_to(own))
+        && (other.velocity().length() < 0.05 || !theirs.will_yield_to(own))
         && own.is_hindered_by(theirs)
         && !own.shares_goal_with(theirs)
 }
 
-/// Those that stand by the agent at `index`, or where `known` ones did, and all that make a wall with them.
+/// Those that stand by `agent`, or where `known` ones did, and all that make a wall with them.
 pub(crate) fn bystanders(
-    (agents, senses, terrain): (&[Agent], &Senses, &Terrain),
-    index: usize,
+    (agents, senses, terrain): (&Agents, &Senses, &Terrain),
+    agent: Agent,
     goal: Vec3,
     known: &[Bystander],
 ) -> Vec<Bystander> {
-    let (agent, mut hits) = (&agents[index], Hits::default());
+    let mut hits = Hits::default();
     // Wishes are not made yet, and do not matter here.
-    let right_of_way_of = |it: &Agent| RightOfWay::of(it, Vec3::ZERO, 1.0);
+    let right_of_way_of = |it: Agent| RightOfWay::of(it, Vec3::ZERO, 1.0);
     let own = right_of_way_of(agent);
-    let as_bystander = |it: &Agent| Bystander { position: it.position, radius: it.vehicle.radius };
+    let as_bystander = |it: Agent| Bystander { position: it.position(), radius: it.radius() };
     let (mut places, mut found) = ([&[as_bystander(agent)], known].concat(), Vec::new());
     let mut next = 0;
     while let Some(&Bystander { position, radius }) = places.get(next).filter(|_| found.len() < MOST) {
         next += 1;
-        let reach = radius + 3.0 * agent.vehicle.radius;
-        senses.grid.within(position, reach + senses.widest, senses.grid.rank_of(index), &mut hits);
+        let reach = radius + 3.0 * agent.radius();
+        senses.grid.within(position, reach + senses.widest, agent.rank(), &mut hits);
         senses.grid.sort_by_index(&mut hits);
-        for other_index in hits.ranks().iter().map(|&rank| senses.grid.indices()[rank as usize]) {
-            let other = &agents[other_index as usize];
+        for other in hits.ranks().iter().map(|&rank| agents.at(rank)) {
             let is_new = found.len() < MOST
-                && other.position.distance(position) <= reach + other.vehicle.radius
-                && other.position.distance(goal) > other.vehicle.radius + agent.vehicle.radius
-                && other.vehicle.radius > 0.0
-                && !found.contains(&other_index);
+                && other.position().distance(position) <= reach + other.radius()
+                && other.position().distance(goal) > other.radius() + agent.radius()
+                && other.radius() > 0.0
+                && !found.contains(&other.rank());
             if is_new
-                && terrain.is_one_floor(position, other.position)
+                && terrain.is_one_floor(position, other.position())
                 && bars((other, &right_of_way_of(other)), &own)
             {
-                found.push(other_index);
+                found.push(other.rank());
                 places.push(as_bystander(other));
             }
         }

@@ -21,8 +21,7 @@ pub(super) struct Solid {
     pub velocity: Vec3,
     /// It cannot be pushed against this unit vector, as a wall is there.
     pub braced: Option<Vec3>,
-    /// This is its index among the agents.
-    pub index: u32,
+    pub rank: u32,
     pub radius: f32,
     /// One over the mass. Zero for a body that the host moves.
     pub give: f32,
@@ -137,7 +136,7 @@ mod tests {
             position,
             velocity,
             braced: None,
-            index: 0,
+            rank: 0,
             radius: 0.5,
             give,
             awake_until: 1,

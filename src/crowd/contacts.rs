@@ -5,7 +5,7 @@
 
 use super::RightOfWay;
 use super::contact::{Contact, Solid};
-use crate::agents::Agent;
+use crate::agents::{Agent, Agents};
 use crate::motion::truncate;
 use crate::senses::parting;
 use crate::space::{Grid, Hits, Terrain};
@@ -32,35 +32,29 @@ pub(crate) struct Contacts {
 }
 
 impl Contacts {
-    /// `right_of_way_of` takes an index among `agents`.
-    pub fn resolve<'a>(
-        &mut self,
-        agents: &mut [Agent],
-        right_of_way_of: impl Fn(usize) -> &'a RightOfWay,
-        terrain: &Terrain,
-        dt: f32,
-    ) {
-        let solid = |(index, agent): (usize, &Agent)| {
-            (agent.vehicle.solid && agent.transit.is_none()).then(|| Solid {
-                position: terrain.space.confine(agent.position),
-                velocity: agent.velocity,
+    /// `rights_of_way` is indexed by rank. Bodies are taken in order of id, so the grid's cells change no result.
+    pub fn resolve(&mut self, agents: &mut Agents, rights_of_way: &[RightOfWay], terrain: &Terrain) {
+        let solid = |agent: Agent| {
+            (agent.summary().is_solid && agent.transit().is_none()).then(|| Solid {
+                position: terrain.space.confine(agent.position()),
+                velocity: agent.velocity(),
                 braced: None,
-                index: index as u32,
-                radius: agent.vehicle.radius,
-                give: if agent.scripted { 1.0 / agent.vehicle.mass } else { 0.0 },
+                rank: agent.rank(),
+                radius: agent.radius(),
+                give: if agent.is_scripted() { 1.0 / agent.vehicle().mass } else { 0.0 },
                 awake_until: 1,
                 is_moved: false,
             })
         };
         self.solids.clear();
-        self.solids.extend(agents.iter().enumerate().filter_map(solid));
+        self.solids.extend(agents.living().filter_map(solid));
         self.contacts.clear();
         self.has_strayed.clear();
         self.has_strayed.resize(self.solids.len(), true);
         for round in 0..ROUNDS {
-            self.find_contacts(agents, &right_of_way_of, terrain, round == 0);
+            self.find_contacts(agents, rights_of_way, terrain, round == 0);
             (0..SWEEPS).all(|sweep| self.sweep(sweep, agents, terrain));
-            if !self.commit(agents, terrain, dt) {
+            if !self.commit(agents, terrain) {
                 break;
             }
         }
@@ -68,10 +62,10 @@ impl Contacts {
 
     /// Adds the contacts of those that have strayed. Of two that both look, the wider finds the
     /// other, so that one giant does not widen every search.
-    fn find_contacts<'a>(
+    fn find_contacts(
         &mut self,
-        agents: &[Agent],
-        right_of_way_of: impl Fn(usize) -> &'a RightOfWay,
+        agents: &Agents,
+        rights_of_way: &[RightOfWay],
         terrain: &Terrain,
         is_first: bool,
     ) {
@@ -96,13 +90,13 @@ impl Contacts {
                 let other = &self.solids[second as usize];
                 let reach = (solid.radius + other.radius) * MARGIN;
                 let is_its_to_find = !looks(second) || (solid.radius, second) > (other.radius, first);
-                let place = |solid: &Solid| agents[solid.index as usize].position;
+                let place = |solid: &Solid| agents.at(solid.rank).position();
                 if is_its_to_find
                     && (self.has_strayed[first as usize] || self.has_strayed[second as usize])
                     && solid.position.distance_squared(other.position) < reach * reach
                     && (terrain.ground.is_none() || terrain.is_one_floor(place(solid), place(other)))
                 {
-                    let [a, b] = [solid, other].map(|solid| (solid, right_of_way_of(solid.index as usize)));
+                    let [a, b] = [solid, other].map(|solid| (solid, &rights_of_way[solid.rank as usize]));
                     self.contacts.extend(Contact::new([first, second], a, b));
                     alike += usize::from(other.radius > solid.radius / 2.0);
                 }
@@ -115,10 +109,9 @@ impl Contacts {
 
     /// Goes once over the contacts of the bodies that are awake. Returns whether another sweep is needed.
     #[inline(never)]
-    fn sweep(&mut self, sweep: u8, agents: &[Agent], terrain: &Terrain) -> bool {
-        let parting = |a: &Solid, b: &Solid| {
-            parting(agents[a.index as usize].id, agents[b.index as usize].id, terrain.space)
-        };
+    fn sweep(&mut self, sweep: u8, agents: &Agents, terrain: &Terrain) -> bool {
+        let parting =
+            |a: &Solid, b: &Solid| parting(agents.at(a.rank).id(), agents.at(b.rank).id(), terrain.space);
         let mut is_loose = false;
         for contact in self.contacts.iter().filter(|contact| !contact.is_in_crush || sweep < CRUSH_SWEEPS) {
             let Ok([a, b]) = self.solids.get_disjoint_mut(contact.solids.map(|at| at as usize)) else {
@@ -134,28 +127,30 @@ impl Contacts {
 
     /// Moves the agents to where they were pushed, as far as obstacles allow. Returns whether any
     /// was stopped short, or has strayed.
-    fn commit(&mut self, agents: &mut [Agent], terrain: &Terrain, dt: f32) -> bool {
+    fn commit(&mut self, agents: &mut Agents, terrain: &Terrain) -> bool {
         let mut is_unsettled = false;
         for (solid, has_strayed) in self.solids.iter_mut().zip(&mut self.has_strayed) {
             let mut stays_awake = solid.awake_until == SWEEPS + 1;
             *has_strayed = false;
             if std::mem::take(&mut solid.is_moved) {
-                let agent = &mut agents[solid.index as usize];
-                let motion = solid.position - terrain.space.confine(agent.position);
-                if motion.is_finite() && solid.velocity.is_finite() {
-                    agent.velocity = truncate(solid.velocity, agent.drive(dt).max_speed);
-                    let is_stopped = self.mover.shift(agent, motion, terrain);
-                    if agent.vehicle.turning_radius > 0.0 {
-                        agent.velocity = agent.velocity.project_onto_normalized(agent.heading);
+                let body = &mut agents.body_mut(solid.rank);
+                let offset = solid.position - terrain.space.confine(body.motion.position);
+                if offset.is_finite() && solid.velocity.is_finite() {
+                    body.motion.velocity = truncate(solid.velocity, body.limits.max_speed);
+                    let is_stopped = self.mover.shift(body, offset, terrain);
+                    if body.limits.has_turning_circle {
+                        body.motion.velocity =
+                            body.motion.velocity.project_onto_normalized(body.motion.heading);
                     }
                     if is_stopped {
-                        let back = terrain.space.confine(agent.position) - solid.position;
+                        let back = terrain.space.confine(body.motion.position) - solid.position;
                         solid.braced = back.try_normalize().or(solid.braced);
                     }
-                    *has_strayed = motion.length() > solid.radius * (MARGIN - 1.0);
+                    *has_strayed = offset.length() > solid.radius * (MARGIN - 1.0);
                     stays_awake |= is_stopped || *has_strayed;
                 }
-                (solid.position, solid.velocity) = (terrain.space.confine(agent.position), agent.velocity);
+                (solid.position, solid.velocity) =
+                    (terrain.space.confine(body.motion.position), body.motion.velocity);
             }
             solid.awake_until = u8::from(stays_awake);
             is_unsettled |= stays_awake;

@@ -42,30 +42,30 @@ pub(crate) struct RightOfWay {
 
 impl RightOfWay {
     /// `acceleration` is its stack's.
-    pub fn of(agent: &Agent, acceleration: Vec3, dt: f32) -> Self {
-        let (vehicle, drive, is_idle) = (&agent.vehicle, agent.drive(dt), agent.is_idle());
-        let can_move = agent.scripted && drive.max_speed > 0.0 && drive.max_acceleration > 0.0;
-        let is_off = |post: Vec3| post.distance(agent.position) > vehicle.radius / 8.0;
-        let wished = drive.wished(agent.velocity, acceleration).truncate();
+    pub fn of(agent: Agent, acceleration: Vec3, dt: f32) -> Self {
+        let (vehicle, drive, is_idle) = (agent.vehicle(), agent.drive(dt), agent.is_idle());
+        let can_move = agent.is_scripted() && drive.max_speed > 0.0 && drive.max_acceleration > 0.0;
+        let is_off = |post: Vec3| post.distance(agent.position()) > vehicle.radius / 8.0;
+        let wished = drive.wished(agent.velocity(), acceleration).truncate();
         Self {
             wished,
-            target: agent.mind.target,
-            id: agent.id,
+            target: agent.mind().target,
+            id: agent.id(),
             priority: vehicle.priority,
             mass: vehicle.mass,
             radius: vehicle.radius,
-            speed: agent.velocity.length(),
-            unrest: wished.distance(agent.velocity.truncate()),
+            speed: agent.velocity().length(),
+            unrest: wished.distance(agent.velocity().truncate()),
             top_speed: drive.max_speed,
             is_solid: vehicle.solid,
             avoids: can_move && vehicle.avoid_horizon > 0.0 && !(is_idle && drive.is_steered()),
             is_nimble: can_move && !drive.is_steered(),
             is_idle,
-            is_disturbed: agent.progress.post.is_some_and(is_off),
-            is_hampered: agent.velocity.truncate().dot(wished) < HAMPERED * wished.length_squared(),
-            is_held_up: agent.progress.stalled_for > 0.0,
-            is_stalled: agent.progress.is_stalled(),
-            keeps_slot: agent.mind.spacing() > 0.0,
+            is_disturbed: agent.progress().post.is_some_and(is_off),
+            is_hampered: agent.velocity().truncate().dot(wished) < HAMPERED * wished.length_squared(),
+            is_held_up: agent.progress().stalled_for > 0.0,
+            is_stalled: agent.progress().is_stalled(),
+            keeps_slot: agent.mind().spacing() > 0.0,
         }
     }
 

@@ -55,7 +55,7 @@ impl ParamViews {
             view.is_individual = false;
         }
         if !table.varied.is_empty() {
-            let varied = table.varied(turn.world.seed, turn.agent().id);
+            let varied = table.varied(turn.world.seed, turn.agent().id());
             stack.refill(&view.table, varied.map(|(name, number)| (name.into(), number.into())));
         }
         for (knob, value) in turn.agent().own_values() {

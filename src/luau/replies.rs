@@ -46,7 +46,7 @@ fn read_desire(call: &Call) -> Result<Reply, Failure> {
 }
 
 fn named_role(call: &Call) -> Option<u32> {
-    call.turn.world.program.role_named(call.turn.agent().behaviour, call.stack.bytes(RESULT)?)
+    call.turn.world.program.role_named(call.turn.agent().behaviour(), call.stack.bytes(RESULT)?)
 }
 
 fn read_state(call: &Call) -> Result<Reply, Failure> {
@@ -55,7 +55,7 @@ fn read_state(call: &Call) -> Result<Reply, Failure> {
         Peek::Nil | Peek::Boolean(false) => Ok(Reply::Nothing),
         Peek::Text(_) => named_role(call).map(Reply::State).ok_or_else(|| {
             let name = call.quoted(RESULT);
-            let hint = suggestion(&name, call.turn.world.program.states(call.turn.agent().behaviour));
+            let hint = suggestion(&name, call.turn.world.program.states(call.turn.agent().behaviour()));
             Failure::new(
                 FailureKind::UnknownState(name.as_str().into()),
                 format!("there is no state `{name}`; {hint}"),

@@ -359,9 +359,9 @@ impl Views {
             stack,
             &self.me,
             &mut self.shown_radius,
-            &turn.world.senses.own_body(turn.rank(), turn.agent()),
+            &turn.world.senses.own_body(turn.agent()),
         );
-        let vehicle = turn.agent().vehicle;
+        let vehicle = *turn.agent().vehicle();
         if self.shown_vehicle.replace(vehicle) != Some(vehicle) {
             fill(stack, &self.me, &VEHICLE_FIELDS, &vehicle);
         }

@@ -161,7 +161,7 @@ impl<R: Runner> Caller<'_, '_, R> {
 
     #[inline]
     pub(super) fn spend(&mut self, site: usize, fuel: u64) -> &mut Account {
-        let agent = self.turn.agent().id;
+        let agent = self.turn.agent().id();
         let output = &mut *self.turn.output;
         output.fuel = output.fuel.saturating_add(fuel);
         let account = output.account(site, agent);
@@ -175,7 +175,7 @@ impl<R: Runner> Caller<'_, '_, R> {
         let ends_batch = failure.limit().is_some() && self.turn.world.pass != Pass::Trial;
         let fault = Fault {
             site,
-            agent: self.turn.agent().id,
+            agent: self.turn.agent().id(),
             failure,
             function: function.clone(),
             outside_input: self.turn.call.outside_input,

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use smol_str::SmolStr;
 
 use super::deferred_command::{Act, DeferredCommand, TeamWrite};
 use super::event::Event;
@@ -11,7 +10,7 @@ use super::failure::{Failure, FailureKind};
 use super::message::Message;
 use super::output::Mention;
 use super::turn::Turn;
-use crate::agents::{ARRIVED, AgentId, Arrival, Scope, Slot, Tag, Target, Value};
+use crate::agents::{ARRIVED, AgentId, Arrival, Scope, Tag, Target, Value};
 use crate::motion::is_identical;
 
 /// Lines kept from one batch. The simulation thins them further.
@@ -52,26 +51,27 @@ impl Turn<'_> {
     /// Sets a key of `memory` or of an `own`. `None` removes it.
     pub fn store(&mut self, scope: Scope, key: &str, value: Option<Value>) -> Result<(), Failure> {
         let limits = self.world.limits;
-        self.charge(self.mind().record.len() / 2 + key.len() / 16);
+        self.charge(self.record().len() / 2 + key.len() / 16);
         let is_bulky = value.as_ref().is_some_and(|value| value.bulk() > 0);
-        let record = &mut self.mind_mut().record;
-        let is_new = record.set(scope, key, value);
-        if is_new || is_bulky {
+        if self.write(scope, key, value) || is_bulky {
+            let record = self.record_mut();
             record.check(scope, limits.record_keys, limits.record_bytes).map_err(Failure::over_limit)?;
         }
         Ok(())
     }
 
-    /// Sets a key that nothing will read or remove in this pass, with no copy of the mind. It
-    /// checks no limit.
-    #[inline]
-    pub fn amend(&mut self, scope: Scope, key: SmolStr, value: Value) {
-        self.output.amendments.push((self.world.index_of(self.rank()), Slot { scope, key, value }));
+    /// Empties the `own` of every entry that is not in one of the agent's states.
+    pub(super) fn forget_own_of_states_left(&mut self) {
+        let (program, chain) = (self.world.program, &self.role().chain);
+        let is_kept = |scope| program.is_scope_kept(chain, scope);
+        if !self.record().scopes().all(is_kept) {
+            self.record_mut().keep_scopes(is_kept);
+        }
     }
 
     pub fn emit(&mut self, name: Arc<str>, value: Option<Value>) -> Result<(), Failure> {
         if *name == *ARRIVED {
-            self.note_arrival(self.agent().position, ARRIVAL_GAP);
+            self.note_arrival(self.agent().position(), ARRIVAL_GAP);
         }
         self.post_event(name, value)
     }
@@ -87,22 +87,23 @@ impl Turn<'_> {
         let (goal, target_radius) = match self.mind().target {
             Some(Target::Point(point)) => (point, 0.0),
             Some(Target::Agent(id)) => match self.world.agents.get(id) {
-                Some(other) => (other.position, other.vehicle.radius),
+                Some(other) => (other.position(), other.radius()),
                 None => return,
             },
             None => return,
         };
         let agent = self.agent();
-        if reached.distance(goal) <= agent.vehicle.radius + target_radius + gap {
-            let arrival = Arrival { order: self.mind().order, goal, distance: agent.position.distance(goal) };
-            self.output.arrivals.push((self.world.index_of(self.rank()), arrival));
+        if reached.distance(goal) <= agent.radius() + target_radius + gap {
+            let arrival =
+                Arrival { order: self.mind().order, goal, distance: agent.position().distance(goal) };
+            self.output.arrivals.push((self.rank(), arrival));
         }
     }
 
     fn post_event(&mut self, name: Arc<str>, value: Option<Value>) -> Result<(), Failure> {
         self.call.events += 1;
         self.count_traffic("events", self.call.events, self.world.limits.events, &name, value.as_ref())?;
-        self.output.events.push(Event::Emitted { agent: self.agent().id, name, value });
+        self.output.events.push(Event::Emitted { agent: self.agent().id(), name, value });
         Ok(())
     }
 
@@ -116,7 +117,7 @@ impl Turn<'_> {
             value.as_ref(),
         )?;
         self.mention(Mention::MessageSent, name.as_bytes());
-        self.output.messages.push(Message { to, sender: Some(self.agent().id), name, value });
+        self.output.messages.push(Message { to, sender: Some(self.agent().id()), name, value });
         Ok(())
     }
 
@@ -150,7 +151,7 @@ impl Turn<'_> {
             key,
             value.as_ref(),
         )?;
-        let (agent, team) = (self.agent().id, self.world.program.team_of(self.agent()).clone());
+        let (agent, team) = (self.agent().id(), self.world.program.team_of(self.agent()).clone());
         self.charge(self.world.teams.record(&team).len() / 2);
         self.output.team_writes.push(TeamWrite { agent, site: self.call.site, team, key: key.into(), value });
         Ok(())
@@ -160,7 +161,7 @@ impl Turn<'_> {
     pub fn set_tag(&mut self, name: Arc<str>, is_on: bool) -> Result<(), Failure> {
         self.charge(4 + self.mind().tags().len());
         self.mention(Mention::TagSet, name.as_bytes());
-        let by_behaviour = self.world.program.has_tag(self.agent().behaviour, &name);
+        let by_behaviour = self.world.program.has_tag(self.agent().behaviour(), &name);
         if self.mind().own_tag(&name).unwrap_or(by_behaviour) == is_on {
             return Ok(());
         }
@@ -178,7 +179,7 @@ impl Turn<'_> {
             return Err(Failure::new(FailureKind::Forbidden, message));
         }
         self.output.deferred_commands.push(DeferredCommand {
-            agent: self.agent().id,
+            agent: self.agent().id(),
             site: self.call.site,
             act,
         });
@@ -200,7 +201,7 @@ impl Turn<'_> {
         }
         // Each call may be within its limit while a crowd of them fills the machine.
         let limits = self.world.limits;
-        let account = self.output.account(self.call.site, self.agent().id);
+        let account = self.output.account(self.call.site, self.agent().id());
         account.traffic += 1 + (name.len() + value.map_or(0, Value::bulk)) / 64;
         if account.traffic > limits.events.max(limits.messages).saturating_mul(CALLS_PER_BATCH) {
             return Err(Failure::over_limit(format!(
@@ -213,7 +214,7 @@ impl Turn<'_> {
     pub fn print(&mut self, text: &[u8]) {
         if self.output.prints < MOST_PRINTS {
             self.output.prints += 1;
-            self.output.events.push(Event::Printed { agent: Some(self.agent().id), text: printable(text) });
+            self.output.events.push(Event::Printed { agent: Some(self.agent().id()), text: printable(text) });
         }
     }
 }

@@ -7,11 +7,13 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::deferred_command::{DeferredCommand, TeamWrite};
+use super::drafts::Drafts;
 use super::event::Event;
 use super::explanation::Explanation;
 use super::failure::Fault;
 use super::message::Message;
-use crate::agents::{AgentId, Arrival, Mind, Slot};
+use super::record_log::RecordLog;
+use crate::agents::{AgentId, Arrival, Mind};
 use crate::crowd::{Formation, Member};
 use crate::senses::{Flock, Radii};
 use crate::space::Hits;
@@ -70,20 +72,17 @@ pub(super) struct LastSearch {
 
 #[derive(Debug, Default)]
 pub(crate) struct Output {
-    /// Changed minds, by index among the agents. Those past `drafted` are spare.
-    pub(super) drafts: Vec<(usize, Mind)>,
-    pub(super) drafted: usize,
-    /// Changes to records, by index, that come after the drafts.
-    pub amendments: Vec<(usize, Slot)>,
+    pub minds: Drafts<Mind>,
+    pub records: RecordLog,
     /// A steering batch has one for each lane.
     pub accelerations: Vec<Vec3>,
     pub events: Vec<Event>,
-    /// The agents that have reached their targets, by index.
-    pub arrivals: Vec<(usize, Arrival)>,
+    /// The agents of these ranks have reached their targets.
+    pub arrivals: Vec<(u32, Arrival)>,
     pub messages: Vec<Message>,
     pub deferred_commands: Vec<DeferredCommand>,
     pub team_writes: Vec<TeamWrite>,
-    /// The agents that have thought, by index.
+    /// The agents of these ranks have thought.
     pub thinkers: Vec<u32>,
     pub faults: Vec<Fault>,
     /// The call that passed a limit, and ended the batch.
@@ -118,14 +117,14 @@ impl Output {
     pub fn reset(&mut self, allowance: u64) {
         self.allowance = allowance;
         self.fuel = 0;
-        self.drafted = 0;
         self.queries = 0;
         self.neighbours = 0;
         self.prints = 0;
         self.trip = None;
         self.explanation = None;
         self.radii = Radii::default();
-        self.amendments.clear();
+        self.minds.clear();
+        self.records.clear();
         self.accelerations.clear();
         self.events.clear();
         self.arrivals.clear();
@@ -147,10 +146,6 @@ impl Output {
     #[inline]
     pub fn is_halted(&self) -> bool {
         self.trip.is_some() || self.fuel > self.allowance
-    }
-
-    pub fn drafts(&mut self) -> &mut [(usize, Mind)] {
-        &mut self.drafts[..self.drafted]
     }
 
     #[inline]

@@ -84,7 +84,7 @@ impl<'a> Turn<'a> {
         let work = senses.neighbours(self.rank(), radius, tag, &mut self.output.search.hits);
         self.charge(work);
         self.output.search.flock = None;
-        self.draw(Purpose::Perception, Shape::Circle(self.agent().position, radius));
+        self.draw(Purpose::Perception, Shape::Circle(self.agent().position(), radius));
     }
 
     /// Sums over the neighbours that lie within `fov`, and are on its floor.
@@ -110,7 +110,7 @@ impl<'a> Turn<'a> {
         if terrain.ground.is_none() {
             return senses.flock(self.rank(), others, radius, fov);
         }
-        let position = self.agent().position;
+        let position = self.agent().position();
         let is_on_its_floor = |&other: &u32| terrain.is_one_floor(position, senses.body(other).position);
         let on_its_floor: Vec<_> = others.iter().copied().filter(is_on_its_floor).collect();
         self.charge((others.len() - on_its_floor.len()) * GROUND);
@@ -122,7 +122,7 @@ impl<'a> Turn<'a> {
         self.output.search.key = None;
         let (found, work) = self.world.senses.nearest(self.rank(), radius, tag, &mut self.output.search.hits);
         self.charge(work);
-        self.draw(Purpose::Perception, Shape::Circle(self.agent().position, radius));
+        self.draw(Purpose::Perception, Shape::Circle(self.agent().position(), radius));
         found
     }
 
@@ -182,11 +182,12 @@ impl<'a> Turn<'a> {
         let terrain = self.world.terrain;
         let (agent, mut parts) = (self.agent(), Vec::new());
         let tried =
-            terrain.parts_near(agent.position.as_dvec3(), radius.max(0.0), agent.access(), &mut parts);
+            terrain.parts_near(agent.position().as_dvec3(), radius.max(0.0), agent.access(), &mut parts);
         self.charge(20 + tried * 40);
-        let position = terrain.space.confine(agent.position).as_dvec3();
-        let beside_it =
-            |point: Vec3| if terrain.space == Space::Plane { point.with_z(agent.position.z) } else { point };
+        let position = terrain.space.confine(agent.position()).as_dvec3();
+        let beside_it = |point: Vec3| {
+            if terrain.space == Space::Plane { point.with_z(agent.position().z) } else { point }
+        };
         let mut found = Vec::new();
         for parts in parts.chunk_by(|a, b| a.key.0 == b.key.0) {
             let gaps = parts.iter().map(|part| part.piece.gap(position));
@@ -217,7 +218,7 @@ impl<'a> Turn<'a> {
     pub fn look_up_route(&mut self, goal: Vec3, aim: Aim) -> (Option<Directions>, Option<RouteUpdate>) {
         let agent = self.agent();
         let traveller = agent.traveller(self.world.terrain, self.world.step, self.world.dt);
-        self.charge(100 + self.mind().routes.len() + self.fuel_to_follow(agent.position, goal));
+        self.charge(100 + self.mind().routes.len() + self.fuel_to_follow(agent.position(), goal));
         traveller.directions(&self.mind().routes, goal, aim)
     }
 }

@@ -38,33 +38,33 @@ pub struct Situation<'a, 'b> {
 }
 
 impl Situation<'_, '_> {
-    fn agent(&self) -> &Agent {
+    fn agent(&self) -> Agent<'_> {
         self.turn.borrow().agent()
     }
 
     /// The agent's id.
     pub fn id(&self) -> AgentId {
-        self.agent().id
+        self.agent().id()
     }
 
     /// Where it is.
     pub fn position(&self) -> Vec3 {
-        self.agent().position
+        self.agent().position()
     }
 
     /// How it is moving.
     pub fn velocity(&self) -> Vec3 {
-        self.agent().velocity
+        self.agent().velocity()
     }
 
     /// The unit vector that it faces along.
     pub fn heading(&self) -> Vec3 {
-        self.agent().heading
+        self.agent().heading()
     }
 
     /// Its limits. `max_speed` is already scaled by `speed_scale` and the entry's `speed`.
     pub fn vehicle(&self) -> Vehicle {
-        Vehicle { max_speed: self.turn.borrow().max_speed(), ..self.agent().vehicle }
+        Vehicle { max_speed: self.turn.borrow().max_speed(), ..*self.agent().vehicle() }
     }
 
     /// Seconds in a step.
@@ -80,7 +80,7 @@ impl Situation<'_, '_> {
 
     /// A value from the agent's memory.
     pub fn memory(&self, key: &str) -> Option<Value> {
-        self.turn.borrow().mind().record.get(Scope::MEMORY, key.as_bytes()).cloned()
+        self.turn.borrow().record().get(Scope::MEMORY, key.as_bytes()).cloned()
     }
 
     /// The entry's target.

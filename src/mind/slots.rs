@@ -26,7 +26,7 @@ impl Turn<'_> {
             found.map_or(Vec3::ZERO, |at| members[at].place.extend(0.0))
         };
         self.charge(20);
-        if self.agent().mind.target != Some(Target::Agent(leader_id)) || !is_tagged(rank) {
+        if self.agent().mind().target != Some(Target::Agent(leader_id)) || !is_tagged(rank) {
             self.charge(20 * followers().len());
             return own_slot(&self.lay_out(leader, shape, members().chain([rank])));
         }
@@ -52,7 +52,7 @@ impl Turn<'_> {
             Member {
                 rank,
                 place: Vec2::new(ahead.dot(offset), ahead.perp_dot(offset)),
-                width: world.agent(rank).mind.spacing().max(LEAST_WIDTH * body.radius).max(1e-3),
+                width: world.agent(rank).mind().spacing().max(LEAST_WIDTH * body.radius).max(1e-3),
                 clearance: LEAST_WIDTH * body.radius.midpoint(leader.radius),
             }
         };

@@ -9,8 +9,9 @@ use super::desire::Focus;
 use super::explanation::{Drawing, Explanation, Purpose, Shape};
 use super::failure::{Failure, Fault, OutsideInput};
 use super::output::{Mention, Output};
+use super::record_log::RecordView;
 use super::world::{Pass, World};
-use crate::agents::{Agent, Mind, Random, Scope};
+use crate::agents::{Agent, Mind, Random, Record, Scope, Value};
 use crate::lanes::{LANES, Mask};
 use crate::program::Role;
 use crate::space::Track;
@@ -32,8 +33,6 @@ pub(crate) struct Turn<'a> {
     pub output: &'a mut Output,
     /// The record that `own` stands for.
     pub own: Scope,
-    /// No other call in this pass will read that record.
-    pub is_own_private: bool,
     /// The `speed` of the entry that is running.
     pub(super) entry_speed: f32,
     /// Its target, if it has one of its own.
@@ -42,13 +41,8 @@ pub(crate) struct Turn<'a> {
     /// The batch's.
     ranks: Range<u32>,
     lane: usize,
-    /// These three are by lane.
-    agents: [&'a Agent; LANES],
-    /// Which of the output's drafts is the agent's, for those that are `drafted`.
-    drafts: [u8; LANES],
-    /// The random numbers that the agent has drawn.
+    /// It counts the random numbers that each lane's agent has drawn.
     draws: [u32; LANES],
-    drafted: Mask,
     /// This stream is new in each step and pass.
     stream: Random,
 }
@@ -56,22 +50,16 @@ pub(crate) struct Turn<'a> {
 impl<'a> Turn<'a> {
     /// The turn of the first agent in a batch, which has at least one.
     pub fn new(world: &'a World<'a>, output: &'a mut Output, ranks: Range<u32>) -> Self {
-        let mut agents = [world.agent(ranks.start); LANES];
-        agents.iter_mut().zip(ranks.clone()).for_each(|(agent, rank)| *agent = world.agent(rank));
         Self {
             world,
             output,
             own: Scope::MEMORY,
-            is_own_private: false,
             entry_speed: 1.0,
             entry_focus: None,
             call: CallState::default(),
             ranks,
             lane: 0,
-            agents,
-            drafts: [0; LANES],
             draws: [0; LANES],
-            drafted: Mask::NONE,
             stream: world.seed.branch(world.step).branch(world.pass as u64),
         }
     }
@@ -116,13 +104,13 @@ impl<'a> Turn<'a> {
 
     /// Returns the agent as it was when the pass began.
     #[inline]
-    pub fn agent(&self) -> &'a Agent {
+    pub fn agent(&self) -> Agent<'a> {
         self.agent_in(self.lane)
     }
 
     #[inline]
-    pub fn agent_in(&self, lane: usize) -> &'a Agent {
-        self.agents[lane % LANES]
+    pub fn agent_in(&self, lane: usize) -> Agent<'a> {
+        self.world.agent(self.rank_in(lane))
     }
 
     /// Returns the agent's mind with this pass's changes.
@@ -133,34 +121,44 @@ impl<'a> Turn<'a> {
 
     #[inline]
     pub fn mind_in(&self, lane: usize) -> &Mind {
-        if self.drafted.contains(lane) {
-            &self.output.drafts[usize::from(self.drafts[lane % LANES])].1
-        } else {
-            &self.agent_in(lane).mind
-        }
+        self.output.minds.get(lane).unwrap_or_else(|| self.agent_in(lane).mind())
     }
 
     /// Its own mind has this pass's changes. Another's is as the pass began.
     pub fn mind_of(&self, rank: u32) -> &Mind {
-        if rank == self.rank() { self.mind() } else { &self.world.agent(rank).mind }
+        if rank == self.rank() { self.mind() } else { self.world.agent(rank).mind() }
     }
 
     /// A draft of the agent's mind, which replaces it when the pass is done.
     pub fn mind_mut(&mut self) -> &mut Mind {
-        let (rank, agent) = (self.rank(), self.agent());
-        let output = &mut *self.output;
-        if !self.drafted.contains(self.lane) {
-            if output.drafted == output.drafts.len() {
-                output.drafts.push(Default::default());
-            }
-            let (index, draft) = &mut output.drafts[output.drafted];
-            *index = self.world.index_of(rank);
-            draft.clone_from(&agent.mind);
-            self.drafts[self.lane] = output.drafted as u8;
-            self.drafted.insert(self.lane);
-            output.drafted += 1;
-        }
-        &mut output.drafts[usize::from(self.drafts[self.lane])].1
+        self.output.minds.get_or_copy(self.lane, self.world.agent(self.rank()).mind())
+    }
+
+    /// Returns the agent's `memory` and `own`, with this pass's changes.
+    #[inline]
+    pub fn record(&self) -> RecordView<'_> {
+        self.record_in(self.lane)
+    }
+
+    #[inline]
+    pub fn record_in(&self, lane: usize) -> RecordView<'_> {
+        self.output.records.view(lane, self.agent_in(lane).record())
+    }
+
+    /// Its own record has this pass's changes. Another's is as the pass began.
+    pub fn record_of(&self, rank: u32) -> RecordView<'_> {
+        if rank == self.rank() { self.record() } else { self.world.agent(rank).record().into() }
+    }
+
+    /// Returns a draft of the whole record. [`store`](Self::store) is quicker for one key.
+    pub fn record_mut(&mut self) -> &mut Record {
+        self.output.records.draft(self.lane, self.world.agent(self.rank()).record())
+    }
+
+    /// It checks no limit. `None` removes the key. Returns whether the key is new.
+    #[inline]
+    pub(super) fn write(&mut self, scope: Scope, key: &str, value: Option<Value>) -> bool {
+        self.output.records.set(self.lane, self.world.agent(self.rank()).record(), scope, key, value)
     }
 
     /// The running entry's target.
@@ -182,7 +180,26 @@ impl<'a> Turn<'a> {
     /// Returns the top speed that the running entry sees.
     #[inline]
     pub fn max_speed(&self) -> f32 {
-        self.agent().max_speed(self.mind()) * self.entry_speed
+        self.max_speed_in(self.lane) * self.entry_speed
+    }
+
+    /// Returns a lane's top speed with this pass's changes, and without any entry's `speed`.
+    #[inline]
+    pub fn max_speed_in(&self, lane: usize) -> f32 {
+        let agent = self.agent_in(lane);
+        match self.output.minds.get(lane) {
+            Some(draft) => agent.vehicle().max_speed * agent.details().speed_factor(draft),
+            None => agent.limits().max_speed,
+        }
+    }
+
+    /// Its own top speed has this pass's changes. Another's is as the pass began.
+    pub fn max_speed_of(&self, rank: u32) -> f32 {
+        if rank == self.rank() {
+            self.max_speed_in(self.lane)
+        } else {
+            self.world.agent(rank).limits().max_speed
+        }
     }
 
     /// The agent's next number in `0..1`.
@@ -197,7 +214,7 @@ impl<'a> Turn<'a> {
     #[inline]
     pub fn foresee_chance(&self, lane: usize, earlier: u32) -> f64 {
         let drawn = self.draws[lane % LANES].wrapping_add(earlier);
-        self.stream.branch(self.agent_in(lane).id.0).after(drawn).unit()
+        self.stream.branch(self.agent_in(lane).id().0).after(drawn).unit()
     }
 
     #[inline]
@@ -248,7 +265,7 @@ impl<'a> Turn<'a> {
     pub fn abandon(&mut self, failure: Failure) {
         let fault = Fault {
             site: self.call.site,
-            agent: self.agent().id,
+            agent: self.agent().id(),
             failure,
             function: None,
             outside_input: OutsideInput::None,
@@ -258,7 +275,7 @@ impl<'a> Turn<'a> {
 
     #[inline]
     pub fn is_watched(&self) -> bool {
-        self.world.watched == Some(self.agent().id)
+        self.world.watched == Some(self.agent().id())
     }
 
     /// `None` unless somebody is looking at this agent.

@@ -58,17 +58,12 @@ pub(crate) struct World<'a> {
 
 impl<'a> World<'a> {
     #[inline]
-    pub fn index_of(&self, rank: u32) -> usize {
-        self.senses.grid.indices()[rank as usize] as usize
-    }
-
-    #[inline]
-    pub fn agent(&self, rank: u32) -> &'a Agent {
-        &self.agents.all[self.index_of(rank)]
+    pub fn agent(&self, rank: u32) -> Agent<'a> {
+        self.agents.at(rank)
     }
 
     pub fn rank_of(&self, id: AgentId) -> Option<u32> {
-        self.agents.index_of(id).map(|index| self.senses.grid.rank_of(index))
+        self.agents.rank_of(id)
     }
 
     #[inline]
@@ -83,11 +78,11 @@ impl<'a> World<'a> {
     /// The ranks of the agents whose target is `leader`, in order of id.
     pub fn followers_of(&self, leader: AgentId) -> impl ExactSizeIterator<Item = u32> {
         let all = self.followers.0.get_or_init(|| {
-            let following = |(index, agent): (usize, &Agent)| match agent.mind.target {
-                Some(Target::Agent(leader)) => Some((leader, agent.id, self.senses.grid.rank_of(index))),
+            let following = |agent: Agent| match agent.mind().target {
+                Some(Target::Agent(leader)) => Some((leader, agent.id(), agent.rank())),
                 _ => None,
             };
-            let mut all: Vec<_> = self.agents.all.iter().enumerate().filter_map(following).collect();
+            let mut all: Vec<_> = self.agents.living().filter_map(following).collect();
             all.sort_unstable();
             all
         });
@@ -108,8 +103,8 @@ impl<'a> World<'a> {
 
     /// Consecutive ids take consecutive steps, so a crowd's work is spread evenly.
     #[inline]
-    pub(super) fn steps_since_due(&self, agent: &Agent, period: u64) -> u64 {
-        self.step.wrapping_add(agent.id.0) % period
+    pub(super) fn steps_since_due(&self, agent: Agent, period: u64) -> u64 {
+        self.step.wrapping_add(agent.id().0) % period
     }
 
     pub fn mail_for(&self, id: AgentId) -> &'a [Message] {

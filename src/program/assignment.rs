@@ -2,14 +2,14 @@
 
 use super::bound::{Behaviour, Program};
 use super::definitions::Brain;
-use crate::agents::{Agent, Claim, Mind, Random, RareState, Timer};
+use crate::agents::{AgentMut, Claim, Details, Mind, Random, RareState, Timer};
 
 impl Program {
     /// Gives `agent` a behaviour, which begins at `step`. Its mind's roles are another behaviour's,
     /// or another program's, and `successor` says which of `behaviour`'s each one becomes.
     pub fn assign_behaviour(
         &self,
-        agent: &mut Agent,
+        agent: &mut AgentMut,
         behaviour: u32,
         successor: impl Fn(u32) -> Option<u32>,
         seed: Random,
@@ -17,34 +17,35 @@ impl Program {
     ) {
         let Behaviour { script, vehicle, vehicle_variations, behaviour_access, .. } =
             self.behaviour(behaviour);
-        let before = (agent.vehicle.radius, agent.scripted);
+        let before = (agent.vehicle.radius, agent.is_scripted);
         agent.behaviour = behaviour;
-        agent.scripted = script.is_some();
+        agent.is_scripted = script.is_some();
         agent.vehicle = *vehicle;
         for (number, variation) in vehicle_variations {
+            let factor = variation.factor(seed, agent.id);
             let field = (number.field)(&mut agent.vehicle);
-            *field = (f64::from(*field) * variation.factor(seed, agent.id)).max(number.least) as f32;
+            *field = (f64::from(*field) * factor).max(number.least) as f32;
         }
         self.apply_own_values(agent);
-        let has_new_permit = agent
+        let has_new_access = agent
             .behaviour_access
             .replace(behaviour_access.clone())
             .is_some_and(|old| old != *behaviour_access);
-        if has_new_permit || before != (agent.vehicle.radius, agent.scripted) {
+        if has_new_access || before != (agent.vehicle.radius, agent.is_scripted) {
             agent.reassess_ground();
         }
-        self.carry_over(&mut agent.mind, behaviour, successor, step);
+        self.carry_over(agent, behaviour, successor, step);
         self.start_at_once(agent, step);
     }
 
     /// Gives a new agent its first behaviour.
-    pub fn assign_first_behaviour(&self, agent: &mut Agent, behaviour: u32, seed: Random, step: u64) {
+    pub fn assign_first_behaviour(&self, agent: &mut AgentMut, behaviour: u32, seed: Random, step: u64) {
         agent.last_thought = step;
         self.assign_behaviour(agent, behaviour, |_| None, seed, step);
     }
 
     /// Puts an agent that has yet to take a step in the state `role`, in place of its brain's `start`.
-    pub fn begin_in(&self, agent: &mut Agent, role: u32, seed: Random, step: u64) {
+    pub fn begin_in(&self, agent: &mut AgentMut, role: u32, seed: Random, step: u64) {
         agent.mind.stays = [Timer::new(role, step)].into();
         agent.mind.rare.get_mut().into_iter().for_each(|rare| rare.awaited = None);
         self.assign_behaviour(agent, agent.behaviour, Some, seed, step);
@@ -60,7 +61,7 @@ impl Program {
     }
 
     /// Changes an agent's behaviour. It stays in any state that the new brain has too.
-    pub fn change_behaviour(&self, agent: &mut Agent, behaviour: u32, seed: Random, step: u64) {
+    pub fn change_behaviour(&self, agent: &mut AgentMut, behaviour: u32, seed: Random, step: u64) {
         let is_same_script = self.behaviour(agent.behaviour).script == self.behaviour(behaviour).script;
         if !is_same_script {
             // Nothing in the new script would undo these.
@@ -79,8 +80,15 @@ impl Program {
         self.assign_behaviour(agent, behaviour, counterpart, seed, step);
     }
 
-    /// Keeps `mind` in the deepest of its states that has a successor, with their timers.
-    fn carry_over(&self, mind: &mut Mind, behaviour: u32, successor: impl Fn(u32) -> Option<u32>, step: u64) {
+    /// Keeps the agent in the deepest of its states that has a successor, with their timers.
+    fn carry_over(
+        &self,
+        agent: &mut Details,
+        behaviour: u32,
+        successor: impl Fn(u32) -> Option<u32>,
+        step: u64,
+    ) {
+        let mind = &mut agent.mind;
         let is_innermost_kept = mind.stays.last().is_none_or(|stay| successor(stay.role).is_some());
         let mut kept = std::mem::take(&mut mind.stays);
         kept.retain(|stay| succeed(&mut stay.role, &successor));
@@ -90,17 +98,18 @@ impl Program {
             |&role| kept.iter().find(|stay| stay.role == role).copied().unwrap_or(Timer::new(role, step));
         mind.stays.extend(chain[1..].iter().map(stay_in));
         if !is_innermost_kept {
-            self.keep_own_of(chain, mind);
+            agent.record.keep_scopes(|scope| self.is_scope_kept(chain, scope));
         }
         if let Some(rare) = mind.rare.get_mut() {
-            self.carry_ties_over(rare, chain, &successor);
+            self.carry_rare_state_over(rare, chain, &successor);
             rare.awaited = rare.awaited.filter(|_| !self.role(mind.role).children.is_empty());
         }
-        self.wait_outside_unheld_claims(mind);
+        self.wait_outside_unheld_claims(agent);
     }
 
     /// A state may now have a `claim` that it did not have when the agent entered it.
-    fn wait_outside_unheld_claims(&self, mind: &mut Mind) {
+    fn wait_outside_unheld_claims(&self, agent: &mut Details) {
+        let mind = &mut agent.mind;
         let lacks_place = |stay: &Timer| {
             self.role(stay.role).claim.is_some() && mind.claims().iter().all(|claim| claim.role != stay.role)
         };
@@ -109,14 +118,19 @@ impl Program {
         mind.stays.truncate(kept);
         mind.role = self.role(unheld).parent();
         let chain = &self.role(mind.role).chain;
-        self.keep_own_of(chain, mind);
+        agent.record.keep_scopes(|scope| self.is_scope_kept(chain, scope));
         let rare = mind.rare.make_mut();
         rare.claims.retain(|claim| chain.contains(&claim.role));
         rare.bids.clear();
         rare.awaited = Some(unheld);
     }
 
-    fn carry_ties_over(&self, rare: &mut RareState, chain: &[u32], successor: &impl Fn(u32) -> Option<u32>) {
+    fn carry_rare_state_over(
+        &self,
+        rare: &mut RareState,
+        chain: &[u32],
+        successor: &impl Fn(u32) -> Option<u32>,
+    ) {
         let keeps = |claim: &mut Claim, chain: &[u32]| {
             succeed(&mut claim.role, successor)
                 && self.role(claim.role).claim.is_some()
@@ -135,7 +149,7 @@ impl Program {
 
     /// Goes down through each `start` that needs no script to decide, so that a game sees the state
     /// as soon as it has spawned the agent. The next think does the rest.
-    fn start_at_once(&self, agent: &mut Agent, step: u64) {
+    fn start_at_once(&self, agent: &mut Details, step: u64) {
         let mind = &mut agent.mind;
         let has_just_entered = mind.stays.last().map_or(agent.last_thought, |stay| stay.since) == step;
         if mind.awaited().is_some() || (self.role(mind.role).is_scored_parent() && !has_just_entered) {

@@ -276,18 +276,18 @@ impl Program {
         })
     }
 
-    /// Empties the `own` of every entry that is not one of the states in `chain`.
-    pub fn keep_own_of(&self, chain: &[u32], mind: &mut Mind) {
-        let entries = || chain.iter().flat_map(|&role| &self.role(role).entries);
-        mind.record.clear_own(|scope| entries().any(|entry| entry.scope == scope));
+    /// Whether an agent that is in the states of `chain` keeps the keys of `scope`.
+    pub fn is_scope_kept(&self, chain: &[u32], scope: Scope) -> bool {
+        let mut entries = chain.iter().flat_map(|&role| &self.role(role).entries);
+        scope == Scope::MEMORY || entries.any(|entry| entry.scope == scope)
     }
 
     pub fn has_tag(&self, behaviour: u32, tag: &str) -> bool {
         self.tags.get(tag.as_bytes()).is_some_and(|carriers| carriers.includes(behaviour))
     }
 
-    pub fn team_of<'a>(&'a self, agent: &'a Agent) -> &'a Arc<str> {
-        let own = agent.individual.get().and_then(|individual| individual.team.as_ref());
-        own.unwrap_or(&self.behaviour(agent.behaviour).team)
+    pub fn team_of<'a>(&'a self, agent: Agent<'a>) -> &'a Arc<str> {
+        let own = agent.individual().and_then(|individual| individual.team.as_ref());
+        own.unwrap_or(&self.behaviour(agent.behaviour()).team)
     }
 }

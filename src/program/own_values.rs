@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::bound::{Behaviour, Program};
 use super::param::Param;
-use crate::agents::{Agent, Knob, Value};
+use crate::agents::{Details, Knob, Value};
 use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
 use crate::pack::suggestion;
 
@@ -150,7 +150,7 @@ impl Program {
     }
 
     /// Lays the agent's own values over its behaviour's. Those that do not fit it are passed over.
-    pub(super) fn apply_own_values(&self, agent: &mut Agent) {
+    pub(super) fn apply_own_values(&self, agent: &mut Details) {
         let Some(individual) = agent.individual.get_mut() else { return };
         individual.knobs.clear();
         (individual.think_interval, individual.steer_interval) = (None, None);

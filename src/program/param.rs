@@ -77,10 +77,10 @@ impl ParamTable {
     }
 
     /// One param, as `agent` has it. This is the program's table number `table`.
-    pub fn value(&self, table: usize, name: &str, seed: Random, agent: &Agent) -> Option<Value> {
+    pub fn value(&self, table: usize, name: &str, seed: Random, agent: Agent) -> Option<Value> {
         let index = self.params.iter().position(|param| param.name == name)?;
         let own = agent.own_value(Knob::Param { table, index }).cloned();
-        let varied = || self.varied(seed, agent.id).find(|(varied, _)| *varied == name);
+        let varied = || self.varied(seed, agent.id()).find(|(varied, _)| *varied == name);
         own.or_else(|| varied().map(|(_, number)| number.into()))
             .or_else(|| Some(self.params[index].value.clone()))
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::agents::{Agent, AgentId, BehaviourTags, Exceptions, Random, Tag};
+use crate::agents::{Agent, AgentId, Agents, BehaviourTags, BodyTables, Exceptions, Random, Tag};
 use crate::space::{Grid, Hits, Space};
 
 /// A tag with no more members than this is searched by list, however wide the radius.
@@ -58,6 +58,8 @@ pub(crate) struct Senses {
     exceptions: FxHashMap<Box<[u8]>, Exceptions>,
     cell: f32,
     space: Space,
+    /// The agents' rows are sorted through these.
+    spare_tables: BodyTables,
 }
 
 /// The way from `other` to `me` when they share a spot: opposite for the two, and fixed.
@@ -67,9 +69,10 @@ pub(crate) fn parting(me: AgentId, other: AgentId, space: Space) -> Vec3 {
 }
 
 impl Senses {
+    /// Sorts the agents by cell, which gives each its rank for the step, and takes the snapshot.
     pub fn rebuild(
         &mut self,
-        agents: &[Agent],
+        agents: &mut Agents,
         behaviours: usize,
         tags: &BehaviourTags,
         cell: f32,
@@ -78,34 +81,36 @@ impl Senses {
         self.snapshot += 1;
         self.cell = cell;
         self.space = space;
-        self.grid.rebuild(agents.iter().map(|agent| agent.position), cell, space);
-        self.bodies.resize(agents.len(), Body::default());
+        self.grid.rebuild_indexed(
+            agents.ranked().map(|agent| (agent.summary().index, agent.position())),
+            cell,
+            space,
+        );
+        agents.reorder(self.grid.sources(), &mut self.spare_tables);
+        self.bodies.resize(agents.count(), Body::default());
         self.members.resize(behaviours, Vec::new());
         self.members.iter_mut().for_each(Vec::clear);
         self.exceptions.clear();
         (self.widest, self.fastest, self.has_solids, self.has_avoiders) = (0.0, 0.0, false, false);
-        for (index, agent) in agents.iter().enumerate() {
-            let &Agent { position, heading, id, behaviour, .. } = agent;
+        for agent in agents.ranked() {
+            let (rank, id, behaviour) = (agent.rank(), agent.id(), agent.behaviour());
+            let (position, heading, radius) = (agent.position(), agent.heading(), agent.radius());
             let velocity = agent.whole_velocity();
-            let (rank, speed) = (self.grid.rank_of(index), velocity.length());
-            (self.widest, self.fastest) = (self.widest.max(agent.vehicle.radius), self.fastest.max(speed));
-            self.has_solids |= agent.vehicle.solid;
-            self.has_avoiders |= agent.vehicle.avoid_horizon > 0.0 || agent.vehicle.turning_radius > 0.0;
-            self.bodies[rank as usize] =
-                Body { position, velocity, heading, radius: agent.vehicle.radius, speed, id, behaviour };
+            let speed = velocity.length();
+            self.widest = self.widest.max(radius);
+            self.fastest = self.fastest.max(speed);
+            self.has_solids |= agent.summary().is_solid;
+            self.has_avoiders |= agent.limits().avoid_horizon > 0.0 || agent.limits().has_turning_circle;
+            self.bodies[rank as usize] = Body { position, velocity, heading, radius, speed, id, behaviour };
             let members = &mut self.members[behaviour as usize];
             if members.len() <= FEW {
                 members.push(rank);
             }
-            for (name, is_on) in agent.mind.tags() {
+            for (name, is_on) in agent.own_tags() {
                 if tags.get(name.as_bytes()).is_some_and(|carriers| carriers.includes(behaviour)) != *is_on {
                     self.add_exception(name.as_bytes(), rank, *is_on);
                 }
             }
-        }
-        for Exceptions { added, removed } in self.exceptions.values_mut() {
-            added.sort_unstable();
-            removed.sort_unstable();
         }
     }
 
@@ -124,12 +129,12 @@ impl Senses {
         Tag::new(tags.get(name), self.exceptions.get(name))
     }
 
-    /// The body at `rank`, which is `agent`'s, as its own steering sees it: without its slide.
+    /// Returns the agent's body as its own steering sees it, which is without its slide.
     #[inline]
-    pub fn own_body(&self, rank: u32, agent: &Agent) -> Body {
-        let body = *self.body(rank);
-        if agent.slide.is_moving() {
-            Body { velocity: agent.velocity, speed: agent.velocity.length(), ..body }
+    pub fn own_body(&self, agent: Agent) -> Body {
+        let body = *self.body(agent.rank());
+        if agent.is_sliding() {
+            Body { velocity: agent.velocity(), speed: agent.velocity().length(), ..body }
         } else {
             body
         }

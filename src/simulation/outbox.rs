@@ -78,7 +78,7 @@ impl Outbox {
             Event::Printed { agent: None, .. } => true,
             // The game may have taken the body off its link before the snapshot, or after it.
             Event::LinkLeft { agent, .. } if queued.is_between_steps && queued.step == step => {
-                is_our_past && agents.get(agent).is_none_or(|agent| agent.transit.is_none())
+                is_our_past && agents.get(agent).is_none_or(|agent| agent.transit().is_none())
             }
             _ => queued.event.is_about_files() || (is_our_past && queued.step < step),
         };

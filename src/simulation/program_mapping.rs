@@ -18,9 +18,10 @@ impl<'a> ProgramMapping<'a> {
         let behaviours: Vec<_> =
             old.behaviours.iter().map(|behaviour| new.behaviour_named(&behaviour.name)).collect();
         if behaviours.contains(&None)
-            && let Some(orphan) = state.agents.living().find(|it| behaviours[it.behaviour as usize].is_none())
+            && let Some(orphan) =
+                state.agents.living().find(|it| behaviours[it.behaviour() as usize].is_none())
         {
-            return Err(old.behaviour(orphan.behaviour));
+            return Err(old.behaviour(orphan.behaviour()));
         }
         let successor = |role: &Role| {
             new.role_named(behaviours[role.behaviour as usize]?, role.state.as_ref()?.as_bytes())
@@ -29,14 +30,13 @@ impl<'a> ProgramMapping<'a> {
     }
 
     pub fn apply(&self, state: &mut State) {
-        state.agents.sweep_up();
-        for agent in &mut state.agents.all {
-            let Some(behaviour) = self.behaviours[agent.behaviour as usize] else { continue };
+        state.agents.for_each_mut(|agent| {
+            let Some(behaviour) = self.behaviours[agent.behaviour as usize] else { return };
             if self.new.behaviour(behaviour).thinks && !self.old.behaviour(agent.behaviour).thinks {
                 agent.last_thought = state.steps;
             }
             let successor = |role| self.roles[role as usize];
             self.new.assign_behaviour(agent, behaviour, successor, Random::new(state.seed), state.steps);
-        }
+        });
     }
 }

@@ -38,15 +38,15 @@ impl Proximity {
     pub fn within(&self, state: &State, space: Space, centre: Vec3, radius: f32) -> Vec<AgentId> {
         let (grid, ids) = self.sorted.get_or_init(|| {
             let mut grid = Grid::default();
-            grid.rebuild(state.agents.living().map(|agent| agent.position), state.cell, space);
-            (grid, state.agents.living().map(|agent| agent.id).collect())
+            grid.rebuild(state.agents.living().map(|agent| agent.position()), state.cell, space);
+            (grid, state.agents.living().map(|agent| agent.id()).collect())
         });
         let mut hits = Hits::default();
         grid.within(centre, radius, u32::MAX, &mut hits);
         let sorted = hits.ranks().iter().map(|&rank| ids[grid.indices()[rank as usize] as usize]);
         let mut found: Vec<_> = sorted
             .chain(self.strays.iter().copied())
-            .filter_map(|id| Some((state.agents.get(id)?.position.distance_squared(centre), id)))
+            .filter_map(|id| Some((state.agents.get(id)?.position().distance_squared(centre), id)))
             .filter(|&(squared, _)| squared <= radius * radius)
             .collect();
         found.sort_unstable_by_key(|&(squared, id)| (squared.to_bits(), id));

@@ -74,8 +74,9 @@ pub(crate) fn compare_twins(choices: &[u8]) -> (usize, usize) {
             (events, simulation.hash(), simulation.telemetry.queries, simulation.telemetry.neighbours)
         });
         if compiled != reference {
-            let [agents, others] =
-                twins.each_ref().map(|it| it.state.agents.all.iter().map(|it| format!("{it:?}")));
+            let [agents, others] = twins
+                .each_ref()
+                .map(|it| it.state.agents.living().map(|it| format!("{:?}", (it.details(), it.body_row()))));
             let mut pairs = compiled.0.into_iter().zip(reference.0).chain(agents.zip(others));
             let (compiled, reference) = pairs.find(|(a, b)| a != b).unwrap_or_default();
             panic!("step {step}, setting {setting}\ncompiled: {compiled}\nVM:       {reference}\n{brain}");

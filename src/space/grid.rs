@@ -1,15 +1,16 @@
 //! Points sorted by cell, row by row, so that a query reads a few unbroken runs.
 //!
-//! A point's place in that order is its *rank*. Within a cell, points keep the order they were
-//! given in. A compact crowd finds its runs in a table of cells, and a scattered one by
+//! A point's place in that order is its *rank*. Within a cell, points are in order of their
+//! *index*. A compact crowd finds its runs in a table of cells, and a scattered one by
 //! searching the sorted cell keys; the order is the same either way.
 
 use std::ops::Range;
 
+use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, f32x8, u32x8};
 use glam::{IVec3, Vec3};
 
 use super::Space;
-use wide::{f32x8, u32x8};
+use crate::lanes::widest;
 
 /// Cells are this many times narrower along a row, which tightens a run at no cost.
 const SLIVERS: f32 = 4.0;
@@ -20,17 +21,17 @@ pub(crate) struct Grid {
     cells_per_metre: Vec3,
     low: IVec3,
     high: IVec3,
-    /// The first rank in each cell from `low` to `high`. Empty when `keys` is in use.
+    /// It has the first rank in each cell from `low` to `high`. It is empty when `keys` is in use.
     starts: Vec<u32>,
-    /// Each rank's cell and index.
+    /// These three are by rank. A key holds a point's cell and its source, which is its place among `points`.
     keys: Vec<u128>,
-    /// Each rank's index.
+    sources: Vec<u32>,
     order: Vec<u32>,
-    /// Each index's rank.
-    ranks: Vec<u32>,
-    /// x, y and z by rank, padded so that a whole chunk can be read from any rank.
+    /// These are x, y and z by rank. They are padded, so that a whole chunk can be read from any rank.
     axes: [Vec<f32>; 3],
-    points: Vec<Vec3>,
+    /// These two are in the order in which the points were given. Each point comes with its index.
+    points: Vec<(u32, Vec3)>,
+    cells: Vec<u32>,
 }
 
 /// The ranks that a query found.
@@ -63,24 +64,9 @@ impl Hits {
     }
 }
 
-/// For each 8-bit mask, the lanes that are set and how many they are.
-static SET_LANES: [([u32; LANES], u32); 256] = {
-    let mut table = [([0; LANES], 0); 256];
-    let mut at = 0;
-    while at < 256 * LANES {
-        let (mask, lane) = (at / LANES, at % LANES);
-        if mask >> lane & 1 == 1 {
-            table[mask].0[table[mask].1 as usize] = lane as u32;
-            table[mask].1 += 1;
-        }
-        at += 1;
-    }
-    table
-};
-
-fn key(cell: IVec3, index: u32) -> u128 {
+fn key(cell: IVec3, source: u32) -> u128 {
     let unsigned = |coordinate: i32| u128::from(coordinate.cast_unsigned() ^ (1 << 31));
-    unsigned(cell.z) << 96 | unsigned(cell.y) << 64 | unsigned(cell.x) << 32 | u128::from(index)
+    unsigned(cell.z) << 96 | unsigned(cell.y) << 64 | unsigned(cell.x) << 32 | u128::from(source)
 }
 
 fn cell_in(key: u128) -> IVec3 {
@@ -90,17 +76,28 @@ fn cell_in(key: u128) -> IVec3 {
 
 impl Grid {
     /// Sorts `points` into cells that suit queries of about `radius`. In a plane, all floors share them.
+    /// A point's index is its place among `points`.
     pub fn rebuild(&mut self, points: impl Iterator<Item = Vec3>, radius: f32, space: Space) {
+        self.rebuild_indexed((0..).zip(points), radius, space);
+    }
+
+    /// The points come with their indices, in any order. It is quickest if that is nearly the order of rank.
+    pub fn rebuild_indexed(&mut self, points: impl Iterator<Item = (u32, Vec3)>, radius: f32, space: Space) {
         self.points.clear();
         self.points.extend(points);
+        self.sort(radius, space);
+    }
+
+    fn sort(&mut self, radius: f32, space: Space) {
         let count = self.points.len();
         self.cells_per_metre =
             Vec3::new(SLIVERS, 1.0, if space == Space::Plane { 1e-20 } else { 1.0 }) / radius;
-        let first = self.points.first().copied().unwrap_or_default();
-        let (min, max) = self.points.iter().fold((first, first), |(min, max), &p| (min.min(p), max.max(p)));
+        let (_, first) = self.points.first().copied().unwrap_or_default();
+        let (min, max) =
+            self.points.iter().fold((first, first), |(min, max), &(_, p)| (min.min(p), max.max(p)));
         (self.low, self.high) = (self.cell_of(min), self.cell_of(max));
         self.order.resize(count, 0);
-        self.ranks.resize(count, 0);
+        self.sources.resize(count, 0);
 
         let cells = (self.high - self.low + 1).as_dvec3().element_product();
         if cells <= (32 * count + 1024) as f64 {
@@ -112,52 +109,64 @@ impl Grid {
         for axis in [&mut *xs, ys, zs] {
             axis.resize(count + LANES, 0.0);
         }
-        for (rank, &index) in self.order.iter().enumerate() {
-            [xs[rank], ys[rank], zs[rank]] = self.points[index as usize].to_array();
+        for (rank, &source) in self.sources.iter().enumerate() {
+            let (index, point) = self.points[source as usize];
+            self.order[rank] = index;
+            [xs[rank], ys[rank], zs[rank]] = point.to_array();
         }
     }
 
-    fn sort_by_counting(&mut self, cells: usize) {
+    fn sort_by_counting(&mut self, cell_count: usize) {
+        let mut cells = std::mem::take(&mut self.cells);
+        cells.clear();
+        cells.extend(self.points.iter().map(|&(_, point)| self.table_index(self.cell_of(point)) as u32));
         self.starts.clear();
-        self.starts.resize(cells + 1, 0);
-        for index in 0..self.points.len() {
-            let cell = self.table_index(self.cell_of(self.points[index]));
-            self.ranks[index] = cell as u32;
-            self.starts[cell] += 1;
-        }
+        self.starts.resize(cell_count + 1, 0);
+        let (starts, sources) = (self.starts.as_mut_slice(), self.sources.as_mut_slice());
+        cells.iter().for_each(|&cell| starts[cell as usize] += 1);
         let mut total = 0;
-        for start in &mut self.starts {
+        for start in &mut *starts {
             total += *start;
             *start = total;
         }
-        for (index, rank) in self.ranks.iter_mut().enumerate().rev() {
-            let start = &mut self.starts[*rank as usize];
-            *start -= 1;
-            *rank = *start;
-            self.order[*start as usize] = index as u32;
+        for (source, &cell) in cells.iter().enumerate().rev() {
+            starts[cell as usize] -= 1;
+            sources[starts[cell as usize] as usize] = source as u32;
         }
+        // Only a cell that a point has just entered can be out of order.
+        let place =
+            |source: u32| u64::from(cells[source as usize]) << 32 | u64::from(self.points[source as usize].0);
+        for rank in 1..sources.len() {
+            if place(sources[rank - 1]) > place(sources[rank]) {
+                let cell = cells[sources[rank] as usize] as usize;
+                sources[starts[cell] as usize..starts[cell + 1] as usize]
+                    .sort_unstable_by_key(|&source| place(source));
+            }
+        }
+        self.cells = cells;
     }
 
     fn sort_by_key(&mut self) {
         self.starts.clear();
         let mut keys = std::mem::take(&mut self.keys);
         keys.clear();
-        keys.extend(self.points.iter().zip(0..).map(|(&point, index)| key(self.cell_of(point), index)));
-        keys.sort_unstable();
-        for (rank, &key) in keys.iter().enumerate() {
-            self.order[rank] = key as u32;
-            self.ranks[key as u32 as usize] = rank as u32;
-        }
+        keys.extend(
+            self.points.iter().zip(0..).map(|(&(_, point), source)| key(self.cell_of(point), source)),
+        );
+        keys.sort_unstable_by_key(|&key| key >> 32 << 32 | u128::from(self.points[key as u32 as usize].0));
+        self.sources.iter_mut().zip(&keys).for_each(|(source, &key)| *source = key as u32);
         self.keys = keys;
     }
 
     /// Far-off points share the outermost cells, which slows a query but never fails it.
     #[inline]
     fn cell_of(&self, point: Vec3) -> IVec3 {
-        let scaled = wide::f32x4::from_array((point * self.cells_per_metre).extend(0.0).to_array());
-        // Rounding to nearest is one instruction, and any rounding that keeps order will do.
-        let [x, y, z, _] = scaled.fast_max((-1e9).into()).fast_min(1e9.into()).fast_round_int().to_array();
-        IVec3::new(x, y, z)
+        /// A sum with this has the other number, rounded, in its lowest bits. That is quick on every processor.
+        const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+        const OUTERMOST: Vec3 = Vec3::splat(1e9);
+        let scaled = (point * self.cells_per_metre).max(-OUTERMOST).min(OUTERMOST);
+        let round = |coordinate: f32| (f64::from(coordinate) + ROUNDER).to_bits() as i32;
+        IVec3::new(round(scaled.x), round(scaled.y), round(scaled.z))
     }
 
     #[inline]
@@ -203,8 +212,9 @@ impl Grid {
         }
     }
 
-    pub fn rank_of(&self, index: usize) -> u32 {
-        self.ranks[index]
+    /// Returns, for each rank, the place of its point among those that were given.
+    pub fn sources(&self) -> &[u32] {
+        &self.sources
     }
 
     /// Whether a query of `radius` around `centre` would look at every point.
@@ -220,10 +230,10 @@ impl Grid {
         let mut work = 0;
         if radius >= 0.0 {
             let (low, high) = self.bounds(centre, radius);
-            self.runs_between(low, high, |run| {
+            dispatch!(widest(), simd => self.runs_between(low, high, #[inline(always)] |run| {
                 work += 1 + run.len() / LANES;
-                self.sift(run, centre, radius * radius, except, hits);
-            });
+                self.sift(simd, run, (centre, except), radius * radius, hits);
+            }));
         }
         work
     }
@@ -255,6 +265,7 @@ impl Grid {
     }
 
     /// Leaps over empty rows, so a huge radius costs no more than the points it covers.
+    #[inline(always)]
     fn runs_by_key(&self, low: IVec3, high: IVec3, mut visit: impl FnMut(Range<usize>)) {
         let seek = |from: usize, cell: IVec3| {
             let (rest, wanted) = (&self.keys[from..], key(cell, 0));
@@ -282,7 +293,14 @@ impl Grid {
 
     /// Appends a run's hits without branching on each point.
     #[inline(always)]
-    fn sift(&self, run: Range<usize>, centre: Vec3, limit: f32, except: u32, hits: &mut Hits) {
+    fn sift<S: Simd>(
+        &self,
+        simd: S,
+        run: Range<usize>,
+        (centre, except): (Vec3, u32),
+        limit: f32,
+        hits: &mut Hits,
+    ) {
         let room = hits.count + run.len() + LANES;
         if hits.ranks.len() < room {
             hits.ranks.resize(room, 0);
@@ -290,15 +308,15 @@ impl Grid {
         let (mut at, mut count, found) = (run.start, hits.count, hits.ranks.as_mut_slice());
         let [xs, ys, zs] = self.axes.each_ref().map(Vec::as_slice);
         loop {
-            let offset = |axis: &[f32], from| f32x8::from(&axis[at..at + LANES]) - f32x8::splat(from);
-            let (x, y, z) = (offset(xs, centre.x), offset(ys, centre.y), offset(zs, centre.z));
-            let near = (x * x + y * y + z * z).simd_le(f32x8::splat(limit)).to_bitmask();
-            let in_run = (1 << (run.end - at).min(LANES)) - 1;
-            let excepted = 1 << except.wrapping_sub(at as u32).min(LANES as u32);
-            let (lanes, set) = SET_LANES[usize::from((near & in_run & !excepted) as u8)];
-            found[count..count + LANES]
-                .copy_from_slice(&(u32x8::from(lanes) + u32x8::splat(at as u32)).to_array());
-            count += set as usize;
+            let x = f32x8::from_slice(simd, &xs[at..at + LANES]) - centre.x;
+            let y = f32x8::from_slice(simd, &ys[at..at + LANES]) - centre.y;
+            let z = f32x8::from_slice(simd, &zs[at..at + LANES]) - centre.z;
+            let ranks = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + at as u32;
+            let near = (x * x + y * y + z * z).simd_le(limit)
+                & ranks.simd_lt(run.end as u32)
+                & !ranks.simd_eq(except);
+            ranks.compress(near).store_slice(&mut found[count..count + LANES]);
+            count += near.to_bitmask().count_ones() as usize;
             at += LANES;
             if at >= run.end {
                 break;
@@ -336,8 +354,9 @@ mod tests {
         ) {
             let (mut grid, mut hits) = (Grid::default(), Hits::default());
             grid.rebuild(points.iter().copied(), cell, if cell.to_bits() % 2 == 0 { Space::Plane } else { Space::Volume });
-            for (me, &centre) in points.iter().enumerate() {
-                grid.within(centre, radius, grid.rank_of(me), &mut hits);
+            for (rank, &me) in (0..).zip(grid.indices()) {
+                let (me, centre) = (me as usize, points[me as usize]);
+                grid.within(centre, radius, rank, &mut hits);
                 prop_assert!(hits.ranks().is_sorted());
                 let mut found: Vec<_> = hits.ranks().iter().map(|&rank| grid.indices()[rank as usize] as usize).collect();
                 found.sort_unstable();
@@ -346,6 +365,17 @@ mod tests {
                     .collect();
                 prop_assert_eq!(found, expected);
             }
+        }
+
+        #[test]
+        fn ranks_do_not_depend_on_the_order_in_which_points_are_given(points in points(), seed: u64) {
+            let (mut in_order, mut shuffled) = (Grid::default(), Grid::default());
+            in_order.rebuild(points.iter().copied(), 5.0, Space::Volume);
+            let mut given: Vec<_> = (0..).zip(points).collect();
+            fastrand::Rng::with_seed(seed).shuffle(&mut given);
+            shuffled.rebuild_indexed(given.iter().copied(), 5.0, Space::Volume);
+            prop_assert_eq!(shuffled.indices(), in_order.indices());
+            prop_assert!(shuffled.sources().iter().map(|&source| &given[source as usize].0).eq(in_order.indices()));
         }
     }
 

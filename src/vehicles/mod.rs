@@ -1,8 +1,10 @@
-//! Moves one body: integration, piloting with a turning circle, and manoeuvres out of tight spots.
+//! Moves bodies: integration, piloting with a turning circle, and manoeuvres out of tight spots.
 
-mod movement;
+mod integrator;
+mod mover;
 mod pilot;
 mod tight_spot;
 
-pub(crate) use movement::Mover;
+pub(crate) use integrator::Integrator;
+pub(crate) use mover::Mover;
 pub(crate) use tight_spot::TightSpot;

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-use crate::agents::Agent;
+use crate::agents::BodyMut;
 use crate::motion::{Drive, Gear, Helm, angle_between};
 use crate::space::Terrain;
 
@@ -26,7 +26,7 @@ struct Swing {
 }
 
 pub(super) struct Pilot<'a> {
-    pub agent: &'a Agent,
+    pub body: &'a BodyMut<'a>,
     pub drive: Drive,
     pub terrain: &'a Terrain,
 }
@@ -34,9 +34,9 @@ pub(super) struct Pilot<'a> {
 impl Pilot<'_> {
     pub fn helm(&self, wished: Vec3) -> (Helm, Gear) {
         let (heading, Drive { turning_radius, reverse_speed, max_speed, .. }) =
-            (self.agent.heading, self.drive);
+            (self.body.motion.heading, self.drive);
         let Some(course) = wished.try_normalize().filter(|_| wished.length() > 1e-3) else {
-            return (Helm { course: heading, speed: 0.0 }, self.agent.avoidance.gear);
+            return (Helm { course: heading, speed: 0.0 }, self.body.avoidance.gear);
         };
         let (speed, swing) = (wished.length(), self.swing_to(course));
         let is_slow = speed <= reverse_speed.min(SLOW * max_speed) * 1.001;
@@ -45,7 +45,7 @@ impl Pilot<'_> {
             return (self.towards(-course, -speed), Gear::Ahead);
         }
         // It backs a little further than it must, so that once is enough.
-        let gear = self.agent.avoidance.gear;
+        let gear = self.body.avoidance.gear;
         let radius = turning_radius * if gear == Gear::Ahead { 1.0 } else { 1.2 };
         let Some(room) = self.room(swing, 1.0, radius, radius * swing.angle) else {
             return (self.towards(course, speed), Gear::Ahead);
@@ -80,16 +80,16 @@ impl Pilot<'_> {
     }
 
     fn berth(&self) -> f32 {
-        0.02 + 0.1 * self.agent.vehicle.radius
+        0.02 + 0.1 * self.body.limits.radius
     }
 
     /// The speed at which it comes up to a wall. It can stop from this within half of its berth.
     fn creep(&self) -> f32 {
-        (self.agent.vehicle.radius.max(0.1) / 2.0).min((self.drive.max_acceleration * self.berth()).sqrt())
+        (self.body.limits.radius.max(0.1) / 2.0).min((self.drive.max_acceleration * self.berth()).sqrt())
     }
 
     fn swing_to(&self, course: Vec3) -> Swing {
-        let heading = self.agent.heading;
+        let heading = self.body.motion.heading;
         let across = course.reject_from_normalized(heading);
         let side = if across.length() > 1e-5 { across } else { Vec3::Z.cross(heading) };
         Swing { side: side.normalize_or(Vec3::X), angle: angle_between(heading, course) }
@@ -98,7 +98,7 @@ impl Pilot<'_> {
     /// For `course` at `speed`, or as fast as it can still stop for a wall on that way.
     fn towards(&self, course: Vec3, speed: f32) -> Helm {
         let (brakes, swing) = (BRAKES * self.drive.max_acceleration.max(1e-6), self.swing_to(course));
-        let pace = self.agent.velocity.length() + self.drive.max_acceleration * self.drive.dt;
+        let pace = self.body.motion.velocity.length() + self.drive.max_acceleration * self.drive.dt;
         // It turns wider at speed, and slows for a turn that it could make tighter.
         let (radius, stopping) =
             (self.drive.turning_radius.max(pace * pace / brakes), pace * pace / brakes / 2.0);
@@ -117,17 +117,19 @@ impl Pilot<'_> {
         if self.terrain.is_open() {
             return None;
         }
-        let (agent, length) = (self.agent, length.min(1e4));
+        let length = length.min(1e4);
         let turn = swing.angle.min(length / radius);
         let chords = (turn / CHORD).ceil().clamp(1.0, 32.0);
         let bend =
             (0..chords as u32).map(|chord| (turn * (chord as f32 + 0.5) / chords, radius * turn / chords));
-        let (mut at, mut gone) = (agent.position.as_dvec3(), 0.0);
+        let (mut at, mut gone) = (self.body.motion.position.as_dvec3(), 0.0);
         for (angle, leg) in bend.chain([(turn, length - radius * turn)]).filter(|&(_, leg)| leg > 1e-4) {
             let (sin, cos) = libm::sincosf(angle);
-            let to = at + ((agent.heading * cos + swing.side * sin) * (gear * leg)).as_dvec3();
+            let to = at + ((self.body.motion.heading * cos + swing.side * sin) * (gear * leg)).as_dvec3();
             let to = self.terrain.follow_ground(at, to).unwrap_or(to);
-            if let Some(hit) = self.terrain.cast(at, to, agent.vehicle.radius.into(), agent.access()).0 {
+            if let Some(hit) =
+                self.terrain.cast(at, to, self.body.limits.radius.into(), self.body.details.access()).0
+            {
                 return Some(gone + leg * hit.share as f32);
             }
             (at, gone) = (to, gone + leg);

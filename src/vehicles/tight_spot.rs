@@ -32,7 +32,7 @@ struct Node {
 }
 
 pub(crate) struct TightSpot<'a> {
-    pub agent: &'a Agent,
+    pub agent: Agent<'a>,
     pub drive: Drive,
     pub terrain: &'a Terrain,
     pub bodies: Vec<Bystander>,
@@ -40,42 +40,42 @@ pub(crate) struct TightSpot<'a> {
 
 impl TightSpot<'_> {
     /// Ends the manoeuvre in hand if it no longer serves. With none in hand, it looks for one.
-    pub fn review(&self, wished: Vec2, avoidance: &mut AvoidanceState) {
-        let (agent, drive, radius) = (self.agent, self.drive, self.agent.vehicle.radius);
-        let stopping = agent.velocity.length_squared() / (2.0 * drive.max_acceleration);
-        if avoidance.manoeuvre.is_under_way() {
-            let soon = agent.position + agent.velocity.normalize_or_zero() * (stopping + 0.01 * radius);
+    pub fn review(&self, wished: Vec2, avoidance: &mut AvoidanceState, manoeuvre: &mut Manoeuvre) {
+        let (agent, drive, radius) = (self.agent, self.drive, self.agent.radius());
+        let stopping = agent.velocity().length_squared() / (2.0 * drive.max_acceleration);
+        if manoeuvre.is_under_way() {
+            let soon = agent.position() + agent.velocity().normalize_or_zero() * (stopping + 0.01 * radius);
             let is_struck = |body: &Bystander| {
                 body.position.distance(soon)
-                    < (0.98 * (body.radius + radius)).min(body.position.distance(agent.position))
+                    < (0.98 * (body.radius + radius)).min(body.position.distance(agent.position()))
             };
-            let is_moot = wished.length() < 1e-3 || avoidance.manoeuvre.order != agent.mind.order;
+            let is_moot = wished.length() < 1e-3 || manoeuvre.order != agent.mind().order;
             if is_moot
                 || !drive.is_steered()
                 || avoidance.remaining <= 0.0
                 || self.bodies.iter().any(is_struck)
             {
-                (avoidance.manoeuvre, avoidance.remaining) = Default::default();
+                (*manoeuvre, avoidance.remaining) = Default::default();
             }
         } else if stopping < stride(radius, drive.turning_radius) / 4.0
             && drive.min_speed == 0.0
             && self.terrain.space == Space::Plane
-            && let Some(manoeuvre) = self.way_out(wished)
+            && let Some(found) = self.way_out(wished)
         {
-            (avoidance.manoeuvre, avoidance.remaining) = (manoeuvre, PATIENCE);
+            (*manoeuvre, avoidance.remaining) = (found, PATIENCE);
         }
     }
 
     /// `None` if there is none, or if none is needed.
     fn way_out(&self, wished: Vec2) -> Option<Manoeuvre> {
         let (agent, turning_radius) = (self.agent, self.drive.turning_radius);
-        let (marks, stride) = (self.marks(wished), stride(agent.vehicle.radius, turning_radius));
+        let (marks, stride) = (self.marks(wished), stride(agent.radius(), turning_radius));
         let heading =
-            |turns: f32| agent.heading.truncate().rotate(Vec2::from_angle(turns * stride / turning_radius));
+            |turns: f32| agent.heading().truncate().rotate(Vec2::from_angle(turns * stride / turning_radius));
         // A chord stands for each arc, and the body will not follow either exactly.
-        let padding = 1.03 * agent.vehicle.radius + 0.02 * stride;
+        let padding = 1.03 * agent.radius() + 0.02 * stride;
         let usable = if self.drive.reverse_speed > 0.0 { LEGS.len() } else { 3 };
-        let mut nodes = vec![Node { position: agent.position, turns: 0, cost: 0.0, from: None }];
+        let mut nodes = vec![Node { position: agent.position(), turns: 0, cost: 0.0, from: None }];
         let (mut open, mut seen) = (BinaryHeap::from([Reverse((0, 0))]), FxHashSet::default());
         for _ in 0..MOST_POSES {
             let Reverse((_, index)) = open.pop()?;
@@ -84,12 +84,12 @@ impl TightSpot<'_> {
                 let back = std::iter::successors(node.from, |&(earlier, _)| nodes[earlier].from);
                 let mut legs: Vec<_> = back.map(|(_, leg)| leg).collect();
                 legs.reverse();
-                return (!legs.is_empty()).then(|| Manoeuvre::new(&legs, agent.mind.order));
+                return (!legs.is_empty()).then(|| Manoeuvre::new(&legs, agent.mind().order));
             }
             for (number, leg) in LEGS.iter().enumerate().take(usable) {
                 let chord = heading(node.turns as f32 + leg.lock / 2.0) * (leg.gear * stride);
                 let (to, turns) = (node.position + chord.extend(0.0), node.turns + leg.lock as i32);
-                let key = (((to - agent.position).truncate() / (0.7 * stride)).round().as_ivec2(), turns);
+                let key = (((to - agent.position()).truncate() / (0.7 * stride)).round().as_ivec2(), turns);
                 let reached = (!seen.contains(&key)).then(|| self.go(node.position, to, padding)).flatten();
                 let Some(position) = reached else { continue };
                 seen.insert(key);
@@ -107,17 +107,17 @@ impl TightSpot<'_> {
     /// The next places on its way: the corners of its route, or its goal, or else where its wish leads.
     fn marks(&self, wished: Vec2) -> Vec<Vec3> {
         let (agent, wish) = (self.agent, wished.extend(0.0));
-        let along_wish = vec![agent.position + wish.normalize_or_zero() * 2.0 * self.drive.turning_radius];
-        let Some(Target::Point(goal)) = agent.mind.target else { return along_wish };
-        let mut routes = agent.mind.routes.iter().filter(|route| route.aim != Aim::Measure);
-        match routes.find(|route| route.goal.truncate().distance(goal.truncate()) <= agent.vehicle.radius) {
+        let along_wish = vec![agent.position() + wish.normalize_or_zero() * 2.0 * self.drive.turning_radius];
+        let Some(Target::Point(goal)) = agent.mind().target else { return along_wish };
+        let mut routes = agent.mind().routes.iter().filter(|route| route.aim != Aim::Measure);
+        match routes.find(|route| route.goal.truncate().distance(goal.truncate()) <= agent.radius()) {
             Some(route) if route.plan.ahead().is_empty() => vec![route.goal],
             Some(route) => {
                 let legs = route.plan.ahead().split_inclusive(|corner| corner.link.is_some());
                 legs.take(1).flatten().take(4).map(|corner| corner.point).collect()
             }
             // Unless it is backing up, a wish away from its target is no way of reaching it.
-            None if wish.dot(goal - agent.position) > 0.0 => vec![goal],
+            None if wish.dot(goal - agent.position()) > 0.0 => vec![goal],
             None if wish.length() <= 1.001 * self.drive.reverse_speed => vec![goal],
             None => along_wish,
         }
@@ -133,7 +133,7 @@ impl TightSpot<'_> {
                 is_last && self.drive.reverse_speed > 0.0 && gap < 1.5 * turning_radius && PI - angle <= most;
             let in_sight = position.move_towards(mark, 3.0 * turning_radius);
             (backs_to_it || (angle <= most && (is_last || gap > turning_radius / 2.0)))
-                && self.go(position, in_sight, self.agent.vehicle.radius).is_some()
+                && self.go(position, in_sight, self.agent.radius()).is_some()
         })
     }
 

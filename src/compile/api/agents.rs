@@ -36,17 +36,17 @@ fn body_field(word: Word, lanes: Mask, body: impl Fn(usize) -> Body) -> Option<O
     }
 }
 
-fn vehicle_field<'w>(word: Word, lanes: Mask, agent: impl Fn(usize) -> &'w Agent) -> Option<Operand> {
-    let read: fn(&Agent) -> f64 = match word {
-        Word::Solid => return Some(Operand::Truth(lanes.filter(|lane| agent(lane).vehicle.solid))),
-        Word::Mass => |agent| agent.vehicle.mass.into(),
-        Word::MaxForce => |agent| agent.vehicle.max_force.into(),
-        Word::ResponseTime => |agent| agent.vehicle.response_time.into(),
-        Word::AvoidHorizon => |agent| agent.vehicle.avoid_horizon.into(),
-        Word::TurningRadius => |agent| agent.vehicle.turning_radius.into(),
-        Word::ReverseSpeed => |agent| agent.vehicle.reverse_speed.into(),
-        Word::MinSpeed => |agent| agent.vehicle.min_speed.into(),
-        Word::Priority => |agent| agent.vehicle.priority.into(),
+fn vehicle_field<'w>(word: Word, lanes: Mask, agent: impl Fn(usize) -> Agent<'w>) -> Option<Operand> {
+    let read: fn(Agent) -> f64 = match word {
+        Word::Solid => return Some(Operand::Truth(lanes.filter(|lane| agent(lane).vehicle().solid))),
+        Word::Mass => |agent| agent.vehicle().mass.into(),
+        Word::MaxForce => |agent| agent.vehicle().max_force.into(),
+        Word::ResponseTime => |agent| agent.vehicle().response_time.into(),
+        Word::AvoidHorizon => |agent| agent.limits().avoid_horizon.into(),
+        Word::TurningRadius => |agent| agent.vehicle().turning_radius.into(),
+        Word::ReverseSpeed => |agent| agent.vehicle().reverse_speed.into(),
+        Word::MinSpeed => |agent| agent.vehicle().min_speed.into(),
+        Word::Priority => |agent| agent.vehicle().priority.into(),
         _ => return None,
     };
     Some(Operand::Number(Column::gather(lanes, |lane| read(agent(lane)))))
@@ -59,9 +59,7 @@ fn property<'w>(word: Word) -> Option<fn(&mut Turn<'w>, u32) -> Scalar<'w>> {
         Word::State => {
             |turn, rank| Scalar::text(turn.world.program.role(turn.mind_of(rank).role).state.as_deref())
         }
-        Word::MaxSpeed => {
-            |turn, rank| Scalar::Number(turn.world.agent(rank).max_speed(turn.mind_of(rank)).into())
-        }
+        Word::MaxSpeed => |turn, rank| Scalar::Number(turn.max_speed_of(rank).into()),
         Word::TeamName => |turn, rank| {
             turn.charge(LONGEST_TEXT / 16);
             Scalar::text(Some(turn.world.program.team_of(turn.world.agent(rank))))
@@ -69,11 +67,11 @@ fn property<'w>(word: Word) -> Option<fn(&mut Turn<'w>, u32) -> Scalar<'w>> {
         Word::Region => |turn, rank| {
             turn.charge(20);
             Scalar::text(
-                turn.world.terrain.regions.at(turn.world.agent(rank).position.as_dvec3()).map(Region::name),
+                turn.world.terrain.regions.at(turn.world.agent(rank).position().as_dvec3()).map(Region::name),
             )
         },
         Word::Link => {
-            |turn, rank| Scalar::text(turn.world.agent(rank).transit.as_ref().map(|transit| &*transit.link))
+            |turn, rank| Scalar::text(turn.world.agent(rank).transit().map(|transit| &*transit.link))
         }
         Word::Idle => |turn, rank| Scalar::Truth(turn.world.agent(rank).is_idle()),
         _ => return None,
@@ -86,8 +84,10 @@ fn own_property<'w>(word: Word) -> Option<fn(&Turn<'w>) -> Scalar<'w>> {
         Word::TimeInState => |turn| {
             Scalar::Number(turn.world.seconds_since(turn.mind().stays.last().map_or(u64::MAX, |it| it.since)))
         },
-        Word::SinceThink => |turn| Scalar::Number(turn.world.seconds_since(turn.agent().last_thought)),
-        Word::StalledFor => |turn| Scalar::Number(turn.agent().progress.stalled_for.into()),
+        Word::SinceThink => {
+            |turn| Scalar::Number(turn.world.seconds_since(turn.agent().details().last_thought))
+        }
+        Word::StalledFor => |turn| Scalar::Number(turn.agent().progress().stalled_for.into()),
         Word::Order => |turn| Scalar::Number(turn.mind().order.into()),
         _ => return None,
     })
@@ -107,8 +107,7 @@ impl Run<'_, '_> {
         let (turn, all) = (&*self.turn, self.turn.lanes());
         let (senses, has_slide) = (turn.world.senses, matches!(word, Word::Velocity | Word::Speed));
         let body = |lane| {
-            let rank = turn.rank_in(lane);
-            if has_slide { senses.own_body(rank, turn.agent_in(lane)) } else { *senses.body(rank) }
+            if has_slide { senses.own_body(turn.agent_in(lane)) } else { *senses.body(turn.rank_in(lane)) }
         };
         if let Some(fixed) =
             body_field(word, all, body).or_else(|| vehicle_field(word, all, |it| turn.agent_in(it)))
@@ -149,8 +148,7 @@ impl Run<'_, '_> {
     fn own_max_speed(&mut self) -> Operand {
         let (turn, group) = (&*self.turn, &self.group);
         let look_up = || {
-            let limits =
-                Column::gather(group.lanes, |lane| turn.agent_in(lane).max_speed(turn.mind_in(lane)));
+            let limits = Column::gather(group.lanes, |lane| turn.max_speed_in(lane));
             limits
                 .zip(&group.speeds, group.lanes, |limit, speed| f64::from(limit * speed))
                 .condensed(group.lanes)
@@ -178,7 +176,7 @@ impl Run<'_, '_> {
             Word::Public => {
                 // The VM copies it.
                 self.each_turn(lanes, |turn, lane| {
-                    let slots = world.agent(ranks.get(lane)).mind.record.slots().iter();
+                    let slots = world.agent(ranks.get(lane)).record().slots().iter();
                     turn.charge(
                         16 + slots.map(|slot| 32 + slot.key.len() + 4 * slot.value.bulk()).sum::<usize>(),
                     );

@@ -26,9 +26,9 @@ impl Run<'_, '_> {
         let (world, mut most_keys, mut most_bytes) = (turn.world, 0, 0);
         let gathered = gather(lanes, turn.rank_in(0), |lane| {
             let record = match record {
-                View::Team => world.teams.record(world.program.team_of(turn.agent_in(lane))),
-                View::Vars => world.vars,
-                _ => &turn.mind_in(lane).record,
+                View::Team => world.teams.record(world.program.team_of(turn.agent_in(lane))).into(),
+                View::Vars => world.vars.into(),
+                _ => turn.record_in(lane),
             };
             let scalar = Scalar::stored(record.get(scope, key.as_bytes()), world);
             most_keys = most_keys.max(record.len());
@@ -51,8 +51,8 @@ impl Run<'_, '_> {
         let world = self.turn.world;
         self.gathered(gather(lanes, self.turn.rank_in(0), |lane| {
             let agent = world.agent(ranks.get(lane));
-            let is_listed = world.program.behaviour(agent.behaviour).public.contains(key);
-            Scalar::stored(agent.mind.record.get(Scope::MEMORY, key.as_bytes()).filter(|_| is_listed), world)
+            let is_listed = world.program.behaviour(agent.behaviour()).public.contains(key);
+            Scalar::stored(agent.record().get(Scope::MEMORY, key.as_bytes()).filter(|_| is_listed), world)
         }))
     }
 

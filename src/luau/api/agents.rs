@@ -39,8 +39,8 @@ pub(super) fn team_name(call: &mut Call, rank: u32) -> Slot {
 
 pub(super) fn public(call: &mut Call, rank: u32) -> Slot {
     let world = call.turn.world;
-    let listed = &world.program.behaviour(world.agent(rank).behaviour).public;
-    let record = &call.turn.mind_of(rank).record;
+    let listed = &world.program.behaviour(world.agent(rank).behaviour()).public;
+    let record = call.turn.record_of(rank);
     let shown = record
         .iter(Scope::MEMORY)
         .filter_map(|(key, value)| Some((listed.get(key)?.as_str(), value.clone())));
@@ -50,7 +50,7 @@ pub(super) fn public(call: &mut Call, rank: u32) -> Slot {
 }
 
 pub(super) fn since_think(call: &mut Call, _: u32) -> Slot {
-    call.stack.push(call.turn.world.seconds_since(call.turn.agent().last_thought))
+    call.stack.push(call.turn.world.seconds_since(call.turn.agent().details().last_thought))
 }
 
 pub(super) fn target(call: &mut Call, rank: u32) -> Slot {
@@ -64,17 +64,17 @@ pub(super) fn state(call: &mut Call, rank: u32) -> Slot {
 }
 
 pub(super) fn max_speed(call: &mut Call, rank: u32) -> Slot {
-    call.stack.push(call.turn.world.agent(rank).max_speed(call.turn.mind_of(rank)))
+    call.stack.push(call.turn.max_speed_of(rank))
 }
 
 pub(super) fn region(call: &mut Call, rank: u32) -> Slot {
     let world = call.turn.world;
     call.turn.charge(20);
-    call.stack.push(world.terrain.regions.at(world.agent(rank).position.as_dvec3()).map(Region::name))
+    call.stack.push(world.terrain.regions.at(world.agent(rank).position().as_dvec3()).map(Region::name))
 }
 
 pub(super) fn link(call: &mut Call, rank: u32) -> Slot {
-    call.stack.push(call.turn.world.agent(rank).transit.as_ref().map(|transit| &*transit.link))
+    call.stack.push(call.turn.world.agent(rank).transit().map(|transit| &*transit.link))
 }
 
 pub(super) fn idle(call: &mut Call, rank: u32) -> Slot {
@@ -96,7 +96,7 @@ pub(super) fn time_in_state(call: &mut Call, _: u32) -> Slot {
 }
 
 pub(super) fn stalled_for(call: &mut Call, _: u32) -> Slot {
-    call.stack.push(call.turn.agent().progress.stalled_for)
+    call.stack.push(call.turn.agent().progress().stalled_for)
 }
 
 pub(super) fn path(call: &mut Call, _: u32) -> Slot {
@@ -142,7 +142,7 @@ fn named_course(call: &mut Call) -> Result<Option<Course>, Failure> {
     if world.terrain.paths.contains_key(name) {
         Ok(Some(Course::Named(name.into())))
     } else if world.pass == Pass::Trial {
-        Ok(call.turn.agent().mind.path.clone())
+        Ok(call.turn.agent().mind().path.clone())
     } else {
         Err(Failure::unknown("there is no path", &call.quoted(ASSIGNED), world.terrain.paths.keys()))
     }

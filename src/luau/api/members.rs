@@ -123,7 +123,7 @@ pub(super) fn read_agent(call: &mut Call) -> Returned {
         return Ok(1);
     }
     if let Some((_, read)) = VEHICLE_FIELDS.iter().find(|(name, _)| name.as_bytes() == key) {
-        return call.give(read(&call.turn.world.agent(rank).vehicle));
+        return call.give(read(call.turn.world.agent(rank).vehicle()));
     }
     if find(ME, key).is_some() {
         let hint = match key {

@@ -1,7 +1,7 @@
 use super::call::Call;
-use crate::agents::{Record, Scope};
+use crate::agents::Scope;
 use crate::luau::ffi::Slot;
-use crate::mind::Turn;
+use crate::mind::{RecordView, Turn};
 
 /// Which record a table stands for.
 #[derive(Clone, Copy)]
@@ -28,11 +28,13 @@ impl RecordName {
     }
 
     #[inline]
-    pub fn open<'t>(self, turn: &'t Turn) -> (&'t Record, Scope) {
+    pub fn open<'t>(self, turn: &'t Turn) -> (RecordView<'t>, Scope) {
         match self {
-            Self::Agents(scope) => (&turn.mind().record, scope),
-            Self::Team => (turn.world.teams.record(turn.world.program.team_of(turn.agent())), Scope::MEMORY),
-            Self::Vars => (turn.world.vars, Scope::MEMORY),
+            Self::Agents(scope) => (turn.record(), scope),
+            Self::Team => {
+                (turn.world.teams.record(turn.world.program.team_of(turn.agent())).into(), Scope::MEMORY)
+            }
+            Self::Vars => (turn.world.vars.into(), Scope::MEMORY),
         }
     }
 }

@@ -86,7 +86,7 @@ pub(super) fn nearest(stack: &mut Stack) -> Returned {
         let (radius, tag) = radius_and_tag(call)?;
         call.turn.note_outside_input(OutsideInput::Answers);
         reaches.extend(call.turn.world.senses.widening(call.turn.rank(), radius, tag));
-        call.turn.draw(Purpose::Perception, Shape::Circle(call.turn.agent().position, radius));
+        call.turn.draw(Purpose::Perception, Shape::Circle(call.turn.agent().position(), radius));
         Ok(0)
     })?;
     let mut searched = None;

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use crate::agents::{Agents, Bid, Claim, Mind, Subject};
 use crate::program::Program;
 
-/// Marks the winning bids, and returns the index of each agent that has one.
-pub(crate) fn award_places(agents: &mut Agents, program: &Program, step: u64, dt: f64) -> Vec<usize> {
+/// Marks the winning bids, and returns the rank of each agent that has one.
+pub(crate) fn award_places(agents: &mut Agents, program: &Program, step: u64, dt: f64) -> Vec<u32> {
     let winners = winning_bids(agents, program, step, dt);
-    for (&index, &choice) in &winners {
-        let rare = agents.all[index].mind.rare.make_mut();
+    for (&rank, &choice) in &winners {
+        let mut agent = agents.at_mut(rank);
+        let rare = agent.mind.rare.make_mut();
         // It no longer wants those that it ranked lower.
         rare.bids.truncate(choice + 1);
         rare.is_admitted = true;
@@ -17,11 +18,18 @@ pub(crate) fn award_places(agents: &mut Agents, program: &Program, step: u64, dt
     winners.into_keys().collect()
 }
 
-/// From an agent's index to which of its bids has won.
-fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> BTreeMap<usize, usize> {
+/// From an agent's rank to which of its bids has won.
+fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> BTreeMap<u32, usize> {
     let mut queue = Vec::new();
-    for (index, agent) in agents.all.iter().enumerate() {
-        queue.extend(agent.mind.bids().iter().enumerate().map(|(choice, bid)| (bid.since, index, choice)));
+    for agent in agents.living() {
+        queue.extend(
+            agent
+                .mind()
+                .bids()
+                .iter()
+                .enumerate()
+                .map(|(choice, bid)| (bid.since, agent.id(), choice, agent.rank())),
+        );
     }
     let mut winners = BTreeMap::new();
     if queue.is_empty() {
@@ -30,11 +38,11 @@ fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> BTree
     queue.sort_unstable();
 
     let mut holders = HashMap::<_, u32>::new();
-    for claim in agents.all.iter().flat_map(|agent| distinct(agent.mind.claims())) {
+    for claim in agents.living().flat_map(|agent| distinct(agent.mind().claims())) {
         *holders.entry(claim.prize()).or_default() += 1;
     }
-    for (_, index, choice) in queue {
-        let mind = &agents.all[index].mind;
+    for (_, _, choice, rank) in queue {
+        let mind = agents.at(rank).mind();
         let bid = &mind.bids()[choice];
         let is_new = |claim: &&Claim| mind.claims().iter().all(|held| held.prize() != claim.prize());
         let has_room = |claim: &Claim| {
@@ -43,11 +51,11 @@ fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> BTree
             is_there && holders.get(&claim.prize()).copied().unwrap_or(0) < claim.places
         };
         if bid.claims.iter().filter(is_new).all(has_room)
-            && winners.get(&index).is_none_or(|&won| choice < won)
+            && winners.get(&rank).is_none_or(|&won| choice < won)
             && can_still_be_taken(bid, mind, program, step, dt)
         {
             // A better choice that it has wanted for less long frees the places of the worse.
-            let given_up = winners.insert(index, choice).map_or(&[][..], |won| &mind.bids()[won].claims);
+            let given_up = winners.insert(rank, choice).map_or(&[][..], |won| &mind.bids()[won].claims);
             for claim in distinct(given_up).filter(is_new) {
                 *holders.entry(claim.prize()).or_default() -= 1;
             }

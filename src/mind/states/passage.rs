@@ -81,8 +81,11 @@ impl<'c, 'a, 'w, R: Runner> Passage<'c, 'a, 'w, R> {
     fn announce(&mut self) {
         let turn = &mut *self.caller.turn;
         let name = |role| turn.world.program.role(role).state.clone().unwrap_or_default();
-        let event =
-            Event::StateChanged { agent: turn.agent().id, from: name(self.from), to: name(turn.mind().role) };
+        let event = Event::StateChanged {
+            agent: turn.agent().id(),
+            from: name(self.from),
+            to: name(turn.mind().role),
+        };
         let events = &mut turn.output.events;
         match self.event {
             Some(index) => events[index] = event,
@@ -182,9 +185,8 @@ impl<'c, 'a, 'w, R: Runner> Passage<'c, 'a, 'w, R> {
                 rare.claims.retain(|claim| claim.role != role);
             }
         }
-        let (program, chain) = (self.caller.turn.world.program, &self.caller.turn.role().chain);
+        self.caller.turn.forget_own_of_states_left();
         let mind = self.caller.turn.mind_mut();
-        program.keep_own_of(chain, mind);
         if let Some(rare) = mind.rare.get_mut() {
             rare.awaited = None;
             // A second choice for this level has been overtaken.

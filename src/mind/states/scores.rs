@@ -118,7 +118,7 @@ fn scaled(score: f64, role: u32, turn: &Turn) -> f64 {
     let (state, agent) = (turn.world.program.role(role), turn.agent());
     let factor = agent.own_number(Knob::Score { role: role as usize }).unwrap_or_else(|| {
         let varied =
-            state.score_variation.map_or(1.0, |variation| variation.factor(turn.world.seed, agent.id));
+            state.score_variation.map_or(1.0, |variation| variation.factor(turn.world.seed, agent.id()));
         f64::from(state.score_factor) * varied
     });
     // An infinite score times zero would be NaN.

@@ -65,17 +65,18 @@ fn take_turns(caller: &mut Caller<impl Runner>, lanes: Mask) {
 #[inline]
 fn begin_turn(caller: &mut Caller<impl Runner>) -> bool {
     let (world, agent) = (caller.turn.world, caller.turn.agent());
-    for stay in agent.mind.stays.iter().filter(|stay| stay.since == world.step) {
+    for stay in agent.mind().stays.iter().filter(|stay| stay.since == world.step) {
         if let Some(enter) = &world.program.role(stay.role).enter {
             caller.call_if_on(enter, Request::Effect);
         }
     }
-    if agent.mind.forced_state().is_some() {
+    if agent.mind().forced_state().is_some() {
         enter_forced_state(caller);
     }
     // A brain that has yet to choose thinks first, as its scores may need what `think` finds out.
-    let is_thinking = is_due(world, agent) || (agent.last_thought == world.step && is_waiting(caller.turn));
-    let mail = world.mail_for(agent.id);
+    let is_thinking =
+        is_due(world, agent) || (agent.details().last_thought == world.step && is_waiting(caller.turn));
+    let mail = world.mail_for(agent.id());
     if !mail.is_empty() && is_waiting(caller.turn) {
         resume(caller);
     }
@@ -87,7 +88,7 @@ fn begin_turn(caller: &mut Caller<impl Runner>) -> bool {
 
 #[cold]
 fn enter_forced_state(caller: &mut Caller<impl Runner>) {
-    let (program, behaviour) = (caller.turn.world.program, caller.turn.agent().behaviour);
+    let (program, behaviour) = (caller.turn.world.program, caller.turn.agent().behaviour());
     let state = caller.turn.mind_mut().rare.make_mut().forced_state.take();
     if let Some(target) = state.and_then(|state| program.role_named(behaviour, state.as_bytes()))
         && let Admission::Open(claims) = ask_for_places(caller, target, 0)
@@ -106,7 +107,7 @@ fn end_turn(caller: &mut Caller<impl Runner>, has_thought: bool) {
         run_timers(caller);
     }
     if has_thought {
-        caller.turn.output.thinkers.push(world.index_of(caller.turn.rank()) as u32);
+        caller.turn.output.thinkers.push(caller.turn.rank());
         drop_bids(caller.turn, |bid| bid.renewed != world.step);
     }
 }
@@ -117,14 +118,13 @@ fn is_waiting(turn: &Turn) -> bool {
     !turn.role().children.is_empty()
 }
 
-fn is_due(world: &World, agent: &Agent) -> bool {
-    let behaviour = world.program.behaviour(agent.behaviour);
-    let interval =
-        agent.individual.get().and_then(|individual| individual.think_interval).unwrap_or_else(|| {
-            let factor =
-                behaviour.think_variation.map_or(1.0, |variation| variation.factor(world.seed, agent.id));
-            behaviour.think_interval * factor
-        });
+fn is_due(world: &World, agent: Agent) -> bool {
+    let behaviour = world.program.behaviour(agent.behaviour());
+    let interval = agent.individual().and_then(|individual| individual.think_interval).unwrap_or_else(|| {
+        let factor =
+            behaviour.think_variation.map_or(1.0, |variation| variation.factor(world.seed, agent.id()));
+        behaviour.think_interval * factor
+    });
     world.is_rehearsal
         || world.period_of(interval).is_none_or(|period| world.steps_since_due(agent, period) == 0)
 }
@@ -196,7 +196,7 @@ fn choose_again(caller: &mut Caller<impl Runner>, parent: &Role, lanes: Mask) ->
 fn may_choose_again(turn: &Turn, parent: &Role) -> bool {
     let Some(stay) = turn.mind().stays.get(parent.depth()) else {
         // A `start` gets its first try before the scores do.
-        let entered = turn.mind().stays.last().map_or(turn.agent().last_thought, |stay| stay.since);
+        let entered = turn.mind().stays.last().map_or(turn.agent().details().last_thought, |stay| stay.since);
         return turn.mind().awaited().is_some() && entered != turn.world.step;
     };
     let child = turn.world.program.role(stay.role);

@@ -15,7 +15,7 @@ const ENDING: u64 = 40;
 /// A state that lasts no time ends at once, so one step may pass through several.
 pub(crate) fn run_timers(caller: &mut Caller<impl Runner>) {
     let world = caller.turn.world;
-    let most = SPARE_ENDINGS + world.program.behaviour(caller.turn.agent().behaviour).roles.len();
+    let most = SPARE_ENDINGS + world.program.behaviour(caller.turn.agent().behaviour()).roles.len();
     for endings in 0.. {
         let Some((depth, site)) = outermost_expired(caller) else { return };
         if endings == most {

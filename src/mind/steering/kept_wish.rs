@@ -1,7 +1,6 @@
 //! Agents with a `steer_interval` run their stacks only now and then, and keep their wish in between.
 
 use glam::Vec3;
-use smol_str::SmolStr;
 
 use crate::agents::{Agent, Scope, Value};
 use crate::mind::desire::Focus;
@@ -9,20 +8,20 @@ use crate::mind::turn::Turn;
 use crate::mind::world::World;
 
 /// The velocity that it makes for.
-const VELOCITY: SmolStr = SmolStr::new_inline("velocity");
+const VELOCITY: &str = "velocity";
 /// The step on which that lapses.
-const UNTIL: SmolStr = SmolStr::new_inline("until");
+const UNTIL: &str = "until";
 
 /// Steps from one steering to the next, if that is more than one.
 #[inline]
-pub(crate) fn steering_period(world: &World, agent: &Agent) -> Option<u64> {
-    let own = agent.individual.get().and_then(|individual| individual.steer_interval);
-    world.period_of(own.unwrap_or_else(|| world.program.behaviour(agent.behaviour).steer_interval))
+pub(crate) fn steering_period(world: &World, agent: Agent) -> Option<u64> {
+    let own = agent.individual().and_then(|individual| individual.steer_interval);
+    world.period_of(own.unwrap_or_else(|| world.program.behaviour(agent.behaviour()).steer_interval))
 }
 
 /// `None` if the agent must steer in this step.
-pub(in crate::mind) fn kept_wish(world: &World, agent: &Agent) -> Option<Vec3> {
-    let kept = |key: SmolStr| agent.mind.record.get(Scope::KEPT_WISH, key.as_bytes());
+pub(in crate::mind) fn kept_wish(world: &World, agent: Agent) -> Option<Vec3> {
+    let kept = |key: &str| agent.record().get(Scope::KEPT_WISH, key.as_bytes());
     let is_between = world.steps_since_due(agent, steering_period(world, agent)?) > 0;
     (is_between && kept(UNTIL)?.as_number()? > world.step as f64).then(|| kept(VELOCITY)?.as_vector())?
 }
@@ -35,19 +34,19 @@ pub(super) fn keep_wish(turn: &mut Turn, acceleration: Vec3, excess: f32) {
     // Wishes that cancel each other out hide no greater one.
     let effort = (acceleration.length() / drive.max_acceleration.max(1e-20)).min(1.0);
     let velocity =
-        agent.velocity + acceleration * drive.response_time * (1.0 + (excess - 1.0) * effort * effort);
+        agent.velocity() + acceleration * drive.response_time * (1.0 + (excess - 1.0) * effort * effort);
     let steps = period - world.steps_since_due(agent, period);
     // Kept for long, a wish to brake hard would turn it round, and one to arrive would carry it past.
     let reach =
-        2.0 * velocity.length().max(agent.velocity.length()).min(drive.max_speed) * steps as f32 * drive.dt;
+        2.0 * velocity.length().max(agent.velocity().length()).min(drive.max_speed) * steps as f32 * drive.dt;
     let target = match world.focus_on(turn.mind().target) {
         Focus::Nothing => None,
         Focus::Point { position, .. } => Some(position),
         Focus::Agent(rank) => Some(world.senses.body(rank).position),
     };
-    let is_urgent =
-        velocity.dot(agent.velocity) < 0.0 || target.is_some_and(|it| it.distance(agent.position) < reach);
+    let is_urgent = velocity.dot(agent.velocity()) < 0.0
+        || target.is_some_and(|it| it.distance(agent.position()) < reach);
     let until = world.step.saturating_add(if is_urgent { 1 } else { steps });
-    let slots = [(VELOCITY, Value::Vector(velocity)), (UNTIL, Value::Number(until as f64))];
-    slots.into_iter().for_each(|(key, value)| turn.amend(Scope::KEPT_WISH, key, value));
+    turn.write(Scope::KEPT_WISH, VELOCITY, Some(Value::Vector(velocity)));
+    turn.write(Scope::KEPT_WISH, UNTIL, Some(Value::Number(until as f64)));
 }

@@ -24,8 +24,8 @@ impl Roster {
         let roles = page.lanes_mut();
         let drives = Drives::gather(turn.lanes(), dt, |lane| {
             let agent = turn.agent_in(lane);
-            roles.set(lane, agent.mind.role);
-            if agent.scripted {
+            roles.set(lane, agent.summary().role);
+            if agent.is_scripted() {
                 scripted.insert(lane);
             }
             if steering_period(world, agent).is_some() {
@@ -34,7 +34,7 @@ impl Roster {
             if !agent.own_values().is_empty() {
                 individuals.insert(lane);
             }
-            (agent.drive(dt), agent.velocity)
+            (agent.drive(dt), agent.velocity())
         });
         let roles = Column::gather(scripted, |lane| world.program.role(page.get(lane)).steered_by);
         Self {
@@ -100,7 +100,8 @@ fn follow_kept_wishes(turn: &mut Turn, lanes: Mask) -> Mask {
     lanes.filter(|lane| {
         let agent = turn.agent_in(lane);
         let Some(velocity) = kept_wish(turn.world, agent) else { return false };
-        turn.output.accelerations[lane] = agent.drive(turn.world.dt as f32).towards(velocity, agent.velocity);
+        turn.output.accelerations[lane] =
+            agent.drive(turn.world.dt as f32).towards(velocity, agent.velocity());
         true
     })
 }

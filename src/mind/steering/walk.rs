@@ -117,7 +117,7 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
             usual = lanes.gather(|lane| {
                 let variation = self.program.role(self.party.roles.get(lane)).entries[index].weight_variation;
                 usual.get(lane)
-                    * variation.map_or(1.0, |it| it.factor(turn.world.seed, turn.agent_in(lane).id) as f32)
+                    * variation.map_or(1.0, |it| it.factor(turn.world.seed, turn.agent_in(lane).id()) as f32)
             });
         }
         self.with_own(|role| Knob::Weight { role, entry: index }, usual, lanes)
@@ -198,8 +198,6 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
             (self.caller.turn.world.terrain.space, self.entries[index].scope, group.lanes);
         let (mut desiring, mut velocities, mut urgencies) = (asked.none(), L::same(Vec3::ZERO), L::same(0.0));
         self.caller.turn.own = scope;
-        self.caller.turn.is_own_private =
-            !L::IS_LONE && self.entries.iter().filter(|it| it.scope == scope).count() == 1;
         let succeeded = self.caller.call_each(desire, group, |answer| match answer {
             Answer::Desires(all) => {
                 (desiring, velocities, urgencies) =

@@ -10,18 +10,18 @@ use crate::space::{Region, Space};
 #[derive(Clone, Copy)]
 pub struct AgentRef<'a> {
     pub(in crate::simulation) simulation: &'a Simulation,
-    pub(in crate::simulation) agent: &'a Agent,
+    pub(in crate::simulation) agent: Agent<'a>,
 }
 
 impl<'a> AgentRef<'a> {
     /// Its id.
     pub fn id(&self) -> AgentId {
-        self.agent.id
+        self.agent.id()
     }
 
     /// Its behaviour's name.
     pub fn behaviour(&self) -> &'a str {
-        &self.simulation.minds.program.behaviour(self.agent.behaviour).name
+        &self.simulation.minds.program.behaviour(self.agent.behaviour()).name
     }
 
     /// Its brain's innermost state. `None` if it has no script.
@@ -41,34 +41,34 @@ impl<'a> AgentRef<'a> {
 
     /// The game's own number for it, which is 0 until it is set.
     pub fn user_data(&self) -> u64 {
-        self.agent.user_data
+        self.agent.details().user_data
     }
 
     /// The game's factor on its top speed, without its script's.
     pub fn speed_scale(&self) -> f32 {
-        self.agent.game_speed
+        self.agent.details().game_speed
     }
 
     /// Whether it has `tag`. Unless a script has set that, it has those that its behaviour lists, and
     /// the names of that behaviour and its ancestors.
     pub fn has_tag(&self, tag: &str) -> bool {
-        let by_behaviour = || self.simulation.minds.program.has_tag(self.agent.behaviour, tag);
-        self.agent.mind.own_tag(tag).unwrap_or_else(by_behaviour)
+        let by_behaviour = || self.simulation.minds.program.has_tag(self.agent.behaviour(), tag);
+        self.agent.mind().own_tag(tag).unwrap_or_else(by_behaviour)
     }
 
     /// Where it is after the last step, in metres.
     pub fn position(&self) -> Vec3 {
-        self.agent.position
+        self.agent.position()
     }
 
     /// The name of the region that it is in.
     pub fn region(&self) -> Option<&'a str> {
-        self.simulation.terrain.regions.at(self.agent.position.as_dvec3()).map(Region::name)
+        self.simulation.terrain.regions.at(self.agent.position().as_dvec3()).map(Region::name)
     }
 
     /// The name of the link that is carrying it.
     pub fn link(&self) -> Option<&'a str> {
-        self.agent.transit.as_ref().map(|transit| &*transit.link)
+        self.agent.transit().map(|transit| &*transit.link)
     }
 
     /// Metres a second, with any knock-back.
@@ -78,14 +78,14 @@ impl<'a> AgentRef<'a> {
 
     /// The unit vector that it faces along.
     pub fn heading(&self) -> Vec3 {
-        self.agent.heading
+        self.agent.heading()
     }
 
     /// Where to draw it. After [`Simulation::advance`] this lies between the last two steps, so
     /// motion is smooth at any frame rate.
     pub fn pose(&self) -> Pose {
-        let &Agent { position, heading, up, previous, .. } = self.agent;
-        let Some(owed) = self.simulation.owed else { return Pose { position, heading, up } };
+        let Some(owed) = self.simulation.owed else { return self.agent.pose() };
+        let (Pose { position, heading, up }, previous) = (self.agent.pose(), self.agent.previous_pose());
         let share = (owed / self.simulation.dt()).clamp(0.0, 1.0) as f32;
         let turned = previous.heading.angle_between(heading) * share;
         let heading = turn_heading(previous.heading, heading, turned);
@@ -95,45 +95,45 @@ impl<'a> AgentRef<'a> {
 
     /// Its body and limits, with its own variation.
     pub fn vehicle(&self) -> Vehicle {
-        self.agent.vehicle
+        *self.agent.vehicle()
     }
 
     /// `None` too once a target agent has gone.
     pub fn target(&self) -> Option<Target> {
         let agents = &self.simulation.state.agents;
         let is_gone = |target: &Target| matches!(*target, Target::Agent(id) if agents.get(id).is_none());
-        self.agent.mind.target.filter(|target| !is_gone(target))
+        self.agent.mind().target.filter(|target| !is_gone(target))
     }
 
     /// A value from `me.memory`.
     pub fn memory(&self, key: &str) -> Option<&'a Value> {
-        self.agent.mind.record.get(Scope::MEMORY, key.as_bytes())
+        self.agent.record().get(Scope::MEMORY, key.as_bytes())
     }
 
     /// All of `me.memory`, in order of key.
     pub fn memories(&self) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
-        self.agent.mind.record.iter(Scope::MEMORY)
+        self.agent.record().iter(Scope::MEMORY)
     }
 
     /// Seconds for which it has wanted to move and got nowhere, in half seconds.
     pub fn stalled_for(&self) -> f32 {
-        self.agent.progress.stalled_for
+        self.agent.progress().stalled_for
     }
 
     /// A definition of one just like it, to spawn later or in another world. Timers, claims, routes and
     /// what `vary` gave it are not in it.
     pub fn to_spawn(&self) -> Spawn {
-        let (mind, individual) = (&self.agent.mind, self.agent.individual.get());
+        let (mind, individual) = (self.agent.mind(), self.agent.individual());
         let owned = |(key, value): (&str, &Value)| (key.to_owned(), value.clone());
         let program = &self.simulation.minds.program;
         let fits = |&(key, value): &(&str, &Value)| {
-            program.check_own_value(self.agent.behaviour, key, value).is_ok()
+            program.check_own_value(self.agent.behaviour(), key, value).is_ok()
         };
         Spawn {
-            velocity: self.agent.velocity,
-            heading: Some(self.agent.heading),
+            velocity: self.agent.velocity(),
+            heading: Some(self.agent.heading()),
             facing: mind.facing,
-            speed_scale: self.agent.game_speed,
+            speed_scale: self.agent.details().game_speed,
             state: self.state().filter(|&state| self.is_in(state)).map(Into::into),
             target: self.target(),
             path: match &mind.path {
@@ -146,7 +146,7 @@ impl<'a> AgentRef<'a> {
             tags: mind.tags().iter().map(|(tag, is_on)| (tag.to_string(), *is_on)).collect(),
             own_values: self.own_values().filter(fits).map(owned).collect(),
             memory: self.memories().map(owned).collect(),
-            user_data: self.agent.user_data,
+            user_data: self.agent.details().user_data,
             ..Spawn::new(self.behaviour(), self.position())
         }
     }
@@ -156,61 +156,58 @@ impl<'a> AgentRef<'a> {
 impl<'a> AgentRef<'a> {
     /// Its behaviour and state, as an index into the program's roles.
     pub(crate) fn role(&self) -> u32 {
-        self.simulation.minds.program.forced_role(&self.agent.mind).unwrap_or(self.agent.mind.role)
+        self.simulation.minds.program.forced_role(self.agent.mind()).unwrap_or(self.agent.mind().role)
     }
 
     /// Whether its brain's state `inner` is `outer`, or is inside that.
     pub(crate) fn state_lies_in(&self, inner: &str, outer: &str) -> bool {
         let program = &self.simulation.minds.program;
-        let role = program.role_named(self.agent.behaviour, inner.as_bytes());
+        let role = program.role_named(self.agent.behaviour(), inner.as_bytes());
         inner == outer || role.is_some_and(|role| program.chain_of(role).any(|name| name == outer))
     }
 
     pub(crate) fn mind(&self) -> &'a Mind {
-        &self.agent.mind
+        self.agent.mind()
     }
 
     /// The name that a scene's timeline spawned it under, which may be empty.
     pub(crate) fn label(&self) -> Option<&'a str> {
-        self.agent.individual.get()?.label.as_deref()
+        self.agent.individual()?.label.as_deref()
     }
 
     /// Those that it has in place of its behaviour's, by key.
     pub(crate) fn own_values(&self) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
-        self.agent
-            .individual
-            .list(|individual| &individual.settings)
-            .iter()
-            .map(|(key, value)| (&**key, value))
+        let settings = self.agent.details().individual.list(|individual| &individual.settings);
+        settings.iter().map(|(key, value)| (&**key, value))
     }
 
     pub(crate) fn is_offspring(&self) -> bool {
-        self.agent.is_offspring
+        self.agent.details().is_offspring
     }
 
     pub(crate) fn is_stalled(&self) -> bool {
-        self.agent.progress.is_stalled()
+        self.agent.progress().is_stalled()
     }
 
     /// Times that an obstacle or a solid edge has stopped it.
     pub(crate) fn corrections(&self) -> u64 {
-        self.agent.corrections
+        self.agent.details().corrections
     }
 
     pub(crate) fn target_position(&self) -> Option<Vec3> {
-        self.simulation.state.agents.position_of(self.agent.mind.target?)
+        self.simulation.state.agents.position_of(self.agent.mind().target?)
     }
 
     pub(crate) fn path_end(&self) -> Option<Vec3> {
-        let track = self.agent.mind.path.as_ref()?.track(&self.simulation.terrain)?;
+        let track = self.agent.mind().path.as_ref()?.track(&self.simulation.terrain)?;
         track.corners.last().copied()
     }
 
     /// The corners that are left of its latest route.
     pub(crate) fn route(&self) -> Option<Vec<Vec3>> {
-        let followed = self.agent.mind.routes.iter().filter(|route| route.aim != Aim::Measure);
+        let followed = self.agent.mind().routes.iter().filter(|route| route.aim != Aim::Measure);
         let corners = followed.max_by_key(|route| route.planned)?.plan.ahead();
-        let height = (self.simulation.space() == Space::Volume).then_some(self.agent.position.z);
+        let height = (self.simulation.space() == Space::Volume).then_some(self.agent.position().z);
         let points = corners.iter().map(|corner| corner.point.with_z(height.unwrap_or(corner.point.z)));
         (!corners.is_empty()).then(|| points.collect())
     }

@@ -28,7 +28,7 @@ impl Simulation {
                 self.loader.limits.agents
             )));
         }
-        let agent = self.state.agents.add(position);
+        let agent = &mut self.state.agents.add(position);
         self.minds.program.assign_first_behaviour(
             agent,
             behaviour,
@@ -62,8 +62,9 @@ impl Simulation {
         self.set_heading(id, spawn.heading.or(spawn.facing).or(velocity.try_normalize()).unwrap_or(Vec3::X))?;
         let state = spawn.state.as_deref().map(|state| self.state_named(id, state)).transpose()?;
 
-        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
-        (agent.velocity, agent.user_data) = (velocity, spawn.user_data);
+        let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        agent.body().motion.velocity = velocity;
+        agent.user_data = spawn.user_data;
         if spawn.label.is_some() {
             agent.individual.make_mut().label = spawn.label.clone();
         }

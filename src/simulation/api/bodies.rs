@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::ground::off_the_ground;
-use crate::agents::{Agent, AgentId};
+use crate::agents::{AgentId, Details};
 use crate::mind::Event;
 use crate::simulation::{Error, NoSuchAgent, Simulation};
 use crate::space::Sweeper;
@@ -18,18 +18,23 @@ impl Simulation {
     pub fn set_motion(&mut self, id: AgentId, position: Vec3, velocity: Vec3) -> Result<(), Error> {
         let ((given, grounded), velocity) =
             (self.checked_point(position, "position")?, self.checked_vector(velocity, "velocity")?);
-        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
-        let stays_on_link = agent.transit.is_some() && given.distance(agent.position) <= agent.vehicle.radius;
-        let position = if agent.scripted && !stays_on_link { grounded } else { Some(given) };
+        let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        let mut body = agent.body();
+        let is_on_link = body.rare.or_none().transit.is_some();
+        let stays_on_link = is_on_link && given.distance(body.motion.position) <= body.limits.radius;
+        let position = if body.summary.is_scripted && !stays_on_link { grounded } else { Some(given) };
         let position = position.ok_or_else(|| off_the_ground("position", given))?;
-        if let Some(transit) = agent.transit.take_if(|_| !stays_on_link) {
+        if is_on_link
+            && !stays_on_link
+            && let Some(transit) = body.rare.change(|rare| rare.transit.take())
+        {
             self.outbox.post(Event::LinkLeft { agent: id, link: transit.link });
         }
         // Progress is still measured from where it was, so a body that physics holds back stalls.
-        let progress = agent.progress;
-        agent.place(position);
-        agent.progress = progress;
-        agent.set_whole_velocity(velocity);
+        let progress = *body.progress;
+        body.place(position);
+        *body.progress = progress;
+        body.set_whole_velocity(velocity);
         self.proximity.note_move(id);
         Ok(())
     }
@@ -38,20 +43,20 @@ impl Simulation {
     /// velocity. A body on a link stays where it is.
     pub fn nudge(&mut self, id: AgentId, offset: Vec3) -> Result<(), Error> {
         let (offset, agent) = (self.checked_vector(offset, "offset")?, self.agent(id)?.agent);
-        if agent.transit.is_some() {
+        if agent.transit().is_some() {
             return Ok(());
         }
-        let (body, mut sweeper) = ((agent.vehicle.radius, agent.access()), Sweeper::default());
-        let freed = agent.placed.then(|| sweeper.put_outside(&self.terrain, agent.position, body.0, body.1));
-        let start = freed.flatten().unwrap_or(agent.position);
-        let moved = sweeper.sweep(&self.terrain, start, offset, Vec3::ZERO, body);
+        let (radius, mut sweeper) = (agent.radius(), Sweeper::default());
+        let free = || sweeper.put_outside(&self.terrain, agent.position(), radius, agent.access());
+        let start = agent.motion().is_placed.then(free).flatten().unwrap_or(agent.position());
+        let moved = sweeper.sweep(&self.terrain, start, offset, Vec3::ZERO, (radius, || agent.access()));
         self.set_motion(id, moved.position, agent.whole_velocity())
     }
 
     /// Scales an agent's top speed, by 0 to 1,000. It is the game's own factor: scripts cannot undo it, their
     /// `speed_scale` multiplies it, and it outlasts a change of behaviour.
     pub fn set_speed_scale(&mut self, id: AgentId, scale: f32) -> Result<(), Error> {
-        let most = Agent::MOST_GAME_SPEED;
+        let most = Details::MOST_GAME_SPEED;
         if !(0.0..=most).contains(&scale) {
             return Err(Error::Invalid(format!("a speed scale must be from 0 to {most}, not {scale}")));
         }
@@ -63,8 +68,7 @@ impl Simulation {
     /// and past its limits, but never through a wall.
     pub fn push(&mut self, id: AgentId, impulse: Vec3) -> Result<(), Error> {
         let impulse = self.checked_vector(impulse, "impulse")?;
-        let agent = self.agent_mut(id)?;
-        agent.slide.push(impulse, agent.vehicle.mass);
+        self.agent_mut(id)?.body().push(impulse);
         Ok(())
     }
 
@@ -72,7 +76,7 @@ impl Simulation {
     pub fn set_heading(&mut self, id: AgentId, direction: Vec3) -> Result<(), Error> {
         let heading = self.checked_direction(direction, "heading")?;
         let space = self.space();
-        self.agent_mut(id)?.turn_to(heading, space);
+        self.agent_mut(id)?.body().turn_to(heading, space);
         Ok(())
     }
 }

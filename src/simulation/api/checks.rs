@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::agents::{Agent, AgentId, Record, Value};
+use crate::agents::{AgentId, AgentMut, Record, Value};
 use crate::motion::is_sane;
 use crate::pack::Limits;
 use crate::simulation::{Error, NoSuchAgent, Simulation};
@@ -27,7 +27,7 @@ pub(super) fn store(
 }
 
 impl Simulation {
-    pub(super) fn agent_mut(&mut self, id: AgentId) -> Result<&mut Agent, NoSuchAgent> {
+    pub(super) fn agent_mut(&mut self, id: AgentId) -> Result<AgentMut<'_>, NoSuchAgent> {
         self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))
     }
 
@@ -59,7 +59,7 @@ impl Simulation {
     /// The role of one of an agent's states.
     pub(super) fn state_named(&self, id: AgentId, name: &str) -> Result<u32, Error> {
         let (program, agent) = (&self.minds.program, self.state.agents.get(id).ok_or(NoSuchAgent(id))?);
-        let role = program.role_named(agent.behaviour, name.as_bytes());
-        role.ok_or_else(|| Error::unknown("state", name, program.states(agent.behaviour)))
+        let role = program.role_named(agent.behaviour(), name.as_bytes());
+        role.ok_or_else(|| Error::unknown("state", name, program.states(agent.behaviour())))
     }
 }

@@ -23,7 +23,7 @@ impl Simulation {
 
     /// Sets `me.target` to nil.
     pub fn clear_target(&mut self, id: AgentId) -> Result<(), NoSuchAgent> {
-        self.agent_mut(id).map(|agent| agent.mind.retarget(None))
+        self.agent_mut(id).map(|mut agent| agent.mind.retarget(None))
     }
 
     /// Sets `me.path` to a path given to [`add_path`](Self::add_path), or to nil.
@@ -40,7 +40,7 @@ impl Simulation {
     /// new brain has one of that name. Another script starts with no `speed_scale` or `face`.
     pub fn set_behaviour(&mut self, id: AgentId, behaviour: &str) -> Result<(), Error> {
         let (behaviour, program) = (self.behaviour_named(behaviour)?, &self.minds.program);
-        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
         program.change_behaviour(agent, behaviour, Random::new(self.state.seed), self.state.steps);
         Ok(())
     }
@@ -51,7 +51,7 @@ impl Simulation {
     /// event come as the next step begins. A state with a `claim` is entered only if it wins a place then.
     pub fn set_state(&mut self, id: AgentId, state: &str) -> Result<(), Error> {
         let role = self.minds.program.role(self.state_named(id, state)?);
-        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
         // A brain that never thinks has one state, and nothing to do on entering it.
         if self.minds.program.behaviour(agent.behaviour).thinks {
             agent.mind.rare.make_mut().forced_state = role.state.clone();
@@ -72,7 +72,7 @@ impl Simulation {
         if self.agent(id)?.has_tag(tag) == is_on {
             return Ok(());
         }
-        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
         let by_behaviour = self.minds.program.has_tag(agent.behaviour, tag);
         agent.mind.set_tag(tag.into(), is_on, by_behaviour).map_err(Error::Invalid)?;
         if self.terrain.heeds_tags() {
@@ -106,7 +106,8 @@ impl Simulation {
             .clone()
             .filter_map(|(_, value)| value)
             .try_for_each(|it| check_value(it, &self.loader.limits))?;
-        let (program, agent) = (&self.minds.program, self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?);
+        let (program, agent) =
+            (&self.minds.program, &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?);
         let old = agent.individual.list(|individual| &individual.settings);
         let new = program.with_own_values(agent.behaviour, old.to_vec(), changes).map_err(Error::Invalid)?;
         if new != old {
@@ -126,13 +127,13 @@ impl Simulation {
     /// Keeps a number of the game's own with an agent, such as its entity. Scripts cannot see it. It is
     /// saved and hashed, so in a lockstep game it must be the same for every player.
     pub fn set_user_data(&mut self, id: AgentId, user_data: u64) -> Result<(), NoSuchAgent> {
-        self.agent_mut(id).map(|agent| agent.user_data = user_data)
+        self.agent_mut(id).map(|mut agent| agent.user_data = user_data)
     }
 
     /// Sets a key of `me.memory`. `None` removes it.
     pub fn set_memory(&mut self, id: AgentId, key: &str, value: Option<Value>) -> Result<(), Error> {
-        let agent = self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
-        store(&mut agent.mind.record, key, value, &self.loader.limits)
+        let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        store(&mut agent.record, key, value, &self.loader.limits)
     }
 
     /// Sends a message, which the agent's `on` handlers get in the next step, with a nil sender.

@@ -56,7 +56,7 @@ impl Simulation {
         let program = &self.minds.program;
         let sites = || program.sites.iter().zip(&self.minds.tallies.0).enumerate();
         let present =
-            self.state.agents.all.iter().filter_map(|it| program.behaviour(it.behaviour).script.as_deref());
+            self.state.agents.ranked().filter_map(|it| program.behaviour(it.behaviour()).script.as_deref());
         let ran = sites().filter(|(_, (_, tally))| tally.has_run).map(|(_, (site, _))| &*site.script);
         let brains: BTreeSet<_> = present.chain(ran).collect();
         let used =

@@ -28,11 +28,11 @@ impl Simulation {
     /// Explains how it would score and steer now, and changes nothing.
     pub(crate) fn explain_now(&mut self) {
         self.sense();
-        if let Some(index) = self.watched.and_then(|id| self.state.agents.index_of(id)) {
+        if let Some(rank) = self.watched.and_then(|id| self.state.agents.rank_of(id)) {
             // The last step's messages have been delivered.
             self.scratch.inbox.clear();
-            let thought = self.rehearse(index, Pass::Think).explanation;
-            self.explanation = self.rehearse(index, Pass::Steer).explanation.map(|it| it.after(thought));
+            let thought = self.rehearse(rank, Pass::Think).explanation;
+            self.explanation = self.rehearse(rank, Pass::Steer).explanation.map(|it| it.after(thought));
         }
     }
 }

@@ -32,18 +32,23 @@ impl Simulation {
         } else {
             f64::INFINITY
         };
-        for agent in &mut self.state.agents.all {
-            for route in &mut agent.mind.routes {
-                route.notice(&alteration, agent.position, agent.vehicle.radius, detour);
-            }
-        }
+        self.state.agents.for_each_mut(|agent| {
+            let (position, radius) = (agent.position(), agent.vehicle.radius);
+            agent
+                .mind
+                .routes
+                .iter_mut()
+                .for_each(|route| route.notice(&alteration, position, radius, detour));
+        });
     }
 
     /// Has the next step look whether bodies near something new are inside it.
     fn unsettle_near(&mut self, (middle, size): (Vec3, f32)) {
-        for agent in &mut self.state.agents.all {
-            let reach = (size + agent.vehicle.radius) * 1.01 + 0.01;
-            agent.placed |= (agent.position - middle).truncate().length_squared() <= reach * reach;
+        for rank in 0..self.state.agents.count() as u32 {
+            let body = self.state.agents.body_mut(rank);
+            let reach = (size + body.limits.radius) * 1.01 + 0.01;
+            body.motion.is_placed |=
+                (body.motion.position - middle).truncate().length_squared() <= reach * reach;
         }
     }
 
@@ -161,7 +166,7 @@ impl Simulation {
     /// Removes a region, and gives it back.
     pub fn remove_region(&mut self, id: RegionId) -> Result<Region, Error> {
         let region = self.terrain.edit().regions.remove(id).ok_or(Error::NoSuchRegion(id))?;
-        self.state.agents.all.iter_mut().for_each(|agent| agent.region_speed = 1.0);
+        self.state.agents.for_each_mut(|agent| agent.region_speed = 1.0);
         self.alter(Alteration::region(&region));
         Ok(region)
     }
@@ -239,18 +244,21 @@ impl Simulation {
         let ground = level.map(bake).transpose().map_err(Error::Invalid)?;
         let is_lost =
             |position: Vec3| ground.as_ref().is_some_and(|it| it.nearest(position.as_dvec3()).is_none());
-        if let Some(lost) = self.state.agents.living().find(|agent| agent.scripted && is_lost(agent.position))
+        if let Some(lost) =
+            self.state.agents.living().find(|agent| agent.is_scripted() && is_lost(agent.position()))
         {
-            return Err(off_the_ground("agent at", lost.position));
+            return Err(off_the_ground("agent at", lost.position()));
         }
         let terrain = self.terrain.edit();
         terrain.set_ground(ground);
-        for agent in &mut self.state.agents.all {
-            let settle = |point| terrain.settle(terrain.confine_point(point)).unwrap_or(point);
-            agent.place(settle(agent.position));
-            agent.transit.iter_mut().for_each(|transit| transit.to = settle(transit.to));
+        let settle = |point| terrain.settle(terrain.confine_point(point)).unwrap_or(point);
+        self.state.agents.for_each_mut(|agent| {
             agent.mind.routes.clear();
-        }
+            let mut body = agent.body();
+            body.place(settle(body.motion.position));
+            body.rare
+                .change(|rare| rare.transit.iter_mut().for_each(|transit| transit.to = settle(transit.to)));
+        });
         self.terrain.mesh_afresh();
         self.proximity.forget();
         Ok(())

@@ -16,16 +16,16 @@ impl AgentRef<'_> {
     pub fn order(&self) -> Order {
         let (agent, state) = (self.agent, &self.simulation.state);
         let Some(goal) = self.target_position() else { return Order::Idle };
-        let is_resting = agent.is_idle() && agent.velocity.length() <= SETTLED * agent.vehicle.max_speed;
-        let vehicle = &agent.vehicle;
+        let is_resting = agent.is_idle() && agent.velocity().length() <= SETTLED * agent.vehicle().max_speed;
+        let vehicle = agent.vehicle();
         let turning_radius =
             vehicle.turning_radius.max(vehicle.max_speed.powi(2) * vehicle.mass / vehicle.max_force);
         let settled_within =
             if vehicle.min_speed > 0.0 { Some(CIRCLING * turning_radius) } else { is_resting.then_some(0.0) };
-        let arrival = agent.arrival.as_ref().filter(|arrival| arrival.order == agent.mind.order);
-        if arrival.is_some_and(|it| it.holds(agent.position, vehicle.radius, settled_within, goal)) {
+        let arrival = agent.details().arrival.as_ref().filter(|arrival| arrival.order == agent.mind().order);
+        if arrival.is_some_and(|it| it.holds(agent.position(), vehicle.radius, settled_within, goal)) {
             return Order::Arrived;
         }
-        agent.traveller(&self.simulation.terrain, state.steps, state.dt).outlook(&agent.mind.routes, goal)
+        agent.traveller(&self.simulation.terrain, state.steps, state.dt).outlook(&agent.mind().routes, goal)
     }
 }

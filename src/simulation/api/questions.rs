@@ -141,7 +141,7 @@ impl Simulation {
 /// Questions that go by the agent's own place, radius, tags and costs.
 impl AgentRef<'_> {
     fn asker(&self) -> Asker<'_> {
-        let Vehicle { radius, max_speed, .. } = self.agent.vehicle;
+        let Vehicle { radius, max_speed, .. } = *self.agent.vehicle();
         Asker { simulation: self.simulation, access: self.agent.access(), radius, max_speed }
     }
 

@@ -6,8 +6,8 @@ use super::ground::capture_path;
 use super::values::{capture_record, capture_value};
 use super::{v2, v3};
 use crate::agents::{
-    Agent, Arrival, AvoidanceState, Bid, Claim, Course, Individual, Mind, Progress, RareState, Subject,
-    Target, Timer,
+    Agent, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, Details, Individual, Manoeuvre, Mind,
+    Motion, PreviousPose, Progress, RareMotion, RareState, Record, Subject, Target, Timer, Transit,
 };
 use crate::mind::Message;
 use crate::motion::Gear;
@@ -42,7 +42,9 @@ pub(super) fn capture(
 ) -> v2::Save {
     let program = &minds.program;
     let mut roles = Roles { program, numbers: vec![None; program.roles.len()], listed: Vec::new() };
-    state.agents.living().for_each(|living| take(agent(living, &mut roles), additions(living)));
+    for (saved, additions) in state.agents.living().map(|living| agent(living, &mut roles)) {
+        take(saved, additions);
+    }
     let switched_off = minds.note_switched_off();
     v2::Save {
         dt: state.dt,
@@ -61,46 +63,67 @@ pub(super) fn capture(
     }
 }
 
-fn additions(agent: &Agent) -> v3::Additions {
-    let arrival = |&Arrival { order, goal, distance }| v3::Arrival { order, goal: goal.into(), distance };
-    v3::Additions {
-        user_data: agent.user_data,
-        remainder: (agent.remainder != Vec3::ZERO).then(|| agent.remainder.into()),
-        game_speed: Some(agent.game_speed).filter(|&speed| speed != 1.0),
-        forced_state: agent.mind.forced_state().cloned(),
-        arrival: agent.arrival.as_deref().map(arrival),
-    }
-}
-
-fn agent(agent: &Agent, roles: &mut Roles) -> v2::Agent {
-    let up = [agent.up, agent.previous.up];
-    v2::Agent {
-        role: roles.number(agent.mind.role),
-        radius: agent.vehicle.radius,
-        id: agent.id.0,
-        position: agent.position.into(),
-        velocity: agent.velocity.into(),
-        slide: agent.slide.is_moving().then(|| agent.slide.0.into()),
-        transit: agent.transit.as_ref().map(|transit| {
-            Box::new(v2::Transit {
-                link: transit.link.clone(),
-                to: transit.to.into(),
-                steps_left: transit.steps_left,
-            })
+/// Every row is taken apart in full, so that a new field cannot be left out of a save by mistake.
+fn agent(agent: Agent, roles: &mut Roles) -> (v2::Agent, v3::Additions) {
+    let Details {
+        id,
+        vehicle,
+        game_speed,
+        arrival,
+        is_offspring,
+        mind: own_mind,
+        record,
+        individual: own_individual,
+        last_thought,
+        corrections,
+        user_data,
+        // These follow from the role, or from where the agent is.
+        behaviour: _,
+        behaviour_access: _,
+        is_scripted: _,
+        region_speed: _,
+    } = agent.details();
+    let BodyRow { motion, previous, remainder, progress: own_progress, avoidance: own_avoidance, rare } =
+        agent.body_row();
+    let Motion { position, velocity, heading, is_placed } = motion;
+    let PreviousPose { position: previous_position, heading: previous_heading } = previous;
+    let &RareMotion { slide, ref transit, manoeuvre, up, previous_up } = rare.or_none();
+    let ups = [up, previous_up];
+    let saved = v2::Agent {
+        role: roles.number(own_mind.role),
+        radius: vehicle.radius,
+        id: id.0,
+        position: position.into(),
+        velocity: velocity.into(),
+        slide: slide.is_moving().then(|| slide.0.into()),
+        transit: transit.as_ref().map(|&Transit { ref link, to, steps_left }| {
+            Box::new(v2::Transit { link: link.clone(), to: to.into(), steps_left })
         }),
-        heading: agent.heading.into(),
-        placed: agent.placed,
-        is_offspring: agent.is_offspring,
-        mind: mind(&agent.mind, roles),
-        individual: agent.individual.unless_default().map(|own| Box::new(individual(own))),
-        last_thought: agent.last_thought,
-        progress: progress(agent.progress),
-        avoidance: avoidance(agent.avoidance),
-        up: (up != [Vec3::Z; 2]).then(|| Box::new(up.map(Into::into))),
-        previous_position: agent.previous.position.into(),
-        previous_heading: agent.previous.heading.into(),
-        corrections: agent.corrections,
-    }
+        heading: heading.into(),
+        placed: is_placed,
+        is_offspring: *is_offspring,
+        mind: mind(own_mind, record, roles),
+        individual: own_individual.unless_default().map(|own| Box::new(individual(own))),
+        last_thought: *last_thought,
+        progress: progress(own_progress),
+        avoidance: avoidance(own_avoidance, manoeuvre),
+        up: (ups != [Vec3::Z; 2]).then(|| Box::new(ups.map(Into::into))),
+        previous_position: previous_position.into(),
+        previous_heading: previous_heading.into(),
+        corrections: *corrections,
+    };
+    let additions = v3::Additions {
+        user_data: *user_data,
+        remainder: (remainder != Vec3::ZERO).then(|| remainder.into()),
+        game_speed: Some(*game_speed).filter(|&speed| speed != 1.0),
+        forced_state: own_mind.forced_state().cloned(),
+        arrival: arrival.as_deref().map(|&Arrival { order, goal, distance }| v3::Arrival {
+            order,
+            goal: goal.into(),
+            distance,
+        }),
+    };
+    (saved, additions)
 }
 
 fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: Progress) -> v2::Progress {
@@ -118,14 +141,15 @@ fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: 
 }
 
 fn avoidance(
-    AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre, is_yielding: _ }: AvoidanceState,
+    AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, is_yielding: _ }: AvoidanceState,
+    Manoeuvre { legs, done, order }: Manoeuvre,
 ) -> v2::AvoidanceState {
     let gear = match gear {
         Gear::Ahead => v2::Gear::Ahead,
         Gear::Swinging => v2::Gear::Swinging,
         Gear::Backing => v2::Gear::Backing,
     };
-    let manoeuvre = (manoeuvre.legs, manoeuvre.done, manoeuvre.order);
+    let manoeuvre = (legs, done, order);
     v2::AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre }
 }
 
@@ -134,23 +158,34 @@ fn individual(Individual { team, label, settings, .. }: &Individual) -> v2::Indi
     v2::Individual { team: team.clone(), label: label.clone(), settings }
 }
 
-fn mind(mind: &Mind, roles: &mut Roles) -> v2::Mind {
+fn mind(mind: &Mind, record: &Record, roles: &mut Roles) -> v2::Mind {
+    let &Mind {
+        role: _,
+        ref stays,
+        speed_scale,
+        target,
+        order,
+        facing,
+        ref path,
+        ref routes,
+        rare: ref own_rare,
+    } = mind;
     v2::Mind {
-        stays: timers(&mind.stays, roles),
-        speed_scale: mind.speed_scale,
-        target: mind.target.map(|target| match target {
+        stays: timers(stays, roles),
+        speed_scale,
+        target: target.map(|target| match target {
             Target::Point(point) => v2::Target::Point(point.into()),
             Target::Agent(id) => v2::Target::Agent(id.0),
         }),
-        order: mind.order,
-        facing: mind.facing.map(Into::into),
-        path: mind.path.as_ref().map(|course| match course {
+        order,
+        facing: facing.map(Into::into),
+        path: path.as_ref().map(|course| match course {
             Course::Named(name) => v2::Course::Named(name.clone()),
             Course::Own(track) => v2::Course::Own(capture_path(&track.path)),
         }),
-        routes: mind.routes.iter().map(route).collect(),
-        record: capture_record(&mind.record),
-        rare: mind.rare.unless_default().map(|own| Box::new(rare(own, roles))),
+        routes: routes.iter().map(route).collect(),
+        record: capture_record(record),
+        rare: own_rare.unless_default().map(|own| Box::new(rare(own, roles))),
     }
 }
 
@@ -164,13 +199,16 @@ fn timers(timers: &[Timer], roles: &mut Roles) -> Vec<v2::Timer> {
 }
 
 fn rare(rare: &RareState, roles: &mut Roles) -> v2::RareState {
+    // No agent is left admitted when a step ends, and the forced state is among the additions.
+    let RareState { cooldowns, claims: held, bids, awaited, tags, spacing, is_admitted: _, forced_state: _ } =
+        rare;
     v2::RareState {
-        cooldowns: timers(&rare.cooldowns, roles),
-        claims: claims(&rare.claims, roles),
-        bids: rare.bids.iter().map(|own| bid(own, roles)).collect(),
-        awaited: rare.awaited.map(|role| roles.number(role)),
-        tags: rare.tags.clone(),
-        spacing: rare.spacing,
+        cooldowns: timers(cooldowns, roles),
+        claims: claims(held, roles),
+        bids: bids.iter().map(|own| bid(own, roles)).collect(),
+        awaited: awaited.map(|role| roles.number(role)),
+        tags: tags.clone(),
+        spacing: *spacing,
     }
 }
 

@@ -8,8 +8,9 @@ use super::ground::restore_track;
 use super::values::{restore_record, restore_value};
 use super::{v2, v3};
 use crate::agents::{
-    Agent, AgentId, Agents, Arrival, AvoidanceState, Bid, Claim, Course, Individual, Lingering, Manoeuvre,
-    Mind, Pose, Progress, Random, RareState, Subject, Target, Teams, Timer, Transit,
+    AgentId, Agents, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, Details, Individual, Lingering,
+    Manoeuvre, Mind, Motion, PreviousPose, Progress, Random, RareMotion, RareState, Subject, Target, Teams,
+    Timer, Transit,
 };
 use crate::mind::Message;
 use crate::motion::{Gear, Slide};
@@ -44,13 +45,11 @@ pub(super) fn restore(
     for (saved, additions) in save.agents.into_iter().zip(additions) {
         let &(behaviour, _, was_scripted) =
             roles.get(saved.role as usize).ok_or_else(|| damaged("a role is missing"))?;
-        let mut agent = Agent { scripted: was_scripted, ..agent(saved)? };
-        add_to(&mut agent, additions);
-        ensure(agent.is_sound())?;
+        let (details, body) = agent(saved, additions)?;
+        let rank = agents.insert(Details { is_scripted: was_scripted, ..details }, body);
+        ensure(agents.at(rank).is_sound())?;
         let successor = |saved: u32| roles.get(saved as usize).filter(|role| role.0 == behaviour)?.1;
-        program.assign_behaviour(&mut agent, behaviour, successor, Random::new(seed), steps);
-        agents.offspring += usize::from(agent.is_offspring);
-        agents.all.push(agent);
+        program.assign_behaviour(&mut agents.at_mut(rank), behaviour, successor, Random::new(seed), steps);
     }
 
     let mail = save.mail.into_iter().map(message).collect::<Result<_, _>>()?;
@@ -59,48 +58,56 @@ pub(super) fn restore(
     Ok(State { dt, seed, steps, agents, vars: restore_record(save.vars)?, teams, mail, cell })
 }
 
-fn add_to(
-    agent: &mut Agent,
-    v3::Additions { user_data, remainder, game_speed, forced_state, arrival }: v3::Additions,
-) {
-    agent.user_data = user_data;
-    agent.remainder = remainder.unwrap_or_default().into();
-    agent.game_speed = game_speed.unwrap_or(1.0);
-    if forced_state.is_some() {
-        agent.mind.rare.make_mut().forced_state = forced_state;
-    }
-    agent.arrival =
-        arrival.map(|it| Arrival { order: it.order, goal: it.goal.into(), distance: it.distance }.into());
-}
-
 /// It has yet to be given its behaviour.
-fn agent(saved: v2::Agent) -> Result<Agent, Error> {
+fn agent(mut saved: v2::Agent, additions: v3::Additions) -> Result<(Details, BodyRow), Error> {
+    let v3::Additions { user_data, remainder, game_speed, forced_state, arrival } = additions;
     let [up, previous_up] = saved.up.map_or([Vec3::Z; 2], |both| both.map(Into::into));
-    let mut agent = Agent {
-        velocity: saved.velocity.into(),
-        heading: saved.heading.into(),
+    let (legs, done, order) = saved.avoidance.manoeuvre;
+    let rare = RareMotion {
         slide: Slide(saved.slide.unwrap_or_default().into()),
-        transit: saved.transit.map(|saved| {
-            Box::new(Transit { link: saved.link, to: saved.to.into(), steps_left: saved.steps_left })
+        transit: saved.transit.map(|it| Transit {
+            link: it.link,
+            to: it.to.into(),
+            steps_left: it.steps_left,
         }),
-        placed: saved.placed,
+        manoeuvre: Manoeuvre { legs, done, order },
+        up,
+        previous_up,
+    };
+    let body = BodyRow {
+        motion: Motion {
+            position: saved.position.into(),
+            velocity: saved.velocity.into(),
+            heading: saved.heading.into(),
+            is_placed: saved.placed,
+        },
+        previous: PreviousPose {
+            position: saved.previous_position.into(),
+            heading: saved.previous_heading.into(),
+        },
+        remainder: remainder.unwrap_or_default().into(),
+        progress: progress(saved.progress),
+        avoidance: avoidance(saved.avoidance),
+        rare: rare.into(),
+    };
+    let mut details = Details {
+        game_speed: game_speed.unwrap_or(1.0),
+        arrival: arrival
+            .map(|it| Arrival { order: it.order, goal: it.goal.into(), distance: it.distance }.into()),
         is_offspring: saved.is_offspring,
         individual: saved.individual.map(|saved| individual(*saved)).transpose()?.unwrap_or_default().into(),
         last_thought: saved.last_thought,
+        record: restore_record(std::mem::take(&mut saved.mind.record))?,
         mind: mind(saved.mind)?,
-        progress: progress(saved.progress),
-        avoidance: avoidance(saved.avoidance),
-        up,
-        previous: Pose {
-            position: saved.previous_position.into(),
-            heading: saved.previous_heading.into(),
-            up: previous_up,
-        },
         corrections: saved.corrections,
-        ..Agent::new(AgentId(saved.id), saved.position.into())
+        user_data,
+        ..Details::new(AgentId(saved.id))
     };
-    agent.vehicle.radius = saved.radius;
-    Ok(agent)
+    details.vehicle.radius = saved.radius;
+    if forced_state.is_some() {
+        details.mind.rare.make_mut().forced_state = forced_state;
+    }
+    Ok((details, body))
 }
 
 fn progress(saved: v2::Progress) -> Progress {
@@ -119,7 +126,7 @@ fn avoidance(
         is_balked,
         is_waiting,
         gear,
-        manoeuvre: (legs, done, order),
+        manoeuvre: _,
     }: v2::AvoidanceState,
 ) -> AvoidanceState {
     let gear = match gear {
@@ -127,8 +134,7 @@ fn avoidance(
         v2::Gear::Swinging => Gear::Swinging,
         v2::Gear::Backing => Gear::Backing,
     };
-    let manoeuvre = Manoeuvre { legs, done, order };
-    AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre, is_yielding: false }
+    AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, is_yielding: false }
 }
 
 fn individual(v2::Individual { team, label, settings }: v2::Individual) -> Result<Individual, Error> {
@@ -155,7 +161,6 @@ fn mind(saved: v2::Mind) -> Result<Mind, Error> {
             Some(v2::Course::Own(path)) => Some(Course::Own(restore_track(path)?)),
         },
         routes: saved.routes.into_iter().map(route).collect(),
-        record: restore_record(saved.record)?,
         rare: saved.rare.map(|saved| rare(*saved)).unwrap_or_default().into(),
     })
 }

@@ -13,9 +13,9 @@ impl Simulation {
         if winners.is_empty() {
             return;
         }
-        let winners = winners.into_iter().map(|index| &state.agents.all[index]);
-        let waiting = winners.filter(|agent| !program.role(agent.mind.role).children.is_empty());
-        let waiting = waiting.map(|agent| (agent.id, None)).collect();
+        let winners = winners.into_iter().map(|rank| state.agents.at(rank));
+        let waiting = winners.filter(|agent| !program.role(agent.mind().role).children.is_empty());
+        let waiting = waiting.map(|agent| (agent.id(), None)).collect();
         let earlier = self.outbox.pending.len();
         self.run_scripts(Pass::Admit);
         join_changes(&mut self.outbox.pending, earlier, waiting);

@@ -48,28 +48,28 @@ impl Simulation {
         deferred_commands.sort_by_key(|command| command.agent);
         let seed = Random::new(self.state.seed);
         for DeferredCommand { agent, site, act } in deferred_commands {
-            let doer = self.state.agents.get_mut(agent);
-            match (act, doer) {
+            let agents = &mut self.state.agents;
+            match act {
                 // A parent that has just despawned still leaves its young.
-                (Act::Spawn { behaviour, position, options }, _) => {
+                Act::Spawn { behaviour, position, options } => {
                     if self.has_room_to_spawn(agent, site) {
-                        self.spawn_offspring(
-                            agent,
-                            behaviour,
-                            position,
-                            options.map(|options| *options).unwrap_or_default(),
-                        );
+                        let options = options.map(|options| *options).unwrap_or_default();
+                        self.spawn_offspring(agent, behaviour, position, options);
                     }
                 }
-                (_, None) => {}
-                (Act::Despawn, Some(_)) => {
-                    self.state.agents.remove(agent);
-                    self.outbox.pending.push(Event::Despawned { agent });
+                Act::Despawn => {
+                    self.outbox.pending.extend(agents.remove(agent).map(|()| Event::Despawned { agent }))
                 }
-                (Act::Become(behaviour), Some(doer)) => {
-                    self.minds.program.change_behaviour(doer, behaviour, seed, self.state.steps)
+                Act::Become(behaviour) => {
+                    if let Some(mut agent) = agents.get_mut(agent) {
+                        self.minds.program.change_behaviour(&mut agent, behaviour, seed, self.state.steps);
+                    }
                 }
-                (Act::Push(impulse), Some(doer)) => doer.slide.push(impulse, doer.vehicle.mass),
+                Act::Push(impulse) => {
+                    if let Some(mut agent) = agents.get_mut(agent) {
+                        agent.body().push(impulse);
+                    }
+                }
             }
         }
     }
@@ -94,7 +94,7 @@ impl Simulation {
     fn spawn_offspring(&mut self, parent: AgentId, behaviour: u32, position: Vec3, options: SpawnOptions) {
         let SpawnOptions { velocity, heading, target, memory, team } = options;
         self.state.agents.offspring += 1;
-        let agent = self.state.agents.add(position);
+        let agent = &mut self.state.agents.add(position);
         self.minds.program.assign_first_behaviour(
             agent,
             behaviour,
@@ -102,11 +102,12 @@ impl Simulation {
             self.state.steps,
         );
         agent.is_offspring = true;
-        agent.velocity = velocity;
-        agent.turn_to(heading.or(velocity.try_normalize()).unwrap_or(agent.heading), self.terrain.space);
+        let mut body = agent.body();
+        body.motion.velocity = velocity;
+        body.turn_to(heading.or(velocity.try_normalize()).unwrap_or(body.motion.heading), self.terrain.space);
         agent.mind.target = target;
         for (key, value) in memory.iter().flat_map(|memory| memory.iter()) {
-            agent.mind.record.set(Scope::MEMORY, key, Some(value.clone()));
+            agent.record.set(Scope::MEMORY, key, Some(value.clone()));
         }
         if team.is_some() {
             agent.individual.make_mut().team = team;

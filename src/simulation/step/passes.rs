@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use super::movement::{avoid, integrate, resolve_contacts};
+use super::routing::route;
 use crate::lanes::LANES;
 use crate::mind::{Event, Output, Pass};
 use crate::simulation::Simulation;
@@ -11,14 +13,26 @@ impl Simulation {
     pub fn step(&mut self) {
         self.swap_in_reloads();
         self.play_timeline();
-        let passes = [
+        let passes: [fn(&mut Self); _] = [
             Self::index,
             Self::think,
             Self::steer,
-            Self::route,
-            Self::avoid,
-            Self::integrate,
-            Self::contacts,
+            |it| {
+                let work = it.loader.limits.route_work;
+                it.telemetry.routes +=
+                    route(&mut it.state, &mut it.terrain, &mut it.scratch, &mut it.outbox.pending, work);
+            },
+            |it| avoid(&mut it.state, &it.terrain, &mut it.scratch),
+            |it| {
+                integrate(
+                    &mut it.state,
+                    &it.terrain,
+                    &mut it.scratch,
+                    &mut it.outbox.pending,
+                    &mut it.telemetry,
+                )
+            },
+            |it| resolve_contacts(&mut it.state.agents, &it.terrain, &mut it.scratch),
         ];
         let mut began = Instant::now();
         for (number, pass) in passes.into_iter().enumerate() {
@@ -40,15 +54,18 @@ impl Simulation {
     /// Notes where all the bodies are, for agents to sense each other by.
     pub(in crate::simulation) fn sense(&mut self) {
         let (state, terrain) = (&mut self.state, &self.terrain);
-        state.agents.sweep_up();
         if !terrain.regions.is_empty() {
-            for agent in &mut state.agents.all {
-                let region = terrain.regions.at(agent.position.as_dvec3());
-                agent.region_speed = region.map_or(1.0, |region| region.speed);
+            for rank in 0..state.agents.count() as u32 {
+                let agent = state.agents.at(rank);
+                let speed =
+                    terrain.regions.at(agent.position().as_dvec3()).map_or(1.0, |region| region.speed);
+                if speed != agent.limits().region_speed {
+                    state.agents.at_mut(rank).region_speed = speed;
+                }
             }
         }
         let (behaviours, tags) = (self.minds.program.behaviours.len(), &self.minds.program.tags);
-        self.scratch.senses.rebuild(&state.agents.all, behaviours, tags, state.cell, terrain.space);
+        self.scratch.senses.rebuild(&mut state.agents, behaviours, tags, state.cell, terrain.space);
     }
 
     fn index(&mut self) {

@@ -1,17 +1,17 @@
+use glam::Vec3;
+
 use super::fuel::StepFuel;
 use super::workers::Workers;
-use crate::agents::AgentId;
 use crate::crowd::{Avoided, Avoider, Contacts, RightOfWay};
 use crate::mind::{DeferredCommand, Message, Output, TeamWrite};
 use crate::senses::{Radii, Senses};
-use crate::vehicles::Mover;
+use crate::vehicles::Integrator;
 
 /// One thread's buffers.
 #[derive(Default)]
 pub(in crate::simulation) struct Tools {
-    pub mover: Mover,
+    pub integrator: Integrator,
     pub avoider: Avoider,
-    pub stalled: Vec<AgentId>,
 }
 
 /// What a step works with, and keeps only to save allocating it again.
@@ -27,9 +27,11 @@ pub(in crate::simulation) struct Scratch {
     pub team_writes: Vec<TeamWrite>,
     /// There is one for each batch.
     pub outputs: Vec<Output>,
-    /// By rank. Empty when nobody avoids.
+    /// These two are indexed by rank.
     pub rights_of_way: Vec<RightOfWay>,
     pub avoided: Vec<Avoided>,
+    /// It has each rank's acceleration after avoidance. It is empty when nobody avoids.
+    pub allowed: Vec<Vec3>,
     pub contacts: Contacts,
     pub radii: Radii,
     /// Somebody may be waiting for a route.

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use glam::Vec3;
 
-use crate::agents::{Random, Slot};
+use crate::agents::Random;
 use crate::lanes::LANES;
 use crate::luau::Vm;
 use crate::mind::{
@@ -156,27 +156,26 @@ impl Simulation {
 
     fn commit(&mut self, batch: usize) {
         let output = &mut self.scratch.outputs[batch];
-        for (index, draft) in output.drafts() {
+        let (agents, first_rank) = (&mut self.state.agents, (batch * LANES) as u32);
+        for (lane, draft) in output.minds.iter_mut() {
             self.scratch.is_routing |= !draft.routes.is_empty();
-            let agent = &mut self.state.agents.all[*index];
+            let mut agent = agents.at_mut(first_rank + lane);
             std::mem::swap(&mut agent.mind, draft);
             if self.terrain.heeds_tags() && agent.mind.tags() != draft.tags() {
                 agent.reassess_ground();
             }
         }
-        for (index, Slot { scope, key, value }) in output.amendments.drain(..) {
-            self.state.agents.all[index].mind.record.set(scope, &key, Some(value));
-        }
-        for &index in &output.thinkers {
-            self.state.agents.all[index as usize].last_thought = self.state.steps;
+        output.records.commit(agents, first_rank);
+        for &rank in &output.thinkers {
+            agents.at_mut(rank).last_thought = self.state.steps;
         }
         self.scratch.deferred_commands.append(&mut output.deferred_commands);
         self.scratch.team_writes.append(&mut output.team_writes);
         // Agents that take their turns together send in another order than those that go one by one.
         output.messages.sort_by_key(|message| message.sender);
         self.state.mail.append(&mut output.messages);
-        for (index, arrival) in output.arrivals.drain(..) {
-            self.state.agents.all[index].arrival = Some(arrival.into());
+        for (rank, arrival) in output.arrivals.drain(..) {
+            agents.at_mut(rank).arrival = Some(arrival.into());
         }
         self.outbox.pending.append(&mut output.events);
         self.scratch.fuel.commit(output);
@@ -204,19 +203,18 @@ impl Simulation {
 
     /// An agent that has only kept its wish has explained nothing, so this shows how it would steer.
     pub(super) fn explain_kept_wish(&mut self) {
-        let Some(index) = self.watched.and_then(|id| self.state.agents.index_of(id)) else { return };
+        let Some(rank) = self.watched.and_then(|id| self.state.agents.rank_of(id)) else { return };
         if self.explanation.as_ref().is_none_or(|explanation| explanation.entries.is_empty())
-            && steering_period(&world!(self, Pass::Steer, false), &self.state.agents.all[index]).is_some()
-            && let Some(explanation) = self.rehearse(index, Pass::Steer).explanation
+            && steering_period(&world!(self, Pass::Steer, false), self.state.agents.at(rank)).is_some()
+            && let Some(explanation) = self.rehearse(rank, Pass::Steer).explanation
         {
             self.explanation = Some(explanation.after(self.explanation.take()));
         }
     }
 
-    /// Works out how the agent at `index` would take a pass now, and changes nothing.
-    pub(in crate::simulation) fn rehearse(&mut self, index: usize, pass: Pass) -> Output {
+    /// Works out how the agent at `rank` would take a pass now, and changes nothing.
+    pub(in crate::simulation) fn rehearse(&mut self, rank: u32, pass: Pass) -> Output {
         let world = World { is_rehearsal: true, ..world!(self, pass, false) };
-        let rank = world.senses.grid.rank_of(index);
         let mut output = Output::default();
         let vm = &mut self.minds.vms.get_mut()[0];
         vm.begin_pass();

@@ -59,21 +59,33 @@ impl Sweeper {
         self.nearest(point).map_or(f64::INFINITY, |gap| gap.distance)
     }
 
-    /// Moves a body that is outside every obstacle by `motion`, sliding along what it meets.
+    /// Moves a body that is outside every obstacle by `motion`, sliding along what it meets. It asks for
+    /// the body's `access` only if something is near.
     #[inline]
-    pub fn sweep(
+    pub fn sweep<'a>(
         &mut self,
         terrain: &Terrain,
         from: Vec3,
         motion: Vec3,
         velocity: Vec3,
-        (radius, access): (f32, GroundAccess),
+        (radius, access): (f32, impl FnOnce() -> GroundAccess<'a>),
     ) -> Moved {
         let radius = f64::from(radius).max(LEAST_RADIUS);
         let (start, end) = (from.as_dvec3(), (from + motion).as_dvec3());
         if terrain.is_plainly_open(start, end, 2.0 * (radius + skin(start.abs() + end.abs()))) {
             return Moved { position: terrain.space.confine(from) + motion, velocity, corrected: false };
         }
+        self.sweep_among_obstacles(terrain, from, motion, velocity, (radius, access()))
+    }
+
+    fn sweep_among_obstacles(
+        &mut self,
+        terrain: &Terrain,
+        from: Vec3,
+        motion: Vec3,
+        velocity: Vec3,
+        (radius, access): (f64, GroundAccess),
+    ) -> Moved {
         let Some(ground) = &terrain.ground else {
             return self.hop(terrain, from, motion, velocity, (radius, access));
         };

@@ -1,0 +1,244 @@
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::body_tables::{BodyRow, BodyTables};
+use super::details::Details;
+use super::rows::{Motion, MotionLimits, RareMotion, Summary};
+use crate::agents::{
+    AgentId, AvoidanceState, Individual, Knob, Mind, Pose, Progress, Record, Target, Transit, Value,
+};
+use crate::motion::{Drive, Vehicle, is_sane};
+use crate::navigation::{KeptRoute, Traveller};
+use crate::space::{GroundAccess, Terrain};
+
+/// A body that the game moves more slowly than this, in metres a second, is standing.
+const STANDING_SPEED: f32 = 0.02;
+
+/// One agent, to read.
+#[derive(Clone, Copy)]
+pub(crate) struct Agent<'a> {
+    pub(super) bodies: &'a BodyTables,
+    pub(super) rank: usize,
+    pub(super) details: &'a Details,
+}
+
+/// For a plain agent these read only the body tables, so any pass can afford them.
+impl<'a> Agent<'a> {
+    #[inline]
+    pub fn rank(self) -> u32 {
+        self.rank as u32
+    }
+
+    #[inline]
+    pub fn summary(self) -> &'a Summary {
+        &self.bodies.summary[self.rank]
+    }
+
+    #[inline]
+    pub fn limits(self) -> &'a MotionLimits {
+        &self.bodies.limits[self.rank]
+    }
+
+    #[inline]
+    pub fn motion(self) -> &'a Motion {
+        &self.bodies.motion[self.rank]
+    }
+
+    #[inline]
+    pub fn progress(self) -> &'a Progress {
+        &self.bodies.progress[self.rank]
+    }
+
+    #[inline]
+    pub fn avoidance(self) -> AvoidanceState {
+        self.bodies.avoidance[self.rank]
+    }
+
+    #[inline]
+    pub fn rare_motion(self) -> &'a RareMotion {
+        self.bodies.rare[self.rank].or_none()
+    }
+
+    #[inline]
+    pub fn id(self) -> AgentId {
+        self.summary().id
+    }
+
+    #[inline]
+    pub fn behaviour(self) -> u32 {
+        self.summary().behaviour
+    }
+
+    /// This is false for a body that the game moves.
+    #[inline]
+    pub fn is_scripted(self) -> bool {
+        self.summary().is_scripted
+    }
+
+    #[inline]
+    pub fn position(self) -> Vec3 {
+        self.motion().position
+    }
+
+    /// Returns its own velocity, without its slide.
+    #[inline]
+    pub fn velocity(self) -> Vec3 {
+        self.motion().velocity
+    }
+
+    #[inline]
+    pub fn heading(self) -> Vec3 {
+        self.motion().heading
+    }
+
+    #[inline]
+    pub fn radius(self) -> f32 {
+        self.limits().radius
+    }
+
+    #[inline]
+    pub fn transit(self) -> Option<&'a Transit> {
+        self.rare_motion().transit.as_ref()
+    }
+
+    #[inline]
+    pub fn is_sliding(self) -> bool {
+        self.rare_motion().slide.is_moving()
+    }
+
+    /// Returns the velocity that games and other agents see.
+    #[inline]
+    pub fn whole_velocity(self) -> Vec3 {
+        if self.is_sliding() { self.velocity() + self.rare_motion().slide.0 } else { self.velocity() }
+    }
+
+    /// Whether it is standing by choice, or going back to where it was moved from.
+    #[inline]
+    pub fn is_idle(self) -> bool {
+        if self.is_scripted() {
+            self.progress().post.is_some()
+        } else {
+            self.velocity().length() < STANDING_SPEED
+        }
+    }
+
+    #[inline]
+    pub fn individual(self) -> Option<&'a Individual> {
+        if self.summary().is_individual { self.details.individual.get() } else { None }
+    }
+
+    /// Returns the values that it has in place of its behaviour's. Later ones win.
+    #[inline]
+    pub fn own_values(self) -> &'a [(Knob, Value)] {
+        self.individual().map_or(&[], |individual| &individual.knobs)
+    }
+
+    #[inline]
+    pub fn own_tags(self) -> &'a [(Arc<str>, bool)] {
+        if self.summary().has_own_tags { self.mind().tags() } else { &[] }
+    }
+
+    #[inline]
+    pub fn drive(self, dt: f32) -> Drive {
+        self.limits().drive(self.details, dt)
+    }
+
+    #[inline]
+    pub fn own_value(self, knob: Knob) -> Option<&'a Value> {
+        self.own_values().iter().rfind(|(own, _)| *own == knob).map(|(_, value)| value)
+    }
+
+    #[inline]
+    pub fn own_number(self, knob: Knob) -> Option<f64> {
+        self.own_value(knob)?.as_number()
+    }
+
+    pub fn pose(self) -> Pose {
+        Pose { position: self.position(), heading: self.heading(), up: self.rare_motion().up }
+    }
+
+    pub fn previous_pose(self) -> Pose {
+        let previous = self.bodies.previous[self.rank];
+        Pose { position: previous.position, heading: previous.heading, up: self.rare_motion().previous_up }
+    }
+
+    pub fn body_row(self) -> BodyRow {
+        let Self { bodies, rank, .. } = self;
+        BodyRow {
+            motion: bodies.motion[rank],
+            previous: bodies.previous[rank],
+            remainder: bodies.remainder[rank],
+            progress: bodies.progress[rank],
+            avoidance: bodies.avoidance[rank],
+            rare: bodies.rare[rank].clone(),
+        }
+    }
+}
+
+/// These read the details, which in a large world are seldom in the processor's cache.
+impl<'a> Agent<'a> {
+    #[inline]
+    pub fn details(self) -> &'a Details {
+        self.details
+    }
+
+    #[inline]
+    pub fn vehicle(self) -> &'a Vehicle {
+        &self.details.vehicle
+    }
+
+    #[inline]
+    pub fn mind(self) -> &'a Mind {
+        &self.details.mind
+    }
+
+    #[inline]
+    pub fn record(self) -> &'a Record {
+        &self.details.record
+    }
+
+    #[inline]
+    pub fn access(self) -> GroundAccess<'a> {
+        self.details.access()
+    }
+
+    #[inline]
+    pub fn traveller(self, terrain: &'a Terrain, step: u64, dt: f64) -> Traveller<'a> {
+        Traveller {
+            terrain,
+            access: self.access(),
+            position: self.position(),
+            radius: self.radius(),
+            max_speed: self.limits().unscaled_speed,
+            landing: self.transit().map(|transit| transit.to),
+            is_stalled: self.progress().is_stalled(),
+            is_balked: self.avoidance().is_balked,
+            bystanders: &[],
+            step,
+            dt,
+        }
+    }
+
+    /// Whether its numbers are ones that a step could have left.
+    pub fn is_sound(self) -> bool {
+        let (now, previous) = (self.pose(), self.previous_pose());
+        let (mind, avoidance, rare) = (self.mind(), self.avoidance(), self.rare_motion());
+        let aim = if let Some(Target::Point(point)) = mind.target { point } else { Vec3::ZERO };
+        let remainder = self.bodies.remainder[self.rank];
+        let vectors =
+            [now.position, self.velocity() / 1e4, rare.slide.0, previous.position / 4.0, aim, remainder];
+        let headings = [now.heading, previous.heading, now.up, previous.up, mind.facing.unwrap_or(Vec3::X)];
+        vectors.into_iter().all(is_sane)
+            && headings.into_iter().all(|heading| (heading.length() - 1.0).abs() < 1e-3)
+            && (0.0..=Mind::MOST_SPEED_SCALE).contains(&mind.speed_scale)
+            && (0.0..=Details::MOST_GAME_SPEED).contains(&self.details.game_speed)
+            && [avoidance.reach, avoidance.detour, avoidance.remaining, rare.manoeuvre.done]
+                .into_iter()
+                .all(f32::is_finite)
+            && (0.0..=Mind::MOST_SPACING).contains(&mind.spacing())
+            && self.details.corrections < u64::MAX / 2
+            && self.transit().is_none_or(|transit| is_sane(transit.to) && transit.steps_left > 0)
+            && mind.routes.iter().all(KeptRoute::is_sound)
+    }
+}

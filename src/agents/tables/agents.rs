@@ -1,0 +1,233 @@
+use glam::Vec3;
+
+use super::agent::Agent;
+use super::agent_mut::AgentMut;
+use super::body_mut::BodyMut;
+use super::body_tables::{BodyBatch, BodyRow, BodyTables};
+use super::details::Details;
+use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Record, Target};
+
+/// An agent that has been removed has this in place of a rank.
+const GONE: u32 = u32::MAX;
+/// The gaps that removed agents leave are closed once they are one index in this many. Each removal then
+/// costs at most this many moves.
+const INDICES_FOR_EACH_GAP: usize = 8;
+
+/// Every agent. An id leads to an index, and an index to a rank, so rows are free to move.
+///
+/// Ranks and indices hold from the start of a step until an agent is added or removed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Agents {
+    bodies: BodyTables,
+    /// These three are by index, and so in order of id.
+    ids: Vec<AgentId>,
+    ranks: Vec<u32>,
+    details: Vec<Details>,
+    pub next_id: u64,
+    /// It counts the living agents that scripts spawned.
+    pub offspring: usize,
+}
+
+/// Finding agents.
+impl Agents {
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.bodies.summary.len()
+    }
+
+    /// They come in order of id.
+    pub fn living(&self) -> impl Iterator<Item = Agent<'_>> + Clone {
+        let living = self.ranks.iter().zip(&self.details).filter(|(rank, _)| **rank != GONE);
+        living.map(|(&rank, details)| Agent { bodies: &self.bodies, rank: rank as usize, details })
+    }
+
+    /// They come in order of rank, which is the quickest.
+    #[inline]
+    pub fn ranked(&self) -> impl Iterator<Item = Agent<'_>> {
+        (0..self.count() as u32).map(|rank| self.at(rank))
+    }
+
+    #[inline]
+    pub fn at(&self, rank: u32) -> Agent<'_> {
+        let rank = rank as usize;
+        Agent { bodies: &self.bodies, rank, details: &self.details[self.bodies.summary[rank].index as usize] }
+    }
+
+    #[inline]
+    pub fn rank_at_index(&self, index: u32) -> u32 {
+        self.ranks[index as usize]
+    }
+
+    pub fn rank_of(&self, id: AgentId) -> Option<u32> {
+        // Ids rise by at least one, so the gaps bound the search. With no gaps there is none.
+        let latest = id.0.checked_sub(self.ids.first()?.0)?.min(self.ids.len() as u64 - 1) as usize;
+        let earliest = (self.ids.len() as u64).saturating_sub(self.next_id.checked_sub(id.0)?) as usize;
+        let found = self.ids.get(earliest..=latest)?.binary_search(&id).ok()?;
+        Some(self.ranks[earliest + found]).filter(|&rank| rank != GONE)
+    }
+
+    pub fn get(&self, id: AgentId) -> Option<Agent<'_>> {
+        self.rank_of(id).map(|rank| self.at(rank))
+    }
+
+    pub fn position_of(&self, target: Target) -> Option<Vec3> {
+        match target {
+            Target::Point(point) => Some(point),
+            Target::Agent(id) => self.get(id).map(Agent::position),
+        }
+    }
+}
+
+/// Changing them.
+impl Agents {
+    #[inline]
+    pub fn at_mut(&mut self, rank: u32) -> AgentMut<'_> {
+        let rank = rank as usize;
+        let details = &mut self.details[self.bodies.summary[rank].index as usize];
+        AgentMut { bodies: &mut self.bodies, rank, details }
+    }
+
+    pub fn get_mut(&mut self, id: AgentId) -> Option<AgentMut<'_>> {
+        self.rank_of(id).map(|rank| self.at_mut(rank))
+    }
+
+    pub fn for_each_mut(&mut self, mut change: impl FnMut(&mut AgentMut)) {
+        (0..self.count() as u32).for_each(|rank| change(&mut self.at_mut(rank)));
+    }
+
+    #[inline]
+    pub fn record_mut(&mut self, rank: u32) -> &mut Record {
+        &mut self.details[self.bodies.summary[rank as usize].index as usize].record
+    }
+
+    #[inline]
+    pub fn body_mut(&mut self, rank: u32) -> BodyMut<'_> {
+        let details = &self.details[self.bodies.summary[rank as usize].index as usize];
+        self.bodies.body_mut(rank as usize, details)
+    }
+
+    #[inline]
+    pub fn set_avoidance(&mut self, rank: u32, avoidance: AvoidanceState, manoeuvre: Manoeuvre) {
+        self.bodies.avoidance[rank as usize] = avoidance;
+        let rare = &mut self.bodies.rare[rank as usize];
+        if rare.or_none().manoeuvre != manoeuvre {
+            rare.change(|rare| rare.manoeuvre = manoeuvre);
+        }
+    }
+
+    /// They come in order of rank. Each but the last has `size` bodies.
+    pub fn body_batches(&mut self, size: usize) -> impl ExactSizeIterator<Item = BodyBatch<'_>> + Send {
+        self.bodies.batches(size, &self.details)
+    }
+
+    /// Gives each agent a new rank. `sources` has the old rank for each new one, and `spare` is room to work in.
+    pub fn reorder(&mut self, sources: &[u32], spare: &mut BodyTables) {
+        self.bodies.reorder(sources, spare);
+        for (summary, rank) in self.bodies.summary.iter().zip(0..) {
+            self.ranks[summary.index as usize] = rank;
+        }
+    }
+}
+
+/// Adding and removing them.
+impl Agents {
+    pub fn add(&mut self, position: Vec3) -> AgentMut<'_> {
+        let rank = self.insert(Details::new(AgentId(self.next_id)), BodyRow::at(position));
+        self.next_id += 1;
+        self.at_mut(rank)
+    }
+
+    /// Its id must be higher than any that is here. Returns its rank.
+    pub fn insert(&mut self, details: Details, body: BodyRow) -> u32 {
+        let rank = self.count() as u32;
+        self.bodies.push(body, &details, self.ids.len() as u32);
+        self.offspring += usize::from(details.is_offspring);
+        self.ids.push(details.id);
+        self.ranks.push(rank);
+        self.details.push(details);
+        rank
+    }
+
+    /// Undoes the last `add`, so that its id is given out next.
+    pub fn take_back(&mut self) {
+        if let Some(id) = self.ids.pop() {
+            self.next_id = id.0;
+            self.ranks.pop();
+            self.details.pop();
+            self.bodies.swap_remove(self.count() - 1);
+        }
+    }
+
+    pub fn remove(&mut self, id: AgentId) -> Option<()> {
+        let rank = self.rank_of(id)?;
+        let index = self.bodies.summary[rank as usize].index as usize;
+        self.bodies.swap_remove(rank as usize);
+        if let Some(moved) = self.bodies.summary.get(rank as usize) {
+            self.ranks[moved.index as usize] = rank;
+        }
+        self.ranks[index] = GONE;
+        let removed = std::mem::replace(&mut self.details[index], Details::new(id));
+        self.offspring -= usize::from(removed.is_offspring);
+        if (self.ids.len() - self.count()) * INDICES_FOR_EACH_GAP > self.ids.len() {
+            self.close_gaps();
+        }
+        Some(())
+    }
+
+    fn close_gaps(&mut self) {
+        let mut ranks = self.ranks.iter();
+        self.details.retain(|_| ranks.next() != Some(&GONE));
+        self.ranks.retain(|&rank| rank != GONE);
+        self.ids.clear();
+        self.ids.extend(self.details.iter().map(|details| details.id));
+        for (&rank, index) in self.ranks.iter().zip(0..) {
+            self.bodies.summary[rank as usize].index = index;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn each_id_keeps_its_own_rows_through_any_spawns_removals_and_reorderings() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut agents, mut spare) = (Agents::default(), BodyTables::default());
+        let mut speeds = BTreeMap::new();
+        for round in 0..3000 {
+            let any = AgentId(random.u64(..=agents.next_id));
+            match random.u8(..10) {
+                0..3 => {
+                    let mut agent = agents.add(Vec3::X * speeds.len() as f32);
+                    let mark = Vec3::splat(agent.id.0 as f32 + 1.0);
+                    agent.body().place(mark);
+                    agent.body().push(mark);
+                    speeds.insert(agent.id, agent.vehicle.max_speed);
+                }
+                3..7 => assert_eq!(agents.remove(any).is_some(), speeds.remove(&any).is_some()),
+                7 => {
+                    drop(agents.add(Vec3::ZERO));
+                    agents.take_back();
+                }
+                8 => {
+                    agents.get_mut(any).into_iter().for_each(|mut it| it.vehicle.max_speed = round as f32);
+                    speeds.entry(any).and_modify(|speed| *speed = round as f32);
+                }
+                _ => {
+                    let mut sources: Vec<_> = (0..agents.count() as u32).collect();
+                    random.shuffle(&mut sources);
+                    agents.reorder(&sources, &mut spare);
+                }
+            }
+            assert!(agents.living().map(Agent::id).eq(speeds.keys().copied()), "{round}");
+            for (&id, &speed) in &speeds {
+                let (agent, mark) = (agents.get(id).unwrap(), Vec3::splat(id.0 as f32 + 1.0));
+                assert_eq!((agent.details().id, agent.limits().max_speed), (id, speed), "{round}");
+                assert_eq!([agent.position(), agent.whole_velocity()], [mark; 2], "{round}");
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The rows of the body tables. Each step copies all of them, so their sizes are asserted.
+
+use glam::Vec3;
+
+use super::details::Details;
+use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Progress, Rare, Transit};
+use crate::motion::{Drive, Slide};
+
+const _: () = assert!(size_of::<Motion>() <= 40);
+const _: () = assert!(size_of::<PreviousPose>() <= 24);
+const _: () = assert!(size_of::<MotionLimits>() <= 36);
+const _: () = assert!(size_of::<Summary>() <= 24);
+const _: () = assert!(size_of::<Progress>() <= 72);
+const _: () = assert!(size_of::<AvoidanceState>() <= 16);
+const _: () = assert!(size_of::<Rare<RareMotion>>() <= 8);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Motion {
+    pub position: Vec3,
+    /// This is the body's own velocity, without its slide.
+    pub velocity: Vec3,
+    pub heading: Vec3,
+    /// The body may overlap an obstacle, because it did not get here by moving.
+    pub is_placed: bool,
+}
+
+/// The pose before the last step, which is kept for drawing between steps.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PreviousPose {
+    pub position: Vec3,
+    pub heading: Vec3,
+}
+
+/// The parts of a body's motion that most bodies do not have.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct RareMotion {
+    pub slide: Slide,
+    pub transit: Option<Transit>,
+    pub manoeuvre: Manoeuvre,
+    /// Only a body in a volume has an `up` other than +z.
+    pub up: Vec3,
+    pub previous_up: Vec3,
+}
+
+impl RareMotion {
+    const NONE: Self = Self {
+        slide: Slide(Vec3::ZERO),
+        transit: None,
+        manoeuvre: Manoeuvre::NONE,
+        up: Vec3::Z,
+        previous_up: Vec3::Z,
+    };
+}
+
+impl Default for RareMotion {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+impl Rare<RareMotion> {
+    #[inline]
+    pub fn or_none(&self) -> &RareMotion {
+        static NONE: RareMotion = RareMotion::NONE;
+        self.get().unwrap_or(&NONE)
+    }
+}
+
+/// What moving a body needs to know of its [`Details`]. It is made again whenever those change.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MotionLimits {
+    /// Every factor is folded into this.
+    pub max_speed: f32,
+    /// This is the vehicle's own `max_speed`.
+    pub unscaled_speed: f32,
+    pub region_speed: f32,
+    pub max_acceleration: f32,
+    pub response_time: f32,
+    pub turn_rate: f32,
+    pub radius: f32,
+    pub avoid_horizon: f32,
+    pub has_turning_circle: bool,
+    /// It has no turning circle, least speed or reverse speed, so the numbers here are all its limits.
+    pub is_plain: bool,
+    /// A script or the game has chosen the way that it faces.
+    pub has_facing: bool,
+}
+
+impl MotionLimits {
+    #[inline]
+    pub(super) fn of(details: &Details) -> Self {
+        let vehicle = &details.vehicle;
+        Self {
+            max_speed: vehicle.max_speed * details.speed_factor(&details.mind),
+            unscaled_speed: vehicle.max_speed,
+            region_speed: details.region_speed,
+            max_acceleration: vehicle.max_force / vehicle.mass,
+            response_time: vehicle.response_time,
+            turn_rate: vehicle.turn_rate,
+            radius: vehicle.radius,
+            avoid_horizon: vehicle.avoid_horizon,
+            has_turning_circle: vehicle.turning_radius > 0.0,
+            is_plain: [vehicle.turning_radius, vehicle.min_speed, vehicle.reverse_speed] == [0.0; 3],
+            has_facing: details.mind.facing.is_some(),
+        }
+    }
+
+    /// It reads `details` only for a body that is not plain.
+    #[inline]
+    pub(super) fn drive(&self, details: &Details, dt: f32) -> Drive {
+        if self.is_plain {
+            self.plain_drive(dt)
+        } else {
+            Drive::new(&details.vehicle, details.speed_factor(&details.mind), dt)
+        }
+    }
+
+    #[inline]
+    pub fn plain_drive(&self, dt: f32) -> Drive {
+        let Self { max_speed, max_acceleration, response_time, .. } = *self;
+        Drive { max_speed, max_acceleration, response_time: response_time.max(dt), dt, ..Drive::default() }
+    }
+}
+
+/// What sensing and steering need to know of a body's [`Details`]. It is made again whenever those change.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Summary {
+    pub id: AgentId,
+    pub index: u32,
+    pub behaviour: u32,
+    pub role: u32,
+    pub is_scripted: bool,
+    pub is_solid: bool,
+    pub has_own_tags: bool,
+    pub is_individual: bool,
+}
+
+impl Summary {
+    #[inline]
+    pub(super) fn of(details: &Details, index: u32) -> Self {
+        Self {
+            id: details.id,
+            index,
+            behaviour: details.behaviour,
+            role: details.mind.role,
+            is_scripted: details.is_scripted,
+            is_solid: details.vehicle.solid,
+            has_own_tags: !details.mind.tags().is_empty(),
+            is_individual: details.individual.get().is_some(),
+        }
+    }
+}

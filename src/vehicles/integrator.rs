@@ -1,0 +1,264 @@
+//! Takes a batch of bodies through one step: they accelerate, move and turn.
+//!
+//! Each kind of body has a loop of its own, so that the loop for plain ones stays short.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::mover::{Mover, glide};
+use super::pilot::Pilot;
+use crate::agents::{
+    AgentId, AvoidanceState, BodyBatch, BodyMut, Effort, Manoeuvre, PreviousPose, Progress, Transit, stride,
+};
+use crate::lanes::Mask;
+use crate::motion::{Drive, Gear, Slide, bank, truncate, turn_heading};
+use crate::space::{Space, Terrain};
+
+/// Slower than this, in metres a second, is not real motion, and does not turn the heading.
+const RESTING_SPEED: f32 = 0.02;
+/// Under this share of its top speed, a walker that goes to and fro is only edging into its place.
+const EDGING_SHARE: f32 = 0.3;
+/// A vehicle is expected to gain what its engine gives in this many seconds, and this many metres a second more.
+/// So one that is still gathering speed has not stalled, and one that has no force has.
+const GAINING_TIME: f32 = 0.5;
+const LEAST_GAIN: f32 = 0.1;
+
+/// One thread's buffers. The lists hold what has happened since they were last drained.
+#[derive(Debug, Default)]
+pub(crate) struct Integrator {
+    mover: Mover,
+    /// An obstacle or a solid edge has stopped these. Each is an agent's index.
+    pub corrected: Vec<u32>,
+    pub stalled: Vec<AgentId>,
+    /// These have come to the end of a link, whose name is given.
+    pub landed: Vec<(AgentId, Arc<str>)>,
+}
+
+/// The lanes of a batch, by how their bodies move. A sliding body also moves in one of the last three ways.
+#[derive(Default)]
+struct Kinds {
+    on_links: Mask,
+    sliding: Mask,
+    moved_by_game: Mask,
+    /// These have a turning circle, a least speed or a reverse speed.
+    constrained: Mask,
+    plain: Mask,
+}
+
+impl Integrator {
+    /// Each lane has the acceleration that its stack `wished` for, and what avoidance has `allowed` of that.
+    pub fn step(
+        &mut self,
+        mut batch: BodyBatch,
+        wished: &[Vec3],
+        allowed: &[Vec3],
+        terrain: &Terrain,
+        dt: f32,
+    ) {
+        let kinds = begin_step(&mut batch);
+        for lane in kinds.on_links {
+            self.carry_along_link(&mut batch.body(lane), dt);
+        }
+        for lane in kinds.sliding {
+            self.slide(&mut batch.body(lane), terrain, dt);
+        }
+        for lane in kinds.moved_by_game {
+            coast(&mut batch.body(lane), terrain, dt);
+        }
+        for lane in kinds.constrained {
+            self.step_constrained(&mut batch.body(lane), wished[lane], allowed[lane], terrain, dt);
+        }
+        for lane in kinds.plain {
+            let body = &mut batch.body(lane);
+            self.walk(body, body.limits.plain_drive(dt), wished[lane], allowed[lane], terrain);
+        }
+    }
+
+    /// Moves a body that can accelerate in any direction.
+    #[inline(always)]
+    fn walk(&mut self, body: &mut BodyMut, drive: Drive, wished: Vec3, allowed: Vec3, terrain: &Terrain) {
+        let before = body.motion.velocity;
+        body.motion.velocity = drive.accelerate(before, allowed);
+        if self.mover.shift(body, body.motion.velocity * drive.dt, terrain) {
+            self.corrected.push(body.summary.index);
+        }
+        turn(body, resting_speed(body), drive.dt);
+        lean(body, before, terrain.space, drive.dt);
+        self.note_progress(body, drive, drive.wished(before, wished));
+    }
+
+    #[inline(never)]
+    fn step_constrained(
+        &mut self,
+        body: &mut BodyMut,
+        wished: Vec3,
+        allowed: Vec3,
+        terrain: &Terrain,
+        dt: f32,
+    ) {
+        let (drive, before) = (body.drive(dt), body.motion.velocity);
+        if !drive.is_steered() {
+            let allowed = if drive.min_speed > 0.0 {
+                drive.keep_up(before, body.motion.heading, allowed)
+            } else {
+                allowed
+            };
+            return self.walk(body, drive, wished, allowed, terrain);
+        }
+        self.drive_on(body, drive, allowed, terrain);
+        lean(body, before, terrain.space, dt);
+        // A turn that takes it away from its wish is still progress, and so is gathering speed.
+        let (velocity, heading) = (body.motion.velocity, body.motion.heading);
+        let within_reach = velocity.length() + drive.max_acceleration * GAINING_TIME + LEAST_GAIN;
+        let speed = drive.wished(before, wished).length().min(within_reach);
+        self.note_progress(body, drive, heading * speed.copysign(velocity.dot(heading)));
+    }
+
+    /// `wished` is a velocity.
+    #[inline(always)]
+    fn note_progress(&mut self, body: &mut BodyMut, drive: Drive, wished: Vec3) {
+        let effort = Effort {
+            wished,
+            resting: if drive.min_speed > 0.0 { -1.0 } else { 2.0 * resting_speed(body) },
+            could: drive.max_acceleration / 2.0,
+            radius: body.limits.radius,
+            keen: if drive.is_steered() { 0.0 } else { EDGING_SHARE * drive.max_speed },
+            is_excused: body.avoidance.is_yielding || body.rare.or_none().manoeuvre.is_under_way(),
+        };
+        if body.progress.record(body.motion.position, body.motion.velocity, effort, drive.dt) {
+            self.stalled.push(body.summary.id);
+        }
+    }
+
+    /// Moves a body that has a turning circle.
+    fn drive_on(&mut self, body: &mut BodyMut, drive: Drive, acceleration: Vec3, terrain: &Terrain) {
+        let limits = body.limits;
+        let stride = stride(limits.radius, drive.turning_radius);
+        let mut manoeuvre = body.rare.or_none().manoeuvre;
+        let (before, velocity) = (body.motion.heading, body.motion.velocity);
+        let planned = manoeuvre.helm(before, stride, &drive, limits.turn_rate);
+        let (helm, gear) = match planned {
+            Some(helm) => (helm, Gear::Ahead),
+            None => Pilot { body, drive, terrain }.helm(drive.wished(velocity, acceleration)),
+        };
+        let (heading, speed) =
+            drive.steer(before, velocity.dot(before), helm, (limits.response_time, limits.turn_rate));
+        body.motion.heading = heading;
+        body.motion.velocity = heading * speed;
+        body.avoidance.gear = gear;
+        let is_corrected = self.mover.shift(body, body.motion.velocity * drive.dt, terrain);
+        if planned.is_some() {
+            manoeuvre.advance(speed * drive.dt / stride);
+            if is_corrected || !manoeuvre.is_under_way() {
+                manoeuvre = Manoeuvre::NONE;
+                body.avoidance.remaining = 0.0;
+            }
+            body.rare.change(|rare| rare.manoeuvre = manoeuvre);
+        }
+        if is_corrected {
+            self.corrected.push(body.summary.index);
+            // It cannot turn on the spot against a wall. One that scrapes along keeps that much speed.
+            let moved = body.motion.position.distance(body.previous.position).min(speed.abs() * drive.dt);
+            body.motion.heading = turn_heading(before, heading, moved / drive.turning_radius);
+            body.motion.velocity = body.motion.heading * (moved / drive.dt).copysign(speed);
+        }
+    }
+
+    /// Takes a body one step along its link. Nothing stops it, and nothing pushes it.
+    #[cold]
+    fn carry_along_link(&mut self, body: &mut BodyMut, dt: f32) {
+        let Some(Transit { link, to, steps_left }) = body.rare.make_mut().transit.take() else { return };
+        let stride = (to - body.motion.position) / steps_left as f32;
+        body.motion.velocity = truncate(stride.with_z(0.0) / dt, body.limits.max_speed);
+        *body.avoidance = AvoidanceState::default();
+        turn(body, RESTING_SPEED, dt);
+        let transit = if steps_left > 1 {
+            body.motion.position += stride;
+            Some(Transit { link, to, steps_left: steps_left - 1 })
+        } else {
+            // The eye would see a teleport as a streak.
+            body.place(to - body.motion.velocity * dt);
+            body.motion.position = to;
+            self.landed.push((body.summary.id, link));
+            None
+        };
+        body.rare.change(|rare| {
+            rare.transit = transit;
+            rare.slide = Slide::default();
+            rare.manoeuvre = Manoeuvre::NONE;
+        });
+        *body.progress = Progress::at(body.motion.position);
+    }
+
+    /// A wall that stops a knock-back is no fault of the body's steering, and so no correction.
+    #[cold]
+    fn slide(&mut self, body: &mut BodyMut, terrain: &Terrain, dt: f32) {
+        if body.summary.is_scripted && self.mover.free(body, terrain) {
+            self.corrected.push(body.summary.index);
+        }
+        self.mover.slide(body, terrain, dt);
+    }
+}
+
+/// Keeps each body's pose for drawing, and sorts the bodies by how they move.
+#[inline]
+fn begin_step(batch: &mut BodyBatch) -> Kinds {
+    let mut kinds = Kinds::default();
+    let all = Mask::first(batch.count());
+    for lane in 0..batch.count() {
+        let body = batch.body(lane);
+        *body.previous = PreviousPose { position: body.motion.position, heading: body.motion.heading };
+        if let Some(rare) = body.rare.get_mut() {
+            rare.previous_up = rare.up;
+            if rare.transit.is_some() {
+                kinds.on_links.insert(lane);
+                continue;
+            } else if rare.slide.is_moving() {
+                kinds.sliding.insert(lane);
+            }
+        }
+        if !body.summary.is_scripted {
+            kinds.moved_by_game.insert(lane);
+        } else if !body.limits.is_plain {
+            kinds.constrained.insert(lane);
+        }
+    }
+    Kinds { plain: all - kinds.on_links - kinds.moved_by_game - kinds.constrained, ..kinds }
+}
+
+/// A body that the game moves keeps the velocity that it was given.
+fn coast(body: &mut BodyMut, terrain: &Terrain, dt: f32) {
+    glide(body, body.motion.velocity * dt, terrain);
+    turn(body, RESTING_SPEED, dt);
+    lean(body, body.motion.velocity, terrain.space, dt);
+}
+
+/// A very slow vehicle has a lower one, so that it still turns.
+#[inline(always)]
+fn resting_speed(body: &BodyMut) -> f32 {
+    RESTING_SPEED * body.limits.unscaled_speed.min(1.0)
+}
+
+#[inline(always)]
+fn turn(body: &mut BodyMut, resting_speed: f32, dt: f32) {
+    let velocity = body.motion.velocity;
+    let speed = velocity.length();
+    let wanted = if body.limits.has_facing {
+        body.details.mind.facing
+    } else {
+        (speed > resting_speed.max(1e-15)).then(|| velocity / speed)
+    };
+    if let Some(wanted) = wanted {
+        body.motion.heading = turn_heading(body.motion.heading, wanted, body.limits.turn_rate * dt);
+    }
+}
+
+/// `before` is the body's velocity before this step.
+#[inline(always)]
+fn lean(body: &mut BodyMut, before: Vec3, space: Space, dt: f32) {
+    if space == Space::Volume {
+        let rare = body.rare.make_mut();
+        rare.up = bank(rare.up, body.motion.heading, (body.motion.velocity - before) / dt, dt);
+    }
+}
