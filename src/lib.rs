@@ -44,6 +44,7 @@ mod navigation;
 
 mod agents;
 
+mod script_api;
 mod senses;
 
 mod vehicles;

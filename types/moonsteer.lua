@@ -107,6 +107,8 @@
 ---@field draw_circle fun(self: Me, centre: vector, radius: number)
 ---@field draw_point fun(self: Me, point: vector)
 
+---@class Bounds
+
 ---@class World
 ---@field dt number Seconds in a step.
 ---@field time number Seconds simulated before this step.

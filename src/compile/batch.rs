@@ -5,13 +5,13 @@ use std::rc::Rc;
 use super::api::search::Search;
 use super::frame::Local;
 use super::operand::Operand;
-use super::tree::words::Word;
 use crate::lanes::Mask;
+use crate::script_api::Member;
 
 #[derive(Default)]
 pub(crate) struct Batch {
     /// Those fields of `me` that no call can change, for every lane.
-    pub(super) fields: Vec<(Word, Operand)>,
+    pub(super) fields: Vec<(&'static Member, Operand)>,
     /// The lanes whose agents have params of their own.
     pub(super) individuals: Option<Mask>,
     /// The last few.

@@ -1,9 +1,11 @@
 //! The functions of Luau, of the prelude and of `world` that compiled code has its own forms of.
 
+use crate::script_api::Member;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Builtin {
-    /// A function of one number that is too dear to work out for idle lanes.
-    Dear(fn(f64) -> f64),
+    /// This function of one number is too slow to work out for idle lanes.
+    Expensive(fn(f64) -> f64),
     Abs,
     Ceil,
     Floor,
@@ -44,9 +46,8 @@ pub(crate) enum Builtin {
     Pause,
     /// `ipairs` and `pairs`.
     Walker,
-    Cast,
-    IsFree,
-    Field,
+    /// This is a function of `world`.
+    Member(&'static Member),
 }
 
 impl Builtin {
@@ -87,9 +88,6 @@ impl Builtin {
             "type" | "typeof" => Self::Type,
             "assert" => Self::Assert,
             "ipairs" | "pairs" => Self::Walker,
-            "world.cast" => Self::Cast,
-            "world.is_free" => Self::IsFree,
-            "world.field" => Self::Field,
             "__moonsteer_power" => Self::Power,
             "__moonsteer_floor_divide" => Self::FloorDivide,
             "__moonsteer_pause" => Self::Pause,
@@ -98,6 +96,7 @@ impl Builtin {
     }
 
     pub(super) fn is(self, other: Self) -> bool {
-        !matches!(self, Self::Dear(_)) && std::mem::discriminant(&self) == std::mem::discriminant(&other)
+        !matches!(self, Self::Expensive(_) | Self::Member(_))
+            && std::mem::discriminant(&self) == std::mem::discriminant(&other)
     }
 }

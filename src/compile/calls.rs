@@ -41,7 +41,7 @@ impl Run<'_, '_> {
                 }
                 Operand::Me | Operand::Other(_) | Operand::View(View::Path) => {
                     self.spend(1, 2 * INTERRUPT, lanes);
-                    self.method(subject, method.word, &arguments, lanes & self.staying)
+                    self.method(subject, method, &arguments, lanes & self.staying)
                 }
                 _ => [self.leave(lanes, reasons::VM_METHOD)].into_iter().collect(),
             };

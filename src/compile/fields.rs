@@ -1,42 +1,40 @@
 //! Reading tables: the script's own, and the plain ones of the script API.
 
+use glam::Vec3;
+
 use super::builtin::Builtin;
+use super::gathering::gather;
 use super::library::Constant;
 use super::operand::{Operand, Union, View};
 use super::reasons;
 use super::run::{INTERRUPT, Run};
-use super::scalar::{Scalar, gather};
-use super::tree::syntax::Key;
-use super::tree::words::Word;
+use super::tree::syntax::{Key, LONGEST_TEXT};
 use crate::lanes::{Column, Mask};
 use crate::motion::magnitude;
-use crate::space::Track;
+use crate::script_api::{BodyField, Custom, Form, Owner, Scalar, find};
 
 pub(super) const UNKNOWN_FIELD: &str = reasons::VM_FIELD;
 
-impl<'w> Run<'_, 'w> {
+impl Run<'_, '_> {
     pub fn field(&mut self, table: &Operand, key: &Key, lanes: Mask) -> Operand {
         let (lanes, library) = (lanes & self.staying, self.library);
         match table {
             _ if lanes.is_empty() => Operand::Nil,
-            Operand::Vector(vectors) => Operand::Number(match key.word {
-                Word::X => vectors.map(lanes, |vector| vector.x.into()),
-                Word::Y => vectors.map(lanes, |vector| vector.y.into()),
-                Word::Z => vectors.map(lanes, |vector| vector.z.into()),
+            Operand::Vector(vectors) => Operand::Number(match key.text.as_str() {
+                "x" => vectors.map(lanes, |vector| vector.x.into()),
+                "y" => vectors.map(lanes, |vector| vector.y.into()),
+                "z" => vectors.map(lanes, |vector| vector.z.into()),
                 _ => return self.leave(lanes, UNKNOWN_FIELD),
             }),
-            Operand::Me => self.own_field(key.word, lanes),
-            Operand::Other(ranks) => self.agent_field(ranks, key.word, lanes),
-            Operand::Point { position, velocity } => match key.word {
-                Word::Position => Operand::Vector(position.clone()),
-                Word::Velocity => Operand::Vector(velocity.clone()),
-                Word::Speed => Operand::Number(velocity.map(lanes, |it| magnitude(it).into())),
-                Word::Radius => Operand::number(0.0),
-                Word::Alive => Operand::truth(true),
-                // A point has an agent's methods, and nothing else.
-                Word::HasTag | Word::IsIn | Word::Followers => self.leave(lanes, UNKNOWN_FIELD),
-                _ => Operand::Nil,
+            Operand::Me => match key.agent_member {
+                Some(member) => self.own_field(member, lanes),
+                None => self.leave(lanes, UNKNOWN_FIELD),
             },
+            Operand::Other(ranks) => match key.agent_member.filter(|member| member.owner == Owner::Agent) {
+                Some(member) => self.agent_field(ranks, member, lanes),
+                None => self.leave(lanes, UNKNOWN_FIELD),
+            },
+            Operand::Point { position, velocity } => self.point_field(position, velocity, key, lanes),
             Operand::Table(table) => {
                 self.constant(library.tables[*table].fields.get(&key.text).unwrap_or(&Constant::Nil), lanes)
             }
@@ -48,9 +46,9 @@ impl<'w> Run<'_, 'w> {
                 .unwrap_or_default(),
             Operand::Public(ranks) => self.public_field(ranks, &key.text, lanes),
             Operand::View(View::Params) => self.param(&key.text, lanes),
-            Operand::View(View::World) => self.world_field(key.word, lanes),
-            Operand::View(View::Bounds) => self.bounds_field(key.word, lanes),
-            Operand::View(View::Path) => self.path_field(key.word, lanes),
+            Operand::View(View::World) => self.view_field(Owner::World, key, lanes),
+            Operand::View(View::Bounds) => self.view_field(Owner::Bounds, key, lanes),
+            Operand::View(View::Path) => self.view_field(Owner::Path, key, lanes),
             Operand::View(record) => self.record_field(*record, &key.text, lanes),
             Operand::Mixed(_) => {
                 self.for_each_kind(table, lanes, |run, table, lanes| run.field(table, key, lanes))
@@ -113,46 +111,48 @@ impl<'w> Run<'_, 'w> {
             Scalar::Truth(truth) => Operand::truth(truth),
             Scalar::Number(number) => Operand::number(number),
             Scalar::Vector(vector) => Operand::vector(vector),
-            Scalar::Text(text) => Operand::Text(text.into()),
+            Scalar::Text(text) if text.len() <= LONGEST_TEXT => Operand::Text(text.into()),
             other => self.gathered(gather(lanes, self.turn.rank_in(0), |_| other)),
         }
     }
 
-    fn world_field(&mut self, word: Word, lanes: Mask) -> Operand {
+    fn point_field(
+        &mut self,
+        position: &Column<Vec3>,
+        velocity: &Column<Vec3>,
+        key: &Key,
+        lanes: Mask,
+    ) -> Operand {
+        let Some(member) = key.agent_member.filter(|member| member.owner == Owner::Agent) else {
+            return Operand::Nil;
+        };
+        match member.form {
+            Form::Body(BodyField::Position) => Operand::Vector(position.clone()),
+            Form::Body(BodyField::Velocity) => Operand::Vector(velocity.clone()),
+            Form::Body(BodyField::Speed) => Operand::Number(velocity.map(lanes, |it| magnitude(it).into())),
+            Form::Body(BodyField::Radius) => Operand::number(0.0),
+            Form::Custom(Custom::Alive) => Operand::truth(true),
+            // A point has an agent's methods, and nothing else.
+            _ if member.is_method() => self.leave(lanes, UNKNOWN_FIELD),
+            _ => Operand::Nil,
+        }
+    }
+
+    /// Reads a member of `world`, of its bounds or of `me.path`.
+    fn view_field(&mut self, owner: Owner, key: &Key, lanes: Mask) -> Operand {
+        let Some(member) = find(owner, key.text.as_bytes()) else { return self.leave(lanes, UNKNOWN_FIELD) };
         let world = self.turn.world;
-        match word {
-            Word::Dt => Operand::number(world.dt),
-            Word::Time => Operand::number(world.step as f64 * world.dt),
-            Word::Space => Operand::Text(world.terrain.space.name().into()),
-            Word::Bounds => {
+        match member.form {
+            Form::WorldField(read) => self.uniform(read(world), lanes),
+            Form::BoundsField(read) => self.uniform(world.terrain.bounds.as_ref().map(read).into(), lanes),
+            Form::PathField(read) => self.ask_each(lanes, |turn, _| turn.track().map(read).into()),
+            Form::Custom(Custom::Vars) => Operand::View(View::Vars),
+            Form::Custom(Custom::Bounds) => {
                 self.spend(1, 2 * INTERRUPT, lanes);
                 world.terrain.bounds.map_or(Operand::Nil, |_| Operand::View(View::Bounds))
             }
-            Word::Vars => Operand::View(View::Vars),
-            Word::Cast => Operand::Builtin(Builtin::Cast),
-            Word::IsFree => Operand::Builtin(Builtin::IsFree),
-            Word::Field => Operand::Builtin(Builtin::Field),
+            _ if owner == Owner::World => Operand::Builtin(Builtin::Member(member)),
             _ => self.leave(lanes, UNKNOWN_FIELD),
         }
-    }
-
-    fn bounds_field(&mut self, word: Word, lanes: Mask) -> Operand {
-        match (word, self.turn.world.terrain.bounds) {
-            (Word::Min, Some(bounds)) => Operand::vector(bounds.min),
-            (Word::Max, Some(bounds)) => Operand::vector(bounds.max),
-            (Word::Edge, Some(bounds)) => Operand::Text(bounds.edge.name().into()),
-            _ => self.leave(lanes, UNKNOWN_FIELD),
-        }
-    }
-
-    fn path_field(&mut self, word: Word, lanes: Mask) -> Operand {
-        let read: fn(&Track) -> Scalar<'w> = match word {
-            Word::Length => |track| Scalar::Number(track.length()),
-            Word::Radius => |track| Scalar::Number(track.path.radius.into()),
-            Word::Looped => |track| Scalar::Truth(track.path.looped),
-            Word::Id => |track| Scalar::Number(track.id as f64),
-            _ => return self.leave(lanes, UNKNOWN_FIELD),
-        };
-        self.ask_each(lanes, |turn, _| turn.track().map_or(Scalar::Irregular, |track| read(track)))
     }
 }

@@ -3,12 +3,12 @@
 use smallvec::smallvec;
 
 use super::batch::Batch;
+use super::gathering::gather;
 use super::library::Library;
 use super::maths::argument;
 use super::operand::{Operand, Operands, View};
 use super::reasons;
 use super::run::Run;
-use super::scalar::gather;
 use crate::lanes::{Column, Mask};
 use crate::mind::{Answer, Departure, Desires, Focus, Group, Reply, Request, Turn};
 use crate::program::Hook;

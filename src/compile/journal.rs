@@ -1,15 +1,14 @@
 //! What a run would do to the world. It is done when the run ends, for the lanes that have stayed.
 
-use std::sync::Arc;
-
-use glam::Vec3;
 use smol_str::SmolStr;
 
+use super::lane_values::{fill_arguments, value_in};
 use super::operand::Operand;
 use crate::agents::{Scope, Target, Value};
 use crate::lanes::{Column, Mask};
 use crate::mind::{Failure, Turn};
 use crate::navigation::RouteUpdate;
+use crate::script_api::{Arguments, Compiled, Form, Member};
 
 pub(super) enum Effect {
     Store {
@@ -18,18 +17,8 @@ pub(super) enum Effect {
         value: Operand,
     },
     Target(Operand),
-    /// Nil, or a vector.
-    Face(Operand),
-    Emit {
-        name: Arc<str>,
-        value: Operand,
-    },
-    /// `to` is an agent.
-    Send {
-        to: Operand,
-        name: Arc<str>,
-        value: Operand,
-    },
+    /// These are a member that is an action, and its checked arguments.
+    Action(&'static Member, Vec<Operand>),
     /// Each update has its lane, and they are in order.
     Routes(Vec<(usize, RouteUpdate)>),
     Query {
@@ -62,10 +51,10 @@ impl Journal {
     pub fn push(&mut self, effect: Effect, lanes: Mask) {
         match effect {
             Effect::Store { .. } => self.stores += 1,
-            Effect::Emit { .. } | Effect::Send { .. } => self.traffic += 1,
+            Effect::Action(member, _) => self.traffic += usize::from(member.compiled == Compiled::Traffic),
             Effect::Target(_) => self.retargeted |= lanes,
             Effect::Routes(_) => self.rerouted |= lanes,
-            Effect::Face(_) | Effect::Query { .. } => {}
+            Effect::Query { .. } => {}
         }
         self.effects.push((lanes, effect));
     }
@@ -105,7 +94,7 @@ impl Journal {
     pub fn commit(self, turn: &mut Turn, staying: Mask) -> Result<(u64, u64), Failure> {
         let (mut all, mut most) = (0, 0);
         for (lanes, effect) in self.effects {
-            let (lanes, mut dearest) = (lanes & staying, 0);
+            let (lanes, mut most_for_one) = (lanes & staying, 0);
             match effect {
                 Effect::Query { radii, uses_grid, found } => {
                     let found = lanes.iter().map(|lane| found.get(lane) as usize).sum();
@@ -123,11 +112,11 @@ impl Journal {
                         turn.begin_call();
                         apply(&effect, turn, lane)?;
                         let fuel = turn.take_charges();
-                        (all, dearest) = (all + fuel, dearest.max(fuel));
+                        (all, most_for_one) = (all + fuel, most_for_one.max(fuel));
                     }
                 }
             }
-            most += dearest;
+            most += most_for_one;
         }
         if let Some(draws) = self.draws {
             staying.iter().for_each(|lane| turn.skip_chances(lane, draws.get(lane)));
@@ -140,38 +129,20 @@ impl Journal {
 #[inline(always)]
 fn apply(effect: &Effect, turn: &mut Turn, lane: usize) -> Result<(), Failure> {
     match effect {
-        Effect::Store { scope, key, value } => turn.store(*scope, key, stored(value, turn, lane))?,
-        Effect::Emit { name, value } => turn.emit(name.clone(), stored(value, turn, lane))?,
-        Effect::Send { to, name, value } => {
-            if let Some(Value::Agent(to)) = stored(to, turn, lane) {
-                turn.send(to, name.clone(), stored(value, turn, lane))?;
+        Effect::Store { scope, key, value } => turn.store(*scope, key, value_in(value, turn, lane))?,
+        Effect::Action(member, checked) => {
+            if let Form::Action(act) = member.form {
+                let mut given = Arguments { subject: Some(turn.rank()), ..Arguments::default() };
+                fill_arguments(&mut given, member, checked, turn, lane);
+                act(turn, &given)?;
             }
         }
-        Effect::Target(target) => turn.set_target(match stored(target, turn, lane) {
+        Effect::Target(target) => turn.set_target(match value_in(target, turn, lane) {
             Some(Value::Agent(id)) => Some(Target::Agent(id)),
             Some(Value::Vector(position)) => Some(Target::Point(position)),
             _ => None,
         }),
-        Effect::Face(direction) => {
-            let direction: Option<Vec3> = stored(direction, turn, lane).and_then(|it| it.as_vector());
-            turn.face(direction);
-        }
         Effect::Routes(_) | Effect::Query { .. } => {}
     }
     Ok(())
-}
-
-#[inline(always)]
-fn stored(operand: &Operand, turn: &Turn, lane: usize) -> Option<Value> {
-    Some(match operand.in_lane(lane) {
-        Operand::Number(numbers) => Value::Number(numbers.get(lane)),
-        Operand::Vector(vectors) | Operand::Point { position: vectors, .. } => {
-            Value::Vector(vectors.get(lane))
-        }
-        Operand::Truth(truth) => Value::Bool(truth.contains(lane)),
-        Operand::Text(text) => Value::Text(text.as_str().into()),
-        Operand::Me => Value::Agent(turn.agent().id()),
-        Operand::Other(ranks) => Value::Agent(turn.world.senses.body(ranks.get(lane)).id),
-        _ => return None,
-    })
 }

@@ -82,9 +82,7 @@ impl Run<'_, '_> {
                 self.leave(lanes - first.true_in(lanes), reasons::FAILED_ASSERTION);
                 return arguments.into();
             }
-            Builtin::Cast => return self.cast(arguments, lanes),
-            Builtin::IsFree => self.is_free(arguments, lanes),
-            Builtin::Field => self.sample_field(arguments, lanes),
+            Builtin::Member(member) => return self.call_member(member, &Operand::Nil, arguments, lanes),
             Builtin::Random => self.random(arguments, lanes),
             Builtin::Type if !arguments.is_empty() => {
                 self.for_each_kind(first, lanes, |_, value, _| Operand::Text(type_name(value).into()))
@@ -108,7 +106,7 @@ impl Run<'_, '_> {
     ) -> Option<Column<f64>> {
         let mut at = |index| self.numbers(argument(arguments, index), lanes);
         Some(match builtin {
-            Builtin::Dear(function) => at(0).map_each(lanes, function),
+            Builtin::Expensive(function) => at(0).map_each(lanes, function),
             Builtin::Abs => at(0).map(lanes, f64::abs),
             Builtin::Ceil => at(0).map(lanes, f64::ceil),
             Builtin::Floor => at(0).map(lanes, f64::floor),

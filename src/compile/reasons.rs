@@ -20,6 +20,7 @@ reasons! {
         NOT_A_LEADER = "follows something that is not an agent or a target",
         NOT_A_TARGET = "gives something else where a target is needed",
         NO_FIELDS = "reads a field of something that has none",
+        NIL_FLAG = "gives nil where true or false is needed",
         NOT_A_NUMBER = "gives something else where a number is needed",
         NOT_A_VECTOR = "gives something else where a vector is needed",
     }
@@ -31,7 +32,7 @@ reasons! {
         FAILED_ASSERTION = "fails an assertion",
         EMPTY_CLAMP_RANGE = "clamps to a range that is empty",
         STORED_NAN = "stores or sends NaN",
-        UNKNOWN_FLOW_FIELD = "names a field that is not there",
+        FAILED_METHOD = "calls a method that fails",
         NAN_ARGUMENT = "gives NaN where a number is needed",
         VECTOR_OUT_OF_RANGE = "gives a vector that is out of range",
         UNKNOWN_PARAM = "reads a param that is not there",

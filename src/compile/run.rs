@@ -10,15 +10,16 @@ use smallvec::SmallVec;
 
 use super::batch::Batch;
 use super::frame::Local;
+use super::gathering::gather;
 use super::journal::{Effect, Journal};
 use super::library::{Constant, Library};
 use super::operand::{Operand, Union, View};
 use super::reasons::{self, Reason};
-use super::scalar::{Scalar, gather};
 use super::tree::syntax::{Function, Script};
 use crate::lanes::{Column, Mask};
 use crate::mind::{Group, Turn};
 use crate::motion::is_sane;
+use crate::script_api::Scalar;
 
 /// Statements and expressions that may be run for each lane of the group. Lanes that go their own
 /// ways share none, and past this the VM is quicker.

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::calls::DEEPEST_CALL;
 use super::library::{Constant, Library, Linked};
 use super::reasons::{self, Reason};
-use super::tree::syntax::{Action, Block, Call, Expression, Place};
-use super::tree::words::Word;
+use super::tree::syntax::{Action, Block, Call, Expression, Key, Place};
+use crate::script_api::{Compiled, Owner, find};
 
 /// Statements and expressions, with each call counted as the function that it calls.
 const LARGEST_INLINED: usize = 20_000;
@@ -135,7 +135,7 @@ impl<'a> HindranceSearch<'a> {
         self.expressions(&call.arguments)?;
         match (&call.method, self.constant(&call.callee)) {
             (None, Some(Constant::Function(index))) => self.function(*index),
-            (Some(method), None) if method.word == Word::Unknown => self.hinder(reasons::VM_METHOD),
+            (Some(method), None) if !is_compiled_method(method) => self.hinder(reasons::VM_METHOD),
             _ => Ok(()),
         }
     }
@@ -151,4 +151,9 @@ impl<'a> HindranceSearch<'a> {
             _ => None,
         }
     }
+}
+
+fn is_compiled_method(name: &Key) -> bool {
+    let member = name.agent_member.or_else(|| find(Owner::Path, name.text.as_bytes()));
+    member.is_some_and(|member| member.compiled != Compiled::Never)
 }

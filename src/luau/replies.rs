@@ -1,6 +1,6 @@
 //! Reads what a script's function has returned.
 
-use super::api::{Call, name_at};
+use super::api::Call;
 use super::ffi::{Peek, Slot};
 use crate::agents::{Claim, Subject};
 use crate::mind::{Desire, Failure, FailureKind, Reply, Request};
@@ -87,13 +87,13 @@ fn read_claim(call: &mut Call, role: u32) -> Result<Reply, Failure> {
         (Peek::Nil | Peek::Boolean(false), _) => return Ok(Reply::Nothing),
         (_, Some(id)) if world.agents.get(id).is_none() => return Ok(Reply::Nothing),
         (_, Some(id)) => Subject::Agent(id),
-        (Peek::Text(_), _) => Subject::Text(name_at(call, RESULT, SUBJECT)?),
+        (Peek::Text(_), _) => Subject::Text(call.name_at(RESULT, SUBJECT)?.into()),
         _ => return Err(call.wrong(RESULT, SUBJECT, "an agent, a string or nil")),
     };
     let name = if call.stack.is_nil(name) {
         world.program.role(role).state.clone().unwrap_or_default()
     } else {
-        name_at(call, name, "the name that `claim` returns")?
+        call.name_at(name, "the name that `claim` returns")?.into()
     };
     let places = call.optional_number(places, "the number of places that `claim` returns")?;
     call.turn.charge(16);

@@ -121,7 +121,7 @@ impl Runner for VmRunner<'_, '_> {
 fn push_other_arguments(call: &mut Call, request: Request) {
     match request {
         Request::Desire => {
-            call.push_focus(call.turn.focus());
+            call.push_scalar(call.turn.focus().into());
             call.stack.push(&call.vm.views.records.own);
         }
         Request::Handle(message) => {

@@ -13,35 +13,12 @@ use super::param_views::ParamViews;
 use crate::agents::AgentId;
 use crate::mind::{Turn, World};
 use crate::motion::{Vehicle, is_identical};
+use crate::script_api::{BodyField, Form, MEMBERS, Scalar};
 use crate::senses::{Body, Senses};
-use crate::space::{Bounds, Space, Track};
+use crate::space::{Bounds, Track};
 
 /// A field that Rust writes into a view, and how it is got from what the view stands for.
-pub(super) type Field<T> = (&'static str, fn(&T) -> Item<'static>);
-
-pub(super) const BODY_FIELDS: [Field<Body>; 6] = [
-    ("position", |body| body.position.into()),
-    ("velocity", |body| body.velocity.into()),
-    ("heading", |body| body.heading.into()),
-    ("id", |body| (body.id.0 as i64 as f64).into()),
-    ("speed", |body| body.speed.into()),
-    ("radius", |body| body.radius.into()),
-];
-/// Which of those is the radius.
-const RADIUS: usize = BODY_FIELDS.len() - 1;
-
-/// `me` holds these. Another agent's are looked up when they are read.
-pub(super) const VEHICLE_FIELDS: [Field<Vehicle>; 9] = [
-    ("mass", |vehicle| vehicle.mass.into()),
-    ("max_force", |vehicle| vehicle.max_force.into()),
-    ("response_time", |vehicle| vehicle.response_time.into()),
-    ("solid", |vehicle| vehicle.solid.into()),
-    ("avoid_horizon", |vehicle| vehicle.avoid_horizon.into()),
-    ("turning_radius", |vehicle| vehicle.turning_radius.into()),
-    ("reverse_speed", |vehicle| vehicle.reverse_speed.into()),
-    ("min_speed", |vehicle| vehicle.min_speed.into()),
-    ("priority", |vehicle| vehicle.priority.into()),
-];
+type Field<T> = (&'static str, fn(&T) -> Scalar<'static>);
 
 const GONE_FIELDS: [Field<AgentId>; 1] = [("id", |id| (id.0 as f64).into())];
 
@@ -51,61 +28,53 @@ const POINT_FIELDS: [Field<Point>; 3] = [
     ("speed", |point| point.velocity.length().into()),
 ];
 
-pub(super) const PATH_FIELDS: [Field<Arc<Track>>; 4] = [
-    ("length", |track| track.length().into()),
-    ("radius", |track| track.path.radius.into()),
-    ("looped", |track| track.path.looped.into()),
-    ("id", |track| (track.id as f64).into()),
-];
-
-pub(super) const WORLD_FIELDS: [Field<Backdrop>; 3] = [
-    ("dt", |backdrop| backdrop.dt.into()),
-    ("time", |backdrop| (backdrop.step as f64 * backdrop.dt).into()),
-    ("space", |backdrop| backdrop.space.name().into()),
-];
-
-const BOUNDS_FIELDS: [Field<Bounds>; 3] = [
-    ("min", |bounds| bounds.min.into()),
-    ("max", |bounds| bounds.max.into()),
-    ("edge", |bounds| bounds.edge.name().into()),
-];
-
 /// Agents' views that stay filled from turn to turn. Neighbours are mostly the last turn's too.
 const REMEMBERED_AGENTS: usize = 2048;
 
-/// The names of some fields, as Lua strings.
-struct Keys(Vec<Kept>);
+/// An agent or a point needs a view, so here it is nil.
+#[inline(always)]
+pub(super) fn plain_item(scalar: Scalar) -> Item {
+    match scalar {
+        Scalar::Truth(truth) => truth.into(),
+        Scalar::Number(number) => number.into(),
+        Scalar::Vector(vector) => vector.into(),
+        Scalar::Text(text) => text.into(),
+        Scalar::Nil | Scalar::Agent(_) | Scalar::Point { .. } | Scalar::Irregular => Item::Nil,
+    }
+}
 
-impl Keys {
-    fn of<T>(stack: &mut Stack, fields: &[Field<T>]) -> Self {
-        Self(fields.iter().map(|(name, _)| kept_text(stack, name)).collect())
+/// The fields of one kind of view. Each has its name as a Lua string, and an `R` that says how to read it.
+struct Fields<R>(Vec<(Kept, R)>);
+
+impl<R: Copy> Fields<R> {
+    fn new(stack: &mut Stack, fields: impl IntoIterator<Item = (&'static str, R)>) -> Self {
+        Self(fields.into_iter().map(|(name, reader)| (kept_text(stack, name), reader)).collect())
     }
 
-    /// `fields` are those that the keys were made from, or the first few of them.
+    /// Takes the members of the script API whose form has a reader.
+    fn declared(stack: &mut Stack, reader: impl Fn(Form) -> Option<R>) -> Self {
+        Self::new(stack, MEMBERS.iter().filter_map(|member| Some((member.name, reader(member.form)?))))
+    }
+
     #[inline(always)]
-    fn fill<T>(&self, stack: &mut Stack, view: &Kept, fields: &[Field<T>], subject: &T) {
-        let keys = &self.0[..fields.len()];
-        stack.refill(view, keys.iter().zip(fields).map(|(key, (_, read))| (key.into(), read(subject))));
+    fn fill(&self, stack: &mut Stack, view: &Kept, read: impl Fn(R) -> Scalar<'static>) {
+        stack.refill(view, self.0.iter().map(|(key, reader)| (key.into(), plain_item(read(*reader)))));
     }
+}
 
+impl Fields<BodyField> {
     /// Most bodies have the radius of the last one shown.
     #[inline(always)]
     fn fill_body(&self, stack: &mut Stack, view: &Kept, shown_radius: &mut Option<u32>, body: &Body) {
-        self.fill(stack, view, &BODY_FIELDS[..RADIUS], body);
-        if shown_radius.replace(body.radius.to_bits()) != Some(body.radius.to_bits()) {
-            stack.refill(view, [((&self.0[RADIUS]).into(), BODY_FIELDS[RADIUS].1(body))]);
-        }
+        let is_radius_new = shown_radius.replace(body.radius.to_bits()) != Some(body.radius.to_bits());
+        let changed = self.0.iter().filter(|(_, field)| is_radius_new || *field != BodyField::Radius);
+        stack.refill(view, changed.map(|(key, field)| (key.into(), plain_item(field.read(body)))));
     }
 }
 
 fn kept_text(stack: &mut Stack, text: &str) -> Kept {
     stack.push(text);
     stack.pop_kept()
-}
-
-/// This is for views that seldom change.
-fn fill<T>(stack: &mut Stack, view: &Kept, fields: &[Field<T>], subject: &T) {
-    stack.refill(view, fields.iter().map(|&(name, read)| (name.into(), read(subject))));
 }
 
 #[derive(Clone, Copy)]
@@ -120,20 +89,10 @@ impl Point {
     }
 }
 
-/// What `world` shows.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Backdrop {
-    step: u64,
-    dt: f64,
-    space: Space,
-    bounds: Option<Bounds>,
-}
-
 /// Views of one kind that are handed out afresh in each turn.
 pub(super) struct Pool<T: 'static> {
     template: Kept,
-    fields: &'static [Field<T>],
-    keys: Keys,
+    fields: Fields<fn(&T) -> Scalar<'static>>,
     views: Vec<Kept>,
     /// What the first of them stand for in this turn.
     subjects: Vec<T>,
@@ -141,15 +100,8 @@ pub(super) struct Pool<T: 'static> {
 }
 
 impl<T> Pool<T> {
-    fn new(stack: &mut Stack, template: Kept, fields: &'static [Field<T>]) -> Self {
-        Self {
-            template,
-            fields,
-            keys: Keys::of(stack, fields),
-            views: Vec::new(),
-            subjects: Vec::new(),
-            by_address: FxHashMap::default(),
-        }
+    fn new(template: Kept, fields: Fields<fn(&T) -> Scalar<'static>>) -> Self {
+        Self { template, fields, views: Vec::new(), subjects: Vec::new(), by_address: FxHashMap::default() }
     }
 
     /// Pushes a view of `subject`: the same one as a moment ago, if it `is_same`, so that `==` works.
@@ -163,7 +115,7 @@ impl<T> Pool<T> {
             self.views.push(stack.keep_copy_of(&self.template));
             self.by_address.insert(self.views[index].address, index);
         }
-        self.keys.fill(stack, &self.views[index], self.fields, &subject);
+        self.fields.fill(stack, &self.views[index], |read| read(&subject));
         self.subjects.push(subject);
         stack.push(&self.views[index])
     }
@@ -193,7 +145,7 @@ struct AgentView {
 /// Views of other agents. Within a turn one agent is one table, so `==` works.
 struct AgentViews {
     template: Kept,
-    keys: Keys,
+    fields: Fields<BodyField>,
     views: Vec<AgentView>,
     by_address: FxHashMap<usize, usize>,
     /// Each rank has the view that last stood for it.
@@ -223,7 +175,7 @@ impl AgentViews {
         let view = &mut self.views[index];
         view.rank = rank;
         view.snapshot = senses.snapshot;
-        self.keys.fill_body(stack, &view.table, &mut view.shown_radius, senses.body(rank));
+        self.fields.fill_body(stack, &view.table, &mut view.shown_radius, senses.body(rank));
         self.by_rank[rank as usize] = index as u32;
         index
     }
@@ -278,7 +230,10 @@ pub(super) struct Views {
     bounds: Kept,
     /// Goes up with each turn.
     turn: u64,
-    shown_backdrop: Option<Backdrop>,
+    vehicle_fields: Fields<fn(&Vehicle) -> Scalar<'static>>,
+    world_fields: Fields<fn(&World) -> Scalar<'static>>,
+    bounds_fields: Fields<fn(&Bounds) -> Scalar<'static>>,
+    bounds_key: Kept,
     shown_rank: Option<u32>,
     shown_vehicle: Option<Vehicle>,
     /// These two as bits.
@@ -289,15 +244,28 @@ pub(super) struct Views {
 
 impl Views {
     pub fn new(stack: &mut Stack, templates: Templates) -> Self {
+        let body_fields =
+            Fields::declared(stack, |form| if let Form::Body(read) = form { Some(read) } else { None });
+        let vehicle_fields =
+            Fields::declared(stack, |form| if let Form::Vehicle(read) = form { Some(read) } else { None });
+        let path_fields =
+            Fields::declared(stack, |form| if let Form::PathField(read) = form { Some(read) } else { None });
+        let world_fields =
+            Fields::declared(stack, |form| if let Form::WorldField(read) = form { Some(read) } else { None });
+        let bounds_fields =
+            Fields::declared(
+                stack,
+                |form| if let Form::BoundsField(read) = form { Some(read) } else { None },
+            );
         Self {
             me: templates.me,
             records: templates.records,
-            gone: Pool::new(stack, templates.gone, &GONE_FIELDS),
-            points: Pool::new(stack, templates.point, &POINT_FIELDS),
-            paths: Pool::new(stack, templates.path, &PATH_FIELDS),
+            gone: Pool::new(templates.gone, Fields::new(stack, GONE_FIELDS)),
+            points: Pool::new(templates.point, Fields::new(stack, POINT_FIELDS)),
+            paths: Pool::new(templates.path, path_fields),
             agents: AgentViews {
                 template: templates.agent,
-                keys: Keys::of(stack, &BODY_FIELDS),
+                fields: body_fields,
                 views: Vec::new(),
                 by_address: FxHashMap::default(),
                 by_rank: Vec::new(),
@@ -307,7 +275,10 @@ impl Views {
             bounds: templates.bounds,
             params: ParamViews::new(templates.params),
             turn: 0,
-            shown_backdrop: None,
+            vehicle_fields,
+            world_fields,
+            bounds_fields,
+            bounds_key: kept_text(stack, "bounds"),
             shown_rank: None,
             shown_vehicle: None,
             shown_radius: None,
@@ -320,19 +291,12 @@ impl Views {
         self.params.begin_batch(stack, world.program);
         self.agents.by_rank.resize(world.senses.bodies.len(), 0);
         self.shown_rank = None;
-        let backdrop = Backdrop {
-            step: world.step,
-            dt: world.dt,
-            space: world.terrain.space,
-            bounds: world.terrain.bounds,
-        };
-        if self.shown_backdrop.replace(backdrop) != Some(backdrop) {
-            fill(stack, &self.world, &WORLD_FIELDS, &backdrop);
-            if let Some(bounds) = &backdrop.bounds {
-                fill(stack, &self.bounds, &BOUNDS_FIELDS, bounds);
-            }
-            stack.refill(&self.world, [("bounds".into(), backdrop.bounds.map(|_| &self.bounds).into())]);
+        self.world_fields.fill(stack, &self.world, |read| read(world));
+        let bounds = world.terrain.bounds.as_ref();
+        if let Some(bounds) = bounds {
+            self.bounds_fields.fill(stack, &self.bounds, |read| read(bounds));
         }
+        stack.refill(&self.world, [((&self.bounds_key).into(), bounds.map(|_| &self.bounds).into())]);
     }
 
     /// Brings `me` up to date.
@@ -355,7 +319,7 @@ impl Views {
         self.gone.subjects.clear();
         self.points.subjects.clear();
         self.paths.subjects.clear();
-        self.agents.keys.fill_body(
+        self.agents.fields.fill_body(
             stack,
             &self.me,
             &mut self.shown_radius,
@@ -363,7 +327,7 @@ impl Views {
         );
         let vehicle = *turn.agent().vehicle();
         if self.shown_vehicle.replace(vehicle) != Some(vehicle) {
-            fill(stack, &self.me, &VEHICLE_FIELDS, &vehicle);
+            self.vehicle_fields.fill(stack, &self.me, |read| read(&vehicle));
         }
     }
 

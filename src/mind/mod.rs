@@ -37,7 +37,6 @@ pub(crate) use failure::{Failure, FailureKind, Fault, Limit, Origin, OutsideInpu
 pub(crate) use host::{Host, HostFunction};
 pub(crate) use message::Message;
 pub(crate) use output::{Account, Departure, Mention, Output};
-pub(crate) use perception::CAST;
 pub use power::Power;
 pub(crate) use record_log::RecordView;
 pub(crate) use runner::{Answer, Group, Reply, Request, Runner};

@@ -12,10 +12,10 @@ use crate::navigation::{Aim, Directions, RouteUpdate};
 use crate::senses::Flock;
 use crate::space::{Impact, Space, Terrain};
 
-/// Fuel for a cast that meets nothing.
-pub(crate) const CAST: usize = 10;
 /// Fuel for trying one piece of an obstacle.
 const PIECE: usize = 4;
+/// Fuel for measuring the gap to one piece, and listing its obstacle.
+const NEARBY_PIECE: usize = 40;
 /// Fuel for finding a level's ground at one place.
 const GROUND: usize = 20;
 
@@ -143,7 +143,7 @@ impl<'a> Turn<'a> {
     /// The first obstacle or solid edge that a body of radius `padding` meets.
     pub fn cast(&mut self, from: Vec3, to: Vec3, padding: f64) -> Option<Impact> {
         let (impact, tried) = self.world.terrain.impact(from, to, padding, self.agent().access());
-        self.charge(CAST + tried * PIECE + self.fuel_to_follow(from, to));
+        self.charge(tried * PIECE + self.fuel_to_follow(from, to));
         self.draw(Purpose::Feeler, Shape::Line(from, impact.as_ref().map_or(to, |impact| impact.stop)));
         impact
     }
@@ -173,7 +173,7 @@ impl<'a> Turn<'a> {
 
     pub fn is_free(&mut self, point: Vec3, radius: f64) -> bool {
         let (is_free, tried) = self.world.terrain.has_room(point, radius, self.agent().access());
-        self.charge(100 + tried * PIECE);
+        self.charge(tried * PIECE);
         is_free
     }
 
@@ -183,7 +183,7 @@ impl<'a> Turn<'a> {
         let (agent, mut parts) = (self.agent(), Vec::new());
         let tried =
             terrain.parts_near(agent.position().as_dvec3(), radius.max(0.0), agent.access(), &mut parts);
-        self.charge(20 + tried * 40);
+        self.charge(tried * NEARBY_PIECE);
         let position = terrain.space.confine(agent.position()).as_dvec3();
         let beside_it = |point: Vec3| {
             if terrain.space == Space::Plane { point.with_z(agent.position().z) } else { point }
@@ -218,7 +218,7 @@ impl<'a> Turn<'a> {
     pub fn look_up_route(&mut self, goal: Vec3, aim: Aim) -> (Option<Directions>, Option<RouteUpdate>) {
         let agent = self.agent();
         let traveller = agent.traveller(self.world.terrain, self.world.step, self.world.dt);
-        self.charge(100 + self.mind().routes.len() + self.fuel_to_follow(agent.position(), goal));
+        self.charge(self.mind().routes.len() + self.fuel_to_follow(agent.position(), goal));
         traveller.directions(&self.mind().routes, goal, aim)
     }
 }

@@ -25,7 +25,6 @@ impl Turn<'_> {
             let found = members.binary_search_by_key(&rank, |member| member.rank);
             found.map_or(Vec3::ZERO, |at| members[at].place.extend(0.0))
         };
-        self.charge(20);
         if self.agent().mind().target != Some(Target::Agent(leader_id)) || !is_tagged(rank) {
             self.charge(20 * followers().len());
             return own_slot(&self.lay_out(leader, shape, members().chain([rank])));

@@ -8,7 +8,7 @@ use crate::space::{Space, Terrain};
 
 /// Writes a brain from the bytes, and compares it compiled with it in the VM.
 pub fn compiled(bytes: &[u8]) {
-    crate::simulation::twins::compare_twins(bytes);
+    crate::simulation::twins::compare_twins(bytes, &mut Default::default());
 }
 
 /// Reads a map, and builds its walls.

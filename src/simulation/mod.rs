@@ -11,8 +11,6 @@ mod minds;
 mod outbox;
 mod program_mapping;
 mod proximity;
-#[cfg(any(test, fuzzing))]
-mod random_brain;
 mod save;
 mod state;
 mod step;

@@ -1,79 +1,118 @@
-//! The methods of agents and paths: which is which, and those that are effects.
+//! Calls the methods of the script API. Most run their row's function for each lane, and a few have column forms.
 
-use std::sync::Arc;
+use smallvec::{SmallVec, smallvec};
 
-use smallvec::smallvec;
-
+use crate::compile::gathering::Gatherer;
 use crate::compile::journal::Effect;
-use crate::compile::maths::argument;
+use crate::compile::lane_values::fill_arguments;
 use crate::compile::operand::{Operand, Operands, Results, View};
 use crate::compile::reasons;
 use crate::compile::run::Run;
-use crate::compile::scalar::Scalar;
-use crate::compile::tree::words::Word;
+use crate::compile::tree::syntax::Key;
 use crate::lanes::{Column, Mask};
+use crate::script_api::{Arguments, Compiled, Custom, Form, Member, Owner, Scalar, find};
 
 impl Run<'_, '_> {
     /// `subject` is not mixed.
-    pub fn method(&mut self, subject: &Operand, word: Word, arguments: &[Operand], lanes: Mask) -> Operands {
-        let at = |index| argument(arguments, index);
-        match (subject, word) {
-            (Operand::View(View::Path), Word::Point) => smallvec![self.point_on_path(at(0), lanes)],
-            (Operand::View(View::Path), Word::Project) => smallvec![self.project(at(0), at(1), lanes)],
-            (Operand::Me | Operand::Other(_), Word::HasTag | Word::IsIn | Word::Followers) => {
-                let ranks = self.ranks_of(subject, lanes);
-                match word {
-                    Word::HasTag => self
-                        .by_text(at(0), lanes, |run, tag, lanes| smallvec![run.has_tag(&ranks, tag, lanes)]),
-                    Word::IsIn => self.by_text(at(0), lanes, |run, state, lanes| {
-                        smallvec![run.ask_each(lanes, |turn, lane| Scalar::Truth(
-                            turn.is_in(ranks.get(lane), state.as_bytes())
-                        ))]
-                    }),
-                    _ => self
-                        .by_tag(at(0), lanes, |run, tag, lanes| smallvec![run.followers(&ranks, tag, lanes)]),
-                }
-            }
-            (Operand::Me, _) => self.own_method(word, arguments, lanes),
-            _ => smallvec![self.leave(lanes, reasons::VM_METHOD)],
+    pub fn method(&mut self, subject: &Operand, name: &Key, arguments: &[Operand], lanes: Mask) -> Operands {
+        let member = match subject {
+            Operand::View(View::Path) => find(Owner::Path, name.text.as_bytes()),
+            Operand::Me => name.agent_member,
+            _ => name.agent_member.filter(|member| member.owner == Owner::Agent),
+        };
+        match member.filter(|member| member.is_method()) {
+            Some(member) => self.call_member(member, subject, arguments, lanes),
+            None => smallvec![self.leave(lanes, reasons::VM_METHOD)],
         }
     }
 
-    fn own_method(&mut self, word: Word, arguments: &[Operand], lanes: Mask) -> Operands {
-        let at = |index| argument(arguments, index);
-        match word {
-            Word::Neighbours | Word::Nearest | Word::Flock => {
-                let radii = self.amounts(at(0), lanes).map(lanes, |radius| radius as f32);
-                return self.by_tag(at(1), lanes, |run, tag, lanes| match word {
-                    Word::Neighbours => smallvec![run.neighbours(&radii, tag, lanes)],
-                    Word::Nearest => smallvec![run.nearest(&radii, tag, at(2), lanes)],
-                    _ => run.flock(&radii, tag, at(2), lanes),
-                });
-            }
-            Word::Slot => return self.slot(arguments, lanes),
-            Word::Obstacles => return smallvec![self.obstacles(at(0), lanes)],
-            Word::Route => return self.route(at(0), at(1), lanes),
-            Word::RouteLength => return smallvec![self.route_length(at(0), lanes)],
-            Word::Face => {
-                let (given, space) = (lanes - at(0).nil_in(lanes), self.turn.world.terrain.space);
-                let directions = self.points(at(0), given).map(given, |direction| space.confine(direction));
-                let mut facing = Operand::Nil;
-                facing.merge(lanes - given, Operand::Vector(directions), given);
-                self.note(Effect::Face(facing), lanes);
-            }
-            Word::Emit => self.post(at(0), at(1), lanes, |name, value| Effect::Emit { name, value }),
-            Word::Send => {
-                let strangers =
-                    at(0).parts(lanes).filter(|(_, to)| !matches!(to, Operand::Me | Operand::Other(_)));
-                strangers.for_each(|(lanes, _)| drop(self.leave(lanes, reasons::NOT_A_RECEIVER)));
-                self.post(at(1), at(2), lanes, |name, value| Effect::Send { to: at(0).clone(), name, value });
-            }
-            // Nobody is watching these agents, so only the arguments matter.
-            Word::DrawPoint => drop(self.points(at(0), lanes)),
-            Word::DrawLine => drop((self.points(at(0), lanes), self.points(at(1), lanes))),
-            Word::DrawCircle => drop((self.points(at(0), lanes), self.amounts(at(1), lanes))),
-            _ => drop(self.leave(lanes, reasons::VM_METHOD)),
+    pub fn call_member(
+        &mut self,
+        member: &'static Member,
+        subject: &Operand,
+        arguments: &[Operand],
+        lanes: Mask,
+    ) -> Operands {
+        if member.compiled == Compiled::Never {
+            return smallvec![self.leave(lanes, reasons::VM_METHOD)];
         }
+        let given = &self.checked_arguments(member, arguments, lanes);
+        self.spend(1, member.fuel as u64, lanes);
+        let lanes = lanes & self.staying;
+        if lanes.is_empty() {
+            return Operands::new();
+        }
+        match (member.form, member.compiled) {
+            // Nobody is watching these agents, so only the arguments matter.
+            (Form::Drawing(_), _) => Operands::new(),
+            (Form::Action(_), _) => self.defer(member, given, lanes),
+            (Form::Custom(Custom::Neighbours | Custom::Nearest), _) | (_, Compiled::Flock) => {
+                let radii = self.numbers(&given[0], lanes).map(lanes, |radius| radius as f32);
+                self.by_tag(&given[1], lanes, |run, tag, lanes| match member.form {
+                    Form::Custom(Custom::Neighbours) => smallvec![run.neighbours(&radii, tag, lanes)],
+                    Form::Custom(_) => smallvec![run.nearest(&radii, tag, &given[2], lanes)],
+                    _ => run.flock(&radii, tag, &given[2], lanes),
+                })
+            }
+            (Form::Custom(Custom::Followers), _) => {
+                let ranks = self.ranks_of(subject, lanes);
+                self.by_tag(&given[0], lanes, |run, tag, lanes| smallvec![run.followers(&ranks, tag, lanes)])
+            }
+            (_, Compiled::HasTag) => {
+                let ranks = self.ranks_of(subject, lanes);
+                self.by_text(&given[0], lanes, |run, tag, lanes| smallvec![run.has_tag(&ranks, tag, lanes)])
+            }
+            (Form::Custom(Custom::Obstacles), _) => smallvec![self.obstacles(&given[0], lanes)],
+            (_, Compiled::Route) => self.route(&given[0], &given[1], lanes),
+            (_, Compiled::RouteLength) => smallvec![self.route_length(&given[0], lanes)],
+            (_, Compiled::Slot) => self.slot(given, lanes),
+            (_, Compiled::Cast) => {
+                let (open, mut results) = (self.plainly_open(given, lanes), Results::default());
+                results.add(smallvec![Operand::Nil], open);
+                if open != lanes {
+                    results.add(
+                        self.ask_member(member, subject, given, lanes - open),
+                        (lanes - open) & self.staying,
+                    );
+                }
+                results.operands
+            }
+            _ => self.ask_member(member, subject, given, lanes),
+        }
+    }
+
+    /// Runs a query's own function for each lane.
+    fn ask_member(
+        &mut self,
+        member: &Member,
+        subject: &Operand,
+        checked: &[Operand],
+        lanes: Mask,
+    ) -> Operands {
+        let Form::Query(ask) = member.form else { return smallvec![self.leave(lanes, reasons::VM_METHOD)] };
+        let (subjects, first_rank) = (self.ranks_of(subject, lanes), self.turn.rank_in(0));
+        let mut results: SmallVec<[_; 1]> = member.results.iter().map(|_| Gatherer::default()).collect();
+        let (mut given, mut failed) = (Arguments::default(), Mask::NONE);
+        self.each_turn(lanes, |turn, lane| {
+            given.subject = Some(subjects.get(lane));
+            fill_arguments(&mut given, member, checked, turn, lane);
+            let Ok(answers) = ask(turn, &given) else { return failed.insert(lane) };
+            for (place, result) in results.iter_mut().enumerate() {
+                result.add(lane, first_rank, answers.get(place).copied().unwrap_or(Scalar::Nil));
+            }
+        });
+        self.leave(failed, reasons::FAILED_METHOD);
+        results.iter_mut().map(|result| self.gathered(result.finish(lanes))).collect()
+    }
+
+    /// Puts an action in the journal.
+    fn defer(&mut self, member: &'static Member, checked: &[Operand], lanes: Mask) -> Operands {
+        let limits = self.turn.world.limits;
+        if member.compiled == Compiled::Traffic && self.journal.traffic >= limits.events.min(limits.messages)
+        {
+            self.leave(lanes, reasons::NEAR_EVENT_LIMIT);
+        }
+        self.note(Effect::Action(member, checked.to_vec()), lanes);
         Operands::new()
     }
 
@@ -103,24 +142,6 @@ impl Run<'_, '_> {
             }
         }
         results.operands
-    }
-
-    /// An event or a message.
-    fn post(
-        &mut self,
-        name: &Operand,
-        value: &Operand,
-        lanes: Mask,
-        effect: impl Fn(Arc<str>, Operand) -> Effect,
-    ) {
-        let (value, limits) = (self.storable(value, lanes), self.turn.world.limits);
-        self.by_text(name, lanes, |run, name, lanes| {
-            if run.journal.traffic >= limits.events.min(limits.messages) {
-                run.leave(lanes, reasons::NEAR_EVENT_LIMIT);
-            }
-            run.note(effect(name.into(), value.clone()), lanes);
-            Operands::new()
-        });
     }
 
     /// `math.random`.

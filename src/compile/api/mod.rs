@@ -1,6 +1,7 @@
 //! The compiled forms of the script API.
 
 mod agents;
+mod arguments;
 mod methods;
 pub(super) mod others;
 mod params;

@@ -1,10 +1,10 @@
 //! Reading `p`, whose values may differ from behaviour to behaviour and from agent to agent.
 
 use crate::agents::Value;
+use crate::compile::gathering::{gather, stored};
 use crate::compile::operand::{Operand, Union};
 use crate::compile::reasons;
 use crate::compile::run::Run;
-use crate::compile::scalar::{Scalar, gather};
 use crate::lanes::Mask;
 use crate::motion::is_identical;
 
@@ -35,10 +35,9 @@ impl Run<'_, '_> {
         }
         let individuals = (varied | self.individuals()) & lanes;
         let usual = if is_shared {
-            self.uniform(Scalar::stored(Some(&first.params[at].value), world), lanes)
+            self.uniform(stored(Some(&first.params[at].value), world), lanes)
         } else {
-            let value =
-                |lane| Scalar::stored(Some(&tables[indices.get(lane) as usize].params[at].value), world);
+            let value = |lane| stored(Some(&tables[indices.get(lane) as usize].params[at].value), world);
             self.gathered(gather(lanes, self.turn.rank_in(0), value))
         };
         let mut values = Union::default();
@@ -50,7 +49,7 @@ impl Run<'_, '_> {
             };
             let own: Vec<_> = individuals.iter().map(value).collect();
             let mut own = own.iter();
-            let scalar = |_| Scalar::stored(own.next().and_then(Option::as_ref), world);
+            let scalar = |_| stored(own.next().and_then(Option::as_ref), world);
             let own = gather(individuals, self.turn.rank_in(0), scalar);
             values.add(self.gathered(own), individuals & self.staying);
         }

@@ -4,14 +4,14 @@ use glam::Vec3;
 use smol_str::SmolStr;
 
 use crate::agents::Scope;
+use crate::compile::gathering::{gather, stored};
 use crate::compile::journal::Effect;
 use crate::compile::operand::{Operand, View};
 use crate::compile::reasons;
 use crate::compile::run::{INTERRUPT, Run};
-use crate::compile::scalar::{Scalar, gather};
 use crate::compile::tree::syntax::{Key, LONGEST_TEXT};
-use crate::compile::tree::words::Word;
 use crate::lanes::{Column, Mask, Page};
+use crate::script_api::{Assignment, Scalar};
 
 /// The most that the VM charges for reading or writing a plain value, besides finding its key.
 const ACCESS: u64 = 2 * INTERRUPT + 1;
@@ -30,7 +30,7 @@ impl Run<'_, '_> {
                 View::Vars => world.vars.into(),
                 _ => turn.record_in(lane),
             };
-            let scalar = Scalar::stored(record.get(scope, key.as_bytes()), world);
+            let scalar = stored(record.get(scope, key.as_bytes()), world);
             most_keys = most_keys.max(record.len());
             if let Scalar::Text(_) = scalar {
                 most_bytes = LONGEST_TEXT;
@@ -52,17 +52,17 @@ impl Run<'_, '_> {
         self.gathered(gather(lanes, self.turn.rank_in(0), |lane| {
             let agent = world.agent(ranks.get(lane));
             let is_listed = world.program.behaviour(agent.behaviour()).public.contains(key);
-            Scalar::stored(agent.record().get(Scope::MEMORY, key.as_bytes()).filter(|_| is_listed), world)
+            stored(agent.record().get(Scope::MEMORY, key.as_bytes()).filter(|_| is_listed), world)
         }))
     }
 
     pub fn set_field(&mut self, table: &Operand, key: &Key, value: &Operand, lanes: Mask) {
         for (lanes, table) in table.parts(lanes & self.staying) {
-            match (table, key.word) {
+            match (table, key.agent_member.and_then(|member| member.assignment)) {
                 (Operand::View(record @ (View::Memory | View::Own)), _) => {
                     self.store(self.scope_of(*record), key.text.clone(), value, lanes);
                 }
-                (Operand::Me, Word::Target) => {
+                (Operand::Me, Some(Assignment::Target)) => {
                     self.spend(1, ACCESS, lanes);
                     let target = self.target(value, lanes);
                     let stopped = self.for_each_kind(&target, lanes, |_, target, _| match target {

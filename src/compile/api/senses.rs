@@ -6,15 +6,15 @@ use smallvec::smallvec;
 
 use super::others::Others;
 use super::search::Search;
-use crate::agents::{Mind, Tag};
+use crate::agents::Tag;
 use crate::compile::journal::Effect;
 use crate::compile::maths::argument;
 use crate::compile::operand::{Operand, Operands, Results, Union};
 use crate::compile::reasons;
 use crate::compile::run::{INTERRUPT, Run};
-use crate::compile::scalar::Scalar;
 use crate::crowd::Formation;
 use crate::lanes::{Column, LANES, Mask, Page};
+use crate::script_api::Scalar;
 use crate::senses::{Flocks, Neighbourhoods};
 
 /// Searches that a batch remembers.
@@ -73,7 +73,7 @@ impl<'w> Run<'_, 'w> {
         // Each neighbour is found, and then listed or summed, perhaps on another floor.
         let per_neighbour = if self.turn.world.terrain.ground.is_some() { 22 } else { 3 };
         let most = lanes.iter().map(|lane| found.get(lane)).max().unwrap_or_default() as usize;
-        self.spend(8, 16 + (search.vicinities.most_work + per_neighbour * most) as u64, lanes);
+        self.spend(8, (search.vicinities.most_work + per_neighbour * most) as u64, lanes);
         let (radii, uses_grid) = (search.vicinities.radii.clone(), self.turn.world.senses.uses_grid(tag));
         self.note(Effect::Query { radii, uses_grid, found }, lanes);
     }
@@ -86,7 +86,7 @@ impl<'w> Run<'_, 'w> {
     }
 
     pub fn flock(&mut self, radii: &Column<f32>, tag: Option<Tag>, fov: &Operand, lanes: Mask) -> Operands {
-        let fovs = self.amounts_or(fov, f64::INFINITY, lanes).map(lanes, |fov| fov as f32);
+        let fovs = self.numbers(fov, lanes).map(lanes, |fov| fov as f32);
         let search = self.search(radii, tag, lanes);
         let lanes = lanes & self.staying;
         let Flocks { found, counts, centres, velocities, pushes } = search.flocks(self.turn, &fovs, lanes);
@@ -156,7 +156,7 @@ impl<'w> Run<'_, 'w> {
         let mut crowded = Mask::NONE;
         self.each_turn(lanes, |turn, lane| {
             let followers = world.followers_of(world.senses.body(leaders.get(lane)).id);
-            turn.charge(16 + 3 * followers.len());
+            turn.charge(3 * followers.len());
             let is_tagged =
                 |&it: &u32| tag.is_none_or(|tag| tag.includes(it, world.senses.body(it).behaviour));
             if !lists.set(lane, followers.filter(is_tagged)) {
@@ -170,7 +170,7 @@ impl<'w> Run<'_, 'w> {
 
     pub fn slot(&mut self, arguments: &[Operand], lanes: Mask) -> Operands {
         let at = |index| argument(arguments, index);
-        let spacings = self.amounts(at(2), lanes).map(lanes, |it| (it as f32).clamp(0.0, Mind::MOST_SPACING));
+        let spacings = self.numbers(at(2), lanes).map(lanes, |it| it as f32);
         let turn = &*self.turn;
         self.leave(
             lanes.filter(|lane| turn.mind_in(lane).spacing() != spacings.get(lane)),
@@ -188,9 +188,7 @@ impl<'w> Run<'_, 'w> {
                             Scalar::Vector(turn.slot(leaders.get(lane), shape, spacings.get(lane), tag))
                         })
                     }
-                    Operand::Point { .. } =>
-                        Operand::Vector(spacings.map_each(lanes, |it| shape.slot_of_one(it).extend(0.0))),
-                    _ => run.leave(lanes, reasons::NOT_A_LEADER),
+                    _ => Operand::Vector(spacings.map_each(lanes, |it| shape.slot_of_one(it).extend(0.0))),
                 })]
             })
         })

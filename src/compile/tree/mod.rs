@@ -4,4 +4,3 @@ pub(super) mod lowering;
 mod lowering_expressions;
 mod scopes;
 pub(super) mod syntax;
-pub(super) mod words;

@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use smol_str::SmolStr;
 
-use super::words::Word;
 use crate::compile::reasons::Reason;
+use crate::script_api::{Member, find_on_me};
 
 /// In bytes. Compiled code holds no longer text, so none takes long to compare.
 pub(crate) const LONGEST_TEXT: usize = 256;
@@ -129,16 +129,16 @@ pub(in crate::compile) enum Place {
     Index(Expression, Expression),
 }
 
-/// A field's name. What it means to each part of the script API is worked out once.
+/// A field's name. What it means to an agent is worked out once.
 #[derive(Debug)]
 pub(in crate::compile) struct Key {
     pub text: SmolStr,
-    pub word: Word,
+    pub agent_member: Option<&'static Member>,
 }
 
 impl Key {
     pub fn new(text: SmolStr) -> Self {
-        Self { word: Word::of(&text), text }
+        Self { agent_member: find_on_me(text.as_bytes()), text }
     }
 }
 

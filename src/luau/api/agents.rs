@@ -1,4 +1,4 @@
-//! The fields of an agent that are looked up when a script reads or assigns them.
+//! The fields of an agent that make a table when they are read, or that can be assigned.
 
 use std::sync::Arc;
 
@@ -6,36 +6,12 @@ use smallvec::SmallVec;
 
 use super::call::{Call, text};
 use crate::agents::{Course, Mind, Scope};
-use crate::luau::ffi::{Item, Peek, Returned, Slot};
+use crate::luau::ffi::{Item, Peek, Slot};
 use crate::mind::{Failure, Pass};
-use crate::space::{Path, Region, Track};
+use crate::space::{Path, Track};
 
 /// Where `__newindex` finds the value.
 const ASSIGNED: Slot = 3;
-
-pub(super) fn has_tag(call: &mut Call) -> Returned {
-    let Some(name) = call.stack.bytes(2) else {
-        return Err(call.wrong(2, "the tag in `agent:has_tag(tag)`", "a string"));
-    };
-    let tag = call.turn.tag(name);
-    let body = call.rank_at(1).map(|rank| (rank, call.turn.world.senses.body(rank).behaviour));
-    call.give(tag.zip(body).is_some_and(|(tag, (rank, behaviour))| tag.includes(rank, behaviour)))
-}
-
-pub(super) fn is_in(call: &mut Call) -> Returned {
-    let Some(name) = call.stack.bytes(2) else {
-        return Err(call.wrong(2, "the state in `agent:is_in(state)`", "a string"));
-    };
-    let is_in = call.rank_at(1).is_some_and(|rank| call.turn.is_in(rank, name));
-    call.give(is_in)
-}
-
-pub(super) fn team_name(call: &mut Call, rank: u32) -> Slot {
-    let world = call.turn.world;
-    let team = world.program.team_of(world.agent(rank));
-    call.turn.charge(team.len() / 16);
-    call.stack.push(&**team)
-}
 
 pub(super) fn public(call: &mut Call, rank: u32) -> Slot {
     let world = call.turn.world;
@@ -49,57 +25,7 @@ pub(super) fn public(call: &mut Call, rank: u32) -> Slot {
     call.push_record(shown.iter().map(|(key, value)| (*key, value)))
 }
 
-pub(super) fn since_think(call: &mut Call, _: u32) -> Slot {
-    call.stack.push(call.turn.world.seconds_since(call.turn.agent().details().last_thought))
-}
-
-pub(super) fn target(call: &mut Call, rank: u32) -> Slot {
-    let focus = call.turn.world.focus_on(call.turn.mind_of(rank).target);
-    call.push_focus(focus)
-}
-
-pub(super) fn state(call: &mut Call, rank: u32) -> Slot {
-    let role = call.turn.world.program.role(call.turn.mind_of(rank).role);
-    call.stack.push(role.state.as_deref())
-}
-
-pub(super) fn max_speed(call: &mut Call, rank: u32) -> Slot {
-    call.stack.push(call.turn.max_speed_of(rank))
-}
-
-pub(super) fn region(call: &mut Call, rank: u32) -> Slot {
-    let world = call.turn.world;
-    call.turn.charge(20);
-    call.stack.push(world.terrain.regions.at(world.agent(rank).position().as_dvec3()).map(Region::name))
-}
-
-pub(super) fn link(call: &mut Call, rank: u32) -> Slot {
-    call.stack.push(call.turn.world.agent(rank).transit().map(|transit| &*transit.link))
-}
-
-pub(super) fn idle(call: &mut Call, rank: u32) -> Slot {
-    call.stack.push(call.turn.world.agent(rank).is_idle())
-}
-
-pub(super) fn order(call: &mut Call, _: u32) -> Slot {
-    call.stack.push(f64::from(call.turn.mind().order))
-}
-
-pub(super) fn speed_scale(call: &mut Call, _: u32) -> Slot {
-    call.stack.push(call.turn.mind().speed_scale)
-}
-
-pub(super) fn time_in_state(call: &mut Call, _: u32) -> Slot {
-    call.stack.push(
-        call.turn.world.seconds_since(call.turn.mind().stays.last().map_or(u64::MAX, |stay| stay.since)),
-    )
-}
-
-pub(super) fn stalled_for(call: &mut Call, _: u32) -> Slot {
-    call.stack.push(call.turn.agent().progress().stalled_for)
-}
-
-pub(super) fn path(call: &mut Call, _: u32) -> Slot {
+pub(super) fn path(call: &mut Call) -> Slot {
     match call.turn.track().cloned() {
         Some(track) => call.push_path(&track),
         None => call.stack.push(Item::Nil),

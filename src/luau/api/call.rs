@@ -4,11 +4,13 @@ use glam::Vec3;
 
 use crate::luau::ffi::{Item, Peek, Returned, Slot, Stack};
 use crate::luau::vm_state::VmState;
-use crate::mind::{Failure, OutsideInput, Turn};
+use crate::mind::{Failure, Turn};
 use crate::motion::is_sane;
 
 /// Fuel for going into Rust and back.
 const NATIVE_CALL: u64 = 1;
+/// A name that is kept may have this many bytes.
+const LONGEST_NAME: usize = 256;
 
 pub(in crate::luau) struct Call<'a, 's, 'w> {
     pub stack: &'a mut Stack<'s>,
@@ -31,17 +33,6 @@ pub(super) fn for_agent(stack: &mut Stack, native: impl FnOnce(&mut Call) -> Ret
     };
     stack.charge(fuel + NATIVE_CALL)?;
     returned
-}
-
-/// As [`for_agent`], for the method `name` of `me`.
-#[inline(always)]
-pub(super) fn for_me(stack: &mut Stack, name: &str, method: impl FnOnce(&mut Call) -> Returned) -> Returned {
-    for_agent(stack, |call| {
-        if call.stack.address(1) != call.vm.views.me.address {
-            return Err(Failure::ordinary(format!("call this on `me`, with a colon: `me:{name}(…)`")));
-        }
-        method(call)
-    })
 }
 
 impl Call<'_, '_, '_> {
@@ -74,10 +65,13 @@ impl Call<'_, '_, '_> {
         }
     }
 
-    /// Runs a method whose answer depends on the world. A wrong argument is a mistake in any world.
-    #[inline]
-    pub(super) fn ask(&mut self, query: impl FnOnce(&mut Self) -> Returned) -> Returned {
-        query(self).inspect(|_| self.turn.note_outside_input(OutsideInput::Answers))
+    /// Reads a name that is kept, such as an event's or a tag. Messages call it `what`.
+    pub fn name_at(&mut self, slot: Slot, what: &str) -> Result<&str, Failure> {
+        let name = text(self.stack, self.turn, slot, what)?;
+        if name.len() > LONGEST_NAME {
+            return Err(Failure::ordinary(format!("a name may have at most {LONGEST_NAME} bytes")));
+        }
+        Ok(name)
     }
 
     /// A vector within range, brought into the world's space.

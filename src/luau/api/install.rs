@@ -1,13 +1,15 @@
-//! Makes the tables and functions that `members` declares.
+//! Makes the tables and functions of the script API.
 
-use super::call::{for_agent, for_me};
-use super::members::{self, AGENT, Access, ME, Member, Method, PATH, WORLD};
-use super::{effects, key_order, records};
+use super::call::{Call, for_agent};
+use super::{globals, key_order, members, records};
 use crate::luau::ffi::{Item, Kept, Returned, Slot, Stack};
 use crate::luau::sandbox::push_locked_metatable;
 use crate::luau::views::{Records, Templates};
 use crate::luau::vm_state::VmState;
 use crate::mind::{Host, printable};
+use crate::script_api::{Owner, members_of};
+
+type Method = fn(&mut Call) -> Returned;
 
 /// Lines kept of what files print as they load.
 const MOST_PRINTED: usize = 16;
@@ -16,14 +18,14 @@ const MOST_PRINTED: usize = 16;
 pub(in crate::luau) fn install(stack: &mut Stack, host: &Host) -> Templates {
     let globals = stack.push_globals();
     let math = stack.push_field(globals, c"math");
-    stack.set_native(math, "random", |stack| for_agent(stack, effects::random));
+    stack.set_native(math, "random", |stack| for_agent(stack, globals::random));
     let host = push_host(stack, host);
     stack.set_field(globals, c"host", Item::Copy(host));
 
     let record = [("__index", records::read as Method), ("__newindex", records::write)];
     let [memory, own, team, vars] = [(); 4].map(|()| frozen(stack, "record", &record));
     let world = push_view(stack, "world", 16, &[("__index", members::read_world)]);
-    add_methods(stack, world, WORLD);
+    add_methods(stack, world, Owner::World);
     stack.set_field(world, c"vars", &vars);
     stack.set_field(globals, c"world", Item::Copy(world));
 
@@ -34,11 +36,11 @@ pub(in crate::luau) fn install(stack: &mut Stack, host: &Host) -> Templates {
     stack.set_field(point, c"radius", 0.0);
     // Spare room keeps keys from colliding, and a method is found fastest when they do not.
     let me = push_agent_view(stack, "agent", 64, &access, true);
-    add_methods_of_me(stack, me);
+    add_methods(stack, me, Owner::Me);
     stack.set_field(me, c"memory", &memory);
     stack.set_field(me, c"team", &team);
     let path = push_view(stack, "path", 8, &[]);
-    add_methods(stack, path, PATH);
+    add_methods(stack, path, Owner::Path);
     let params = push_view(stack, "params", 0, &[("__index", records::missing_param)]);
     let bounds = stack.push_table(0, 3);
 
@@ -89,43 +91,24 @@ fn push_agent_view(
     is_alive: bool,
 ) -> Slot {
     let view = push_view(stack, kind, room, metamethods);
-    add_methods(stack, view, AGENT);
+    add_methods(stack, view, Owner::Agent);
     stack.set_field(view, c"alive", is_alive);
     view
 }
 
-fn add_methods(stack: &mut Stack, table: Slot, members: &[Member]) {
-    for &(name, access) in members {
-        match access {
-            Access::Method(method) => stack.set_native(table, name, move |stack| for_agent(stack, method)),
-            Access::Query(query) => {
-                stack.set_native(table, name, move |stack| for_agent(stack, |call| call.ask(query)))
-            }
-            Access::Reentrant(_) | Access::Property(..) | Access::Held => {}
-        }
-    }
-}
-
-fn add_methods_of_me(stack: &mut Stack, me: Slot) {
-    for &(name, access) in ME {
-        match access {
-            Access::Method(method) => stack.set_native(me, name, move |stack| for_me(stack, name, method)),
-            Access::Query(query) => {
-                stack.set_native(me, name, move |stack| for_me(stack, name, |call| call.ask(query)))
-            }
-            Access::Reentrant(method) => stack.set_native(me, name, method),
-            Access::Property(..) | Access::Held => {}
-        }
+fn add_methods(stack: &mut Stack, table: Slot, owner: Owner) {
+    for member in members_of(owner).filter(|member| member.is_method()) {
+        stack.set_native(table, member.name, move |stack| members::call_method(stack, member));
     }
 }
 
 fn push_host(stack: &mut Stack, host: &Host) -> Slot {
     let table =
-        push_view(stack, "host", host.functions.len(), &[("__index", effects::missing_host_function)]);
+        push_view(stack, "host", host.functions.len(), &[("__index", globals::missing_host_function)]);
     for function in host.functions.iter().cloned() {
         let name = function.name.clone();
         stack.set_native(table, &name, move |stack| {
-            for_agent(stack, |call| effects::call_host(call, &function))
+            for_agent(stack, |call| globals::call_host(call, &function))
         });
     }
     table

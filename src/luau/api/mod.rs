@@ -1,11 +1,12 @@
-//! What scripts can call and read.
+//! The VM's side of the script API.
 //!
-//! `members` declares it all, once. The other files hold the natives that it names, which reach
-//! their arguments and their agent through a `call`.
+//! `members` turns the rows of [`crate::script_api`] into Lua fields and methods. The other files hold the code for
+//! what makes or takes a table. All reach their arguments and their agent through a `call`.
 
 mod agents;
+mod arguments;
 mod call;
-mod effects;
+mod globals;
 mod install;
 mod key_order;
 mod members;
@@ -18,5 +19,4 @@ mod targets;
 mod terrain;
 
 pub(super) use call::Call;
-pub(super) use effects::name_at;
 pub(super) use install::{install, push_prelude_natives};

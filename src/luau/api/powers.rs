@@ -1,17 +1,16 @@
-//! `me:spawn`, `me:despawn`, `me:become` and `me:push`, which the game must allow.
+//! `me:spawn` and `me:despawn`, which the game must allow.
 
-use super::call::{Call, text};
-use super::effects::name_at;
+use super::call::Call;
 use crate::agents::Value;
 use crate::luau::ffi::{Cursor, Returned, Slot};
 use crate::mind::{Act, Failure, SpawnOptions};
+use crate::script_api::{Arguments, behaviour_in};
 use crate::space::GROUND_REACH;
 
 const OPTIONS: [&str; 5] = ["velocity", "heading", "target", "memory", "team"];
 
-pub(super) fn spawn(call: &mut Call) -> Returned {
-    let behaviour = behaviour_at(call, 2)?;
-    let position = call.point(3, "`position` in `me:spawn(behaviour, position)`")?;
+pub(super) fn spawn(call: &mut Call, given: &Arguments) -> Returned {
+    let (behaviour, position) = (behaviour_in(call.turn, given)?, given.vector(1));
     let position = call.turn.settle(position).ok_or_else(|| {
         Failure::ordinary(format!("{position} is not within {GROUND_REACH} m of the level's walkable ground"))
     })?;
@@ -26,27 +25,6 @@ pub(super) fn despawn(call: &mut Call) -> Returned {
         ));
     }
     call.turn.act(Act::Despawn).map(|()| 0)
-}
-
-pub(super) fn change_behaviour(call: &mut Call) -> Returned {
-    let behaviour = behaviour_at(call, 2)?;
-    call.turn.act(Act::Become(behaviour)).map(|()| 0)
-}
-
-pub(super) fn push(call: &mut Call) -> Returned {
-    let impulse = call.motion(2, "`impulse` in `me:push(impulse)`")?;
-    call.turn.act(Act::Push(impulse)).map(|()| 0)
-}
-
-fn behaviour_at(call: &mut Call, slot: Slot) -> Result<u32, Failure> {
-    let program = call.turn.world.program;
-    let found = program.behaviour_named(text(call.stack, call.turn, slot, "the behaviour")?);
-    found.ok_or_else(|| {
-        call.turn.charge(program.behaviours.len() * 20);
-        let names = program.behaviours.iter().map(|behaviour| &behaviour.name);
-        let known = names.filter(|name| program.spawnable.contains_key(*name));
-        Failure::unknown("there is no behaviour", &call.quoted(slot), known)
-    })
 }
 
 fn options_at(call: &mut Call, table: Slot) -> Result<SpawnOptions, Failure> {
@@ -74,7 +52,7 @@ fn options_at(call: &mut Call, table: Slot) -> Result<SpawnOptions, Failure> {
                 return Err(Failure::ordinary(format!("`memory` must be a record, not {}", other.kind())));
             }
         },
-        team: team.map(|slot| name_at(call, slot, "`team`")).transpose()?,
+        team: team.map(|slot| call.name_at(slot, "`team`").map(Into::into)).transpose()?,
     })
 }
 

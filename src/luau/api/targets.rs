@@ -6,9 +6,10 @@ use glam::Vec3;
 
 use super::call::Call;
 use crate::agents::{AgentId, Target};
-use crate::luau::ffi::{Item, Peek, Slot};
-use crate::luau::views::Point;
+use crate::luau::ffi::{Peek, Slot};
+use crate::luau::views::{Point, plain_item};
 use crate::mind::{Failure, Focus};
+use crate::script_api::Scalar;
 use crate::space::Track;
 
 impl Call<'_, '_, '_> {
@@ -44,13 +45,13 @@ impl Call<'_, '_, '_> {
     }
 
     #[inline]
-    pub fn push_focus(&mut self, focus: Focus) -> Slot {
-        match focus {
-            Focus::Nothing => self.stack.push(Item::Nil),
-            Focus::Point { position, velocity } => {
+    pub fn push_scalar(&mut self, scalar: Scalar) -> Slot {
+        match scalar {
+            Scalar::Point { position, velocity } => {
                 self.vm.views.points.push(self.stack, Point { position, velocity }, Point::is_identical)
             }
-            Focus::Agent(rank) => self.push_agent(rank),
+            Scalar::Agent(rank) => self.push_agent(rank),
+            plain => self.stack.push(plain_item(plain)),
         }
     }
 

@@ -6,6 +6,7 @@ use super::wholes::{bits, ints};
 use super::{costs, maths, text, wholes};
 use crate::compile::Builtin;
 use crate::luau::ffi::{Returned, Slot, Stack};
+use crate::script_api::{Owner, members_of};
 
 /// How the globals that rewritten scripts call begin. A script may not use such a name itself.
 pub(in crate::luau) const HELPER_PREFIX: &str = "__moonsteer_";
@@ -163,19 +164,15 @@ pub(super) fn members() -> impl Iterator<Item = (&'static str, &'static str, Tre
 
 /// Each function that compiled code has its own form of, with the library and the name that lead to it.
 pub(in crate::luau) fn builtins() -> impl Iterator<Item = (&'static str, &'static str, Builtin)> {
-    let others = [
-        ("", "__moonsteer_power"),
-        ("", "__moonsteer_floor_divide"),
-        ("", "__moonsteer_pause"),
-        ("world", "cast"),
-        ("world", "is_free"),
-        ("world", "field"),
-    ];
+    let others = [("", "__moonsteer_power"), ("", "__moonsteer_floor_divide"), ("", "__moonsteer_pause")];
     let all = members().chain(others.map(|(library, name)| (library, name, Treatment::Supplied)));
-    all.filter_map(|(library, name, treatment)| match treatment {
-        Treatment::Maths(function) => Some((library, name, Builtin::Dear(function))),
+    let of_world = members_of(Owner::World).filter(|member| member.is_method());
+    let of_world = of_world.map(|member| ("world", member.name, Builtin::Member(member)));
+    let of_luau = all.filter_map(|(library, name, treatment)| match treatment {
+        Treatment::Maths(function) => Some((library, name, Builtin::Expensive(function))),
         _ => Some((library, name, Builtin::named(format!("{library}.{name}").trim_start_matches('.'))?)),
-    })
+    });
+    of_luau.chain(of_world)
 }
 
 pub(in crate::luau) fn global_names() -> impl Iterator<Item = &'static str> {

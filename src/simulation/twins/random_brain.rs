@@ -1,46 +1,46 @@
 //! Writes a brain from a string of bytes, for comparing compiled code with the VM.
 //!
 //! A *form* is Lua with holes: `$n` is any number, `$v` a vector, and so on. Most fillings have the
-//! right type, so that calls get somewhere. A few do not, so that some agents fail.
+//! right type, so that calls get somewhere. A few do not, so that some agents fail. The lists here are of
+//! the language. Forms for the script API are made from its table.
+
+use super::member_forms;
+use crate::script_api::MEMBERS;
 
 #[rustfmt::skip]
 const NUMBERS: [&[&str]; 2] = [
-    &["0", "-0", "1", "2", "3", "0.5", "-1.5", "7", "0.1", "n1", "n2", "n1", "n2", "me.id", "me.speed", "me.radius",
-      "me.max_speed", "me.mass", "me.max_force", "me.response_time", "me.speed_scale", "me.time_in_state", "me.since_think",
-      "me.stalled_for", "me.order", "me.priority", "p.reach", "p.gain", "world.dt", "world.time", "math.pi", "SCALE",
+    &["0", "-0", "1", "2", "3", "0.5", "-1.5", "7", "0.1", "n1", "n2", "n1", "n2", "me.id", "me.max_speed",
+      "p.reach", "p.gain", "math.pi", "SCALE",
       "math.random()", "math.random(5)", "(me.id % 3)", "(me.id % 2 - 1)", "#WEIGHTS", "lib.GAIN", "SIZES.big", "0x1F", "1_0e-1"],
     &["($n + $n)", "($n - $n)", "($n * $n)", "($n / $n)", "($n % $n)", "($n // $n)", "($n ^ 2)", "($n ^ $n)", "(- $n)",
       "math.abs($n)", "math.floor($n)", "math.ceil($n)", "math.round($n)", "math.sign($n)", "math.sqrt($n)",
       "math.deg($n)", "math.rad($n)", "math.min($n, $n)", "math.max($n, $n, $n)", "math.clamp($n, -1, $n)",
       "math.sin($n)", "math.cos($n)", "math.exp($n)", "math.log($n)", "math.atan2($n, $n)", "math.fmod($n, $n)",
       "math.pow($n, $n)", "math.random(-2, $n)", "lerp($n, $n, $n)", "length($v)", "dot($v, $v)", "distance($v, $v)",
-      "vector.angle($v, $v)", "vector.angle($v, $v, $v)", "($v).x", "($v).y", "($v).z", "($a).speed", "($a).id",
-      "($a).mass", "($a).max_speed", "($b and $n or $n)", "(if $b then $n elseif $b then $n else $n)", "#$l",
+      "vector.angle($v, $v)", "vector.angle($v, $v, $v)", "($v).x", "($v).y", "($v).z", 
+      "($b and $n or $n)", "(if $b then $n elseif $b then $n else $n)", "#$l",
       "(own.$k or $n)", "(me.memory.$k or $n)", "(($a).public.a or $n)", "(world.vars.a or $n)", "(me.team.a or 0)",
-      "(WEIGHTS[$n] or 0)", "({ $n, $n })[1 + me.id % 2]", "({ size = $n }).size", "(me:flock($r))", "lib.ramp($n, $n)",
-      "(world.cast($v, $v, 0.2) or $n)", "(me:route_length($v) or 0)", "(me.path and me.path:project($v) or $n)",
-      "(me.path and me.path.length or 0)", "#me:obstacles($r)", "(pair($n, $v))", "factorial(me.id % 5)",
+      "(WEIGHTS[$n] or 0)", "({ $n, $n })[1 + me.id % 2]", "({ size = $n }).size", "lib.ramp($n, $n)",
+      "(pair($n, $v))", "factorial(me.id % 5)",
       "($b and math.min or math.max)($n, $n)", "(function(x) return x * $n + p.gain end)($n)", "math.max(lib.both($n))"],
 ];
 
 #[rustfmt::skip]
 const VECTORS: [&[&str]; 2] = [
-    &["v1", "v2", "v1", "me.position", "me.velocity", "me.heading", "vec(1, 0)", "vec(0, -0)", "vector.zero", "p.wind",
-      "world.bounds.max"],
+    &["v1", "v2", "v1", "me.position", "me.velocity", "me.heading", "vec(1, 0)", "vec(0, -0)", "vector.zero", "p.wind"],
     &["($v + $v)", "($v - $v)", "($v * $n)", "($n * $v)", "($v / $n)", "($v * $v)", "($n / $v)", "($v / $v)", "(- $v)",
       "vec($n, $n)", "vec($n, $n, $n)", "direction($v)", "truncate($v, $n)", "perpendicular($v)", "rotate($v, $n)",
       "lerp($v, $v, $n)", "vector.cross($v, $v)", "vector.normalize($v)", "vector.abs($v)", "vector.min($v, $v)",
-      "vector.max($v, $v)", "($a).position", "($a).velocity", "($a).heading", "($b and $v or $v)",
-      "(target and target.position or $v)", "(me.target and me.target.velocity or $v)", "(own.place or $v)",
-      "(me:route($v) or $v)", "(me.path and me.path:point($n) or $v)", "me:slot($a, 'wedge', 1)", "world.field('wind', $v)"],
+      "vector.max($v, $v)", "($a).position", "($b and $v or $v)",
+      "(target and target.position or $v)", "(me.target and me.target.velocity or $v)", "(own.place or $v)"],
 ];
 
 #[rustfmt::skip]
 const TRUTHS: [&[&str]; 2] = [
-    &["true", "false", "nil", "b1", "b1", "target", "me.solid", "me.idle", "p.keen", "(me.id % 2 == 0)", "(me.id % 7 < 2)"],
+    &["true", "false", "nil", "b1", "b1", "target", "p.keen", "(me.id % 2 == 0)", "(me.id % 7 < 2)"],
     &["($n < $n)", "($n <= $n)", "($n > $n)", "($n >= $n)", "($n == $n)", "($v ~= $v)", "($x == $x)", "($a == $a)",
-      "(not $x)", "($b and $b)", "($b or $b)", "($a):has_tag($t)", "($a):is_in('b')", "(($a).state == 'a')",
-      "(($a).target == me)", "(($a).team_name == me.team_name)", "world.is_free($v, 0.3)", "(type($x) == 'number')", "own.$k"],
+      "(not $x)", "($b and $b)", "($b or $b)", "(($a).state == 'a')",
+      "(($a).target == me)", "(($a).team_name == me.team_name)", "(type($x) == 'number')", "own.$k"],
 ];
 
 #[rustfmt::skip]
@@ -110,7 +110,7 @@ function M.ramp(x, top) if x > top then return top end return x * M.GAIN end
 function M.both(x) return x, 1 end
 return M";
 
-struct Scribe<'a> {
+struct Writer<'a> {
     choices: std::slice::Iter<'a, u8>,
     text: String,
     /// What a `return` in the function that is being written gives.
@@ -118,12 +118,12 @@ struct Scribe<'a> {
 }
 
 pub(super) fn random_brain(choices: &[u8]) -> String {
-    let mut scribe = Scribe { choices: choices.iter(), text: String::new(), result: "" };
-    scribe.write(BRAIN, 0);
-    scribe.text
+    let mut writer = Writer { choices: choices.iter(), text: String::new(), result: "" };
+    writer.write(BRAIN, 0);
+    writer.text
 }
 
-impl Scribe<'_> {
+impl Writer<'_> {
     /// Once the bytes run out, it takes the first of everything.
     fn below(&mut self, count: usize) -> usize {
         usize::from(self.choices.next().copied().unwrap_or_default()) % count
@@ -142,20 +142,34 @@ impl Scribe<'_> {
         }
     }
 
-    fn value(&mut self, forms: [&[&str]; 2], depth: usize) {
-        if self.below(60) == 59 {
-            self.write("(if me.id % 5 == 0 then $o else ", 0);
-            self.leaf_or_branch(forms, depth);
-            self.text.push(')');
-        } else {
-            self.leaf_or_branch(forms, depth);
+    /// The value comes from one of `forms`, or from a member of the script API that gives one of `types`.
+    fn value(&mut self, forms: [&[&str]; 2], types: &[&str], depth: usize) {
+        match self.below(60) {
+            59 => {
+                self.write("(if me.id % 5 == 0 then $o else ", 0);
+                self.leaf_or_branch(forms, depth);
+                self.text.push(')');
+            }
+            45.. if depth > 0 => {
+                let members: Vec<_> = MEMBERS.iter().filter(|it| member_forms::gives(it, types)).collect();
+                let member = members[self.below(members.len())];
+                let form = member_forms::expression(
+                    member,
+                    self.below(2) == 1,
+                    forms[0][self.below(forms[0].len())],
+                );
+                self.write(&form, depth - 1);
+            }
+            _ => self.leaf_or_branch(forms, depth),
         }
     }
 
     fn body(&mut self, preamble: &str, result: &'static str) {
         self.result = result;
         self.write(
-            &format!("{preamble} {LOCALS} $s $s $s me.memory.n, me.memory.v = n1 + n2, v1 + v2 return $R"),
+            &format!(
+                "{preamble} {LOCALS} $m $m $s $s $s me.memory.n, me.memory.v = n1 + n2, v1 + v2 return $R"
+            ),
             2,
         );
     }
@@ -166,10 +180,10 @@ impl Scribe<'_> {
         while let Some(letter) = letters.next() {
             match if letter == '$' { letters.next() } else { None } {
                 None => self.text.push(letter),
-                Some('n') => self.value(NUMBERS, depth),
-                Some('v') => self.value(VECTORS, depth),
-                Some('b') => self.value(TRUTHS, depth),
-                Some('a') => self.value(AGENTS, depth),
+                Some('n') => self.value(NUMBERS, &["number", "integer"], depth),
+                Some('v') => self.value(VECTORS, &["vector"], depth),
+                Some('b') => self.value(TRUTHS, &["boolean"], depth),
+                Some('a') => self.value(AGENTS, &["Agent"], depth),
                 Some('x') => self.any_of(&["$n", "$v", "$b", "$a", "$t", "$o"], depth),
                 Some('o') => self.any_of(ODDITIES, depth),
                 Some('r') => self.any_of(RADII, depth),
@@ -181,6 +195,11 @@ impl Scribe<'_> {
                     let is_simple = self.below(3) < 2 || depth == 0;
                     self.any_of(STATEMENTS[usize::from(!is_simple)], if is_simple { 2 } else { depth - 1 });
                     self.text.push_str(";\n");
+                }
+                Some('m') => {
+                    let form =
+                        member_forms::statement(&MEMBERS[self.below(MEMBERS.len())], self.below(2) == 1);
+                    self.write(&form, 0);
                 }
                 Some('R') => self.write(self.result, 2),
                 Some('S') => self.any_of(&["blend", "priority", "budget", "dither"], depth),
