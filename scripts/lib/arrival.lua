@@ -5,8 +5,16 @@ local arrival = {}
 
 --- Seconds between the looks that a settled agent takes at the crowd before it.
 local WAKING = 0.5
---- In radii. An agent that goes this much further from its goal has done more than make way.
+--- An agent that goes this many radii further from its goal has done more than make way.
 local ASTRAY = 20
+--- Even a body with no size may swing this many metres wide at a corner.
+local LEAST_SLACK = 0.02
+--- A far-off crowd is slow to count, so it is counted about this many times on the way.
+local COUNTS = 20
+--- A body that is slower than this, in metres a second, has stopped.
+local STOPPED = 0.02
+--- No body can be placed more finely than this many metres.
+local LEAST_STOP_RADIUS = 0.001
 
 --- The fastest that `me` can go and still stop within `left` metres.
 ---@param me Me
@@ -42,7 +50,7 @@ end
 ---@param onward vector
 ---@return number
 function arrival.approach_speed(me, way, corner, onward)
-  local at_corner = arrival.corner_speed(me, way, onward, me.radius / 2 + 0.02)
+  local at_corner = arrival.corner_speed(me, way, onward, me.radius / 2 + LEAST_SLACK)
   local run_up = math.max(0, distance(me.position, corner) - 2 * me.radius)
   return math.min(me.max_speed, math.sqrt(at_corner ^ 2 + me.max_force / me.mass * run_up))
 end
@@ -113,7 +121,7 @@ end
 ---@return boolean
 function arrival.is_settled(me, own, goal, left, stop_radius, ahead)
   ahead = ahead or goal
-  stop_radius = math.max(stop_radius, 0.001, me.min_speed > 0 and me.radius + me.speed * world.dt or 0)
+  stop_radius = math.max(stop_radius, LEAST_STOP_RADIUS, me.min_speed > 0 and me.radius + me.speed * world.dt or 0)
   local settled_for = own.goal
   if settled_for then
     local is_new_goal, leash = distance(goal, settled_for) > 2 * stop_radius, own.leash
@@ -131,8 +139,7 @@ function arrival.is_settled(me, own, goal, left, stop_radius, ahead)
     end
   end
   if left > stop_radius then
-    -- A far-off crowd is dear to count, so it is counted about once in each twentieth of the way.
-    local period = math.floor(left / (me.max_speed * world.dt * 20 + 1e-9)) + 1
+    local period = math.floor(left / (me.max_speed * world.dt * COUNTS + 1e-9)) + 1
     if not (is_turn(me, period) and crowding.begins(me, own, goal, left, ahead)) then return false end
   end
   own.leash, own.goal, own.settled_at = math.max(left, stop_radius) + stop_radius, goal, left
@@ -152,7 +159,7 @@ function arrival.is_there(me, own, goal, left, stop_radius, ahead)
   -- The same target, cleared and given again, is arrived at again.
   local is_new_order = own.order ~= me.order and me.target and me.target.position == goal
   if own.has_stopped and not is_new_order then return true end
-  if me.min_speed > 0 or me.speed <= math.max(0.02, me.max_force / me.mass * world.dt / 2) then
+  if me.min_speed > 0 or me.speed <= math.max(STOPPED, me.max_force / me.mass * world.dt / 2) then
     own.has_stopped, own.order = true, me.order
     me:report_arrival(goal)
   end

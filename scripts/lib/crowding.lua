@@ -3,12 +3,33 @@ local crowding = {}
 
 --- Seconds that it waits for a body that is on its goal by chance.
 local PATIENCE = 2
+--- The open ground round a goal is measured along this many rays.
 local RAYS = 8
+--- A body under this share of its top speed is not about to leave.
+local SLOW = 0.4
+--- The middle of a body that covers the goal may be this many radii beyond it.
+local HOLDER_REACH = 3
+--- Within this many radii, an agent also looks for one big body on the goal. Further off that search is too wide.
+local NEAR_GOAL = 30
+--- An agent looks this many radii to each side for walls.
+local SIDE_LOOK = 4
+--- Two bodies need a width of this many radii to pass.
+local TWO_ABREAST = 4.2
+--- A body that stands within this many radii in one lane shuts an agent out.
+local LANE_REACH = 7
+--- An agent that has gained this many radii begins its wait again.
+local HEADWAY = 4
+--- An agent settles at once where the ground is this full.
+local FULL = 0.9
+--- It settles for this much less with each second that it waits.
+local RESIGNATION = 0.1
+--- A settled agent stays while a body is within this many radii before it, so that small shifts do not wake a crowd.
+local STAYING_ROOM = 5
 
 ---@param me Me
 ---@param other Agent
 ---@return boolean
-local function is_slow(me, other) return other.speed < 0.4 * me.max_speed end
+local function is_slow(me, other) return other.speed < SLOW * me.max_speed end
 
 ---@param me Agent
 ---@param other Agent
@@ -43,7 +64,7 @@ local function holder(me, own, goal, left)
   end
   local known = own.holder
   if known and known.alive and holds(known) then return known end
-  own.holder = me:nearest(left + 3 * me.radius, nil, holds)
+  own.holder = me:nearest(left + HOLDER_REACH * me.radius, nil, holds)
   return own.holder
 end
 
@@ -58,7 +79,7 @@ end
 local function is_blocked(me, goal, left, ahead, room)
   local nearer = distance(me.position, ahead) - me.radius / 2
   -- The middle of a big body on the goal is as far off as the goal is.
-  local is_held_near = left < 30 * me.radius and is_slow(me, me)
+  local is_held_near = left < NEAR_GOAL * me.radius and is_slow(me, me)
   for _, other in ipairs(me:neighbours(math.max(2 * me.radius + room, is_held_near and left + me.radius or 0))) do
     local touching = other.radius + me.radius
     if is_slow(me, other) and distance(other.position, me.position) <= touching + room then
@@ -91,9 +112,9 @@ end
 ---@param ahead vector
 ---@return boolean
 local function is_in_single_file(me, ahead)
-  local side = perpendicular(direction(ahead - me.position)) * 4 * me.radius
+  local side = perpendicular(direction(ahead - me.position)) * SIDE_LOOK * me.radius
   local left, right = world.cast(me.position, me.position + side), world.cast(me.position, me.position - side)
-  return left ~= nil and right ~= nil and left + right < 4.2 * me.radius
+  return left ~= nil and right ~= nil and left + right < TWO_ABREAST * me.radius
 end
 
 --- Whether `me`, going back after making way, is kept from its goal by one that stands in the same lane.
@@ -108,7 +129,7 @@ local function is_shut_out(me, own, left, ahead)
   local function bars(other) return other.idle and dot(other.position - me.position, ahead - me.position) > 0 end
   return own.has_stopped == true
     and me.idle == true
-    and me:nearest(math.min(left, 7 * me.radius), nil, bars) ~= nil
+    and me:nearest(math.min(left, LANE_REACH * me.radius), nil, bars) ~= nil
     and is_in_single_file(me, ahead)
 end
 
@@ -124,13 +145,13 @@ function crowding.begins(me, own, goal, left, ahead)
   if is_shut_out(me, own, left, ahead) then return true end
   local other = holder(me, own, goal, left)
   if not other then return false end
-  if not own.held_at or math.abs(left - own.held_at) > 4 * me.radius then
+  if not own.held_at or math.abs(left - own.held_at) > HEADWAY * me.radius then
     own.held_at, own.held_since = left, world.time
   end
   local waited = world.time - own.held_since
   if waited < PATIENCE and not means_to_stay(me, other, goal) then return false end
   -- It tries for a close place at first, and soon settles for less.
-  return left < other.radius + 2 * me.radius or fullness(me, goal, left) > 0.9 - 0.1 * waited
+  return left < other.radius + 2 * me.radius or fullness(me, goal, left) > FULL - RESIGNATION * waited
 end
 
 --- Whether `me`, which has settled short of `goal`, is still kept from it.
@@ -141,7 +162,7 @@ end
 ---@param ahead vector
 ---@return boolean
 function crowding.lasts(me, own, goal, left, ahead)
-  if not is_blocked(me, goal, left, ahead, 5 * me.radius) then return false end
+  if not is_blocked(me, goal, left, ahead, STAYING_ROOM * me.radius) then return false end
   return is_shut_out(me, own, left, ahead) or holder(me, own, goal, left) ~= nil
 end
 

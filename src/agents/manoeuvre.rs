@@ -4,6 +4,13 @@ use glam::{Vec2, Vec3};
 
 use crate::motion::{Drive, Helm};
 
+/// A leg at full lock turns by at least this many radians, so that a few legs get somewhere.
+const LEAST_LEG_TURN: f32 = 0.05;
+/// It turns by at most this many, so that a chord can stand for its arc.
+const MOST_LEG_TURN: f32 = 0.1;
+/// A leg is over once this share of it is done, because the body slows as it nears the end.
+const LEG_DONE: f32 = 0.98;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Leg {
     /// 1, or -1 in reverse.
@@ -23,7 +30,7 @@ pub(crate) const LEGS: [Leg; 6] = [
 
 /// The length of every leg.
 pub(crate) fn stride(radius: f32, turning_radius: f32) -> f32 {
-    (radius / 2.0).clamp(0.05 * turning_radius, 0.1 * turning_radius)
+    (radius / 2.0).clamp(LEAST_LEG_TURN * turning_radius, MOST_LEG_TURN * turning_radius)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -73,7 +80,7 @@ impl Manoeuvre {
     pub(crate) fn advance(&mut self, strides: f32) {
         let Some(leg) = self.ahead().next() else { return };
         self.done += strides * leg.gear;
-        if self.done > 0.98 {
+        if self.done > LEG_DONE {
             self.legs >>= 3;
             let keeps_gear = self.ahead().next().is_some_and(|next| next.gear == leg.gear);
             self.done = if keeps_gear { self.done - 1.0 } else { 0.0 };

@@ -11,6 +11,16 @@ pub(super) const NEIGHBOURS: usize = 10;
 const USUAL_COUNT: f32 = 12.0;
 /// In an agent's own radii. A bigger body counts as nearer, up to this size, so that a crowd cannot hide it.
 const GIANT: f32 = 8.0;
+/// The quick test is only for a crowd in which nobody has more than this many times its radius.
+const ALIKE_SIZE: f32 = 1.5;
+/// Two bodies are taken to close at no more than this many times the faster one. Head-on pairs at top speed are rare.
+const USUAL_CLOSING: f32 = 1.5;
+/// A search begins at no less than the distance that the agent covers in its horizon, over this.
+const FIRST_REACH_PARTS: f32 = 32.0;
+/// A search that finds too few tries again with this many times the reach, which about doubles its area.
+const WIDENING: f32 = 1.5;
+/// The next step's search reaches this many times as far as the last neighbour, so that one try is usually enough.
+const NEXT_REACH: f32 = 1.08;
 
 pub(crate) struct AvoidanceContext<'a> {
     pub agents: &'a Agents,
@@ -82,7 +92,8 @@ impl AvoidanceContext<'_> {
             (offset - closing * seconds).length_squared() <= room * room
         };
         let (count, range) = (hits.ranks().len(), self.range(me, horizon, own.top_speed));
-        let has_seen_enough = (count >= NEIGHBOURS || reach >= range) && senses.widest <= me.radius * 1.5;
+        let has_seen_enough =
+            (count >= NEIGHBOURS || reach >= range) && senses.widest <= me.radius * ALIKE_SIZE;
         (has_seen_enough && !hits.ranks().iter().any(is_a_threat))
             .then(|| range.min(reach * (USUAL_COUNT / count.max(1) as f32).sqrt().sqrt()))
     }
@@ -90,7 +101,8 @@ impl AvoidanceContext<'_> {
     /// The furthest that a body can be, and still be met within `horizon`.
     fn range(&self, me: &Body, horizon: f32, max_speed: f32) -> f32 {
         let Senses { widest, fastest, .. } = *self.senses;
-        (me.radius + widest) * BERTH + horizon * (max_speed + fastest).min(1.5 * max_speed.max(fastest))
+        (me.radius + widest) * BERTH
+            + horizon * (max_speed + fastest).min(USUAL_CLOSING * max_speed.max(fastest))
     }
 
     /// Fills `nearest`. Tries `last_reach` first, and returns the reach to try first next time.
@@ -110,7 +122,7 @@ impl AvoidanceContext<'_> {
         };
         let range = self.range(me, horizon, max_speed);
         // By its own speed, as one body that is flung across the world makes `range` vast for all.
-        let least = me.radius.max(horizon * max_speed / 32.0);
+        let least = me.radius.max(horizon * max_speed / FIRST_REACH_PARTS);
         let mut reach = last_reach.max(least).min(range);
         loop {
             senses.neighbours_in_any_order(rank, reach + bulge(senses.widest), None, hits);
@@ -122,7 +134,7 @@ impl AvoidanceContext<'_> {
             if nearest.len() >= NEIGHBOURS || reach >= range {
                 break;
             }
-            reach = range.min(reach * 1.5 + 1e-6);
+            reach = range.min(reach * WIDENING + 1e-6);
         }
         if nearest.len() > 2 * NEIGHBOURS {
             nearest.select_nth_unstable(NEIGHBOURS);
@@ -130,6 +142,6 @@ impl AvoidanceContext<'_> {
         }
         nearest.sort_unstable();
         nearest.truncate(NEIGHBOURS);
-        nearest.get(NEIGHBOURS - 1).map_or(range, |furthest| furthest.distance() * 1.08)
+        nearest.get(NEIGHBOURS - 1).map_or(range, |furthest| furthest.distance() * NEXT_REACH)
     }
 }

@@ -16,6 +16,8 @@ const ALIKE: f32 = 0.5;
 const CLOSE_RANKS: f32 = 0.25;
 /// A body that goes this many times as fast as another can does not count on it to get clear.
 const OUTPACES: f32 = 2.0;
+/// A body within this many times the sum of their radii is close upon another.
+const PRESSING: f32 = 1.5;
 
 /// What an agent must do about one neighbour.
 pub(super) struct AvoidanceShare {
@@ -93,7 +95,7 @@ impl AvoidanceShare {
 pub(super) fn is_pressed_by((me, own): (&Body, &RightOfWay), (other, theirs): (&Body, &RightOfWay)) -> bool {
     own.is_idle
         && !theirs.is_idle
-        && other.position.distance(me.position) < 1.5 * (other.radius + me.radius)
+        && other.position.distance(me.position) < PRESSING * (other.radius + me.radius)
         && own.precedence(theirs).is_lt()
 }
 

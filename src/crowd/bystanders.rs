@@ -9,11 +9,15 @@ use crate::senses::Senses;
 use crate::space::{Hits, Terrain};
 
 const MOST: usize = 128;
+/// A body that is slower than this, in metres a second, is not getting out of the way.
+const STILL: f32 = 0.05;
+/// Bodies with a gap of under this many of its radii between them make one wall to an agent, which needs two.
+const WALL_GAP: f32 = 3.0;
 
 /// Whether `other` stands still in an agent's way, and is not just one that has come first to its goal.
 pub(super) fn bars((other, theirs): (Agent, &RightOfWay), own: &RightOfWay) -> bool {
     theirs.is_idle
-        && (other.velocity().length() < 0.05 || !theirs.will_yield_to(own))
+        && (other.velocity().length() < STILL || !theirs.will_yield_to(own))
         && own.is_hindered_by(theirs)
         && !own.shares_goal_with(theirs)
 }
@@ -34,7 +38,7 @@ pub(crate) fn bystanders(
     let mut next = 0;
     while let Some(&Bystander { position, radius }) = places.get(next).filter(|_| found.len() < MOST) {
         next += 1;
-        let reach = radius + 3.0 * agent.radius();
+        let reach = radius + WALL_GAP * agent.radius();
         senses.grid.within(position, reach + senses.widest, agent.rank(), &mut hits);
         senses.grid.sort_by_index(&mut hits);
         for other in hits.ranks().iter().map(|&rank| agents.at(rank)) {

@@ -14,6 +14,12 @@ const SLIP: f32 = 0.7;
 const FIRMNESS: f32 = 0.05;
 /// In a crush, a body gives this much less to one that is behind it, and that one this much more.
 const MOST_LEAD: f32 = 0.8;
+/// A braced pair gives at least this share of what a free one would.
+const LEAST_BRACED_GIVE: f32 = 0.25;
+/// For that floor, the pair counts as giving at most this many times what the firmer body does.
+const MOST_GIVE_RATIO: f32 = 4.0;
+/// A shove is nearly dead on if it has at least this cosine with the line between the bodies.
+const DEAD_ON: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Solid {
@@ -97,7 +103,8 @@ impl Contact {
         let mut give = a_gives + b_gives;
         if a.braced.is_some() || b.braced.is_some() {
             // The floor keeps a body that is pinned to a wall from shooting out along it.
-            let least = 0.25 * give.min(4.0 * a_gives.min(b_gives).max(1e-3 * a_gives.max(b_gives)));
+            let least = LEAST_BRACED_GIVE
+                * give.min(MOST_GIVE_RATIO * a_gives.min(b_gives).max(1e-3 * a_gives.max(b_gives)));
             give = (a_yields - b_yields).dot(normal).max(least);
         }
         let push = (a.radius + b.radius - distance) / give;
@@ -122,7 +129,9 @@ fn are_crushed(one: &RightOfWay, other: &RightOfWay) -> bool {
 #[inline]
 fn glancing(normal: Vec3, a: &Solid, b: &Solid) -> Vec3 {
     let shove = if (a.velocity + b.velocity).dot(normal) > 0.0 { b.velocity } else { -a.velocity };
-    let Some(along) = shove.try_normalize().filter(|along| along.dot(normal) > 0.7) else { return normal };
+    let Some(along) = shove.try_normalize().filter(|along| along.dot(normal) > DEAD_ON) else {
+        return normal;
+    };
     let left = Vec3::Z.cross(along);
     (normal + left * SLIP.copysign(normal.dot(left))).normalize()
 }

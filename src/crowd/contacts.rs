@@ -19,6 +19,12 @@ const SWEEPS: u8 = 8;
 const CRUSH_SWEEPS: u8 = 4;
 /// A body can touch no more than this many of its own size, unless they are heaped on one spot.
 const MOST_PAIRS: usize = 24;
+/// The grid's cells suit a search of this many mean radii, which holds every body that could touch.
+const CELL_RADII: f32 = 4.0;
+/// They are at least this many metres, since bodies may have no size.
+const LEAST_CELL: f32 = 0.01;
+/// A body of up to this many mean radii is of the usual size. The excess covers rounding in the mean.
+const USUAL_SIZE: f32 = 1.01;
 
 #[derive(Debug, Default)]
 pub(crate) struct Contacts {
@@ -75,11 +81,11 @@ impl Contacts {
         let mean = self.solids.iter().map(|solid| solid.radius).sum::<f32>() / self.solids.len() as f32;
         self.grid.rebuild(
             self.solids.iter().map(|solid| solid.position),
-            (4.0 * mean).max(0.01),
+            (CELL_RADII * mean).max(LEAST_CELL),
             terrain.space,
         );
         // Bodies up to this size wait to be found, unless they have strayed themselves.
-        let usual = 1.01 * mean;
+        let usual = USUAL_SIZE * mean;
         let looks = |at: u32| self.has_strayed[at as usize] || self.solids[at as usize].radius > usual;
         for (rank, &first) in self.grid.indices().iter().enumerate().filter(|(_, first)| looks(**first)) {
             let solid = &self.solids[first as usize];

@@ -5,6 +5,11 @@ use std::f32::consts::{PI, TAU};
 
 use glam::Vec2;
 
+/// Each member of a wedge stands this many widths further back and further out, which is a little over one width apart.
+const WEDGE_SLOPE: f32 = 0.75;
+/// In sorting a wing, a metre further back counts as this many further out.
+const TRAILING: f32 = 0.25;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Formation {
     Line,
@@ -73,7 +78,7 @@ impl Formation {
                 arm(members, Vec2::NEG_X);
             }
             Self::Line => wings(members, Vec2::Y),
-            Self::Wedge => wings(members, Vec2::new(-0.75, 0.75)),
+            Self::Wedge => wings(members, Vec2::new(-WEDGE_SLOPE, WEDGE_SLOPE)),
             Self::Ring => ring(members),
             Self::Box => ranks(members),
         }
@@ -86,7 +91,7 @@ fn wings(members: &mut [Member], way: Vec2) {
     let (left, right) = members.split_at_mut(members.len().div_ceil(2));
     for (wing, way) in [(left, way), (right, way * Vec2::new(1.0, -1.0))] {
         // Beside a wall, a wing trails backwards.
-        sort(wing, |place| place.dot(way) - 0.25 * place.x);
+        sort(wing, |place| place.dot(way) - TRAILING * place.x);
         arm(wing, way);
     }
 }

@@ -10,6 +10,10 @@ use crate::space::Space;
 pub(super) const BERTH: f32 = 1.04;
 /// The least that a way out of a collision leans sideways, as a share of what passing would take.
 const SIDESTEP: f32 = 0.5;
+/// Bodies that already touch part over this many seconds. Less would make them spring apart.
+const PARTING_TIME: f32 = 0.1;
+/// A side is closed if it has at least this sine with the way to the walls.
+const CLOSED_SIDE: f32 = 0.5;
 
 /// A body's part in keeping clear of another.
 pub(super) struct Turning {
@@ -38,7 +42,7 @@ pub(super) fn half_plane(
     let (offset, closing) = (offset.truncate(), closing.truncate());
     let spare = offset.length_squared() - radius * radius;
     // The velocities that collide make a cone, cut off by a disc. Bodies that touch have only the disc.
-    let rate = 1.0 / if spare > 0.0 { horizon } else { dt.max(0.1) };
+    let rate = 1.0 / if spare > 0.0 { horizon } else { dt.max(PARTING_TIME) };
     let from_disc = closing - offset * rate;
     let facing = from_disc.dot(offset);
     // Dead ahead, go right.
@@ -64,7 +68,7 @@ pub(super) fn half_plane(
     } else {
         along_edge(side, spare)
     };
-    if depth > 0.0 && side * offset.perp_dot(open_side) < -0.5 * offset.length() {
+    if depth > 0.0 && side * offset.perp_dot(open_side) < -CLOSED_SIDE * offset.length() {
         (normal, depth) = along_edge(-side, spare.max(radius * radius));
     }
     Some(HalfPlane { normal, least: me.velocity.truncate().dot(normal) + share * depth })

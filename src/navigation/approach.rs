@@ -14,6 +14,10 @@ use crate::space::Piece;
 
 /// Cells that are tried before it gives up.
 const MOST_TRIED: usize = 20_000;
+/// A place is moved into its cell by at most this share of the radius, so that it is on the open side of a wall.
+const INSET_SHARE: f64 = 1.0 / 4.0;
+/// A place is eased to this many radii from a wall, so that rounding leaves the body clear.
+const WANTED_CLEARANCE: f64 = 1.02;
 
 enum Candidate {
     Square(Square),
@@ -85,7 +89,8 @@ fn open_square(filter: &mut RouteFilter, square: Square, goal: DVec3) -> Vec<(f6
 fn stand_near(filter: &mut RouteFilter, place: Spot) -> Option<Spot> {
     let (radius, inward) =
         (filter.profile.radius, (filter.cell(place.cell).middle() - place.point).with_z(0.0));
-    let inside = place.point + (inward / 2.0).clamp_length_max(radius / 4.0);
-    let eased = filter.patch.ease(filter.terrain, inside, (radius, radius * 1.02), filter.profile.access);
+    let inside = place.point + (inward / 2.0).clamp_length_max(radius * INSET_SHARE);
+    let eased =
+        filter.patch.ease(filter.terrain, inside, (radius, radius * WANTED_CLEARANCE), filter.profile.access);
     filter.spot(eased.point)
 }

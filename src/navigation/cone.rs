@@ -7,6 +7,12 @@ use super::route_filter::Portal;
 
 /// What a border costs, in berths. Without it, to touch dear ground at one point would be free.
 const TOLL: f64 = 0.01;
+/// A chord, times one plus this share of its square, is within a tenth of the arc that it spans.
+const ARC_CORRECTION: f64 = 0.1;
+/// A distance counts as at least this share of the berth, so that a crossing does not stick to the end that it touches.
+const NEAREST_SHARE: f64 = 1.0 / 8.0;
+/// The crossing between two costs is improved this many times. More would move it by little.
+const REFRACTION_ROUNDS: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cone {
@@ -55,7 +61,7 @@ impl Cone {
         let heading = (corner - self.apex) / length;
         // Within a tenth of the angle that it turns by, in radians.
         let chord = if self.heading == DVec2::ZERO { 0.0 } else { (heading - self.heading).length() };
-        let swing = self.berth * chord * (1.0 + 0.1 * chord * chord);
+        let swing = self.berth * chord * (1.0 + ARC_CORRECTION * chord * chord);
         Self {
             apex: corner,
             heading,
@@ -127,8 +133,9 @@ impl Cone {
         };
         let mut share = share_between(far_off, near_off);
         // It bends as light does. Each round comes nearer to that (Weiszfeld, 1937).
-        for _ in 0..if rate == self.rate { 0 } else { 4 } {
-            let [to_near, to_far] = [near, far].map(|end| end.distance(along * share).max(self.berth / 8.0));
+        for _ in 0..if rate == self.rate { 0 } else { REFRACTION_ROUNDS } {
+            let [to_near, to_far] =
+                [near, far].map(|end| end.distance(along * share).max(self.berth * NEAREST_SHARE));
             share = share_between(self.rate * to_far, rate * to_near);
         }
         // An end may be the apex itself, and must then be so exactly.

@@ -23,6 +23,22 @@ const STRIDE: f32 = 1.5;
 /// that is followed is planned again on the way. A length must be right at once.
 pub(super) const GOAL_DRIFT_TO_FOLLOW: f32 = 0.25;
 const GOAL_DRIFT_TO_MEASURE: f32 = 0.01;
+/// Heights that differ by no more than this, in metres, are on one floor. No headroom is so low.
+const ONE_FLOOR: f32 = 0.5;
+/// A route is planned again once its goal has moved by this share of the distance left.
+const REPLAN_DRIFT: f32 = 0.1;
+/// It is never planned again for less than this many metres, which a standing goal may sway by.
+const LEAST_REPLAN_DRIFT: f32 = 0.05;
+/// A measured route is out of date once the way along it is this many times as long as it was.
+const STRAYED_FACTOR: f32 = 1.1;
+/// A body stands on a corner when it is within this share of its closeness.
+const ON_CORNER_SHARE: f64 = 1.0 / 8.0;
+/// A body that must go more than this many radii to rejoin its route asks for a new one.
+const FURTHEST_REJOIN: f32 = 4.0;
+/// Even a body with no size may board a link from this many metres away.
+const LEAST_BOARDING_REACH: f64 = 0.05;
+/// A line that cuts this many radii into a corner only grazes it, and the body slides past.
+const GRAZE: f64 = 0.3;
 
 /// A route to store, and the one that it replaces.
 pub(crate) struct RouteUpdate(pub(super) Option<usize>, pub(super) KeptRoute);
@@ -66,7 +82,8 @@ impl Traveller<'_> {
         let is_for_it = |route: &KeptRoute| {
             route.aim == aim
                 && moved(route) <= drift
-                && (self.terrain.ground.is_none() || (route.goal.z - goal.z).abs() <= moved(route) + 0.5)
+                && (self.terrain.ground.is_none()
+                    || (route.goal.z - goal.z).abs() <= moved(route) + ONE_FLOOR)
         };
         let candidates = routes.iter().enumerate().filter(|(_, route)| is_for_it(route));
         let (slot, route) = candidates.min_by(|a, b| moved(a.1).total_cmp(&moved(b.1)))?;
@@ -110,7 +127,7 @@ impl Traveller<'_> {
         let (moved, ahead) = (self.position - seen.from, (found.corner - seen.from).truncate());
         let along = ahead.normalize_or_zero() * moved.truncate().length().min(ahead.length());
         // A body that has jumped may be on another floor.
-        let is_on_floor = self.terrain.space == Space::Plane && moved.z.abs() <= 0.5;
+        let is_on_floor = self.terrain.space == Space::Plane && moved.z.abs() <= ONE_FLOOR;
         let is_on_line = moved.truncate().distance(along) <= STRAY * self.radius;
         (is_on_floor && is_on_line && along.length() <= stride).then_some(found)
     }
@@ -224,7 +241,8 @@ impl Traveller<'_> {
         let waiting = self.waiting();
         let may_have_a_way =
             route.plan.says_no_way() && goal != route.goal && !self.answer_holds_for(route, goal);
-        let mut is_stale = route.is_stale || may_have_a_way || moved > (0.1 * direct.left).max(0.05);
+        let mut is_stale =
+            route.is_stale || may_have_a_way || moved > (REPLAN_DRIFT * direct.left).max(LEAST_REPLAN_DRIFT);
         let (mut new_plan, mut is_boarding, mut sighting) = (None, false, None);
         let found = match &route.plan {
             Plan::Unknown if route.asked.is_none() => {
@@ -248,20 +266,23 @@ impl Traveller<'_> {
                 // A body that is not following the route strays from it, and a better one may open.
                 let has_strayed = || {
                     self.distance_to(&corners[at]) as f32 + corners[at].left
-                        > 1.1 * corners[at - 1].left + 1.0
+                        > STRAYED_FACTOR * corners[at - 1].left + 1.0
                 };
                 // It has come to a corner, and cannot see the next from there.
                 let is_stranded = at + 1 < corners.len()
                     && corners[at].link.is_none()
-                    && self.distance_to(&corners[at]) < self.closeness() / 8.0;
+                    && self.distance_to(&corners[at]) < self.closeness() * ON_CORNER_SHARE;
                 is_stale |= is_stranded
-                    || aim.is_none_or(|aim| !is_in_sight && aim.distance(self.position) > 4.0 * self.radius)
+                    || aim.is_none_or(|aim| {
+                        !is_in_sight && aim.distance(self.position) > FURTHEST_REJOIN * self.radius
+                    })
                     || (self.is_stalled && age >= STALLED_REST)
                     || (route.aim == Aim::Measure && has_strayed());
                 let Corner { point, link, .. } = corners[at];
                 let is_settled = is_in_sight && !is_stale && self.terrain.space == Space::Plane;
                 sighting = is_settled.then_some(Sighting { from: self.position, goal, is_direct: false });
-                let reach = f64::from(self.radius).max(0.05) + f64::from(self.max_speed) * self.dt;
+                let reach =
+                    f64::from(self.radius).max(LEAST_BOARDING_REACH) + f64::from(self.max_speed) * self.dt;
                 is_boarding = link.is_some()
                     && route.aim != Aim::Measure
                     && is_in_sight
@@ -269,7 +290,7 @@ impl Traveller<'_> {
                 new_plan =
                     (at != next).then(|| Plan::Found { corners: corners.clone(), next: at, falls_short });
                 // While a new plan is awaited, a graze is not worth stopping for.
-                let aim = aim.or_else(|| self.sees(point, -0.3 * f64::from(self.radius)).then_some(point));
+                let aim = aim.or_else(|| self.sees(point, -GRAZE * f64::from(self.radius)).then_some(point));
                 let found = self.towards_corner(corners, at, falls_short, goal.z);
                 Some(match aim {
                     Some(aim) if aim == point => found,

@@ -5,11 +5,16 @@ use glam::DVec2;
 use super::mesh::tile::OPEN;
 use super::route_filter::Portal;
 
+/// A portal loses at most this share of its width, so the funnel never closes.
+const MOST_NARROWING_FROM_BOTH: f64 = 0.98;
+/// This is the share for a portal with a wall at only one end.
+const MOST_NARROWING_FROM_ONE: f64 = 0.9;
+
 /// Its left and right ends, moved in by `room` from whatever stands at them. It always keeps some width.
 fn narrowed(portal: &Portal, room: f64) -> [DVec2; 2] {
     let (way, width) = (portal.right - portal.left).normalize_and_length();
     let [left, right] = portal.berths.map(|berth| if berth == OPEN { 0.0 } else { room + f64::from(berth) });
-    let most = if left > 0.0 && right > 0.0 { 0.98 } else { 0.9 };
+    let most = if left > 0.0 && right > 0.0 { MOST_NARROWING_FROM_BOTH } else { MOST_NARROWING_FROM_ONE };
     let share = (most * width / (left + right)).min(1.0);
     [portal.left + way * left * share, portal.right - way * right * share]
 }

@@ -22,6 +22,12 @@ const MEMBER: usize = 50;
 const MOST_PIECES_AHEAD: usize = 50_000;
 /// Meshes that are kept, each for one radius class.
 const MOST_RADIUS_CLASSES: usize = 8;
+/// This radius, in metres, is in the class that people and most animals share.
+const USUAL_RADIUS: f64 = 0.5;
+/// A wedged body plans as one that takes this share of the room it has, so that it surely fits.
+const SQUEEZE: f64 = 0.97;
+/// It never plans as smaller than its radius over this, which keeps it within the next class of mesh.
+const MOST_SQUEEZE: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RouteRequest<'a> {
@@ -97,7 +103,7 @@ impl Planner {
     pub fn prepare(&mut self, terrain: &Terrain) {
         let (min, max, pieces) = terrain.obstacles.spread();
         if (1..=MOST_PIECES_AHEAD).contains(&pieces) {
-            mesh_for(&mut self.meshes, 0.5).build_all(Area { min, max }, terrain);
+            mesh_for(&mut self.meshes, USUAL_RADIUS).build_all(Area { min, max }, terrain);
         }
     }
 
@@ -178,7 +184,10 @@ impl<'r> PlanningStep<'_, 'r> {
             let clearance =
                 self.planner.patch.ease(terrain, position, (radius, radius), profile.access).clearance;
             self.serve(
-                Profile { radius: squeezed(radius, clearance * 0.97).max(radius / 16.0), ..profile.clone() },
+                Profile {
+                    radius: squeezed(radius, clearance * SQUEEZE).max(radius / MOST_SQUEEZE),
+                    ..profile.clone()
+                },
                 &[member],
                 false,
             );

@@ -8,6 +8,13 @@ use super::mesh::square::Area;
 use super::plan::Plan;
 use crate::space::{Footprint, GROUND_REACH, Obstacle, Region};
 
+/// No point of a saved route is further out than this many metres. It is far past any world.
+const FURTHEST_POINT: f32 = 1e14;
+/// No saved bystander has a greater radius than this, in metres. Variation cannot take a vehicle so far.
+const WIDEST_BODY: f32 = 1e10;
+/// A change that is within a body's width and this many metres of its route may matter to it.
+const NOTICE_MARGIN: f64 = 0.1;
+
 /// What a route is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Aim {
@@ -116,9 +123,12 @@ impl KeptRoute {
     }
 
     pub fn is_sound(&self) -> bool {
-        let is_sane = |point: Vec3| point.abs().cmple(Vec3::splat(1e14)).all();
+        let is_sane = |point: Vec3| point.abs().cmple(Vec3::splat(FURTHEST_POINT)).all();
         is_sane(self.goal)
-            && self.bystanders().iter().all(|it| is_sane(it.position) && (0.0..=1e10).contains(&it.radius))
+            && self
+                .bystanders()
+                .iter()
+                .all(|it| is_sane(it.position) && (0.0..=WIDEST_BODY).contains(&it.radius))
             && self.sighting.is_none_or(|seen| is_sane(seen.from) && is_sane(seen.goal))
             && match &self.plan {
                 Plan::Found { corners, next, .. } => {
@@ -140,7 +150,7 @@ impl KeptRoute {
             self.is_stale |= alteration.opens;
             return;
         };
-        let margin = 2.0 * f64::from(radius) + 0.1;
+        let margin = 2.0 * f64::from(radius) + NOTICE_MARGIN;
         let area = Area { min: alteration.area.min - margin, max: alteration.area.max + margin };
         let points = [position].into_iter().chain(self.plan.ahead().iter().map(|corner| corner.point));
         let mut legs = points.clone().zip(points.skip(1));

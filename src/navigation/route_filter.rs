@@ -10,6 +10,11 @@ use super::mesh::tiles::{CellId, Crossing, Threshold, Tiles};
 use super::patch::Patch;
 use crate::space::{FORBIDDEN, GroundAccess, LinkEnd, LinkId, Terrain};
 
+/// A wall within this many radii of a point on a portal may push a route off that point.
+const CRAMPED_RADII: f64 = 4.0;
+/// A link's end is moved up to 4 radii off a wall, so a tile looks this many radii past its edge for them.
+const LINK_REACH_RADII: f64 = 4.1;
+
 /// All that decides which way a body goes.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Profile<'a> {
@@ -35,7 +40,7 @@ impl Portal {
     pub fn near(&self, point: DVec2, radius: f64) -> Self {
         let ends = [(self.left, self.berths[0]), (self.right, self.berths[1])];
         let is_cramped = |&(end, berth): &(DVec2, f32)| {
-            berth != OPEN && end.distance(point) < 4.0 * radius + f64::from(berth)
+            berth != OPEN && end.distance(point) < CRAMPED_RADII * radius + f64::from(berth)
         };
         if ends.iter().any(is_cramped) {
             return *self;
@@ -212,7 +217,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
 
     fn find_jumps(&mut self, tile: u32) -> Option<Arc<[Jump]>> {
         if !self.jumps.contains_key(&tile) {
-            let area = self.tile(tile).square.padded(4.1 * self.profile.radius);
+            let area = self.tile(tile).square.padded(LINK_REACH_RADII * self.profile.radius);
             let ends = self.terrain.links.ends_within(area.min, area.max);
             let jumps =
                 ends.into_iter().filter_map(|end| self.jump(end)).filter(|it| it.near.cell.tile == tile);

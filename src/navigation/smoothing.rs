@@ -12,6 +12,12 @@ use super::search::Entrance;
 const CAST: usize = 3;
 /// How often one stretch may be halved.
 const MOST_HALVINGS: usize = 12;
+/// A leg shorter than this share of the radius is not halved again, since no body could follow the difference.
+const SHORTEST_LEG_SHARE: f64 = 1.0 / 16.0;
+/// A leg is tried with this share of the radius, because its ends may just touch a wall.
+const NEARLY: f64 = 0.999;
+/// A corner is dropped only if the straight way keeps this share of the comfort.
+const CUT_COMFORT_SHARE: f64 = 1.0 / 8.0;
 
 /// A point of the line through the portals, and the same moved off the walls.
 #[derive(Clone, Copy)]
@@ -83,11 +89,11 @@ impl RouteFilter<'_, '_> {
     /// Adds the points after `from`, up to `to`. The tight line crosses no strait that is too narrow, so
     /// enough of its points, each eased, make a way that is clear.
     fn join(&mut self, from: Knot, to: Knot, halvings: usize, spare: &mut usize, points: &mut Vec<DVec3>) {
-        let is_short = from.tight.distance(to.tight) < self.profile.radius / 16.0;
+        let is_short = from.tight.distance(to.tight) < self.profile.radius * SHORTEST_LEG_SHARE;
         if is_short
             || halvings == 0
             || *spare == 0
-            || self.is_clear(from.eased, to.eased, self.profile.radius * 0.999)
+            || self.is_clear(from.eased, to.eased, self.profile.radius * NEARLY)
         {
             return points.push(to.eased);
         }
@@ -100,7 +106,7 @@ impl RouteFilter<'_, '_> {
     /// Drops each corner that the body can as well do without, and the last point.
     fn cut_corners(&mut self, points: &[DVec3]) -> Vec<DVec3> {
         let (regions, access) = (&self.terrain.regions, self.profile.access);
-        let radius = self.profile.radius + comfort(self.profile.radius) / 8.0;
+        let radius = self.profile.radius + comfort(self.profile.radius) * CUT_COMFORT_SHARE;
         let mut kept = vec![points[0]];
         for pair in points[1..].windows(2) {
             let from = kept[kept.len() - 1];

@@ -7,6 +7,27 @@ use super::plan::Corner;
 use super::route::Bystander;
 use crate::space::{FORBIDDEN, GroundAccess, Piece, Space, Terrain, squeezed};
 
+/// A body counts as at least this many metres in radius, so that it cannot slip through the joint of two walls.
+const LEAST_RADIUS: f64 = 1e-4;
+/// A body looks past a bystander with this share of its radius, because the two may already touch.
+const BYSTANDER_FIT: f64 = 0.98;
+/// A last leg may cross a forbidden region for this share of the radius, as its goal may be on the border.
+const CLIP_SHARE: f64 = 1.0 / 8.0;
+/// A line that costs under this many times the least possible is the best, within rounding.
+const COST_TOLERANCE: f64 = 1.001;
+/// A sphere within this many radii of where a cast stopped is what stopped it.
+const TOUCHING: f64 = 1.01;
+/// A flyer aims this many times further along a sphere than out from it, so that it goes round smoothly.
+const SPHERE_LEAD: f64 = 3.0;
+/// A drifting body allows for at most this share of the comfort. More would hide corners that it can reach.
+const MOST_DRIFT_SHARE: f64 = 1.0 / 4.0;
+/// A body first tries to rejoin its line this many radii ahead, which is a gentle angle.
+const FAR_REJOIN: f32 = 1.2;
+/// If a wall hides that place, it tries this many radii ahead.
+const NEAR_REJOIN: f32 = 0.5;
+/// A point within this share of the radius is where the body already is, and gives no direction.
+const ON_POINT_SHARE: f32 = 1.0 / 8.0;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Traveller<'a> {
     pub terrain: &'a Terrain,
@@ -40,11 +61,11 @@ pub(crate) struct Directions {
 
 impl Traveller<'_> {
     pub(super) fn sees(&self, point: Vec3, margin: f64) -> bool {
-        let radius = f64::from(self.radius).max(1e-4) + margin;
+        let radius = f64::from(self.radius).max(LEAST_RADIUS) + margin;
         let (from, to) = (self.position.as_dvec3(), point.as_dvec3());
         let is_in_the_way = |it: &Bystander| {
             let body = Piece::Ball { centre: it.position.with_z(0.0).as_dvec3(), radius: it.radius.into() };
-            let hit = body.hit(from.with_z(0.0), (to - from).with_z(0.0), radius * 0.98);
+            let hit = body.hit(from.with_z(0.0), (to - from).with_z(0.0), radius * BYSTANDER_FIT);
             hit.is_some_and(|(share, _)| {
                 self.terrain.is_one_floor(from.lerp(to, share).as_vec3(), it.position)
             })
@@ -114,8 +135,8 @@ impl Traveller<'_> {
         let cost = regions.cost_along(self.position.as_dvec3(), goal.as_dvec3(), self.access);
         let least = regions.least_cost(self.access);
         let has_shortcut = || links.faster_than(self.max_speed / least as f32).next().is_some();
-        (is_last_leg && cost < FORBIDDEN * f64::from(self.radius) / 8.0)
-            || (cost <= least * length * 1.001 && !has_shortcut())
+        (is_last_leg && cost < FORBIDDEN * f64::from(self.radius) * CLIP_SHARE)
+            || (cost <= least * length * COST_TOLERANCE && !has_shortcut())
     }
 
     /// The real distance to the nearest of the spheres that the body would overlap from above at `point`.
@@ -133,15 +154,15 @@ impl Traveller<'_> {
             return self.sees(direct.corner, 0.0).then_some(direct);
         }
         let (start, goal) = (self.position.as_dvec3(), direct.corner.as_dvec3());
-        let radius = f64::from(self.radius).max(1e-4);
+        let radius = f64::from(self.radius).max(LEAST_RADIUS);
         let Some(hit) = self.terrain.cast(start, goal, radius, self.access).0 else { return Some(direct) };
         let touch = start.lerp(goal, hit.share);
-        let sphere = self.sphere_gap(touch, radius * 1.01).filter(|&gap| gap < radius * 1.01);
+        let sphere = self.sphere_gap(touch, radius * TOUCHING).filter(|&gap| gap < radius * TOUCHING);
         let is_stacked = |end| self.sphere_gap(end, radius).is_some_and(|gap| gap > 0.0);
         (sphere.is_some() && (is_stacked(start) || is_stacked(goal))).then(|| {
             let aside = (goal - start).reject_from_normalized(hit.normal).try_normalize();
             let aside = aside.unwrap_or_else(|| hit.normal.any_orthonormal_vector());
-            let corner = (touch + (hit.normal + aside * 3.0) * comfort(radius)).as_vec3();
+            let corner = (touch + (hit.normal + aside * SPHERE_LEAD) * comfort(radius)).as_vec3();
             let direction = (corner - self.position).normalize_or_zero();
             Directions { direction, corner, onward: aside.as_vec3(), ..direct }
         })
@@ -174,7 +195,7 @@ impl Traveller<'_> {
         let (way, length) = (to - from).truncate().normalize_and_length();
         let offset = (self.position - from).truncate();
         // A body that is off the planned line is likely to be drifting further off.
-        let margin = f64::from(offset.perp_dot(way).abs() / 2.0).min(room / 4.0);
+        let margin = f64::from(offset.perp_dot(way).abs() / 2.0).min(room * MOST_DRIFT_SHARE);
         if self.sees(to, margin) {
             return (next, Some(to));
         }
@@ -182,10 +203,11 @@ impl Traveller<'_> {
         let on_line = |ahead: f32| {
             from.lerp(to, ((offset.dot(way) + ahead * self.radius) / length.max(1e-6)).clamp(0.0, 1.0))
         };
-        let points =
-            [on_line(1.2), on_line(0.5), to, on_line(0.0)].into_iter().chain((next > 1).then_some(from));
-        let mut points =
-            points.filter(|&point| point == to || point.distance(self.position) > self.radius / 8.0);
+        let points = [on_line(FAR_REJOIN), on_line(NEAR_REJOIN), to, on_line(0.0)]
+            .into_iter()
+            .chain((next > 1).then_some(from));
+        let mut points = points
+            .filter(|&point| point == to || point.distance(self.position) > self.radius * ON_POINT_SHARE);
         (next, points.find(|&point| self.sees(point, 0.0)))
     }
 

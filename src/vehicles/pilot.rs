@@ -16,6 +16,28 @@ const SLOW: f32 = 0.35;
 const BRAKES: f32 = 0.7;
 /// The most radians of an arc that one cast stands for.
 const CHORD: f32 = 0.25;
+/// A wish under this many metres a second is a wish to stop, and has no direction.
+const LEAST_WISH: f32 = 1e-3;
+/// A wish for exactly the reverse speed may be this many times that after rounding.
+const SPEED_TOLERANCE: f32 = 1.001;
+/// In reverse it wants room for this many times its turning radius, so that backing once is enough.
+const BACKING_ROOM: f32 = 1.2;
+/// It begins to back out this many radians past `BEHIND`, and stops as many before, so that it does not dither.
+const BEHIND_HYSTERESIS: f32 = 0.3;
+/// With less room ahead than this many turning radii, it is in a dead end, and backs out tail first.
+const DEAD_END: f32 = 0.7;
+/// It goes on backing until it has this many.
+const OUT_OF_DEAD_END: f32 = 1.1;
+/// It stops this many metres short of a wall, which covers one step of creeping.
+const LEAST_BERTH: f32 = 0.02;
+/// It adds this many of its radii, so that a big body stops further off.
+const BERTH_RADII: f32 = 0.1;
+/// It creeps at half its radius a second. A smaller body counts as this many metres, or it would hardly move.
+const LEAST_CREEP_RADIUS: f32 = 0.1;
+/// It looks at most this many metres ahead, which bounds the cost of a cast.
+const LONGEST_LOOK: f32 = 1e4;
+/// An arc takes at most this many casts. That covers a whole circle.
+const MOST_CHORDS: f32 = 32.0;
 
 /// A turn from the body's heading.
 #[derive(Clone, Copy)]
@@ -35,18 +57,17 @@ impl Pilot<'_> {
     pub fn helm(&self, wished: Vec3) -> (Helm, Gear) {
         let (heading, Drive { turning_radius, reverse_speed, max_speed, .. }) =
             (self.body.motion.heading, self.drive);
-        let Some(course) = wished.try_normalize().filter(|_| wished.length() > 1e-3) else {
+        let Some(course) = wished.try_normalize().filter(|_| wished.length() > LEAST_WISH) else {
             return (Helm { course: heading, speed: 0.0 }, self.body.avoidance.gear);
         };
         let (speed, swing) = (wished.length(), self.swing_to(course));
-        let is_slow = speed <= reverse_speed.min(SLOW * max_speed) * 1.001;
+        let is_slow = speed <= reverse_speed.min(SLOW * max_speed) * SPEED_TOLERANCE;
         let can_back = |course| self.room(self.swing_to(course), -1.0, turning_radius, self.gap()).is_none();
         if swing.angle > BEHIND && is_slow && can_back(-course) {
             return (self.towards(-course, -speed), Gear::Ahead);
         }
-        // It backs a little further than it must, so that once is enough.
         let gear = self.body.avoidance.gear;
-        let radius = turning_radius * if gear == Gear::Ahead { 1.0 } else { 1.2 };
+        let radius = turning_radius * if gear == Gear::Ahead { 1.0 } else { BACKING_ROOM };
         let Some(room) = self.room(swing, 1.0, radius, radius * swing.angle) else {
             return (self.towards(course, speed), Gear::Ahead);
         };
@@ -59,8 +80,12 @@ impl Pilot<'_> {
         }
         let gear = match gear {
             _ if reverse_speed == 0.0 => Gear::Ahead,
-            Gear::Backing if swing.angle > BEHIND - 0.3 && room < 1.1 * radius => Gear::Backing,
-            Gear::Ahead if swing.angle > BEHIND + 0.3 && room < 0.7 * radius => Gear::Backing,
+            Gear::Backing if swing.angle > BEHIND - BEHIND_HYSTERESIS && room < OUT_OF_DEAD_END * radius => {
+                Gear::Backing
+            }
+            Gear::Ahead if swing.angle > BEHIND + BEHIND_HYSTERESIS && room < DEAD_END * radius => {
+                Gear::Backing
+            }
             Gear::Swinging => Gear::Swinging,
             _ if is_stopped => Gear::Swinging,
             _ => Gear::Ahead,
@@ -80,12 +105,13 @@ impl Pilot<'_> {
     }
 
     fn berth(&self) -> f32 {
-        0.02 + 0.1 * self.body.limits.radius
+        LEAST_BERTH + BERTH_RADII * self.body.limits.radius
     }
 
     /// The speed at which it comes up to a wall. It can stop from this within half of its berth.
     fn creep(&self) -> f32 {
-        (self.body.limits.radius.max(0.1) / 2.0).min((self.drive.max_acceleration * self.berth()).sqrt())
+        (self.body.limits.radius.max(LEAST_CREEP_RADIUS) / 2.0)
+            .min((self.drive.max_acceleration * self.berth()).sqrt())
     }
 
     fn swing_to(&self, course: Vec3) -> Swing {
@@ -117,9 +143,9 @@ impl Pilot<'_> {
         if self.terrain.is_open() {
             return None;
         }
-        let length = length.min(1e4);
+        let length = length.min(LONGEST_LOOK);
         let turn = swing.angle.min(length / radius);
-        let chords = (turn / CHORD).ceil().clamp(1.0, 32.0);
+        let chords = (turn / CHORD).ceil().clamp(1.0, MOST_CHORDS);
         let bend =
             (0..chords as u32).map(|chord| (turn * (chord as f32 + 0.5) / chords, radius * turn / chords));
         let (mut at, mut gone) = (self.body.motion.position.as_dvec3(), 0.0);

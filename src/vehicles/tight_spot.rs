@@ -20,6 +20,30 @@ const PATIENCE: f32 = 30.0;
 const GEAR_CHANGE: f32 = 2.0;
 /// Radians off its nose within which a far point lies ahead.
 const AHEAD: f32 = 0.25;
+/// It looks this many radii past where it could stop, so that a body at rest sees what it is about to touch.
+const LOOK_PAST_STOP: f32 = 0.01;
+/// Bodies nearer than this share of their two radii have struck. Those that only touch have not.
+const STRIKE: f32 = 0.98;
+/// A manoeuvre is planned from rest, so the body must be able to stop within one leg over this.
+const STOPPED_PARTS: f32 = 4.0;
+/// The search takes the body as this many times its radius, because it will not follow the arcs exactly.
+const PADDING_RADII: f32 = 1.03;
+/// It adds this share of a leg, because a chord stands for each arc.
+const PADDING_STRIDES: f32 = 0.02;
+/// Poses in one cell of this many legs are the same. A diagonal leg always leaves its cell.
+const SAME_POSE: f32 = 0.7;
+/// It may aim at this many corners of its route. Later ones are seldom in sight.
+const MOST_MARKS: usize = 4;
+/// A wish for exactly the reverse speed may be this many times that after rounding.
+const SPEED_TOLERANCE: f32 = 1.001;
+/// For each this many turning radii to a mark, the body can correct one radian of aim on the way.
+const AIMING_RADII: f32 = 3.0;
+/// It backs to a goal within this many turning radii, where turning round would take longer.
+const BACKING_RADII: f32 = 1.5;
+/// The way must be clear for this many turning radii, which is room for any next turn.
+const SIGHT_RADII: f32 = 3.0;
+/// It keeps this many times as far from a body as from a wall, or avoidance would end the manoeuvre.
+const BODY_PADDING: f64 = 1.06;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -44,10 +68,11 @@ impl TightSpot<'_> {
         let (agent, drive, radius) = (self.agent, self.drive, self.agent.radius());
         let stopping = agent.velocity().length_squared() / (2.0 * drive.max_acceleration);
         if manoeuvre.is_under_way() {
-            let soon = agent.position() + agent.velocity().normalize_or_zero() * (stopping + 0.01 * radius);
+            let soon = agent.position()
+                + agent.velocity().normalize_or_zero() * (stopping + LOOK_PAST_STOP * radius);
             let is_struck = |body: &Bystander| {
                 body.position.distance(soon)
-                    < (0.98 * (body.radius + radius)).min(body.position.distance(agent.position()))
+                    < (STRIKE * (body.radius + radius)).min(body.position.distance(agent.position()))
             };
             let is_moot = wished.length() < 1e-3 || manoeuvre.order != agent.mind().order;
             if is_moot
@@ -57,7 +82,7 @@ impl TightSpot<'_> {
             {
                 (*manoeuvre, avoidance.remaining) = Default::default();
             }
-        } else if stopping < stride(radius, drive.turning_radius) / 4.0
+        } else if stopping < stride(radius, drive.turning_radius) / STOPPED_PARTS
             && drive.min_speed == 0.0
             && self.terrain.space == Space::Plane
             && let Some(found) = self.way_out(wished)
@@ -72,9 +97,8 @@ impl TightSpot<'_> {
         let (marks, stride) = (self.marks(wished), stride(agent.radius(), turning_radius));
         let heading =
             |turns: f32| agent.heading().truncate().rotate(Vec2::from_angle(turns * stride / turning_radius));
-        // A chord stands for each arc, and the body will not follow either exactly.
-        let padding = 1.03 * agent.radius() + 0.02 * stride;
-        let usable = if self.drive.reverse_speed > 0.0 { LEGS.len() } else { 3 };
+        let padding = PADDING_RADII * agent.radius() + PADDING_STRIDES * stride;
+        let usable = if self.drive.reverse_speed > 0.0 { LEGS.len() } else { LEGS.len() / 2 };
         let mut nodes = vec![Node { position: agent.position(), turns: 0, cost: 0.0, from: None }];
         let (mut open, mut seen) = (BinaryHeap::from([Reverse((0, 0))]), FxHashSet::default());
         for _ in 0..MOST_POSES {
@@ -89,7 +113,8 @@ impl TightSpot<'_> {
             for (number, leg) in LEGS.iter().enumerate().take(usable) {
                 let chord = heading(node.turns as f32 + leg.lock / 2.0) * (leg.gear * stride);
                 let (to, turns) = (node.position + chord.extend(0.0), node.turns + leg.lock as i32);
-                let key = (((to - agent.position()).truncate() / (0.7 * stride)).round().as_ivec2(), turns);
+                let key =
+                    (((to - agent.position()).truncate() / (SAME_POSE * stride)).round().as_ivec2(), turns);
                 let reached = (!seen.contains(&key)).then(|| self.go(node.position, to, padding)).flatten();
                 let Some(position) = reached else { continue };
                 seen.insert(key);
@@ -114,11 +139,11 @@ impl TightSpot<'_> {
             Some(route) if route.plan.ahead().is_empty() => vec![route.goal],
             Some(route) => {
                 let legs = route.plan.ahead().split_inclusive(|corner| corner.link.is_some());
-                legs.take(1).flatten().take(4).map(|corner| corner.point).collect()
+                legs.take(1).flatten().take(MOST_MARKS).map(|corner| corner.point).collect()
             }
             // Unless it is backing up, a wish away from its target is no way of reaching it.
             None if wish.dot(goal - agent.position()) > 0.0 => vec![goal],
-            None if wish.length() <= 1.001 * self.drive.reverse_speed => vec![goal],
+            None if wish.length() <= SPEED_TOLERANCE * self.drive.reverse_speed => vec![goal],
             None => along_wish,
         }
     }
@@ -128,10 +153,13 @@ impl TightSpot<'_> {
         let turning_radius = self.drive.turning_radius;
         marks.iter().enumerate().any(|(index, &mark)| {
             let (gap, is_last) = (position.truncate().distance(mark.truncate()), index + 1 == marks.len());
-            let (angle, most) = (bearing(position, heading, mark), (gap / turning_radius / 3.0).min(AHEAD));
-            let backs_to_it =
-                is_last && self.drive.reverse_speed > 0.0 && gap < 1.5 * turning_radius && PI - angle <= most;
-            let in_sight = position.move_towards(mark, 3.0 * turning_radius);
+            let (angle, most) =
+                (bearing(position, heading, mark), (gap / turning_radius / AIMING_RADII).min(AHEAD));
+            let backs_to_it = is_last
+                && self.drive.reverse_speed > 0.0
+                && gap < BACKING_RADII * turning_radius
+                && PI - angle <= most;
+            let in_sight = position.move_towards(mark, SIGHT_RADII * turning_radius);
             (backs_to_it || (angle <= most && (is_last || gap > turning_radius / 2.0)))
                 && self.go(position, in_sight, self.agent.radius()).is_some()
         })
@@ -143,7 +171,7 @@ impl TightSpot<'_> {
         let is_in_the_way = |body: &Bystander| {
             let ball =
                 Piece::Ball { centre: body.position.with_z(0.0).as_dvec3(), radius: body.radius.into() };
-            ball.hit(from.with_z(0.0), (to - from).with_z(0.0), 1.06 * padding).is_some()
+            ball.hit(from.with_z(0.0), (to - from).with_z(0.0), BODY_PADDING * padding).is_some()
         };
         let to = self.terrain.follow_ground(from, to).filter(|_| !self.bodies.iter().any(is_in_the_way))?;
         self.terrain.cast(from, to, padding, self.agent.access()).0.is_none().then(|| to.as_vec3())

@@ -10,6 +10,14 @@ use smallvec::{SmallVec, smallvec};
 use super::square::Area;
 use crate::space::{ObstacleId, Part, PartKind, Piece, Terrain};
 
+/// Below 1 m, one class takes radii that differ by up to this factor. Small bodies look only a short way, so that is
+/// cheap.
+const SMALL_CLASS_SPAN: f64 = 16.0;
+/// A circle's outline may lie this share of the class's radius inside the real one. Finer outlines only add triangles.
+const SAG_SHARE: f64 = 1.0 / 4.0;
+/// A touch within this share of a gap's width of one of its ends is that end itself.
+const END_SHARE: f64 = 1.0 / 8.0;
+
 /// The widest body that a mesh serves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::navigation) struct RadiusClass {
@@ -23,15 +31,15 @@ impl RadiusClass {
         while radius_class <= radius {
             radius_class *= 2.0;
         }
-        while radius_class / 16.0 >= radius.max(1e-3) {
-            radius_class /= 16.0;
+        while radius_class / SMALL_CLASS_SPAN >= radius.max(1e-3) {
+            radius_class /= SMALL_CLASS_SPAN;
         }
         Self { radius: radius_class }
     }
 
     /// How far a circle's outline in the mesh may lie inside the real one.
     pub fn sag(self) -> f64 {
-        self.radius / 4.0
+        self.radius * SAG_SHARE
     }
 
     /// How far a strait reaches into a circle, to be sure of meeting that outline. A circle no bigger than
@@ -157,7 +165,7 @@ impl Finder<'_> {
         let touch = middle - gap.normal.truncate() * gap.distance;
         gap.distance < width / 2.0 - slack
             || (gap.distance <= width / 2.0 + slack
-                && ends.iter().all(|end| end.distance(touch) > width.abs() / 8.0 + slack))
+                && ends.iter().all(|end| end.distance(touch) > width.abs() * END_SHARE + slack))
     }
 
     fn strait_on_floor(&self, other: &Neighbour, ends: [DVec2; 2], middle: DVec3) -> Option<Strait> {

@@ -10,6 +10,12 @@ use crate::space::{ObstacleId, Part, PartKind, Piece, Terrain};
 
 /// The sides of solid bounds take this id, which no obstacle has.
 const BOUNDS: ObstacleId = ObstacleId(u64::MAX);
+/// A strait is drawn this many pixels into what it abuts, because snapping moves each end by up to one.
+const OVERSHOOT_PIXELS: f64 = 4.0;
+/// A region's side is cut into at most this many strokes, which bounds the triangles that it adds.
+const MOST_CUTS_IN_BORDER: f64 = 32.0;
+/// No stroke is shorter than the side of its tile over this, for the same reason.
+const MOST_CUTS_IN_TILE: f64 = 128.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Meaning {
@@ -72,7 +78,7 @@ impl Sketch {
             }
         }
         // Far enough that rounding cannot leave a slit.
-        let past = (4.0 * pixel).max(1e-14 * square.middle().abs().max_element());
+        let past = (OVERSHOOT_PIXELS * pixel).max(1e-14 * square.middle().abs().max_element());
         for strait in find_straits(&parts, square.padded(2.0 * past), radius_class, terrain) {
             let [before, after] =
                 strait.is_abutting.map(|abuts| if abuts { strait.along * past } else { DVec2::ZERO });
@@ -96,7 +102,9 @@ impl Sketch {
             let Piece::Edge { from, to } = part.piece else { continue };
             let Some([start, end]) = area.clip([from, to]) else { continue };
             self.posts.push((from, 0.0));
-            let longest = (2.0 * radius_class.radius).max(from.distance(to) / 32.0).max(square.size / 128.0);
+            let longest = (2.0 * radius_class.radius)
+                .max(from.distance(to) / MOST_CUTS_IN_BORDER)
+                .max(square.size / MOST_CUTS_IN_TILE);
             let count = (start.distance(end) / longest).ceil();
             let at = |number: u32| {
                 if f64::from(number) == count { end } else { start.lerp(end, f64::from(number) / count) }

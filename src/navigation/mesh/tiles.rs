@@ -17,6 +17,8 @@ const MOST_PIECES: usize = 96;
 /// In a class's radii: the smallest square, and the largest that has any corner in it, which keeps the
 /// rounding of corners small.
 const SIZES: (f64, f64) = (4.0, 256.0);
+/// Two tiles are joined only through an opening this many times wider than either has rounded by.
+const LEAST_OPENING: f64 = 4.0;
 
 /// A tile's slot, which depends on what was built before, and a cell's index in the tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -263,7 +265,7 @@ impl Tiles {
     ) {
         let (own_tile, other_tile) = (&self.slot(own.tile).tile, &self.slot(other).tile);
         // Two tiles round the end of one wall differently, and must not be joined through the difference.
-        let least = 4.0 * own_tile.rounding.max(other_tile.rounding);
+        let least = LEAST_OPENING * own_tile.rounding.max(other_tile.rounding);
         let side = Area::round([from, to]);
         for &(cell, facing) in &other_tile.border {
             let [start, end] = other_tile.cells[cell as usize].ends(facing.into());
