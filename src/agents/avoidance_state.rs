@@ -1,19 +1,36 @@
 use crate::motion::Gear;
 
+/// What an agent is doing about the others round it. Only the avoid pass changes it, in `crowd/avoidance/transitions.rs`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum CrowdState {
+    /// It goes where it wishes, and turns aside for others as it must.
+    #[default]
+    Moving,
+    /// It has been stuck, and goes sideways for a while. A body with a turning circle backs off instead.
+    Detouring,
+    /// It has stopped pressing on a body that will not move, or on those who wait for one.
+    Queueing,
+    /// It wishes to stand, but is off its post for the sake of one that has the right of way.
+    Yielding,
+    /// It has a turning circle, and follows a few planned legs out of a tight spot.
+    Manoeuvring,
+    /// It stands by choice, or is going back to its post.
+    Settled,
+}
+
 /// What avoidance remembers of an agent.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct AvoidanceState {
-    /// A radius that held enough neighbours last time.
+    pub state: CrowdState,
+    /// This radius held enough neighbours last time.
     pub reach: f32,
-    /// The angle by which it is going round something.
+    /// Its last detour was this many radians to the left of its wish.
     pub detour: f32,
-    /// Seconds left of that.
+    /// This many seconds are left of a detour or a manoeuvre. Below zero, it is the time since one ended.
     pub remaining: f32,
-    /// It is held up by a body that stands still, and wants a route round.
-    pub is_balked: bool,
-    /// It has long been held up by such a body, or behind those who are, and has stopped pressing on.
-    pub is_waiting: bool,
+    /// A body that stands still holds it up, so it wants a route round that.
+    pub wants_way_round: bool,
+    /// It has a place in a queue, so others wait behind it. It keeps that while it tries a detour.
+    pub is_in_queue: bool,
     pub gear: Gear,
-    /// It is idle, and keeping out of another's way. This lasts only within a step.
-    pub is_yielding: bool,
 }

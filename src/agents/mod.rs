@@ -3,6 +3,7 @@
 mod arrival;
 mod avoidance_state;
 mod claim;
+mod crowd_thresholds;
 mod id;
 mod individual;
 mod manoeuvre;
@@ -20,8 +21,9 @@ mod transit;
 mod value;
 
 pub(crate) use arrival::{ARRIVED, Arrival};
-pub(crate) use avoidance_state::AvoidanceState;
+pub(crate) use avoidance_state::{AvoidanceState, CrowdState};
 pub(crate) use claim::{Bid, Claim, Subject};
+pub(crate) use crowd_thresholds::CROWD;
 pub use id::AgentId;
 pub(crate) use individual::{Individual, Knob};
 pub(crate) use manoeuvre::{LEGS, Manoeuvre, stride};

@@ -2,14 +2,7 @@
 
 use glam::Vec3;
 
-/// Seconds of getting nowhere that make a stall.
-const PATIENCE: f32 = 1.5;
-/// Under this share of the distance that it wished to cover, an agent is getting nowhere.
-const LEAST_SHARE: f32 = 0.2;
-/// Seconds over which the two distances are compared.
-const WINDOW: f32 = 0.5;
-/// Seconds about one spot that make a shuffle, and the most that are remembered.
-const LINGERING: (f32, f32) = (3.0, 4.0);
+use super::CROWD;
 
 /// What a step asked of a body, and what it could give.
 #[derive(Clone, Copy)]
@@ -61,13 +54,13 @@ impl Lingering {
         let (moved, (way, owed)) = (position - self.stall_anchor, self.owed.normalize_and_length());
         let is_single_minded = owed >= self.sought / 2.0;
         let expected = owed.min(effort.could * self.seconds * self.seconds);
-        let is_thwarted = is_single_minded && moved.dot(way) < LEAST_SHARE * expected;
-        if !is_thwarted && moved.length() > 2.0 * effort.radius {
+        let is_thwarted = is_single_minded && moved.dot(way) < CROWD.least_progress * expected;
+        if !is_thwarted && moved.length() > CROWD.spot_radii * effort.radius {
             *self = Self::at(position);
             return false;
         }
-        let is_dithering = !is_single_minded && self.sought > 4.0 * effort.radius;
-        let kept = (LINGERING.1 / self.seconds).min(1.0);
+        let is_dithering = !is_single_minded && self.sought > CROWD.dither_radii * effort.radius;
+        let kept = (CROWD.shuffle_memory / self.seconds).min(1.0);
         *self = Self {
             stall_anchor: position - moved * kept,
             owed: self.owed * kept,
@@ -75,7 +68,7 @@ impl Lingering {
             seconds: self.seconds * kept,
         };
         let is_keen = wished > effort.keen * elapsed;
-        self.seconds >= LINGERING.0 && is_keen && (is_thwarted || is_dithering)
+        self.seconds >= CROWD.shuffle_time && is_keen && (is_thwarted || is_dithering)
     }
 }
 
@@ -92,7 +85,7 @@ impl Progress {
     }
 
     pub fn is_stalled(&self) -> bool {
-        self.stalled_for >= PATIENCE
+        self.stalled_for >= CROWD.stall_time
     }
 
     /// Moves the remembered places along with a body that has been put somewhere else.
@@ -113,30 +106,35 @@ impl Progress {
         if speed <= effort.resting {
             self.post = self.post.filter(|_| velocity.length() > effort.resting).or(Some(position));
         } else if let Some(back) = self.post.map(|post| post - position) {
-            let is_going_back = back.dot(effort.wished) > 0.5 * back.length() * speed;
-            if self.stalled_for > WINDOW * 1.5 && back.length() > effort.radius / 8.0 && is_going_back {
+            let is_going_back = back.dot(effort.wished) > CROWD.going_back_cosine * back.length() * speed;
+            if self.stalled_for > CROWD.post_patience
+                && back.length() > effort.radius * CROWD.off_post_radii
+                && is_going_back
+            {
                 // Those round its post will not let it back. It tries afresh, with its own right of way.
                 *self = Self::at(position);
-            } else if self.stalled_for > WINDOW * 1.5 || !(is_going_back || back.length() <= effort.radius) {
+            } else if self.stalled_for > CROWD.post_patience
+                || !(is_going_back || back.length() <= effort.radius)
+            {
                 self.post = None;
             }
         }
         self.wished += speed * dt;
         self.lingering.owed += effort.wished * dt;
         self.elapsed += dt;
-        self.elapsed >= WINDOW && self.end_window(position, effort)
+        self.elapsed >= CROWD.window && self.end_window(position, effort)
     }
 
     fn end_window(&mut self, position: Vec3, effort: Effort) -> bool {
         let was_stalled = self.is_stalled();
         let expected = self.wished.min(effort.could * self.elapsed * self.elapsed);
-        let is_stuck = if self.wished > 0.1 * self.elapsed {
+        let is_stuck = if self.wished > CROWD.least_wish * self.elapsed {
             let is_shuffling = self.lingering.review(position, (self.wished, self.elapsed), effort);
             // One that is going back to its post gets nowhere by circling it.
             let gained = |post: Vec3| post.distance(self.anchor) - post.distance(position);
             let is_far = |post: &Vec3| post.distance(self.anchor) > effort.radius;
             let covered = self.post.filter(is_far).map_or(position.distance(self.anchor), gained);
-            is_shuffling || covered < LEAST_SHARE * expected
+            is_shuffling || covered < CROWD.least_progress * expected
         } else {
             self.lingering = Lingering::at(position);
             false

@@ -4,12 +4,10 @@ use std::cmp::Ordering;
 
 use glam::{Vec2, Vec3};
 
-use crate::agents::{Agent, AgentId, Target};
+use crate::agents::{Agent, AgentId, CROWD, Target};
 
 /// A body must be this many times heavier than another for that to give it the right of way.
 const HEAVIER: f32 = 2.0;
-/// Under this share of the speed that it wishes for, an agent is hampered.
-const HAMPERED: f32 = 0.8;
 
 /// What others need to know of an agent, once it has made its wish.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,7 +43,7 @@ impl RightOfWay {
     pub fn of(agent: Agent, acceleration: Vec3, dt: f32) -> Self {
         let (vehicle, drive, is_idle) = (agent.vehicle(), agent.drive(dt), agent.is_idle());
         let can_move = agent.is_scripted() && drive.max_speed > 0.0 && drive.max_acceleration > 0.0;
-        let is_off = |post: Vec3| post.distance(agent.position()) > vehicle.radius / 8.0;
+        let is_off = |post: Vec3| post.distance(agent.position()) > vehicle.radius * CROWD.off_post_radii;
         let wished = drive.wished(agent.velocity(), acceleration).truncate();
         Self {
             wished,
@@ -62,7 +60,8 @@ impl RightOfWay {
             is_nimble: can_move && !drive.is_steered(),
             is_idle,
             is_disturbed: agent.progress().post.is_some_and(is_off),
-            is_hampered: agent.velocity().truncate().dot(wished) < HAMPERED * wished.length_squared(),
+            is_hampered: agent.velocity().truncate().dot(wished)
+                < CROWD.hampered_share * wished.length_squared(),
             is_held_up: agent.progress().stalled_for > 0.0,
             is_stalled: agent.progress().is_stalled(),
             keeps_slot: agent.mind().spacing() > 0.0,

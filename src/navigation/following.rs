@@ -14,7 +14,7 @@ pub(super) const REST: f64 = 0.25;
 /// Seconds between replans for an agent that stays stalled.
 const STALLED_REST: f64 = 2.0;
 /// An agent that another body holds up replans after this many seconds.
-const BALKED_REST: f64 = 1.0;
+const HELD_UP_REST: f64 = 1.0;
 /// In radii: how far a body may stray from a line that it has seen to be clear, and how far it goes along
 /// one before it looks for a corner to cut.
 const STRAY: f32 = 0.1;
@@ -109,7 +109,7 @@ impl Traveller<'_> {
 
     /// The way to `goal`, if the body is still on the line that `route` last saw to be clear.
     fn as_before(&self, route: &KeptRoute, goal: Vec3) -> Option<Directions> {
-        let is_undisturbed = !self.is_stalled && !self.is_balked;
+        let is_undisturbed = !self.is_stalled && !self.wants_way_round;
         let seen = route
             .sighting
             .filter(|seen| is_undisturbed && seen.goal.distance(goal) <= STRAY * self.radius)?;
@@ -151,7 +151,7 @@ impl Traveller<'_> {
         let goal = grounded.unwrap_or(goal);
         let direct = self.towards(goal, 0.0, Vec2::ZERO, goal.z);
         let is_plain = terrain.is_open() && terrain.regions.is_empty() && terrain.links.is_empty();
-        if is_plain && !self.is_balked && routes.iter().all(|route| route.bystanders.is_none()) {
+        if is_plain && !self.wants_way_round && routes.iter().all(|route| route.bystanders.is_none()) {
             return (Some(direct), None);
         }
         let slot = self.slot_for(routes, goal, aim, direct.left);
@@ -167,13 +167,13 @@ impl Traveller<'_> {
         goal: Vec3,
         aim: Aim,
     ) -> Option<RouteUpdate> {
-        if !self.is_balked || aim == Aim::Measure || self.terrain.space != Space::Plane {
+        if !self.wants_way_round || aim == Aim::Measure || self.terrain.space != Space::Plane {
             return None;
         }
         let Some(route) = slot.map(|slot| &routes[slot]) else {
             return Some(RouteUpdate(None, KeptRoute::new(goal, aim, self.step)));
         };
-        let is_rested = route.asked.is_none() && self.age_of(route) >= BALKED_REST;
+        let is_rested = route.asked.is_none() && self.age_of(route) >= HELD_UP_REST;
         is_rested.then(|| RouteUpdate(slot, KeptRoute { goal, asked: Some(self.step), ..route.clone() }))
     }
 

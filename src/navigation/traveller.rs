@@ -37,7 +37,7 @@ pub(crate) struct Traveller<'a> {
     pub max_speed: f32,
     pub is_stalled: bool,
     /// It is held up by a body that stands still.
-    pub is_balked: bool,
+    pub wants_way_round: bool,
     /// Those that the route in hand goes round.
     pub bystanders: &'a [Bystander],
     /// Where the link that is carrying it ends.

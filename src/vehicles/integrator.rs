@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::mover::{Mover, glide};
 use super::pilot::Pilot;
 use crate::agents::{
-    AgentId, AvoidanceState, BodyBatch, BodyMut, Effort, Manoeuvre, PreviousPose, Progress, Transit, stride,
+    AgentId, BodyBatch, BodyMut, CrowdState, Effort, Manoeuvre, PreviousPose, Progress, Transit, stride,
 };
 use crate::lanes::Mask;
 use crate::motion::{Drive, Gear, Slide, bank, truncate, turn_heading};
@@ -124,7 +124,8 @@ impl Integrator {
             could: drive.max_acceleration / 2.0,
             radius: body.limits.radius,
             keen: if drive.is_steered() { 0.0 } else { EDGING_SHARE * drive.max_speed },
-            is_excused: body.avoidance.is_yielding || body.rare.or_none().manoeuvre.is_under_way(),
+            is_excused: body.avoidance.state == CrowdState::Yielding
+                || body.rare.or_none().manoeuvre.is_under_way(),
         };
         if body.progress.record(body.motion.position, body.motion.velocity, effort, drive.dt) {
             self.stalled.push(body.summary.id);
@@ -151,6 +152,7 @@ impl Integrator {
         if planned.is_some() {
             manoeuvre.advance(speed * drive.dt / stride);
             if is_corrected || !manoeuvre.is_under_way() {
+                // The avoid pass sees that no legs are left, and changes the state.
                 manoeuvre = Manoeuvre::NONE;
                 body.avoidance.remaining = 0.0;
             }
@@ -171,7 +173,6 @@ impl Integrator {
         let Some(Transit { link, to, steps_left }) = body.rare.make_mut().transit.take() else { return };
         let stride = (to - body.motion.position) / steps_left as f32;
         body.motion.velocity = truncate(stride.with_z(0.0) / dt, body.limits.max_speed);
-        *body.avoidance = AvoidanceState::default();
         turn(body, RESTING_SPEED, dt);
         let transit = if steps_left > 1 {
             body.motion.position += stride;
@@ -186,7 +187,6 @@ impl Integrator {
         body.rare.change(|rare| {
             rare.transit = transit;
             rare.slide = Slide::default();
-            rare.manoeuvre = Manoeuvre::NONE;
         });
         *body.progress = Progress::at(body.motion.position);
     }

@@ -17,9 +17,9 @@ const BRAKES: f32 = 0.7;
 /// The most radians of an arc that one cast stands for.
 const CHORD: f32 = 0.25;
 /// A wish under this many metres a second is a wish to stop, and has no direction.
-const LEAST_WISH: f32 = 1e-3;
+pub(super) const LEAST_WISH: f32 = 1e-3;
 /// A wish for exactly the reverse speed may be this many times that after rounding.
-const SPEED_TOLERANCE: f32 = 1.001;
+pub(super) const SPEED_TOLERANCE: f32 = 1.001;
 /// In reverse it wants room for this many times its turning radius, so that backing once is enough.
 const BACKING_ROOM: f32 = 1.2;
 /// It begins to back out this many radians past `BEHIND`, and stops as many before, so that it does not dither.

@@ -7,15 +7,14 @@ use std::f32::consts::PI;
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashSet;
 
-use crate::agents::{Agent, AvoidanceState, LEGS, Manoeuvre, Target, stride};
+use super::pilot::{LEAST_WISH, SPEED_TOLERANCE};
+use crate::agents::{Agent, LEGS, Manoeuvre, Target, stride};
 use crate::motion::Drive;
 use crate::navigation::{Aim, Bystander};
 use crate::space::{Piece, Space, Terrain};
 
 /// Poses that one search may go on from.
 const MOST_POSES: usize = 1500;
-/// Seconds after which a manoeuvre is given up.
-const PATIENCE: f32 = 30.0;
 /// What a change of gear costs, in legs.
 const GEAR_CHANGE: f32 = 2.0;
 /// Radians off its nose within which a far point lies ahead.
@@ -24,8 +23,8 @@ const AHEAD: f32 = 0.25;
 const LOOK_PAST_STOP: f32 = 0.01;
 /// Bodies nearer than this share of their two radii have struck. Those that only touch have not.
 const STRIKE: f32 = 0.98;
-/// A manoeuvre is planned from rest, so the body must be able to stop within one leg over this.
-const STOPPED_PARTS: f32 = 4.0;
+/// A manoeuvre is planned from rest, so the body must be able to stop within this share of a leg.
+const STOPPED_SHARE: f32 = 0.25;
 /// The search takes the body as this many times its radius, because it will not follow the arcs exactly.
 const PADDING_RADII: f32 = 1.03;
 /// It adds this share of a leg, because a chord stands for each arc.
@@ -34,8 +33,6 @@ const PADDING_STRIDES: f32 = 0.02;
 const SAME_POSE: f32 = 0.7;
 /// It may aim at this many corners of its route. Later ones are seldom in sight.
 const MOST_MARKS: usize = 4;
-/// A wish for exactly the reverse speed may be this many times that after rounding.
-const SPEED_TOLERANCE: f32 = 1.001;
 /// For each this many turning radii to a mark, the body can correct one radian of aim on the way.
 const AIMING_RADII: f32 = 3.0;
 /// It backs to a goal within this many turning radii, where turning round would take longer.
@@ -63,36 +60,32 @@ pub(crate) struct TightSpot<'a> {
 }
 
 impl TightSpot<'_> {
-    /// Ends the manoeuvre in hand if it no longer serves. With none in hand, it looks for one.
-    pub fn review(&self, wished: Vec2, avoidance: &mut AvoidanceState, manoeuvre: &mut Manoeuvre) {
-        let (agent, drive, radius) = (self.agent, self.drive, self.agent.radius());
-        let stopping = agent.velocity().length_squared() / (2.0 * drive.max_acceleration);
-        if manoeuvre.is_under_way() {
-            let soon = agent.position()
-                + agent.velocity().normalize_or_zero() * (stopping + LOOK_PAST_STOP * radius);
-            let is_struck = |body: &Bystander| {
-                body.position.distance(soon)
-                    < (STRIKE * (body.radius + radius)).min(body.position.distance(agent.position()))
-            };
-            let is_moot = wished.length() < 1e-3 || manoeuvre.order != agent.mind().order;
-            if is_moot
-                || !drive.is_steered()
-                || avoidance.remaining <= 0.0
-                || self.bodies.iter().any(is_struck)
-            {
-                (*manoeuvre, avoidance.remaining) = Default::default();
-            }
-        } else if stopping < stride(radius, drive.turning_radius) / STOPPED_PARTS
-            && drive.min_speed == 0.0
-            && self.terrain.space == Space::Plane
-            && let Some(found) = self.way_out(wished)
-        {
-            (*manoeuvre, avoidance.remaining) = (found, PATIENCE);
-        }
+    /// Whether a manoeuvre that is under way is still wanted, and still has room.
+    pub fn still_serves(&self, manoeuvre: Manoeuvre, wished: Vec2) -> bool {
+        let (position, radius) = (self.agent.position(), self.agent.radius());
+        let way = self.agent.velocity().normalize_or_zero();
+        let soon = position + way * (self.stopping_distance() + LOOK_PAST_STOP * radius);
+        let is_struck = |body: &Bystander| {
+            body.position.distance(soon)
+                < (STRIKE * (body.radius + radius)).min(body.position.distance(position))
+        };
+        let is_wanted = wished.length() >= LEAST_WISH && manoeuvre.order == self.agent.mind().order;
+        is_wanted && self.drive.is_steered() && !self.bodies.iter().any(is_struck)
     }
 
-    /// `None` if there is none, or if none is needed.
-    fn way_out(&self, wished: Vec2) -> Option<Manoeuvre> {
+    /// `None` if there is none, if none is needed, or if the body cannot begin one now.
+    pub fn way_out(&self, wished: Vec2) -> Option<Manoeuvre> {
+        let is_stopped =
+            self.stopping_distance() < stride(self.agent.radius(), self.drive.turning_radius) * STOPPED_SHARE;
+        (is_stopped && self.drive.min_speed == 0.0 && self.terrain.space == Space::Plane)
+            .then(|| self.search(wished))?
+    }
+
+    fn stopping_distance(&self) -> f32 {
+        self.agent.velocity().length_squared() / (2.0 * self.drive.max_acceleration)
+    }
+
+    fn search(&self, wished: Vec2) -> Option<Manoeuvre> {
         let (agent, turning_radius) = (self.agent, self.drive.turning_radius);
         let (marks, stride) = (self.marks(wished), stride(agent.radius(), turning_radius));
         let heading =

@@ -213,7 +213,7 @@ impl<'a> Agent<'a> {
             max_speed: self.limits().unscaled_speed,
             landing: self.transit().map(|transit| transit.to),
             is_stalled: self.progress().is_stalled(),
-            is_balked: self.avoidance().is_balked,
+            wants_way_round: self.avoidance().wants_way_round,
             bystanders: &[],
             step,
             dt,

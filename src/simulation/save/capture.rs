@@ -140,8 +140,9 @@ fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: 
     }
 }
 
+/// The state is left out, because each step chooses it afresh from the rest.
 fn avoidance(
-    AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, is_yielding: _ }: AvoidanceState,
+    AvoidanceState { reach, detour, remaining, wants_way_round, is_in_queue, gear, state: _ }: AvoidanceState,
     Manoeuvre { legs, done, order }: Manoeuvre,
 ) -> v2::AvoidanceState {
     let gear = match gear {
@@ -150,7 +151,7 @@ fn avoidance(
         Gear::Backing => v2::Gear::Backing,
     };
     let manoeuvre = (legs, done, order);
-    v2::AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, manoeuvre }
+    v2::AvoidanceState { reach, detour, remaining, wants_way_round, is_in_queue, gear, manoeuvre }
 }
 
 fn individual(Individual { team, label, settings, .. }: &Individual) -> v2::Individual {

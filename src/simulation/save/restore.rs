@@ -8,9 +8,9 @@ use super::ground::restore_track;
 use super::values::{restore_record, restore_value};
 use super::{v2, v3};
 use crate::agents::{
-    AgentId, Agents, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, Details, Individual, Lingering,
-    Manoeuvre, Mind, Motion, PreviousPose, Progress, Random, RareMotion, RareState, Subject, Target, Teams,
-    Timer, Transit,
+    AgentId, Agents, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, CrowdState, Details, Individual,
+    Lingering, Manoeuvre, Mind, Motion, PreviousPose, Progress, Random, RareMotion, RareState, Subject,
+    Target, Teams, Timer, Transit,
 };
 use crate::mind::Message;
 use crate::motion::{Gear, Slide};
@@ -123,8 +123,8 @@ fn avoidance(
         reach,
         detour,
         remaining,
-        is_balked,
-        is_waiting,
+        wants_way_round,
+        is_in_queue,
         gear,
         manoeuvre: _,
     }: v2::AvoidanceState,
@@ -134,7 +134,15 @@ fn avoidance(
         v2::Gear::Swinging => Gear::Swinging,
         v2::Gear::Backing => Gear::Backing,
     };
-    AvoidanceState { reach, detour, remaining, is_balked, is_waiting, gear, is_yielding: false }
+    AvoidanceState {
+        reach,
+        detour,
+        remaining,
+        wants_way_round,
+        is_in_queue,
+        gear,
+        state: CrowdState::default(),
+    }
 }
 
 fn individual(v2::Individual { team, label, settings }: v2::Individual) -> Result<Individual, Error> {

@@ -183,8 +183,8 @@ pub struct AvoidanceState {
     pub reach: f32,
     pub detour: f32,
     pub remaining: f32,
-    pub is_balked: bool,
-    pub is_waiting: bool,
+    pub wants_way_round: bool,
+    pub is_in_queue: bool,
     pub gear: Gear,
     /// Its legs, the share of the first that is done, and its order.
     pub manoeuvre: (u64, f32, u32),

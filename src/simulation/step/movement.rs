@@ -50,12 +50,17 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     }
 }
 
+/// A link carries a body past everyone, so that has no crowd state.
+fn steers_itself(agent: Agent) -> bool {
+    agent.is_scripted() && agent.transit().is_none()
+}
+
 fn looks_ahead(agent: Agent) -> bool {
-    agent.is_scripted() && agent.limits().avoid_horizon > 0.0
+    steers_itself(agent) && agent.limits().avoid_horizon > 0.0
 }
 
 fn may_stick(agent: Agent) -> bool {
-    agent.is_scripted() && (agent.summary().is_solid || agent.limits().has_turning_circle)
+    steers_itself(agent) && (agent.summary().is_solid || agent.limits().has_turning_circle)
 }
 
 fn find_rights_of_way(agents: &Agents, scratch: &mut Scratch, dt: f32) {

@@ -38,7 +38,7 @@ pub(super) fn route(
         let Some(plan) = plan else { continue };
         let mut standing = Vec::new();
         let known = agent.mind().routes[slot].bystanders();
-        if (agent.avoidance().is_balked || !known.is_empty())
+        if (agent.avoidance().wants_way_round || !known.is_empty())
             && request.aim != Aim::Measure
             && terrain.space == Space::Plane
             && !plan.says_no_way()

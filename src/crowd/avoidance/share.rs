@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use glam::Vec2;
 
-use super::RightOfWay;
 use crate::agents::Target;
+use crate::crowd::RightOfWay;
 use crate::senses::Body;
 
 /// The most seconds ahead that an idle agent makes way.

@@ -1,8 +1,8 @@
 //! What every agent's avoidance reads, and which of the others each must mind.
 
-use super::RightOfWay;
 use super::velocity_obstacle::BERTH;
 use crate::agents::{Agent, Agents, Random};
+use crate::crowd::RightOfWay;
 use crate::senses::{Body, Senses};
 use crate::space::{Hits, Terrain};
 
@@ -15,8 +15,8 @@ const GIANT: f32 = 8.0;
 const ALIKE_SIZE: f32 = 1.5;
 /// Two bodies are taken to close at no more than this many times the faster one. Head-on pairs at top speed are rare.
 const USUAL_CLOSING: f32 = 1.5;
-/// A search begins at no less than the distance that the agent covers in its horizon, over this.
-const FIRST_REACH_PARTS: f32 = 32.0;
+/// A search begins at no less than this share of the distance that the agent covers in its horizon.
+const FIRST_REACH_SHARE: f32 = 1.0 / 32.0;
 /// A search that finds too few tries again with this many times the reach, which about doubles its area.
 const WIDENING: f32 = 1.5;
 /// The next step's search reaches this many times as far as the last neighbour, so that one try is usually enough.
@@ -122,7 +122,7 @@ impl AvoidanceContext<'_> {
         };
         let range = self.range(me, horizon, max_speed);
         // By its own speed, as one body that is flung across the world makes `range` vast for all.
-        let least = me.radius.max(horizon * max_speed / FIRST_REACH_PARTS);
+        let least = me.radius.max(horizon * max_speed * FIRST_REACH_SHARE);
         let mut reach = last_reach.max(least).min(range);
         loop {
             senses.neighbours_in_any_order(rank, reach + bulge(senses.widest), None, hits);

@@ -1,0 +1,82 @@
+//! The numbers that decide when an agent has stalled or settled, and when its crowd state changes.
+
+/// Declares the struct and its one value together, so that each number stands beside its reason.
+macro_rules! thresholds {
+    ($($(#[$doc:meta])+ $name:ident = $value:expr,)+) => {
+        pub(crate) struct CrowdThresholds {
+            $($(#[$doc])+ pub $name: f32,)+
+        }
+
+        pub(crate) const CROWD: CrowdThresholds = CrowdThresholds { $($name: $value,)+ };
+    };
+}
+
+thresholds! {
+    // These tell that an agent is getting nowhere.
+
+    /// Progress is judged over this many seconds at a time. Less would take each jostle for a hold-up.
+    window = 0.5,
+    /// An agent that covers under this share of the distance that it wished to is getting nowhere.
+    least_progress = 0.2,
+    /// One that wishes for under this many metres a second is not trying, and so cannot stall.
+    least_wish = 0.1,
+    /// This many seconds of getting nowhere make a stall. Most hold-ups in a moving crowd clear sooner.
+    stall_time = 1.5,
+    /// An agent is hampered while it goes at under this share of the speed that it wishes for.
+    hampered_share = 0.8,
+    /// This many seconds about one spot make a shuffle, which is a stall although the body moves.
+    shuffle_time = 3.0,
+    /// At most this many seconds of that are remembered, so that an agent which gets going is soon believed.
+    shuffle_memory = 4.0,
+    /// A body that has gone this many radii, which is its own width, has left its spot.
+    spot_radii = 2.0,
+    /// One whose wishes add up to this many radii, and mostly cancel out, is dithering.
+    dither_radii = 4.0,
+
+    // These settle an agent, and unsettle it.
+
+    /// A settled agent that is this many radii from its post has been moved off it. Less is only jitter.
+    off_post_radii = 0.125,
+    /// A wish with at least this cosine to the way back to its post is no new journey.
+    going_back_cosine = 0.5,
+    /// It gives up its post once the way back has been barred for this many seconds, which is the second window.
+    post_patience = 0.75,
+
+    // These begin and end a detour.
+
+    /// A body that is ahead, and within this many times the sum of their radii, is in the way.
+    in_the_way_reach = 1.5,
+    /// After a detour, an agent tries its own way for this many seconds before it takes another.
+    retry_time = 0.5,
+    /// A detour turns this many radians from the wish. Just under a right angle, it loses no ground.
+    detour_angle = 1.4,
+    /// It goes left only if that is this many times freer than right, so that two who meet choose alike.
+    right_bias = 1.1,
+    /// A detour lasts until the body has moved its own width, but at most this many seconds.
+    longest_detour = 2.0,
+    /// Over this many seconds of stall, chance takes over the choice of side and length. That breaks any cycle.
+    doubt_time = 4.0,
+    /// The pause between detours grows by this many seconds for each second of stall, so that a jam goes still.
+    pause_growth = 2.0,
+    /// The pause is at most this many seconds, so that a way which opens is found.
+    longest_pause = 10.0,
+
+    // These begin a queue.
+
+    /// After this many seconds of getting nowhere, an agent stops counting on others to move.
+    patience = 3.0,
+    /// It queues only behind a body that has at least this cosine to its wish. It can slip past any other.
+    square_on_cosine = 0.5,
+
+    // These end yielding.
+
+    /// An idle agent stays aside while one that is coming is within this many times the sum of their radii.
+    yield_reach_ahead = 10.0,
+    /// Once the other has passed, it waits only until that is this many times the sum away.
+    yield_reach_behind = 2.0,
+
+    // This ends a manoeuvre.
+
+    /// A manoeuvre is given up after this many seconds, which is longer than its most legs take.
+    longest_manoeuvre = 30.0,
+}

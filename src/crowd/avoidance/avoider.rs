@@ -1,0 +1,252 @@
+//! Turns one agent's wish into what it does, by its crowd state.
+
+use glam::{Vec2, Vec3};
+
+use super::context::AvoidanceContext;
+use super::limits::{RESTING, VelocityLimits, turned};
+use super::transitions::Transition;
+use crate::agents::{Agent, AvoidanceState, CrowdState, Manoeuvre};
+use crate::motion::{Drive, Gear};
+
+/// A vehicle that backs off turns by a detour's angle over this, and goes at its top speed over this. So it stays slow
+/// and nearly straight, where it cannot see.
+const BACKING_OFF: f32 = 3.0;
+/// A vehicle may choose any course within an angle of its nose. These are the least and the most, in radians.
+const LEAST_SWEEP: f32 = 0.1;
+const MOST_SWEEP: f32 = 0.8;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Avoided {
+    pub acceleration: Vec3,
+    pub avoidance: AvoidanceState,
+    pub manoeuvre: Manoeuvre,
+}
+
+/// One thread's buffers.
+#[derive(Debug, Default)]
+pub(crate) struct Avoider {
+    limits: VelocityLimits,
+}
+
+impl Avoider {
+    /// `acceleration` is what the agent's stack asks for.
+    pub fn avoid(&mut self, context: &AvoidanceContext, agent: Agent, acceleration: Vec3) -> Avoided {
+        let (own, drive) = (&context.rights_of_way[agent.rank() as usize], agent.drive(context.dt));
+        let transition = Transition { context, agent, own, drive };
+        let horizon = agent.limits().avoid_horizon;
+        let is_manoeuvring = agent.rare_motion().manoeuvre.is_under_way();
+        let is_calm =
+            !(own.is_hampered || own.is_disturbed || drive.is_steered() || transition.remaining() > 0.0);
+        self.limits.clear();
+        self.limits.nearest.clear();
+        if is_calm
+            && horizon > 0.0
+            && !own.is_idle
+            && let Some(reach) = self.limits.reach_if_clear(context, agent, &drive)
+        {
+            return Avoided {
+                acceleration,
+                avoidance: transition.in_the_clear(reach),
+                manoeuvre: Manoeuvre::NONE,
+            };
+        }
+        let mut reach = agent.avoidance().reach;
+        if horizon > 0.0 || transition.is_stuck() || own.is_disturbed || is_manoeuvring {
+            // A vehicle needs room to manoeuvre in.
+            let least =
+                if drive.is_steered() { drive.turning_radius / drive.max_speed.max(1e-3) } else { 0.0 };
+            let (me, horizon) = (context.senses.own_body(agent), horizon.max(context.dt));
+            let found = (&mut self.limits.hits, &mut self.limits.nearest);
+            reach = context.find_nearest(
+                &me,
+                (agent.rank(), reach),
+                (horizon.max(least), drive.max_speed),
+                found,
+            );
+            self.limits.find(context, agent, (&me, own), (horizon, is_calm), &drive);
+        }
+        let (avoidance, manoeuvre) = transition.next(&mut self.limits, reach);
+        let level = if drive.is_steered() {
+            self.steer(agent, own.wished, avoidance, &drive)
+                .map(|wish| (wish - agent.velocity().truncate()) / drive.response_time)
+        } else {
+            self.walk(agent, own.wished, avoidance, &drive)
+        };
+        Avoided {
+            acceleration: level.map_or(acceleration, |level| level.extend(acceleration.z)),
+            avoidance,
+            manoeuvre,
+        }
+    }
+
+    /// Returns the acceleration on the ground plane of a body that can step sideways. `None` leaves it its own.
+    fn walk(&mut self, agent: Agent, wished: Vec2, avoidance: AvoidanceState, drive: &Drive) -> Option<Vec2> {
+        let (velocity, looks_ahead) = (agent.velocity().truncate(), agent.limits().avoid_horizon > 0.0);
+        let braking = || Some(drive.towards(Vec3::ZERO, agent.velocity()).truncate());
+        let preferred = match avoidance.state {
+            CrowdState::Queueing => return braking(),
+            // With no avoidance, one that is shoved off its post would shove back.
+            CrowdState::Yielding if !looks_ahead => return braking(),
+            CrowdState::Detouring => turned(wished, avoidance.detour),
+            _ => wished,
+        };
+        let keeps_right = avoidance.state != CrowdState::Detouring;
+        let chosen =
+            looks_ahead.then(|| self.limits.choose(velocity, preferred, keeps_right, drive)).flatten();
+        let turning = (preferred != wished).then(|| (preferred - velocity) / drive.response_time);
+        chosen.map(|next| (next - velocity) / drive.dt).or(turning).filter(|level| level.is_finite())
+    }
+
+    /// Returns a wish that a body with a turning circle can meet. `None` leaves it its own.
+    fn steer(
+        &mut self,
+        agent: Agent,
+        wished: Vec2,
+        avoidance: AvoidanceState,
+        drive: &Drive,
+    ) -> Option<Vec2> {
+        let nose = agent.heading().truncate().try_normalize().filter(|_| !agent.is_idle())?;
+        let horizon = agent.limits().avoid_horizon;
+        match avoidance.state {
+            CrowdState::Manoeuvring => None,
+            CrowdState::Detouring if drive.reverse_speed > 0.0 => {
+                // It cannot step aside, so it backs off, with its nose going that way.
+                let speed = drive.reverse_speed.min(drive.max_speed / BACKING_OFF);
+                Some(turned(-nose, avoidance.detour / BACKING_OFF) * speed)
+            }
+            CrowdState::Detouring => Some(turned(wished, avoidance.detour)),
+            _ if horizon == 0.0 => None,
+            _ => {
+                let is_reversing =
+                    avoidance.gear != Gear::Ahead || agent.velocity().dot(agent.heading()) < -RESTING;
+                let (ahead, most) =
+                    if is_reversing { (-nose, drive.reverse_speed) } else { (nose, drive.max_speed) };
+                let speed = wished.length().min(most);
+                let pace = agent.velocity().length().max(speed / 2.0);
+                let sweep = (pace * horizon / (2.0 * drive.turning_radius)).clamp(LEAST_SWEEP, MOST_SWEEP);
+                let off_course = libm::atan2f(ahead.perp_dot(wished), ahead.dot(wished));
+                let preferred = turned(ahead, off_course.clamp(-sweep, sweep)) * speed;
+                self.limits.choose_within(ahead, sweep, preferred, drive)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{Vec2, vec2};
+
+    use crate::agents::CrowdState;
+    use crate::crowd::test_crowd::{TestCrowd, walker};
+    use crate::motion::Vehicle;
+
+    fn corridor() -> TestCrowd {
+        let mut crowd = TestCrowd::default();
+        [-0.7, 0.7].into_iter().for_each(|y| crowd.add_wall(vec2(-20.0, y), vec2(20.0, y)));
+        crowd
+    }
+
+    #[test]
+    fn walkers_whose_ways_cross_at_any_angle_never_touch_and_both_get_on() {
+        let mut random = fastrand::Rng::with_seed(1);
+        // Solid walkers who go much the same way may press on each other, and leave it to contacts.
+        let walker = || Vehicle { solid: false, ..walker() };
+        for case in 0..60 {
+            let (mut crowd, way) = (TestCrowd::default(), Vec2::from_angle(0.5 + 5.2 * random.f32()));
+            let first = crowd.add(walker(), Vec2::X * -5.0, Some(Vec2::X));
+            let second = crowd.add(walker(), way * -5.0, Some(way));
+            for _ in 0..720 {
+                crowd.step();
+                assert!(crowd.deepest_overlap() < 0.01, "{case}");
+            }
+            assert!(crowd.position(first).x > 4.0 && crowd.position(second).dot(way) > 4.0, "{case}");
+        }
+    }
+
+    #[test]
+    fn the_walker_with_the_lower_priority_does_all_the_turning() {
+        let mut crowd = TestCrowd::default();
+        let king = crowd.add(Vehicle { priority: 1.0, ..walker() }, Vec2::X * -4.0, Some(Vec2::X));
+        let page = crowd.add(walker(), Vec2::X * 4.0, Some(-Vec2::X));
+        (0..480).for_each(|_| crowd.step());
+        assert_eq!(crowd.position(king).y, 0.0);
+        assert!(crowd.position(page).y > 0.99, "{}", crowd.position(page));
+    }
+
+    #[test]
+    fn a_walker_does_not_turn_for_one_that_is_behind_a_wall() {
+        let mut crowd = TestCrowd::default();
+        crowd.add_wall(vec2(2.0, -9.0), vec2(2.0, 9.0));
+        let me = crowd.add(walker(), Vec2::ZERO, Some(Vec2::X * 0.5));
+        crowd.add(walker(), Vec2::X * 4.0, Some(-Vec2::X * 1.5));
+        (0..30).for_each(|_| crowd.step());
+        assert_eq!(crowd.position(me).y, 0.0);
+    }
+
+    #[test]
+    fn a_walker_does_not_dodge_into_a_wall() {
+        let mut crowd = TestCrowd::default();
+        crowd.add_wall(vec2(-20.0, -0.6), vec2(20.0, -0.6));
+        let me = crowd.add(walker(), Vec2::X * -4.0, Some(Vec2::X));
+        crowd.add(walker(), vec2(4.0, 0.3), Some(-Vec2::X));
+        (0..600).for_each(|_| crowd.step());
+        assert_eq!(crowd.corrections, 0);
+        assert!(crowd.position(me).x > 3.0, "{}", crowd.position(me));
+    }
+
+    #[test]
+    fn walkers_that_cannot_pass_a_standing_body_try_a_detour_and_then_queue() {
+        let mut crowd = corridor();
+        crowd.add(walker(), Vec2::ZERO, None);
+        let [first, second] = [-2.0, -4.0].map(|x| crowd.add(walker(), Vec2::X * x, Some(Vec2::X)));
+        let mut has_happened = [false; 4];
+        for _ in 0..900 {
+            crowd.step();
+            crowd.resolve_contacts();
+            let [first, second] = [first, second].map(|id| crowd.agent(id).avoidance());
+            let now = [
+                first.state == CrowdState::Detouring,
+                first.wants_way_round,
+                first.state == CrowdState::Queueing,
+                second.state == CrowdState::Queueing,
+            ];
+            has_happened.iter_mut().zip(now).for_each(|(ever, now)| *ever |= now);
+        }
+        assert_eq!(has_happened, [true; 4]);
+        assert!(crowd.deepest_overlap() < 0.01);
+    }
+
+    #[test]
+    fn an_idle_agent_yields_to_a_walker() {
+        let mut crowd = TestCrowd::default();
+        let idler = crowd.add(walker(), Vec2::ZERO, Some(Vec2::ZERO));
+        let passer = crowd.add(walker(), Vec2::X * -5.0, Some(Vec2::X));
+        let mut has_yielded = false;
+        for _ in 0..600 {
+            crowd.step();
+            has_yielded |= crowd.agent(idler).avoidance().state == CrowdState::Yielding;
+        }
+        assert!(has_yielded && crowd.position(idler).y.abs() > 0.7, "{}", crowd.position(idler));
+        assert_eq!(
+            [idler, passer].map(|id| crowd.agent(id).avoidance().state),
+            [CrowdState::Settled, CrowdState::Moving]
+        );
+        assert!(crowd.position(passer).y.abs() < 0.3, "{}", crowd.position(passer));
+    }
+
+    #[test]
+    fn a_car_with_its_nose_to_a_wall_manoeuvres_and_then_moves_on() {
+        let mut crowd = TestCrowd::default();
+        crowd.add_wall(vec2(0.6, -20.0), vec2(0.6, 20.0));
+        crowd.add_wall(vec2(-1.2, -20.0), vec2(-1.2, 20.0));
+        let car = Vehicle { turning_radius: 3.0, reverse_speed: 1.0, ..walker() };
+        let car = crowd.add(car, Vec2::ZERO, Some(Vec2::Y));
+        let mut states = Vec::new();
+        for _ in 0..2400 {
+            crowd.step();
+            states.push(crowd.agent(car).avoidance().state);
+        }
+        assert!(states.contains(&CrowdState::Manoeuvring) && states.ends_with(&[CrowdState::Moving]));
+        assert!(crowd.position(car).y > 5.0, "{}", crowd.position(car));
+    }
+}
