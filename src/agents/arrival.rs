@@ -14,12 +14,12 @@ pub(crate) struct Arrival {
     pub order: u32,
     /// Where the target was.
     pub goal: Vec3,
-    /// Metres from the body to the target.
+    /// The body was this many metres from the target.
     pub distance: f32,
 }
 
 impl Arrival {
-    /// Whether a body at `position`, whose target is now at `goal`, is still there. `settled_within` is the
+    /// Returns whether a body at `position`, whose target is now at `goal`, is still there. `settled_within` is the
     /// metres that it circles within, and `None` while it is on its way somewhere.
     pub fn holds(&self, position: Vec3, radius: f32, settled_within: Option<f32>, goal: Vec3) -> bool {
         let drift = position.distance(goal) - self.distance;

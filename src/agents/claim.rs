@@ -13,7 +13,7 @@ pub(crate) enum Subject {
 /// What a state's `claim` returned.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Claim {
-    /// The state.
+    /// This is the state that makes the claim.
     pub role: u32,
     pub subject: Subject,
     pub name: Arc<str>,
@@ -31,8 +31,8 @@ impl Claim {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Bid {
     pub role: u32,
-    /// One for each claimed state that it would then be in. A bid with none is a second choice,
-    /// to be taken in the same step if the bids before it fail.
+    /// There is one for each claimed state that it would then be in. A bid with none is a second choice, to be taken in
+    /// the same step if the bids before it fail.
     pub claims: Vec<Claim>,
     /// The step on which it first asked, and that on which it last did.
     pub since: u64,

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 pub struct AgentId(pub(crate) u64);
 
 impl AgentId {
-    /// The number that scripts see as `id`.
+    /// Returns the number that scripts see as `id`.
     pub fn to_bits(self) -> u64 {
         self.0
     }
 
-    /// The id with that number, for a game's own saves and network messages.
+    /// Returns the id with that number, for a game's own saves and network messages.
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
     }

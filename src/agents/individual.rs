@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Value;
 
-/// One tunable value of a program, by its indices there.
+/// This is one tunable value of a program, by its indices there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Knob {
     Weight { role: usize, entry: usize },
@@ -19,7 +19,7 @@ pub(crate) struct Individual {
     pub team: Option<Arc<str>>,
     /// The name that a scene's timeline spawned it under.
     pub label: Option<Arc<str>>,
-    /// Its own values, under keys such as `vehicle.max_speed`. Later ones win.
+    /// These are its own values, under keys such as `vehicle.max_speed`. Later ones win.
     pub settings: Vec<(Arc<str>, Value)>,
     /// What those come to in the program that is running.
     pub knobs: Vec<(Knob, Value)>,

@@ -28,7 +28,7 @@ pub(crate) const LEGS: [Leg; 6] = [
     Leg { gear: -1.0, lock: -1.0 },
 ];
 
-/// The length of every leg.
+/// Returns the length of every leg.
 pub(crate) fn stride(radius: f32, turning_radius: f32) -> f32 {
     (radius / 2.0).clamp(LEAST_LEG_TURN * turning_radius, MOST_LEG_TURN * turning_radius)
 }
@@ -47,7 +47,7 @@ impl Manoeuvre {
     pub const NONE: Self = Self { legs: 0, done: 0.0, order: 0 };
     const MOST_LEGS: usize = 21;
 
-    /// Of the first legs that fit. They are indices of [`LEGS`].
+    /// Keeps as many of the first legs as fit. They are indices of [`LEGS`].
     pub(crate) fn new(legs: &[usize], order: u32) -> Self {
         let legs = legs.iter().take(Self::MOST_LEGS).rev().fold(0, |all, &leg| all << 3 | (leg as u64 + 1));
         Self { legs, done: 0.0, order }
@@ -62,7 +62,7 @@ impl Manoeuvre {
         digits.map_while(|digit| LEGS.get(digit.checked_sub(1)?).copied())
     }
 
-    /// What it asks of a body now, unless it is over.
+    /// Returns what it asks of a body now, unless it is over.
     pub(crate) fn helm(self, heading: Vec3, stride: f32, drive: &Drive, turn_rate: f32) -> Option<Helm> {
         let Leg { gear, lock } = self.ahead().next()?;
         let to_stop = (self.ahead().take_while(|leg| leg.gear == gear).count() as f32 - self.done) * stride;

@@ -12,7 +12,7 @@ use crate::space::{Terrain, Track};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Target {
-    /// A place.
+    /// This is a place.
     Point(Vec3),
     /// Another agent, for as long as it exists.
     Agent(AgentId),
@@ -33,7 +33,7 @@ impl From<AgentId> for Target {
 /// The path that an agent has been given.
 #[derive(Clone, Debug)]
 pub(crate) enum Course {
-    /// One of the world's paths, which the host may replace.
+    /// This is one of the world's paths, which the host may replace.
     Named(Arc<str>),
     Own(Arc<Track>),
 }
@@ -68,7 +68,7 @@ pub(crate) struct RareState {
     pub spacing: f32,
 }
 
-/// All that an agent's scripts can change, apart from its record.
+/// This is all that an agent's scripts can change, apart from its record.
 #[derive(Debug)]
 pub(crate) struct Mind {
     /// A behaviour in its innermost state. Saves hold their names instead.
@@ -174,7 +174,7 @@ impl Mind {
         self.rare.list(|rare| &rare.tags)
     }
 
-    /// `None` if it goes by its behaviour.
+    /// Returns `None` if it goes by its behaviour.
     pub fn own_tag(&self, name: &str) -> Option<bool> {
         self.tags().iter().find(|(tag, _)| **tag == *name).map(|&(_, is_on)| is_on)
     }

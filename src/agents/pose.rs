@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pose {
-    /// Metres.
+    /// It is in metres.
     pub position: Vec3,
-    /// A unit vector.
+    /// This is a unit vector.
     pub heading: Vec3,
-    /// A unit vector. In a `Volume` it is square to the heading, and banks into turns. Elsewhere it is +z.
+    /// This is a unit vector. In a `Volume` it is square to the heading, and banks into turns. Elsewhere it is +z.
     #[serde(default = "upright")]
     pub up: Vec3,
 }

@@ -11,10 +11,10 @@ pub(crate) struct Effort {
     /// A wish under this speed is a wish to stand.
     pub resting: f32,
     /// The distance that it covers from rest in a second, so that a slow starter is not taken for stuck.
-    pub could: f32,
+    pub reach_in_a_second: f32,
     pub radius: f32,
     /// Going to and fro is a shuffle only above this speed.
-    pub keen: f32,
+    pub shuffle_speed: f32,
     /// It is making way or making room, so it is not expected to get anywhere.
     pub is_excused: bool,
 }
@@ -23,7 +23,7 @@ pub(crate) struct Effort {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lingering {
     pub stall_anchor: Vec3,
-    /// Its wishes, added up with their directions and without.
+    /// These are its wishes, added up with their directions and without.
     pub owed: Vec3,
     pub sought: f32,
     pub seconds: f32,
@@ -33,7 +33,7 @@ pub(crate) struct Lingering {
 pub(crate) struct Progress {
     /// Where the current window began.
     pub anchor: Vec3,
-    /// Metres that it has wished to cover in that window, and its seconds so far.
+    /// These are the metres that it has wished to cover in that window, and its seconds so far.
     pub wished: f32,
     pub elapsed: f32,
     pub stalled_for: f32,
@@ -53,7 +53,7 @@ impl Lingering {
         self.seconds += elapsed;
         let (moved, (way, owed)) = (position - self.stall_anchor, self.owed.normalize_and_length());
         let is_single_minded = owed >= self.sought / 2.0;
-        let expected = owed.min(effort.could * self.seconds * self.seconds);
+        let expected = owed.min(effort.reach_in_a_second * self.seconds * self.seconds);
         let is_thwarted = is_single_minded && moved.dot(way) < CROWD.least_progress * expected;
         if !is_thwarted && moved.length() > CROWD.spot_radii * effort.radius {
             *self = Self::at(position);
@@ -67,7 +67,7 @@ impl Lingering {
             sought: self.sought * kept,
             seconds: self.seconds * kept,
         };
-        let is_keen = wished > effort.keen * elapsed;
+        let is_keen = wished > effort.shuffle_speed * elapsed;
         self.seconds >= CROWD.shuffle_time && is_keen && (is_thwarted || is_dithering)
     }
 }
@@ -127,7 +127,7 @@ impl Progress {
 
     fn end_window(&mut self, position: Vec3, effort: Effort) -> bool {
         let was_stalled = self.is_stalled();
-        let expected = self.wished.min(effort.could * self.elapsed * self.elapsed);
+        let expected = self.wished.min(effort.reach_in_a_second * self.elapsed * self.elapsed);
         let is_stuck = if self.wished > CROWD.least_wish * self.elapsed {
             let is_shuffling = self.lingering.review(position, (self.wished, self.elapsed), effort);
             // One that is going back to its post gets nowhere by circling it.

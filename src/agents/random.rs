@@ -2,8 +2,8 @@ use glam::Vec3;
 
 use crate::space::Space;
 
-/// A SplitMix64 stream. Streams are made afresh from what they are for (seed, agent, step),
-/// so there is no generator to save, and none for threads to share.
+/// This is a SplitMix64 stream. Streams are made afresh from what they are for (seed, agent, step), so there is no
+/// generator to save, and none for threads to share.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Random(u64);
 
@@ -12,7 +12,7 @@ impl Random {
         Self(0).branch(seed)
     }
 
-    /// An unrelated stream for each `label`.
+    /// Returns an unrelated stream for each `label`.
     #[inline]
     pub fn branch(self, label: u64) -> Self {
         Self(Self(self.0 ^ label.wrapping_mul(0xd6e8_feb8_6659_fd93)).bits())
@@ -32,18 +32,18 @@ impl Random {
         mixed ^ (mixed >> 31)
     }
 
-    /// Uniform in `0..1`.
+    /// Returns a number that is uniform in `0..1`.
     #[inline]
     pub fn unit(&mut self) -> f64 {
         (self.bits() >> 11) as f64 / (1u64 << 53) as f64
     }
 
-    /// Uniform in `-1..1`.
+    /// Returns a number that is uniform in `-1..1`.
     pub fn signed(&mut self) -> f64 {
         self.unit() * 2.0 - 1.0
     }
 
-    /// A unit vector, every direction in `space` being as likely.
+    /// Returns a unit vector, every direction in `space` being as likely.
     pub fn direction(&mut self, space: Space) -> Vec3 {
         let (sin, cos) = libm::sincos(self.unit() * std::f64::consts::TAU);
         let z = if space == Space::Volume { self.signed() } else { 0.0 };

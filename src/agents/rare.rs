@@ -17,7 +17,7 @@ impl<T: Default> Rare<T> {
         self.0.get_or_insert_default()
     }
 
-    /// One of its lists.
+    /// Returns one of its lists.
     #[inline]
     pub fn list<I>(&self, field: impl FnOnce(&T) -> &Vec<I>) -> &[I] {
         self.get().map_or(&[], |contents| field(contents))

@@ -24,7 +24,7 @@ pub(crate) struct Slot {
     pub value: Value,
 }
 
-/// Named values. Most agents have a handful, so one list, in order of key, holds every scope.
+/// These are named values. Most agents have a handful, so one list, in order of key, holds every scope.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Record(Vec<Slot>);
 
@@ -86,12 +86,12 @@ impl Record {
         self.0.iter().filter(move |slot| slot.scope == scope).map(|slot| (slot.key.as_str(), &slot.value))
     }
 
-    /// Keys in every scope.
+    /// Returns keys in every scope.
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// Whether one scope is within the limits on keys and bytes.
+    /// Returns whether one scope is within the limits on keys and bytes.
     pub fn check(&self, scope: Scope, most_keys: usize, most_bytes: usize) -> Result<(), String> {
         if self.iter(scope).count() > most_keys {
             Err(format!("a record may hold at most {most_keys} keys"))

@@ -3,10 +3,10 @@ use std::sync::Arc;
 
 use super::Record;
 
-/// Records that are kept beyond one for each agent, so that a team outlives its members.
+/// This many records are kept beyond one for each agent, so that a team outlives its members.
 const SPARE: usize = 4096;
 
-/// Each team's record, by its name.
+/// This is each team's record, by its name.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Teams(pub BTreeMap<Arc<str>, Record>);
 

@@ -3,7 +3,7 @@ use std::num::NonZeroU32;
 /// Counts the steps since a state was entered, or since it was left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Timer {
-    /// The state.
+    /// This is the state that is timed.
     pub role: u32,
     /// The step on which it began.
     pub since: u64,
@@ -12,14 +12,14 @@ pub(crate) struct Timer {
 }
 
 impl Timer {
-    /// Steps that stand for no end.
+    /// This number of steps stands for no end.
     pub const FOR_EVER: u32 = u32::MAX - 1;
 
     pub fn new(role: u32, since: u64) -> Self {
         Self { role, since, drawn: None }
     }
 
-    /// The whole steps that cover `seconds`. The margin lets `dt: 0.0166666` mean a sixtieth.
+    /// Returns the whole steps that cover `seconds`. The margin lets `dt: 0.0166666` mean a sixtieth.
     pub fn steps_in(seconds: f64, dt: f64) -> u32 {
         ((seconds / dt - 1e-3).ceil() as u32).min(Self::FOR_EVER)
     }
@@ -32,7 +32,7 @@ impl Timer {
         Self { drawn: steps.map(|steps| NonZeroU32::MIN.saturating_add(steps)), ..self }
     }
 
-    /// The steps that are left at `step`, if it runs for `length`.
+    /// Returns the steps that are left at `step`, if it runs for `length`.
     #[inline]
     pub fn left(&self, length: u32, step: u64) -> u32 {
         match length {

@@ -7,6 +7,6 @@ use glam::Vec3;
 pub(crate) struct Transit {
     pub link: Arc<str>,
     pub to: Vec3,
-    /// One or more.
+    /// This is at least 1.
     pub steps_left: u32,
 }

@@ -10,19 +10,19 @@ use super::AgentId;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Value {
-    /// A Lua number.
+    /// This is a Lua number.
     Number(f64),
-    /// A Lua boolean.
+    /// This is a Lua boolean.
     Bool(bool),
-    /// A Lua string.
+    /// This is a Lua string.
     Text(Arc<str>),
-    /// A Lua vector.
+    /// This is a Lua vector.
     Vector(Vec3),
     /// An agent, which may have gone since.
     Agent(AgentId),
-    /// Values of the other kinds. A list cannot hold another.
+    /// These are values of the other kinds. A list cannot hold another.
     List(Arc<[Value]>),
-    /// Values in order of name, such as `{ damage = 3, from = me }`. Make one from a `BTreeMap`.
+    /// These are values in order of name, such as `{ damage = 3, from = me }`. Make one from a `BTreeMap`.
     Record(Arc<[(String, Value)]>),
 }
 
@@ -31,28 +31,28 @@ impl Value {
     pub(crate) const MOST_DEPTH: usize = 8;
     pub(crate) const TOO_DEEP: &str = "lists and records may be nested at most 8 deep";
 
-    /// The number, if it is one.
+    /// Returns the number, if it is one.
     pub fn as_number(&self) -> Option<f64> {
         if let Self::Number(number) = self { Some(*number) } else { None }
     }
 
-    /// The string, if it is one.
+    /// Returns the string, if it is one.
     pub fn as_text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
-    /// The vector, if it is one.
+    /// Returns the vector, if it is one.
     pub fn as_vector(&self) -> Option<Vec3> {
         if let Self::Vector(vector) = self { Some(*vector) } else { None }
     }
 
-    /// One field, if it is a record.
+    /// Returns one field, if it is a record.
     pub fn get(&self, name: &str) -> Option<&Value> {
         let Self::Record(fields) = self else { return None };
         fields.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
-    /// The bytes it holds beyond its own, as limits count them.
+    /// Returns the bytes it holds beyond its own, as limits count them.
     pub(crate) fn bulk(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),

@@ -15,7 +15,7 @@ pub(super) enum Cause {
     Unknown,
 }
 
-/// Whether it is about how much a value is, and not about its type.
+/// Returns whether it is about how much a value is, and not about its type.
 fn is_about_amount(failure: &Failure) -> bool {
     let calling = failure.origin.as_ref().and_then(|origin| origin.calling.as_deref());
     matches!(calling, Some("assert" | "error"))

@@ -9,7 +9,7 @@ use crate::mind::Mention;
 use crate::pack::{Diagnostics, suggestion};
 use crate::program::Program;
 
-/// Every tag that a behaviour has or a script sets, and those that are `given`.
+/// Returns every tag that a behaviour has or a script sets, and those that are `given`.
 pub(super) fn known_tags(
     program: &Program,
     scripts: &Scripts,

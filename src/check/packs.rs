@@ -4,8 +4,8 @@ use super::{idle_entries, messages, names, trial};
 use crate::luau::{Loaded, Loader, ModuleState};
 use crate::pack::Diagnostics;
 
-/// Every error and warning in the loader's packs, and every tag that anything gives. `scene_tags` are
-/// those that scenes do.
+/// Returns every error and warning in the loader's packs, and every tag that anything gives. `scene_tags` are those
+/// that scenes do.
 pub(crate) fn check(loader: &Loader, scene_tags: &[&str]) -> (Diagnostics, BTreeSet<String>) {
     let mut found = Diagnostics::default();
     let loaded = loader.load_what_can_be(&loader.read().into(), None, trial::stand_ins, &mut found);

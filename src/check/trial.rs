@@ -14,7 +14,7 @@ use crate::mind::{FailureKind, Fault, Mention, Output, Turn};
 use crate::pack::{BehaviourFile, Diagnostic, Diagnostics, Lineage, Name, Place, SourceFile};
 use crate::program::{Behaviour, Catalogue, Code, Program, Role};
 
-/// A behaviour for each script, so that one which no behaviour uses yet is tried too.
+/// Returns a behaviour for each script, so that one which no behaviour uses yet is tried too.
 pub(super) fn stand_ins(catalogue: &Catalogue) -> Vec<Lineage> {
     let recipes = catalogue.recipes.iter().filter(|(_, recipe)| {
         recipe.as_ref().is_some_and(|recipe| matches!(recipe.desire.code, Code::Script(_)))
@@ -104,7 +104,7 @@ impl Trial<'_> {
         output.faults
     }
 
-    /// The faults of `role` that do not come from the kind of value that its handlers were sent.
+    /// Returns the faults of `role` that do not come from the kind of value that its handlers were sent.
     fn lasting_faults(&mut self, crowd: &TrialWorld, role: u32) -> Vec<Fault> {
         let first = self.attempt(crowd, role, SampleValue::ALL[0]);
         let has_handlers =

@@ -24,7 +24,7 @@ impl SampleValue {
     pub const ALL: [Self; 5] = [Self::Number, Self::Vector, Self::Text, Self::Agent, Self::Record];
     pub const TEXT: &str = "(a trial's text)";
 
-    /// Whether a script that was written for another value may seem to misspell a state or a field.
+    /// Returns whether a script that was written for another value may seem to misspell a state or a field.
     pub fn can_pass_for_a_name(self) -> bool {
         matches!(self, Self::Text | Self::Agent)
     }
@@ -94,7 +94,7 @@ fn fill_memory(caller: &mut Caller<impl Runner>, think: &Hook) {
     caller.turn.mind_mut().target = target;
 }
 
-/// Each by itself, as a stack may never reach its later entries.
+/// Tries each entry by itself, as a stack may never reach its later entries.
 fn try_entries(caller: &mut Caller<impl Runner>, role: u32) {
     for (index, entry) in caller.turn.world.program.role(role).entries.iter().enumerate() {
         if entry.target.is_some() || !matches!(entry.work, Work::Stack(..)) {

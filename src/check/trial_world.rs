@@ -31,7 +31,8 @@ pub(super) struct TrialWorld {
 }
 
 impl TrialWorld {
-    /// One agent in each state of each behaviour, close together beside a rock. Each has the next as its target.
+    /// Returns one agent in each state of each behaviour, close together beside a rock. Each has the next as its
+    /// target.
     pub fn crowded(program: &Program) -> Self {
         let mut world = Self::default();
         let rock = Obstacle::Circle { centre: Vec3::X * 5.0, radius: 1.0 };
@@ -43,7 +44,7 @@ impl TrialWorld {
         world.indexed(program)
     }
 
-    /// One agent in `role`, alone in a volume, with a point as its target.
+    /// Makes one agent in `role`, alone in a volume, with a point as its target.
     pub fn empty(program: &Program, role: u32) -> Self {
         let terrain = Terrain::new(Space::Volume, None, None, None);
         let mut world = Self { terrain, step: LATER_STEP, first_role: role, ..Self::default() };
@@ -78,7 +79,7 @@ impl TrialWorld {
         self
     }
 
-    /// The rank of the agent that is in `role`.
+    /// Returns the rank of the agent that is in `role`.
     pub fn rank_of(&self, role: u32) -> u32 {
         self.agents.rank_at_index(role - self.first_role)
     }

@@ -47,7 +47,7 @@ impl Findings<'_> {
             && self.proof.as_ref().is_some_and(|it| it.after.failure.is_none())
     }
 
-    /// Whether the files as they are meet the expectations, and do clearly better.
+    /// Returns whether the files as they are meet the expectations, and do clearly better.
     pub fn is_a_loss(&self) -> bool {
         self.gain().is_some_and(|(gain, spread)| gain < -spread)
             && self.proof.as_ref().is_some_and(|it| it.before.meets_expectations())
@@ -57,7 +57,7 @@ impl Findings<'_> {
         self.tried.iter().filter(|candidate| candidate.score.failure.is_some()).count()
     }
 
-    /// What the figures alone would hide.
+    /// Returns what the figures alone would hide.
     pub fn cautions(&self) -> Vec<String> {
         let mut cautions = Vec::new();
         if !self.best.score.meets_expectations() {

@@ -27,7 +27,7 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Packs {
-    /// With no `--pack`: the current folder, and the pack whose `scenes/` holds `scene`.
+    /// With no `--pack`, it uses the current folder, and the pack whose `scenes/` holds `scene`.
     pub fn or_nearby(mut self, scene: Option<&Path>) -> Self {
         if self.folders.is_empty() {
             let scenes = scene
@@ -52,7 +52,7 @@ impl Packs {
         self.settings.iter().fold(Simulation::builder(), |builder, (path, value)| builder.set(path, value))
     }
 
-    /// The packs' own scenes, the last pack's first.
+    /// Returns the packs' own scenes, the last pack's first.
     pub fn scenes(&self) -> Vec<SceneSource> {
         SceneSource::of_packs(&self.folders)
     }

@@ -85,7 +85,7 @@ impl Outputs<'_> {
         Ok(())
     }
 
-    /// Whether every file has been written.
+    /// Sets whether every file has been written.
     pub fn finish(mut self, simulation: &Simulation) -> bool {
         if let Some(path) = &self.files.save {
             self.note(path, simulation.save_to(path).map_err(Into::into));

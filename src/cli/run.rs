@@ -62,7 +62,7 @@ fn step_length(text: &str) -> Result<f64, String> {
 
 /// How playing a scene came to an end.
 enum Ending {
-    /// With the packs and the scene as they are on disk, or not.
+    /// `is_up_to_date` says whether it ran the packs and the scene that are now on disk.
     Finished { is_up_to_date: bool, judge: Judge },
     /// Its file has changed, and this is the new one.
     Replaced(Box<Show>),

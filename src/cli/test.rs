@@ -97,7 +97,7 @@ fn judge_on_seeds(
     Ok(outcome)
 }
 
-/// How many expectations the scene has, if it meets them all and no script fails.
+/// Returns how many expectations the scene has, if it meets them all and no script fails.
 fn judge(scene: Scene, builder: Builder) -> anyhow::Result<Option<usize>> {
     let (stage, mut simulation) = Stage::set_up(scene, builder)?;
     let mut judge = Judge::new(&stage, &simulation);

@@ -19,7 +19,7 @@ use crate::simulation::{Builder, Simulation};
 use crate::tuning::{Aim, Candidate, Dial, Interrupted, Judging, Search, settings};
 
 const LEAST_FRESH_SEEDS: u64 = 12;
-/// Candidates in each of the picture's lines.
+/// Each of the picture's lines has this many candidates.
 const SWEEP: usize = 9;
 const MOST_DIALS: usize = 100;
 
@@ -176,7 +176,7 @@ impl Tune {
             Findings { aim: &judging.aim, dials, present, measures, tried: &tried, best: &best, proof };
         let is_sound = findings.is_sound() && !SHOULD_STOP.load(Ordering::Relaxed);
         let is_sound = is_sound && !(self.write && findings.is_a_loss());
-        // Before any printing, which a closed pipe would end.
+        // This comes before any printing, which a closed pipe would end.
         let saved = (self.write && is_sound).then(|| self.save(&judging.original, &best));
         let drawn = self.picture.as_deref().zip(sweeps).map(|(path, sweeps)| draw(path, &findings, &sweeps));
 
@@ -229,7 +229,7 @@ fn prove(search: &Search, best: &Candidate) -> Result<Proof, Interrupted> {
     Ok(Proof { offsets, before, after })
 }
 
-/// For each dial, `best` with that one alone moved. They are empty after an interruption.
+/// Returns, for each dial, `best` with that one alone moved. They are empty after an interruption.
 fn sweep(search: &Search, best: &Candidate) -> Vec<Vec<Candidate>> {
     let along = |(index, dial): (usize, &Dial)| {
         let moved = |step: usize| {

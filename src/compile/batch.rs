@@ -10,11 +10,11 @@ use crate::script_api::Member;
 
 #[derive(Default)]
 pub(crate) struct Batch {
-    /// Those fields of `me` that no call can change, for every lane.
+    /// These are those fields of `me` that no call can change, for every lane.
     pub(super) fields: Vec<(&'static Member, Operand)>,
     /// The lanes whose agents have params of their own.
     pub(super) individuals: Option<Mask>,
-    /// The last few.
+    /// Only the last few searches are kept.
     pub(super) searches: Vec<Rc<Search>>,
     pub(super) spare_locals: Vec<Local>,
 }

@@ -21,7 +21,7 @@ pub(crate) enum Builtin {
     Fmod,
     Log,
     Pow,
-    /// `^`.
+    /// This is `^`.
     Power,
     FloorDivide,
     Lerp,
@@ -44,7 +44,7 @@ pub(crate) enum Builtin {
     Assert,
     /// Returns its arguments.
     Pause,
-    /// `ipairs` and `pairs`.
+    /// This is `ipairs` or `pairs`.
     Walker,
     /// This is a function of `world`.
     Member(&'static Member),

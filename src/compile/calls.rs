@@ -8,13 +8,14 @@ use super::run::{INTERRUPT, Run};
 use super::tree::syntax::{Call, Expression, Function};
 use crate::lanes::Mask;
 
-/// Functions that may run inside one another.
+/// This many functions may run inside one another.
 pub(super) const DEEPEST_CALL: usize = 16;
 /// The most that their heights may add up to, which bounds the Rust stack.
 const GREATEST_HEIGHT: usize = 160;
 /// The frames that the VM may have under a script's function, and over it in the prelude.
 const OTHER_FRAMES: usize = 8;
-/// Arguments or results. Passing results on with more before them could grow a list without end.
+/// A call has at most this many arguments or results. Passing results on with more before them could grow a list
+/// without end.
 const LONGEST_LIST: usize = 64;
 
 impl Run<'_, '_> {

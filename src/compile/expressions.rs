@@ -74,7 +74,7 @@ impl Run<'_, '_> {
         }
     }
 
-    /// The lanes in which it is true. It spares `and` and `or` the making of their values.
+    /// Returns the lanes in which it is true. It spares `and` and `or` the making of their values.
     pub fn test(&mut self, frame: &mut Frame, condition: &Expression, lanes: Mask) -> Mask {
         let lanes = lanes & self.staying;
         if lanes.is_empty() {

@@ -104,7 +104,7 @@ impl Run<'_, '_> {
         })
     }
 
-    /// One value for all of `lanes`.
+    /// Returns an operand that has one value in all of `lanes`.
     pub fn uniform(&mut self, scalar: Scalar, lanes: Mask) -> Operand {
         match scalar {
             Scalar::Nil => Operand::Nil,

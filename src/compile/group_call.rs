@@ -13,7 +13,7 @@ use crate::lanes::{Column, Mask};
 use crate::mind::{Answer, Departure, Desires, Focus, Group, Reply, Request, Turn};
 use crate::program::Hook;
 
-/// As [`Runner::call_together`](crate::mind::Runner::call_together), for the library's function at `index`.
+/// Does what [`Runner::call_together`](crate::mind::Runner::call_together) does, for the library's function at `index`.
 pub(crate) fn call_together(
     (library, index): (&Library, usize),
     batch: &mut Batch,

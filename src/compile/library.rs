@@ -23,7 +23,7 @@ pub(crate) enum Constant {
     Function(usize),
     Builtin(Builtin),
     World,
-    /// Anything else. Whoever meets it leaves for the VM.
+    /// This is anything else. Whoever meets it leaves for the VM.
     Unusable(Reason),
 }
 

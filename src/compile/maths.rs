@@ -13,7 +13,7 @@ use crate::motion::magnitude;
 
 const RADIANS_PER_DEGREE: f64 = std::f64::consts::PI / 180.0;
 
-/// The argument at `index`, which is nil if there are too few.
+/// Returns the argument at `index`, which is nil if there are too few.
 #[inline]
 pub(super) fn argument(arguments: &[Operand], index: usize) -> &Operand {
     arguments.get(index).unwrap_or(const { &Operand::Nil })
@@ -55,7 +55,7 @@ fn power(base: f64, exponent: f64) -> f64 {
     }
 }
 
-/// For a function that is too dear to work out for idle lanes.
+/// Applies a function that is too slow to work out for idle lanes.
 fn zip_each(
     a: &Column<f64>,
     b: &Column<f64>,

@@ -12,7 +12,7 @@ use super::builtin::Builtin;
 use super::tree::syntax::Function;
 use crate::lanes::{Column, Mask};
 
-/// Arguments or results.
+/// These are arguments or results.
 pub(super) type Operands = SmallVec<[Operand; 4]>;
 
 #[derive(Clone, Default)]
@@ -32,9 +32,9 @@ pub(super) enum Operand {
         position: Column<Vec3>,
         velocity: Column<Vec3>,
     },
-    /// A list of agents.
+    /// This is a list of agents.
     Others(Rc<Others>),
-    /// `other.public`, by rank.
+    /// This is `other.public`, by rank.
     Public(Column<u32>),
     View(View),
     /// These two by their places in the library.
@@ -43,7 +43,7 @@ pub(super) enum Operand {
     Builtin(Builtin),
     Tuple(Rc<Tuple>),
     Closure(Rc<Closure>),
-    /// Lanes that hold different kinds of value. No part is itself mixed, and no lane is in two.
+    /// These are lanes that hold different kinds of value. No part is itself mixed, and no lane is in two.
     Mixed(Rc<Vec<(Mask, Operand)>>),
 }
 
@@ -92,13 +92,13 @@ impl Operand {
         if let Self::Number(numbers) = self { Self::Number(numbers.condensed(lanes)) } else { self }
     }
 
-    /// The most work in using it. Each part of one operand may have to meet each of another's.
+    /// Returns the most work in using it. Each part of one operand may have to meet each of another's.
     #[inline]
     pub fn steps(&self) -> usize {
         if let Self::Mixed(parts) = self { parts.len() * parts.len() / 2 } else { 1 }
     }
 
-    /// Each kind of value that it has in `lanes`, and where.
+    /// Returns each kind of value that it has in `lanes`, and where.
     #[inline]
     pub fn parts(&self, lanes: Mask) -> impl Iterator<Item = (Mask, &Self)> {
         let (whole, parts) = match self {
@@ -109,14 +109,14 @@ impl Operand {
         whole.into_iter().chain(parts).filter(|(lanes, _)| !lanes.is_empty())
     }
 
-    /// The part that has `lane`.
+    /// Returns the part that has `lane`.
     #[inline]
     pub fn in_lane(&self, lane: usize) -> &Self {
         let Self::Mixed(parts) = self else { return self };
         parts.iter().find(|(lanes, _)| lanes.contains(lane)).map_or(const { &Self::Nil }, |(_, part)| part)
     }
 
-    /// The lanes in which it is neither nil nor false.
+    /// Returns the lanes in which it is neither nil nor false.
     #[inline]
     pub fn true_in(&self, lanes: Mask) -> Mask {
         match self {
@@ -143,7 +143,7 @@ impl Operand {
         }
     }
 
-    /// As [`merge`](Self::merge), if the two are of one kind.
+    /// Does what [`merge`](Self::merge) does, if the two are of one kind.
     #[inline]
     fn absorb(&mut self, kept: Mask, new: &Self, lanes: Mask) -> bool {
         match (self, new) {
@@ -213,7 +213,7 @@ impl Union {
     }
 }
 
-/// As [`Union`], for results. Where some lanes have fewer, theirs are made up with nils.
+/// This is like a [`Union`], but for lists of results. Where some lanes have fewer, theirs are made up with nils.
 #[derive(Default)]
 pub(super) struct Results {
     pub operands: Operands,

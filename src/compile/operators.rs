@@ -36,7 +36,7 @@ impl Run<'_, '_> {
         })
     }
 
-    /// The lanes in which it holds.
+    /// Returns the lanes in which it holds.
     #[inline]
     pub fn compare(&mut self, comparison: Comparison, left: &Operand, right: &Operand, lanes: Mask) -> Mask {
         let (low, high) = match comparison {
@@ -66,7 +66,7 @@ impl Run<'_, '_> {
     }
 }
 
-/// `None` if it depends on which table the VM would have used. Neither is mixed.
+/// Returns `None` if it depends on which table the VM would have used. Neither is mixed.
 fn equal_in(left: &Operand, right: &Operand, lanes: Mask) -> Option<Mask> {
     use Operand::{Me, Nil, Number, Other, Text, Truth, Vector};
     let all_if = |is_equal| Some(if is_equal { lanes } else { Mask::NONE });

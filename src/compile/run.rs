@@ -48,14 +48,14 @@ pub(super) struct Run<'r, 'w> {
     /// The lanes that have not left.
     pub staying: Mask,
     pub journal: Journal,
-    /// Those of every function that is running.
+    /// These are the locals of every function that is running.
     pub locals: Vec<Local>,
     /// Running functions, and the sum of their heights.
     pub depth: usize,
     pub height: usize,
     /// Tuples and closures so far.
     pub made: usize,
-    /// Steps that the next [`spend`](Self::spend) will count.
+    /// The next [`spend`](Self::spend) will count this many steps.
     pub unpaid_steps: usize,
     /// `me.max_speed`, once it has been read.
     pub max_speeds: Option<Column<f64>>,
@@ -241,14 +241,14 @@ impl<'r, 'w> Run<'r, 'w> {
         vectors
     }
 
-    /// A number as the script API takes it, which is never NaN.
+    /// Returns a number as the script API takes it, which is never NaN.
     pub fn amounts(&mut self, operand: &Operand, lanes: Mask) -> Column<f64> {
         let numbers = self.numbers(operand, lanes);
         self.leave(numbers.test(lanes, f64::is_nan), reasons::NAN_ARGUMENT);
         numbers
     }
 
-    /// As [`amounts`](Self::amounts), with `default` for nil.
+    /// Does what [`amounts`](Self::amounts) does, with `default` for nil.
     pub fn amounts_or(&mut self, operand: &Operand, default: f64, lanes: Mask) -> Column<f64> {
         let given = lanes - operand.nil_in(lanes);
         let mut amounts = Union::default();
@@ -257,7 +257,7 @@ impl<'r, 'w> Run<'r, 'w> {
         self.numbers(&amounts.operand, lanes)
     }
 
-    /// A vector as the script API takes it: within range, and in the world's space.
+    /// Returns a vector as the script API takes it: within range, and in the world's space.
     pub fn points(&mut self, operand: &Operand, lanes: Mask) -> Column<Vec3> {
         let (vectors, terrain) = (self.vectors(operand, lanes), self.turn.world.terrain);
         self.leave(vectors.test(lanes, |vector| !is_sane(vector)), reasons::VECTOR_OUT_OF_RANGE);

@@ -14,7 +14,7 @@ const STILL: f32 = 0.05;
 /// Bodies with a gap of under this many of its radii between them make one wall to an agent, which needs two.
 const WALL_GAP: f32 = 3.0;
 
-/// Whether `other` stands still in an agent's way, and is not just one that has come first to its goal.
+/// Returns whether `other` stands still in an agent's way, and is not just one that has come first to its goal.
 pub(super) fn bars((other, theirs): (Agent, &RightOfWay), own: &RightOfWay) -> bool {
     theirs.is_idle
         && (other.velocity().length() < STILL || !theirs.will_yield_to(own))
@@ -22,7 +22,7 @@ pub(super) fn bars((other, theirs): (Agent, &RightOfWay), own: &RightOfWay) -> b
         && !own.shares_goal_with(theirs)
 }
 
-/// Those that stand by `agent`, or where `known` ones did, and all that make a wall with them.
+/// Returns those that stand by `agent`, or where `known` ones did, and all that make a wall with them.
 pub(crate) fn bystanders(
     (agents, senses, terrain): (&Agents, &Senses, &Terrain),
     agent: Agent,

@@ -29,7 +29,7 @@ pub(super) struct Solid {
     pub braced: Option<Vec3>,
     pub rank: u32,
     pub radius: f32,
-    /// One over the mass. Zero for a body that the host moves.
+    /// This is one over the mass. Zero for a body that the host moves.
     pub give: f32,
     /// The first sweep that need not look at its contacts.
     pub awake_until: u8,
@@ -37,7 +37,7 @@ pub(super) struct Solid {
 }
 
 impl Solid {
-    /// How it moves for a unit push along `direction`, if it gives by 1.
+    /// Returns how it moves for a unit push along `direction`, if it gives by 1.
     #[inline]
     fn yielding(&self, direction: Vec3) -> Vec3 {
         self.braced.map_or(direction, |braced| direction - braced * direction.dot(braced).min(0.0))
@@ -54,7 +54,7 @@ pub(super) struct Contact {
 }
 
 impl Contact {
-    /// `None` if neither can be moved.
+    /// Returns `None` if neither can be moved.
     #[inline]
     pub fn new(
         solids: [u32; 2],
@@ -118,7 +118,7 @@ impl Contact {
     }
 }
 
-/// Whether both press on one way, and get nowhere. Bodies that avoid keep their own distance.
+/// Returns whether both press on one way, and get nowhere. Bodies that avoid keep their own distance.
 #[inline]
 fn are_crushed(one: &RightOfWay, other: &RightOfWay) -> bool {
     [one, other].iter().all(|it| it.is_hampered && !it.avoids) && one.wished.dot(other.wished) > 0.0

@@ -32,7 +32,7 @@ pub(crate) struct Contacts {
     grid: Grid,
     hits: Hits,
     contacts: Vec<Contact>,
-    /// Those that have gone far enough to meet a body that they were not paired with.
+    /// These solids have gone far enough to meet a body that they were not paired with.
     has_strayed: Vec<bool>,
     mover: Mover,
 }

@@ -63,7 +63,7 @@ impl Formation {
         ("box", Self::Box),
     ];
 
-    /// The slot of a member that is alone, as one that follows a point is.
+    /// Returns the slot of a member that is alone, as one that follows a point is.
     pub fn slot_of_one(self, spacing: f32) -> Vec2 {
         let mut members = [Member { rank: 0, place: Vec2::ZERO, width: spacing.max(1e-3), clearance: 0.0 }];
         self.lay_out(&mut members);
@@ -96,7 +96,7 @@ fn wings(members: &mut [Member], way: Vec2) {
     }
 }
 
-/// Each one's angle round a ring, from the first.
+/// Returns each one's angle round a ring, from the first.
 fn ring_angles(members: &[Member]) -> Vec<f32> {
     let (round, mut used) = (total_width(members), members.first().map_or(0.0, |first| -first.width / 2.0));
     let next = |member: &Member| {

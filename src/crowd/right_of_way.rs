@@ -68,7 +68,7 @@ impl RightOfWay {
         }
     }
 
-    /// Whether both are bound for one place, where there is room for only one.
+    /// Returns whether both are bound for one place, where there is room for only one.
     #[inline]
     pub fn shares_goal_with(&self, other: &Self) -> bool {
         match (self.target, other.target) {
@@ -96,8 +96,8 @@ impl RightOfWay {
         beats(self, other).cmp(&beats(other, self))
     }
 
-    /// The right of way in a shove. One that is not held up slips round an idle body, where it would
-    /// otherwise drive it along a wall.
+    /// Returns the right of way in a shove. One that is not held up slips round an idle body, where it would otherwise
+    /// drive it along a wall.
     #[inline]
     pub fn firmness(&self, other: &Self) -> Ordering {
         let slips = |one: &Self, idler: &Self| {
@@ -110,12 +110,12 @@ impl RightOfWay {
         }
     }
 
-    /// Whether it cannot just walk through `other`.
+    /// Returns whether it cannot just walk through `other`.
     pub fn is_hindered_by(&self, other: &Self) -> bool {
         self.avoids || (self.is_solid && other.is_solid)
     }
 
-    /// Whether it will leave `other`'s way, if only when `other` has stalled.
+    /// Returns whether it will leave `other`'s way, if only when `other` has stalled.
     pub fn will_yield_to(&self, other: &Self) -> bool {
         self.is_nimble && self.priority <= other.priority && self.is_hindered_by(other)
     }

@@ -7,13 +7,13 @@ use super::destination::{check_is_in_packs, check_may_write, folder_in_last_pack
 use crate::pack::{Files, Setting, SourceFile};
 use crate::simulation::Simulation;
 
-/// The last pack's file for `behaviour`, as it is in use, if that is on disk.
+/// Returns the last pack's file for `behaviour`, as it is in use, if that is on disk.
 fn file_in_use<'a>(simulation: &'a Simulation, behaviour: &str) -> Option<(&'a Path, &'a str)> {
     let file = simulation.files_in_use().behaviours.get(behaviour)?.last()?.as_ref()?;
     Some((file.path.as_deref()?, &file.text))
 }
 
-/// The file that a behaviour's changes belong in. It may not exist yet.
+/// Returns the file that a behaviour's changes belong in. It may not exist yet.
 fn destination(simulation: &Simulation, behaviour: &str) -> Result<PathBuf, String> {
     match file_in_use(simulation, behaviour) {
         Some((path, _)) if !path.exists() => {
@@ -29,7 +29,7 @@ fn value_in(path: &Path, text: &str, setting: &Setting) -> Result<Option<String>
     setting.written_in(&file).map_err(|fault| format!("{} has an error: {}.", fault.file(), fault.message()))
 }
 
-/// Whether `setting`'s own value has been edited on disk, in files that have not loaded.
+/// Returns whether `setting`'s own value has been edited on disk, in files that have not loaded.
 pub(crate) fn has_edit_on_disk(simulation: &Simulation, setting: &Setting) -> bool {
     let Some((path, in_use)) = file_in_use(simulation, setting.parts().0) else { return false };
     let Ok(Some(on_disk)) = text_of(path) else { return false };

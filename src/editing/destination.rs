@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::pack::{SourceFile, check_writable, folders_named, write_whole};
 use crate::simulation::Simulation;
 
-/// The last pack's folder `name`, which may not exist yet.
+/// Returns the last pack's folder `name`, which may not exist yet.
 pub(super) fn folder_in_last_pack(simulation: &Simulation, name: &str) -> Result<PathBuf, String> {
     let pack = simulation.pack_folders().next_back();
     let pack =
@@ -13,7 +13,7 @@ pub(super) fn folder_in_last_pack(simulation: &Simulation, name: &str) -> Result
     Ok(folders_named(pack, &[name]).pop().unwrap_or_else(|| pack.join(name)))
 }
 
-/// `None` if there is no such file.
+/// Returns `None` if there is no such file.
 pub(super) fn text_of(path: &Path) -> Result<Option<String>, String> {
     match std::fs::read_to_string(path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),

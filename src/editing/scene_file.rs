@@ -32,7 +32,7 @@ fn written(point: Vec3) -> String {
 }
 
 impl Fixture {
-    /// Its points, in the order of a file's fields.
+    /// Returns its points, in the order of a file's fields.
     pub fn points_mut(&mut self) -> Vec<&mut Vec3> {
         match self {
             Self::Obstacle(Obstacle::Circle { centre, .. }, _) => vec![centre],
@@ -43,7 +43,7 @@ impl Fixture {
         }
     }
 
-    /// For one that the inspector has made, and so is no gate.
+    /// Writes a fixture that the inspector has made, which is therefore no gate.
     fn as_ron(&self) -> String {
         let list = |points: &[Vec3]| points.iter().copied().map(written).collect::<Vec<_>>().join(", ");
         let floors = |heights: Option<Heights>| {
@@ -94,7 +94,7 @@ fn moving(item: Node, mut moved: Fixture) -> Result<Vec<Splice>, Diagnostic> {
         .collect())
 }
 
-/// Where the comma after `end` is, if there is one. Comments may come first.
+/// Returns where the comma after `end` is, if there is one. Comments may come first.
 fn comma_after(text: &str, end: usize) -> Option<usize> {
     let mut rest = text[end..].trim_start();
     while let Some(closing) =

@@ -15,7 +15,7 @@ pub(super) struct GroundEdits {
     changes: BTreeMap<FixtureId, Option<Fixture>>,
     /// As the scene has those of its own that are changed.
     originals: BTreeMap<FixtureId, Fixture>,
-    /// Those that the designer has ever added or removed. The past cannot say whether they should stand.
+    /// The designer has added or removed these at some time. The past cannot say whether they should stand.
     decided: BTreeSet<FixtureId>,
 }
 
@@ -102,7 +102,7 @@ impl GroundEdits {
         Ok(())
     }
 
-    /// Changes that would make a difference to the file.
+    /// Returns the changes that would make a difference to the file.
     pub fn count(&self) -> usize {
         self.changes.iter().filter(|&(id, now)| now.as_ref() != self.originals.get(id)).count()
     }
@@ -113,7 +113,7 @@ impl GroundEdits {
             if self.decided.contains(&id) || standing(simulation, id).is_some() {
                 put(simulation, id, fixture.clone()).ok();
             }
-            // Or the timeline might give a region the id of one that was taken back.
+            // Otherwise the timeline might give a region the id of one that was taken back.
             if let FixtureId::Region(id) = id {
                 simulation.skip_region_ids(id.0 + 1);
             }
@@ -135,7 +135,7 @@ impl GroundEdits {
         self.originals = self.changes.iter().filter_map(|(&id, now)| Some((id, now.clone()?))).collect();
     }
 
-    /// Those to write.
+    /// Returns those to write.
     pub fn differences(&self) -> BTreeMap<FixtureId, Option<Fixture>> {
         self.changes.clone().into_iter().filter(|(id, now)| now.as_ref() != self.originals.get(id)).collect()
     }

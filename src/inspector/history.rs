@@ -9,7 +9,7 @@ use crate::simulation::{Error, Simulation};
 
 pub(super) const SECONDS: f64 = 30.0;
 const MOST_BYTES: usize = 128 << 20;
-/// Seconds between saves, when the budget allows it.
+/// Saves are this many seconds apart, when the budget allows it.
 const FINEST: f64 = 0.05;
 /// This many transitions are kept for one agent.
 const MOST_TRANSITIONS: usize = 200;
@@ -64,7 +64,7 @@ impl History {
         all.push_back(transition);
     }
 
-    /// Those up to `step`, oldest first.
+    /// Returns those up to `step`, oldest first.
     pub fn transitions(&self, agent: AgentId, step: u64) -> impl Iterator<Item = &Transition> {
         self.transitions.get(&agent).into_iter().flatten().filter(move |transition| transition.step <= step)
     }
@@ -94,7 +94,7 @@ impl History {
         }
     }
 
-    /// The first and last steps that can be gone back to.
+    /// Returns the first and last steps that can be gone back to.
     pub fn span(&self) -> Option<(u64, u64)> {
         Some((self.moments.front()?.step, self.moments.back()?.step))
     }

@@ -10,7 +10,7 @@ use crate::mind::Event;
 
 const KEPT: usize = 500;
 const SHOWN: usize = 100;
-/// Characters.
+/// A line has at most this many characters.
 const LONGEST: usize = 500;
 
 #[derive(Clone, Copy)]
@@ -130,14 +130,14 @@ impl Log {
         self.lines.iter_mut().for_each(|lines| lines.retain(|line| line.step.is_none_or(|own| own <= step)));
     }
 
-    /// For each kind, those that have happened by `step`, newest first.
+    /// Returns, for each kind, the lines that have happened by `step`, newest first.
     fn by_kind(&self, step: u64) -> [impl Iterator<Item = &Line>; 3] {
         self.lines
             .each_ref()
             .map(|lines| lines.iter().rev().filter(move |line| line.step.is_none_or(|own| own <= step)))
     }
 
-    /// Newest first.
+    /// Returns the newest line first.
     pub fn matching(&self, step: u64, filter: &str) -> Vec<Json> {
         let words = filter.to_lowercase();
         let matches = |line: &&Line| words.trim().is_empty() || line.has(&words);

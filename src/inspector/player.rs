@@ -58,7 +58,7 @@ impl Player {
         Ok(Self { show, inspector, setup, scene_list: SceneList::new(source), clock })
     }
 
-    /// Whether it took a step.
+    /// Returns whether it took a step.
     pub fn step_if_due(&mut self) -> bool {
         let Show { stage, simulation, .. } = &mut self.show;
         let is_due = self.clock.is_step_due(simulation);
@@ -132,7 +132,7 @@ fn make_pack(setup: &mut Setup, show: &mut Show) -> Result<(), Error> {
 /// Keeps a scene to the wall clock, a step at a time.
 struct Clock {
     last_look: Instant,
-    /// Seconds of simulation.
+    /// This many seconds of simulation are still to be stepped.
     owed: f64,
 }
 

@@ -18,7 +18,7 @@ pub(super) struct PageRequest {
     pub tuned: String,
     /// Only the open panel is filled in.
     pub panel: Panel,
-    /// Words that a line of the log must have.
+    /// These are words that a line of the log must have.
     pub filter: String,
 }
 
@@ -132,7 +132,7 @@ pub(super) enum Command {
     Clear {
         fixture: FixtureName,
     },
-    /// One value, or with `None` all that is unsaved.
+    /// This reverts one value, or with `None` all that is unsaved.
     Revert {
         path: Option<String>,
     },

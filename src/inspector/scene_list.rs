@@ -28,7 +28,7 @@ impl SceneList {
         self.listed.is_none_or(|listed| listed.elapsed() > LISTING)
     }
 
-    /// Their names.
+    /// Returns their names.
     pub fn list(&mut self, packs: &[PathBuf]) -> Vec<String> {
         let named = Some(self.first.clone())
             .filter(|first| matches!(first, SceneSource::File(path) if path.exists()));
@@ -43,7 +43,7 @@ impl SceneList {
         self.scenes.iter().find(|scene| scene.name() == name).cloned()
     }
 
-    /// Whether the scene's file has changed since this was last asked.
+    /// Returns whether the scene's file has changed since this was last asked.
     pub fn has_been_edited(&mut self, scene: &SceneSource) -> bool {
         let text = scene.file(&Limits::default()).ok().map(|file| file.text.as_bytes().to_vec());
         std::mem::replace(&mut self.tried, text) != self.tried

@@ -10,7 +10,7 @@ use crate::navigation::Order;
 use crate::scene::{BrainReport, Stage};
 use crate::simulation::{AgentRef, Simulation};
 
-/// Characters of a value.
+/// A value is shown with at most this many characters.
 const LONGEST: usize = 200;
 
 fn drawing(&Drawing { purpose, shape }: &Drawing) -> Json {
@@ -27,7 +27,7 @@ fn drawing(&Drawing { purpose, shape }: &Drawing) -> Json {
     }
 }
 
-/// Each key, its value in words, and whether those could be typed back in.
+/// Returns each key, its value in words, and whether those could be typed back in.
 fn record<'a>(values: impl Iterator<Item = (&'a str, &'a Value)>) -> Json {
     let row = |(key, value): (&str, &Value)| {
         let text = show_value(value);
@@ -39,7 +39,7 @@ fn record<'a>(values: impl Iterator<Item = (&'a str, &'a Value)>) -> Json {
 }
 
 impl Inspector {
-    /// Its brain's states, each before those inside it.
+    /// Returns its brain's states, each before those inside it.
     fn states(&self, report: &BrainReport) -> Vec<Json> {
         let (program, agent) = (report.simulation.program(), report.agent);
         let (timers, cooldowns): (Vec<_>, Vec<_>) = (report.timers().collect(), report.cooldowns().collect());

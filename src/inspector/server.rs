@@ -63,7 +63,7 @@ impl Server {
         })
     }
 
-    /// A request whose sender is still waiting.
+    /// Returns a request whose sender is still waiting.
     pub fn next_call(&self) -> Option<Call> {
         self.calls.try_iter().find(|call| !call.reply.is_closed())
     }

@@ -67,7 +67,7 @@ impl Builder {
 }
 
 impl Simulation {
-    /// Where the [inspector](Builder::inspector) is, if there is one.
+    /// Returns where the [inspector](Builder::inspector) is, if there is one.
     pub fn inspector_address(&self) -> Option<String> {
         self.observer_address()
     }

@@ -71,12 +71,13 @@ pub(crate) struct Inspector {
     pub(super) speed: Option<f64>,
     pub(super) reload_error: Option<Diagnostics>,
     pub(super) script_errors: Vec<Diagnostic>,
-    /// The scenes on offer. A game has none.
+    /// These are the scenes on offer. A game has none.
     pub(super) scenes: Vec<String>,
     /// Where a pack would be made to save into, while there is none.
     pub(super) future_pack: Option<PathBuf>,
     pub(super) scene_error: Option<Diagnostics>,
-    /// Of all the pack's scenes, playing or not, where there is an editor to mark them in.
+    /// These are the faults of all the pack's scenes, playing or not. They are found only where an editor can mark
+    /// them.
     pub(super) scene_faults: Diagnostics,
     pub(super) scene_change: Option<SceneChange>,
 }
@@ -86,7 +87,7 @@ impl Inspector {
         self.speed.unwrap_or(1.0)
     }
 
-    /// What the simulation's time is scaled by.
+    /// Returns what the simulation's time is scaled by.
     pub(super) fn pace(&self) -> f64 {
         if self.is_paused { 0.0 } else { self.speed() }
     }

@@ -12,9 +12,9 @@ use crate::simulation::Simulation;
 const MOST_AGENTS: usize = 300;
 /// With no more agents than this, each is drawn as fully as the selected one.
 const FEW: usize = 12;
-/// Seconds between samples.
+/// Samples are this many seconds apart.
 const INTERVAL: f64 = 0.08;
-/// Seconds of a full trail, and of a short one.
+/// A full trail and a short one last this many seconds.
 const LENGTHS: (f64, f64) = (10.0, 0.9);
 /// A ghost that is not drawn fully has this many points.
 const GHOST_POINTS: usize = 40;
@@ -33,7 +33,7 @@ pub(super) struct Trails {
     ghosts: Vec<Sample>,
 }
 
-/// The agent's id; 1 for a ghost, plus 2 if it is drawn fully; a count of points; and those.
+/// Returns the agent's id; 1 for a ghost, plus 2 if it is drawn fully; a count of points; and those.
 fn write_line<'a>(
     out: &mut Vec<u32>,
     id: AgentId,
@@ -72,7 +72,7 @@ impl Trails {
         }
     }
 
-    /// As 32-bit numbers, which `page/trails.js` reads.
+    /// Returns 32-bit numbers, which `page/canvas/trails.js` reads.
     pub fn lines(&self, simulation: &Simulation) -> Vec<u32> {
         let (step, count, mut out) = (simulation.steps(), simulation.agent_count(), Vec::new());
         let is_full = |id| count <= FEW || Some(id) == simulation.explained_agent();

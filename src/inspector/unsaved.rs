@@ -28,7 +28,7 @@ pub(super) struct Unsaved {
     withdrawn: Vec<String>,
 }
 
-/// One for each place that `path` reaches.
+/// Returns one for each place that `path` reaches.
 fn values_in(program: &Program, path: &str) -> Vec<String> {
     let (behaviour, key) = Setting::split(path);
     let values = program.behaviour_named(behaviour).map(|index| program.values_under(index, key));
@@ -142,7 +142,7 @@ impl Unsaved {
         self.adopt(simulation, changes).map_err(|problem| format!("{path} stays as it was: {problem}"))
     }
 
-    /// One path, or all. It returns those that have gone.
+    /// Reverts one path, or all. It returns those that have gone.
     pub fn revert(&mut self, simulation: &mut Simulation, path: Option<&str>) -> Result<Vec<String>, String> {
         let goes =
             |change: &Change| !change.is_written && path.is_none_or(|path| change.setting.path == path);

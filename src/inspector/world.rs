@@ -10,10 +10,10 @@ use crate::editing::show_value;
 use crate::simulation::Simulation;
 use crate::space::{Ground, Heights, Space};
 
-/// Of a level's ground, that must lie at about one height to be offered as a floor.
+/// This share of a level's ground must lie at about one height to be offered as a floor.
 const LEAST_FLOOR: f32 = 0.02;
 
-/// The heights at which most of a level's ground lies, lowest first, and at least its headroom apart.
+/// Returns the heights at which most of a level's ground lies, lowest first, and at least its headroom apart.
 fn floors(ground: &Ground) -> Vec<f32> {
     let mut areas = BTreeMap::<i64, f32>::new();
     for [a, b, c] in ground.walkable.corners() {

@@ -44,8 +44,8 @@ fn bits_of(test: impl Fn(usize) -> bool) -> u16 {
     bits as u16
 }
 
-/// Each byte's bits, as -1 and 0. Were they worked out, the compiler would see through them and use
-/// masked stores, which some processors take ten times as long over.
+/// This has each byte's bits, as -1 and 0. Were they worked out, the compiler would see through them and use masked
+/// stores, which some processors take ten times as long over.
 static CHOICES: [[i32; 8]; 256] = {
     let (mut table, mut at) = ([[0; 8]; 256], 0);
     while at < 256 * 8 {
@@ -84,7 +84,7 @@ macro_rules! compute {
     }};
 }
 
-/// As `compute`, for the mask of the lanes that pass `$test`.
+/// This is like `compute`, but gives the mask of the lanes that pass `$test`.
 macro_rules! select {
     ($lanes:ident, $($column:ident: $kind:ident),* => $test:expr) => {{
         let mut passed = [0; CHUNKS];
@@ -147,7 +147,7 @@ impl<A: Lane> Column<A> {
         }
     }
 
-    /// As [`map`](Self::map), for a function that is too dear to waste on other lanes.
+    /// This is like [`map`](Self::map), but for a function that is too slow to waste on other lanes.
     pub fn map_each<T: Lane>(&self, lanes: Mask, function: impl Fn(A) -> T) -> Column<T> {
         match self {
             Self::Same(a) => Column::Same(function(*a)),
@@ -181,7 +181,7 @@ impl<A: Lane> Column<A> {
         }
     }
 
-    /// The lanes whose values pass.
+    /// Returns the lanes whose values pass.
     #[inline(never)]
     pub fn test(&self, lanes: Mask, test: impl Fn(A) -> bool) -> Mask {
         match self {
@@ -191,7 +191,7 @@ impl<A: Lane> Column<A> {
         }
     }
 
-    /// The lanes whose values pass, each with that of `b`.
+    /// Returns the lanes whose values pass, each with that of `b`.
     #[inline(never)]
     pub fn compare<B: Lane>(&self, b: &Column<B>, lanes: Mask, test: impl Fn(A, B) -> bool) -> Mask {
         match (self, b) {
@@ -245,7 +245,7 @@ impl Column<u32> {
 }
 
 impl Column<f64> {
-    /// The same column, as one number if that is all it has. Arithmetic on it is then done once.
+    /// Returns the same column, as one number if that is all it has. Arithmetic on it is then done once.
     pub fn condensed(self, lanes: Mask) -> Self {
         let first = lanes.iter().next().map_or(0.0, |lane| self.get(lane));
         let is_same = self.test(lanes, |number| number.to_bits() == first.to_bits()) == lanes;

@@ -15,14 +15,14 @@ pub(crate) trait LaneSet:
     type Of<T: Lane>: Values<T, Self>;
 
     fn mask(self) -> Mask;
-    /// Those of its lanes that are in `mask`.
+    /// Returns those of its lanes that are in `mask`.
     fn within(self, mask: Mask) -> Self;
-    /// One of its lanes, as a set.
+    /// Returns one of its lanes, as a set.
     fn just(self, lane: usize) -> Self;
     fn lowest(self) -> Option<usize>;
     fn filter(self, test: impl FnMut(usize) -> bool) -> Self;
     fn gather<T: Lane>(self, value: impl FnMut(usize) -> T) -> Self::Of<T>;
-    /// What `column` has for these lanes.
+    /// Returns what `column` has for these lanes.
     fn pick<T: Lane>(self, column: &Column<T>) -> Self::Of<T>;
     fn same<T: Lane>(value: T) -> Self::Of<T>;
 

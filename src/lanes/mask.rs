@@ -1,12 +1,12 @@
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
 
-/// Agents that take their turns together. Limits are counted by batch, so it does not vary with
-/// the number of threads.
+/// This many agents take their turns together. Limits are counted by batch, so it does not vary with the number of
+/// threads.
 pub(crate) const LANES: usize = 256;
 pub(crate) const CHUNK: usize = 16;
 pub(super) const CHUNKS: usize = LANES / CHUNK;
 
-/// A set of lanes.
+/// This is a set of lanes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Mask([u64; 4]);
 
@@ -14,7 +14,7 @@ impl Mask {
     pub const NONE: Self = Self([0; 4]);
     pub const ALL: Self = Self([u64::MAX; 4]);
 
-    /// The lanes below `count`.
+    /// Returns the lanes below `count`.
     #[inline]
     pub fn first(count: usize) -> Self {
         let word = |word: usize| count.saturating_sub(64 * word).min(64) as u32;
@@ -51,7 +51,7 @@ impl Mask {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
-    /// Its lane, if it has only one.
+    /// Returns its lane, if it has only one.
     #[inline]
     pub fn sole(self) -> Option<usize> {
         let mut lanes = self.iter();
@@ -64,7 +64,7 @@ impl Mask {
         Lanes { bits: self.0[0], base: 0, mask: self }
     }
 
-    /// The lanes that pass `test`.
+    /// Returns the lanes that pass `test`.
     #[inline(always)]
     pub fn filter(self, mut test: impl FnMut(usize) -> bool) -> Self {
         let mut passed = Self::NONE;

@@ -2,7 +2,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::Level;
 
-/// The widest vector instructions that this processor has.
+/// Returns the widest vector instructions that this processor has.
 #[inline]
 pub(crate) fn widest() -> Level {
     #[cfg(test)]

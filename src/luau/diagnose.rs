@@ -90,7 +90,7 @@ pub(super) fn diagnose(sources: &Sources, failure: &Failure, function: &Place) -
     place.error(&message, hint.map_or("", |(.., hint)| hint))
 }
 
-/// Where a function wrote the name of a state that does not exist.
+/// Returns where a function wrote the name of a state that does not exist.
 fn returned_name(sources: &Sources, failure: &Failure, function: &Place) -> Option<Place> {
     let FailureKind::UnknownState(name) = &failure.kind else { return None };
     script_at(sources, function)?.string_in_function(function, name)

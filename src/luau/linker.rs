@@ -11,7 +11,7 @@ use crate::compile::{Constant, Function, LONGEST_TEXT, Library, Linked, Table, r
 
 /// Tables and functions inside one another.
 const DEEPEST: usize = 64;
-/// Values that are copied from one table, and from all of them.
+/// At most this many values are copied from one table, and then from all of them.
 const LARGEST_TABLE: usize = 10_000;
 const MOST_VALUES: usize = 200_000;
 
@@ -41,7 +41,7 @@ impl<'a, 's> Linker<'a, 's> {
         Self { stack, sources, library: Library::default(), known, depth: 0, values: 0 }
     }
 
-    /// The function's place in the library. `None` if it is not a script's.
+    /// Returns the function's place in the library. `None` if it is not a script's.
     pub fn link(&mut self, function: &Kept) -> Option<usize> {
         let slot = self.stack.push(function);
         let constant = self.constant(slot, false);
@@ -109,7 +109,7 @@ impl<'a, 's> Linker<'a, 's> {
         Constant::Table(index)
     }
 
-    /// `None` unless each key is a short string, or an index of a list with no gaps.
+    /// Returns `None` unless each key is a short string, or an index of a list with no gaps.
     fn list_length(&mut self, table: Slot) -> Option<usize> {
         let (mut keys, mut indices, mut highest) = (0, 0, 0.0);
         let mut cursor = Cursor::default();

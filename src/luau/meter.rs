@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 use crate::mind::{Failure, FailureKind, Limit};
 use crate::pack::Limits;
 
-/// Fuel between two checks of the depth, and between two readings of the clock.
+/// This much fuel passes between two checks of the depth, and then between two readings of the clock.
 const STRIDE: u64 = 64;
 /// The time that a unit of fuel may take. Honest work takes a tenth of it or less.
 const NANOS_PER_FUEL: u64 = if cfg!(debug_assertions) { 2500 } else { 250 };
-/// Fuel's worth of time that each call is allowed for starting and ending.
+/// Each call is allowed the time of this much fuel for starting and ending.
 const CALL_OVERHEAD: u64 = 16;
 
 #[derive(Clone, Copy)]
@@ -24,9 +24,9 @@ struct Reading {
 
 pub(super) struct Meter {
     pub limits: Limits,
-    /// All the fuel that this VM has used. The next four are moments on this scale.
+    /// This is all the fuel that this VM has used. The next four are moments on this scale.
     burnt: Cell<u64>,
-    /// In the far future until the first call, so that setting up the sandbox is free.
+    /// This is in the far future until the first call, so that setting up the sandbox is free.
     call_began: Cell<u64>,
     next_depth_check: Cell<u64>,
     next_reading: Cell<u64>,
@@ -92,7 +92,7 @@ impl Meter {
         }
     }
 
-    /// Fuel used by the call so far. Work that was refused for costing too much does not count.
+    /// Returns the fuel used by the call so far. Work that was refused for costing too much does not count.
     #[inline]
     pub fn used(&self) -> u64 {
         self.charged().min(self.limits.fuel)
@@ -174,7 +174,7 @@ impl Meter {
         self.look_soon();
     }
 
-    /// Why the call has failed for good, if it has.
+    /// Returns why the call has failed for good, if it has.
     #[inline]
     pub fn tripped(&self) -> Option<Failure> {
         if self.is_tripped.get() { self.trip.borrow().clone() } else { None }

@@ -10,7 +10,7 @@
 //! All `unsafe` is in `ffi`.
 
 mod api;
-mod births;
+mod creation_order;
 mod diagnose;
 mod ffi;
 mod linker;

@@ -28,7 +28,7 @@ impl ModuleState {
         Self(walker.locals)
     }
 
-    /// The locals that differ in `vm` now, and where each is declared.
+    /// Returns the locals that differ in `vm` now, and where each is declared.
     pub fn changes(&self, vm: &mut Vm) -> Vec<(String, Place)> {
         let now = Self::of(vm).0;
         let changed = self.0.iter().filter(|(key, before)| now.get(key) != Some(before));

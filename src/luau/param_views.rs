@@ -15,7 +15,7 @@ pub(super) struct ParamViews {
     template: Kept,
     /// One for each of the program's param tables, once it has been needed.
     views: Vec<Option<ParamView>>,
-    /// Those of an earlier program, to be released.
+    /// These are the views of an earlier program, which are still to be released.
     stale: Vec<ParamView>,
     /// The param table of the running call.
     pub current: usize,

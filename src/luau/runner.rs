@@ -12,7 +12,7 @@ use crate::program::{Code, Hook};
 
 const HANDLER: Slot = 1;
 
-/// One of the functions that scripts define.
+/// This is one of the functions that scripts define.
 pub(super) struct KeptFunction {
     function: Kept,
     /// It has only `me` and `p`, or less, so there is no need to make any other argument.
@@ -59,7 +59,7 @@ impl<'a, 's> VmRunner<'a, 's> {
         Self { stack, vm, functions, library, batch: Batch::default() }
     }
 
-    /// Its place in the library.
+    /// Returns its place in the library.
     #[inline]
     fn compiled(&self, hook: &Hook) -> Option<usize> {
         let Code::Script(function) = hook.function.code else { return None };

@@ -89,7 +89,7 @@ impl Point {
     }
 }
 
-/// Views of one kind that are handed out afresh in each turn.
+/// These are views of one kind that are handed out afresh in each turn.
 pub(super) struct Pool<T: 'static> {
     template: Kept,
     fields: Fields<fn(&T) -> Scalar<'static>>,
@@ -120,7 +120,7 @@ impl<T> Pool<T> {
         stack.push(&self.views[index])
     }
 
-    /// How many were handed out in this turn before the table at `address`, if that is one of them.
+    /// Returns how many were handed out in this turn before the table at `address`, if that is one of them.
     #[inline]
     pub fn index_of(&self, address: usize) -> Option<usize> {
         self.by_address.get(&address).copied().filter(|&index| index < self.subjects.len())
@@ -142,7 +142,7 @@ struct AgentView {
     turn: u64,
 }
 
-/// Views of other agents. Within a turn one agent is one table, so `==` works.
+/// These are views of other agents. Within a turn one agent is one table, so `==` works.
 struct AgentViews {
     template: Kept,
     fields: Fields<BodyField>,
@@ -180,7 +180,7 @@ impl AgentViews {
         index
     }
 
-    /// The view that was filled longest ago, unless it is in use, or still worth remembering.
+    /// Returns the view that was filled longest ago, unless it is in use, or still worth remembering.
     fn spare(&mut self, senses: &Senses, turn: u64) -> Option<usize> {
         let oldest = self.next_to_reuse % self.views.len().max(1);
         let view = self.views.get(oldest)?;
@@ -210,7 +210,7 @@ pub(super) struct Templates {
     pub records: Records,
 }
 
-/// Empty tables whose keys are kept in Rust.
+/// These are empty tables whose keys are kept in Rust.
 pub(super) struct Records {
     pub memory: Kept,
     pub own: Kept,
@@ -236,7 +236,7 @@ pub(super) struct Views {
     bounds_key: Kept,
     shown_rank: Option<u32>,
     shown_vehicle: Option<Vehicle>,
-    /// These two as bits.
+    /// These two are kept as bits.
     shown_radius: Option<u32>,
     shown_max_speed: Option<u32>,
     max_speed_key: Kept,
@@ -331,7 +331,7 @@ impl Views {
         }
     }
 
-    /// The view of a living agent, which may be `me`.
+    /// Returns the view of a living agent, which may be `me`.
     #[inline]
     pub fn agent(&mut self, stack: &mut Stack, turn: &Turn, rank: u32) -> &Kept {
         if rank == turn.rank() {
@@ -351,7 +351,7 @@ impl Views {
         stack.push_list(ranks.iter().map(|&rank| &agents.views[agents.by_rank[rank as usize] as usize].table))
     }
 
-    /// The living agent that the table at `address` stands for in this turn.
+    /// Returns the living agent that the table at `address` stands for in this turn.
     #[inline]
     pub fn rank_of(&self, address: usize) -> Option<u32> {
         if address == self.me.address {

@@ -6,7 +6,7 @@ use super::vm_state::VmState;
 use crate::compile::{Hindrance, Library};
 use crate::mind::{Caller, Host, Turn};
 
-/// One thread's copy of the scripts. It holds nothing of the simulation between batches.
+/// This is one thread's copy of the scripts. It holds nothing of the simulation between batches.
 pub(crate) struct Vm {
     pub(super) engine: Engine,
     pub(super) state: VmState,
@@ -22,7 +22,7 @@ impl Vm {
         self.state.views.params.forget();
     }
 
-    /// Whether the catalogue's function of this number is compiled. `None` if it is no script's.
+    /// Returns whether the catalogue's function of this number is compiled. `None` if it is no script's.
     pub fn compiled(&self, function: usize) -> Option<&Result<usize, Hindrance>> {
         self.functions.get(function)?.compiled.as_ref()
     }

@@ -53,7 +53,7 @@ pub(super) struct Loading {
     pub frozen: FxHashSet<usize>,
     /// The first few globals that the innermost file has read and that do not exist.
     pub unknown_globals: Vec<(String, Box<Origin>)>,
-    /// Scripts that another has required.
+    /// These are scripts that another has required.
     pub required: BTreeSet<String>,
     pub printed: Vec<String>,
     pub errors: Diagnostics,
@@ -63,7 +63,7 @@ pub(super) struct Loading {
 /// Rust's side of one VM, which is lent to the natives that its scripts call.
 pub(super) struct VmState {
     pub sources: Arc<Sources>,
-    /// What each script returned. `None` if it failed.
+    /// This has what each script returned. `None` if it failed.
     pub modules: BTreeMap<String, Option<Kept>>,
     pub loading: Option<Loading>,
     pub views: Views,

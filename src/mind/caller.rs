@@ -12,15 +12,15 @@ use crate::lanes::{LaneSet, Mask, Values};
 use crate::pack::Place;
 use crate::program::{Code, Hook, Quantity};
 
-/// Fuel for entering and leaving a function.
+/// Entering and leaving a function costs this much fuel.
 const CALL: u64 = 8;
 /// Fuel for reading a number where a function might have been.
 const FIXED: u64 = 2;
-/// Fuel for an error, which takes as long as a long loop.
+/// An error costs this much fuel, because it takes as long as a long loop.
 const FAILURE: u64 = 200;
 /// Fewer calls than this are quicker in the VM.
 const SMALLEST_GROUP: usize = 10;
-/// Steps between the compiled calls of a smaller group. It is a prime, so that it meets each `think_interval`.
+/// A smaller group is compiled once in this many steps. It is a prime, so that it meets each `think_interval`.
 const PROBE_PERIOD: u64 = 61;
 
 pub(crate) struct Caller<'a, 'w, R> {
@@ -35,19 +35,19 @@ impl<R: Runner> Caller<'_, '_, R> {
         !self.turn.world.switched_off[site] && !self.turn.output.is_halted()
     }
 
-    /// `None` if the hook may not run, or if it failed, which has been noted.
+    /// Returns `None` if the hook may not run, or if it failed, which has been noted.
     #[inline]
     pub fn call_if_on(&mut self, hook: &Hook, request: Request) -> Option<Reply> {
         if self.may_run(hook.site) { self.call(hook, request) } else { None }
     }
 
-    /// `None` if it failed, which has been noted.
+    /// Returns `None` if it failed, which has been noted.
     #[inline(always)]
     pub(super) fn call(&mut self, hook: &Hook, request: Request) -> Option<Reply> {
         self.call_with(hook, hook.params, request)
     }
 
-    /// As [`call`](Self::call), with another behaviour's params.
+    /// Does what [`call`](Self::call) does, with another behaviour's params.
     #[inline(always)]
     fn call_with(&mut self, hook: &Hook, table: usize, request: Request) -> Option<Reply> {
         self.turn.call = CallState { site: hook.site, table, ..CallState::default() };
@@ -118,8 +118,8 @@ impl<R: Runner> Caller<'_, '_, R> {
         }
     }
 
-    /// Whether these lanes' calls to `hook` go to compiled code. A small group does now and then, which changes no
-    /// result, so that a modder hears what would keep a large one in the VM.
+    /// Returns whether these lanes' calls to `hook` go to compiled code. A small group does now and then, which changes
+    /// no result, so that a modder hears what would keep a large one in the VM.
     #[inline]
     pub(super) fn calls_together(&self, hook: &Hook, lanes: Mask) -> bool {
         let world = self.turn.world;
@@ -128,14 +128,14 @@ impl<R: Runner> Caller<'_, '_, R> {
         is_wanted && world.is_compiled && self.scripts.is_compiled(hook)
     }
 
-    /// The lanes that may take their turns together. The rest must go one at a time.
+    /// Returns the lanes that may take their turns together. The rest must go one at a time.
     pub(super) fn companions(&self, lanes: Mask) -> Mask {
         let world = self.turn.world;
         let watched = world.watched.and_then(|id| self.turn.lane_of(world.rank_of(id)?));
         if world.is_compiled { lanes - watched.map_or(Mask::NONE, Mask::only) } else { Mask::NONE }
     }
 
-    /// `None` if it may not run or has failed, and `Some(None)` if it gave nil.
+    /// Returns `None` if it may not run or has failed, and `Some(None)` if it gave nil.
     pub fn evaluate(&mut self, quantity: &Quantity) -> Option<Option<f64>> {
         match *quantity {
             Quantity::Fixed { number, site } => self.may_run(site).then(|| {

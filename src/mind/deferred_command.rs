@@ -49,7 +49,7 @@ pub(crate) struct SpawnOptions {
     pub team: Option<Arc<str>>,
 }
 
-/// An assignment to `me.team`.
+/// This is an assignment to `me.team`.
 #[derive(Debug)]
 pub(crate) struct TeamWrite {
     pub agent: AgentId,

@@ -13,12 +13,12 @@ pub struct Desire {
 }
 
 impl Desire {
-    /// A desire with urgency 1.
+    /// Makes a desire with urgency 1.
     pub fn new(velocity: Vec3) -> Self {
         Self { velocity, urgency: 1.0 }
     }
 
-    /// The same desire with another urgency.
+    /// Returns the same desire with another urgency.
     pub fn urgency(self, urgency: f32) -> Self {
         Self { urgency, ..self }
     }

@@ -2,7 +2,7 @@
 
 use crate::lanes::{LANES, Mask};
 
-/// At most one draft for each lane.
+/// This holds at most one draft for each lane.
 #[derive(Debug, Default)]
 pub(crate) struct Drafts<T> {
     /// Each comes with its lane. Those past `count` are spare, and are kept for their allocations.

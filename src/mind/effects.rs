@@ -18,14 +18,14 @@ const MOST_PRINTS: usize = 16;
 /// A batch of agents may emit and send this many times what one call may.
 const CALLS_PER_BATCH: usize = 8;
 
-/// Fuel for a deferred command. It bounds the memory that one step's commands can take.
+/// A deferred command costs this much fuel. It bounds the memory that one step's commands can take.
 const DEFERRED_COMMAND: usize = 24;
 
 /// A script that only emits `arrived` is believed with up to this gap between its body and its target's, in metres.
 /// It is the distance within which the shipped recipes slow down.
 const ARRIVAL_GAP: f32 = 2.0;
 
-/// One short line, with nothing in it for a terminal to obey.
+/// Returns one short line, with nothing in it for a terminal to obey.
 pub(crate) fn printable(bytes: &[u8]) -> String {
     String::from_utf8_lossy(&bytes[..bytes.len().min(500)]).replace(char::is_control, " ")
 }

@@ -11,7 +11,7 @@ use crate::pack::{Diagnostic, Diagnostics};
 pub enum Event {
     /// A script called `me:emit(name, value)`.
     Emitted {
-        /// Whose script.
+        /// This agent's script emitted it.
         agent: AgentId,
         /// The script's name for the event.
         name: Arc<str>,
@@ -20,7 +20,7 @@ pub enum Event {
     },
     /// A brain moved to another state, or entered the same one again.
     StateChanged {
-        /// Whose brain.
+        /// This agent's brain changed state.
         agent: AgentId,
         /// The innermost state that it was in.
         from: Arc<str>,
@@ -30,11 +30,11 @@ pub enum Event {
     /// A script called `me:spawn`.
     #[non_exhaustive]
     Spawned {
-        /// The new agent.
+        /// This is the new agent.
         agent: AgentId,
         /// The name of its behaviour.
         behaviour: Arc<str>,
-        /// Whose script.
+        /// This agent's script spawned it.
         parent: AgentId,
     },
     /// A script called `me:despawn`, or a cue of the game's scene took it away.
@@ -45,12 +45,12 @@ pub enum Event {
     },
     /// An agent has wanted to move for a second and a half, and has got nowhere.
     Stalled {
-        /// Which agent.
+        /// It happened to this agent.
         agent: AgentId,
     },
     /// There is no route to where an agent asked to go.
     Unreachable {
-        /// Which agent.
+        /// It happened to this agent.
         agent: AgentId,
         /// Where it wanted to go.
         goal: Vec3,
@@ -58,17 +58,17 @@ pub enum Event {
     /// An agent has begun to be carried along a link.
     #[non_exhaustive]
     LinkEntered {
-        /// Which agent.
+        /// This agent entered the link.
         agent: AgentId,
-        /// The link's name.
+        /// This is the link's name.
         link: Arc<str>,
     },
     /// It has come to the link's end, or the game has moved it off.
     #[non_exhaustive]
     LinkLeft {
-        /// Which agent.
+        /// This agent left the link.
         agent: AgentId,
-        /// The link's name.
+        /// This is the link's name.
         link: Arc<str>,
     },
     /// Changed files are now in use.
@@ -82,26 +82,26 @@ pub enum Event {
     ScriptError {
         /// The first agent that it failed for.
         agent: AgentId,
-        /// Where and why.
+        /// This says where and why.
         diagnostic: Diagnostic,
     },
     /// A cue of the scene's timeline could not be played.
     #[non_exhaustive]
     CueFailed {
-        /// Where and why.
+        /// This says where and why.
         diagnostic: Diagnostic,
     },
     /// A script called `print`.
     Printed {
         /// `None` while a file loads.
         agent: Option<AgentId>,
-        /// One line.
+        /// This is one line.
         text: String,
     },
 }
 
 impl Event {
-    /// The agent that it is about.
+    /// Returns the agent that it is about.
     pub fn agent(&self) -> Option<AgentId> {
         match *self {
             Self::Emitted { agent, .. }
@@ -118,7 +118,7 @@ impl Event {
         }
     }
 
-    /// Whether it tells of the files, and so stays true when the world goes back to an earlier state.
+    /// Returns whether it tells of the files, and so stays true when the world goes back to an earlier state.
     pub(crate) fn is_about_files(&self) -> bool {
         matches!(self, Self::Reloaded | Self::ReloadFailed { .. } | Self::ScriptError { .. })
     }

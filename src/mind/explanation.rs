@@ -9,7 +9,7 @@ use crate::program::Entry;
 /// What became of an entry in one step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-// As wide as a float, or results that hold either are copied out of alignment.
+// It is as wide as a float, or else results that hold either are copied out of alignment.
 #[repr(u32)]
 pub enum Outcome {
     /// Its stack was settled before its turn.
@@ -44,12 +44,12 @@ impl Outcome {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct EntryReport {
-    /// Its name, or else its recipe's or its kind of stack's.
+    /// This is its name, or else its recipe's or its kind of stack's.
     pub label: Arc<str>,
     pub(crate) site: usize,
     /// How many stacks it is inside.
     pub depth: usize,
-    /// What became of it.
+    /// This is what became of it.
     pub outcome: Outcome,
     /// The weight includes the behaviour's tuning, and the agent's own.
     pub weight: f32,
@@ -87,11 +87,11 @@ pub enum Shape {
     Line(Vec3, Vec3),
     /// A middle and a radius.
     Circle(Vec3, f32),
-    /// A place to mark.
+    /// This is a place to mark.
     Point(Vec3),
 }
 
-/// What a drawing means. The viewer picks its colour.
+/// This says what a drawing means. The viewer picks its colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Purpose {
@@ -109,9 +109,9 @@ pub enum Purpose {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Drawing {
-    /// What it means.
+    /// This is what it means.
     pub purpose: Purpose,
-    /// What to draw.
+    /// This is what to draw.
     pub shape: Shape,
 }
 
@@ -119,9 +119,9 @@ pub struct Drawing {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ScoreReport {
-    /// The state's name.
+    /// This is the state's name.
     pub state: Arc<str>,
-    /// With the behaviour file's factor. `None` if it gave nil, or failed.
+    /// This includes the behaviour file's factor. `None` if it gave nil, or failed.
     pub score: Option<f64>,
     /// The stickiness that it had for being the current child.
     pub bonus: f64,
@@ -131,7 +131,7 @@ pub struct ScoreReport {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// Empty in a step in which it did not choose.
+    /// This is empty in a step in which the agent did not choose.
     pub scores: Vec<ScoreReport>,
     /// Each stack comes before its entries.
     pub entries: Vec<EntryReport>,

@@ -44,7 +44,7 @@ impl HostFunction {
 #[derive(Default)]
 pub(crate) struct Host {
     pub recipes: Vec<Recipe>,
-    /// One for each recipe.
+    /// There is one for each recipe.
     desires: Vec<Box<DesireFunction>>,
     pub functions: Vec<HostFunction>,
     /// What the game lets scripts do.
@@ -67,7 +67,7 @@ impl Host {
         self.functions.push(HostFunction { name: name.into(), function: Some(function) });
     }
 
-    /// The same names and powers, with none of the game's code behind them.
+    /// Returns the same names and powers, with none of the game's code behind them.
     pub fn without_code(&self) -> Self {
         let name_only =
             |function: &HostFunction| HostFunction { name: function.name.clone(), function: None };

@@ -48,7 +48,7 @@ pub(crate) enum Mention {
     MessageSent,
 }
 
-/// Calls of one site that a compiled function has handed to the VM.
+/// These are calls of one site that a compiled function has handed to the VM.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Departure {
     pub site: usize,
@@ -96,9 +96,9 @@ pub(crate) struct Output {
     pub queries: u64,
     pub neighbours: u64,
     pub radii: Radii,
-    /// Calls that compiled functions have finished, by site.
+    /// These are calls that compiled functions have finished, by site.
     pub compiled_calls: Vec<(usize, usize)>,
-    /// Those that they have handed to the VM.
+    /// Compiled functions have handed these calls to the VM.
     pub departures: Vec<Departure>,
     /// The time that calls took, by site, as estimated from some of them.
     pub samples: Vec<(usize, Duration)>,
@@ -142,7 +142,7 @@ impl Output {
         self.layouts.clear();
     }
 
-    /// Whether the batch has passed a limit, so that the pass will be run again.
+    /// Returns whether the batch has passed a limit, so that the pass will be run again.
     #[inline]
     pub fn is_halted(&self) -> bool {
         self.trip.is_some() || self.fuel > self.allowance

@@ -12,11 +12,11 @@ use crate::navigation::{Aim, Directions, RouteUpdate};
 use crate::senses::Flock;
 use crate::space::{Impact, Space, Terrain};
 
-/// Fuel for trying one piece of an obstacle.
+/// Trying one piece of an obstacle costs this much fuel.
 const PIECE: usize = 4;
-/// Fuel for measuring the gap to one piece, and listing its obstacle.
+/// Measuring the gap to one piece, and listing its obstacle, costs this much fuel.
 const NEARBY_PIECE: usize = 40;
-/// Fuel for finding a level's ground at one place.
+/// Finding a level's ground at one place costs this much fuel.
 const GROUND: usize = 20;
 
 pub(crate) struct NearbyObstacle {
@@ -42,7 +42,7 @@ impl<'a> Turn<'a> {
         Some(tag)
     }
 
-    /// Whether the agent at `rank` is in the state `name`, at any level.
+    /// Returns whether the agent at `rank` is in the state `name`, at any level.
     pub fn is_in(&mut self, rank: u32, name: &[u8]) -> bool {
         self.charge(name.len() / 16);
         let program = self.world.program;
@@ -53,7 +53,7 @@ impl<'a> Turn<'a> {
         self.mind_of(rank).stays.iter().any(|stay| stay.role == role)
     }
 
-    /// The ranks of the others within `radius`.
+    /// Returns the ranks of the others within `radius`.
     #[inline]
     pub fn neighbours(&mut self, radius: f32, tag: Option<Tag>) -> &[u32] {
         let key = Some((radius.to_bits(), tag.map_or([0; 2], Tag::identity)));
@@ -102,7 +102,7 @@ impl<'a> Turn<'a> {
         flock
     }
 
-    /// As [`flock`](Self::flock), for neighbours that have been found.
+    /// Does what [`flock`](Self::flock) does, for neighbours that have been found.
     #[inline]
     pub fn sum_up(&mut self, others: &[u32], radius: f32, fov: f32) -> Flock {
         self.charge(others.len());
@@ -126,7 +126,7 @@ impl<'a> Turn<'a> {
         found
     }
 
-    /// The others that are within `reach` and not within `searched`, nearest first.
+    /// Returns the others that are within `reach` and not within `searched`, nearest first.
     pub fn ring(&mut self, searched: Option<f32>, reach: f32, tag: Option<Tag>) -> Vec<u32> {
         let (senses, rank) = (self.world.senses, self.rank());
         self.output.search.key = None;
@@ -140,7 +140,7 @@ impl<'a> Turn<'a> {
         ring
     }
 
-    /// The first obstacle or solid edge that a body of radius `padding` meets.
+    /// Returns the first obstacle or solid edge that a body of radius `padding` meets.
     pub fn cast(&mut self, from: Vec3, to: Vec3, padding: f64) -> Option<Impact> {
         let (impact, tried) = self.world.terrain.impact(from, to, padding, self.agent().access());
         self.charge(tried * PIECE + self.fuel_to_follow(from, to));
@@ -148,7 +148,7 @@ impl<'a> Turn<'a> {
         impact
     }
 
-    /// For following a level's ground, and crossing regions, along a line.
+    /// Returns the fuel for following a level's ground, and crossing regions, along a line.
     fn fuel_to_follow(&self, from: Vec3, to: Vec3) -> usize {
         let Terrain { ground, regions, .. } = self.world.terrain;
         if ground.is_none() && regions.is_empty() {
@@ -158,7 +158,7 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// On a level, the nearest ground, if any is in reach.
+    /// On a level, it returns the nearest ground, if any is in reach.
     pub fn settle(&mut self, point: Vec3) -> Option<Vec3> {
         let settled = self.world.terrain.settle(point);
         if self.world.terrain.ground.is_some() {
@@ -177,7 +177,7 @@ impl<'a> Turn<'a> {
         is_free
     }
 
-    /// Nearest first.
+    /// Returns the nearest obstacle first.
     pub fn obstacles(&mut self, radius: f64) -> Vec<NearbyObstacle> {
         let terrain = self.world.terrain;
         let (agent, mut parts) = (self.agent(), Vec::new());
@@ -202,7 +202,7 @@ impl<'a> Turn<'a> {
         found.into_iter().map(|(_, obstacle)| obstacle).collect()
     }
 
-    /// Which way to go now, or `None` if there is no way. It asks the planner when it needs to.
+    /// Returns which way to go now, or `None` if there is no way. It asks the planner when it needs to.
     pub fn route(&mut self, goal: Vec3, aim: Aim) -> Option<Directions> {
         let (found, change) = self.look_up_route(goal, aim);
         if let Some(change) = change {
@@ -217,8 +217,8 @@ impl<'a> Turn<'a> {
     /// As [`route`](Self::route), but any change to the agent's routes is left to the caller.
     pub fn look_up_route(&mut self, goal: Vec3, aim: Aim) -> (Option<Directions>, Option<RouteUpdate>) {
         let agent = self.agent();
-        let traveller = agent.traveller(self.world.terrain, self.world.step, self.world.dt);
+        let route_follower = agent.route_follower(self.world.terrain, self.world.step, self.world.dt);
         self.charge(self.mind().routes.len() + self.fuel_to_follow(agent.position(), goal));
-        traveller.directions(&self.mind().routes, goal, aim)
+        route_follower.directions(&self.mind().routes, goal, aim)
     }
 }

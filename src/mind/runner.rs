@@ -12,18 +12,18 @@ use crate::program::Hook;
 #[derive(Clone, Copy)]
 pub(crate) enum Request<'a> {
     Desire,
-    /// An entry's `target`.
+    /// This is an entry's `target`.
     Target,
     Think,
-    /// An `on` handler.
+    /// This is an `on` handler.
     Handle(&'a Message),
-    /// `enter` or `exit`.
+    /// This is `enter` or `exit`.
     Effect,
-    /// `done`.
+    /// This is a state's `done`.
     Truth,
     /// `lasts`, `cooldown`, `score` or `stickiness`.
     Number,
-    /// This role's `claim`.
+    /// This is this role's `claim`.
     Claim(u32),
 }
 
@@ -45,7 +45,7 @@ pub(crate) enum Answer {
     Desires(Desires),
 }
 
-/// One call of a function for each of some agents.
+/// This is one call of a function for each of some agents.
 pub(crate) struct Group<'a, L: LaneSet = Mask> {
     pub lanes: L,
     pub request: Request<'a>,
@@ -53,12 +53,12 @@ pub(crate) struct Group<'a, L: LaneSet = Mask> {
     pub tables: L::Of<u32>,
     /// The `speed` of the entry that is running.
     pub speeds: L::Of<f32>,
-    /// The entry's targets. Without them, each agent has its own.
+    /// These are the entry's targets. Without them, each agent has its own.
     pub foci: Option<L::Of<Focus>>,
 }
 
 impl<'a> Group<'a> {
-    /// For a hook, which is no entry's. The agents have one behaviour.
+    /// Makes a group for a hook, which is no entry's. The agents have one behaviour.
     pub fn new(hook: &Hook, lanes: Mask, request: Request<'a>) -> Self {
         Self {
             lanes,
@@ -86,7 +86,7 @@ pub(crate) trait Runner {
     /// Calls `hook` for the agent whose turn it is, and charges the turn for the fuel that it used.
     fn call(&mut self, turn: &mut Turn, hook: &Hook, request: Request) -> Result<Reply, Failure>;
 
-    /// Whether it can make many calls to `hook` at once.
+    /// Returns whether it can make many calls to `hook` at once.
     fn is_compiled(&self, _: &Hook) -> bool {
         false
     }

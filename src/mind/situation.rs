@@ -14,11 +14,11 @@ use crate::senses::Body;
 pub struct Other {
     /// `None` for a target that is a point.
     pub id: Option<AgentId>,
-    /// Metres.
+    /// It is in metres.
     pub position: Vec3,
-    /// Metres a second.
+    /// It is in metres a second.
     pub velocity: Vec3,
-    /// Metres. Zero for a point.
+    /// It is in metres. Zero for a point.
     pub radius: f32,
 }
 
@@ -42,48 +42,48 @@ impl Situation<'_, '_> {
         self.turn.borrow().agent()
     }
 
-    /// The agent's id.
+    /// Returns the agent's id.
     pub fn id(&self) -> AgentId {
         self.agent().id()
     }
 
-    /// Where it is.
+    /// Returns where it is.
     pub fn position(&self) -> Vec3 {
         self.agent().position()
     }
 
-    /// How it is moving.
+    /// Returns how it is moving.
     pub fn velocity(&self) -> Vec3 {
         self.agent().velocity()
     }
 
-    /// The unit vector that it faces along.
+    /// Returns the unit vector that it faces along.
     pub fn heading(&self) -> Vec3 {
         self.agent().heading()
     }
 
-    /// Its limits. `max_speed` is already scaled by `speed_scale` and the entry's `speed`.
+    /// Returns its limits. `max_speed` is already scaled by `speed_scale` and the entry's `speed`.
     pub fn vehicle(&self) -> Vehicle {
         Vehicle { max_speed: self.turn.borrow().max_speed(), ..*self.agent().vehicle() }
     }
 
-    /// Seconds in a step.
+    /// Returns seconds in a step.
     pub fn dt(&self) -> f32 {
         self.turn.borrow().world.dt as f32
     }
 
-    /// One of the recipe's params, as this entry and behaviour set it.
+    /// Returns one of the recipe's params, as this entry and behaviour set it.
     pub fn param(&self, name: &str) -> Option<Value> {
         let world = self.turn.borrow().world;
         world.program.tables[self.params].value(self.params, name, world.seed, self.agent())
     }
 
-    /// A value from the agent's memory.
+    /// Returns a value from the agent's memory.
     pub fn memory(&self, key: &str) -> Option<Value> {
         self.turn.borrow().record().get(Scope::MEMORY, key.as_bytes()).cloned()
     }
 
-    /// The entry's target.
+    /// Returns the entry's target.
     pub fn target(&self) -> Option<Other> {
         match self.focus {
             Focus::Nothing => None,
@@ -92,7 +92,7 @@ impl Situation<'_, '_> {
         }
     }
 
-    /// The other agents within `radius`, with `tag` if one is given, in a repeatable order.
+    /// Returns the other agents within `radius`, with `tag` if one is given, in a repeatable order.
     pub fn neighbours(&self, radius: f32, tag: Option<&str>) -> Vec<Other> {
         let mut turn = self.turn.borrow_mut();
         let senses = turn.world.senses;

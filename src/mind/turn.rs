@@ -24,7 +24,7 @@ pub(super) struct CallState {
     pub events: usize,
     pub messages: usize,
     pub outside_input: OutsideInput,
-    /// Fuel that nobody has collected yet.
+    /// Nobody has collected this fuel yet.
     pub work: u64,
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct Turn<'a> {
     /// Its target, if it has one of its own.
     pub(super) entry_focus: Option<Focus>,
     pub(super) call: CallState,
-    /// The batch's.
+    /// These are the ranks of the batch.
     ranks: Range<u32>,
     lane: usize,
     /// It counts the random numbers that each lane's agent has drawn.
@@ -48,7 +48,7 @@ pub(crate) struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    /// The turn of the first agent in a batch, which has at least one.
+    /// Makes the turn of the first agent in a batch, which has at least one.
     pub fn new(world: &'a World<'a>, output: &'a mut Output, ranks: Range<u32>) -> Self {
         Self {
             world,
@@ -64,7 +64,7 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// Every lane that has an agent.
+    /// Returns every lane that has an agent.
     #[inline]
     pub fn lanes(&self) -> Mask {
         Mask::first(self.ranks.len())
@@ -129,7 +129,7 @@ impl<'a> Turn<'a> {
         if rank == self.rank() { self.mind() } else { self.world.agent(rank).mind() }
     }
 
-    /// A draft of the agent's mind, which replaces it when the pass is done.
+    /// Returns a draft of the agent's mind, which replaces it when the pass is done.
     pub fn mind_mut(&mut self) -> &mut Mind {
         self.output.minds.get_or_copy(self.lane, self.world.agent(self.rank()).mind())
     }
@@ -161,7 +161,7 @@ impl<'a> Turn<'a> {
         self.output.records.set(self.lane, self.world.agent(self.rank()).record(), scope, key, value)
     }
 
-    /// The running entry's target.
+    /// Returns the running entry's target.
     #[inline]
     pub fn focus(&self) -> Focus {
         self.entry_focus.unwrap_or_else(|| self.world.focus_on(self.mind().target))
@@ -172,7 +172,7 @@ impl<'a> Turn<'a> {
         self.world.program.role(self.mind().role)
     }
 
-    /// The path that it follows.
+    /// Returns the path that it follows.
     pub fn track(&self) -> Option<&Arc<Track>> {
         self.mind().path.as_ref()?.track(self.world.terrain)
     }
@@ -202,7 +202,7 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// The agent's next number in `0..1`.
+    /// Returns the agent's next number in `0..1`.
     #[inline]
     pub fn chance(&mut self) -> f64 {
         let chance = self.foresee_chance(self.lane, 0);
@@ -210,7 +210,7 @@ impl<'a> Turn<'a> {
         chance
     }
 
-    /// The number that an agent would draw after `earlier` more.
+    /// Returns the number that an agent would draw after `earlier` more.
     #[inline]
     pub fn foresee_chance(&self, lane: usize, earlier: u32) -> f64 {
         let drawn = self.draws[lane % LANES].wrapping_add(earlier);
@@ -222,7 +222,7 @@ impl<'a> Turn<'a> {
         self.draws[lane % LANES] = self.draws[lane % LANES].wrapping_add(count);
     }
 
-    /// Which of the program's tables is the running call's `p`.
+    /// Returns which of the program's tables is the running call's `p`.
     #[inline]
     pub fn param_table(&self) -> usize {
         self.call.table
@@ -278,7 +278,7 @@ impl<'a> Turn<'a> {
         self.world.watched == Some(self.agent().id())
     }
 
-    /// `None` unless somebody is looking at this agent.
+    /// Returns `None` unless somebody is looking at this agent.
     #[inline]
     pub(super) fn explanation(&mut self) -> Option<&mut Explanation> {
         self.is_watched().then(|| self.output.explanation.get_or_insert_default())

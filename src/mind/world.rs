@@ -26,7 +26,7 @@ pub(crate) enum Pass {
 #[derive(Default)]
 pub(crate) struct Followers(OnceLock<Vec<(AgentId, AgentId, u32)>>);
 
-/// What a pass reads. None of it changes until the pass is over.
+/// This is what a pass reads. None of it changes until the pass is over.
 pub(crate) struct World<'a> {
     pub pass: Pass,
     pub program: &'a Program,
@@ -42,13 +42,13 @@ pub(crate) struct World<'a> {
     pub inbox: &'a [Message],
     /// There is one for each site.
     pub switched_off: &'a [bool],
-    /// Sites that the inspector has silenced.
+    /// These are sites that the inspector has silenced.
     pub muted: &'a [usize],
     pub seed: Random,
-    /// Steps completed.
+    /// This many steps have been completed.
     pub step: u64,
     pub dt: f64,
-    /// The agent to explain.
+    /// This is the agent to explain.
     pub watched: Option<AgentId>,
     /// Whether compiled functions are used. Fuel is then counted by an upper bound.
     pub is_compiled: bool,
@@ -75,7 +75,7 @@ impl<'a> World<'a> {
         }
     }
 
-    /// The ranks of the agents whose target is `leader`, in order of id.
+    /// Returns the ranks of the agents whose target is `leader`, in order of id.
     pub fn followers_of(&self, leader: AgentId) -> impl ExactSizeIterator<Item = u32> {
         let all = self.followers.0.get_or_init(|| {
             let following = |agent: Agent| match agent.mind().target {
@@ -95,7 +95,7 @@ impl<'a> World<'a> {
         self.step.saturating_sub(step) as f64 * self.dt
     }
 
-    /// The steps in an interval of so many seconds, if that is more than one.
+    /// Returns the steps in an interval of so many seconds, if that is more than one.
     #[inline]
     pub(super) fn period_of(&self, interval: f64) -> Option<u64> {
         (interval > 0.0).then(|| (interval / self.dt + 0.5) as u64).filter(|&period| period > 1)

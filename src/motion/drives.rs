@@ -33,7 +33,7 @@ impl Drives<Mask> {
         }
     }
 
-    /// Those of `lanes`.
+    /// Returns those of `lanes`.
     pub fn pick<L: LaneSet>(&self, lanes: L) -> Drives<L> {
         Drives {
             velocities: lanes.pick(&self.velocities),
@@ -45,7 +45,7 @@ impl Drives<Mask> {
 }
 
 impl<L: LaneSet> Drives<L> {
-    /// How many times more than the limit on force it would take to make for `desired`, from 1 to 1,000.
+    /// Returns how many times more than the limit on force it would take to make for `desired`, from 1 to 1,000.
     pub fn excesses(&self, desired: &L::Of<Vec3>, lanes: L) -> L::Of<f32> {
         let changes = desired.zip(&self.velocities, lanes, |desired, velocity| magnitude(desired - velocity));
         let limits = (&self.max_accelerations, &self.response_times);

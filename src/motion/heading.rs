@@ -22,16 +22,16 @@ pub(crate) fn turn_heading(heading: Vec3, wanted: Vec3, angle: f32) -> Vec3 {
     (heading * cos + side * sin).normalize_or(heading)
 }
 
-/// The `up` of a body in flight, one step on. It leans into `acceleration`, as an aircraft does.
+/// Returns the `up` of a body in flight, one step on. It leans into `acceleration`, as an aircraft does.
 pub(crate) fn bank(up: Vec3, heading: Vec3, acceleration: Vec3, dt: f32) -> Vec3 {
     const GRAVITY: f32 = 9.8;
-    /// Seconds that a roll takes.
+    /// A roll takes this many seconds.
     const ROLL: f32 = 0.3;
     let lift = (Vec3::Z * GRAVITY + acceleration.with_z(0.0)).normalize_or(Vec3::Z);
     square_to(up.lerp(lift, (dt / ROLL).min(1.0)), heading)
 }
 
-/// The unit vector nearest to `up` that is at right angles to the unit vector `heading`.
+/// Returns the unit vector nearest to `up` that is at right angles to the unit vector `heading`.
 pub(crate) fn square_to(up: Vec3, heading: Vec3) -> Vec3 {
     /// What is left of `up` is only rounding if it is shorter than this.
     const LEAST_LENGTH: f32 = 1e-3;

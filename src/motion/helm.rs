@@ -9,7 +9,7 @@ use super::{Drive, turn_heading};
 pub(crate) struct Helm {
     /// The unit vector that its nose should turn to.
     pub course: Vec3,
-    /// Negative in reverse.
+    /// It is negative in reverse.
     pub speed: f32,
 }
 
@@ -17,19 +17,19 @@ pub(crate) struct Helm {
 pub(crate) enum Gear {
     #[default]
     Ahead,
-    /// In reverse, bringing its nose round to the wish, as in a three-point turn.
+    /// It is in reverse, and brings its nose round to the wish, as in a three-point turn.
     Swinging,
-    /// In reverse, tail first towards the wish, as out of a dead end.
+    /// It is in reverse, and goes tail first towards the wish, as out of a dead end.
     Backing,
 }
 
-/// The angle between two unit vectors. Unlike one from a cosine, it is exact when it is small.
+/// Returns the angle between two unit vectors. Unlike one from a cosine, it is exact when it is small.
 pub(crate) fn angle_between(one: Vec3, other: Vec3) -> f32 {
     libm::atan2f(one.cross(other).length(), one.dot(other))
 }
 
 impl Drive {
-    /// Its heading and signed speed after one step. `ease` is the vehicle's own response time.
+    /// Returns its heading and signed speed after one step. `ease` is the vehicle's own response time.
     pub fn steer(&self, heading: Vec3, speed: f32, helm: Helm, (ease, turn_rate): (f32, f32)) -> (Vec3, f32) {
         let (most, off_course) = (self.max_acceleration * self.dt, angle_between(heading, helm.course));
         let least = if self.min_speed > 0.0 { self.min_speed } else { -self.reverse_speed };
@@ -58,7 +58,7 @@ impl Drive {
     }
 }
 
-/// As [`turn_heading`], which rounds a turn of under a milliradian up to the whole way.
+/// This is like [`turn_heading`], but does not round a turn of under a milliradian up to the whole way.
 fn turn_toward(heading: Vec3, course: Vec3, off_course: f32, turn: f32) -> Vec3 {
     if turn >= off_course {
         course

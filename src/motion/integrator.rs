@@ -21,7 +21,7 @@ impl Drive {
     pub fn new(vehicle: &Vehicle, speed_scale: f32, dt: f32) -> Self {
         let (max_speed, max_acceleration) =
             (vehicle.max_speed * speed_scale, vehicle.max_force / vehicle.mass);
-        // From top speed one way to its least the other way.
+        // This is the time from top speed one way to its least speed the other way.
         let to_turn_round =
             || (vehicle.max_speed.max(max_speed) + vehicle.min_speed) / max_acceleration.max(1e-6);
         Self {
@@ -39,20 +39,20 @@ impl Drive {
         }
     }
 
-    /// Whether it has a turning circle.
+    /// Returns whether it has a turning circle.
     #[inline]
     pub fn is_steered(&self) -> bool {
         self.turning_radius > 0.0
     }
 
-    /// The acceleration that takes `velocity` towards `desired`.
+    /// Returns the acceleration that takes `velocity` towards `desired`.
     #[inline]
     pub fn towards(&self, desired: Vec3, velocity: Vec3) -> Vec3 {
         // Truncate before dividing, so that a huge wish cannot overflow.
         truncate(desired - velocity, self.max_acceleration * self.response_time) * self.response_time.recip()
     }
 
-    /// The velocity that `acceleration` is making for. Hard braking asks for a stop, not a reversal.
+    /// Returns the velocity that `acceleration` is making for. Hard braking asks for a stop, not a reversal.
     #[inline]
     pub fn wished(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
         let mut wished = velocity + acceleration * self.response_time;
@@ -67,8 +67,8 @@ impl Drive {
         truncate(wished, self.max_speed)
     }
 
-    /// The acceleration that keeps a body with no turning circle at its `min_speed`. Where `acceleration`
-    /// would slow it further, it turns instead.
+    /// Returns the acceleration that keeps a body with no turning circle at its `min_speed`. Where `acceleration` would
+    /// slow it further, it turns instead.
     #[cold]
     pub fn keep_up(&self, velocity: Vec3, heading: Vec3, acceleration: Vec3) -> Vec3 {
         if (velocity + truncate(acceleration, self.max_acceleration) * self.dt).length() >= self.min_speed {
@@ -84,7 +84,7 @@ impl Drive {
         (way * self.min_speed - velocity) / self.dt
     }
 
-    /// The velocity after one step.
+    /// Returns the velocity after one step.
     #[inline]
     pub fn accelerate(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
         let next =

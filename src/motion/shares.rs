@@ -35,7 +35,7 @@ pub(crate) trait Entries<L: LaneSet> {
     fn count(&self) -> usize;
     fn weights(&self, index: usize, lanes: L) -> L::Of<f32>;
     fn run(&mut self, index: usize, lanes: L) -> Wishes<L>;
-    /// A seeded number in `0..1`.
+    /// Returns a seeded number in `0..1`.
     fn chance(&mut self, lane: usize) -> f32;
     /// Told of each share, for whoever explains the result.
     fn grant(&mut self, index: usize, shares: &L::Of<f32>, lanes: L);
@@ -63,7 +63,7 @@ impl StackKind {
         }
     }
 
-    /// The stack as one entry: its acceleration is `acceleration * urgency`.
+    /// Returns the stack as one entry: its acceleration is `acceleration * urgency`.
     pub fn combine<L: LaneSet>(
         self,
         entries: &mut impl Entries<L>,

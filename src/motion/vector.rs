@@ -5,7 +5,7 @@ pub(crate) const MOST_COORDINATE: f64 = 1e12;
 /// The same, as it is stored.
 pub(crate) const FURTHEST: f32 = MOST_COORDINATE as f32;
 
-/// Whether every coordinate is a number that distances can be taken between.
+/// Returns whether every coordinate is a number that distances can be taken between.
 pub(crate) fn is_sane(vector: Vec3) -> bool {
     vector.abs().cmple(Vec3::splat(FURTHEST)).all()
 }
@@ -16,7 +16,7 @@ pub(crate) fn is_identical(a: Vec3, b: Vec3) -> bool {
     a.to_array().map(f32::to_bits) == b.to_array().map(f32::to_bits)
 }
 
-/// As glam's `length`, whose square root is a call that cannot be vectorised.
+/// This replaces glam's `length`, whose square root is a call that cannot be vectorised.
 #[inline(always)]
 pub(crate) fn magnitude(vector: Vec3) -> f32 {
     vector.length_squared().sqrt()
@@ -32,7 +32,7 @@ pub(crate) fn truncate(vector: Vec3, limit: f32) -> Vec3 {
     }
 }
 
-/// As [`truncate`], for a vector that is short enough to square.
+/// Does what [`truncate`] does, for a vector that is short enough to square.
 #[inline(always)]
 pub(super) fn truncate_modest(vector: Vec3, limit: f32) -> Vec3 {
     // Whether a wish is too long is a coin toss, so this has no branch. 0 / 0 gives 1.

@@ -4,23 +4,23 @@
 pub struct Vehicle {
     /// Top speed in metres a second.
     pub max_speed: f32,
-    /// Steering budget in newtons. Lower it for wide, heavy turns.
+    /// This is the steering budget, in newtons. Lower it for wide, heavy turns.
     pub max_force: f32,
-    /// Kilograms. Acceleration is at most `max_force / mass`.
+    /// It is in kilograms. Acceleration is at most `max_force / mass`.
     pub mass: f32,
     /// Size of the body in metres.
     pub radius: f32,
-    /// Seconds taken to close the gap to a desired velocity. Raise it for a lazier feel.
+    /// It takes this many seconds to close the gap to a desired velocity. Raise it for a lazier feel.
     pub response_time: f32,
     /// How fast the heading turns, in radians a second. Without a turning radius, it does not limit the velocity.
     pub turn_rate: f32,
     /// Solid bodies do not overlap each other.
     pub solid: bool,
-    /// Seconds ahead that collisions with other agents are avoided. Zero turns it off.
+    /// Collisions with other agents are avoided this many seconds ahead. Zero turns it off.
     pub avoid_horizon: f32,
     /// How fast a knock-back dies away, as a rate a second.
     pub drag: f32,
-    /// Metres. Above zero, the body moves only along its heading, and turns no tighter than this.
+    /// It is in metres. Above zero, the body moves only along its heading, and turns no tighter than this.
     pub turning_radius: f32,
     /// How fast a body with a turning radius may back up, in metres a second.
     pub reverse_speed: f32,
@@ -31,7 +31,7 @@ pub struct Vehicle {
 }
 
 impl Vehicle {
-    /// The names of two numbers that cannot both hold, and why.
+    /// Returns the names of two numbers that cannot both hold, and why.
     pub(crate) fn contradiction(&self) -> Option<([&'static str; 2], String)> {
         let Self { min_speed, max_speed, reverse_speed, turning_radius, turn_rate, .. } = *self;
         if min_speed > max_speed {
@@ -73,7 +73,7 @@ impl Default for Vehicle {
     }
 }
 
-/// One of a vehicle's numbers, for code that handles them all alike.
+/// This is one of a vehicle's numbers, for code that handles them all alike.
 #[derive(Debug)]
 pub(crate) struct VehicleNumber {
     pub name: &'static str,

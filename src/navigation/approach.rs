@@ -12,7 +12,7 @@ use super::rooms::DeadEnds;
 use super::route_filter::{RouteFilter, Spot};
 use crate::space::Piece;
 
-/// Cells that are tried before it gives up.
+/// It gives up after trying this many cells.
 const MOST_TRIED: usize = 20_000;
 /// A place is moved into its cell by at most this share of the radius, so that it is on the open side of a wall.
 const INSET_SHARE: f64 = 1.0 / 4.0;
@@ -21,7 +21,7 @@ const WANTED_CLEARANCE: f64 = 1.02;
 
 enum Candidate {
     Square(Square),
-    /// A cell's nearest point.
+    /// This is a cell's nearest point.
     Place(Spot),
 }
 
@@ -65,7 +65,7 @@ pub(super) fn nearest_reachable<'p>(
     None
 }
 
-/// Its quarters or its cells, each with its distance from `goal`.
+/// Returns its quarters or its cells, each with its distance from `goal`.
 fn open_square(filter: &mut RouteFilter, square: Square, goal: DVec3) -> Vec<(f64, Candidate)> {
     let Some(tile) = filter.tiles.tile_of_size(square.middle(), square.size, filter.terrain) else {
         let quarters = (0..4).map(|number| square.quarter(number));

@@ -5,7 +5,7 @@ use glam::DVec2;
 
 use super::route_filter::Portal;
 
-/// What a border costs, in berths. Without it, to touch dear ground at one point would be free.
+/// What a border costs, in berths. Without it, to touch costly ground at one point would be free.
 const TOLL: f64 = 0.01;
 /// A chord, times one plus this share of its square, is within a tenth of the arc that it spans.
 const ARC_CORRECTION: f64 = 0.1;
@@ -34,12 +34,12 @@ impl Cone {
         Self { apex, heading: DVec2::ZERO, spent: 0.0, rate, berth, left: apex, right: apex }
     }
 
-    /// For a way that begins again from `apex`, having cost `spent`.
+    /// Returns the cone of a way that begins again from `apex`, having cost `spent`.
     pub fn afresh(&self, apex: DVec2, spent: f64, rate: f64) -> Self {
         Self { spent, ..Self::new(apex, rate, self.berth) }
     }
 
-    /// For a way that goes on from `point`, over ground that costs `rate`.
+    /// Returns the cone of a way that goes on from `point`, over ground that costs `rate`.
     pub fn onto(&self, point: DVec2, rate: f64) -> Self {
         let reached = self.reaching(point);
         Self { spent: reached.spent + TOLL * self.berth, rate, left: point, right: point, ..reached }
@@ -70,7 +70,7 @@ impl Cone {
         }
     }
 
-    /// The corner that a way must turn at to reach `point`.
+    /// Returns the corner that a way must turn at to reach `point`.
     #[inline]
     fn hiding(&self, point: DVec2) -> Option<DVec2> {
         let is_right_nearer = || self.right.distance_squared(point) < self.left.distance_squared(point);
@@ -114,7 +114,7 @@ impl Cone {
         self
     }
 
-    /// Where the best way on to `target` crosses `portal`, beyond which a metre costs `rate`.
+    /// Returns where the best way on to `target` crosses `portal`, beyond which a metre costs `rate`.
     #[inline]
     pub fn crossing(&self, portal: &Portal, target: DVec2, rate: f64) -> DVec2 {
         let point = self.crossing_from(self.apex, portal, target, rate);

@@ -4,14 +4,14 @@ use glam::{Vec2, Vec3};
 
 use super::plan::{Corner, Plan};
 use super::route::{Aim, KeptRoute, Sighting};
-use super::traveller::{Directions, Traveller};
+use super::route_follower::{Directions, RouteFollower};
 use crate::space::Space;
 
 /// Routes kept for one agent, whose brain may be weighing several goals: to follow, and to measure.
 const MOST_ROUTES: (usize, usize) = (32, 256);
-/// Seconds that a route is kept at least.
+/// A route is kept for at least this many seconds.
 pub(super) const REST: f64 = 0.25;
-/// Seconds between replans for an agent that stays stalled.
+/// An agent that stays stalled plans again after this many seconds.
 const STALLED_REST: f64 = 2.0;
 /// An agent that another body holds up replans after this many seconds.
 const HELD_UP_REST: f64 = 1.0;
@@ -64,8 +64,8 @@ impl RouteUpdate {
     }
 }
 
-impl Traveller<'_> {
-    /// The route that is for `goal`. A goal that is a little way from an old one is that one on the move,
+impl RouteFollower<'_> {
+    /// Returns the route that is for `goal`. A goal that is a little way from an old one is that one on the move,
     /// unless a wall is between them, or the old one was new in this very step.
     pub(super) fn slot_for(
         &self,
@@ -94,7 +94,7 @@ impl Traveller<'_> {
         is_same.then_some(slot)
     }
 
-    /// Whether `goal` has a way if the goal of `route` has one, and none if that has none.
+    /// Returns whether `goal` has a way if the goal of `route` has one, and none if that has none.
     pub(super) fn answer_holds_for(&self, route: &KeptRoute, goal: Vec3) -> bool {
         let is_clear =
             |radius| self.terrain.is_clear(route.goal.as_dvec3(), goal.as_dvec3(), radius, self.access);
@@ -107,7 +107,7 @@ impl Traveller<'_> {
             && is_clear(self.radius.into())
     }
 
-    /// The way to `goal`, if the body is still on the line that `route` last saw to be clear.
+    /// Returns the way to `goal`, if the body is still on the line that `route` last saw to be clear.
     fn as_before(&self, route: &KeptRoute, goal: Vec3) -> Option<Directions> {
         let is_undisturbed = !self.is_stalled && !self.wants_way_round;
         let seen = route
@@ -132,7 +132,7 @@ impl Traveller<'_> {
         (is_on_floor && is_on_line && along.length() <= stride).then_some(found)
     }
 
-    /// Which way to go now, or `None` if there is no way; and any change to the agent's routes.
+    /// Returns which way to go now, or `None` if there is no way; and any change to the agent's routes.
     pub fn directions(
         &self,
         routes: &[KeptRoute],
@@ -155,8 +155,9 @@ impl Traveller<'_> {
             return (Some(direct), None);
         }
         let slot = self.slot_for(routes, goal, aim, direct.left);
-        let traveller = Traveller { bystanders: slot.map_or(&[], |slot| routes[slot].bystanders()), ..*self };
-        let (found, update) = traveller.find_way(routes, slot, (direct, grounded.is_some()), aim);
+        let route_follower =
+            RouteFollower { bystanders: slot.map_or(&[], |slot| routes[slot].bystanders()), ..*self };
+        let (found, update) = route_follower.find_way(routes, slot, (direct, grounded.is_some()), aim);
         (found, self.ask_for_a_way_round(routes, slot, direct.corner, aim).or(update))
     }
 

@@ -10,7 +10,7 @@ const MOST_NARROWING_FROM_BOTH: f64 = 0.98;
 /// This is the share for a portal with a wall at only one end.
 const MOST_NARROWING_FROM_ONE: f64 = 0.9;
 
-/// Its left and right ends, moved in by `room` from whatever stands at them. It always keeps some width.
+/// Returns its left and right ends, moved in by `room` from whatever stands at them. It always keeps some width.
 fn narrowed(portal: &Portal, room: f64) -> [DVec2; 2] {
     let (way, width) = (portal.right - portal.left).normalize_and_length();
     let [left, right] = portal.berths.map(|berth| if berth == OPEN { 0.0 } else { room + f64::from(berth) });
@@ -19,11 +19,11 @@ fn narrowed(portal: &Portal, room: f64) -> [DVec2; 2] {
     [portal.left + way * left * share, portal.right - way * right * share]
 }
 
-/// The corners between `start` and `end`, which keep about `room` from the portals' ends.
+/// Returns the corners between `start` and `end`, which keep about `room` from the portals' ends.
 pub(super) fn pull_tight(start: DVec2, portals: &[Portal], end: DVec2, room: f64) -> Vec<DVec2> {
     let gates: Vec<_> = portals.iter().map(|portal| narrowed(portal, room)).chain([[end; 2]]).collect();
     let (mut corners, mut apex, mut next) = (Vec::new(), start, 0);
-    // On the left and on the right: the tightest point so far, and the gate after its own.
+    // The left and the right each have the tightest point so far, and the gate after its own.
     let mut limits = [(apex, next); 2];
     while let Some(gate) = gates.get(next) {
         next += 1;

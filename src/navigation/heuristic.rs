@@ -50,7 +50,7 @@ impl Heuristic {
         self.area.distance(point)
     }
 
-    /// Where to head from `point`.
+    /// Returns where to head from `point`.
     #[inline]
     pub fn target(&self, point: DVec2) -> Target {
         let direct = Target { point: self.area.nearest(point), beyond: 0.0 };

@@ -8,21 +8,21 @@ use glam::Vec3;
 use super::following::{GOAL_DRIFT_TO_FOLLOW, REST, RouteUpdate};
 use super::plan::Plan;
 use super::route::{Aim, KeptRoute};
-use super::traveller::{Directions, Traveller};
+use super::route_follower::{Directions, RouteFollower};
 
-/// Seconds after which a route that was never asked about again makes room for the next of a trail.
+/// After this many seconds, a route that was never asked about again makes room for the next of a trail.
 const TRAIL_SECONDS: f64 = 4.0;
 /// How far a goal may move before it is searched for again, as a share of its route's length.
 const TRAIL_SPACING: f32 = 0.04;
 
-/// Whether it has been measured, and its goal has not been asked about since.
+/// Returns whether it has been measured, and its goal has not been asked about since.
 fn is_left_behind(route: &KeptRoute) -> bool {
     route.aim == Aim::Measure
         && !matches!(route.plan, Plan::Unknown)
         && route.sighting.is_none_or(|seen| seen.goal != route.goal)
 }
 
-/// The length of `route`, or of the straight line if it has none.
+/// Returns the length of `route`, or of the straight line if it has none.
 fn length_of(route: &KeptRoute, direct: Directions) -> f32 {
     match &route.plan {
         Plan::Found { corners, .. } => corners[0].left.max(direct.left),
@@ -30,7 +30,7 @@ fn length_of(route: &KeptRoute, direct: Directions) -> f32 {
     }
 }
 
-impl Traveller<'_> {
+impl RouteFollower<'_> {
     /// `direct` is straight to the goal.
     pub(super) fn measure_new_goal(
         &self,
@@ -53,8 +53,8 @@ impl Traveller<'_> {
         (self.follow(known, slot, direct).0.map(extend), update)
     }
 
-    /// The route to extend. Two that were made at different times must show that the goal is on the move. Then it
-    /// must be very near one of them, or where they lead to.
+    /// Returns the route to extend. Two that were made at different times must show that the goal is on the move. Then
+    /// it must be very near one of them, or where they lead to.
     fn end_of_trail(&self, routes: &[KeptRoute], direct: Directions) -> Option<usize> {
         let goal = direct.corner;
         let near = |point: Vec3| {
@@ -79,12 +79,12 @@ impl Traveller<'_> {
         slots.into_iter().flatten().find(|&slot| self.answer_holds_for(&routes[slot], goal))
     }
 
-    /// The metres that a plan gains if it ends at `goal`.
+    /// Returns the metres that a plan gains if it ends at `goal`.
     fn extra_length(&self, plan: &Plan, goal: Vec3) -> f32 {
         let span = |from: Vec3, to: Vec3| from.truncate().distance(to.truncate());
         match plan.ahead() {
             [.., turn, end]
-                if turn.link.is_none() && Traveller { position: turn.point, ..*self }.sees(goal, 0.0) =>
+                if turn.link.is_none() && RouteFollower { position: turn.point, ..*self }.sees(goal, 0.0) =>
             {
                 span(turn.point, goal) - span(turn.point, end.point)
             }

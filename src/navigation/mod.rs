@@ -22,9 +22,9 @@ mod planner;
 mod rooms;
 mod route;
 mod route_filter;
+mod route_follower;
 mod search;
 mod smoothing;
-mod traveller;
 mod way_round;
 
 pub(crate) use following::RouteUpdate;
@@ -32,4 +32,4 @@ pub use outlook::{Order, Route};
 pub(crate) use plan::{Corner, Plan};
 pub(crate) use planner::{Planner, RouteRequest};
 pub(crate) use route::{Aim, Alteration, Bystander, KeptRoute, Sighting};
-pub(crate) use traveller::{Directions, Traveller};
+pub(crate) use route_follower::{Directions, RouteFollower};

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::plan::Corner;
 use super::route::{Aim, KeptRoute};
-use super::traveller::Traveller;
+use super::route_follower::RouteFollower;
 use crate::space::LinkId;
 
 /// A way to a goal.
@@ -13,7 +13,7 @@ use crate::space::LinkId;
 pub struct Route {
     /// The points to go to in turn. The start is not among them, and the last is the end.
     pub corners: Vec<Vec3>,
-    /// Metres from the start to the end.
+    /// It is this many metres from the start to the end.
     pub length: f32,
     /// Each link on the way, with the index of the corner at which it is taken.
     pub links: Vec<(usize, LinkId)>,
@@ -52,8 +52,8 @@ pub enum Order {
     Unreachable,
 }
 
-impl Traveller<'_> {
-    /// What a script that asked the way to `goal` would be told now.
+impl RouteFollower<'_> {
+    /// Returns what a script that asked the way to `goal` would be told now.
     pub fn outlook(&self, routes: &[KeptRoute], goal: Vec3) -> Order {
         if let Some(landing) = self.landing {
             let mut order = self.at_landing(landing).outlook(routes, goal);

@@ -26,7 +26,7 @@ const NEEDED_MARGIN: f64 = 1.005;
 /// With less gain than this, the walls are as good as parallel, and moving is of no use.
 const LEAST_GAIN: f64 = 0.01;
 
-/// How much further than it must a route keeps from a corner, where there is room.
+/// Returns how much further than it must a route keeps from a corner, where there is room.
 pub(super) fn comfort(radius: f64) -> f64 {
     COMFORT_RADII * radius + LEAST_COMFORT
 }
@@ -88,7 +88,7 @@ impl Patch {
         }
     }
 
-    /// As near to `goal` as a body can stand. `None` if the goal is inside something.
+    /// Returns the place nearest to `goal` where a body can stand. `None` if the goal is inside something.
     pub fn standing_place(
         &mut self,
         terrain: &Terrain,

@@ -49,7 +49,7 @@ impl Plan {
         matches!(self, Self::Unreachable | Self::Found { falls_short: true, .. })
     }
 
-    /// The corners that are still to come.
+    /// Returns the corners that are still to come.
     pub fn ahead(&self) -> &[Corner] {
         if let Self::Found { corners, next, .. } = self { &corners[*next..] } else { &[] }
     }

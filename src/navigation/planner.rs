@@ -20,7 +20,7 @@ use crate::space::{GroundAccess, Terrain, squeezed};
 const MEMBER: usize = 50;
 /// A world with more pieces than this is meshed only where searches go.
 const MOST_PIECES_AHEAD: usize = 50_000;
-/// Meshes that are kept, each for one radius class.
+/// This many meshes are kept, each for one radius class.
 const MOST_RADIUS_CLASSES: usize = 8;
 /// This radius, in metres, is in the class that people and most animals share.
 const USUAL_RADIUS: f64 = 0.5;
@@ -114,7 +114,7 @@ impl Planner {
         }
     }
 
-    /// A plan for each request, as far as `budget` goes. At least one is answered. Ties go to the first.
+    /// Returns a plan for each request, as far as `budget` goes. At least one is answered. Ties go to the first.
     pub fn work(&mut self, terrain: &Terrain, requests: &[RouteRequest], budget: usize) -> Vec<Option<Plan>> {
         self.meshes.truncate(MOST_RADIUS_CLASSES);
         let mut order: Vec<_> = (0..requests.len()).collect();

@@ -14,7 +14,7 @@ use super::mesh::tile::Beyond;
 use super::mesh::tiles::{CellId, Rooms};
 use super::route_filter::{Profile, RouteFilter, Spot};
 
-/// Groupings that one tile keeps.
+/// One tile keeps this many groupings.
 const MOST_GROUPINGS: usize = 8;
 const MOST_DEAD_ENDS: usize = 32;
 
@@ -73,7 +73,7 @@ impl RouteFilter<'_, '_> {
         (id.tile, self.rooms(id.tile).of_cell[id.cell as usize])
     }
 
-    /// The rooms that one leads to, or else, `backwards`, that lead to it. Some come more than once.
+    /// Returns the rooms that one leads to, or else, `backwards`, that lead to it. Some come more than once.
     fn next_rooms(&mut self, (tile, room): Room, backwards: bool) -> Vec<Room> {
         let (rooms, mut exits) = (self.rooms(tile), Vec::new());
         for &door in &rooms.doors[room as usize] {

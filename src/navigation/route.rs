@@ -55,7 +55,7 @@ pub(crate) struct KeptRoute {
     /// Something has changed since, and the plan may be wrong.
     pub is_stale: bool,
     pub sighting: Option<Sighting>,
-    /// Those that the plan goes round.
+    /// The plan goes round these bodies.
     pub bystanders: Option<Arc<[Bystander]>>,
     /// The body is at its next corner, and would take the link there. It lasts only within a step.
     pub is_boarding: bool,
@@ -65,7 +65,7 @@ pub(crate) struct KeptRoute {
 #[derive(Clone, Copy)]
 pub(crate) struct Alteration {
     pub(super) area: Area,
-    /// It may have made a way dearer, and it may have made one cheaper.
+    /// It may have made a way costlier, and it may have made one cheaper.
     pub(super) closes: bool,
     pub(super) opens: bool,
     /// Links are no part of the mesh.

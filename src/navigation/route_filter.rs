@@ -19,7 +19,7 @@ const LINK_REACH_RADII: f64 = 4.1;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Profile<'a> {
     pub radius: f64,
-    /// Metres a second, by which a link's time is a cost.
+    /// A link's time is turned into a cost by this speed, in metres a second.
     pub speed: f64,
     pub access: GroundAccess<'a>,
     /// A forbidden region that it is in, and so must be let out of.
@@ -31,12 +31,12 @@ pub(super) struct Profile<'a> {
 pub(super) struct Portal {
     pub left: DVec2,
     pub right: DVec2,
-    /// Left, then right.
+    /// The left comes first, and then the right.
     pub berths: [f32; 2],
 }
 
 impl Portal {
-    /// The part that is close to `point`, which is on it. An end that a wall stands at keeps its room.
+    /// Returns the part that is close to `point`, which is on it. An end that a wall stands at keeps its room.
     pub fn near(&self, point: DVec2, radius: f64) -> Self {
         let ends = [(self.left, self.berths[0]), (self.right, self.berths[1])];
         let is_cramped = |&(end, berth): &(DVec2, f32)| {
@@ -81,7 +81,7 @@ pub(super) struct RouteFilter<'a, 'p> {
     pub tiles: &'a mut Tiles,
     pub patch: &'a mut Patch,
     pub profile: Profile<'p>,
-    /// Done so far. It counts only what does not depend on the cache.
+    /// This is the work done so far. It counts only what does not depend on the cache.
     pub work: usize,
     /// The key is a tile.
     jumps: FxHashMap<u32, Arc<[Jump]>>,
@@ -141,7 +141,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
         if self.profile.escapes.as_ref() == Some(name) { cost.min(FORBIDDEN) } else { cost }
     }
 
-    /// Of a metre in the cell. Infinite if it is forbidden.
+    /// Returns the cost of a metre in the cell. Infinite if it is forbidden.
     #[inline]
     pub fn cost(&self, id: CellId) -> f64 {
         self.cell(id)
@@ -149,7 +149,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
             .map_or(1.0, |region| self.cost_of_region(&self.tile(id.tile).regions[region as usize]))
     }
 
-    /// The threshold on one side of a cell, unless that is on its tile's border.
+    /// Returns the threshold on one side of a cell, unless that is on its tile's border.
     #[inline]
     pub fn way_out(&self, from: CellId, side: u8) -> Option<Threshold> {
         let Beyond::Cell(cell, facing) = self.cell(from).sides[usize::from(side)].beyond else { return None };
@@ -204,12 +204,12 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
         }
     }
 
-    /// Whether the body may take a link away from its near end, or else, `backwards`, to it.
+    /// Returns whether the body may take a link away from its near end, or else, `backwards`, to it.
     pub fn may_take(&self, jump: &Jump, backwards: bool) -> bool {
         self.terrain.links.all()[&jump.link].carries(self.profile.access, jump.end ^ usize::from(backwards))
     }
 
-    /// The links that have an end in a tile, and room for the body at both.
+    /// Returns the links that have an end in a tile, and room for the body at both.
     #[inline]
     pub fn jumps(&mut self, tile: u32) -> Option<Arc<[Jump]>> {
         if self.terrain.links.is_empty() { None } else { self.find_jumps(tile) }

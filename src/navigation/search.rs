@@ -39,7 +39,7 @@ struct Tip {
     /// It came from ground of another cost.
     is_at_border: bool,
     cone: Cone,
-    /// Its last entrance, in the search's `trail`.
+    /// This is its last entrance, in the search's `trail`.
     trail: u32,
 }
 
@@ -61,7 +61,7 @@ enum Task {
 /// The buffers that searches reuse.
 #[derive(Default)]
 pub(super) struct SearchBuffers {
-    /// Each with the index of the one before it.
+    /// Each entrance comes with the index of the one before it.
     trail: Vec<(Entrance, u32)>,
     tasks: Vec<Task>,
     /// The bits of an estimate, and then of a task's index, turned so that the latest comes first.
@@ -111,7 +111,7 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
         search
     }
 
-    /// The next member that is reached, and how its way enters each cell, from the member to the goal.
+    /// Returns the next member that is reached, and how its way enters each cell, from the member to the goal.
     pub fn next_way(&mut self) -> Option<(usize, Vec<Entrance>)> {
         loop {
             let Reverse(key) = self.buffers.open.pop()?;
@@ -185,7 +185,7 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
             self.buffers.open = self.buffers.open.iter().map(|key| self.key(!(key.0 as u32))).collect();
         }
         let mut exits = std::mem::take(&mut self.buffers.exits);
-        // Nothing is gained by coming back, unless for a member that this way has passed unweighed. On dear
+        // Nothing is gained by coming back, unless for a member that this way has passed unweighed. On costly
         // ground, another way in may be far better for a part of the same cell.
         let is_cheap = tip.cone.rate <= 1.0;
         let mut bars_return = is_cheap && !tip.is_at_border;

@@ -49,7 +49,7 @@ impl RouteFilter<'_, '_> {
         Plan::along(corners, falls_short)
     }
 
-    /// The corners from `from` up to, but not including, `to`.
+    /// Returns the corners from `from` up to, but not including, `to`.
     fn walk(&mut self, from: DVec3, portals: &[Portal], to: DVec3) -> Vec<DVec3> {
         let room = self.profile.radius + comfort(self.profile.radius);
         let (mut last, mut points) = (Knot { tight: from, eased: from }, vec![from]);

@@ -9,7 +9,7 @@ use crate::space::{Obstacle, ObstacleId, ObstacleOptions, Terrain};
 const FIRST_ID: u64 = 1 << 61;
 
 impl Planner {
-    /// `None` if there is no way round. `terrain` is left as it was.
+    /// Returns `None` if there is no way round. `terrain` is left as it was.
     pub fn plan_round(
         &mut self,
         terrain: &mut Terrain,

@@ -17,7 +17,7 @@ pub(crate) struct Place {
 }
 
 impl Place {
-    /// The whole of a line, less its indent.
+    /// Returns the whole of a line, less its indent.
     pub fn line(file: &Arc<SourceFile>, number: usize) -> Self {
         let start = file.line_start(number);
         let line = file.text[start..].lines().next().unwrap_or_default();
@@ -62,7 +62,7 @@ struct Details {
 }
 
 impl Diagnostic {
-    /// An error of a whole file or folder. A host that reads packs itself can report its own failures so.
+    /// Makes an error of a whole file or folder. A host that reads packs itself can report its own failures so.
     pub fn in_file(file: &str, message: impl AsRef<str>) -> Self {
         Self(Box::new(Details {
             file: file.into(),
@@ -83,8 +83,8 @@ impl Diagnostic {
         self
     }
 
-    /// For a key in a built-in file that does not fit a pack's script. The pack cannot mend that file, so this
-    /// is only a warning.
+    /// Marks a fault as that of a key in a built-in file that does not fit a pack's script. The pack cannot mend that
+    /// file, so this is only a warning.
     pub(crate) fn passed_over(self) -> Self {
         self.into_warning()
             .with_note("this value is ignored, as a pack replaces the script that it was written for")
@@ -95,17 +95,17 @@ impl Diagnostic {
         self
     }
 
-    /// The file's path, starting from the pack's path as it was given.
+    /// Returns the file's path, starting from the pack's path as it was given.
     pub fn file(&self) -> &str {
         &self.0.file
     }
 
-    /// Counts from 1. `None` when the fault is the whole file's.
+    /// Lines count from 1. `None` when the fault is the whole file's.
     pub fn line(&self) -> Option<usize> {
         self.0.place.as_ref().map(Place::line_number)
     }
 
-    /// The cause, in one line.
+    /// Returns the cause, in one line.
     pub fn message(&self) -> &str {
         &self.0.message
     }

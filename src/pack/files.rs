@@ -7,7 +7,7 @@ use std::sync::Arc;
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::folder::{Contents, read_folder};
-use super::member::{Belonging, Member};
+use super::member::{Member, Membership};
 use super::{Diagnostic, Diagnostics, Limits, SourceFile};
 
 static BUILT_IN: [(&str, Dir); 2] = [
@@ -59,12 +59,12 @@ impl Pack {
 /// The packs' contents at one moment. `None` is a file that could not be read.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Files {
-    /// By path under `scripts/`, without the extension.
+    /// The key is a path under `scripts/`, without the extension.
     pub scripts: BTreeMap<String, Option<Arc<SourceFile>>>,
-    /// Each name's files, from the earliest pack to the last.
+    /// These are each name's files, from the earliest pack to the last.
     pub behaviours: BTreeMap<String, Vec<Option<Arc<SourceFile>>>>,
     pub unreadable: Diagnostics,
-    /// Warnings of files that are not read where they are.
+    /// These are warnings of files that are not read where they are.
     pub misplaced: Diagnostics,
     /// Every file read from disk, overridden or not.
     pub on_disk: BTreeSet<PathBuf>,
@@ -128,13 +128,13 @@ fn read_memory(pack: &str, files: &[(String, Vec<u8>)], limits: &Limits) -> Cont
     let mut contents = Contents::default();
     for (path, bytes) in files {
         let name = format!("<{pack}>/{path}");
-        match Belonging::of(path) {
-            Belonging::Member(member) => {
+        match Membership::of(path) {
+            Membership::Member(member) => {
                 let file = SourceFile::from_bytes(name, bytes, None, member.most_bytes(limits));
                 contents.members.push((member, file));
             }
-            Belonging::Misplaced(advice) => contents.note_misplaced(&name, advice),
-            Belonging::Unrelated => {}
+            Membership::Misplaced(advice) => contents.note_misplaced(&name, advice),
+            Membership::Unrelated => {}
         }
     }
     contents

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::member::{Belonging, Member, PACK_FOLDERS, could_hold_members, is_hidden};
+use super::member::{Member, Membership, PACK_FOLDERS, could_hold_members, is_hidden};
 use super::{Diagnostic, Diagnostics, Limits, SourceFile};
 
-/// What one pack holds.
+/// This is what one pack holds.
 #[derive(Default)]
 pub(super) struct Contents {
     pub members: Vec<(Member, Result<Arc<SourceFile>, Diagnostic>)>,
@@ -36,7 +36,7 @@ fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }
 
-/// The folders in `root` that have one of `names`, in any letter case.
+/// Returns the folders in `root` that have one of `names`, in any letter case.
 pub(crate) fn folders_named(root: &Path, names: &[&str]) -> Vec<PathBuf> {
     let is_named = |path: &PathBuf| names.iter().any(|name| name.eq_ignore_ascii_case(&file_name(path)));
     children(root).into_iter().filter(|path| is_named(path) && path.is_dir()).collect()
@@ -77,12 +77,12 @@ struct FolderReader<'a> {
 }
 
 impl FolderReader<'_> {
-    /// The member at `path`, if it is one.
+    /// Returns the member at `path`, if it is one.
     fn member_at(&mut self, path: &Path) -> Option<Member> {
-        match Belonging::of(&path.strip_prefix(self.root).unwrap_or(path).to_string_lossy()) {
-            Belonging::Member(member) => return Some(member),
-            Belonging::Misplaced(advice) => self.contents.note_misplaced(&SourceFile::name_of(path), advice),
-            Belonging::Unrelated => {}
+        match Membership::of(&path.strip_prefix(self.root).unwrap_or(path).to_string_lossy()) {
+            Membership::Member(member) => return Some(member),
+            Membership::Misplaced(advice) => self.contents.note_misplaced(&SourceFile::name_of(path), advice),
+            Membership::Unrelated => {}
         }
         None
     }

@@ -16,42 +16,42 @@ pub struct Limits {
     pub step_fuel: u64,
     /// Added to `step_fuel` for each agent.
     pub step_fuel_per_agent: u64,
-    /// Bytes in each thread's Lua VM.
+    /// Each thread's Lua VM may hold this many bytes.
     pub script_memory: usize,
     /// Lua calls inside one another.
     pub call_depth: usize,
     /// A last resort against a call, or all the calls of one pass, being slow without using much
     /// fuel. Unlike fuel, it depends on the machine.
     pub call_time: Duration,
-    /// Events from one call.
+    /// One call may emit this many events.
     pub events: usize,
-    /// Messages from one call.
+    /// One call may send this many messages.
     pub messages: usize,
-    /// Keys in one record: `memory`, an entry's `own`, a team's, `vars` or a value.
+    /// One record may have this many keys. A record is `memory`, an entry's `own`, a team's, `vars` or a value.
     pub record_keys: usize,
-    /// Bytes of strings and lists in one record, event, message or script-made path.
+    /// One record, event, message or script-made path may have this many bytes of strings and lists.
     pub record_bytes: usize,
     /// Events kept for a host that does not drain them. The oldest go first.
     pub queued_events: usize,
-    /// Bytes in a script.
+    /// A script may have this many bytes.
     pub script_bytes: usize,
-    /// Bytes in a behaviour file, a scene or a map.
+    /// A behaviour file, a scene or a map may have this many bytes.
     pub file_bytes: usize,
     /// Files and folders in a pack.
     pub files: usize,
     /// Depth of stacks, of `require`, of `extends` and of brackets in RON.
     pub nesting: usize,
-    /// Entries in one brain, counted in every state.
+    /// One brain may have this many entries, counted in every state.
     pub entries: usize,
-    /// Agents alive at once.
+    /// This many agents may be alive at once.
     pub agents: usize,
-    /// Agents that scripts spawned, alive at once. Spawns past it are refused.
+    /// This many agents that scripts spawned may be alive at once. Spawns past it are refused.
     pub spawned: usize,
-    /// Cells in a map.
+    /// A map may have this many cells.
     pub map_cells: usize,
-    /// Triangles in a level.
+    /// A level may have this many triangles.
     pub level_triangles: usize,
-    /// Bytes in the file of a scene's level.
+    /// The file of a scene's level may have this many bytes.
     pub level_bytes: usize,
     /// Route searching in one step, each unit being about one triangle examined. Once it is spent,
     /// no more searches begin in that step.

@@ -12,15 +12,15 @@ pub(crate) struct Lineage {
     pub name: String,
     /// The last pack's file for it.
     pub file: Arc<SourceFile>,
-    /// Its own name and its ancestors'.
+    /// These are its own name and its ancestors'.
     pub names: Vec<String>,
     pub files: Vec<Rc<BehaviourFile>>,
 }
 
-/// Each name's files, from the earliest pack to the last. `None` is one that could not be read.
+/// These are each name's files, from the earliest pack to the last. `None` is one that could not be read.
 type Layers = BTreeMap<String, Vec<Option<Rc<BehaviourFile>>>>;
 
-/// Every behaviour whose ancestors can be read, by name. The rest are noted in `found`.
+/// Returns every behaviour whose ancestors can be read, by name. The rest are noted in `found`.
 pub(crate) fn lineages(
     files: &Files,
     settings: &[Setting],

@@ -11,7 +11,7 @@ pub(super) enum Member {
     Behaviour(String),
 }
 
-pub(super) enum Belonging {
+pub(super) enum Membership {
     Member(Member),
     /// It would be a member somewhere else, which this says.
     Misplaced(&'static str),
@@ -23,7 +23,7 @@ pub(crate) fn is_hidden(name: &str) -> bool {
     name.starts_with(['.', '#', '~'])
 }
 
-/// The name of the script at `path` under `scripts/`, without its extension.
+/// Returns the name of the script at `path` under `scripts/`, without its extension.
 pub(crate) fn script_name(path: &str) -> String {
     match path.split_once('/') {
         Some((folder, rest)) if ["recipes", "brains"].contains(&folder.to_ascii_lowercase().as_str()) => {
@@ -33,13 +33,13 @@ pub(crate) fn script_name(path: &str) -> String {
     }
 }
 
-/// Whether a pack's author could have meant files in the folder `name` to be read.
+/// Returns whether a pack's author could have meant files in the folder `name` to be read.
 pub(super) fn could_hold_members(name: &str) -> bool {
     let names = "scripts behaviours scenes script behaviour behaviors behavior recipes recipe brains brain";
     names.split(' ').any(|known| known.eq_ignore_ascii_case(name))
 }
 
-impl Belonging {
+impl Membership {
     pub fn of(path: &str) -> Self {
         let path = path.replace('\\', "/");
         let path = path.trim_start_matches("./");

@@ -13,7 +13,7 @@ use super::{Diagnostic, Diagnostics, Keyed, Name, Place, SourceFile, suggestion}
 use crate::agents::Value;
 use crate::motion::{MOST_COORDINATE, VEHICLE_NUMBERS};
 
-/// One level of a value.
+/// This is one level of a value.
 enum Children<'a> {
     Named(Vec<(String, &'a RawValue)>),
     Listed(Vec<&'a RawValue>),
@@ -145,12 +145,12 @@ impl<'a> Node<'a> {
         self.place().error(format!("expected {what}, found `{found}`"), hint)
     }
 
-    /// The name before the bracket, if any.
+    /// Returns the name before the bracket, if any.
     pub fn word(self) -> &'a str {
         self.text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
     }
 
-    /// Which of `names` comes before the bracket.
+    /// Returns which of `names` comes before the bracket.
     pub fn variant(self, what: &str, names: &[&str]) -> Result<&'a str, Diagnostic> {
         if names.contains(&self.word()) {
             return Ok(self.word());
@@ -160,12 +160,12 @@ impl<'a> Node<'a> {
         Err(self.place().error(format!("`{found}` is not {what}"), suggestion(&found, names)))
     }
 
-    /// The brackets after a name.
+    /// Returns the brackets after a name.
     pub fn brackets(self) -> Self {
         Self { text: self.text[self.word().len()..].trim_start(), ..self }
     }
 
-    /// The one value in `Name(value)`.
+    /// Reads the one value in `Name(value)`.
     pub fn argument(self, what: &str) -> Result<Self, Diagnostic> {
         match self.brackets().items().as_deref() {
             Ok([only]) => Ok(*only),
@@ -177,7 +177,7 @@ impl<'a> Node<'a> {
         self.brackets().vector().ok()
     }
 
-    /// One of `kinds`, with its arguments given by name, in order, or not at all.
+    /// Reads one of `kinds`, with its arguments given by name, in order, or not at all.
     pub fn call(
         self,
         what: &str,
@@ -199,14 +199,14 @@ impl<'a> Node<'a> {
         Ok((kind, Fields { whole: self, what: kind, entries: entries.collect() }))
     }
 
-    /// A struct that may have only the fields `names`.
+    /// Reads a struct that may have only the fields `names`.
     pub fn record(self, what: &'static str, names: &[&str]) -> Result<Fields<'a>, Diagnostic> {
         let mut found = Diagnostics::default();
         let fields = self.fields(what, names, &mut found)?;
         found.first().cloned().map_or(Ok(fields), Err)
     }
 
-    /// The pairs of a map or a struct. A key given twice is an error.
+    /// Reads the pairs of a map or a struct. A key given twice is an error.
     pub fn entries(self) -> Result<Vec<Keyed<Self>>, Diagnostic> {
         let pairs = match self.children() {
             Some(Children::Named(pairs)) => pairs,
@@ -229,7 +229,7 @@ impl<'a> Node<'a> {
         pairs.into_iter().map(keyed).collect()
     }
 
-    /// A struct that may have only the fields `names`. Others are noted in `found`.
+    /// Reads a struct that may have only the fields `names`. Others are noted in `found`.
     pub fn fields(
         self,
         what: &'static str,
@@ -252,7 +252,7 @@ impl<'a> Node<'a> {
         Ok(Fields { whole: self, what, entries })
     }
 
-    /// The items of a list or a tuple.
+    /// Reads the items of a list or a tuple.
     pub fn items(self) -> Result<Vec<Self>, Diagnostic> {
         match self.children() {
             Some(Children::Listed(items)) => Ok(items.into_iter().map(|raw| self.child(raw)).collect()),
@@ -261,7 +261,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// The pairs of a map or a struct, each value being read alike.
+    /// Reads the pairs of a map or a struct, each value being read alike.
     pub fn table<T>(self, read: impl Fn(Self) -> Result<T, Diagnostic>) -> Result<Vec<Keyed<T>>, Diagnostic> {
         let pair = |Keyed { key, place, value }| Ok(Keyed { key, place, value: read(value)? });
         self.entries()?.into_iter().map(pair).collect()
@@ -271,7 +271,7 @@ impl<'a> Node<'a> {
         self.items()?.into_iter().map(read).collect()
     }
 
-    /// In any of RON's spellings, such as `0x10`, `5u8` and `5.0f32`.
+    /// Reads a number in any of RON's spellings, such as `0x10`, `5u8` and `5.0f32`.
     fn any_number(self) -> Option<f64> {
         // A suffix says how Rust would store it, and the digits are what was meant.
         let digits = self.text.strip_suffix("f32").filter(|_| !self.text.contains('x')).unwrap_or(self.text);
@@ -298,17 +298,17 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// A length, a speed or a time.
+    /// Reads a length, a speed or a time.
     pub fn amount(self, name: &str) -> Result<f64, Diagnostic> {
         self.number_in(name, 0.0..=1e9)
     }
 
-    /// Whether it is written `inf`.
+    /// Returns whether it is written `inf`.
     pub fn is_infinite(self) -> bool {
         self.any_number() == Some(f64::INFINITY)
     }
 
-    /// What a metre counts as, which `inf` forbids.
+    /// Reads what a metre counts as, which `inf` forbids.
     pub fn cost(self, name: &str) -> Result<f32, Diagnostic> {
         if self.is_infinite() { Ok(f32::INFINITY) } else { Ok(self.amount(name)? as f32) }
     }
@@ -327,7 +327,7 @@ impl<'a> Node<'a> {
         ron::from_str(self.text).map_err(|_| self.expected("a string"))
     }
 
-    /// A string that names something, with its place for when that is not found.
+    /// Reads a string that names something, with its place for when that is not found.
     pub fn name(self) -> Result<Name, Diagnostic> {
         Ok(Keyed { key: self.string()?, place: self.place(), value: () })
     }
@@ -342,7 +342,7 @@ impl<'a> Node<'a> {
         Ok(vector)
     }
 
-    /// A number, a boolean, a string or a vector.
+    /// Reads a number, a boolean, a string or a vector.
     pub fn plain_value(self) -> Result<Value, Diagnostic> {
         if let Ok(text) = self.string() {
             Ok(text.into())
@@ -361,7 +361,7 @@ impl<'a> Node<'a> {
         self.text.starts_with('[')
     }
 
-    /// Whether it is a map or a struct.
+    /// Returns whether it is a map or a struct.
     pub fn has_names(self) -> bool {
         matches!(self.children(), Some(Children::Named(_)))
     }
@@ -371,7 +371,7 @@ impl<'a> Node<'a> {
     }
 }
 
-/// A struct's fields.
+/// These are a struct's fields.
 pub(crate) struct Fields<'a> {
     whole: Node<'a>,
     what: &'static str,

@@ -40,7 +40,7 @@ pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
     }
 }
 
-/// Where `path` leads, whether or not a file is there yet.
+/// Returns where `path` leads, whether or not a file is there yet.
 fn end_of_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {

@@ -13,21 +13,21 @@ pub(crate) struct Setting {
 }
 
 impl Setting {
-    /// The behaviour, and the rest of the path. A behaviour's name may have dots in it too.
+    /// Returns the behaviour, and the rest of the path. A behaviour's name may have dots in it too.
     pub fn split(path: &str) -> (&str, &str) {
         let mut splits = path.match_indices('.').map(|(at, _)| (&path[..at], &path[at + 1..]));
         let first = splits.clone().next().unwrap_or((path, ""));
         splits.find(|(_, rest)| FIELDS.contains(&rest.split('.').next().unwrap_or_default())).unwrap_or(first)
     }
 
-    /// The behaviour, the field and the key.
+    /// Returns the behaviour, the field and the key.
     pub fn parts(&self) -> (&str, &str, Option<&str>) {
         let (behaviour, rest) = Self::split(&self.path);
         let (field, key) = rest.split_once('.').map_or((rest, None), |(field, key)| (field, Some(key)));
         (behaviour, field, key)
     }
 
-    /// The whole field's value, with `value` as its only one.
+    /// Returns the whole field's value, with `value` as its only one.
     pub(super) fn as_field(&self, value: &str) -> String {
         match self.parts() {
             (_, "vehicle", Some(key)) => format!("({key}: {value})"),
@@ -36,7 +36,7 @@ impl Setting {
         }
     }
 
-    /// The behaviour file that would say the same, so that it is checked as any other is.
+    /// Returns the behaviour file that would say the same, so that it is checked as any other is.
     pub fn as_file(&self) -> Result<Arc<SourceFile>, Diagnostic> {
         let name = format!("setting {}", self.path);
         let (behaviour, field, _) = self.parts();

@@ -38,13 +38,13 @@ impl SourceFile {
         short.unwrap_or(path).display().to_string()
     }
 
-    /// Where line `number` begins, counting from 1. Past the end, the last line.
+    /// Returns where line `number` begins, counting from 1. Past the end, the last line.
     pub fn line_start(&self, number: usize) -> usize {
         let earlier_lines = number.saturating_sub(1).min(self.line_starts.len());
         self.line_starts[..earlier_lines].last().copied().unwrap_or(0)
     }
 
-    /// The number of the line that holds the byte at `offset`.
+    /// Returns the number of the line that holds the byte at `offset`.
     pub fn line_at(&self, offset: usize) -> usize {
         1 + self.line_starts.partition_point(|&start| start <= offset)
     }

@@ -30,7 +30,7 @@ impl Setting {
         })
     }
 
-    /// How `file` now writes this setting's value, if it has it.
+    /// Returns how `file` now writes this setting's value, if it has it.
     pub fn written_in(&self, file: &Arc<SourceFile>) -> Result<Option<String>, Diagnostic> {
         Ok(if let Spot::Value(value) = self.spot(file)? {
             Some(file.text[value.place().span].into())
@@ -59,7 +59,7 @@ impl Setting {
     }
 }
 
-/// A pair put first in some brackets, where no comma or comment can be in the way.
+/// Returns a pair put first in some brackets, where no comma or comment can be in the way.
 fn first_in(node: Node, key: &str, value: &str) -> (std::ops::Range<usize>, String) {
     let place = node.brackets().place();
     let (bracket, inside) = place.file.text[place.span.clone()].split_at(1);

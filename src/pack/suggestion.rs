@@ -1,4 +1,4 @@
-/// A hint for a `name` that is not among those `known`.
+/// Returns a hint for a `name` that is not among those `known`.
 pub(crate) fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
     let mut known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
     known.sort_unstable();

@@ -11,7 +11,7 @@ use super::palette::{BACKGROUND, channels};
 pub(super) struct Canvas {
     pub pixmap: Pixmap,
     middle: Vec2,
-    /// Pixels in a metre.
+    /// A metre has this many pixels.
     pub scale: f32,
 }
 

@@ -10,7 +10,7 @@ use tiny_skia::Pixmap;
 use super::palette::{BACKGROUND, COLOURS, GUIDE, SOLID, channels};
 use crate::tuning::{Candidate, Dial};
 
-/// Pixels for each dial, and for the key.
+/// Each dial, and the key, has this many pixels.
 const PANEL: (u32, u32) = (420, 280);
 const KEY: u32 = 30;
 
@@ -19,7 +19,7 @@ pub(crate) struct DialPlot<'a> {
     pub dials: &'a [Dial],
     pub tried: &'a [Candidate],
     pub best: &'a [f64],
-    /// For each dial, the best candidate with that one alone moved across its range.
+    /// Each dial has the best candidate, with that dial alone moved across its range.
     pub sweeps: &'a [Vec<Candidate>],
 }
 
@@ -33,7 +33,7 @@ fn text(size: u32) -> TextStyle<'static> {
 }
 
 impl DialPlot<'_> {
-    /// As a PNG. All panels share one scale, so a flat line is a value that does not matter.
+    /// Returns a PNG. All panels share one scale, so a flat line is a value that does not matter.
     pub fn encode(&self) -> anyhow::Result<Vec<u8>> {
         plotters::style::register_font("sans-serif", FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
             .map_err(|_| anyhow::anyhow!("the font cannot be read"))?;

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::canvas::{Canvas, paint};
-use super::palette::{BACKGROUND, CHEAP, DEAR, FORBIDDEN, GATE, GUIDE, LINK, SOLID};
+use super::palette::{BACKGROUND, CHEAP, COSTLY, FORBIDDEN, GATE, GUIDE, LINK, SOLID};
 use crate::simulation::Simulation;
 use crate::space::{Link, Obstacle, Region};
 
@@ -24,7 +24,7 @@ impl Fixtures {
         }
     }
 
-    /// The corners of its regions, and the ends of its links.
+    /// Returns the corners of its regions, and the ends of its links.
     pub fn landmarks(&self) -> impl Iterator<Item = Vec2> {
         let corners = self.regions.iter().flat_map(|region| &region.points);
         corners.chain(self.links.iter().flat_map(|link| &link.ends)).map(|point| point.truncate())
@@ -47,7 +47,7 @@ impl Canvas {
             f32::INFINITY => FORBIDDEN,
             1.0 => GUIDE,
             ..1.0 => CHEAP,
-            _ => DEAR,
+            _ => COSTLY,
         };
         self.fill(self.outline(closed(&region.points)), &paint(colour, 0.16));
         self.line(closed(&region.points), &paint(colour, 0.45), 1.0);

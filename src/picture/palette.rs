@@ -8,9 +8,9 @@ pub(super) const SOLID: u32 = 0x4a5368;
 pub(super) const GUIDE: u32 = 0x7f8ba6;
 pub(super) const GATE: u32 = COLOURS[6];
 pub(super) const LINK: u32 = COLOURS[4];
-/// Regions, by their cost.
+/// Regions are coloured by their cost.
 pub(super) const CHEAP: u32 = COLOURS[7];
-pub(super) const DEAR: u32 = COLOURS[3];
+pub(super) const COSTLY: u32 = COLOURS[3];
 pub(super) const FORBIDDEN: u32 = COLOURS[2];
 
 pub(super) fn channels(colour: u32) -> [u8; 3] {

@@ -16,12 +16,12 @@ const GIF_TRAIL: usize = 14;
 
 pub(crate) struct Picture {
     is_animated: bool,
-    /// Steps between two moments.
+    /// Two moments are this many steps apart.
     stride: u64,
     first_step: u64,
     last_step: u64,
     moments: Vec<Moment>,
-    /// In order of first appearance, which picks their colours.
+    /// They are in order of first appearance, which picks their colours.
     behaviours: Vec<String>,
     revision: Option<u64>,
 }
@@ -75,7 +75,7 @@ impl Picture {
         }
     }
 
-    /// The file's bytes.
+    /// Returns the file's bytes.
     pub fn encode(&self, simulation: &Simulation) -> anyhow::Result<Vec<u8>> {
         let mut canvas = Canvas::new(self.extent(simulation), if self.is_animated { 800.0 } else { 1280.0 })?;
         canvas.draw_backdrop(simulation);

@@ -51,7 +51,7 @@ impl Program {
         self.assign_behaviour(agent, agent.behaviour, Some, seed, step);
     }
 
-    /// The innermost state that a forced state is sure to bring `mind` to.
+    /// Returns the innermost state that a forced state is sure to bring `mind` to.
     pub fn forced_role(&self, mind: &Mind) -> Option<u32> {
         let target = self.role_named(self.role(mind.role).behaviour, mind.forced_state()?.as_bytes())?;
         let is_sure = |role: u32| self.way_in(mind, role).iter().all(|&role| self.role(role).claim.is_none());

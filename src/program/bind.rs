@@ -13,7 +13,7 @@ use crate::agents::Scope;
 use crate::pack::{Diagnostic, Diagnostics, Lineage, Name, Place, suggestion};
 use crate::space::BehaviourAccess;
 
-/// Entries in all roles together. Many behaviours of one vast brain would otherwise fill memory.
+/// All roles together may have this many entries. Many behaviours of one vast brain would otherwise fill memory.
 const MOST_ENTRIES: usize = 200_000;
 
 pub(crate) fn bind(catalogue: &Catalogue, lineages: &[Lineage], found: &mut Diagnostics) -> Program {
@@ -60,7 +60,7 @@ pub(crate) fn rebind(program: &Program, lineages: &[Lineage], found: &mut Diagno
     program
 }
 
-/// `None` if the script's own error has been reported.
+/// Returns `None` if the script's own error has been reported.
 fn look_up(catalogue: &Catalogue, script: &Name) -> Result<Option<Brain>, Diagnostic> {
     let name = &script.key;
     match (catalogue.brains.get(name), catalogue.recipes.get(name)) {
@@ -129,7 +129,7 @@ fn needs_thought(role: &Role) -> bool {
 /// Adds one behaviour that has a script.
 struct Binder<'a> {
     program: &'a mut Program,
-    /// By key. Behaviours of one brain share their sites.
+    /// This maps a site's key to its number. Behaviours of one brain share their sites.
     sites: &'a mut HashMap<String, usize>,
     behaviour: u32,
     /// The root of the first behaviour that has this brain.
@@ -160,7 +160,7 @@ impl Binder<'_> {
         });
     }
 
-    /// The next role. The behaviour's root is the role `first`.
+    /// Returns the next role. The behaviour's root is the role `first`.
     fn role(&mut self, state: &StateDefinition, first: u32) -> Role {
         let index = self.program.roles.len() as u32;
         let parent = state.parent.map(|parent| self.program.role(first + parent));
@@ -307,7 +307,7 @@ impl Binder<'_> {
         }
     }
 
-    /// A function that is given the brain's params.
+    /// Returns a function that is given the brain's params.
     fn hook(&mut self, function: &Function, site_name: &str) -> Hook {
         let site = self.site(site_name, None, function.place.as_ref());
         self.hook_at(site, function, self.params)

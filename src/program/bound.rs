@@ -21,7 +21,7 @@ pub(crate) struct Site {
     pub key: String,
     /// What time spent here counts towards: the recipe's name, or else the key.
     pub account: Arc<str>,
-    /// The brain's name.
+    /// This is the brain's name.
     pub script: Arc<str>,
     /// Where its function is written.
     pub place: Option<Place>,
@@ -51,7 +51,7 @@ pub(crate) enum Work {
 pub(crate) struct Entry {
     /// An entry with no name cannot be tuned.
     pub name: Option<String>,
-    /// What explanations call it.
+    /// This is what explanations call it.
     pub label: Arc<str>,
     pub depth: usize,
     pub place: Option<Place>,
@@ -69,7 +69,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// Its `target` and its `desire`, if it has them.
+    /// Returns its `target` and its `desire`, if it has them.
     pub fn hooks(&self) -> impl Iterator<Item = &Hook> {
         self.target.iter().chain(if let Work::Desire(hook) = &self.work { Some(hook) } else { None })
     }
@@ -89,8 +89,8 @@ impl Quantity {
         }
     }
 
-    /// The steps that `timer` runs for. A number is read afresh, so that an edit shows at once.
-    /// `None` if a function has yet to answer.
+    /// Returns the steps that `timer` runs for. A number is read afresh, so that an edit shows at once. `None` if a
+    /// function has yet to answer.
     #[inline]
     pub fn length_of(&self, timer: &Timer, dt: f64) -> Option<u32> {
         match self {
@@ -136,7 +136,7 @@ pub(crate) struct Role {
 }
 
 impl Role {
-    /// 0 for the root.
+    /// The root has depth 0.
     #[inline]
     pub fn depth(&self) -> usize {
         self.chain.len() - 1
@@ -155,7 +155,7 @@ impl Role {
         self.lasts.is_some() || self.done.is_some() || self.choice == Choice::Sequence
     }
 
-    /// The child that it starts in, unless that is a matter of scores.
+    /// Returns the child that it starts in, unless that is a matter of scores.
     pub fn start(&self) -> Option<u32> {
         match self.choice {
             Choice::Leaf => None,
@@ -171,7 +171,7 @@ pub(crate) struct Behaviour {
     pub name: Arc<str>,
     /// The last pack's file for it.
     pub file: Arc<SourceFile>,
-    /// Its own name and its ancestors'.
+    /// These are its own name and its ancestors'.
     pub ancestry: Vec<String>,
     pub script: Option<String>,
     /// The keys that its files set, as in `weights.run.evade`.
@@ -181,11 +181,11 @@ pub(crate) struct Behaviour {
     pub think_interval: f64,
     pub think_variation: Option<Variation>,
     pub steer_interval: f64,
-    /// The brain's.
+    /// This is the number of the brain's table of params.
     pub params: usize,
     /// The first is its root.
     pub roles: Range<u32>,
-    /// The rest, by name.
+    /// This has the other roles, by the names of their states.
     pub states: FxHashMap<Box<[u8]>, u32>,
     pub team: Arc<str>,
     pub behaviour_access: Arc<BehaviourAccess>,
@@ -201,7 +201,7 @@ pub(crate) struct Behaviour {
 
 #[derive(Clone, Default)]
 pub(crate) struct Program {
-    /// In order of name, and then any stand-ins for a trial.
+    /// They are in order of name, and any stand-ins for a trial come last.
     pub behaviours: Vec<Behaviour>,
     /// The index of each that can be spawned, which a stand-in cannot.
     pub spawnable: FxHashMap<Arc<str>, u32>,
@@ -209,7 +209,7 @@ pub(crate) struct Program {
     pub sites: Vec<Site>,
     pub tables: Vec<ParamTable>,
     pub tags: BehaviourTags,
-    /// Warnings of keys in built-in behaviour files that do not fit a pack's scripts.
+    /// These are warnings of keys in built-in behaviour files that do not fit a pack's scripts.
     pub ignored_keys: Diagnostics,
 }
 
@@ -228,13 +228,13 @@ impl Program {
         &self.roles[index as usize]
     }
 
-    /// The roles of `behaviour` that are states, which its root is not.
+    /// Returns the roles of `behaviour` that are states, which its root is not.
     fn state_roles(&self, behaviour: u32) -> Range<u32> {
         let roles = &self.behaviour(behaviour).roles;
         roles.start + 1..roles.end
     }
 
-    /// The role of `behaviour` in the state `name`.
+    /// Returns the role of `behaviour` in the state `name`.
     pub fn role_named(&self, behaviour: u32, name: &[u8]) -> Option<u32> {
         self.behaviour(behaviour).states.get(name).copied()
     }
@@ -243,29 +243,29 @@ impl Program {
         self.state_roles(behaviour).filter_map(|role| self.role(role).state.as_deref())
     }
 
-    /// The states that an agent in `role` is in, outermost first.
+    /// Returns the states that an agent in `role` is in, outermost first.
     pub fn chain_of(&self, role: u32) -> impl Iterator<Item = &str> {
         let chain = &self.role(role).chain;
         chain[1.min(chain.len() - 1)..].iter().filter_map(|&role| self.role(role).state.as_deref())
     }
 
-    /// The states that `mind` would enter to be in `target`, outermost first. If it is there already,
-    /// it would enter that one again.
+    /// Returns the states that `mind` would enter to be in `target`, outermost first. If it is there already, it would
+    /// enter that one again.
     pub fn way_in(&self, mind: &Mind, target: u32) -> &[u32] {
         let chain = &self.role(target).chain[1..];
         let shared = mind.stays.iter().zip(chain).take_while(|(stay, role)| stay.role == **role).count();
         &chain[shared.min(chain.len().saturating_sub(1))..]
     }
 
-    /// The steps that are left of a cooldown.
+    /// Returns the steps that are left of a cooldown.
     pub fn cooling(&self, timer: &Timer, step: u64, dt: f64) -> u32 {
         let length =
             self.role(timer.role).cooldown.as_ref().and_then(|cooldown| cooldown.length_of(timer, dt));
         timer.left(length.unwrap_or(0), step)
     }
 
-    /// Whether a cooldown keeps `mind` out of any of `roles`. One that it is in would start its
-    /// cooldown on the way out.
+    /// Returns whether a cooldown keeps `mind` out of any of `roles`. One that it is in would start its cooldown on the
+    /// way out.
     pub fn is_any_cooling(&self, mind: &Mind, roles: &[u32], step: u64, dt: f64) -> bool {
         roles.iter().filter(|&&role| self.role(role).cooldown.is_some()).any(|&role| {
             mind.stays.iter().any(|stay| stay.role == role)
@@ -276,7 +276,7 @@ impl Program {
         })
     }
 
-    /// Whether an agent that is in the states of `chain` keeps the keys of `scope`.
+    /// Returns whether an agent that is in the states of `chain` keeps the keys of `scope`.
     pub fn is_scope_kept(&self, chain: &[u32], scope: Scope) -> bool {
         let mut entries = chain.iter().flat_map(|&role| &self.role(role).entries);
         scope == Scope::MEMORY || entries.any(|entry| entry.scope == scope)

@@ -10,9 +10,9 @@ use crate::pack::Place;
 /// What runs when a function is called.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Code {
-    /// A script's function. Every VM numbers them alike.
+    /// This is a script's function. Every VM numbers them alike.
     Script(usize),
-    /// One of the game's recipes, by index.
+    /// This is one of the game's recipes, by index.
     Rust(usize),
 }
 
@@ -85,7 +85,7 @@ pub(crate) enum Choice {
     Leaf,
     /// This one, until a script names another.
     Start(u32),
-    /// Each in turn.
+    /// It takes each child in turn.
     Sequence,
     /// The one with the best score, though it may start in another.
     Score { start: Option<u32> },
@@ -145,7 +145,7 @@ impl Brain {
         self.states.iter().skip(1).map(|state| &*state.name)
     }
 
-    /// The names of the messages that it has a handler for, in any state.
+    /// Returns the names of the messages that it has a handler for, in any state.
     pub fn handled(&self) -> impl Iterator<Item = &str> {
         self.states.iter().flat_map(|state| &state.on).map(|(name, _)| name.as_str())
     }

@@ -30,7 +30,7 @@ struct NamedEntry<'a> {
     entry: &'a Entry,
     role: usize,
     index: usize,
-    /// `entry` and `state.entry`.
+    /// These are `entry` and `state.entry`.
     keys: [String; 2],
 }
 
@@ -106,7 +106,7 @@ impl Program {
         knobs
     }
 
-    /// The knob as a param, with its value and range.
+    /// Returns the knob as a param, with its value and range.
     pub fn knob(&self, knob: Knob) -> Param {
         let amount = |name, value: f32, doc: &str| Param {
             min: 0.0,

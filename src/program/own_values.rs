@@ -43,7 +43,7 @@ impl Program {
         })
     }
 
-    /// `None` if the behaviour has no such key.
+    /// Returns `None` if the behaviour has no such key.
     fn own_value(&self, behaviour: u32, key: &str, value: &Value) -> Result<Option<OwnValue<'_>>, String> {
         let in_vehicle = key.strip_prefix("vehicle.");
         if let Some(number) = VEHICLE_NUMBERS.iter().find(|number| Some(number.name) == in_vehicle) {
@@ -64,7 +64,7 @@ impl Program {
         })
     }
 
-    /// What `behaviour` itself has under `key`, once for each place that the key reaches.
+    /// Returns what `behaviour` itself has under `key`, once for each place that the key reaches.
     pub fn values_under(&self, behaviour: u32, key: &str) -> Vec<Value> {
         let Behaviour { mut vehicle, think_interval, steer_interval, .. } = *self.behaviour(behaviour);
         let number = VEHICLE_NUMBERS.iter().find(|number| Some(number.name) == key.strip_prefix("vehicle."));
@@ -80,7 +80,7 @@ impl Program {
         }]
     }
 
-    /// The keys that reach only what `key` does, and would win over it within one file.
+    /// Returns the keys that reach only what `key` does, and would win over it within one file.
     pub fn keys_within(&self, behaviour: u32, key: &str) -> Vec<&str> {
         let all = self.knobs_by_key(behaviour);
         let reached = all.get(key).map_or(&[][..], Vec::as_slice);
@@ -91,7 +91,7 @@ impl Program {
         all.iter().filter(|(other, knobs)| is_within(other, knobs)).map(|(other, _)| other.as_str()).collect()
     }
 
-    /// Whether an agent of `behaviour` can have `value` under `key`.
+    /// Returns whether an agent of `behaviour` can have `value` under `key`.
     pub fn check_own_value(&self, behaviour: u32, key: &str, value: &Value) -> Result<(), String> {
         self.own_value(behaviour, key, value)?.map_or_else(|| self.check_own_key(behaviour, key), |_| Ok(()))
     }
@@ -107,7 +107,7 @@ impl Program {
         Err(format!("`{}` has no `{key}` to set; {}", self.behaviour(behaviour).name, suggestion(key, known)))
     }
 
-    /// Why an agent of `behaviour` cannot have all of these values at once, and the index of the one to blame.
+    /// Returns why an agent of `behaviour` cannot have all of these values at once, and the index of the one to blame.
     pub fn own_contradiction<'a>(
         &self,
         behaviour: u32,

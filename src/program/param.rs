@@ -29,7 +29,7 @@ impl Param {
         }
     }
 
-    /// Whether `value` is of the default's kind and in range.
+    /// Returns whether `value` is of the default's kind and in range.
     pub fn check(&self, value: &Value) -> Result<(), String> {
         let Self { name, min, max, .. } = self;
         let wanted = match value {
@@ -41,7 +41,7 @@ impl Param {
         Err(format!("`{name}` must be {wanted}"))
     }
 
-    /// As [`check`](Self::check), for a value in a file.
+    /// Does what [`check`](Self::check) does, for a value in a file.
     pub fn check_written(&self, value: &Value) -> Result<(), String> {
         if value.as_number().is_some_and(f64::is_infinite) && !self.may_be_infinite {
             return Err(format!("`{}` must be a finite number", self.name));
@@ -61,12 +61,12 @@ impl Param {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ParamTable {
     pub params: Vec<Param>,
-    /// Indices into `params`.
+    /// These are indices into `params`.
     pub varied: Vec<(usize, Variation)>,
 }
 
 impl ParamTable {
-    /// The numbers that `vary` gives this agent.
+    /// Returns the numbers that `vary` gives this agent.
     pub fn varied(&self, seed: Random, id: AgentId) -> impl Iterator<Item = (&str, f64)> {
         self.varied.iter().filter_map(move |(index, variation)| {
             let param = &self.params[*index];
@@ -76,7 +76,7 @@ impl ParamTable {
         })
     }
 
-    /// One param, as `agent` has it. This is the program's table number `table`.
+    /// Returns one param, as `agent` has it. This is the program's table number `table`.
     pub fn value(&self, table: usize, name: &str, seed: Random, agent: Agent) -> Option<Value> {
         let index = self.params.iter().position(|param| param.name == name)?;
         let own = agent.own_value(Knob::Param { table, index }).cloned();

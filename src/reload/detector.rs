@@ -30,13 +30,13 @@ impl Detector {
         Self { watch, companions }
     }
 
-    /// The packs' files, if they are no longer those `known`.
+    /// Returns the packs' files, if they are no longer those `known`.
     pub fn changed_packs(&mut self, loader: &Loader, known: &Files) -> Option<Files> {
         self.watch.renew();
         Some(loader.read()).filter(|files| files != known)
     }
 
-    /// Whether any has changed since this was last asked.
+    /// Returns whether any has changed since this was last asked.
     pub fn companions_have_changed(&mut self, loader: &Loader) -> bool {
         let mut has_changed = false;
         for Companion { path, last_seen } in &mut self.companions {

@@ -17,7 +17,7 @@ const QUIET: Duration = Duration::from_millis(10);
 const GRACE: Duration = Duration::from_millis(60);
 /// Files are also compared this often, for drives that send no events.
 const POLL: Duration = Duration::from_millis(500);
-/// Loads in a row that may be thrown away because the files changed meanwhile.
+/// This many loads in a row may be thrown away because the files changed meanwhile.
 const MOST_RETRIES: usize = 8;
 
 /// What the simulation is running now.
@@ -148,7 +148,7 @@ impl Worker {
         self.outbox.send((self.edition, news)).map_err(|_| Stopped)
     }
 
-    /// Whether anything happened within `time`.
+    /// Returns whether anything happened within `time`.
     fn wait(&mut self, time: Duration) -> Result<bool, Stopped> {
         let mut next = match self.inbox.recv_timeout(time) {
             Ok(request) => Some(request),

@@ -16,7 +16,7 @@ fn absolute<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
     paths.filter_map(|path| std::path::absolute(path).ok()).collect()
 }
 
-/// Whether `path` is the pack at `root`, or lies in one of the folders that are read.
+/// Returns whether `path` is the pack at `root`, or lies in one of the folders that are read.
 fn is_part_of(root: &Path, path: &Path) -> bool {
     let Ok(inside) = path.strip_prefix(root) else { return false };
     inside

@@ -4,7 +4,7 @@ use super::roster::Roster;
 use crate::agents::{AgentId, Claim, Subject, Timer};
 use crate::simulation::{AgentRef, Simulation};
 
-/// Holders of one claim that are named.
+/// At most this many holders of one claim are named.
 const MOST_NAMED: usize = 8;
 
 pub(crate) struct ClaimReport<'a> {
@@ -33,7 +33,7 @@ impl<'a> BrainReport<'a> {
         self.simulation.steps().saturating_sub(1)
     }
 
-    /// The roles that it is in and that will end, each with the time left.
+    /// Returns the roles that it is in and that will end, each with the time left.
     pub fn timers(&self) -> impl Iterator<Item = (u32, f64)> {
         self.agent.mind().stays.iter().filter_map(|stay| {
             let length = self

@@ -43,18 +43,18 @@ impl Scene {
         self.map.clone().into_iter().fold(builder, Builder::map)
     }
 
-    /// The comment that the file opens with.
+    /// Returns the comment that the file opens with.
     pub fn summary(&self) -> String {
         let comment = self.file.text.lines().map_while(|line| line.strip_prefix("//"));
         comment.map(str::trim).collect::<Vec<_>>().join(" ")
     }
 
-    /// What it was read from.
+    /// Returns what it was read from.
     pub fn files(&self) -> Vec<Arc<SourceFile>> {
         [self.file.clone()].into_iter().chain(self.map_file.clone()).collect()
     }
 
-    /// The groups that its timeline spawns.
+    /// Returns the groups that its timeline spawns.
     pub(super) fn later_groups(&self) -> impl Iterator<Item = &Group> {
         self.timeline
             .iter()
@@ -66,20 +66,20 @@ impl Scene {
     }
 
     pub fn tags_counted(&self) -> impl Iterator<Item = &Name> {
-        let measured = self.measures.iter().filter_map(|measure| measure.value.census());
+        let measured = self.measures.iter().filter_map(|measure| measure.value.agent_filter());
         self.expectations
             .iter()
-            .filter_map(Expectation::census)
+            .filter_map(Expectation::agent_filter)
             .chain(measured)
             .filter_map(|it| it.tag.as_ref())
     }
 
-    /// How many obstacles and regions it starts with. Their ids count up in the file's order.
+    /// Returns how many obstacles and regions it starts with. Their ids count up in the file's order.
     pub fn first_fixtures(&self) -> (u64, u64) {
         (self.obstacles.len() as u64, self.regions.len() as u64)
     }
 
-    /// Each as it is written, with whether it need only be met once.
+    /// Returns each as it is written, with whether it need only be met once.
     pub fn written_expectations(&self) -> impl Iterator<Item = (&str, bool)> {
         self.expectations
             .iter()
@@ -90,7 +90,7 @@ impl Scene {
         self.measures.iter().map(|measure| measure.key.as_str())
     }
 
-    /// The messages that its timeline sends.
+    /// Returns the messages that its timeline sends.
     pub fn messages_sent(&self) -> impl Iterator<Item = (&str, Place)> {
         self.timeline.iter().filter_map(|cue| match &cue.action {
             Action::Agents(_, AgentAction::Send(name, _)) => Some((name.key.as_str(), name.place.clone())),

@@ -8,7 +8,7 @@ use super::scenery::heights;
 use crate::pack::{Diagnostic, Keyed, Limits, Node};
 use crate::space::{Ground, Level, LevelFault, Link, Region, Up};
 
-/// The level, baked.
+/// Returns the level, baked.
 pub(super) fn level(node: Node, source: &SceneSource, limits: &Limits) -> Result<Arc<Ground>, Diagnostic> {
     let fields =
         node.record("a level", &["file", "node", "up", "scale", "climb", "slope", "headroom", "baked"])?;

@@ -24,7 +24,7 @@ pub(super) enum Spread {
     Ring(f32),
 }
 
-/// One item of `agents`.
+/// This is one item of `agents`.
 #[derive(Clone, Debug)]
 pub(super) struct Group {
     pub place: Place,
@@ -41,7 +41,7 @@ pub(super) struct Group {
     pub memory: Vec<Keyed<Datum>>,
     pub tags: Vec<String>,
     pub team: Option<String>,
-    /// Values in place of its behaviour's.
+    /// These are values in place of its behaviour's.
     pub set: Vec<Keyed<Value>>,
 }
 

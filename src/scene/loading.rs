@@ -20,8 +20,8 @@ impl Builder {
         self.scene_from(&SceneSource::find(path.as_ref(), &built_in).map_err(Diagnostics::from)?)
     }
 
-    /// As [`scene`](Self::scene), for one that is not on disk. It is the file `name` among `files`, which also
-    /// hold any map or level that it names.
+    /// Does what [`scene`](Self::scene) does, for a scene that is not on disk. It is the file `name` among `files`,
+    /// which also hold any map or level that it names.
     pub fn scene_from_memory<P: Into<String>, B: AsRef<[u8]>>(
         self,
         name: &str,
@@ -43,12 +43,12 @@ impl Simulation {
         self.timeline().ok_or_else(|| Error::Invalid("the world was not built from a scene".into()))
     }
 
-    /// The living agents that the [scene](Builder::scene) calls `name`, in spawn order.
+    /// Returns the living agents that the [scene](Builder::scene) calls `name`, in spawn order.
     pub fn agents_named(&self, name: &str) -> Result<Vec<AgentId>, Error> {
         self.scene()?.agents_named(name, self).map_err(Error::Invalid)
     }
 
-    /// The obstacle that the [scene](Builder::scene) calls `name`, if it is standing.
+    /// Returns the obstacle that the [scene](Builder::scene) calls `name`, if it is standing.
     pub fn obstacle_named(&self, name: &str) -> Result<ObstacleId, Error> {
         self.scene()?.obstacle_named(name, self).map_err(Error::Invalid)
     }

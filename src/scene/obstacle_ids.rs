@@ -16,7 +16,7 @@ pub(super) type Moment = (u64, usize);
 
 #[derive(Default)]
 pub(super) struct ObstacleIds {
-    /// Those that stand at the start.
+    /// These obstacles stand at the start.
     first: BTreeMap<String, ObstacleId>,
     /// The cues that add an obstacle: once, again and again, and by its name.
     single: Vec<usize>,
@@ -51,7 +51,7 @@ impl ObstacleIds {
         self.first.keys().chain(self.by_name.keys())
     }
 
-    /// The last that was given `name` before `now`. It may have been removed since.
+    /// Returns the last that was given `name` before `now`. It may have been removed since.
     pub fn latest(&self, name: &str, now: Moment, scene: &Scene, dt: f64) -> Option<ObstacleId> {
         let last_play = |&index: &usize| {
             Some((
@@ -63,7 +63,7 @@ impl ObstacleIds {
         added.map(|added| self.given(added, scene, dt)).or_else(|| self.first.get(name).copied())
     }
 
-    /// The id of the obstacle that is added at `moment`.
+    /// Returns the id of the obstacle that is added at `moment`.
     pub fn given(&self, moment: Moment, scene: &Scene, dt: f64) -> ObstacleId {
         let single = self.single.partition_point(|&index| plays_before(index, moment, scene, dt) > 0);
         let repeated: u64 = self.repeating.iter().map(|&index| plays_before(index, moment, scene, dt)).sum();

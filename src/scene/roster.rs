@@ -10,13 +10,13 @@ use glam::Vec3;
 
 use super::Scene;
 use super::groups::{Datum, WrittenTarget};
-use super::judging::census::Census;
+use super::judging::agent_filter::AgentFilter;
 use crate::agents::{AgentId, Target, Value};
 use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};
 use crate::simulation::{AgentRef, Simulation};
 
 struct Named {
-    /// Those that are there from the start.
+    /// These agents are there from the start.
     ids: Range<u64>,
     /// The `position` of the first group with this name.
     middle: Vec3,
@@ -26,7 +26,7 @@ struct Named {
 
 pub(crate) struct Roster {
     by_name: BTreeMap<String, Named>,
-    /// Each of the first groups' name, and the id after its last.
+    /// Each of the first groups has its name, and the id after its last agent.
     in_order: Vec<(Option<String>, u64)>,
 }
 
@@ -56,18 +56,22 @@ impl Roster {
     /// Among the agents called `name`. With neither that nor a tag, among those that have a script.
     pub(super) fn counted_by<'a>(
         &'a self,
-        census: &'a Census,
+        agent_filter: &'a AgentFilter,
         name: Option<&'a Name>,
         simulation: &'a Simulation,
     ) -> impl Iterator<Item = AgentRef<'a>> {
         let named = name.map(|name| self.members(&name.key, simulation));
         let any = name
             .is_none()
-            .then(|| simulation.agents().filter(|it| census.tag.is_some() || it.state().is_some()));
-        named.into_iter().flatten().chain(any.into_iter().flatten()).filter(|agent| census.includes(agent))
+            .then(|| simulation.agents().filter(|it| agent_filter.tag.is_some() || it.state().is_some()));
+        named
+            .into_iter()
+            .flatten()
+            .chain(any.into_iter().flatten())
+            .filter(|agent| agent_filter.includes(agent))
     }
 
-    /// How many agents the scene starts with.
+    /// Returns how many agents the scene starts with.
     pub fn first_agents(&self) -> u64 {
         self.in_order.last().map_or(0, |&(_, end)| end)
     }
@@ -88,7 +92,7 @@ impl Roster {
         self.in_order.get(self.in_order.partition_point(|&(_, end)| end <= id.0))?.0.as_deref()
     }
 
-    /// The living agents of that name, in order of id.
+    /// Returns the living agents of that name, in order of id.
     pub fn members<'a>(
         &'a self,
         name: &'a str,
@@ -113,7 +117,7 @@ impl Roster {
             .error(format!("there is no agent `{}`", name.key), suggestion(&name.key, self.names())))
     }
 
-    /// Whether `name` can stand for one agent.
+    /// Returns whether `name` can stand for one agent.
     pub(super) fn check_one(&self, name: &Name, is_at_start: bool) -> Result<(), Diagnostic> {
         self.check(name)?;
         match &self.by_name[&name.key] {
@@ -129,7 +133,7 @@ impl Roster {
         self.members(&name.key, simulation).next().map(|agent| agent.id())
     }
 
-    /// For an agent at `position`, in a group round `middle`. `None` if all of that name have gone.
+    /// Returns the target of an agent at `position`, in a group round `middle`. `None` if all of that name have gone.
     pub(super) fn target(
         &self,
         written: &WrittenTarget,
@@ -145,7 +149,7 @@ impl Roster {
         })
     }
 
-    /// `None` for an agent that has yet to be spawned, which a list or a record leaves out.
+    /// Returns `None` for an agent that has yet to be spawned, which a list or a record leaves out.
     pub(super) fn value(&self, datum: &Datum, simulation: &Simulation) -> Option<Value> {
         let inner = |datum| self.value(datum, simulation);
         Some(match datum {

@@ -2,7 +2,7 @@ use super::{Scene, SceneSource, Stage};
 use crate::mind::Event;
 use crate::simulation::{Builder, Error, Simulation};
 
-/// A scene under way.
+/// This is a scene under way.
 pub(crate) struct Show {
     pub source: SceneSource,
     pub stage: Stage,
@@ -17,7 +17,7 @@ impl Show {
         Ok(Self { source, stage, simulation, wanted: None })
     }
 
-    /// Whether it is worth trying to open `wanted` now. `events` are the last step's.
+    /// Returns whether it is worth trying to open `wanted` now. `events` are the last step's.
     pub fn should_reopen(&mut self, events: &[Event]) -> bool {
         if self.simulation.take_companion_change() {
             self.wanted = Some(self.source.clone());

@@ -20,7 +20,7 @@ pub(crate) enum SceneSource {
     },
 }
 
-/// Without `.` and `..`, so that two ways to write a path are equal.
+/// Returns the path without `.` and `..`, so that two ways to write it are equal.
 fn tidied(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for part in path.components() {
@@ -33,8 +33,8 @@ fn tidied(path: &Path) -> PathBuf {
     tidy
 }
 
-/// The file that the scene at `scene` calls `name`. A scene may come from a stranger, so the file must be in the
-/// scene's pack, or else under the scene's own folder.
+/// Returns the file that the scene at `scene` calls `name`. A scene may come from a stranger, so the file must be in
+/// the scene's pack, or else under the scene's own folder.
 fn beside(scene: &Path, name: &Path) -> Result<PathBuf, &'static str> {
     let folder = scene.parent().unwrap_or(scene);
     let whole_folder = tidied(&std::path::absolute(folder.join(".")).unwrap_or_default());
@@ -65,7 +65,7 @@ impl SceneSource {
             .map(Self::BuiltIn)
     }
 
-    /// The scenes in `folder` and below it, by name.
+    /// Returns the scenes in `folder` and below it, by name.
     pub fn all_in(folder: &Path) -> Vec<Self> {
         let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
         entries
@@ -75,13 +75,13 @@ impl SceneSource {
             .collect()
     }
 
-    /// The scenes of the packs in these folders, the last pack's first.
+    /// Returns the scenes of the packs in these folders, the last pack's first.
     pub fn of_packs(packs: &[PathBuf]) -> Vec<Self> {
         let folders = packs.iter().rev().flat_map(|pack| folders_named(pack, &["scenes"]));
         folders.flat_map(|folder| Self::all_in(&folder)).collect()
     }
 
-    /// A file, or else one of the `known` by name.
+    /// Returns a file, or else one of the `known` by name.
     pub fn find(name: &Path, known: &[Self]) -> Result<Self, Diagnostic> {
         if name.exists() && !name.is_dir() {
             return Ok(Self::File(name.into()));
@@ -104,7 +104,7 @@ impl SceneSource {
         }
     }
 
-    /// The name and bytes of each map or level that a built-in scene's `text` names.
+    /// Returns the name and bytes of each map or level that a built-in scene's `text` names.
     #[cfg(feature = "inspection")]
     pub fn built_in_siblings(&self, text: &str) -> Vec<(&'static str, &'static [u8])> {
         let files = BUILT_IN.files().filter_map(|file| Some((file.path().to_str()?, file.contents())));
@@ -113,7 +113,7 @@ impl SceneSource {
             .collect()
     }
 
-    /// A file beside the scene.
+    /// Reads a file beside the scene.
     pub(super) fn sibling(&self, name: &str, limits: &Limits) -> Result<Arc<SourceFile>, Diagnostic> {
         match self {
             Self::File(path) => {
@@ -138,7 +138,7 @@ impl SceneSource {
         }
     }
 
-    /// As [`sibling`](Self::sibling), for a file that need not be text.
+    /// Does what [`sibling`](Self::sibling) does, for a file that need not be text.
     pub(super) fn sibling_bytes(&self, name: &Path, most_bytes: usize) -> Result<Vec<u8>, String> {
         match self {
             Self::File(path) => read_bytes(&beside(path, name)?, most_bytes),

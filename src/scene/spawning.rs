@@ -43,7 +43,7 @@ pub(super) fn spawn_groups(
     Ok(())
 }
 
-/// All that the group's agents have in common.
+/// Returns all that the group's agents have in common.
 fn common_to(group: &Group, is_later: bool) -> Spawn {
     let mut spawn = Spawn::new(&group.behaviour.key, group.position);
     spawn = group.set.iter().fold(spawn, |spawn, own| spawn.own_value(&own.key, own.value.clone()));

@@ -74,7 +74,7 @@ impl Stage {
         Ok(stage)
     }
 
-    /// Whether `scene` has all the names that it uses.
+    /// Returns whether `scene` has all the names that it uses.
     pub fn check(scene: &Scene, simulation: &Simulation) -> Result<Roster, Diagnostics> {
         let mut found = Diagnostics::default();
         let roster = Roster::new(scene, &mut found);

@@ -40,7 +40,7 @@ pub(super) struct Repeat {
     until: f64,
 }
 
-/// One item of `timeline`.
+/// This is one item of `timeline`.
 #[derive(Clone, Debug)]
 pub(super) struct Cue {
     pub at: f64,
@@ -49,7 +49,7 @@ pub(super) struct Cue {
     pub action: Action,
 }
 
-/// Each action's arguments, which may be given by name or in this order.
+/// These are each action's arguments, which may be given by name or in this order.
 const ACTIONS: [(&str, &[&str]); 17] = [
     ("AddObstacle", &["obstacle"]),
     ("RemoveObstacle", &["name"]),
@@ -70,7 +70,7 @@ const ACTIONS: [(&str, &[&str]); 17] = [
     ("Send", &["agent", "name", "value"]),
 ];
 
-/// One group, or a list of them.
+/// Returns one group, or a list of them.
 fn groups(node: Node) -> Result<Vec<Group>, Diagnostic> {
     if node.is_list() { node.list(group) } else { Ok(vec![group(node)?]) }
 }
@@ -140,7 +140,7 @@ impl Cue {
         step_at(self.at + nth as f64 * every, dt).max(step_at(self.at, dt).saturating_add(nth))
     }
 
-    /// How often it is played before `step`.
+    /// Returns how often it is played before `step`.
     pub fn plays_before(&self, step: u64, dt: f64) -> u64 {
         let Some(repeat) = self.repeat else { return (self.step_of(0, dt) < step).into() };
         let end = step.min(step_at(repeat.until, dt).saturating_add(1));

@@ -100,7 +100,7 @@ struct Validator<'a> {
     region_names: BTreeSet<&'a str>,
     link_names: BTreeSet<&'a str>,
     is_at_start: bool,
-    /// Names that the timeline has despawned so far, for good.
+    /// These are names that the timeline has despawned so far, for good.
     gone: BTreeSet<&'a str>,
 }
 

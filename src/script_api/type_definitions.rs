@@ -36,7 +36,7 @@ fn field(member: &Member, lua_type: &str) -> String {
     format!("---@field {scope}{} {lua_type} {}", member.name, member.doc).trim_end().into()
 }
 
-/// `None` for a class that is not made from the table.
+/// Returns `None` for a class that is not made from the table.
 fn fields_of(class: &str) -> Option<Vec<String>> {
     let plain = |member| field(member, &type_in(class, member));
     let is_nil_only_for_a_point = |member: &Member| {

@@ -4,8 +4,8 @@
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, dispatch, f32x8, u32x8};
 use glam::Vec3;
 
+use super::candidates::{Candidates, Cluster, WIDTH};
 use super::snapshot::{Flock, SAME_SPOT, Senses, edge_of_view};
-use super::vicinities::{Cluster, Vicinities, WIDTH};
 use crate::lanes::{Column, Mask, Page, widest};
 
 #[derive(Clone, Default)]
@@ -22,7 +22,7 @@ pub(crate) struct Flocks {
 struct Sums {
     found: [f32; WIDTH],
     counts: [f32; WIDTH],
-    /// Offsets, velocities and pushes.
+    /// These are offsets, velocities and pushes.
     vectors: [[[f32; WIDTH]; 3]; 3],
     /// A bit for each that shares its spot with a neighbour.
     coincident: u64,
@@ -30,13 +30,13 @@ struct Sums {
 
 impl Flocks {
     /// Also returns the lanes that it has not summed, which must be [set](Self::set) one by one.
-    pub fn sum(vicinities: &Vicinities, senses: &Senses, fovs: &Column<f32>, lanes: Mask) -> (Self, Mask) {
+    pub fn sum(candidates: &Candidates, senses: &Senses, fovs: &Column<f32>, lanes: Mask) -> (Self, Mask) {
         let edges = fovs.map_each(lanes, edge_of_view);
         let (mut found, mut counts, mut vectors) = <(Page<u32>, Page<f32>, [Page<Vec3>; 3])>::default();
         let pages = (found.lanes_mut(), counts.lanes_mut(), vectors.each_mut().map(Page::lanes_mut));
         let mut left = lanes;
-        dispatch!(widest(), simd => for cluster in &vicinities.clusters {
-            let sums = sum_cluster(simd, vicinities, cluster, senses, &edges);
+        dispatch!(widest(), simd => for cluster in &candidates.clusters {
+            let sums = sum_cluster(simd, candidates, cluster, senses, &edges);
             for (at, lane) in cluster.lanes.iter().map(|&lane| usize::from(lane)).enumerate().take(WIDTH) {
                 pages.0.set(lane, sums.found[at] as u32);
                 pages.1.set(lane, sums.counts[at]);
@@ -49,7 +49,7 @@ impl Flocks {
             }
         });
         let (counts, [offsets, velocities, pushes]) = (Column::Each(counts), vectors.map(Column::Each));
-        let positions = Column::gather(lanes, |lane| senses.body(vicinities.first + lane as u32).position);
+        let positions = Column::gather(lanes, |lane| senses.body(candidates.first + lane as u32).position);
         let means = counts.map(lanes, |count| 1.0 / count.max(1.0));
         let flocks = Self {
             found: Column::Each(found),
@@ -75,7 +75,7 @@ impl Flocks {
 #[inline(always)]
 fn sum_cluster<S: Simd>(
     simd: S,
-    vicinities: &Vicinities,
+    candidates: &Candidates,
     cluster: &Cluster,
     senses: &Senses,
     edges: &Column<f32>,
@@ -83,11 +83,11 @@ fn sum_cluster<S: Simd>(
     // Spare places have a position that is near nothing.
     let (mut ranks, mut own) = ([0; WIDTH], [[f32::NAN; WIDTH]; 8]);
     for (at, lane) in cluster.lanes.iter().map(|&lane| usize::from(lane)).enumerate().take(WIDTH) {
-        ranks[at] = vicinities.first + lane as u32;
+        ranks[at] = candidates.first + lane as u32;
         let body = senses.body(ranks[at]);
         let ([x, y, z], [a, b, c]) = (body.position.to_array(), body.heading.to_array());
         for (row, value) in
-            own.iter_mut().zip([x, y, z, a, b, c, vicinities.radii.get(lane), edges.get(lane)])
+            own.iter_mut().zip([x, y, z, a, b, c, candidates.radii.get(lane), edges.get(lane)])
         {
             row[at] = value;
         }
@@ -100,7 +100,7 @@ fn sum_cluster<S: Simd>(
         (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0), u32x8::load_array(simd, ranks));
     let (limit, fade, is_blinkered) = (radius * radius, one / radius.max(1e-20), edge.simd_ge(-1.0));
     let (mut found, mut counts, mut sums, mut coincident) = (zero, zero, [[zero; 3]; 3], 0);
-    let rows = &vicinities.rows[cluster.rows.clone()];
+    let rows = &candidates.rows[cluster.rows.clone()];
     for place in 0..cluster.count {
         let rank = rows[place / WIDTH].ranks[place % WIDTH];
         let other = senses.body(rank);

@@ -5,8 +5,8 @@ use std::ops::Range;
 use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, f32x8, u32x8};
 use glam::Vec3;
 
+use super::candidates::{Candidates, MOST_CANDIDATES, Row, WIDTH};
 use super::snapshot::Senses;
-use super::vicinities::{MOST_CANDIDATES, Row, Vicinities, WIDTH};
 use crate::lanes::{LANES, widest};
 
 pub(crate) struct Neighbourhoods {
@@ -24,13 +24,13 @@ impl Default for Neighbourhoods {
 }
 
 impl Neighbourhoods {
-    /// What [`Senses::neighbours`] finds for each lane.
-    pub fn within(vicinities: &Vicinities, senses: &Senses) -> Self {
+    /// Returns what [`Senses::neighbours`] finds for each lane.
+    pub fn within(candidates: &Candidates, senses: &Senses) -> Self {
         let mut found = Self::default();
-        dispatch!(widest(), simd => for cluster in &vicinities.clusters {
+        dispatch!(widest(), simd => for cluster in &candidates.clusters {
             for lane in cluster.lanes.iter().map(|&lane| usize::from(lane)) {
-                let (rank, rows) = (vicinities.first + lane as u32, &vicinities.rows[cluster.rows.clone()]);
-                let end = found.sift(simd, rows, (rank, senses.body(rank).position), vicinities.radii.get(lane));
+                let (rank, rows) = (candidates.first + lane as u32, &candidates.rows[cluster.rows.clone()]);
+                let end = found.sift(simd, rows, (rank, senses.body(rank).position), candidates.radii.get(lane));
                 found.close(lane, end);
             }
         });
@@ -46,7 +46,7 @@ impl Neighbourhoods {
         &self.ranks
     }
 
-    /// Where a lane's list is in [`all`](Self::all).
+    /// Returns where a lane's list is in [`all`](Self::all).
     #[inline(always)]
     pub fn span(&self, lane: usize) -> Range<usize> {
         let span = &self.spans[lane % LANES];

@@ -12,7 +12,7 @@ pub(super) const FEW: usize = 64;
 /// Bodies no further apart than this have no direction between them.
 pub(super) const SAME_SPOT: f32 = 1e-15;
 
-/// The cosine of the widest angle from the heading that is in view. Under -1 if all are.
+/// Returns the cosine of the widest angle from the heading that is in view. Under -1 if all are.
 #[inline]
 pub(super) fn edge_of_view(fov: f32) -> f32 {
     if fov >= std::f32::consts::TAU { -2.0 } else { libm::cosf(fov.max(0.0) / 2.0) }
@@ -30,7 +30,7 @@ pub(crate) struct Body {
     pub behaviour: u32,
 }
 
-/// Sums over a neighbourhood.
+/// These are sums over a neighbourhood.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Flock {
     pub count: usize,
@@ -52,7 +52,7 @@ pub(crate) struct Senses {
     /// Whether any is solid, and whether any avoids others.
     pub has_solids: bool,
     pub has_avoiders: bool,
-    /// For each behaviour, its first few members' ranks. One more than `FEW` means many.
+    /// Each behaviour has the ranks of its first few members. One more than `FEW` means many.
     members: Vec<Vec<u32>>,
     /// The key is a tag.
     exceptions: FxHashMap<Box<[u8]>, Exceptions>,
@@ -62,7 +62,7 @@ pub(crate) struct Senses {
     spare_tables: BodyTables,
 }
 
-/// The way from `other` to `me` when they share a spot: opposite for the two, and fixed.
+/// Returns the way from `other` to `me` when they share a spot: opposite for the two, and fixed.
 pub(crate) fn parting(me: AgentId, other: AgentId, space: Space) -> Vec3 {
     let away = Random::new(me.min(other).0).branch(me.max(other).0).direction(space);
     if me < other { away } else { -away }
@@ -145,7 +145,7 @@ impl Senses {
         &self.bodies[rank as usize]
     }
 
-    /// The radius that the grid's cells suit.
+    /// Returns the radius that the grid's cells suit.
     pub(super) fn cell(&self) -> f32 {
         self.cell
     }
@@ -154,7 +154,7 @@ impl Senses {
         (0..).zip(&self.members).filter(|(_, members)| !members.is_empty()).map(|(behaviour, _)| behaviour)
     }
 
-    /// The members of `tag`, if they are few.
+    /// Returns the members of `tag`, if they are few.
     pub(super) fn few<'a>(&'a self, tag: Tag<'a>) -> Option<impl Iterator<Item = u32>> {
         let Exceptions { added, removed } = tag.exceptions();
         let lists =
@@ -163,7 +163,7 @@ impl Senses {
         is_few.then(|| lists.flatten().copied().filter(|rank| removed.binary_search(rank).is_err()))
     }
 
-    /// Whether a search for `tag` uses the grid, whose cells should then suit its radius.
+    /// Returns whether a search for `tag` uses the grid, whose cells should then suit its radius.
     pub fn uses_grid(&self, tag: Option<Tag>) -> bool {
         tag.is_none_or(|tag| self.few(tag).is_none())
     }
@@ -198,7 +198,7 @@ impl Senses {
         work
     }
 
-    /// The radii of ever wider searches round the agent at `rank`, of which `radius` is the last.
+    /// Returns the radii of ever wider searches round the agent at `rank`, of which `radius` is the last.
     pub fn widening(&self, rank: u32, radius: f32, tag: Option<Tag>) -> impl Iterator<Item = f32> {
         let centre = self.body(rank).position;
         let first = if self.uses_grid(tag) { radius.min(self.cell / 2.0) } else { radius };
@@ -209,14 +209,14 @@ impl Senses {
         })
     }
 
-    /// What sorts others by their distance from the agent at `rank`. The lowest id wins a tie.
+    /// Returns what sorts others by their distance from the agent at `rank`. The lowest id wins a tie.
     #[inline]
     pub fn nearness(&self, rank: u32, other: u32) -> (u32, AgentId) {
         let other = self.body(other);
         (other.position.distance_squared(self.body(rank).position).to_bits(), other.id)
     }
 
-    /// The nearest other, and the work done.
+    /// Returns the nearest other, and the work done.
     pub fn nearest(&self, rank: u32, radius: f32, tag: Option<Tag>, hits: &mut Hits) -> (Option<u32>, usize) {
         let mut work = 0;
         let found = self.widening(rank, radius, tag).find_map(|reach| {
@@ -275,7 +275,7 @@ impl Radii {
         self.bits += other.bits;
     }
 
-    /// Roughly their geometric mean.
+    /// Returns roughly their geometric mean.
     pub fn typical(&self) -> Option<f32> {
         self.bits.checked_div(self.count).map(|bits| f32::from_bits(bits as u32))
     }

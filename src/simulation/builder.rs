@@ -2,9 +2,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::active_program::ActiveProgram;
 use super::api::ground::need_plane;
 use super::cached_terrain::CachedTerrain;
-use super::minds::Minds;
 use super::outbox::Outbox;
 use super::proximity::Proximity;
 use super::state::{STEP_LENGTHS, State};
@@ -40,7 +40,7 @@ pub struct Builder {
     /// A level that is already baked.
     ground: Option<Arc<Ground>>,
     companions: Vec<Arc<SourceFile>>,
-    /// Packs that have been read and compiled already.
+    /// These are packs that have been read and compiled already.
     compiled: Option<(Arc<Files>, Arc<Scripts>)>,
     populate: Option<Populate>,
     observer: Option<StartObserver>,
@@ -114,31 +114,31 @@ impl Builder {
         Self { seed, ..self }
     }
 
-    /// Seconds in a step. 1/60 by default.
+    /// Sets the seconds in a step. 1/60 by default.
     pub fn dt(self, dt: impl Into<f64>) -> Self {
         Self { dt: dt.into(), ..self }
     }
 
-    /// Threads that share each step, the caller's among them. 1 by default. Results do not depend on it.
-    /// Past 8, no more are used than the machine has cores, and WebAssembly has just the one.
+    /// Sets how many threads share each step, the caller's among them. 1 by default. Results do not depend on it. Past
+    /// 8, no more are used than the machine has cores, and WebAssembly has just the one.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
 
-    /// Whether scripts' functions are compiled, to run for many agents at once. It is on by default.
-    /// Without it every call goes to the VM, which is slower and gives the very same results.
+    /// Sets whether scripts' functions are compiled, to run for many agents at once. It is on by default. Without it
+    /// every call goes to the VM, which is slower and gives the very same results.
     pub fn compile(self, compiles: bool) -> Self {
         Self { compiles, ..self }
     }
 
-    /// Whether the VM may turn scripts into machine code, which some platforms forbid. It is on by default, and
+    /// Sets whether the VM may turn scripts into machine code, which some platforms forbid. It is on by default, and
     /// never done in WebAssembly or on iOS. Results do not depend on it.
     pub fn native_code(mut self, is_allowed: bool) -> Self {
         self.host.forbids_native_code = !is_allowed;
         self
     }
 
-    /// Whether agents can leave the ground.
+    /// Sets whether agents can leave the ground.
     pub fn space(self, space: Space) -> Self {
         Self { space, ..self }
     }
@@ -218,7 +218,7 @@ impl Builder {
 
     /// Takes the files that `other` is running, in place of reading and compiling them again.
     pub(crate) fn with_files_of(self, other: &Simulation) -> Self {
-        Self { compiled: Some((other.minds.files.clone(), other.minds.scripts.clone())), ..self }
+        Self { compiled: Some((other.active.files.clone(), other.active.scripts.clone())), ..self }
     }
 
     pub(crate) fn limits_so_far(&self) -> &Limits {
@@ -240,8 +240,8 @@ impl Builder {
         }
     }
 
-    /// Every error and warning in the packs. Beyond what [`build`](Self::build) finds, it runs
-    /// each state of each brain on a trial agent.
+    /// Returns every error and warning in the packs. Beyond what [`build`](Self::build) finds, it runs each state of
+    /// each brain on a trial agent.
     pub fn check(self) -> Diagnostics {
         self.check_with_tags(&[]).0
     }
@@ -288,7 +288,7 @@ impl Builder {
             timeline: None,
             overlay: Vec::new(),
             misfits: Vec::new(),
-            minds: Minds::new(loaded),
+            active: ActiveProgram::new(loaded),
             scratch: Scratch::new(loader.threads)?,
             loader,
             reloader,

@@ -11,7 +11,7 @@ use crate::space::{Layout, Terrain};
 /// The terrain at one time, which snapshots share for as long as it stays so.
 pub(super) struct TerrainSnapshot {
     pub layout: Layout,
-    /// Its part of the simulation's hash.
+    /// This is its part of the simulation's hash.
     pub digest: OnceLock<u64>,
 }
 
@@ -23,10 +23,10 @@ impl From<Layout> for TerrainSnapshot {
 
 pub(super) struct CachedTerrain {
     terrain: Terrain,
-    /// Counts changes.
+    /// This counts the changes to the terrain.
     pub edition: u64,
     snapshot: OnceLock<Arc<TerrainSnapshot>>,
-    /// Only a cache, which a game's searches share with the step's.
+    /// This is only a cache, which a game's searches share with the step's.
     planner: Mutex<Planner>,
 }
 
@@ -52,7 +52,7 @@ impl CachedTerrain {
         planner.prepare(&self.terrain);
     }
 
-    /// The one way to change the terrain. Tell the mesh afterwards, with [`remesh`](Self::remesh).
+    /// This is the one way to change the terrain. Tell the mesh afterwards, with [`remesh`](Self::remesh).
     pub fn edit(&mut self) -> &mut Terrain {
         self.snapshot.take();
         self.edition += 1;
@@ -63,7 +63,7 @@ impl CachedTerrain {
         self.planner.get_mut().notice(alteration, &self.terrain);
     }
 
-    /// A plan for each request, as far as `budget` goes.
+    /// Returns a plan for each request, as far as `budget` goes.
     pub fn plan(&self, requests: &[RouteRequest], budget: usize) -> Vec<Option<Plan>> {
         self.planner.lock().work(&self.terrain, requests, budget)
     }

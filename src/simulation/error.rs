@@ -15,7 +15,7 @@ pub enum Error {
     /// A pack has errors.
     #[error(transparent)]
     Files(#[from] Diagnostics),
-    /// A stale id.
+    /// This is a stale id.
     #[error(transparent)]
     NoSuchAgent(#[from] NoSuchAgent),
     /// No pack has a behaviour of that name.
@@ -47,7 +47,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Its own diagnostics, or else one that lays it at the door of `file`.
+    /// Returns its own diagnostics, or else one that lays it at the door of `file`.
     pub(crate) fn blaming(self, file: &str) -> Diagnostics {
         match self {
             Self::Files(faults) => faults,

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::active_program::ActiveProgram;
 use super::cached_terrain::CachedTerrain;
-use super::minds::Minds;
 use super::outbox::Outbox;
 use super::proximity::Proximity;
 use super::state::State;
@@ -48,11 +48,11 @@ pub struct Simulation {
     pub(super) terrain: CachedTerrain,
     pub(super) proximity: Proximity,
     pub(super) timeline: Option<Arc<dyn Timeline>>,
-    pub(super) minds: Minds,
+    pub(super) active: ActiveProgram,
     pub(super) loader: Loader,
     /// The inspector's sliders, over the game's own settings.
     pub(super) overlay: Vec<Setting>,
-    /// Those that a reload has left no place for, each with the reason.
+    /// A reload has left no place for these settings, each of which comes with the reason.
     pub(super) misfits: Vec<(Setting, String)>,
     pub(super) reloader: Option<Reloader>,
     /// One of the files that are watched along with the packs has changed, and nobody has asked yet.
@@ -60,7 +60,7 @@ pub struct Simulation {
     pub(super) scratch: Scratch,
     pub(super) outbox: Outbox,
     pub(super) telemetry: Telemetry,
-    /// Seconds given to `advance` and not yet stepped. `None` if the game calls `step` itself.
+    /// This many seconds have been given to `advance` and not yet stepped. `None` if the game calls `step` itself.
     pub(super) owed: Option<f64>,
     /// Scales the time given to `advance`.
     pub(super) pace: f64,
@@ -79,15 +79,15 @@ impl Simulation {
         }
     }
 
-    /// Whether any agent's behaviour passes `test`, as the step began.
+    /// Returns whether any agent's behaviour passes `test`, as the step began.
     pub(super) fn any_behaviour(&self, test: impl Fn(&Behaviour) -> bool) -> bool {
         self.scratch
             .senses
             .behaviours_present()
-            .any(|behaviour| test(self.minds.program.behaviour(behaviour)))
+            .any(|behaviour| test(self.active.program.behaviour(behaviour)))
     }
 
-    /// What has happened since this was last called: step by step, and within a step by agent.
+    /// Returns what has happened since this was last called: step by step, and within a step by agent.
     pub fn drain_events(&mut self) -> impl Iterator<Item = Event> + use<> {
         self.outbox.take()
     }

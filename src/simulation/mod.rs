@@ -2,12 +2,12 @@
 //!
 //! `instance` holds the [`Simulation`] itself. `api` adds what a game calls, and `step` the passes.
 
+mod active_program;
 mod api;
 mod builder;
 mod cached_terrain;
 mod error;
 mod instance;
-mod minds;
 mod outbox;
 mod program_mapping;
 mod proximity;

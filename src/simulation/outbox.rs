@@ -18,11 +18,11 @@ struct Queued {
 pub(super) struct Outbox {
     queue: VecDeque<Queued>,
     step: u64,
-    /// Those of the step under way.
+    /// These are the events of the step under way.
     pub(super) pending: Vec<Event>,
     capacity: usize,
     print_allowance: f64,
-    /// Copies for the inspector, which must not take the game's.
+    /// These are copies for the inspector, which must not take the game's.
     tap: Option<Vec<Event>>,
 }
 

@@ -16,7 +16,7 @@ const MOST_STRAYS: usize = 256;
 pub(super) struct Proximity {
     /// With the ids of the agents that it was given, in order.
     sorted: OnceLock<(Grid, Vec<AgentId>)>,
-    /// Those that have been spawned or moved since.
+    /// These agents have been spawned or moved since it was sorted.
     strays: Vec<AgentId>,
 }
 
@@ -34,7 +34,7 @@ impl Proximity {
         }
     }
 
-    /// Nearest first. The lowest id wins a tie.
+    /// Returns the nearest agent first. The lowest id wins a tie.
     pub fn within(&self, state: &State, space: Space, centre: Vec3, radius: f32) -> Vec<AgentId> {
         let (grid, ids) = self.sorted.get_or_init(|| {
             let mut grid = Grid::default();

@@ -6,27 +6,27 @@ use crate::agents::AgentId;
 use crate::mind::Output;
 use crate::program::Program;
 
-/// Running totals. Clone it, and subtract later, to measure a stretch.
+/// These are running totals. Clone it, and subtract later, to measure a stretch.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Telemetry {
-    /// Steps taken.
+    /// This many steps have been taken.
     pub steps: u64,
-    /// Agents in each step, added up.
+    /// This adds up the number of agents in each step.
     pub agent_steps: u64,
-    /// Calls of `me:neighbours` and `me:flock`.
+    /// This counts the calls of `me:neighbours` and `me:flock`.
     pub queries: u64,
-    /// Neighbours that those found.
+    /// Those queries have found this many neighbours.
     pub neighbours: u64,
-    /// Times that an obstacle or a solid edge stopped a body. Good steering needs none.
+    /// This counts the times that an obstacle or a solid edge stopped a body. Good steering needs none.
     pub corrections: u64,
-    /// Times that an agent became stalled.
+    /// This counts the times that an agent became stalled.
     pub stalls: u64,
-    /// Routes that the planner answered.
+    /// This counts the routes that the planner answered.
     pub routes: u64,
-    /// Script errors reported.
+    /// This many script errors have been reported.
     pub script_errors: u64,
-    /// Times that the world has gone back to a save or a snapshot.
+    /// This counts the times that the world has gone back to a save or a snapshot.
     pub restores: u64,
     /// The first id that had yet to be given out, in the state that it last went back to.
     pub restored_next_id: AgentId,

@@ -6,22 +6,22 @@ use std::sync::Arc;
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct BehaviourAccess {
     pub tags: Vec<Arc<str>>,
-    /// By a region's name. Infinity forbids it.
+    /// Each cost comes after a region's name. Infinity forbids it.
     pub costs: Vec<(Arc<str>, f32)>,
 }
 
-/// One agent, as gates, links and regions see it.
+/// This is one agent, as gates, links and regions see it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct GroundAccess<'a> {
     pub behaviour_access: &'a BehaviourAccess,
-    /// Turned on or off, whatever the permit says.
+    /// These tags are turned on or off, whatever the behaviour has.
     pub own_tags: &'a [(Arc<str>, bool)],
 }
 
-static NO_PERMIT: BehaviourAccess = BehaviourAccess { tags: Vec::new(), costs: Vec::new() };
+static NO_ACCESS: BehaviourAccess = BehaviourAccess { tags: Vec::new(), costs: Vec::new() };
 
 impl GroundAccess<'_> {
-    pub const NOBODY: GroundAccess<'static> = GroundAccess { behaviour_access: &NO_PERMIT, own_tags: &[] };
+    pub const NOBODY: GroundAccess<'static> = GroundAccess { behaviour_access: &NO_ACCESS, own_tags: &[] };
 
     pub fn has_any(self, tags: &[Arc<str>]) -> bool {
         tags.iter().any(|tag| match self.own_tags.iter().find(|(own, _)| own == tag) {
@@ -30,7 +30,7 @@ impl GroundAccess<'_> {
         })
     }
 
-    /// What a metre of the region `name` counts as, if it counts as `usual` for others.
+    /// Returns what a metre of the region `name` counts as, if it counts as `usual` for others.
     pub fn cost(self, name: &str, usual: f32) -> f64 {
         let own = self.behaviour_access.costs.iter().rfind(|(region, _)| **region == *name);
         f64::from(own.map_or(usual, |&(_, cost)| cost)).max(LEAST_COST)

@@ -34,12 +34,12 @@ impl Axes {
         Self { turn: Mat3::from_cols(Vec3::X, y, z), units_per_metre: 1.0 }
     }
 
-    /// The same axes, in pixels or other units.
+    /// Returns the same axes, in pixels or other units.
     pub const fn scaled(self, units_per_metre: f32) -> Self {
         Self { units_per_metre, ..self }
     }
 
-    /// Whether the game's axes are left-handed.
+    /// Returns whether the game's axes are left-handed.
     pub(super) fn is_mirrored(&self) -> bool {
         self.turn.determinant() * self.units_per_metre < 0.0
     }

@@ -54,16 +54,16 @@ impl Edge {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Bounds {
-    /// The lowest corner.
+    /// This is the lowest corner.
     pub min: Vec3,
-    /// The highest corner. If its z equals `min.z`, height is not limited.
+    /// This is the highest corner. If its z equals `min.z`, height is not limited.
     pub max: Vec3,
     /// What happens at the edge.
     pub edge: Edge,
 }
 
 impl Bounds {
-    /// The box from `min` to `max`.
+    /// Makes the box from `min` to `max`.
     pub fn new(min: Vec3, max: Vec3, edge: Edge) -> Self {
         Self { min, max, edge }
     }
@@ -77,12 +77,12 @@ impl Bounds {
         }
     }
 
-    /// How many axes are limited.
+    /// Returns how many axes are limited.
     pub(crate) fn axes(&self, space: Space) -> usize {
         if space == Space::Volume && self.min.z < self.max.z { 3 } else { 2 }
     }
 
-    /// Where `position` comes back in, if it has left a wrapping world.
+    /// Returns where `position` comes back in, if it has left a wrapping world.
     #[inline]
     pub(crate) fn wrapped(&self, mut position: Vec3, space: Space) -> Option<Vec3> {
         let mut left = false;

@@ -217,7 +217,7 @@ impl Grid {
         &self.sources
     }
 
-    /// Whether a query of `radius` around `centre` would look at every point.
+    /// Returns whether a query of `radius` around `centre` would look at every point.
     pub fn is_covered_by(&self, centre: Vec3, radius: f32) -> bool {
         self.cell_of(centre - radius).cmple(self.low).all()
             && self.cell_of(centre + radius).cmpge(self.high).all()
@@ -238,7 +238,7 @@ impl Grid {
         work
     }
 
-    /// The corners of a box that holds every point within `radius`.
+    /// Returns the corners of a box that holds every point within `radius`.
     #[inline]
     pub fn bounds(&self, centre: Vec3, radius: f32) -> (Vec3, Vec3) {
         // The margin covers rounding in the distance test.

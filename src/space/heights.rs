@@ -13,8 +13,8 @@ impl Heights {
         if self.low <= self.high { Ok(()) } else { Err("`heights` must be two numbers, the lower first") }
     }
 
-    /// Whether it reaches what stands at `feet` and is `tall`. What stands on top of it is clear, so
-    /// that one storey's `high` can be the next one's `low`.
+    /// Returns whether it reaches what stands at `feet` and is `tall`. What stands on top of it is clear, so that one
+    /// storey's `high` can be the next one's `low`.
     pub fn reaches(self, feet: f64, tall: f64) -> bool {
         let (low, high) = (f64::from(self.low), f64::from(self.high));
         feet >= low - tall.max(SLACK) && feet < (high - SLACK).max(low + SLACK)

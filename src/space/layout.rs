@@ -29,7 +29,7 @@ pub(crate) struct Layout {
     pub fields: BTreeMap<String, Arc<FlowField>>,
 }
 
-/// The keys that only one of the two has, or under which they differ.
+/// Returns the keys that only one of the two has, or under which they differ.
 fn differences<K: Ord + Copy, V: PartialEq>(old: &BTreeMap<K, V>, new: &BTreeMap<K, V>) -> Vec<K> {
     let changed = old.iter().filter(|&(key, value)| new.get(key) != Some(value)).map(|(key, _)| key);
     changed.chain(new.keys().filter(|key| !old.contains_key(key))).copied().collect()
@@ -56,7 +56,7 @@ impl Layout {
         }
     }
 
-    /// The columns and rows in which `other`'s map differs. `None` if more than cells do.
+    /// Returns the columns and rows in which `other`'s map differs. `None` if more than cells do.
     fn cells_to_flip(&self, other: &Self) -> Option<Vec<(usize, usize)>> {
         let is_one_ground = self.ground.as_ref().map(Arc::as_ptr) == other.ground.as_ref().map(Arc::as_ptr);
         if !is_one_ground || (self.space, self.bounds) != (other.space, other.bounds) {

@@ -10,12 +10,12 @@ use crate::motion::is_sane;
 pub struct LinkId(pub(crate) u64);
 
 impl LinkId {
-    /// A number for a game's own saves and messages.
+    /// Returns a number for a game's own saves and messages.
     pub fn to_bits(self) -> u64 {
         self.0
     }
 
-    /// The id with that number.
+    /// Returns the id with that number.
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
@@ -33,12 +33,12 @@ pub struct Link {
 }
 
 impl Link {
-    /// One way, for anyone, in one second. Links may share a name.
+    /// The link goes one way, is for anyone, and takes one second. Links may share a name.
     pub fn new(name: &str, from: Vec3, to: Vec3) -> Self {
         Self { name: name.into(), ends: [from, to], both_ways: false, seconds: 1.0, only: Vec::new() }
     }
 
-    /// What `me.link` and events call it.
+    /// Sets what `me.link` and events call it.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -48,7 +48,7 @@ impl Link {
         Self { both_ways, ..self }
     }
 
-    /// How long it takes. A route counts it as the distance that the body could go in that time.
+    /// Sets how long it takes. A route counts it as the distance that the body could go in that time.
     pub fn seconds(self, seconds: f32) -> Self {
         Self { seconds, ..self }
     }
@@ -68,12 +68,12 @@ impl Link {
         }
     }
 
-    /// Whether `access` may take it from the end with that index.
+    /// Returns whether `access` may take it from the end with that index.
     pub(crate) fn carries(&self, access: GroundAccess, from: usize) -> bool {
         (from == 0 || self.both_ways) && (self.only.is_empty() || access.has_any(&self.only))
     }
 
-    /// Metres a second, seen from above.
+    /// Returns its speed in metres a second, seen from above.
     pub(super) fn speed(&self) -> f32 {
         self.ends[0].truncate().distance(self.ends[1].truncate()) / self.seconds.max(1e-9)
     }

@@ -40,34 +40,34 @@ impl Map {
         Self { columns, blocked: blocked.into(), origin: Vec2::ZERO, cell: one_metre() }
     }
 
-    /// Where the corner of cell (0, 0) is, at its least x and y. The world's origin by default.
+    /// Sets where the corner of cell (0, 0) is, at its least x and y. The world's origin by default.
     pub fn origin(self, origin: Vec3) -> Self {
         Self { origin: origin.truncate(), ..self }
     }
 
-    /// The side of a cell in metres, from 0.01 to 10,000. 1 by default.
+    /// Sets the side of a cell in metres, from 0.01 to 10,000. 1 by default.
     pub fn cell(self, metres: f32) -> Self {
         Self { cell: metres, ..self }
     }
 
-    /// How many columns and rows it has.
+    /// Returns how many columns and rows it has.
     pub fn size(&self) -> (usize, usize) {
         (self.columns, self.blocked.len().checked_div(self.columns).unwrap_or(0))
     }
 
-    /// Whether a cell is blocked, as all outside the grid are.
+    /// Returns whether a cell is blocked, as all outside the grid are.
     pub fn is_blocked(&self, column: usize, row: usize) -> bool {
         self.index_of(column, row).is_none_or(|index| self.blocked[index])
     }
 
-    /// The column and row that `point` is in, unless it is outside the grid.
+    /// Returns the column and row that `point` is in, unless it is outside the grid.
     pub fn cell_at(&self, point: Vec3) -> Option<(usize, usize)> {
         let place = self.in_cells(point.truncate().as_dvec2());
         let (column, row) = (place.x as usize, place.y as usize);
         self.index_of(column, row).filter(|_| place.cmpge(DVec2::ZERO).all()).map(|_| (column, row))
     }
 
-    /// The middle of a cell.
+    /// Returns the middle of a cell.
     pub fn middle_of(&self, column: usize, row: usize) -> Vec3 {
         self.in_metres(DVec2::new(column as f64, row as f64) + 0.5).as_vec2().extend(0.0)
     }
@@ -93,7 +93,7 @@ impl Map {
         (column < columns && row < rows).then(|| row * columns + column)
     }
 
-    /// Whether the two differ only in which cells are blocked.
+    /// Returns whether the two differ only in which cells are blocked.
     pub(super) fn is_grid_of(&self, other: &Self) -> bool {
         (self.size(), self.origin, self.cell) == (other.size(), other.origin, other.cell)
     }
@@ -106,12 +106,12 @@ impl Map {
         self.origin.as_dvec2() + place * f64::from(self.cell)
     }
 
-    /// The corner of a cell at its least x and y.
+    /// Returns the corner of a cell at its least x and y.
     pub(crate) fn corner(&self, column: usize, row: usize) -> Vec2 {
         self.in_metres(DVec2::new(column as f64, row as f64)).as_vec2()
     }
 
-    /// The two far corners of the whole grid.
+    /// Returns the two far corners of the whole grid.
     pub(crate) fn extent(&self) -> [Vec2; 2] {
         let (columns, rows) = self.size();
         [self.corner(0, 0), self.corner(columns, rows)]
@@ -126,7 +126,7 @@ impl Map {
         self.is_blocked_or_outside(place.x as i64, place.y as i64)
     }
 
-    /// The middle of the free cell nearest to `point`.
+    /// Returns the middle of the free cell nearest to `point`.
     pub(crate) fn nearest_free(&self, point: DVec2) -> Option<DVec2> {
         let (size, place) = (DVec2::new(self.columns as f64, self.size().1 as f64), self.in_cells(point));
         let from = place.clamp(DVec2::ZERO, size - 0.5).as_i64vec2();
@@ -140,7 +140,7 @@ impl Map {
         nearest.map(|place| self.in_metres(place))
     }
 
-    /// Each row's unbroken runs of blocked cells, by their least and greatest corners.
+    /// Returns each row's unbroken runs of blocked cells, by their least and greatest corners.
     pub(crate) fn blocked_runs(&self) -> Vec<[Vec2; 2]> {
         let mut runs = Vec::new();
         for (row, cells) in self.blocked.chunks(self.columns).enumerate() {
@@ -160,8 +160,8 @@ impl Map {
         lines(true, self.size().1).chain(lines(false, self.columns))
     }
 
-    /// Where `border` has a free cell on one side and a blocked one on the other, each stretch as one wall.
-    /// A wall's number comes from its place alone, so it does not depend on the order of past edits.
+    /// Returns where `border` has a free cell on one side and a blocked one on the other, each stretch as one wall. A
+    /// wall's number comes from its place alone, so it does not depend on the order of past edits.
     pub(super) fn walls_on(&self, Border { is_along_x, line }: Border) -> Vec<(u64, Obstacle)> {
         let length = if is_along_x { self.columns } else { self.size().1 } as i64;
         let place = |line: i64, along: i64| if is_along_x { (along, line) } else { (line, along) };

@@ -17,7 +17,7 @@ pub struct Path {
 }
 
 impl Path {
-    /// An open path of straight lines through `points`, with a corridor radius of 0.5.
+    /// Makes an open path of straight lines through `points`, with a corridor radius of 0.5.
     pub fn new(points: impl Into<Vec<Vec3>>) -> Self {
         Self { points: points.into(), looped: false, radius: 0.5, smooth: false }
     }
@@ -27,7 +27,7 @@ impl Path {
         Self { looped, ..self }
     }
 
-    /// How far from the line, in metres, still counts as on the path.
+    /// Sets how far from the line, in metres, still counts as on the path.
     pub fn radius(self, radius: f32) -> Self {
         Self { radius, ..self }
     }
@@ -122,7 +122,7 @@ impl Track {
         }
     }
 
-    /// The piece that a settled `s` lies on. There must be two corners or more.
+    /// Returns the piece that a settled `s` lies on. There must be two corners or more.
     fn piece_at(&self, s: f64) -> usize {
         self.distances.partition_point(|&start| start <= s).clamp(1, self.corners.len() - 1) - 1
     }
@@ -138,7 +138,7 @@ impl Track {
         self.corners[piece].lerp(self.corners[piece + 1], share as f32)
     }
 
-    /// The `s` nearest to `point`, and how many pieces were tried.
+    /// Returns the `s` nearest to `point`, and how many pieces were tried.
     ///
     /// With `from`, only the stretch just ahead counts, so a path that crosses itself cannot
     /// trap its follower. The result is then never under `from`, and keeps growing round a loop.
@@ -215,7 +215,7 @@ struct Nearest {
     tried: usize,
 }
 
-/// A centripetal Catmull-Rom curve, which passes through every point and never loops between two.
+/// Returns a centripetal Catmull-Rom curve, which passes through every point and never loops between two.
 fn spline(points: &[Vec3], looped: bool) -> Vec<Vec3> {
     let count = points.len() as isize;
     let point = |at: isize| match at {

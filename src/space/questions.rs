@@ -15,7 +15,7 @@ pub(crate) struct Impact {
 }
 
 impl Terrain {
-    /// The first obstacle or solid edge that a body of radius `padding` meets, and the pieces tried.
+    /// Returns the first obstacle or solid edge that a body of radius `padding` meets, and the pieces tried.
     #[inline]
     pub fn impact(
         &self,
@@ -35,8 +35,8 @@ impl Terrain {
         (impact, tried)
     }
 
-    /// Whether a body could stand there, and the pieces tried. On a level, the point may be above its
-    /// floor by the headroom.
+    /// Returns whether a body could stand there, and the pieces tried. On a level, the point may be above its floor by
+    /// the headroom.
     pub fn has_room(&self, point: Vec3, radius: f64, access: GroundAccess) -> (bool, usize) {
         let (mut sweeper, point) = (Sweeper::default(), point.as_dvec3());
         let floor = self.ground.as_ref().and_then(|ground| {

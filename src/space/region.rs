@@ -10,18 +10,18 @@ use crate::motion::is_sane;
 pub struct RegionId(pub(crate) u64);
 
 impl RegionId {
-    /// A number for a game's own saves and messages.
+    /// Returns a number for a game's own saves and messages.
     pub fn to_bits(self) -> u64 {
         self.0
     }
 
-    /// The id with that number.
+    /// Returns the id with that number.
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 }
 
-/// Ground that is dearer or cheaper to cross, such as a swamp or a road. Where regions overlap, the
+/// Ground that is costlier or cheaper to cross, such as a swamp or a road. Where regions overlap, the
 /// one that was added last counts.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Region {
@@ -35,12 +35,12 @@ pub struct Region {
 impl Region {
     pub(crate) const MOST_SPEED: f32 = 1e3;
 
-    /// The ground inside an outline, which may be concave. Regions may share a name.
+    /// Makes the ground inside an outline, which may be concave. Regions may share a name.
     pub fn new(name: &str, points: impl Into<Vec<Vec3>>) -> Self {
         Self { name: name.into(), points: points.into(), cost: 1.0, speed: 1.0, heights: None }
     }
 
-    /// What `me.region` and a behaviour's `costs` call it.
+    /// Sets what `me.region` and a behaviour's `costs` call it.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -56,7 +56,7 @@ impl Regions {
         f64::from(own.fold(f32::from_bits(usual).min(1.0), f32::min)).max(LEAST_COST)
     }
 
-    /// What the straight line costs `access`, seen from above.
+    /// Returns what the straight line costs `access`, seen from above.
     pub fn cost_along(&self, from: DVec3, to: DVec3, access: GroundAccess) -> f64 {
         let length = from.truncate().distance(to.truncate());
         if self.is_empty() {
@@ -79,8 +79,8 @@ impl Regions {
         self.at(point).map_or(1.0, |region| access.cost(&region.name, region.cost).min(FORBIDDEN))
     }
 
-    /// Whether to go straight from the first point to the last costs no more than by the middle one, even
-    /// for a body that strays by `margin`.
+    /// Returns whether to go straight from the first point to the last costs no more than by the middle one, even for a
+    /// body that strays by `margin`.
     pub fn allow_cutting(&self, [from, by, to]: [DVec3; 3], margin: f64, access: GroundAccess) -> bool {
         if self.is_empty() {
             return true;
@@ -90,7 +90,7 @@ impl Regions {
         [aside, -aside].into_iter().all(|aside| self.cost_along(from + aside, to + aside, access) <= round_it)
     }
 
-    /// A point that is on a border, moved by `room` to its cheaper side. The best way runs along the very
+    /// Returns a point that is on a border, moved by `room` to its cheaper side. The best way runs along the very
     /// border, but no body can keep to that.
     pub fn off_the_border(&self, point: DVec3, room: f64, access: GroundAccess) -> Option<DVec3> {
         if self.is_empty() {
@@ -100,8 +100,8 @@ impl Regions {
         let around = [ways, ways.map(|way| -way)]
             .map(|ways| ways.map(|way| (way, self.cost_at(point + way * room / 16.0, access))));
         let least = around.as_flattened().iter().map(|&(_, cost)| cost).fold(f64::INFINITY, f64::min);
-        let dearer = around.as_flattened().iter().filter(|&&(_, cost)| cost > least);
-        let away = -dearer.map(|&(way, _)| way).sum::<DVec3>().try_normalize()?;
+        let costlier = around.as_flattened().iter().filter(|&&(_, cost)| cost > least);
+        let away = -costlier.map(|&(way, _)| way).sum::<DVec3>().try_normalize()?;
         // The cheap ground may be narrow.
         let mut places = [1.0, 0.5, 0.25].into_iter().map(|share| point + away * share * room);
         places.find(|&place| self.cost_at(place, access) <= least)

@@ -57,7 +57,7 @@ impl Terrain {
         self.obstacles = Obstacles::new(placed, options, rim, self.space);
     }
 
-    /// The obstacles that are not part of the map.
+    /// Returns the obstacles that are not part of the map.
     pub fn placed(&self) -> impl Iterator<Item = (ObstacleId, &Obstacle)> {
         self.obstacles.shapes().range(..ObstacleId(FIRST_MAP_WALL)).map(|(&id, obstacle)| (id, obstacle))
     }
@@ -109,7 +109,7 @@ impl Terrain {
         self.replace_obstacles(placed, self.obstacles.all_options().clone());
     }
 
-    /// Whether an agent's tags make any difference to where it can go.
+    /// Returns whether an agent's tags make any difference to where it can go.
     pub fn heeds_tags(&self) -> bool {
         !(self.links.is_empty() && self.obstacles.all_options().is_empty())
     }
@@ -120,7 +120,7 @@ impl Terrain {
         if self.ground.is_some() { point } else { self.space.confine(point) }
     }
 
-    /// On a level, the nearest ground, if any is in reach. Elsewhere, `point` itself.
+    /// On a level, it returns the nearest ground, if any is in reach. Elsewhere, `point` itself.
     #[inline]
     pub fn settle(&self, point: Vec3) -> Option<Vec3> {
         match &self.ground {
@@ -129,14 +129,14 @@ impl Terrain {
         }
     }
 
-    /// On a level, where a straight walk from `from` towards `to` ends, unless the ground gives out.
+    /// On a level, it returns where a straight walk from `from` towards `to` ends, unless the ground gives out.
     /// Elsewhere, `to` itself.
     #[inline]
     pub fn follow_ground(&self, from: DVec3, to: DVec3) -> Option<DVec3> {
         self.ground.as_ref().map_or(Some(to), |ground| Some(to.with_z(ground.walk(from, to.truncate())?)))
     }
 
-    /// Whether bodies at these places could meet, as far as floors go.
+    /// Returns whether bodies at these places could meet, as far as floors go.
     #[inline]
     pub fn is_one_floor(&self, one: Vec3, other: Vec3) -> bool {
         self.ground.as_ref().is_none_or(|ground| {
@@ -145,7 +145,7 @@ impl Terrain {
         })
     }
 
-    /// Whether nothing can stop a body.
+    /// Returns whether nothing can stop a body.
     pub fn is_open(&self) -> bool {
         self.obstacles.is_empty() && self.solid_bounds().is_none()
     }
@@ -154,7 +154,7 @@ impl Terrain {
         self.bounds.as_ref().filter(|bounds| bounds.edge == Edge::Solid)
     }
 
-    /// The sides of solid bounds.
+    /// Returns the sides of solid bounds.
     pub fn sides(&self) -> impl Iterator<Item = Piece> {
         self.solid_bounds().into_iter().flat_map(|bounds| {
             (0..bounds.axes(self.space)).flat_map(|axis| {

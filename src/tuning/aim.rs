@@ -4,7 +4,7 @@
 pub(crate) enum Aim {
     Maximise(String),
     Minimise(String),
-    /// Each measure, and the value that it should have.
+    /// These are each measure, and the value that it should have.
     Match(Vec<(String, f64)>),
 }
 
@@ -16,7 +16,7 @@ impl Aim {
         }
     }
 
-    /// What its figure is.
+    /// Returns what its figure is.
     pub fn label(&self) -> &str {
         match self {
             Self::Maximise(name) | Self::Minimise(name) => name,
@@ -24,7 +24,7 @@ impl Aim {
         }
     }
 
-    /// One number for the `measures` of all the scenes on one seed: the mean of the one that is aimed at, or
+    /// Returns one number for the `measures` of all the scenes on one seed: the mean of the one that is aimed at, or
     /// the root mean square of the misses, each as a share of what was wanted.
     pub fn figure(&self, measures: &[(&str, f64)]) -> f64 {
         let named =

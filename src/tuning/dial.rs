@@ -30,8 +30,8 @@ impl FromStr for Dial {
 }
 
 impl Dial {
-    /// The value that is `share` of the way up. It is rounded to under a thousandth of the range, so that
-    /// what is judged is short enough to write.
+    /// Returns the value that is `share` of the way up. It is rounded to under a thousandth of the range, so that what
+    /// is judged is short enough to write.
     pub fn value_at(&self, share: f64) -> f64 {
         let value = self.low + (self.high - self.low) * share;
         let decimals = (3.0 - libm::log10(self.high - self.low)).ceil().clamp(0.0, 300.0) as usize;
@@ -42,7 +42,7 @@ impl Dial {
         (value - self.low) / (self.high - self.low)
     }
 
-    /// The number that `program` has, if that is known.
+    /// Returns the number that `program` has, if that is known.
     pub fn value_in(&self, program: &Program) -> Option<f64> {
         let (behaviour, key) = Setting::split(&self.path);
         let number = program.values_under(program.behaviour_named(behaviour)?, key).first()?.as_number()?;

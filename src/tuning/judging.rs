@@ -20,9 +20,9 @@ use crate::simulation::{Builder, Error, Simulation};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Interrupted;
 
-struct Venue {
+struct WorldPool {
     stage: Stage,
-    /// Worlds that no thread is using. Each keeps its mesh from run to run.
+    /// These are worlds that no thread is using. Each keeps its mesh from run to run.
     idle: Mutex<Vec<Simulation>>,
 }
 
@@ -30,7 +30,7 @@ pub(crate) struct Judging<'a> {
     /// It never steps, and holds the packs.
     pub original: Simulation,
     pub aim: Aim,
-    venues: Vec<Venue>,
+    pools: Vec<WorldPool>,
     builder: &'a (dyn Fn() -> Builder + Sync),
     should_stop: &'a AtomicBool,
     /// These are the time spent in steps and the whole time, summed over all threads.
@@ -47,13 +47,13 @@ impl<'a> Judging<'a> {
         let original = builder().build()?;
         let open = |scene| {
             let (stage, simulation) = Stage::set_up(scene, builder().with_files_of(&original))?;
-            Ok(Venue { stage, idle: vec![simulation].into() })
+            Ok(WorldPool { stage, idle: vec![simulation].into() })
         };
-        let venues = scenes.into_iter().map(open).collect::<Result<_, Error>>()?;
-        Ok(Self { original, aim, venues, builder, should_stop, times: Mutex::default() })
+        let pools = scenes.into_iter().map(open).collect::<Result<_, Error>>()?;
+        Ok(Self { original, aim, pools, builder, should_stop, times: Mutex::default() })
     }
 
-    /// The time that judging has taken besides stepping, as a share of that.
+    /// Returns the time that judging has taken besides stepping, as a share of that.
     pub fn overhead(&self) -> f64 {
         let [stepping, all] = *self.times.lock();
         all.saturating_sub(stepping).as_secs_f64() / stepping.as_secs_f64().max(1e-9)
@@ -69,14 +69,14 @@ impl<'a> Judging<'a> {
             Err(faults) => return Ok(Score { failure: Some(faults.to_string()), ..Score::default() }),
         };
         let runs: Vec<_> =
-            offsets.flat_map(|offset| self.venues.iter().map(move |venue| (venue, offset))).collect();
+            offsets.flat_map(|offset| self.pools.iter().map(move |pool| (pool, offset))).collect();
         let runs: Vec<_> =
-            runs.into_par_iter().map(|(venue, offset)| self.run(venue, &program, offset)).collect();
+            runs.into_par_iter().map(|(pool, offset)| self.run(pool, &program, offset)).collect();
         if self.should_stop.load(Ordering::Relaxed) {
             return Err(Interrupted);
         }
         let mut score = Score::default();
-        for runs in runs.chunks(self.venues.len()) {
+        for runs in runs.chunks(self.pools.len()) {
             match runs.iter().cloned().collect() {
                 Ok(runs) => score.rounds.push(self.round_of(runs)),
                 Err(failure) => _ = score.failure.get_or_insert(failure),
@@ -97,15 +97,15 @@ impl<'a> Judging<'a> {
         }
     }
 
-    fn run(&self, venue: &Venue, program: &Arc<Program>, offset: u64) -> Result<Round, String> {
-        let (began, idle) = (Instant::now(), venue.idle.lock().pop());
+    fn run(&self, pool: &WorldPool, program: &Arc<Program>, offset: u64) -> Result<Round, String> {
+        let (began, idle) = (Instant::now(), pool.idle.lock().pop());
         let another = || (self.builder)().with_files_of(&self.original).allow_all().build();
         let mut simulation = idle.map_or_else(another, Ok).map_err(|error| error.to_string())?;
         let mut stepping = Duration::ZERO;
         simulation.run_program(program.clone()).map_err(|faults| faults.to_string())?;
-        let played = self.play(&venue.stage, &mut simulation, offset, &mut stepping);
+        let played = self.play(&pool.stage, &mut simulation, offset, &mut stepping);
         simulation.drain_events().for_each(drop);
-        venue.idle.lock().push(simulation);
+        pool.idle.lock().push(simulation);
         let mut times = self.times.lock();
         *times = [times[0] + stepping, times[1] + began.elapsed()];
         played

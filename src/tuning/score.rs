@@ -6,7 +6,7 @@ use super::aim::Aim;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spread {
     pub mean: f64,
-    /// The standard deviation.
+    /// This is the standard deviation.
     pub deviation: f64,
 }
 
@@ -20,10 +20,10 @@ impl Spread {
     }
 }
 
-/// All the scenes, on one seed each.
+/// This is one run of all the scenes, on one seed each.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Round {
-    /// Those that have a value.
+    /// These are the measures that have a value.
     pub measures: Vec<(String, f64)>,
     pub figure: f64,
     /// 1 or more for each expectation that fell short, and the first of those.
@@ -49,7 +49,7 @@ impl Score {
         )
     }
 
-    /// The first shortfall on each seed that had any.
+    /// Returns the first shortfall on each seed that had any.
     pub fn shortfalls(&self) -> impl Iterator<Item = &str> {
         self.rounds.iter().filter_map(|round| round.shortfall.as_deref())
     }

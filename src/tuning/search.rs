@@ -15,7 +15,7 @@ use crate::agents::Random;
 /// The optimiser's range goes this far beyond each end, so that an end can be hit exactly.
 const MARGIN: f64 = 0.05;
 const MOST_FINALISTS: usize = 12;
-/// Seeds for the final, for each that a candidate gets.
+/// The final uses this many seeds for each that a candidate gets.
 const FINAL_SEEDS: u64 = 3;
 
 #[derive(Clone, Debug)]
@@ -63,7 +63,7 @@ impl Search<'_> {
             .then_with(|| one.values.partial_cmp(&other.values).unwrap_or(std::cmp::Ordering::Equal))
     }
 
-    /// The best on the seeds that all have had.
+    /// Returns the best on the seeds that all have had.
     pub fn leader(&self) -> Option<Candidate> {
         self.tried.lock().first().cloned()
     }
@@ -131,7 +131,7 @@ impl Search<'_> {
         interruption.into_inner().map(|()| middles)
     }
 
-    /// The best candidate, with its score on all the seeds that it has had.
+    /// Returns the best candidate, with its score on all the seeds that it has had.
     pub fn run(&self) -> Result<Candidate, Interrupted> {
         let (mut random, program) = (Random::new(0), self.judging.original.program());
         let present =

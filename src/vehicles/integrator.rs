@@ -24,7 +24,7 @@ const EDGING_SHARE: f32 = 0.3;
 const GAINING_TIME: f32 = 0.5;
 const LEAST_GAIN: f32 = 0.1;
 
-/// One thread's buffers. The lists hold what has happened since they were last drained.
+/// These are one thread's buffers. The lists hold what has happened since they were last drained.
 #[derive(Debug, Default)]
 pub(crate) struct Integrator {
     mover: Mover,
@@ -121,9 +121,9 @@ impl Integrator {
         let effort = Effort {
             wished,
             resting: if drive.min_speed > 0.0 { -1.0 } else { 2.0 * resting_speed(body) },
-            could: drive.max_acceleration / 2.0,
+            reach_in_a_second: drive.max_acceleration / 2.0,
             radius: body.limits.radius,
-            keen: if drive.is_steered() { 0.0 } else { EDGING_SHARE * drive.max_speed },
+            shuffle_speed: if drive.is_steered() { 0.0 } else { EDGING_SHARE * drive.max_speed },
             is_excused: body.avoidance.state == CrowdState::Yielding
                 || body.rare.or_none().manoeuvre.is_under_way(),
         };

@@ -108,7 +108,7 @@ impl Pilot<'_> {
         LEAST_BERTH + BERTH_RADII * self.body.limits.radius
     }
 
-    /// The speed at which it comes up to a wall. It can stop from this within half of its berth.
+    /// Returns the speed at which it comes up to a wall. It can stop from this within half of its berth.
     fn creep(&self) -> f32 {
         (self.body.limits.radius.max(LEAST_CREEP_RADIUS) / 2.0)
             .min((self.drive.max_acceleration * self.berth()).sqrt())
@@ -121,7 +121,7 @@ impl Pilot<'_> {
         Swing { side: side.normalize_or(Vec3::X), angle: angle_between(heading, course) }
     }
 
-    /// For `course` at `speed`, or as fast as it can still stop for a wall on that way.
+    /// Returns the helm for `course` at `speed`, or as fast as it can still stop for a wall on that way.
     fn towards(&self, course: Vec3, speed: f32) -> Helm {
         let (brakes, swing) = (BRAKES * self.drive.max_acceleration.max(1e-6), self.swing_to(course));
         let pace = self.body.motion.velocity.length() + self.drive.max_acceleration * self.drive.dt;
@@ -137,8 +137,8 @@ impl Pilot<'_> {
         Helm { course, speed: speed.abs().min(safe).min(cornering).copysign(speed) }
     }
 
-    /// The distance to a wall, if one comes within `length` as it makes `swing` and then goes straight.
-    /// `gear` is 1, or -1 in reverse.
+    /// Returns the distance to a wall, if one comes within `length` as it makes `swing` and then goes straight. `gear`
+    /// is 1, or -1 in reverse.
     fn room(&self, swing: Swing, gear: f32, radius: f32, length: f32) -> Option<f32> {
         if self.terrain.is_open() {
             return None;

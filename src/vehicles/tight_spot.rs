@@ -13,11 +13,11 @@ use crate::motion::Drive;
 use crate::navigation::{Aim, Bystander};
 use crate::space::{Piece, Space, Terrain};
 
-/// Poses that one search may go on from.
+/// One search may go on from this many poses.
 const MOST_POSES: usize = 1500;
 /// What a change of gear costs, in legs.
 const GEAR_CHANGE: f32 = 2.0;
-/// Radians off its nose within which a far point lies ahead.
+/// A far point lies ahead if it is within this many radians of the nose.
 const AHEAD: f32 = 0.25;
 /// It looks this many radii past where it could stop, so that a body at rest sees what it is about to touch.
 const LOOK_PAST_STOP: f32 = 0.01;
@@ -45,7 +45,7 @@ const BODY_PADDING: f64 = 1.06;
 #[derive(Clone, Copy)]
 struct Node {
     position: Vec3,
-    /// Turns of one leg at full lock, leftwards from the first heading.
+    /// It has turned by this many legs at full lock, leftwards from the first heading.
     turns: i32,
     cost: f32,
     /// The node before, and the index of the leg from there.
@@ -60,7 +60,7 @@ pub(crate) struct TightSpot<'a> {
 }
 
 impl TightSpot<'_> {
-    /// Whether a manoeuvre that is under way is still wanted, and still has room.
+    /// Returns whether a manoeuvre that is under way is still wanted, and still has room.
     pub fn still_serves(&self, manoeuvre: Manoeuvre, wished: Vec2) -> bool {
         let (position, radius) = (self.agent.position(), self.agent.radius());
         let way = self.agent.velocity().normalize_or_zero();
@@ -73,7 +73,7 @@ impl TightSpot<'_> {
         is_wanted && self.drive.is_steered() && !self.bodies.iter().any(is_struck)
     }
 
-    /// `None` if there is none, if none is needed, or if the body cannot begin one now.
+    /// Returns `None` if there is none, if none is needed, or if the body cannot begin one now.
     pub fn way_out(&self, wished: Vec2) -> Option<Manoeuvre> {
         let is_stopped =
             self.stopping_distance() < stride(self.agent.radius(), self.drive.turning_radius) * STOPPED_SHARE;
@@ -122,7 +122,7 @@ impl TightSpot<'_> {
         None
     }
 
-    /// The next places on its way: the corners of its route, or its goal, or else where its wish leads.
+    /// Returns the next places on its way: the corners of its route, or its goal, or else where its wish leads.
     fn marks(&self, wished: Vec2) -> Vec<Vec3> {
         let (agent, wish) = (self.agent, wished.extend(0.0));
         let along_wish = vec![agent.position() + wish.normalize_or_zero() * 2.0 * self.drive.turning_radius];
@@ -141,7 +141,7 @@ impl TightSpot<'_> {
         }
     }
 
-    /// Whether it could drive on to one of `marks`. A corner that is close leaves no room for the next turn.
+    /// Returns whether it could drive on to one of `marks`. A corner that is close leaves no room for the next turn.
     fn is_on_its_way(&self, position: Vec3, heading: Vec2, marks: &[Vec3]) -> bool {
         let turning_radius = self.drive.turning_radius;
         marks.iter().enumerate().any(|(index, &mark)| {
@@ -158,7 +158,7 @@ impl TightSpot<'_> {
         })
     }
 
-    /// Where it ends up, unless a wall or a body is in the way.
+    /// Returns where it ends up, unless a wall or a body is in the way.
     fn go(&self, from: Vec3, to: Vec3, padding: f32) -> Option<Vec3> {
         let (from, to, padding) = (from.as_dvec3(), to.as_dvec3(), f64::from(padding));
         let is_in_the_way = |body: &Bystander| {
@@ -171,7 +171,7 @@ impl TightSpot<'_> {
     }
 }
 
-/// Radians from the nose to `mark`, on either side.
+/// Returns the radians from the nose to `mark`, on either side.
 fn bearing(position: Vec3, heading: Vec2, mark: Vec3) -> f32 {
     let way = (mark - position).truncate();
     libm::atan2f(heading.perp_dot(way).abs(), heading.dot(way))

@@ -9,13 +9,13 @@ use crate::agents::{
     AgentId, AvoidanceState, Individual, Knob, Mind, Pose, Progress, Record, Target, Transit, Value,
 };
 use crate::motion::{Drive, Vehicle, is_sane};
-use crate::navigation::{KeptRoute, Traveller};
+use crate::navigation::{KeptRoute, RouteFollower};
 use crate::space::{GroundAccess, Terrain};
 
 /// A body that the game moves more slowly than this, in metres a second, is standing.
 const STANDING_SPEED: f32 = 0.02;
 
-/// One agent, to read.
+/// This is one agent, to read.
 #[derive(Clone, Copy)]
 pub(crate) struct Agent<'a> {
     pub(super) bodies: &'a BodyTables,
@@ -113,7 +113,7 @@ impl<'a> Agent<'a> {
         if self.is_sliding() { self.velocity() + self.rare_motion().slide.0 } else { self.velocity() }
     }
 
-    /// Whether it is standing by choice, or going back to where it was moved from.
+    /// Returns whether it is standing by choice, or going back to where it was moved from.
     #[inline]
     pub fn is_idle(self) -> bool {
         if self.is_scripted() {
@@ -204,8 +204,8 @@ impl<'a> Agent<'a> {
     }
 
     #[inline]
-    pub fn traveller(self, terrain: &'a Terrain, step: u64, dt: f64) -> Traveller<'a> {
-        Traveller {
+    pub fn route_follower(self, terrain: &'a Terrain, step: u64, dt: f64) -> RouteFollower<'a> {
+        RouteFollower {
             terrain,
             access: self.access(),
             position: self.position(),
@@ -220,7 +220,7 @@ impl<'a> Agent<'a> {
         }
     }
 
-    /// Whether its numbers are ones that a step could have left.
+    /// Returns whether its numbers are ones that a step could have left.
     pub fn is_sound(self) -> bool {
         let (now, previous) = (self.pose(), self.previous_pose());
         let (mind, avoidance, rare) = (self.mind(), self.avoidance(), self.rare_motion());

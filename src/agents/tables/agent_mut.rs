@@ -6,8 +6,8 @@ use super::body_mut::BodyMut;
 use super::body_tables::BodyTables;
 use super::details::Details;
 
-/// One agent, to change. It derefs to the agent's [`Details`], and when it is dropped it makes the rows that come
-/// from those again. So no change can leave them out of date.
+/// This is one agent, to change. It derefs to the agent's [`Details`], and when it is dropped it makes the rows that
+/// come from those again. So no change can leave them out of date.
 pub(crate) struct AgentMut<'a> {
     pub(super) bodies: &'a mut BodyTables,
     pub(super) rank: usize,

@@ -13,7 +13,7 @@ const GONE: u32 = u32::MAX;
 /// costs at most this many moves.
 const INDICES_FOR_EACH_GAP: usize = 8;
 
-/// Every agent. An id leads to an index, and an index to a rank, so rows are free to move.
+/// This holds every agent. An id leads to an index, and an index to a rank, so rows are free to move.
 ///
 /// Ranks and indices hold from the start of a step until an agent is added or removed.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +28,7 @@ pub(crate) struct Agents {
     pub offspring: usize,
 }
 
-/// Finding agents.
+/// These find agents.
 impl Agents {
     #[inline]
     pub fn count(&self) -> usize {
@@ -78,7 +78,7 @@ impl Agents {
     }
 }
 
-/// Changing them.
+/// These change agents.
 impl Agents {
     #[inline]
     pub fn at_mut(&mut self, rank: u32) -> AgentMut<'_> {
@@ -129,7 +129,7 @@ impl Agents {
     }
 }
 
-/// Adding and removing them.
+/// These add and remove agents.
 impl Agents {
     pub fn add(&mut self, position: Vec3) -> AgentMut<'_> {
         let rank = self.insert(Details::new(AgentId(self.next_id)), BodyRow::at(position));

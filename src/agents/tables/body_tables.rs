@@ -148,7 +148,7 @@ fn reorder<T>(table: &mut Vec<T>, sources: &[u32], spare: &mut Vec<T>, take: imp
     std::mem::swap(table, spare);
 }
 
-/// Bodies of consecutive ranks, which one thread moves.
+/// These are bodies of consecutive ranks, which one thread moves.
 pub(crate) struct BodyBatch<'a> {
     motion: &'a mut [Motion],
     previous: &'a mut [PreviousPose],

@@ -144,7 +144,7 @@ impl Run<'_, '_> {
         results.operands
     }
 
-    /// `math.random`.
+    /// This is `math.random`.
     pub fn random(&mut self, arguments: &[Operand], lanes: Mask) -> Operand {
         let mut bound =
             |index| self.amounts(&arguments[index], lanes).map(lanes, |it| it.trunc().clamp(-9e15, 9e15));

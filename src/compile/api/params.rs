@@ -56,7 +56,7 @@ impl Run<'_, '_> {
         values.operand
     }
 
-    /// The lanes whose agents have values of their own.
+    /// Returns the lanes whose agents have values of their own.
     fn individuals(&mut self) -> Mask {
         let turn = &*self.turn;
         let has_own = |lane| !turn.agent_in(lane).own_values().is_empty();

@@ -95,7 +95,7 @@ impl Run<'_, '_> {
         self.note(Effect::Store { scope, key, value }, lanes);
     }
 
-    /// The value as it would be read back, once stored or sent.
+    /// Returns the value as it would be read back, once stored or sent.
     pub fn storable(&mut self, value: &Operand, lanes: Mask) -> Operand {
         const NAN: &str = reasons::STORED_NAN;
         self.for_each_kind(value, lanes, |run, value, lanes| {
@@ -114,7 +114,7 @@ impl Run<'_, '_> {
         })
     }
 
-    /// The value as a target: nil, an agent, or a point that is on the ground.
+    /// Returns the value as a target: nil, an agent, or a point that is on the ground.
     pub fn target(&mut self, value: &Operand, lanes: Mask) -> Operand {
         self.for_each_kind(value, lanes, |run, value, lanes| match value {
             Operand::Nil | Operand::Me | Operand::Other(_) => value.clone(),

@@ -7,10 +7,10 @@ use super::others::Others;
 use crate::agents::Tag;
 use crate::lanes::{Column, Mask};
 use crate::mind::Turn;
-use crate::senses::{Flocks, Neighbourhoods, Senses, Vicinities};
+use crate::senses::{Candidates, Flocks, Neighbourhoods, Senses};
 
 pub(in crate::compile) struct Search {
-    pub vicinities: Vicinities,
+    pub candidates: Candidates,
     tag: [usize; 2],
     /// The crowded lanes are left out.
     lanes: Mask,
@@ -21,20 +21,20 @@ pub(in crate::compile) struct Search {
 
 impl Search {
     pub fn new(turn: &Turn, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> Self {
-        let vicinities = Vicinities::new(turn.world.senses, turn.rank_in(0), lanes, radii, tag);
-        let (tag, lanes) = (tag.map_or([0; 2], Tag::identity), lanes - vicinities.crowded);
-        Self { vicinities, tag, lanes, others: OnceCell::new(), flocks: RefCell::new(None) }
+        let candidates = Candidates::new(turn.world.senses, turn.rank_in(0), lanes, radii, tag);
+        let (tag, lanes) = (tag.map_or([0; 2], Tag::identity), lanes - candidates.crowded);
+        Self { candidates, tag, lanes, others: OnceCell::new(), flocks: RefCell::new(None) }
     }
 
     pub fn answers(&self, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> bool {
         self.tag == tag.map_or([0; 2], Tag::identity)
             && (lanes - self.lanes).is_empty()
-            && self.vicinities.radii.compare(radii, lanes, |a, b| a.to_bits() == b.to_bits()) == lanes
+            && self.candidates.radii.compare(radii, lanes, |a, b| a.to_bits() == b.to_bits()) == lanes
     }
 
     pub fn others(&self, senses: &Senses) -> &Rc<Others> {
         self.others.get_or_init(|| {
-            Rc::new(Others::new(Neighbourhoods::within(&self.vicinities, senses), self.lanes, None))
+            Rc::new(Others::new(Neighbourhoods::within(&self.candidates, senses), self.lanes, None))
         })
     }
 
@@ -48,7 +48,7 @@ impl Search {
         }
         let senses = turn.world.senses;
         let (mut flocks, left) = match turn.world.terrain.ground {
-            None => Flocks::sum(&self.vicinities, senses, fovs, lanes),
+            None => Flocks::sum(&self.candidates, senses, fovs, lanes),
             Some(_) => (Flocks::default(), lanes),
         };
         for lane in left {
@@ -58,7 +58,7 @@ impl Search {
                 lanes,
                 lane,
                 others.len(),
-                turn.sum_up(others, self.vicinities.radii.get(lane), fovs.get(lane)),
+                turn.sum_up(others, self.candidates.radii.get(lane), fovs.get(lane)),
             );
         }
         turn.take_charges();

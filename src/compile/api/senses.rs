@@ -17,7 +17,7 @@ use crate::lanes::{Column, LANES, Mask, Page};
 use crate::script_api::Scalar;
 use crate::senses::{Flocks, Neighbourhoods};
 
-/// Searches that a batch remembers.
+/// A batch remembers this many searches.
 const MOST_SEARCHES: usize = 4;
 
 impl<'w> Run<'_, 'w> {
@@ -64,7 +64,7 @@ impl<'w> Run<'_, 'w> {
         let search = Rc::new(Search::new(self.turn, radii, tag, lanes));
         searches.push(search.clone());
         self.may_make(lanes);
-        self.leave(search.vicinities.crowded, reasons::MANY_NEIGHBOURS);
+        self.leave(search.candidates.crowded, reasons::MANY_NEIGHBOURS);
         search
     }
 
@@ -73,8 +73,8 @@ impl<'w> Run<'_, 'w> {
         // Each neighbour is found, and then listed or summed, perhaps on another floor.
         let per_neighbour = if self.turn.world.terrain.ground.is_some() { 22 } else { 3 };
         let most = lanes.iter().map(|lane| found.get(lane)).max().unwrap_or_default() as usize;
-        self.spend(8, (search.vicinities.most_work + per_neighbour * most) as u64, lanes);
-        let (radii, uses_grid) = (search.vicinities.radii.clone(), self.turn.world.senses.uses_grid(tag));
+        self.spend(8, (search.candidates.most_work + per_neighbour * most) as u64, lanes);
+        let (radii, uses_grid) = (search.candidates.radii.clone(), self.turn.world.senses.uses_grid(tag));
         self.note(Effect::Query { radii, uses_grid, found }, lanes);
     }
 

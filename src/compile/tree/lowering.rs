@@ -17,7 +17,7 @@ use crate::compile::reasons::{self, Reason};
 const DEEPEST_NESTING: usize = 48;
 const LARGEST_FUNCTION: usize = 4_000;
 
-/// A script's functions in the order that they end, which is how Luau numbers them.
+/// Returns a script's functions in the order that they end, which is how Luau numbers them.
 ///
 /// `locals` are declared before its first line. `helpers` begins the names of the globals that
 /// it has been rewritten to call.

@@ -11,7 +11,7 @@ use crate::compile::reasons;
 
 /// Fields, calls or branches in a row.
 const LONGEST_CHAIN: usize = 12;
-/// Arguments, results or fields.
+/// A list of arguments, results or fields has at most this many items.
 const LONGEST_LIST: usize = 32;
 
 impl Lowering {
@@ -79,7 +79,7 @@ impl Lowering {
         }
     }
 
-    /// An expression whose value is looked at, but neither changed nor kept.
+    /// Lowers an expression whose value is looked at, but neither changed nor kept.
     fn only_read(&mut self, written: &ast::Expression) -> Expression {
         match written {
             ast::Expression::Var(Var::Name(name)) => self.name(name),
@@ -91,7 +91,7 @@ impl Lowering {
         self.chain(call.prefix(), call.suffixes())
     }
 
-    /// Such as `a.b[c]:d(e)`.
+    /// Lowers a chain such as `a.b[c]:d(e)`.
     pub fn chain<'a>(&mut self, prefix: &Prefix, suffixes: impl Iterator<Item = &'a Suffix>) -> Expression {
         let mut suffixes = suffixes.peekable();
         let mut chain = match prefix {
@@ -184,7 +184,7 @@ impl Lowering {
         branches.into_iter().rev().fold(otherwise, choose)
     }
 
-    /// The arguments, if this is a call of that helper.
+    /// Returns the arguments, if this is a call of that helper.
     fn helper_call<'a>(
         &self,
         written: &'a ast::Expression,
@@ -201,7 +201,7 @@ impl Lowering {
         )
     }
 
-    /// What a `for … in` goes over, and the function that it does so with, such as `ipairs`.
+    /// Returns what a `for … in` goes over, and the function that it does so with, such as `ipairs`.
     pub fn walked(
         &mut self,
         written: &Punctuated<ast::Expression>,
@@ -233,7 +233,7 @@ fn only(list: &Punctuated<ast::Expression>) -> Option<&ast::Expression> {
     list.iter().next().filter(|_| list.len() == 1)
 }
 
-/// The name and arguments of `name(…)`.
+/// Returns the name and arguments of `name(…)`.
 fn plain_call(expression: &ast::Expression) -> Option<(&TokenReference, &FunctionArgs)> {
     let ast::Expression::FunctionCall(call) = expression else { return None };
     let mut suffixes = call.suffixes();

@@ -29,7 +29,7 @@ impl Scopes {
         self.functions.push(OpenFunction::default());
     }
 
-    /// Its number of slots, and its outers.
+    /// Returns its number of slots, and its outers.
     pub fn close_function(&mut self) -> (usize, Vec<Outer>) {
         let function = self.functions.pop().unwrap_or_default();
         (function.slots, function.outers)
@@ -60,7 +60,7 @@ impl Scopes {
         self.visible.get(name)?.last().copied()
     }
 
-    /// `None` for a global.
+    /// Returns `None` for a global.
     pub fn variable(&mut self, name: &str) -> Option<&mut Variable> {
         self.find(name).map(|variable| &mut self.variables[variable])
     }
@@ -91,7 +91,7 @@ impl Scopes {
         }
     }
 
-    /// Where the innermost function finds `name`. Each function on the way takes it as an outer.
+    /// Returns where the innermost function finds `name`. Each function on the way takes it as an outer.
     pub fn resolve(&mut self, name: SmolStr) -> Origin {
         let variable = self.find(&name);
         let declared = variable.map(|variable| self.variables[variable]);

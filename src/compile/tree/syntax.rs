@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use crate::compile::reasons::Reason;
 use crate::script_api::{Member, find_on_me};
 
-/// In bytes. Compiled code holds no longer text, so none takes long to compare.
+/// A text has at most this many bytes. Compiled code holds no longer text, so none takes long to compare.
 pub(crate) const LONGEST_TEXT: usize = 256;
 
 /// Which of its function's local variables. Parameters come first.
@@ -25,7 +25,7 @@ pub(in crate::compile) struct Script {
 /// What a script does with one of its local variables.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Variable {
-    /// Anywhere after its declaration.
+    /// It is assigned somewhere after its declaration.
     pub(in crate::compile) is_assigned: bool,
     /// By a function inside the one that declares it, so perhaps while the game runs.
     pub is_assigned_inside: bool,
@@ -33,13 +33,13 @@ pub(crate) struct Variable {
     pub(super) is_exposed: bool,
     /// It is given its value by a table constructor, so no other variable starts with the same table.
     pub(super) is_new_table: bool,
-    /// Functions that enclose its declaration.
+    /// This many functions enclose its declaration.
     pub(in crate::compile) depth: usize,
     pub(in crate::compile) slot: Slot,
 }
 
 impl Variable {
-    /// Whether it holds a table that nothing can change once the script has loaded.
+    /// Returns whether it holds a table that nothing can change once the script has loaded.
     pub fn is_sealed(&self) -> bool {
         self.is_new_table && !self.is_assigned && !self.is_exposed
     }
@@ -54,14 +54,14 @@ pub(crate) struct Function {
     pub outers: Vec<Outer>,
     pub(in crate::compile) slots: usize,
     pub(in crate::compile) body: Block,
-    /// Statements and expressions.
+    /// This counts its statements and expressions.
     pub(in crate::compile) size: usize,
-    /// How deep they nest.
+    /// This is how deeply those nest.
     pub(in crate::compile) height: usize,
 }
 
 impl Function {
-    /// `None` for a global.
+    /// Returns `None` for a global.
     pub fn variable(&self, outer: &Outer) -> Option<&Variable> {
         self.script.variables.get()?.get(outer.variable?)
     }
@@ -94,7 +94,7 @@ pub(in crate::compile) struct Statement {
 pub(in crate::compile) enum Action {
     Declare(Vec<Slot>, Vec<Expression>),
     Assign(Vec<Place>, Vec<Expression>),
-    /// Such as `+=`.
+    /// This is a statement such as `+=`.
     Update(Place, Arithmetic, Expression),
     Call(Call),
     If(Vec<(Expression, Block)>, Block),
@@ -129,7 +129,7 @@ pub(in crate::compile) enum Place {
     Index(Expression, Expression),
 }
 
-/// A field's name. What it means to an agent is worked out once.
+/// This is a field's name. What it means to an agent is worked out once.
 #[derive(Debug)]
 pub(in crate::compile) struct Key {
     pub text: SmolStr,

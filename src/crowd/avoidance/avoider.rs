@@ -22,7 +22,7 @@ pub(crate) struct Avoided {
     pub manoeuvre: Manoeuvre,
 }
 
-/// One thread's buffers.
+/// These are one thread's buffers.
 #[derive(Debug, Default)]
 pub(crate) struct Avoider {
     limits: VelocityLimits,

@@ -9,7 +9,8 @@ use crate::space::{Hits, Terrain};
 pub(super) const NEIGHBOURS: usize = 10;
 /// The bodies that a search aims to hold, so that it seldom holds too few.
 const USUAL_COUNT: f32 = 12.0;
-/// In an agent's own radii. A bigger body counts as nearer, up to this size, so that a crowd cannot hide it.
+/// This size is in an agent's own radii. A bigger body counts as nearer, up to this size, so that a crowd cannot hide
+/// it.
 const GIANT: f32 = 8.0;
 /// The quick test is only for a crowd in which nobody has more than this many times its radius.
 const ALIKE_SIZE: f32 = 1.5;
@@ -62,7 +63,7 @@ impl AvoidanceContext<'_> {
         self.agents.at(self.agents.rank_at_index(neighbour.index()))
     }
 
-    /// Not if the other is on another floor, or on a link. Between two at one height, any gap is a wall.
+    /// Two cannot meet if the other is on another floor, or on a link. Between two at one height, any gap is a wall.
     fn could_meet(&self, me: &Body, other: u32) -> bool {
         let other = self.agents.at(other);
         let rise = f64::from(other.position().z - me.position.z).abs();
@@ -98,7 +99,7 @@ impl AvoidanceContext<'_> {
             .then(|| range.min(reach * (USUAL_COUNT / count.max(1) as f32).sqrt().sqrt()))
     }
 
-    /// The furthest that a body can be, and still be met within `horizon`.
+    /// Returns the furthest that a body can be, and still be met within `horizon`.
     fn range(&self, me: &Body, horizon: f32, max_speed: f32) -> f32 {
         let Senses { widest, fastest, .. } = *self.senses;
         (me.radius + widest) * BERTH
@@ -121,7 +122,7 @@ impl AvoidanceContext<'_> {
             Neighbour::new(if distance > 0.0 { distance } else { 0.0 }, senses.grid.indices()[other as usize])
         };
         let range = self.range(me, horizon, max_speed);
-        // By its own speed, as one body that is flung across the world makes `range` vast for all.
+        // This goes by its own speed, as one body that is flung across the world makes `range` vast for all.
         let least = me.radius.max(horizon * max_speed * FIRST_REACH_SHARE);
         let mut reach = last_reach.max(least).min(range);
         loop {

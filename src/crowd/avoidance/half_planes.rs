@@ -23,7 +23,7 @@ enum Objective {
     Along(Vec2),
 }
 
-/// The best velocity on the edge of `plane` that the `earlier` ones allow.
+/// Returns the best velocity on the edge of `plane` that the `earlier` ones allow.
 #[inline]
 fn on_edge(plane: HalfPlane, earlier: &[HalfPlane], max_speed: f32, objective: Objective) -> Option<Vec2> {
     let (foot, along) = (plane.normal * plane.least, plane.normal.perp());
@@ -71,7 +71,7 @@ pub(super) struct HalfPlanes {
 }
 
 impl HalfPlanes {
-    /// If nothing meets them all, the velocity whose worst shortfall is least.
+    /// If nothing meets them all, it returns the velocity whose worst shortfall is least.
     pub fn nearest(&mut self, preferred: Vec2, max_speed: f32) -> Vec2 {
         let (failed, mut best) = match satisfy(&self.planes, max_speed, Objective::Near(preferred)) {
             Ok(best) => return best,
@@ -103,7 +103,7 @@ mod tests {
 
     const MAX_SPEED: f32 = 2.0;
 
-    /// The velocities on a fine grid, which stand in for all of them.
+    /// Returns the velocities on a fine grid, which stand in for all of them.
     fn grid() -> impl Iterator<Item = Vec2> {
         let steps = || (-40..=40i8).map(|step| f32::from(step) / 40.0 * MAX_SPEED);
         steps().flat_map(move |x| steps().map(move |y| Vec2::new(x, y))).filter(|it| it.length() <= MAX_SPEED)

@@ -25,7 +25,7 @@ impl HoldUp<'_> {
         (other.position() - self.agent.position()).truncate()
     }
 
-    /// Those that are close ahead. With none, it is just a wall that holds the agent up.
+    /// Returns those that are close ahead. With none, it is just a wall that holds the agent up.
     fn in_the_way(&self) -> impl Iterator<Item = (Agent<'_>, &RightOfWay)> {
         let others = self.nearest.iter().map(|&it| self.context.agent(it));
         others.zip(self.others().map(|(_, theirs)| theirs)).filter(|&(other, _)| {
@@ -38,14 +38,14 @@ impl HoldUp<'_> {
         self.agent.progress().stalled_for >= CROWD.patience
     }
 
-    /// Whether it should ask for a route round. A body that should have made way may be wedged.
+    /// Returns whether it should ask for a route round. A body that should have made way may be wedged.
     pub fn wants_way_round(&self) -> bool {
         self.in_the_way().any(|(other, theirs)| {
             bars((other, theirs), self.own) && (!theirs.will_yield_to(self.own) || self.is_out_of_patience())
         })
     }
 
-    /// Whether it should stop pressing on a body that will not move.
+    /// Returns whether it should stop pressing on a body that will not move.
     pub fn heads_a_queue(&self) -> bool {
         let is_square_on = |other| {
             self.offset_of(other).normalize_or_zero().dot(self.own.wished.normalize_or_zero())
@@ -57,7 +57,7 @@ impl HoldUp<'_> {
             })
     }
 
-    /// Whether it is behind one who waits to go its way. Two cannot each be behind the other, so a queue ends.
+    /// Returns whether it is behind one who waits to go its way. Two cannot each be behind the other, so a queue ends.
     pub fn is_behind_a_queue(&self) -> bool {
         self.in_the_way().any(|(other, theirs)| {
             other.avoidance().is_in_queue
@@ -66,7 +66,7 @@ impl HoldUp<'_> {
         })
     }
 
-    /// Whether it is off its post for the sake of one that is still near.
+    /// Returns whether it is off its post for the sake of one that is still near.
     pub fn is_yielding(&self) -> bool {
         let is_coming = |other: &Body, theirs: &RightOfWay| {
             let offset = (self.agent.position() - other.position).truncate();
@@ -91,7 +91,7 @@ impl HoldUp<'_> {
         self.in_the_way().any(|(_, theirs)| since_last >= pause || is_oncoming(theirs))
     }
 
-    /// The neighbours that it may not drive through.
+    /// Returns the neighbours that it may not drive through.
     pub fn bodies(&self) -> Vec<Bystander> {
         let others = self.others().filter(|(_, theirs)| self.own.is_hindered_by(theirs));
         others.map(|(body, _)| Bystander { position: body.position, radius: body.radius }).collect()

@@ -43,7 +43,7 @@ pub(super) struct VelocityLimits {
 }
 
 impl VelocityLimits {
-    /// As [`AvoidanceContext::reach_if_clear`], if no wall is in the way either.
+    /// Does what [`AvoidanceContext::reach_if_clear`] does, and also needs no wall to be in the way.
     pub fn reach_if_clear(&mut self, context: &AvoidanceContext, agent: Agent, drive: &Drive) -> Option<f32> {
         let rank = agent.rank();
         let (me, horizon) = (context.senses.own_body(agent), agent.limits().avoid_horizon.max(context.dt));
@@ -92,7 +92,7 @@ impl VelocityLimits {
         }
     }
 
-    /// The velocity for the end of this step, unless nothing is in the way.
+    /// Returns the velocity for the end of this step, unless nothing is in the way.
     pub fn choose(
         &mut self,
         velocity: Vec2,

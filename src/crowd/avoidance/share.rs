@@ -21,7 +21,7 @@ const PRESSING: f32 = 1.5;
 
 /// What an agent must do about one neighbour.
 pub(super) struct AvoidanceShare {
-    /// Its share of turning aside, for so many seconds ahead, from a neighbour of this velocity.
+    /// This is its share of turning aside, for so many seconds ahead, from a neighbour of this velocity.
     pub share: f32,
     pub horizon: f32,
     pub velocity: Vec2,
@@ -89,7 +89,7 @@ impl AvoidanceShare {
     }
 }
 
-/// Whether an idle body has one with the right of way close upon it. In a crowd it could only flee ahead of
+/// Returns whether an idle body has one with the right of way close upon it. In a crowd it could only flee ahead of
 /// that one, into the very place that it is making for.
 #[inline]
 pub(super) fn is_pressed_by((me, own): (&Body, &RightOfWay), (other, theirs): (&Body, &RightOfWay)) -> bool {
@@ -99,13 +99,13 @@ pub(super) fn is_pressed_by((me, own): (&Body, &RightOfWay), (other, theirs): (&
         && own.precedence(theirs).is_lt()
 }
 
-/// Whether one that is pressed may push this neighbour aside, and so need not avoid it.
+/// Returns whether one that is pressed may push this neighbour aside, and so need not avoid it.
 #[inline]
 pub(super) fn can_shoulder(own: &RightOfWay, theirs: &RightOfWay) -> bool {
     own.is_solid && theirs.is_solid && theirs.is_idle && theirs.is_nimble && own.precedence(theirs).is_ge()
 }
 
-/// Whether it is all but at its goal, and has been turned aside.
+/// Returns whether it is all but at its goal, and has been turned aside.
 #[inline]
 fn is_edging_in(body: &Body, right_of_way: &RightOfWay, horizon: f32) -> bool {
     right_of_way.is_nimble && right_of_way.is_hampered && seconds_to_goal(body, right_of_way) < horizon
@@ -119,13 +119,13 @@ fn seconds_to_goal(body: &Body, right_of_way: &RightOfWay) -> f32 {
     }
 }
 
-/// Whether both are on their way, and can step sideways.
+/// Returns whether both are on their way, and can step sideways.
 #[inline]
 fn are_walking(one: &RightOfWay, other: &RightOfWay) -> bool {
     [one, other].iter().all(|it| it.is_nimble && !it.is_idle)
 }
 
-/// Whether both are walking in one direction, or to one place.
+/// Returns whether both are walking in one direction, or to one place.
 #[inline]
 fn are_fellows(one: &RightOfWay, other: &RightOfWay) -> bool {
     let is_alike = || one.wished.normalize_or_zero().dot(other.wished.normalize_or_zero()) > ALIKE;

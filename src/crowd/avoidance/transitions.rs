@@ -19,7 +19,7 @@ use crate::crowd::RightOfWay;
 use crate::motion::Drive;
 use crate::vehicles::TightSpot;
 
-/// One agent, in one step.
+/// This is one agent, in one step.
 pub(super) struct Transition<'a> {
     pub context: &'a AvoidanceContext<'a>,
     pub agent: Agent<'a>,
@@ -34,7 +34,7 @@ impl Transition<'_> {
         (self.agent.avoidance().remaining - self.context.dt).max(-CROWD.longest_pause)
     }
 
-    /// Whether it has got nowhere for long enough to try something else.
+    /// Returns whether it has got nowhere for long enough to try something else.
     #[inline]
     pub fn is_stuck(&self) -> bool {
         self.own.is_held_up && self.own.is_hampered && self.remaining() <= -CROWD.retry_time

@@ -18,13 +18,13 @@ const CLOSED_SIDE: f32 = 0.5;
 /// A body's part in keeping clear of another.
 pub(super) struct Turning {
     pub share: f32,
-    /// Seconds ahead.
+    /// It looks this many seconds ahead.
     pub horizon: f32,
     /// Unless this is zero, it passes on this side, even if the other is nearer.
     pub open_side: Vec2,
 }
 
-/// The velocities that keep `me` clear of `other`.
+/// Returns the velocities that keep `me` clear of `other`.
 #[inline]
 pub(super) fn half_plane(
     me: &Body,
@@ -45,7 +45,7 @@ pub(super) fn half_plane(
     let rate = 1.0 / if spare > 0.0 { horizon } else { dt.max(PARTING_TIME) };
     let from_disc = closing - offset * rate;
     let facing = from_disc.dot(offset);
-    // Dead ahead, go right.
+    // It passes a body that is dead ahead on the right.
     let aside = offset.perp_dot(from_disc);
     let side = if aside > 0.0 { 1.0 } else { -1.0 };
     let along_edge = |side: f32, spare: f32| {
@@ -96,7 +96,7 @@ mod tests {
         )
     }
 
-    /// The least change that its share asks for.
+    /// Returns the least change that its share asks for.
     fn turned(me: &Body, other: &Body, share: f32) -> Vec2 {
         let (plane, velocity) = (limit(me, other, share, true).unwrap(), me.velocity.truncate());
         velocity + plane.normal * plane.shortfall(velocity).max(0.0)

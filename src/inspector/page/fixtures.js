@@ -8,7 +8,7 @@ import { closed, contains, pointsOf } from "./shapes.js";
 
 export const SOLID = "#3d4559";
 export const GUIDE = "#7f8ba6";
-const [FORBIDDEN, DEAR, LINK, GATE, CHEAP] = [2, 3, 4, 6, 7].map((index) => COLOURS[index]);
+const [FORBIDDEN, COSTLY, LINK, GATE, CHEAP] = [2, 3, 4, 6, 7].map((index) => COLOURS[index]);
 /** With more than this many of a kind, they go unnamed. */
 const MOST_LABELS = 40;
 
@@ -37,7 +37,7 @@ function middle(points) {
  * @param {boolean} isNamed
  */
 function drawRegion(pen, { name, points, cost }, isNamed) {
-  const colour = cost === "inf" ? FORBIDDEN : Number(cost) === 1 ? GUIDE : Number(cost) < 1 ? CHEAP : DEAR;
+  const colour = cost === "inf" ? FORBIDDEN : Number(cost) === 1 ? GUIDE : Number(cost) < 1 ? CHEAP : COSTLY;
   pen.begin(colour, 1, 0.14).line(closed(points)).fill();
   pen.begin(colour, 1, 0.45).line(closed(points)).stroke();
   const inside = [points, points.slice(0, 3), points.slice(0, 2)].map(middle);

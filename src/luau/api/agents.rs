@@ -74,7 +74,7 @@ fn named_course(call: &mut Call) -> Result<Option<Course>, Failure> {
     }
 }
 
-/// A list of points, which may also set `looped`, `smooth` and `radius`.
+/// Reads a list of points, which may also set `looped`, `smooth` and `radius`.
 fn track_through_points(call: &mut Call) -> Result<Arc<Track>, Failure> {
     let [looped, smooth, radius] =
         [c"looped", c"smooth", c"radius"].map(|key| call.stack.push_field(ASSIGNED, key));

@@ -7,7 +7,7 @@ use crate::luau::vm_state::VmState;
 use crate::mind::{Failure, Turn};
 use crate::motion::is_sane;
 
-/// Fuel for going into Rust and back.
+/// Going into Rust and back costs this much fuel.
 const NATIVE_CALL: u64 = 1;
 /// A name that is kept may have this many bytes.
 const LONGEST_NAME: usize = 256;
@@ -74,7 +74,7 @@ impl Call<'_, '_, '_> {
         Ok(name)
     }
 
-    /// A vector within range, brought into the world's space.
+    /// Reads a vector within range, brought into the world's space.
     #[inline]
     pub(super) fn point(&self, slot: Slot, name: &str) -> Result<Vec3, Failure> {
         match self.stack.vector(slot) {
@@ -83,20 +83,20 @@ impl Call<'_, '_, '_> {
         }
     }
 
-    /// As [`point`](Self::point), for a direction or a velocity, which on a level is horizontal.
+    /// Reads a direction or a velocity. It is like a [`point`](Self::point), but on a level it is horizontal.
     #[inline]
     pub(super) fn motion(&self, slot: Slot, name: &str) -> Result<Vec3, Failure> {
         self.point(slot, name).map(|vector| self.turn.world.terrain.space.confine(vector))
     }
 
-    /// As [`point`](Self::point), and on the ground if any is in reach.
+    /// Reads a [`point`](Self::point), and puts it on the ground if any is in reach.
     #[inline]
     pub(super) fn destination(&mut self, slot: Slot, name: &str) -> Result<Vec3, Failure> {
         let point = self.point(slot, name)?;
         Ok(self.turn.settle(point).unwrap_or(point))
     }
 
-    /// A key or a name, cut short, for a message.
+    /// Returns a key or a name, cut short, for a message.
     pub fn quoted(&self, slot: Slot) -> String {
         match self.stack.bytes(slot) {
             Some(bytes) => String::from_utf8_lossy(&bytes[..bytes.len().min(80)]).into_owned(),

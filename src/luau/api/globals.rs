@@ -42,7 +42,7 @@ pub(super) fn call_host(call: &mut Call, function: &HostFunction) -> Returned {
     Ok(1)
 }
 
-/// A function that this game does not have, though another may.
+/// This stands for a function that this game does not have, though another may.
 pub(super) fn missing_host_function(call: &mut Call) -> Returned {
     call.turn.note_outside_input(OutsideInput::AnyValues);
     Ok(0)

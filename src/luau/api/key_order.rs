@@ -114,12 +114,12 @@ fn with_viewer(stack: &mut Stack, native: impl FnOnce(&mut Stack, Viewer) -> Ret
     returned.unwrap_or_else(|| Err(Failure::ordinary("a table cannot be walked here")))
 }
 
-/// Fuel for comparing each of the keys in `slots` once.
+/// Returns the fuel for comparing each of the keys in `slots` once.
 fn weight(stack: &Stack, slots: impl Iterator<Item = Slot>) -> u64 {
     slots.map(|slot| 1 + stack.bytes(slot).map_or(0, <[u8]>::len) as u64 / 128).sum()
 }
 
-/// The subject's length, if it is a list with no gaps and no other keys.
+/// Returns the subject's length, if it is a list with no gaps and no other keys.
 fn length_if_plain_list(stack: &mut Stack) -> Option<usize> {
     // Counting does not depend on the order in which Luau gives the keys, as stopping early would.
     let (mut count, mut highest, mut are_all_items) = (0, 0.0, true);
@@ -188,7 +188,7 @@ pub(super) fn first_key(stack: &mut Stack) -> Returned {
     })
 }
 
-/// Whether any key is a table or a function, other than an agent.
+/// Returns whether any key is a table or a function, other than an agent.
 pub(super) fn has_nameless_keys(stack: &mut Stack) -> Returned {
     with_viewer(stack, |stack, viewer| {
         let (mut count, mut has_any) = (0, false);
@@ -205,7 +205,7 @@ pub(super) fn has_nameless_keys(stack: &mut Stack) -> Returned {
     })
 }
 
-/// Whether a table has its own way of being looped over.
+/// Returns whether a table has its own way of being looped over.
 pub(super) fn iterates_itself(stack: &mut Stack) -> Returned {
     let ways = stack
         .push_metatable(SUBJECT)

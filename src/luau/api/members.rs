@@ -8,7 +8,7 @@ use crate::script_api::{
     Assignment, Compiled, Custom, Form, MEMBERS, Member, Owner, find, find_on_me, members_of,
 };
 
-/// The native behind each method.
+/// This is the native behind each method.
 #[inline]
 pub(super) fn call_method(stack: &mut Stack, member: &Member) -> Returned {
     if let Form::Custom(Custom::Nearest) = member.form {
@@ -41,7 +41,7 @@ pub(super) fn call_method(stack: &mut Stack, member: &Member) -> Returned {
     })
 }
 
-/// An agent's `__index`. It is reached by the fields that the agent's table does not hold.
+/// This is an agent's `__index`. It is reached by the fields that the agent's table does not hold.
 pub(super) fn read_agent(call: &mut Call) -> Returned {
     let Some(rank) = call.rank_at(1) else {
         return Err(Failure::ordinary(
@@ -83,7 +83,7 @@ fn only_on_me(name: &str) -> Failure {
     Failure::ordinary(format!("only `me` has `{name}`, not other agents{hint}"))
 }
 
-/// An agent's `__newindex`.
+/// This is an agent's `__newindex`.
 pub(super) fn assign_agent(call: &mut Call) -> Returned {
     if call.stack.address(1) != call.vm.views.me.address {
         return Err(Failure::ordinary("another agent is read-only; tell it something with `me:send`"));

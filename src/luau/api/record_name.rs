@@ -6,7 +6,7 @@ use crate::mind::{RecordView, Turn};
 /// Which record a table stands for.
 #[derive(Clone, Copy)]
 pub(super) enum RecordName {
-    /// `memory` or an `own`.
+    /// This is `memory` or an `own`.
     Agents(Scope),
     Team,
     Vars,

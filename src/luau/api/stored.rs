@@ -60,7 +60,7 @@ impl Call<'_, '_, '_> {
         record
     }
 
-    /// A copy of the value in `slot`, to store or send. `None` is nil.
+    /// Returns a copy of the value in `slot`, to store or send. `None` is nil.
     #[inline]
     pub(super) fn value_at(&mut self, slot: Slot) -> Result<Option<Value>, Failure> {
         let value = self.value_within(slot, &mut self.whole_room())?;
@@ -121,8 +121,8 @@ impl Call<'_, '_, '_> {
         value
     }
 
-    /// All of a table's keys, and those that are strings. Counting does not depend on the order in
-    /// which Luau gives them, as stopping at the first wrong one would.
+    /// Returns all of a table's keys, and those that are strings. Counting does not depend on the order in which Luau
+    /// gives them, as stopping at the first wrong one would.
     fn count_keys(&mut self, table: Slot) -> (usize, usize) {
         let (mut count, mut named) = (0, 0);
         let mut cursor = Cursor::default();

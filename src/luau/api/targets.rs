@@ -13,13 +13,13 @@ use crate::script_api::Scalar;
 use crate::space::Track;
 
 impl Call<'_, '_, '_> {
-    /// The living agent in `slot`.
+    /// Returns the living agent in `slot`.
     #[inline]
     pub(super) fn rank_at(&self, slot: Slot) -> Option<u32> {
         self.vm.views.rank_of(self.stack.address(slot))
     }
 
-    /// The agent in `slot`, living or not.
+    /// Returns the agent in `slot`, living or not.
     pub fn id_at(&self, slot: Slot) -> Option<AgentId> {
         match self.rank_at(slot) {
             Some(rank) => Some(self.turn.world.senses.body(rank).id),
@@ -55,7 +55,7 @@ impl Call<'_, '_, '_> {
         }
     }
 
-    /// A vector, an agent, anything with a `position`, or nothing.
+    /// Reads a vector, an agent, anything with a `position`, or nothing.
     pub fn focus_at(&mut self, slot: Slot) -> Result<Focus, Failure> {
         match self.stack.get(slot) {
             Peek::Nil | Peek::Boolean(false) => Ok(Focus::Nothing),

@@ -38,12 +38,12 @@ impl Stack<'_> {
     #[inline]
     pub fn begin_call(&mut self) {
         self.meter().begin_call();
-        self.shared.births.borrow_mut().begin_call();
+        self.shared.creation_order.borrow_mut().begin_call();
     }
 
     /// What has been made so far will be there in every call.
     pub fn finish_loading(&mut self) {
-        self.shared.births.borrow_mut().finish_loading();
+        self.shared.creation_order.borrow_mut().finish_loading();
     }
 
     /// Calls `function` with the values above it, and leaves all its results in their place. An
@@ -86,7 +86,7 @@ impl Stack<'_> {
         Err(failure)
     }
 
-    /// Why a call ended with `status`. Its error is on top.
+    /// Returns why a call ended with `status`. Its error is on top.
     #[cold]
     fn failure(&self, status: c_int) -> Failure {
         let site = self.shared.last_error.take();

@@ -67,7 +67,7 @@ unsafe extern "C-unwind" fn note_birth(
     if kind == ffi::LUA_TTABLE || kind == ffi::LUA_TFUNCTION {
         // SAFETY: an engine's thread data is its `Shared`.
         let shared = unsafe { &*ffi::lua_getthreaddata(state).cast::<Shared>() };
-        shared.births.borrow_mut().note(block.addr());
+        shared.creation_order.borrow_mut().note(block.addr());
     }
 }
 

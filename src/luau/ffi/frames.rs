@@ -45,18 +45,18 @@ impl Stack<'_> {
         }
     }
 
-    /// Calls that are under way.
+    /// Counts the calls that are under way.
     pub(super) fn depth(&self) -> usize {
         // SAFETY: it only reads the state.
         unsafe { ffi::lua_stackdepth(self.state) as usize }
     }
 
-    /// The name of the function that called this one.
+    /// Returns the name of the function that called this one.
     pub(super) fn caller_name(&self) -> Option<String> {
         self.info(1)?.name
     }
 
-    /// The innermost running line that is in a script.
+    /// Returns the innermost running line that is in a script.
     pub fn origin(&self) -> Option<Box<Origin>> {
         let mut calling = None;
         for info in (0..MOST_FRAMES).map_while(|level| self.info(level)) {
@@ -73,7 +73,7 @@ impl Stack<'_> {
         None
     }
 
-    /// The script and the line where a function begins, if it is a script's.
+    /// Returns the script and the line where a function begins, if it is a script's.
     pub fn definition(&self, function: Slot) -> Option<(String, usize)> {
         if self.type_of(function) != ffi::LUA_TFUNCTION {
             return None;
@@ -82,7 +82,7 @@ impl Stack<'_> {
         Some((info.script?, info.first_line))
     }
 
-    /// How many arguments a function can see. `None` if it takes any number.
+    /// Returns how many arguments a function can see. `None` if it takes any number.
     pub fn arity(&self, function: Slot) -> Option<u8> {
         if self.type_of(function) != ffi::LUA_TFUNCTION {
             return None;
@@ -96,7 +96,7 @@ impl Stack<'_> {
         (info.isvararg == 0).then_some(info.nparams)
     }
 
-    /// Which of its script's functions this is, counted in the order that they end.
+    /// Returns which of its script's functions this is, counted in the order that they end.
     pub fn function_number(&self, function: Slot) -> Option<usize> {
         self.definition(function)?;
         // SAFETY: the struct is plain data, the level is a function's slot, and the option pushes nothing.

@@ -16,7 +16,7 @@ cfg_select! {
 
         // SAFETY: a locale object may be used by many threads, and this one is never changed or freed.
         unsafe impl Send for SharedLocale {}
-        // SAFETY: as above.
+        // SAFETY: the reason that it is `Send` also lets threads share it.
         unsafe impl Sync for SharedLocale {}
 
         impl NeutralLocale {

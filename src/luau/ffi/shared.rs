@@ -3,7 +3,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use super::heap::Heap;
 use super::store::{Kept, Store};
-use crate::luau::births::Births;
+use crate::luau::creation_order::CreationOrder;
 use crate::luau::meter::Meter;
 use crate::mind::{Failure, Origin};
 use crate::pack::Limits;
@@ -12,7 +12,7 @@ use crate::pack::Limits;
 pub(super) struct Loan {
     pub kind: TypeId,
     pub state: *mut (),
-    /// Null while files load.
+    /// This is null while files load.
     pub turn: *mut (),
 }
 
@@ -31,8 +31,8 @@ pub(super) struct Shared {
     pub store: Store,
     pub meter: Meter,
     pub heap: Heap,
-    pub births: RefCell<Births>,
-    /// Null when nothing is on loan.
+    pub creation_order: RefCell<CreationOrder>,
+    /// This is null when nothing is on loan.
     pub loan: Cell<*const Loan>,
     /// Nothing is ever removed, as Luau points at each.
     pub natives: RefCell<Vec<std::rc::Rc<dyn Any>>>,
@@ -43,7 +43,7 @@ pub(super) struct Shared {
     pub metatables: OnceCell<Kept>,
     /// Luau is in the middle of something that a collection would break.
     pub forbids_collection: Cell<bool>,
-    /// Calls from natives into Lua that are under way.
+    /// This many calls from natives into Lua are under way.
     pub nested_calls: Cell<usize>,
 }
 
@@ -67,7 +67,7 @@ impl Shared {
             store: Store::new(),
             meter: Meter::new(limits.clone()),
             heap: Heap::new(limits.script_memory),
-            births: RefCell::default(),
+            creation_order: RefCell::default(),
             loan: Cell::new(std::ptr::null()),
             natives: RefCell::default(),
             raised: RefCell::new(None),

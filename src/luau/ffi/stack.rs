@@ -210,7 +210,7 @@ impl<'a> Stack<'a> {
         self.type_of(slot) == ffi::LUA_TTABLE
     }
 
-    /// Whether Lua's `if` would take it as true.
+    /// Returns whether Lua's `if` would take it as true.
     pub fn is_true(&self, slot: Slot) -> bool {
         !matches!(self.get(slot), Peek::Nil | Peek::Boolean(false))
     }
@@ -220,7 +220,7 @@ impl<'a> Stack<'a> {
         if let Peek::Number(number) = self.get(slot) { Some(number) } else { None }
     }
 
-    /// A number, or a string that Lua's arithmetic would take for one.
+    /// Returns a number, or a string that Lua's arithmetic would take for one.
     pub fn coerced_number(&self, slot: Slot) -> Option<f64> {
         let mut is_number = 0;
         // SAFETY: the slot exists, and is not changed.
@@ -252,7 +252,7 @@ impl<'a> Stack<'a> {
 
     /// Higher for a table or a function that was made later.
     pub fn birth(&self, slot: Slot) -> u64 {
-        self.shared.births.borrow_mut().number(self.address(slot))
+        self.shared.creation_order.borrow_mut().number(self.address(slot))
     }
 
     pub fn keep(&mut self, slot: Slot) -> Kept {

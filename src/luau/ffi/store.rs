@@ -19,7 +19,7 @@ pub(in crate::luau) struct Kept {
 
 pub(super) struct Store {
     id: u64,
-    /// Null until the store is opened, and then no `Kept` is its own yet.
+    /// This is null until the store is opened, and until then no `Kept` is its own.
     thread: Cell<*mut ffi::lua_State>,
     free_slots: RefCell<Vec<c_int>>,
 }

@@ -42,7 +42,7 @@ impl Stack<'_> {
         self.pushed()
     }
 
-    /// A shallow copy, with the same metatable, that is not frozen.
+    /// Returns a shallow copy, with the same metatable, that is not frozen.
     pub fn push_clone(&mut self, table: Slot) -> Slot {
         self.reserve(1);
         // SAFETY: it is a table, and there is room.
@@ -50,7 +50,7 @@ impl Stack<'_> {
         self.pushed()
     }
 
-    /// A list's items, or a string's bytes. Zero for anything else.
+    /// Returns a list's items, or a string's bytes. Zero for anything else.
     pub fn length(&self, slot: Slot) -> usize {
         // SAFETY: the slot exists, and these two types are not converted.
         let length = || unsafe { ffi::lua_objlen(self.state, slot) };

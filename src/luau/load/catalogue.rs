@@ -40,7 +40,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// The table that `script` returned, if `wanted` made it.
+    /// Returns the table that `script` returned, if `wanted` made it.
     fn returned(&mut self, script: &Script, value: &Kept, wanted: Constructor) -> Result<Fields, Diagnostic> {
         let slot = self.stack.push(value);
         let found = match self.constructor_of(slot, None) {
@@ -66,7 +66,7 @@ impl Reader<'_, '_> {
         Ok(Recipe { name: name.into(), doc: script.doc(), params: self.params(&fields)?, desire })
     }
 
-    /// `None` if a part of it has an error that has been reported.
+    /// Returns `None` if a part of it has an error that has been reported.
     fn brain(&mut self, script: &Script, value: &Kept) -> Result<Option<Brain>, Diagnostic> {
         let fields = self.returned(script, value, Constructor::Brain)?;
         let states = self.states(&fields)?;

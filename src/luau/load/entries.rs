@@ -118,7 +118,7 @@ impl Reader<'_, '_> {
         Ok(Some(EntryDefinition::new(EntryKind::Stack(kind, entries), Some(fields.place().clone()))))
     }
 
-    /// A table round an entry.
+    /// Reads a table round an entry.
     fn wrapped(&mut self, fields: &Fields, depth: Depth) -> ReadEntry {
         let (&[inner], Some(writing)) = (fields.items.as_slice(), fields.writing.items().next()) else {
             let message =

@@ -78,7 +78,7 @@ impl Fields {
         self.refuse_items(stack, what)
     }
 
-    /// The field `key`, if there is one. It is an error if `convert` does not take it.
+    /// Returns the field `key`, if there is one. It is an error if `convert` does not take it.
     pub fn read<T>(
         &self,
         stack: &Stack,
@@ -106,7 +106,7 @@ impl Fields {
         })
     }
 
-    /// A string that names something, with its place for when that is not found.
+    /// Reads a string that names something, with its place for when that is not found.
     pub fn name(&self, stack: &Stack, key: &str) -> Result<Option<Name>, Diagnostic> {
         Ok(self.text(stack, key)?.map(|name| Name {
             key: name,
@@ -125,7 +125,7 @@ impl Fields {
     }
 }
 
-/// What a param may be.
+/// Reads what a param may be.
 pub(super) fn param_value(value: Peek, name: &str, place: &Place) -> Result<Value, Diagnostic> {
     match value {
         Peek::Boolean(flag) => Ok(flag.into()),

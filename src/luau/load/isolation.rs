@@ -4,7 +4,7 @@ use crate::luau::ffi::{Cursor, Item, Slot, Stack};
 use crate::luau::vm_state::{Constructed, Loading};
 use crate::mind::Failure;
 
-/// Fuel for copying one table, besides its fields.
+/// Copying one table costs this much fuel, besides its fields.
 const TABLE_FUEL: u64 = 8;
 
 /// Freezes the value in `root`, and every table that it leads to. It must stay alive until loading ends, as

@@ -16,16 +16,16 @@ const MOST_LOADING_THREADS: usize = 4;
 pub(crate) struct Loaded {
     pub program: Arc<Program>,
     pub scripts: Arc<Scripts>,
-    /// One for each thread. There are none if the scripts are an earlier load's, which has them.
+    /// There is one for each thread. There are none if the scripts are an earlier load's, which has them.
     pub vms: Vec<Vm>,
-    /// Those that were laid over the files.
+    /// These settings were laid over the files.
     pub settings: Vec<Setting>,
     pub files: Arc<Files>,
     /// This is a hash of the files that were loaded.
     pub fingerprint: u64,
     /// What files printed as they loaded.
     pub printed: Vec<String>,
-    /// Files that are not used because of where they are.
+    /// These are files that are not used because of where they are.
     pub misplaced: Diagnostics,
 }
 

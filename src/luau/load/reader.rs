@@ -29,7 +29,7 @@ impl Reader<'_, '_> {
         self.loading.errors.keep(result)
     }
 
-    /// The constructor that made the value in `slot`, and where it was called.
+    /// Returns the constructor that made the value in `slot`, and where it was called.
     pub fn constructor_of(&self, slot: Slot, expected: Option<&Writing>) -> Option<(Constructor, Writing)> {
         let made = self.loading.constructed.get(&self.stack.address(slot))?;
         let script = self.sources.get(&made.origin.script)?.as_ref()?;

@@ -22,14 +22,14 @@ impl Scripts {
         Some(self.sources.get(script)?.as_ref()?.line(line))
     }
 
-    /// Whether they were compiled from the scripts in `files`.
+    /// Returns whether they were compiled from the scripts in `files`.
     pub(super) fn are_those_of(&self, files: &Files) -> bool {
         let compiled =
             self.sources.iter().map(|(name, script)| (name, script.as_ref().map(|script| &script.file)));
         compiled.eq(files.scripts.iter().map(|(name, file)| (name, file.as_ref())))
     }
 
-    /// Where and why a call failed.
+    /// Returns where and why a call failed.
     pub fn diagnose(&self, fault: &Fault, program: &Program) -> Diagnostic {
         match &fault.function {
             Some(function) => diagnose(&self.sources, &fault.failure, function),
@@ -40,7 +40,8 @@ impl Scripts {
         }
     }
 
-    /// Whether a script that `fault` passed through has `word` written out. If not, it was put together in the call.
+    /// Returns whether a script that `fault` passed through has `word` written out. If not, it was put together in the
+    /// call.
     pub fn spells(&self, fault: &Fault, word: &str) -> bool {
         let running =
             fault.failure.origin.as_ref().and_then(|origin| self.sources.get(&origin.script)?.as_deref());
@@ -48,32 +49,32 @@ impl Scripts {
         running.into_iter().chain(called).any(|script| script.spells(word))
     }
 
-    /// Whether the function that begins at `function` uses its agent or the world.
+    /// Returns whether the function that begins at `function` uses its agent or the world.
     pub fn looks_around(&self, function: &Place) -> bool {
         script_at(&self.sources, function).is_some_and(|script| script.looks_around(function))
     }
 
-    /// Whether the `desire` that begins at `function` is sure to wish, and with full urgency.
+    /// Returns whether the `desire` that begins at `function` is sure to wish, and with full urgency.
     pub fn never_abstains(&self, function: &Place) -> bool {
         script_at(&self.sources, function).is_some_and(|script| script.always_returns_a_vector(function))
     }
 
-    /// Where `text` is written as a string, in or after the function or the entry at `near`.
+    /// Returns where `text` is written as a string, in or after the function or the entry at `near`.
     pub fn string_near(&self, near: &Place, text: &str) -> Option<Place> {
         script_at(&self.sources, near)?.string_in_function(near, text)
     }
 
-    /// Each tag that a script sets, if it is written out.
+    /// Returns each tag that a script sets, if it is written out.
     pub fn tags_set(&self) -> impl Iterator<Item = &str> {
         self.sources.values().flatten().flat_map(|script| script.tags_set())
     }
 
-    /// Each behaviour that a script spawns or becomes, where it is written out.
+    /// Returns each behaviour that a script spawns or becomes, where it is written out.
     pub fn behaviours_named(&self) -> impl Iterator<Item = (&str, Place)> {
         self.sources.values().flatten().flat_map(|script| script.behaviours_named())
     }
 
-    /// The name of each message that a script sends, where it is written out.
+    /// Returns the name of each message that a script sends, where it is written out.
     pub fn messages_sent(&self) -> impl Iterator<Item = (&str, Place)> {
         self.sources.values().flatten().flat_map(|script| script.messages_sent())
     }

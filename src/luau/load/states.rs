@@ -18,7 +18,7 @@ const STATE_KEYS: [&str; 16] = [
 ];
 
 impl Reader<'_, '_> {
-    /// The brain itself, and then its states. `None` if a part has an error that has been reported.
+    /// Returns the brain itself, and then its states. `None` if a part has an error that has been reported.
     pub(super) fn states(&mut self, brain: &Fields) -> Result<Option<Vec<StateDefinition>>, Diagnostic> {
         brain.allow(self.stack, "a brain", &BRAIN_KEYS)?;
         self.entries = 0;

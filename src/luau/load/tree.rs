@@ -74,7 +74,7 @@ impl Tree {
         self.ancestors(index).count()
     }
 
-    /// `None` if any part has an error.
+    /// Returns `None` if any part has an error.
     pub fn link(
         mut self,
         errors: &mut Diagnostics,

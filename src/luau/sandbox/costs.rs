@@ -4,13 +4,13 @@
 
 use crate::luau::ffi::{Cursor, Slot, Stack};
 
-/// Bytes that can be copied for a unit of fuel.
+/// One unit of fuel copies this many bytes.
 const BYTES_COPIED: u64 = 32;
-/// Bytes that can be looked at one by one.
+/// One unit of fuel looks at this many bytes one by one.
 const BYTES_SCANNED: u64 = 8;
 /// A list's items that can be shifted along.
 const ITEMS_SHIFTED: u64 = 32;
-/// Items that can be read or written one by one.
+/// One unit of fuel reads or writes this many items one by one.
 const ITEMS_VISITED: u64 = 4;
 
 fn size(stack: &Stack, slot: Slot) -> u64 {
@@ -22,7 +22,7 @@ fn whole(stack: &Stack, slot: Slot) -> Option<i64> {
     stack.coerced_number(slot).map(|number| i64::from(number as i32))
 }
 
-/// A position in the string in slot 1. A negative one counts from the end.
+/// Returns a position in the string in slot 1. A negative one counts from the end.
 fn position(stack: &Stack, slot: Slot, default: i64) -> u64 {
     let length = size(stack, 1) as i64;
     let position = whole(stack, slot).unwrap_or(default);
@@ -45,7 +45,7 @@ pub(super) fn first_text(stack: &mut Stack) -> u64 {
     text_bytes(stack, 1..2) / BYTES_SCANNED
 }
 
-/// The stretch between the positions in the second and third arguments.
+/// Returns the stretch between the positions in the second and third arguments.
 pub(super) fn text_range(stack: &mut Stack) -> u64 {
     position(stack, 3, -1).saturating_sub(position(stack, 2, 1)) / BYTES_SCANNED
 }
@@ -76,8 +76,8 @@ pub(super) fn find(stack: &mut Stack) -> u64 {
     comparisons(stack, positions) + text_bytes(stack, 2..3) / BYTES_SCANNED
 }
 
-/// What each of the matcher's interrupts costs. Between two of them it may read the whole pattern,
-/// and for `%b` or a back reference the whole text.
+/// Returns what each of the matcher's interrupts costs. Between two of them it may read the whole pattern, and for `%b`
+/// or a back reference the whole text.
 pub(super) fn matcher_tick(stack: &Stack) -> u64 {
     let pattern = stack.bytes(2).unwrap_or_default();
     let scans_text = pattern.windows(2).any(|pair| matches!(pair, [b'%', b'b' | b'1'..=b'9']));
@@ -99,7 +99,7 @@ pub(super) fn list_length(stack: &mut Stack) -> u64 {
     size(stack, 1) / (4 * ITEMS_VISITED)
 }
 
-/// How many values the table in slot 1 has, and the length of its longest string.
+/// Returns how many values the table in slot 1 has, and the length of its longest string.
 fn contents(stack: &mut Stack) -> (u64, u64) {
     let (mut count, mut longest) = (0, 0);
     if stack.is_table(1) {
@@ -146,14 +146,14 @@ pub(super) fn sort(stack: &mut Stack) -> u64 {
     (comparisons / 2).saturating_mul(1 + longest / 256)
 }
 
-/// What is charged once a function has returned the values from `first` up: for each, and for the
-/// text or the list that it made.
+/// Returns what is charged once a function has returned the values from `first` up: for each, and for the text or the
+/// list that it made.
 pub(super) fn results(stack: &Stack, first: Slot) -> u64 {
     let count = (stack.top() + 1 - first) as u64;
     count / ITEMS_VISITED + text_bytes(stack, first..=stack.top()) / BYTES_COPIED
 }
 
-/// As [`results`], for a function that returns a new list.
+/// Costs what [`results`] does, for a function that returns a new list.
 pub(super) fn new_list(stack: &Stack, first: Slot) -> u64 {
     size(stack, first) / ITEMS_VISITED
 }

@@ -155,14 +155,14 @@ pub(super) const LIBRARY: &[(&str, &[&str], Treatment)] = &[
 /// `gmatch`'s iterator, which the prelude calls with the text and the pattern.
 pub(super) const MATCH_STEP: Metered = Metered { matches_patterns: true, ..costing(costs::nothing) };
 
-/// Each library's name, a member's, and how that is treated.
+/// Returns each library's name, a member's, and how that is treated.
 pub(super) fn members() -> impl Iterator<Item = (&'static str, &'static str, Treatment)> {
     LIBRARY
         .iter()
         .flat_map(|&(library, names, treatment)| names.iter().map(move |&name| (library, name, treatment)))
 }
 
-/// Each function that compiled code has its own form of, with the library and the name that lead to it.
+/// Returns each function that compiled code has its own form of, with the library and the name that lead to it.
 pub(in crate::luau) fn builtins() -> impl Iterator<Item = (&'static str, &'static str, Builtin)> {
     let others = [("", "__moonsteer_power"), ("", "__moonsteer_floor_divide"), ("", "__moonsteer_pause")];
     let all = members().chain(others.map(|(library, name)| (library, name, Treatment::Supplied)));
@@ -179,7 +179,7 @@ pub(in crate::luau) fn global_names() -> impl Iterator<Item = &'static str> {
     members().filter(|(library, ..)| library.is_empty()).map(|(_, name, _)| name)
 }
 
-/// The functions that Luau's compiler must really call, and not replace by its own.
+/// Returns the functions that Luau's compiler must really call, and not replace by its own.
 pub(in crate::luau) fn replaced_builtins() -> impl Iterator<Item = String> {
     let is_replaced = |treatment| match treatment {
         Treatment::Unchanged => false,

@@ -8,7 +8,7 @@ use super::maths;
 use crate::luau::ffi::{Bytecode, Cursor, Item, Kept, Override, Returned, Slot, Stack};
 use crate::mind::Failure;
 
-/// Fuel for a call that goes through Rust, whatever it then does.
+/// A call that goes through Rust costs this much fuel, whatever it then does.
 const LIBRARY_CALL: u64 = 2;
 
 /// A crate cannot choose how its dependency's C++ is compiled, so the game must.

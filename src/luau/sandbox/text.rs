@@ -44,7 +44,7 @@ pub(super) fn settle_nans(stack: &mut Stack) {
     }
 }
 
-/// The letter of each of a format's conversions, as far as there are arguments for them.
+/// Returns the letter of each of a format's conversions, as far as there are arguments for them.
 pub(super) fn conversions(stack: &Stack) -> Vec<u8> {
     let (mut format, mut found) = (stack.bytes(1).unwrap_or_default().iter(), Vec::new());
     while format.any(|&byte| byte == b'%') && found.len() + 1 < stack.top() as usize {

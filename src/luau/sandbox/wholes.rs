@@ -17,18 +17,18 @@ fn settle(stack: &mut Stack, slot: Slot, range: RangeInclusive<f64>) {
     }
 }
 
-/// With room to spare, as Luau adds one to some and negates others.
+/// This range has room to spare, as Luau adds one to some numbers and negates others.
 const INT: RangeInclusive<f64> = -2_147_483_646.0..=2_147_483_646.0;
 /// The ends are the last numbers that fit and whose low 32 bits are 0, as are those of any that is larger still.
 const LONG: RangeInclusive<f64> = -9_223_372_036_854_775_808.0..=9_223_372_032_559_808_512.0;
 const LONG_OR_UNSIGNED: RangeInclusive<f64> = *LONG.start()..=18_446_744_073_709_549_568.0;
 
-/// For a function that takes an `int` in each slot from `FIRST` to `LAST`.
+/// Prepares a function that takes an `int` in each slot from `FIRST` to `LAST`.
 pub(super) fn ints<const FIRST: Slot, const LAST: Slot>(stack: &mut Stack) {
     (FIRST..=LAST.min(stack.top())).for_each(|slot| settle(stack, slot, INT));
 }
 
-/// For a function of `bit32`, which takes `COUNT` sets of bits and then `int`s.
+/// Prepares a function of `bit32`, which takes `COUNT` sets of bits and then `int`s.
 pub(super) fn bits<const COUNT: Slot>(stack: &mut Stack) {
     (1..=stack.top()).for_each(|slot| settle(stack, slot, if slot <= COUNT { LONG } else { INT }));
 }

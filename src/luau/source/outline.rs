@@ -11,11 +11,11 @@ use full_moon::visitors::Visitor;
 
 use super::spans::{self, Span};
 
-/// Functions of the API that return a vector or raise an error.
+/// These are functions of the API that return a vector or raise an error.
 const VECTOR_FUNCTIONS: [&str; 5] = ["vec", "direction", "truncate", "rotate", "perpendicular"];
 const VECTOR_FIELDS: [&str; 3] = ["position", "velocity", "heading"];
 
-/// One value in a table constructor.
+/// This is one value in a table constructor.
 #[derive(Debug)]
 pub(super) struct WrittenField {
     /// `None` for an item of the list.
@@ -46,11 +46,11 @@ pub(super) struct Outline {
     pub names: Vec<Span>,
     /// What is between each pair of quotes.
     pub strings: Vec<Span>,
-    /// The names after `local`.
+    /// These are the names after `local`.
     pub locals: Vec<Span>,
     /// The key is the byte at which a table begins.
     pub tables: BTreeMap<usize, Vec<WrittenField>>,
-    /// Calls of a plain name with one argument.
+    /// These are calls of a plain name with one argument.
     pub calls: Vec<ConstructorCall>,
     pub functions: Vec<WrittenFunction>,
     /// The message's name in each `me:send` and `me:broadcast`.
@@ -82,7 +82,7 @@ pub(super) fn name_of(token: &TokenReference) -> &str {
     if let TokenType::Identifier { identifier } = token.token_type() { identifier } else { "" }
 }
 
-/// The name and the arguments of a call such as `f(a, b)`.
+/// Returns the name and the arguments of a call such as `f(a, b)`.
 pub(super) fn plain_call(call: &FunctionCall) -> Option<(&TokenReference, &FunctionArgs)> {
     let mut suffixes = call.suffixes();
     match (call.prefix(), suffixes.next(), suffixes.next()) {

@@ -21,7 +21,7 @@ use super::outline::{name_of, plain_call};
 use super::spans::{self, Span};
 use crate::luau::sandbox::HELPER_PREFIX;
 
-/// Operators that may run between two interrupts.
+/// This many operators may run between two interrupts.
 const LONGEST_RUN: usize = 48;
 
 /// `trusts_ipairs` says that the script never gives that name another meaning.
@@ -58,11 +58,11 @@ struct Rewriter {
     edits: Vec<Edit>,
     /// The most operators that can have run since the last interrupt.
     run: usize,
-    /// Pauses added so far.
+    /// This counts the pauses that have been added so far.
     pauses: usize,
     /// `pauses`, as each enclosing branch began.
     branches: Vec<usize>,
-    /// Expressions that may be skipped, by address.
+    /// The expressions at these addresses may be skipped.
     skippable: HashSet<*const Expression>,
     /// `run`, as each enclosing function began.
     outer_runs: Vec<usize>,

@@ -14,7 +14,7 @@ use crate::luau::ffi::{Bytecode, SyntaxError};
 use crate::luau::sandbox::{HELPER_PREFIX, replaced_builtins};
 use crate::pack::{Diagnostic, Place, SourceFile};
 
-/// By name. `None` is a file whose error has been reported.
+/// The key is a script's name. `None` is a file whose error has been reported.
 pub(in crate::luau) type Sources = BTreeMap<String, Option<Arc<Script>>>;
 
 /// Goes before a script's first line. Luau compiles this inline only under its own name. It
@@ -75,24 +75,24 @@ impl Script {
         Place::line(&self.file, number)
     }
 
-    /// The first of `spans` that lies `within` and reads `wanted`.
+    /// Returns the first of `spans` that lies `within` and reads `wanted`.
     fn find(&self, spans: &[Span], within: &Span, wanted: &str) -> Option<Place> {
         let from = spans.partition_point(|span| span.start < within.start);
         let mut inside = spans[from..].iter().take_while(|span| span.start < within.end);
         inside.find(|span| self.text(span) == wanted).map(|span| self.place(span))
     }
 
-    /// Where `name` is used in a stretch of the file, as opposed to mentioned in a comment or a string.
+    /// Returns where `name` is used in a stretch of the file, as opposed to mentioned in a comment or a string.
     pub fn name_within(&self, place: &Place, name: &str) -> Option<Place> {
         self.find(&self.outline.names, &place.span, name)
     }
 
-    /// Whether `word` is written out, as a name or a string.
+    /// Returns whether `word` is written out, as a name or a string.
     pub fn spells(&self, word: &str) -> bool {
         self.outline.names.iter().chain(&self.outline.strings).any(|span| self.text(span) == word)
     }
 
-    /// The whole of the function that begins at `function`.
+    /// Returns the whole of the function that begins at `function`.
     fn function_span(&self, function: &Place) -> Option<&Span> {
         let functions = &self.outline.functions;
         let written =
@@ -100,7 +100,7 @@ impl Script {
         written.map(|written| &written.span)
     }
 
-    /// Whether the function that begins at `function` uses its agent or the world.
+    /// Returns whether the function that begins at `function` uses its agent or the world.
     pub fn looks_around(&self, function: &Place) -> bool {
         let Some(body) = self.function_span(function) else { return false };
         let names =
@@ -109,7 +109,7 @@ impl Script {
         names.clone().any(|name| name == "world") || names.filter(|&name| name == "me").count() > 1
     }
 
-    /// A string literal in the function that begins at `function`, or failing that anywhere.
+    /// Returns a string literal in the function that begins at `function`, or failing that anywhere.
     pub fn string_in_function(&self, function: &Place, wanted: &str) -> Option<Place> {
         let body = self.function_span(function);
         let in_body = body.and_then(|body| self.find(&self.outline.strings, body, wanted));
@@ -120,13 +120,13 @@ impl Script {
         self.outline.locals.iter().find(|span| self.text(span) == name).map(|span| self.place(span))
     }
 
-    /// The line of the `return` that ends the file, or else its last line.
+    /// Returns the line of the `return` that ends the file, or else its last line.
     pub fn last_return(&self) -> Place {
         let line = self.outline.last_return.as_ref().map(|span| self.place(span).line_number());
         self.line(line.unwrap_or(usize::MAX))
     }
 
-    /// Whether the function that begins on `line` can only return a vector, and no urgency.
+    /// Returns whether the function that begins on `line` can only return a vector, and no urgency.
     pub fn always_returns_a_vector(&self, line: &Place) -> bool {
         let functions = &self.outline.functions;
         let from = functions.partition_point(|written| written.span.start < line.span.start);
@@ -135,12 +135,12 @@ impl Script {
         on_line.peek().is_some() && on_line.all(|written| written.always_returns_a_vector)
     }
 
-    /// The names of the messages that it sends, where they are written out.
+    /// Returns the names of the messages that it sends, where they are written out.
     pub fn messages_sent(&self) -> impl Iterator<Item = (&str, Place)> {
         self.plain_strings(&self.outline.sent)
     }
 
-    /// The behaviours that it spawns or becomes, where they are written out.
+    /// Returns the behaviours that it spawns or becomes, where they are written out.
     pub fn behaviours_named(&self) -> impl Iterator<Item = (&str, Place)> {
         self.plain_strings(&self.outline.behaviours)
     }
@@ -150,12 +150,12 @@ impl Script {
         plain.map(|span| (self.text(span), self.place(span)))
     }
 
-    /// The tags that it sets, where they are written out.
+    /// Returns the tags that it sets, where they are written out.
     pub fn tags_set(&self) -> impl Iterator<Item = &str> {
         self.outline.tags_set.iter().map(|span| self.text(span))
     }
 
-    /// The comment that the file opens with.
+    /// Returns the comment that the file opens with.
     pub fn doc(&self) -> String {
         let comment = self.file.text.lines().map_while(|line| line.strip_prefix("-- "));
         comment.map(str::trim).collect::<Vec<_>>().join(" ")

@@ -12,7 +12,7 @@ pub(super) fn of_token(token: &Token) -> Span {
     token.start_position().bytes()..token.end_position().bytes()
 }
 
-/// What is between a string literal's quotes.
+/// Returns what is between a string literal's quotes.
 pub(super) fn of_contents(token: &Token) -> Span {
     let whole = of_token(token);
     let TokenType::StringLiteral { literal, .. } = token.token_type() else { return whole };

@@ -18,8 +18,8 @@ pub(in crate::luau) struct Writing {
 }
 
 impl Writing {
-    /// The call of the constructor `name` that Luau says is on `line`. Of several there, it is the
-    /// one that `expected` leads to.
+    /// Returns the call of the constructor `name` that Luau says is on `line`. Of several there, it is the one that
+    /// `expected` leads to.
     pub fn of_constructor(script: &Arc<Script>, line: usize, name: &str, expected: Option<&Self>) -> Self {
         let line = script.line(line);
         let calls = &script.outline.calls;
@@ -67,7 +67,7 @@ impl Writing {
         self.of_field(self.field(name))
     }
 
-    /// Each key that is written again, and where.
+    /// Returns each key that is written again, and where.
     pub fn repeated_keys(&self) -> impl Iterator<Item = (&str, Place)> {
         let mut seen = HashSet::new();
         let keys = self.fields().iter().filter_map(|field| field.key.as_ref());
@@ -75,7 +75,7 @@ impl Writing {
             .map(|key| (self.script.text(key), self.script.place(key)))
     }
 
-    /// One for each item of the list, without end.
+    /// Returns one for each item of the list, without end.
     pub fn items(&self) -> impl Iterator<Item = Self> {
         let written = self.fields().iter().filter(|field| field.key.is_none()).map(Some);
         written.chain(std::iter::repeat(None)).map(|field| self.of_field(field))

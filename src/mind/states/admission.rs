@@ -54,7 +54,7 @@ pub(super) fn drop_bids(turn: &mut Turn, is_dropped: impl Fn(&Bid) -> bool) {
     }
 }
 
-/// One for each claimed state on the way to `target`. `None` if any state on the way refuses.
+/// Returns one for each claimed state on the way to `target`. `None` if any state on the way refuses.
 fn claims_needed(caller: &mut Caller<impl Runner>, target: u32) -> Option<Vec<Claim>> {
     let world = caller.turn.world;
     let entered = world.program.way_in(caller.turn.mind(), target);

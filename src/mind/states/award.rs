@@ -18,7 +18,7 @@ pub(crate) fn award_places(agents: &mut Agents, program: &Program, step: u64, dt
     winners.into_keys().collect()
 }
 
-/// From an agent's rank to which of its bids has won.
+/// Maps an agent's rank to the place of its winning bid.
 fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> BTreeMap<u32, usize> {
     let mut queue = Vec::new();
     for agent in agents.living() {

@@ -2,7 +2,7 @@
 
 mod admission;
 pub(super) mod award;
-mod passage;
 mod scores;
+mod state_change;
 pub(super) mod think;
 pub(super) mod timers;

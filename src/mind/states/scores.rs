@@ -15,7 +15,7 @@ use crate::program::Role;
 const STICKINESS: f64 = 0.1;
 
 pub(super) enum Pick {
-    /// This child, now.
+    /// This is this child, now.
     Enter(u32, Vec<Claim>),
     /// It will move once places have been given, to one child or another.
     Deferred,
@@ -76,7 +76,7 @@ pub(in crate::mind) fn pick(caller: &mut Caller<impl Runner>, parent: &Role, ran
     if is_ruled_out && matches!(pick, Pick::Stay) { Pick::Leave } else { pick }
 }
 
-/// One ranking for each of `lanes`.
+/// Returns one ranking for each of `lanes`.
 pub(super) fn rank_children(
     caller: &mut Caller<impl Runner>,
     parent: &Role,

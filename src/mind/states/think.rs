@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::admission::{Admission, ask, ask_for_places, drop_bids};
-use super::passage::{end, go_to, resume, retreat};
 use super::scores::{Pick, pick, rank_children};
+use super::state_change::{end, go_to, resume, retreat};
 use super::timers::run_timers;
 use crate::agents::Agent;
 use crate::lanes::{Column, Mask};
@@ -112,7 +112,7 @@ fn end_turn(caller: &mut Caller<impl Runner>, has_thought: bool) {
     }
 }
 
-/// Whether it is in a parent, and in none of that one's children.
+/// Returns whether it is in a parent, and in none of that one's children.
 #[inline]
 fn is_waiting(turn: &Turn) -> bool {
     !turn.role().children.is_empty()

@@ -1,15 +1,15 @@
 //! Ends the states whose `lasts` has run out.
 
-use super::passage::end;
+use super::state_change::end;
 use crate::agents::Timer;
 use crate::mind::caller::Caller;
 use crate::mind::failure::Failure;
 use crate::mind::runner::Runner;
 use crate::program::Quantity;
 
-/// States that may end for one agent in one step, besides one for each that its brain has.
+/// This many states may end for one agent in one step, besides one for each that its brain has.
 const SPARE_ENDINGS: usize = 64;
-/// Fuel for each.
+/// Each ending costs this much fuel.
 const ENDING: u64 = 40;
 
 /// A state that lasts no time ends at once, so one step may pass through several.
@@ -28,7 +28,7 @@ pub(crate) fn run_timers(caller: &mut Caller<impl Runner>) {
     }
 }
 
-/// Its depth, and the site of its `lasts`.
+/// Returns its depth, and the site of its `lasts`.
 fn outermost_expired(caller: &mut Caller<impl Runner>) -> Option<(usize, usize)> {
     let world = caller.turn.world;
     for (depth, &role) in caller.turn.role().chain.iter().enumerate().skip(1) {

@@ -12,14 +12,14 @@ const VELOCITY: &str = "velocity";
 /// The step on which that lapses.
 const UNTIL: &str = "until";
 
-/// Steps from one steering to the next, if that is more than one.
+/// Returns the steps from one steering to the next, if that is more than one.
 #[inline]
 pub(crate) fn steering_period(world: &World, agent: Agent) -> Option<u64> {
     let own = agent.individual().and_then(|individual| individual.steer_interval);
     world.period_of(own.unwrap_or_else(|| world.program.behaviour(agent.behaviour()).steer_interval))
 }
 
-/// `None` if the agent must steer in this step.
+/// Returns `None` if the agent must steer in this step.
 pub(in crate::mind) fn kept_wish(world: &World, agent: Agent) -> Option<Vec3> {
     let kept = |key: &str| agent.record().get(Scope::KEPT_WISH, key.as_bytes());
     let is_between = world.steps_since_due(agent, steering_period(world, agent)?) > 0;

@@ -1,7 +1,7 @@
 //! The steering pass: sorts a batch into those that steer together, alone or not at all.
 
 use super::kept_wish::{keep_wish, kept_wish, steering_period};
-use super::walk::{Party, Walk};
+use super::walk::{SteeringGroup, Walk};
 use crate::lanes::{Column, LaneSet, Lone, Mask, Page, Values};
 use crate::mind::caller::Caller;
 use crate::mind::runner::Runner;
@@ -10,14 +10,14 @@ use crate::motion::Drives;
 use crate::program::Entry;
 
 /// What steering needs of a batch's agents, read in one go.
-struct Roster {
-    /// All that have a script.
-    everyone: Party<Mask>,
-    /// Those of them that have a `steer_interval`.
+struct SteeringBatch {
+    /// These are all the lanes that have a script.
+    everyone: SteeringGroup<Mask>,
+    /// These lanes also have a `steer_interval`.
     seldom: Mask,
 }
 
-impl Roster {
+impl SteeringBatch {
     fn of(turn: &Turn) -> Self {
         let (world, dt) = (turn.world, turn.world.dt as f32);
         let (mut page, [mut scripted, mut seldom, mut individuals]) = (Page::default(), [Mask::NONE; 3]);
@@ -39,14 +39,14 @@ impl Roster {
         let roles = Column::gather(scripted, |lane| world.program.role(page.get(lane)).steered_by);
         Self {
             seldom: seldom & scripted,
-            everyone: Party { lanes: scripted, roles, drives, individuals, keeps_wishes: true },
+            everyone: SteeringGroup { lanes: scripted, roles, drives, individuals, keeps_wishes: true },
         }
     }
 
     #[inline]
-    fn party<L: LaneSet>(&self, lanes: L) -> Party<L> {
-        let Party { roles, drives, individuals, .. } = &self.everyone;
-        Party {
+    fn steering_group<L: LaneSet>(&self, lanes: L) -> SteeringGroup<L> {
+        let SteeringGroup { roles, drives, individuals, .. } = &self.everyone;
+        SteeringGroup {
             lanes,
             roles: lanes.pick(roles),
             drives: drives.pick(lanes),
@@ -57,37 +57,39 @@ impl Roster {
 }
 
 pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
-    let (roster, program) = (Roster::of(caller.turn), caller.turn.world.program);
+    let (batch, program) = (SteeringBatch::of(caller.turn), caller.turn.world.program);
     let resting = if caller.turn.world.is_rehearsal {
         Mask::NONE
     } else {
-        follow_kept_wishes(caller.turn, roster.seldom)
+        follow_kept_wishes(caller.turn, batch.seldom)
     };
-    let (mut alone, roles) = (roster.everyone.lanes - resting, &roster.everyone.roles);
+    let (mut alone, roles) = (batch.everyone.lanes - resting, &batch.everyone.roles);
     for (_, lanes) in roles.map_each(alone, |role| program.role(role).kin).groups(caller.companions(alone)) {
         let role = roles.get(lanes.lowest().unwrap_or_default());
         // An agent's own calls share its views and its search, so it keeps them together where it can.
         let mut hooks = program.role(role).entries.iter().flat_map(Entry::hooks);
         if hooks.any(|hook| caller.calls_together(hook, lanes)) {
-            let mut party = roster.party(lanes);
+            let mut steering_group = batch.steering_group(lanes);
             if roles.test(lanes, |other| other != role).is_empty() {
-                party.roles = Column::Same(role);
+                steering_group.roles = Column::Same(role);
             }
-            steer_party(caller, &party);
+            steer_group(caller, &steering_group);
             alone -= lanes;
         }
     }
     for lane in alone {
-        steer_party(caller, &roster.party(Lone::new(lane)));
+        steer_group(caller, &batch.steering_group(Lone::new(lane)));
     }
 }
 
-fn steer_party<L: LaneSet>(caller: &mut Caller<impl Runner>, party: &Party<L>) {
+fn steer_group<L: LaneSet>(caller: &mut Caller<impl Runner>, steering_group: &SteeringGroup<L>) {
     if !caller.turn.output.is_halted() {
-        let (accelerations, excesses) = Walk::new(caller, party).run_all();
-        party.lanes.for_each(|lane| caller.turn.output.accelerations[lane] = accelerations.get(lane));
-        if party.keeps_wishes {
-            party.lanes.for_each(|lane| {
+        let (accelerations, excesses) = Walk::new(caller, steering_group).run_all();
+        steering_group
+            .lanes
+            .for_each(|lane| caller.turn.output.accelerations[lane] = accelerations.get(lane));
+        if steering_group.keeps_wishes {
+            steering_group.lanes.for_each(|lane| {
                 caller.turn.pass_to(lane);
                 keep_wish(caller.turn, accelerations.get(lane), excesses.get(lane));
             });
@@ -109,6 +111,7 @@ fn follow_kept_wishes(turn: &mut Turn, lanes: Mask) -> Mask {
 /// Runs one of a role's entries by itself, for `check`.
 pub(crate) fn try_entry(caller: &mut Caller<impl Runner>, role: u32, index: usize) {
     let lane = Lone::new(caller.turn.lane());
-    let party = Party { roles: Lone::same(role), ..Roster::of(caller.turn).party(lane) };
-    Walk::new(caller, &party).attempt(index, lane);
+    let steering_group =
+        SteeringGroup { roles: Lone::same(role), ..SteeringBatch::of(caller.turn).steering_group(lane) };
+    Walk::new(caller, &steering_group).attempt(index, lane);
 }

@@ -14,25 +14,25 @@ use crate::motion::{Drives, Entries, Wishes};
 use crate::program::{Entry, Hook, Program, Work};
 
 /// Who a walk is for.
-pub(super) struct Party<L: LaneSet> {
+pub(super) struct SteeringGroup<L: LaneSet> {
     pub lanes: L,
     /// The role whose `steer` each one runs.
     pub roles: L::Of<u32>,
     pub drives: Drives<L>,
-    /// Those that have values of their own.
+    /// These lanes have values of their own.
     pub individuals: L,
     /// Some have a `steer_interval`.
     pub keeps_wishes: bool,
 }
 
-/// One stack's entries.
+/// These are one stack's entries.
 pub(super) struct Walk<'c, 'a, 'w, R, L: LaneSet> {
     caller: &'c mut Caller<'a, 'w, R>,
-    party: &'c Party<L>,
+    steering_group: &'c SteeringGroup<L>,
     program: &'w Program,
-    /// All the entries of one of the roles.
+    /// These are all the entries of one of the roles.
     entries: &'w [Entry],
-    /// Those in this stack.
+    /// These entries are in this stack.
     indices: &'w [usize],
     /// What enclosing stacks have set.
     speeds: L::Of<f32>,
@@ -42,13 +42,13 @@ pub(super) struct Walk<'c, 'a, 'w, R, L: LaneSet> {
 }
 
 impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
-    /// A walk over the one entry that is the whole `steer`.
-    pub fn new(caller: &'c mut Caller<'a, 'w, R>, party: &'c Party<L>) -> Self {
-        let (lane, program) = (party.lanes.lowest().unwrap_or_default(), caller.turn.world.program);
+    /// Makes a walk over the one entry that is the whole `steer`.
+    pub fn new(caller: &'c mut Caller<'a, 'w, R>, steering_group: &'c SteeringGroup<L>) -> Self {
+        let (lane, program) = (steering_group.lanes.lowest().unwrap_or_default(), caller.turn.world.program);
         caller.turn.pass_to(lane);
-        let entries = &program.role(party.roles.get(lane)).entries;
+        let entries = &program.role(steering_group.roles.get(lane)).entries;
         Self {
-            party,
+            steering_group,
             program,
             entries,
             indices: if entries.is_empty() { &[] } else { &[0] },
@@ -62,7 +62,7 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
     /// Runs the whole `steer`, which is an entry that shares with nothing. Those that abstain brake.
     /// Returns each lane's acceleration, and its excess as [`Wishes`] has it.
     pub fn run_all(&mut self) -> (L::Of<Vec3>, L::Of<f32>) {
-        let lanes = self.party.lanes;
+        let lanes = self.steering_group.lanes;
         if self.is_watched {
             self.begin_report();
         }
@@ -74,10 +74,14 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
         let mut accelerations = wishes.accelerations.zip(&shares, wishes.lanes, |wish, share| wish * share);
         let (braking, mut excesses) = (lanes - wishes.lanes, wishes.excesses);
         if !braking.is_empty() {
-            excesses.blend(wishes.lanes, &self.party.drives.excesses(&L::same(Vec3::ZERO), braking), braking);
+            excesses.blend(
+                wishes.lanes,
+                &self.steering_group.drives.excesses(&L::same(Vec3::ZERO), braking),
+                braking,
+            );
             accelerations.blend(
                 wishes.lanes,
-                &self.party.drives.towards(&L::same(Vec3::ZERO), braking),
+                &self.steering_group.drives.towards(&L::same(Vec3::ZERO), braking),
                 braking,
             );
         }
@@ -91,20 +95,21 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
         (accelerations, excesses)
     }
 
-    /// Something about the entry at `index`, as each lane's behaviour has it.
+    /// Returns something about the entry at `index`, as each lane's behaviour has it.
     #[inline(always)]
     fn by_behaviour<T: Lane>(&self, index: usize, lanes: L, read: impl Fn(&Entry) -> T) -> L::Of<T> {
-        self.party.roles.map_each(lanes, |role| read(&self.program.role(role).entries[index]))
+        self.steering_group.roles.map_each(lanes, |role| read(&self.program.role(role).entries[index]))
     }
 
     /// `usual`, except for the agents that have a number of their own for their role's `knob`.
     #[inline(always)]
     fn with_own(&self, knob: impl Fn(usize) -> Knob, usual: L::Of<f32>, lanes: L) -> L::Of<f32> {
-        if (self.party.individuals & lanes).is_empty() {
+        if (self.steering_group.individuals & lanes).is_empty() {
             return usual;
         }
-        let own =
-            |lane| self.caller.turn.agent_in(lane).own_number(knob(self.party.roles.get(lane) as usize));
+        let own = |lane| {
+            self.caller.turn.agent_in(lane).own_number(knob(self.steering_group.roles.get(lane) as usize))
+        };
         lanes.gather(|lane| own(lane).map_or(usual.get(lane), |own| own as f32))
     }
 
@@ -115,7 +120,8 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
         if !is_varied.test(lanes, |is_varied| is_varied == 1).is_empty() {
             let turn = &*self.caller.turn;
             usual = lanes.gather(|lane| {
-                let variation = self.program.role(self.party.roles.get(lane)).entries[index].weight_variation;
+                let variation =
+                    self.program.role(self.steering_group.roles.get(lane)).entries[index].weight_variation;
                 usual.get(lane)
                     * variation.map_or(1.0, |it| it.factor(turn.world.seed, turn.agent_in(lane).id()) as f32)
             });
@@ -125,7 +131,7 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
 
     #[cold]
     fn begin_report(&mut self) {
-        let weight = |index| self.weights_of(index, self.party.lanes).get(self.caller.turn.lane());
+        let weight = |index| self.weights_of(index, self.steering_group.lanes).get(self.caller.turn.lane());
         let entries = self.entries.iter().enumerate();
         let reports = entries.map(|(index, entry)| EntryReport::new(entry, weight(index))).collect();
         if let Some(explanation) = self.caller.turn.explanation() {
@@ -170,7 +176,7 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
             }
             Work::Stack(kind, indices) => {
                 let mut inner = Walk { caller: &mut *self.caller, indices, speeds, foci, ..*self };
-                (kind.combine(&mut inner, lanes, &self.party.drives), Outcome::Abstained)
+                (kind.combine(&mut inner, lanes, &self.steering_group.drives), Outcome::Abstained)
             }
         }
     }
@@ -215,9 +221,9 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
             self.report(index, |report| report.desired = Some(velocities.get(lane)));
         }
         let lanes = urgencies.test(desiring, |urgency| urgency > 0.0);
-        let drives = &self.party.drives;
+        let drives = &self.steering_group.drives;
         let excesses =
-            if self.party.keeps_wishes { drives.excesses(&velocities, lanes) } else { L::same(1.0) };
+            if self.steering_group.keeps_wishes { drives.excesses(&velocities, lanes) } else { L::same(1.0) };
         let wishes = Wishes { lanes, accelerations: drives.towards(&velocities, lanes), urgencies, excesses };
         (wishes, if succeeded.is_empty() { Outcome::Failed } else { Outcome::Abstained })
     }

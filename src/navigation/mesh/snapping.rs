@@ -43,7 +43,7 @@ impl Snapped {
         self.points.partition_point(|other| other.to_array() < point.to_array())
     }
 
-    /// The lines that run between two points.
+    /// Returns the lines that run between two points.
     pub fn lines_between(&self, one: usize, other: usize) -> impl Iterator<Item = usize> {
         let ends = [one.min(other), one.max(other)];
         let first = self.pieces.partition_point(|piece| piece.0 < ends);
@@ -51,8 +51,8 @@ impl Snapped {
     }
 }
 
-/// Whether a line passes through the pixel at `point`, which is in its box. A pixel has its low sides
-/// and not its high ones.
+/// Returns whether a line passes through the pixel at `point`, which is in its box. A pixel has its low sides and not
+/// its high ones.
 fn passes(from: I64Vec2, to: I64Vec2, point: I64Vec2) -> bool {
     let along = to - from;
     let (off, reach) = (2 * along.perp_dot(point - from), along.x.abs() + along.y.abs());

@@ -7,7 +7,7 @@ use crate::space::Piece;
 const ROOT_LEVEL: i32 = 42;
 /// A third of the root, so that the world's middle is well inside a square of every size.
 const THIRD: f64 = ((1u64 << ROOT_LEVEL) / 3) as f64;
-/// The root's low corner. The odd fractions keep borders off the round numbers where walls stand.
+/// This is the root's low corner. The odd fractions keep borders off the round numbers where walls stand.
 const ORIGIN: DVec2 = DVec2::new(653.0 / 2048.0 - THIRD, 291.0 / 2048.0 - THIRD);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +38,7 @@ impl Square {
         }
     }
 
-    /// The number of the quarter that `point` is in.
+    /// Returns the number of the quarter that `point` is in.
     pub fn quarter_at(self, point: DVec2) -> usize {
         point.cmpge(self.middle()).bitmask() as usize
     }
@@ -84,7 +84,7 @@ impl Area {
         self.nearest(point).distance(point)
     }
 
-    /// The part of a line that is in it. An end that was cut lies exactly on its border.
+    /// Returns the part of a line that is in it. An end that was cut lies exactly on its border.
     pub fn clip(self, mut ends: [DVec2; 2]) -> Option<[DVec2; 2]> {
         let [from, to] = ends;
         for axis in 0..2 {
@@ -93,7 +93,7 @@ impl Area {
                     [true, true] => return None,
                     [false, false] => {}
                     [_, is_last_outside] => {
-                        // From the whole line, so that the area next door gets the same point.
+                        // This is worked out from the whole line, so that the area next door gets the same point.
                         let mut cut = from + (to - from) * ((border - from[axis]) / (to[axis] - from[axis]));
                         cut[axis] = border;
                         ends[usize::from(is_last_outside)] = cut;
@@ -104,7 +104,7 @@ impl Area {
         Some(ends)
     }
 
-    /// Whether the outline of `piece` passes through it.
+    /// Returns whether the outline of `piece` passes through it.
     pub fn is_crossed_by(self, piece: Piece) -> bool {
         match piece {
             Piece::Edge { from, to } => self.clip([from, to]).is_some(),

@@ -37,13 +37,13 @@ impl RadiusClass {
         Self { radius: radius_class }
     }
 
-    /// How far a circle's outline in the mesh may lie inside the real one.
+    /// Returns how far a circle's outline in the mesh may lie inside the real one.
     pub fn sag(self) -> f64 {
         self.radius * SAG_SHARE
     }
 
-    /// How far a strait reaches into a circle, to be sure of meeting that outline. A circle no bigger than
-    /// this is a point in the mesh.
+    /// Returns how far a strait reaches into a circle, to be sure of meeting that outline. A circle no bigger than this
+    /// is a point in the mesh.
     pub fn inset(self) -> f64 {
         2.0 * self.sag()
     }
@@ -74,7 +74,7 @@ pub(super) fn gate_of(part: &Part, terrain: &Terrain) -> Option<ObstacleId> {
     is_gate.then_some(part.key.0)
 }
 
-/// The ends of an edge, or a whole circle: a point and a radius.
+/// Returns the ends of an edge, or a whole circle: a point and a radius.
 fn tips(piece: Piece) -> SmallVec<[(DVec2, f64); 2]> {
     match piece {
         Piece::Edge { from, to } => smallvec![(from, 0.0), (to, 0.0)],
@@ -91,7 +91,8 @@ struct Neighbour<'a> {
     normal: DVec2,
 }
 
-/// The straits that cross `area`. `parts` are all that are within the radius class's influence, seen from above.
+/// Returns the straits that cross `area`. `parts` are all that are within the radius class's influence, seen from
+/// above.
 pub(super) fn find_straits(
     parts: &[Part],
     area: Area,
@@ -133,14 +134,14 @@ struct Finder<'a> {
     part: &'a Part,
     tip: DVec2,
     radius: f64,
-    /// Nearest first.
+    /// The nearest comes first.
     near: &'a [Neighbour<'a>],
     radius_class: RadiusClass,
     terrain: &'a Terrain,
 }
 
 impl Finder<'_> {
-    /// One for each floor that has both pieces.
+    /// Returns one for each floor that has both pieces.
     fn straits_to(&self, other: &Neighbour) -> impl Iterator<Item = Strait> {
         let Neighbour { part, width, normal } = *other;
         let ends = [self.tip - normal * (self.radius + width), self.tip - normal * self.radius];
@@ -158,7 +159,7 @@ impl Finder<'_> {
         floors.into_iter().filter_map(move |floor| self.strait_on_floor(other, ends, middle.extend(floor)))
     }
 
-    /// Whether `part` reaches into the circle that a strait spans, anywhere but at the gap's ends.
+    /// Returns whether `part` reaches into the circle that a strait spans, anywhere but at the gap's ends.
     fn lies_in(&self, part: &Part, ends: [DVec2; 2], width: f64) -> bool {
         let (middle, slack) = (ends[0].midpoint(ends[1]), 1e-7 * self.radius_class.radius);
         let gap = part.piece.gap(middle.extend(0.0));
@@ -202,7 +203,7 @@ impl Finder<'_> {
         })
     }
 
-    /// Where a strait that touches `piece` at `touch` meets its outline in the mesh, and whether it abuts.
+    /// Returns where a strait that touches `piece` at `touch` meets its outline in the mesh, and whether it abuts.
     fn anchor(&self, piece: Piece, touch: DVec2, inward: DVec2) -> (DVec2, bool) {
         match piece {
             Piece::Ball { centre, radius } if radius <= self.radius_class.inset() => {

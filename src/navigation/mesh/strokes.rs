@@ -31,10 +31,10 @@ pub(super) struct Stroke {
 }
 
 #[derive(Default)]
-pub(super) struct Sketch {
-    /// Cut to the square.
+pub(super) struct TileOutlines {
+    /// These have been cut to the square.
     pub strokes: Vec<Stroke>,
-    /// Points that a route keeps off, besides the ends of walls, each with how much further it does.
+    /// These are points that a route keeps off, besides the ends of walls, each with how much further it does.
     pub posts: Vec<(DVec2, f64)>,
 }
 
@@ -55,7 +55,7 @@ pub(super) fn parts_in(terrain: &Terrain, area: Area) -> impl Iterator<Item = Pa
     parts.filter(move |part| area.is_crossed_by(part.piece))
 }
 
-impl Sketch {
+impl TileOutlines {
     /// `pixel` is the length to which its points will be rounded.
     pub fn of(square: Square, radius_class: RadiusClass, pixel: f64, terrain: &Terrain) -> Self {
         let mut parts: Vec<_> = parts_in(terrain, square.padded(radius_class.influence())).collect();
@@ -117,7 +117,7 @@ impl Sketch {
     }
 }
 
-/// A polygon inside a circle: all of it, or the stretch that may cross `square`.
+/// Returns a polygon inside a circle: all of it, or the stretch that may cross `square`.
 fn corners_of_circle(centre: DVec2, radius: f64, radius_class: RadiusClass, square: Square) -> Vec<DVec2> {
     let sides = (PI / (2.0 * radius_class.sag() / radius).sqrt()).ceil().max(4.0);
     let offset = square.middle() - centre;

@@ -10,10 +10,10 @@ use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation
 use super::snapping::Snapped;
 use super::square::Square;
 use super::strait::{RadiusClass, gate_of};
-use super::strokes::{Meaning, Sketch};
+use super::strokes::{Meaning, TileOutlines};
 use crate::space::{ObstacleId, Terrain};
 
-/// Along a tile's side. Products of two such lengths fit an `i64`.
+/// A tile's side has this many pixels. Products of two such lengths fit an `i64`.
 const PIXELS: i64 = 1 << 26;
 /// A side shorter than this many pixels was left by rounding, and leads nowhere.
 const SPLINTER: i64 = 16;
@@ -25,14 +25,14 @@ pub(in crate::navigation) enum Beyond {
     Nothing,
     /// A cell of this tile, and its side that faces this one.
     Cell(u32, u8),
-    /// Another tile. The number is this side's among the tile's `border`.
+    /// This is another tile. The number is this side's among the tile's `border`.
     Border(u32),
 }
 
 #[derive(Clone, Debug)]
 pub(in crate::navigation) struct Side {
     pub beyond: Beyond,
-    /// Of the widest body that may cross it, whatever its tags.
+    /// This is the width of the widest body that may cross it, whatever its tags.
     pub width: f64,
     /// This is a range of the tile's `gated`.
     pub gated: Range<u32>,
@@ -41,7 +41,7 @@ pub(in crate::navigation) struct Side {
 /// A triangle on one floor.
 #[derive(Debug)]
 pub(in crate::navigation) struct Cell {
-    /// Anticlockwise. Each side runs from the corner of its number to the next.
+    /// They run anticlockwise. Each side runs from the corner of its number to the next.
     pub corners: [DVec2; 3],
     /// How much more than its own radius a body keeps from each corner, or [`OPEN`].
     pub berths: [f32; 3],
@@ -61,7 +61,7 @@ impl Cell {
         [self.corners[side], self.corners[(side + 1) % 3]]
     }
 
-    /// The height of its floor at `point`.
+    /// Returns the height of its floor at `point`.
     pub fn height_at(&self, point: DVec2, terrain: &Terrain) -> Option<f64> {
         terrain.follow_ground(self.middle(), point.extend(0.0)).map(|place| place.z)
     }
@@ -79,7 +79,7 @@ pub(in crate::navigation) struct Tile {
     pub square: Square,
     pub cells: Vec<Cell>,
     pub gated: Vec<Gated>,
-    /// Each one's name and usual cost.
+    /// These are each one's name and usual cost.
     pub regions: Vec<(Arc<str>, f32)>,
     /// The cell and the side of each side that lies on the square's border.
     pub border: Vec<(u32, u8)>,
@@ -112,7 +112,7 @@ impl Tile {
     /// A square that is too crowded to mesh has no cells, as if it were solid.
     pub fn build(square: Square, radius_class: RadiusClass, terrain: &Terrain) -> Self {
         let (cells, gated, regions, border, widths) = Default::default();
-        let sketch = Sketch::of(square, radius_class, Self::pixel(square), terrain);
+        let sketch = TileOutlines::of(square, radius_class, Self::pixel(square), terrain);
         let rounding = if sketch.strokes.is_empty() { 0.0 } else { Self::pixel(square) };
         let mut tile = Self { square, cells, gated, regions, border, widths, rounding };
         let round = |point: DVec2| {
@@ -178,7 +178,7 @@ impl Tile {
         floors
     }
 
-    /// The cell that `point` is in, on its floor.
+    /// Returns the cell that `point` is in, on its floor.
     pub fn cell_at(&self, point: DVec3, terrain: &Terrain) -> Option<u32> {
         let slack = 2.0 * Self::pixel(self.square) + 1e-14 * point.abs().max_element();
         let outside = |cell: &Cell| {
@@ -218,7 +218,7 @@ struct Joiner<'a> {
     mesh: &'a Mesh,
     floors: Vec<Range<u32>>,
     snapped: &'a Snapped,
-    sketch: &'a Sketch,
+    sketch: &'a TileOutlines,
     terrain: &'a Terrain,
 }
 

@@ -14,8 +14,8 @@ use crate::space::{Piece, Terrain};
 
 /// A square is split if it has more pieces than this, in it or near it.
 const MOST_PIECES: usize = 96;
-/// In a class's radii: the smallest square, and the largest that has any corner in it, which keeps the
-/// rounding of corners small.
+/// These are the sides of the smallest square, and of the largest that has any corner in it, in the class's radii. The
+/// second keeps the rounding of corners small.
 const SIZES: (f64, f64) = (4.0, 256.0);
 /// Two tiles are joined only through an opening this many times wider than either has rounded by.
 const LEAST_OPENING: f64 = 4.0;
@@ -73,7 +73,7 @@ pub(in crate::navigation) struct Visit {
 pub(in crate::navigation) struct TileSlot {
     pub tile: Tile,
     pub rooms: Vec<Arc<Rooms>>,
-    /// One for each side of each cell, and then one for each of the `crossings`.
+    /// There is one for each side of each cell, and then one for each of the `crossings`.
     pub visits: Vec<Visit>,
     /// For each side on its border, once it is known, its range of `crossings`.
     known: Vec<Option<Range<u32>>>,
@@ -174,7 +174,7 @@ impl Tiles {
         }
     }
 
-    /// The tile that `point` is in. `None` if that is smaller than `least`.
+    /// Returns the tile that `point` is in. `None` if that is smaller than `least`.
     pub fn tile_of_size(&mut self, point: DVec2, least: f64, terrain: &Terrain) -> Option<u32> {
         let (mut node, mut square) = (&mut self.root, Square::ROOT);
         while square.size >= least {
@@ -222,7 +222,7 @@ impl Tiles {
         Some(CellId { tile, cell: self.slot(tile).tile.cell_at(point, terrain)? })
     }
 
-    /// The ways out through the side with this `number` on a tile's border, among its slot's `crossings`.
+    /// Returns the ways out through the side with this `number` on a tile's border, among its slot's `crossings`.
     #[inline]
     pub fn crossings(&mut self, tile: u32, number: u32, terrain: &Terrain) -> Range<u32> {
         self.slot(tile).known[number as usize].clone().unwrap_or_else(|| {

@@ -8,7 +8,7 @@ use crate::mind::Event;
 use crate::scene::scenery::distance_outside;
 use crate::simulation::AgentRef;
 
-/// A share of `max_speed`. Slower sideways motion than this belongs to neither side.
+/// This is a share of `max_speed`. Slower sideways motion than this belongs to neither side.
 const SIDEWAYS: f32 = 0.05;
 
 #[derive(Clone)]
@@ -56,7 +56,7 @@ impl AgentTracker {
         }
     }
 
-    /// Its own, from `events` that are in order of agent.
+    /// Returns its own, from `events` that are in order of agent.
     fn own<'e>(&self, events: &[&'e Event]) -> impl Iterator<Item = &'e Event> {
         let first = events.partition_point(|event| event.agent() < Some(self.id));
         events[first..].iter().copied().take_while(|event| event.agent() == Some(self.id))
@@ -93,7 +93,7 @@ impl AgentTracker {
         }
     }
 
-    /// For an agent that has just gone, of which only its last events are left.
+    /// Returns the value for an agent that has just gone, of which only its last events are left.
     pub fn last_value(&self, criterion: &Criterion, events: &[&Event]) -> Option<f64> {
         let is_wanted = |event: &Event| match (criterion, event) {
             (Criterion::Event(wanted), Event::Emitted { name, .. }) => **name == **wanted,

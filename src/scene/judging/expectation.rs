@@ -1,13 +1,13 @@
 use glam::Vec3;
 
-use super::census::Census;
+use super::agent_filter::AgentFilter;
 use crate::pack::{Diagnostic, Name, Node, Place};
 use crate::scene::scenery::area;
 
 /// What an expectation looks at, for each of its agents.
 #[derive(Clone, Debug)]
 pub(in crate::scene) enum Criterion {
-    /// To a point, or else to the agent's target or the end of its path.
+    /// It is measured to a point, or else to the agent's target or the end of its path.
     Distance(Option<Vec3>),
     /// 0 in the state, and 1 out of it.
     State(Name),
@@ -23,7 +23,7 @@ pub(in crate::scene) enum Criterion {
     Corrections,
     SideSwitches,
     /// The agents are counted together, and not judged one by one.
-    Count(Census),
+    Count(AgentFilter),
     /// One of the scene's measures, as the run ends.
     Measure(Name),
 }
@@ -42,7 +42,7 @@ pub(in crate::scene) enum When {
 #[derive(Clone, Debug)]
 pub(in crate::scene) struct Expectation {
     pub place: Place,
-    /// Otherwise, every scripted agent.
+    /// With `None`, it is about every scripted agent.
     pub agent: Option<Name>,
     pub criterion: Criterion,
     pub when: When,
@@ -70,7 +70,7 @@ const EXPECTATIONS: [(&str, &[&str]); 16] = [
     ("Measure", &["name", "at_least", "at_most"]),
 ];
 
-/// Metres a second.
+/// An agent that is slower than this, in metres a second, is at rest.
 const AT_REST: f64 = 0.05;
 
 impl Expectation {
@@ -98,7 +98,7 @@ impl Expectation {
             "Aligned" => (Criterion::Alignment, None),
             "Overshoot" => (Criterion::Overshoot, None),
             "Corrections" => (Criterion::Corrections, None),
-            "Count" => (Criterion::Count(Census::read(&fields)?), None),
+            "Count" => (Criterion::Count(AgentFilter::read(&fields)?), None),
             "Measure" => (Criterion::Measure(fields.need("name")?.name()?), None),
             _ => (Criterion::SideSwitches, None),
         };
@@ -139,31 +139,31 @@ impl Expectation {
         })
     }
 
-    pub fn census(&self) -> Option<&Census> {
-        if let Criterion::Count(census) = &self.criterion { Some(census) } else { None }
+    pub fn agent_filter(&self) -> Option<&AgentFilter> {
+        if let Criterion::Count(agent_filter) = &self.criterion { Some(agent_filter) } else { None }
     }
 
-    /// The states that it names.
+    /// Returns the states that it names.
     pub fn states(&self) -> &[Name] {
         match &self.criterion {
             Criterion::State(state) => std::slice::from_ref(state),
-            Criterion::Count(census) => &census.states,
+            Criterion::Count(agent_filter) => &agent_filter.states,
             _ => &[],
         }
     }
 
-    /// Whether the criterion only grows, so that `at_least` is about where it ends.
+    /// Returns whether the criterion only grows, so that `at_least` is about where it ends.
     pub fn is_tally(&self) -> bool {
         matches!(self.criterion, Criterion::Overshoot | Criterion::Corrections | Criterion::SideSwitches)
     }
 
-    /// How far out of range `value` is. Negative inside it.
+    /// Returns how far out of range `value` is. Negative inside it.
     pub fn excess(&self, value: f64) -> f64 {
         let least = if self.is_tally() { f64::NEG_INFINITY } else { self.at_least };
         (value - self.at_most).max(least - value).max(f64::MIN)
     }
 
-    /// The criterion in words, for a failure.
+    /// Returns the criterion in words, for a failure.
     pub fn describe(&self, value: f64) -> String {
         match &self.criterion {
             Criterion::Distance(_) if value.is_infinite() => "had no target or path to arrive at".into(),

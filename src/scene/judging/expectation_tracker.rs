@@ -22,7 +22,7 @@ pub(crate) struct Shortfall {
 #[derive(Clone)]
 pub(super) struct ExpectationTracker {
     open: Vec<AgentTracker>,
-    /// Those whose agents have gone.
+    /// The agents of these trackers have gone.
     closed: Vec<AgentTracker>,
     /// Its `by` has passed.
     is_overdue: bool,
@@ -52,10 +52,10 @@ impl ExpectationTracker {
             view.has_reached(if expectation.from.is_finite() { expectation.from } else { self.end });
         let (name, time) = (expectation.agent.as_ref(), simulation.time());
         match &expectation.criterion {
-            Criterion::Count(census) if has_begun => {
+            Criterion::Count(agent_filter) if has_begun => {
                 return self.open[0].note(
                     expectation,
-                    roster.counted_by(census, name, simulation).count() as f64,
+                    roster.counted_by(agent_filter, name, simulation).count() as f64,
                     time,
                 );
             }
@@ -90,14 +90,14 @@ impl ExpectationTracker {
         }
     }
 
-    /// The tracker of a `Measure`, which has come to `value`.
+    /// Makes the tracker of a `Measure`, which has come to `value`.
     pub fn of_measure(expectation: &Expectation, value: Option<f64>, end: f64) -> Self {
         let mut tracker = Self::new(expectation, end);
         value.into_iter().for_each(|value| tracker.open[0].note(expectation, value, end));
         tracker
     }
 
-    /// Whether every agent has done what it must do once, or is now as it must always be.
+    /// Returns whether every agent has done what it must do once, or is now as it must always be.
     pub fn is_met(&self, expectation: &Expectation) -> bool {
         let is_in_range = |value: f64| (expectation.at_least..=expectation.at_most).contains(&value);
         if let When::Once { .. } = expectation.when {
@@ -173,7 +173,7 @@ impl ExpectationTracker {
     }
 }
 
-/// Each agent's value, for the criteria that depend on the others. Empty for the rest.
+/// Returns each agent's value, for the criteria that depend on the others. Empty for the rest.
 fn among(expectation: &Expectation, agents: &[AgentRef], simulation: &Simulation) -> Vec<f64> {
     let is_overlap = match expectation.criterion {
         Criterion::Alignment => {

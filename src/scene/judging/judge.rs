@@ -27,7 +27,7 @@ impl Judge {
         )
     }
 
-    /// One that spends nothing on the expectations.
+    /// Makes a judge that spends nothing on the expectations.
     pub fn of_measures(stage: &Stage, simulation: &Simulation) -> Self {
         Self::begin(Vec::new(), stage, simulation)
     }

@@ -1,23 +1,23 @@
 //! A number that a scene makes of its run.
 
-use super::census::Census;
+use super::agent_filter::AgentFilter;
 use super::expectation::{Criterion, Expectation};
 use crate::pack::{Diagnostic, Name, Node};
 
 #[derive(Clone, Debug)]
 pub(in crate::scene) enum Formula {
     /// The count is taken at the given time, or else at the end.
-    Count(Census, Option<f64>),
+    Count(AgentFilter, Option<f64>),
     Emitted {
         name: String,
         from: f64,
     },
     MeanSpeed {
-        census: Census,
+        agent_filter: AgentFilter,
         from: f64,
     },
     /// The mean of a key of memory is taken at the end.
-    Mean(Census, String),
+    Mean(AgentFilter, String),
     TimeTo(Box<Expectation>),
 }
 
@@ -41,10 +41,10 @@ impl Measure {
         let time = |name| fields.read(name, |node| node.amount(name));
         let from = time("from")?.unwrap_or(0.0);
         let formula = match kind {
-            "Count" => Formula::Count(Census::read(&fields)?, time("at")?),
+            "Count" => Formula::Count(AgentFilter::read(&fields)?, time("at")?),
             "Emitted" => Formula::Emitted { name: fields.need("name")?.string()?, from },
-            "MeanSpeed" => Formula::MeanSpeed { census: Census::read(&fields)?, from },
-            "Mean" => Formula::Mean(Census::read(&fields)?, fields.need("key")?.string()?),
+            "MeanSpeed" => Formula::MeanSpeed { agent_filter: AgentFilter::read(&fields)?, from },
+            "Mean" => Formula::Mean(AgentFilter::read(&fields)?, fields.need("key")?.string()?),
             _ => {
                 let mut awaited = Expectation::read(fields.need("expectation")?)?;
                 if let Criterion::Measure(_) = awaited.criterion {
@@ -62,21 +62,21 @@ impl Measure {
         Ok(Self { agent: fields.read("agent", Node::name)?, formula })
     }
 
-    pub fn census(&self) -> Option<&Census> {
+    pub fn agent_filter(&self) -> Option<&AgentFilter> {
         match &self.formula {
-            Formula::Count(census, _) | Formula::MeanSpeed { census, .. } | Formula::Mean(census, _) => {
-                Some(census)
-            }
-            Formula::TimeTo(awaited) => awaited.census(),
+            Formula::Count(agent_filter, _)
+            | Formula::MeanSpeed { agent_filter, .. }
+            | Formula::Mean(agent_filter, _) => Some(agent_filter),
+            Formula::TimeTo(awaited) => awaited.agent_filter(),
             Formula::Emitted { .. } => None,
         }
     }
 
-    /// The states that it names.
+    /// Returns the states that it names.
     pub fn states(&self) -> &[Name] {
         match &self.formula {
             Formula::TimeTo(awaited) => awaited.states(),
-            _ => self.census().map_or(&[], |census| &census.states),
+            _ => self.agent_filter().map_or(&[], |agent_filter| &agent_filter.states),
         }
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Meter {
     samples: u64,
     /// A value that is final.
     settled: Option<f64>,
-    /// Those whose events count. They may have gone by the time that one is heard.
+    /// The events of these agents count. They may have gone by the time that one is heard.
     emitters: HashSet<AgentId>,
     awaited: Option<ExpectationTracker>,
 }
@@ -27,10 +27,10 @@ impl Meter {
         match formula {
             _ if self.settled.is_some() => {}
             // A run that is resumed after that time has missed it.
-            &Formula::Count(ref census, Some(at))
+            &Formula::Count(ref agent_filter, Some(at))
                 if view.has_reached(at) && !view.has_reached(at + simulation.dt()) =>
             {
-                self.settled = Some(roster.counted_by(census, name, simulation).count() as f64);
+                self.settled = Some(roster.counted_by(agent_filter, name, simulation).count() as f64);
             }
             Formula::Emitted { name: wanted, from } => {
                 self.emitters.extend(name.into_iter().flat_map(|_| view.newcomers(name)).map(|it| it.id()));
@@ -42,8 +42,10 @@ impl Meter {
                     self.sum += view.events.iter().filter(counts).count() as f64;
                 }
             }
-            Formula::MeanSpeed { census, from } if view.has_reached(*from) && simulation.steps() > 0 => {
-                for agent in roster.counted_by(census, name, simulation) {
+            Formula::MeanSpeed { agent_filter, from }
+                if view.has_reached(*from) && simulation.steps() > 0 =>
+            {
+                for agent in roster.counted_by(agent_filter, name, simulation) {
                     self.sum += f64::from(agent.velocity().length());
                     self.samples += 1;
                 }
@@ -58,7 +60,7 @@ impl Meter {
         }
     }
 
-    /// What it would be if the run ended now. `None` if it has had no agents, or its time has not come.
+    /// Returns what it would be if the run ended now. `None` if it has had no agents, or its time has not come.
     pub fn value(
         &self,
         Measure { agent, formula }: &Measure,
@@ -67,20 +69,19 @@ impl Meter {
     ) -> Option<f64> {
         let mean = |sum: f64, count: u64| (count > 0).then(|| sum / count as f64);
         let value = match formula {
-            Formula::Count(census, None) => {
-                Some(roster.counted_by(census, agent.as_ref(), simulation).count() as f64)
+            Formula::Count(agent_filter, None) => {
+                Some(roster.counted_by(agent_filter, agent.as_ref(), simulation).count() as f64)
             }
             Formula::Count(_, Some(_)) => self.settled,
             Formula::Emitted { .. } => Some(self.sum),
             Formula::MeanSpeed { .. } => mean(self.sum, self.samples),
-            Formula::Mean(census, key) => {
-                let numbers =
-                    roster.counted_by(census, agent.as_ref(), simulation).filter_map(|it| {
-                        match *it.memory(key)? {
-                            Value::Bool(flag) => Some(f64::from(flag)),
-                            ref other => other.as_number(),
-                        }
-                    });
+            Formula::Mean(agent_filter, key) => {
+                let numbers = roster.counted_by(agent_filter, agent.as_ref(), simulation).filter_map(|it| {
+                    match *it.memory(key)? {
+                        Value::Bool(flag) => Some(f64::from(flag)),
+                        ref other => other.as_number(),
+                    }
+                });
                 let (sum, count) = numbers.fold((0.0, 0), |(sum, count), number| (sum + number, count + 1));
                 mean(sum, count)
             }

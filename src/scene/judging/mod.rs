@@ -1,7 +1,7 @@
 //! Expectations and measures, and what follows them through a run.
 
+pub(super) mod agent_filter;
 mod agent_tracker;
-pub(super) mod census;
 pub(super) mod expectation;
 mod expectation_tracker;
 pub(super) mod judge;

@@ -33,7 +33,7 @@ impl<'a> StepView<'a> {
         Self { simulation, roster, events, newcomers }
     }
 
-    /// The new agents that are called `name`, or with none those that have a script.
+    /// Returns the new agents that are called `name`, or with none those that have a script.
     pub fn newcomers(&self, name: Option<&Name>) -> impl Iterator<Item = AgentRef<'a>> {
         self.newcomers.iter().copied().filter(move |&agent| match name {
             Some(name) => self.roster.name_of(agent) == Some(&name.key),

@@ -6,7 +6,7 @@ use crate::navigation::Aim;
 use crate::simulation::{Simulation, Spawn};
 use crate::space::{Region, Space};
 
-/// An agent, to read.
+/// This is an agent, to read.
 #[derive(Clone, Copy)]
 pub struct AgentRef<'a> {
     pub(in crate::simulation) simulation: &'a Simulation,
@@ -14,75 +14,75 @@ pub struct AgentRef<'a> {
 }
 
 impl<'a> AgentRef<'a> {
-    /// Its id.
+    /// Returns its id.
     pub fn id(&self) -> AgentId {
         self.agent.id()
     }
 
-    /// Its behaviour's name.
+    /// Returns its behaviour's name.
     pub fn behaviour(&self) -> &'a str {
-        &self.simulation.minds.program.behaviour(self.agent.behaviour()).name
+        &self.simulation.active.program.behaviour(self.agent.behaviour()).name
     }
 
-    /// Its brain's innermost state. `None` if it has no script.
+    /// Returns its brain's innermost state. `None` if it has no script.
     pub fn state(&self) -> Option<&'a str> {
-        self.simulation.minds.program.role(self.role()).state.as_deref()
+        self.simulation.active.program.role(self.role()).state.as_deref()
     }
 
-    /// Whether it is in `state`, at any level.
+    /// Returns whether it is in `state`, at any level.
     pub fn is_in(&self, state: &str) -> bool {
-        self.simulation.minds.program.chain_of(self.role()).any(|name| name == state)
+        self.simulation.active.program.chain_of(self.role()).any(|name| name == state)
     }
 
-    /// The name of its team.
+    /// Returns the name of its team.
     pub fn team(&self) -> &'a str {
-        self.simulation.minds.program.team_of(self.agent)
+        self.simulation.active.program.team_of(self.agent)
     }
 
-    /// The game's own number for it, which is 0 until it is set.
+    /// Returns the game's own number for it, which is 0 until it is set.
     pub fn user_data(&self) -> u64 {
         self.agent.details().user_data
     }
 
-    /// The game's factor on its top speed, without its script's.
+    /// Returns the game's factor on its top speed, without its script's.
     pub fn speed_scale(&self) -> f32 {
         self.agent.details().game_speed
     }
 
-    /// Whether it has `tag`. Unless a script has set that, it has those that its behaviour lists, and
-    /// the names of that behaviour and its ancestors.
+    /// Returns whether it has `tag`. Unless a script has set that, it has those that its behaviour lists, and the names
+    /// of that behaviour and its ancestors.
     pub fn has_tag(&self, tag: &str) -> bool {
-        let by_behaviour = || self.simulation.minds.program.has_tag(self.agent.behaviour(), tag);
+        let by_behaviour = || self.simulation.active.program.has_tag(self.agent.behaviour(), tag);
         self.agent.mind().own_tag(tag).unwrap_or_else(by_behaviour)
     }
 
-    /// Where it is after the last step, in metres.
+    /// Returns where it is after the last step, in metres.
     pub fn position(&self) -> Vec3 {
         self.agent.position()
     }
 
-    /// The name of the region that it is in.
+    /// Returns the name of the region that it is in.
     pub fn region(&self) -> Option<&'a str> {
         self.simulation.terrain.regions.at(self.agent.position().as_dvec3()).map(Region::name)
     }
 
-    /// The name of the link that is carrying it.
+    /// Returns the name of the link that is carrying it.
     pub fn link(&self) -> Option<&'a str> {
         self.agent.transit().map(|transit| &*transit.link)
     }
 
-    /// Metres a second, with any knock-back.
+    /// Returns its velocity in metres a second, with any knock-back.
     pub fn velocity(&self) -> Vec3 {
         self.agent.whole_velocity()
     }
 
-    /// The unit vector that it faces along.
+    /// Returns the unit vector that it faces along.
     pub fn heading(&self) -> Vec3 {
         self.agent.heading()
     }
 
-    /// Where to draw it. After [`Simulation::advance`] this lies between the last two steps, so
-    /// motion is smooth at any frame rate.
+    /// Returns where to draw it. After [`Simulation::advance`] this lies between the last two steps, so motion is
+    /// smooth at any frame rate.
     pub fn pose(&self) -> Pose {
         let Some(owed) = self.simulation.owed else { return self.agent.pose() };
         let (Pose { position, heading, up }, previous) = (self.agent.pose(), self.agent.previous_pose());
@@ -93,39 +93,39 @@ impl<'a> AgentRef<'a> {
         Pose { position: previous.position.lerp(position, share), heading, up }
     }
 
-    /// Its body and limits, with its own variation.
+    /// Returns its body and limits, with its own variation.
     pub fn vehicle(&self) -> Vehicle {
         *self.agent.vehicle()
     }
 
-    /// `None` too once a target agent has gone.
+    /// Returns `None` too once a target agent has gone.
     pub fn target(&self) -> Option<Target> {
         let agents = &self.simulation.state.agents;
         let is_gone = |target: &Target| matches!(*target, Target::Agent(id) if agents.get(id).is_none());
         self.agent.mind().target.filter(|target| !is_gone(target))
     }
 
-    /// A value from `me.memory`.
+    /// Returns a value from `me.memory`.
     pub fn memory(&self, key: &str) -> Option<&'a Value> {
         self.agent.record().get(Scope::MEMORY, key.as_bytes())
     }
 
-    /// All of `me.memory`, in order of key.
+    /// Returns all of `me.memory`, in order of key.
     pub fn memories(&self) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
         self.agent.record().iter(Scope::MEMORY)
     }
 
-    /// Seconds for which it has wanted to move and got nowhere, in half seconds.
+    /// Returns the seconds for which it has wanted to move and got nowhere, in half seconds.
     pub fn stalled_for(&self) -> f32 {
         self.agent.progress().stalled_for
     }
 
-    /// A definition of one just like it, to spawn later or in another world. Timers, claims, routes and
-    /// what `vary` gave it are not in it.
+    /// Returns a definition of one just like it, to spawn later or in another world. Timers, claims, routes and what
+    /// `vary` gave it are not in it.
     pub fn to_spawn(&self) -> Spawn {
         let (mind, individual) = (self.agent.mind(), self.agent.individual());
         let owned = |(key, value): (&str, &Value)| (key.to_owned(), value.clone());
-        let program = &self.simulation.minds.program;
+        let program = &self.simulation.active.program;
         let fits = |&(key, value): &(&str, &Value)| {
             program.check_own_value(self.agent.behaviour(), key, value).is_ok()
         };
@@ -154,14 +154,14 @@ impl<'a> AgentRef<'a> {
 
 /// Scenes, pictures and the inspector use these.
 impl<'a> AgentRef<'a> {
-    /// Its behaviour and state, as an index into the program's roles.
+    /// Returns its behaviour and state, as an index into the program's roles.
     pub(crate) fn role(&self) -> u32 {
-        self.simulation.minds.program.forced_role(self.agent.mind()).unwrap_or(self.agent.mind().role)
+        self.simulation.active.program.forced_role(self.agent.mind()).unwrap_or(self.agent.mind().role)
     }
 
-    /// Whether its brain's state `inner` is `outer`, or is inside that.
+    /// Returns whether its brain's state `inner` is `outer`, or is inside that.
     pub(crate) fn state_lies_in(&self, inner: &str, outer: &str) -> bool {
-        let program = &self.simulation.minds.program;
+        let program = &self.simulation.active.program;
         let role = program.role_named(self.agent.behaviour(), inner.as_bytes());
         inner == outer || role.is_some_and(|role| program.chain_of(role).any(|name| name == outer))
     }
@@ -170,7 +170,7 @@ impl<'a> AgentRef<'a> {
         self.agent.mind()
     }
 
-    /// The name that a scene's timeline spawned it under, which may be empty.
+    /// Returns the name that a scene's timeline spawned it under, which may be empty.
     pub(crate) fn label(&self) -> Option<&'a str> {
         self.agent.individual()?.label.as_deref()
     }
@@ -189,7 +189,7 @@ impl<'a> AgentRef<'a> {
         self.agent.progress().is_stalled()
     }
 
-    /// Times that an obstacle or a solid edge has stopped it.
+    /// Returns the times that an obstacle or a solid edge has stopped it.
     pub(crate) fn corrections(&self) -> u64 {
         self.agent.details().corrections
     }
@@ -203,7 +203,7 @@ impl<'a> AgentRef<'a> {
         track.corners.last().copied()
     }
 
-    /// The corners that are left of its latest route.
+    /// Returns the corners that are left of its latest route.
     pub(crate) fn route(&self) -> Option<Vec<Vec3>> {
         let followed = self.agent.mind().routes.iter().filter(|route| route.aim != Aim::Measure);
         let corners = followed.max_by_key(|route| route.planned)?.plan.ahead();
@@ -212,7 +212,7 @@ impl<'a> AgentRef<'a> {
         (!corners.is_empty()).then(|| points.collect())
     }
 
-    /// On a level, the ground that is nearest to `point`.
+    /// On a level, it returns the ground that is nearest to `point`.
     pub(crate) fn settle(&self, point: Vec3) -> Vec3 {
         self.simulation.terrain.settle(point).unwrap_or(point)
     }

@@ -9,9 +9,9 @@ use crate::simulation::{AgentRef, Error, NoSuchAgent, Simulation, Spawn};
 
 /// # Agents
 impl Simulation {
-    /// The names that can be spawned, in order.
+    /// Returns the names that can be spawned, in order.
     pub fn behaviours(&self) -> impl Iterator<Item = &str> {
-        self.minds.program.behaviours.iter().map(|behaviour| &*behaviour.name)
+        self.active.program.behaviours.iter().map(|behaviour| &*behaviour.name)
     }
 
     /// Adds an agent, at rest and facing along x. On a level it goes to the nearest ground, and a
@@ -19,7 +19,7 @@ impl Simulation {
     pub fn spawn(&mut self, behaviour: &str, position: Vec3) -> Result<AgentId, Error> {
         let (behaviour, (given, grounded)) =
             (self.behaviour_named(behaviour)?, self.checked_point(position, "position")?);
-        let is_scripted = self.minds.program.behaviour(behaviour).script.is_some();
+        let is_scripted = self.active.program.behaviour(behaviour).script.is_some();
         let position =
             grounded.or((!is_scripted).then_some(given)).ok_or_else(|| off_the_ground("position", given))?;
         if self.state.agents.count() >= self.loader.limits.agents {
@@ -29,7 +29,7 @@ impl Simulation {
             )));
         }
         let agent = &mut self.state.agents.add(position);
-        self.minds.program.assign_first_behaviour(
+        self.active.program.assign_first_behaviour(
             agent,
             behaviour,
             Random::new(self.state.seed),
@@ -42,7 +42,7 @@ impl Simulation {
     /// Adds an agent with all that `spawn` says of it. If any of that is wrong, it adds none.
     pub fn spawn_with(&mut self, spawn: &Spawn) -> Result<AgentId, Error> {
         if let Some(Target::Agent(other)) = spawn.target {
-            // Or else the id that is about to be given out would pass.
+            // Otherwise the id that is about to be given out would pass.
             self.agent(other)?;
         }
         let id = self.spawn(&spawn.behaviour, spawn.position)?;
@@ -69,7 +69,7 @@ impl Simulation {
             agent.individual.make_mut().label = spawn.label.clone();
         }
         if let Some(role) = state {
-            self.minds.program.begin_in(agent, role, Random::new(self.state.seed), self.state.steps);
+            self.active.program.begin_in(agent, role, Random::new(self.state.seed), self.state.steps);
         }
         Ok(())
     }
@@ -88,22 +88,22 @@ impl Simulation {
         Ok(())
     }
 
-    /// One agent.
+    /// Returns one agent.
     pub fn agent(&self, id: AgentId) -> Result<AgentRef<'_>, NoSuchAgent> {
         self.state.agents.get(id).map(|agent| AgentRef { simulation: self, agent }).ok_or(NoSuchAgent(id))
     }
 
-    /// Every agent, in spawn order.
+    /// Returns every agent, in spawn order.
     pub fn agents(&self) -> impl Iterator<Item = AgentRef<'_>> + Clone {
         self.state.agents.living().map(|agent| AgentRef { simulation: self, agent })
     }
 
-    /// How many agents there are.
+    /// Returns how many agents there are.
     pub fn agent_count(&self) -> usize {
         self.state.agents.count()
     }
 
-    /// Where to draw every agent, in spawn order. Each is its [`AgentRef::pose`].
+    /// Returns where to draw every agent, in spawn order. Each is its [`AgentRef::pose`].
     pub fn poses(&self) -> impl Iterator<Item = (AgentId, Pose)> + Clone {
         self.agents().map(|agent| (agent.id(), agent.pose()))
     }

@@ -52,13 +52,13 @@ impl Simulation {
     }
 
     pub(in crate::simulation) fn behaviour_named(&self, name: &str) -> Result<u32, Error> {
-        let program = &self.minds.program;
+        let program = &self.active.program;
         program.behaviour_named(name).ok_or_else(|| Error::no_such_behaviour(name, program))
     }
 
-    /// The role of one of an agent's states.
+    /// Returns the role of one of an agent's states.
     pub(super) fn state_named(&self, id: AgentId, name: &str) -> Result<u32, Error> {
-        let (program, agent) = (&self.minds.program, self.state.agents.get(id).ok_or(NoSuchAgent(id))?);
+        let (program, agent) = (&self.active.program, self.state.agents.get(id).ok_or(NoSuchAgent(id))?);
         let role = program.role_named(agent.behaviour(), name.as_bytes());
         role.ok_or_else(|| Error::unknown("state", name, program.states(agent.behaviour())))
     }

@@ -2,7 +2,7 @@
 
 use crate::simulation::Simulation;
 
-/// Seconds of simulation that one frame may make up for. Time lost beyond it is dropped.
+/// One frame may make up for this many seconds of simulation. Time lost beyond it is dropped.
 const MOST_CATCH_UP: f64 = 0.25;
 
 /// # Time
@@ -29,17 +29,17 @@ impl Simulation {
         steps
     }
 
-    /// Seconds in a step.
+    /// Returns seconds in a step.
     pub fn dt(&self) -> f64 {
         self.state.dt
     }
 
-    /// Steps taken, those before a save included.
+    /// Returns the steps taken, those before a save included.
     pub fn steps(&self) -> u64 {
         self.state.steps
     }
 
-    /// Seconds simulated.
+    /// Returns seconds simulated.
     pub fn time(&self) -> f64 {
         self.state.steps as f64 * self.state.dt
     }

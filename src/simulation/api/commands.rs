@@ -39,7 +39,7 @@ impl Simulation {
     /// Changes an agent's behaviour. It keeps its motion, memory and target, and its state if the
     /// new brain has one of that name. Another script starts with no `speed_scale` or `face`.
     pub fn set_behaviour(&mut self, id: AgentId, behaviour: &str) -> Result<(), Error> {
-        let (behaviour, program) = (self.behaviour_named(behaviour)?, &self.minds.program);
+        let (behaviour, program) = (self.behaviour_named(behaviour)?, &self.active.program);
         let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
         program.change_behaviour(agent, behaviour, Random::new(self.state.seed), self.state.steps);
         Ok(())
@@ -50,10 +50,10 @@ impl Simulation {
     /// [`AgentRef::state`](crate::AgentRef::state) shows it at once. The `exit` and `enter` hooks and the
     /// event come as the next step begins. A state with a `claim` is entered only if it wins a place then.
     pub fn set_state(&mut self, id: AgentId, state: &str) -> Result<(), Error> {
-        let role = self.minds.program.role(self.state_named(id, state)?);
+        let role = self.active.program.role(self.state_named(id, state)?);
         let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
         // A brain that never thinks has one state, and nothing to do on entering it.
-        if self.minds.program.behaviour(agent.behaviour).thinks {
+        if self.active.program.behaviour(agent.behaviour).thinks {
             agent.mind.rare.make_mut().forced_state = role.state.clone();
         }
         Ok(())
@@ -73,7 +73,7 @@ impl Simulation {
             return Ok(());
         }
         let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
-        let by_behaviour = self.minds.program.has_tag(agent.behaviour, tag);
+        let by_behaviour = self.active.program.has_tag(agent.behaviour, tag);
         agent.mind.set_tag(tag.into(), is_on, by_behaviour).map_err(Error::Invalid)?;
         if self.terrain.heeds_tags() {
             agent.reassess_ground();
@@ -107,7 +107,7 @@ impl Simulation {
             .filter_map(|(_, value)| value)
             .try_for_each(|it| check_value(it, &self.loader.limits))?;
         let (program, agent) =
-            (&self.minds.program, &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?);
+            (&self.active.program, &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?);
         let old = agent.individual.list(|individual| &individual.settings);
         let new = program.with_own_values(agent.behaviour, old.to_vec(), changes).map_err(Error::Invalid)?;
         if new != old {

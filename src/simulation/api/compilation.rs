@@ -19,26 +19,27 @@ fn is_built_in(function: &Function) -> bool {
 }
 
 impl Simulation {
-    /// Why a function runs in the VM whoever calls it, after its file and line. `None` too if a modder cannot help it.
+    /// Returns why a function runs in the VM whoever calls it, after its file and line. `None` too if a modder cannot
+    /// help it.
     pub(crate) fn hindrance_to(&self, function: &Function) -> Option<String> {
         let place = function.place.as_ref();
         match function.code {
             Code::Rust(_) => None,
             Code::Script(_) if !self.compiles => Some(located(place, reasons::SWITCHED_OFF)),
             Code::Script(_) if is_built_in(function) => None,
-            Code::Script(number) => match self.minds.vms.lock()[0].compiled(number) {
+            Code::Script(number) => match self.active.vms.lock()[0].compiled(number) {
                 Some(Ok(_)) => None,
                 Some(Err(it)) => {
-                    Some(located(self.minds.scripts.line(&it.script, it.line).as_ref(), it.reason))
+                    Some(located(self.active.scripts.line(&it.script, it.line).as_ref(), it.reason))
                 }
                 None => Some(located(place, reasons::NOT_LINKED)),
             },
         }
     }
 
-    /// Why all or most of a site's calls run in the VM, if a modder can change that.
+    /// Returns why all or most of a site's calls run in the VM, if a modder can change that.
     pub(crate) fn hindrance_at(&self, site: usize) -> Option<String> {
-        let (tally, site) = (&self.minds.tallies.0[site], &self.minds.program.sites[site]);
+        let (tally, site) = (&self.active.tallies.0[site], &self.active.program.sites[site]);
         if site.is_solitary {
             return None;
         }
@@ -46,15 +47,15 @@ impl Simulation {
             let is_mostly_handed_back =
                 tally.departed > tally.finished && !site.functions.iter().all(is_built_in);
             let worst = tally.worst.as_ref().filter(|_| is_mostly_handed_back)?;
-            Some(located(self.minds.scripts.line(&worst.script, worst.line).as_ref(), worst.reason))
+            Some(located(self.active.scripts.line(&worst.script, worst.line).as_ref(), worst.reason))
         })
     }
 
-    /// By key, the entries and hooks of the brains in use that have a hindrance, and with `None` those whose calls
-    /// have mostly been compiled.
+    /// Returns, by key, the entries and hooks of the brains in use that have a hindrance. Those whose calls have mostly
+    /// been compiled have `None`.
     pub(crate) fn hindrances(&self) -> BTreeMap<&str, Option<String>> {
-        let program = &self.minds.program;
-        let sites = || program.sites.iter().zip(&self.minds.tallies.0).enumerate();
+        let program = &self.active.program;
+        let sites = || program.sites.iter().zip(&self.active.tallies.0).enumerate();
         let present =
             self.state.agents.ranked().filter_map(|it| program.behaviour(it.behaviour()).script.as_deref());
         let ran = sites().filter(|(_, (_, tally))| tally.has_run).map(|(_, (site, _))| &*site.script);

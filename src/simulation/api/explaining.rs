@@ -15,12 +15,12 @@ impl Simulation {
         Ok(())
     }
 
-    /// Why that agent moved as it did in the last step, with the shapes that its scripts drew.
+    /// Returns why that agent moved as it did in the last step, with the shapes that its scripts drew.
     pub fn explanation(&self) -> Option<&Explanation> {
         self.explanation.as_ref()
     }
 
-    /// The agent that was last chosen.
+    /// Returns the agent that was last chosen.
     pub fn explained_agent(&self) -> Option<AgentId> {
         self.watched
     }

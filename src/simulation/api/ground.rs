@@ -105,7 +105,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Those that are added from now on take ids from `first` up.
+    /// Obstacles that are added from now on take ids from `first` up.
     pub(crate) fn skip_obstacle_ids(&mut self, first: u64) {
         self.terrain.edit().next_obstacle = first.max(self.terrain.next_obstacle);
     }
@@ -124,12 +124,12 @@ impl Simulation {
         Ok(obstacle)
     }
 
-    /// One obstacle.
+    /// Returns one obstacle.
     pub fn obstacle(&self, id: ObstacleId) -> Result<&Obstacle, Error> {
         self.terrain.obstacle(id).ok_or(Error::NoSuchObstacle(id))
     }
 
-    /// Every obstacle that was added and still stands.
+    /// Returns every obstacle that was added and still stands.
     pub fn obstacles(&self) -> impl Iterator<Item = (ObstacleId, &Obstacle)> {
         self.terrain.placed()
     }
@@ -140,7 +140,7 @@ impl Simulation {
         self.lay_region(id, region).map(|()| id)
     }
 
-    /// Those that are added from now on take ids from `first` up.
+    /// Regions that are added from now on take ids from `first` up.
     #[cfg(feature = "inspection")]
     pub(crate) fn skip_region_ids(&mut self, first: u64) {
         if first > self.terrain.next_region {
@@ -171,7 +171,7 @@ impl Simulation {
         Ok(region)
     }
 
-    /// Every region, in the order that they were added.
+    /// Returns every region, in the order that they were added.
     pub fn regions(&self) -> impl Iterator<Item = (RegionId, &Region)> {
         self.terrain.regions.all().iter().map(|(&id, region)| (id, region))
     }
@@ -200,12 +200,12 @@ impl Simulation {
         Ok(link)
     }
 
-    /// Every link, in the order that they were added.
+    /// Returns every link, in the order that they were added.
     pub fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
         self.terrain.links.all().iter().map(|(&id, link)| (id, link))
     }
 
-    /// The map, as it is now.
+    /// Returns the map, as it is now.
     pub fn map(&self) -> Option<&Map> {
         self.terrain.map.as_deref()
     }
@@ -230,7 +230,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Whether the ground is a level, so that agents on a `Plane` have heights.
+    /// Returns whether the ground is a level, so that agents on a `Plane` have heights.
     pub fn has_level(&self) -> bool {
         self.terrain.ground.is_some()
     }

@@ -14,26 +14,26 @@ use crate::program::{Catalogue, Program};
 use crate::simulation::{Simulation, Timeline};
 use crate::space::{Bounds, FlowField, Ground, ObstacleId, ObstacleOptions, Track};
 
-/// The packs.
+/// These ask about the packs.
 impl Simulation {
     pub(crate) fn program(&self) -> &Program {
-        &self.minds.program
+        &self.active.program
     }
 
     pub(crate) fn catalogue(&self) -> &Catalogue {
-        &self.minds.scripts.catalogue
+        &self.active.scripts.catalogue
     }
 
-    /// Warnings of files that are not used because of where they are.
+    /// Returns warnings of files that are not used because of where they are.
     pub(crate) fn misplaced_files(&self) -> &Diagnostics {
-        &self.minds.misplaced
+        &self.active.misplaced
     }
 
     pub(crate) fn pack_folders(&self) -> impl DoubleEndedIterator<Item = &Path> {
         self.loader.packs.iter().filter_map(|pack| pack.folder())
     }
 
-    /// The game's own, or those of `--set`.
+    /// Returns the game's own, or those of `--set`.
     pub(crate) fn settings(&self) -> &[Setting] {
         &self.loader.settings
     }
@@ -45,13 +45,13 @@ impl Simulation {
         move || crate::check::check(&loader, &tags.iter().map(String::as_str).collect::<Vec<_>>()).0
     }
 
-    /// Whether a file given to `Builder::watch_with_packs` has changed since this was last asked.
+    /// Returns whether a file given to `Builder::watch_with_packs` has changed since this was last asked.
     pub(crate) fn take_companion_change(&mut self) -> bool {
         std::mem::take(&mut self.companion_has_changed)
     }
 }
 
-/// The world.
+/// These ask about the world.
 impl Simulation {
     pub(crate) fn seed(&self) -> u64 {
         self.state.seed
@@ -66,7 +66,7 @@ impl Simulation {
         self.timeline.as_deref()
     }
 
-    /// How many agents there have ever been.
+    /// Returns how many agents there have ever been.
     pub(crate) fn ids_given(&self) -> u64 {
         self.state.agents.next_id
     }
@@ -100,14 +100,14 @@ impl Simulation {
         self.state.teams.record(team).iter(Scope::MEMORY)
     }
 
-    /// The corners of the box round all obstacles, if there are any.
+    /// Returns the corners of the box round all obstacles, if there are any.
     pub(crate) fn obstacle_extent(&self) -> Option<[Vec2; 2]> {
         let (low, high, pieces) = self.terrain.obstacles.spread();
         (pieces > 0).then(|| [low.as_vec2(), high.as_vec2()])
     }
 }
 
-/// Looking on.
+/// These are for an observer.
 impl Simulation {
     pub(crate) fn observer_address(&self) -> Option<String> {
         self.observer.as_ref().map(|observer| observer.lock().address())
@@ -124,8 +124,8 @@ impl Simulation {
 
     /// Silences the sites with these keys, and no others, until the next reload.
     pub(crate) fn mute(&mut self, keys: &BTreeSet<String>) {
-        let sites = self.minds.program.sites.iter().enumerate();
-        self.minds.muted =
+        let sites = self.active.program.sites.iter().enumerate();
+        self.active.muted =
             sites.filter(|(_, site)| keys.contains(&site.key)).map(|(index, _)| index).collect();
     }
 

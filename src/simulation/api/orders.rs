@@ -9,7 +9,7 @@ const SETTLED: f32 = 0.1;
 const CIRCLING: f32 = 6.0;
 
 impl AgentRef<'_> {
-    /// What has become of its order to go to its target.
+    /// Returns what has become of its order to go to its target.
     ///
     /// Only a recipe that routes, such as `go_to`, asks for a route. Without one, a target that is out of
     /// sight stays [`Pending`](Order::Pending).
@@ -26,6 +26,8 @@ impl AgentRef<'_> {
         if arrival.is_some_and(|it| it.holds(agent.position(), vehicle.radius, settled_within, goal)) {
             return Order::Arrived;
         }
-        agent.traveller(&self.simulation.terrain, state.steps, state.dt).outlook(&agent.mind().routes, goal)
+        agent
+            .route_follower(&self.simulation.terrain, state.steps, state.dt)
+            .outlook(&agent.mind().routes, goal)
     }
 }

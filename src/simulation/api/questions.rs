@@ -11,9 +11,9 @@ use crate::space::{GroundAccess, Region, Space, Sweeper};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// Metres that the body went first.
+    /// The body went this many metres first.
     pub distance: f32,
-    /// Where it touched.
+    /// This is where it touched.
     pub point: Vec3,
     /// A unit vector out of the surface.
     pub normal: Vec3,
@@ -29,7 +29,7 @@ struct Asker<'a> {
 }
 
 impl Asker<'_> {
-    /// The points in the world's space, unless one of them or the radius makes no sense.
+    /// Returns the points in the world's space, unless one of them or the radius makes no sense.
     fn checked_points<const COUNT: usize>(&self, points: [Vec3; COUNT]) -> Option<[Vec3; COUNT]> {
         let makes_sense = points.into_iter().all(is_sane) && (0.0..=1e9).contains(&self.radius);
         makes_sense.then(|| points.map(|point| self.simulation.terrain.confine_point(point)))
@@ -89,13 +89,13 @@ impl Simulation {
         }
     }
 
-    /// The first obstacle, wall or solid edge that a body of radius `padding` would meet, as `world.cast`
+    /// Returns the first obstacle, wall or solid edge that a body of radius `padding` would meet, as `world.cast`
     /// gives. With a padding of 0 it is a line of sight. Agents do not stop it.
     pub fn cast(&self, from: Vec3, to: Vec3, padding: f32) -> Option<Hit> {
         self.asker(padding).cast(from, to)
     }
 
-    /// Whether a body of that radius could stand there, as `world.is_free` says. Agents do not count.
+    /// Returns whether a body of that radius could stand there, as `world.is_free` says. Agents do not count.
     pub fn is_free(&self, point: Vec3, radius: f32) -> bool {
         self.asker(radius).is_free(point)
     }
@@ -106,13 +106,13 @@ impl Simulation {
         self.asker(radius).nearest_free(point)
     }
 
-    /// The way that a body of that radius would take, or `None` if there is none. It searches at once, and
+    /// Returns the way that a body of that radius would take, or `None` if there is none. It searches at once, and
     /// outside any budget. Searches from several threads take turns.
     pub fn find_route(&self, from: Vec3, to: Vec3, radius: f32) -> Option<Route> {
         self.asker(radius).find_route(from, to)
     }
 
-    /// The agents whose middles are within `radius` of `point`, nearest first.
+    /// Returns the agents whose middles are within `radius` of `point`, nearest first.
     pub fn agents_near(&self, point: Vec3, radius: f32) -> impl Iterator<Item = AgentRef<'_>> {
         let find = || {
             self.proximity.within(
@@ -126,19 +126,19 @@ impl Simulation {
         found.into_iter().filter_map(|id| self.agent(id).ok())
     }
 
-    /// The region that `point` is in.
+    /// Returns the region that `point` is in.
     pub fn region_at(&self, point: Vec3) -> Option<&Region> {
         is_sane(point).then(|| self.terrain.regions.at(self.terrain.confine_point(point).as_dvec3()))?
     }
 
-    /// A flow field's vector at `point`, as `world.field` gives. `None` if there is no field of that name.
+    /// Returns a flow field's vector at `point`, as `world.field` gives. `None` if there is no field of that name.
     pub fn field_at(&self, name: &str, point: Vec3) -> Option<Vec3> {
         let field = self.terrain.fields.get(name).filter(|_| is_sane(point))?;
         Some(self.space().confine(field.sample(point)))
     }
 }
 
-/// Questions that go by the agent's own place, radius, tags and costs.
+/// These are questions that go by the agent's own place, radius, tags and costs.
 impl AgentRef<'_> {
     fn asker(&self) -> Asker<'_> {
         let Vehicle { radius, max_speed, .. } = *self.agent.vehicle();
@@ -150,12 +150,12 @@ impl AgentRef<'_> {
         Asker { radius: padding, ..self.asker() }.cast(self.position(), to)
     }
 
-    /// Whether it could stand there.
+    /// Returns whether it could stand there.
     pub fn is_free(&self, point: Vec3) -> bool {
         self.asker().is_free(point)
     }
 
-    /// The way that it would take to `goal`, which gives it no order.
+    /// Returns the way that it would take to `goal`, which gives it no order.
     pub fn find_route(&self, goal: Vec3) -> Option<Route> {
         self.asker().find_route(self.position(), goal)
     }

@@ -24,13 +24,13 @@ impl Simulation {
         overlay: Vec<Setting>,
     ) -> Result<(), Diagnostics> {
         let Loaded { program, .. } = self.bind([&settings[..], &overlay].concat())?;
-        let old = self.minds.program.clone();
+        let old = self.active.program.clone();
         let has_same_sites = program.sites.iter().map(|it| &it.key).eq(old.sites.iter().map(|it| &it.key));
         match ProgramMapping::new(&old, &program, &self.state).ok().filter(|_| has_same_sites) {
             Some(mapping) => {
                 mapping.apply(&mut self.state);
-                self.minds.vms.get_mut().iter_mut().for_each(Vm::forget_params);
-                self.minds.program = program;
+                self.active.vms.get_mut().iter_mut().for_each(Vm::forget_params);
+                self.active.program = program;
             }
             // Some behaviour has another script.
             None => self.install(self.bind(settings.clone())?)?,
@@ -44,31 +44,31 @@ impl Simulation {
         &self.overlay
     }
 
-    /// The parts of the overlay that reloads have dropped since this was last asked, each with the reason.
+    /// Returns the parts of the overlay that reloads have dropped since this was last asked, each with the reason.
     pub(crate) fn take_misfits(&mut self) -> Vec<(Setting, String)> {
         std::mem::take(&mut self.misfits)
     }
 
     fn bind(&self, settings: Vec<Setting>) -> Result<Loaded, Diagnostics> {
-        Loader { settings, ..self.loader.clone() }.load(&self.minds.files, Some(&self.minds.scripts))
+        Loader { settings, ..self.loader.clone() }.load(&self.active.files, Some(&self.active.scripts))
     }
 
-    /// What the files in use come to with no settings.
+    /// Returns what the files in use come to with no settings.
     pub(crate) fn bare_program(&self) -> Arc<Program> {
         let has_settings = !(self.loader.settings.is_empty() && self.overlay.is_empty());
         let bare = has_settings.then(|| self.bind(Vec::new()).ok()).flatten();
-        bare.map_or_else(|| self.minds.program.clone(), |loaded| loaded.program)
+        bare.map_or_else(|| self.active.program.clone(), |loaded| loaded.program)
     }
 
-    /// The program with some more `numbers` set. It goes over only the behaviours that those reach.
+    /// Returns the program with some more `numbers` set. It goes over only the behaviours that those reach.
     pub(crate) fn program_with(&self, numbers: &[Setting]) -> Result<Arc<Program>, Diagnostics> {
-        let (program, all) = (&self.minds.program, [&self.loader.settings[..], numbers].concat());
+        let (program, all) = (&self.active.program, [&self.loader.settings[..], numbers].concat());
         let is_set = |name: &String| numbers.iter().any(|setting| setting.parts().0 == name);
         if numbers.iter().any(|setting| program.behaviour_named(setting.parts().0).is_none()) {
             return Ok(self.bind(all)?.program);
         }
         let reached = program.behaviours.iter().filter(|behaviour| behaviour.ancestry.iter().any(is_set));
-        let layers = |name: &String| Some((name.clone(), self.minds.files.behaviours.get(name)?.clone()));
+        let layers = |name: &String| Some((name.clone(), self.active.files.behaviours.get(name)?.clone()));
         let files = Files {
             behaviours: reached.flat_map(|it| &it.ancestry).filter_map(layers).collect(),
             ..Files::default()
@@ -85,23 +85,23 @@ impl Simulation {
     pub(crate) fn run_program(&mut self, program: Arc<Program>) -> Result<(), Diagnostics> {
         self.state.agents = Default::default();
         let (scripts, files, fingerprint) =
-            (self.minds.scripts.clone(), self.minds.files.clone(), self.minds.fingerprint);
+            (self.active.scripts.clone(), self.active.files.clone(), self.active.fingerprint);
         let (vms, settings, printed, misplaced) = Default::default();
         self.install(Loaded { program, scripts, vms, settings, files, fingerprint, printed, misplaced })
     }
 
-    /// The packs as they are on disk now.
+    /// Returns the packs as they are on disk now.
     pub(crate) fn read_packs(&self) -> Files {
         self.loader.read()
     }
 
     pub(crate) fn files_in_use(&self) -> &Files {
-        &self.minds.files
+        &self.active.files
     }
 
-    /// Whether `files` would load by themselves, with no settings.
+    /// Returns whether `files` would load by themselves, with no settings.
     pub(crate) fn check_files(&self, files: Files) -> Result<(), Diagnostics> {
         let loader = Loader { settings: Vec::new(), threads: 1, ..self.loader.clone() };
-        loader.load(&Arc::new(files), Some(&self.minds.scripts)).map(drop)
+        loader.load(&Arc::new(files), Some(&self.active.scripts)).map(drop)
     }
 }

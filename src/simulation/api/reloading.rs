@@ -6,7 +6,7 @@ use crate::luau::{Loaded, Loader, Vm};
 use crate::mind::Event;
 use crate::pack::{Diagnostic, Diagnostics, Files, Pack, Setting};
 use crate::reload::{Basis, News};
-use crate::simulation::minds::Minds;
+use crate::simulation::active_program::ActiveProgram;
 use crate::simulation::program_mapping::ProgramMapping;
 use crate::simulation::{Error, Simulation};
 
@@ -45,7 +45,7 @@ impl Simulation {
         self.load_now(loader, files)
     }
 
-    /// A fingerprint of the scripts, behaviour files and [`set`](Self::set) values in use. Players whose
+    /// Returns a fingerprint of the scripts, behaviour files and [`set`](Self::set) values in use. Players whose
     /// fingerprints differ should not start a lockstep game. Folders and line endings do not change it.
     pub fn pack_hash(&self) -> u64 {
         // Order matters only among the settings of one field.
@@ -56,14 +56,14 @@ impl Simulation {
         };
         let settings: Vec<_> =
             all.iter().enumerate().filter(is_last).map(|(_, it)| (&it.path, &it.value)).collect();
-        let bytes = postcard::to_stdvec(&(self.minds.fingerprint, settings)).unwrap_or_default();
+        let bytes = postcard::to_stdvec(&(self.active.fingerprint, settings)).unwrap_or_default();
         xxhash_rust::xxh3::xxh3_64(&bytes)
     }
 
     fn load_now(&mut self, loader: Loader, files: Arc<Files>) -> Result<(), Error> {
-        self.install(loader.load(&files, Some(&self.minds.scripts))?)?;
+        self.install(loader.load(&files, Some(&self.active.scripts))?)?;
         if let Some(reloader) = &mut self.reloader {
-            reloader.follow(Basis { loader: loader.clone(), files, scripts: self.minds.scripts.clone() });
+            reloader.follow(Basis { loader: loader.clone(), files, scripts: self.active.scripts.clone() });
         }
         self.loader = loader;
         Ok(())
@@ -92,7 +92,7 @@ impl Simulation {
         Ok(Loaded { program: self.loader.load(&loaded.files, Some(&loaded.scripts))?.program, ..loaded })
     }
 
-    /// As much of the overlay as `loaded` has a place for, and the rest. A slider must never hold up an edit.
+    /// Returns as much of the overlay as `loaded` has a place for, and the rest. A slider must never hold up an edit.
     fn fit_overlay(&self, loaded: &mut Loaded) -> (Vec<Setting>, Vec<(Setting, String)>) {
         let bind = |overlay: &[Setting]| {
             let loader = Loader { settings: [&loaded.settings, overlay].concat(), ..self.loader.clone() };
@@ -119,7 +119,7 @@ impl Simulation {
 
     pub(super) fn install(&mut self, mut loaded: Loaded) -> Result<(), Diagnostics> {
         let (overlay, misfits) = self.fit_overlay(&mut loaded);
-        let (old, new) = (self.minds.program.clone(), loaded.program.clone());
+        let (old, new) = (self.active.program.clone(), loaded.program.clone());
         let mapping = ProgramMapping::new(&old, &new, &self.state).map_err(|gone| {
             let message = format!("the behaviour `{}` is gone, and agents still use it", gone.name);
             Diagnostic::in_file(&gone.file.name, message)
@@ -137,15 +137,15 @@ impl Simulation {
         self.misfits.extend(misfits);
         self.outbox.post(Event::Reloaded);
         self.outbox.post_printed(&mut loaded.printed);
-        let old = std::mem::replace(&mut self.minds, Minds::new(loaded));
+        let old = std::mem::replace(&mut self.active, ActiveProgram::new(loaded));
         self.discard(old.into_loaded());
         Ok(())
     }
 
     /// A load that changed no script brings no VMs.
     fn provide_vms(&mut self, loaded: &mut Loaded) -> Result<(), Diagnostic> {
-        if Arc::ptr_eq(&loaded.scripts, &self.minds.scripts) {
-            loaded.vms = std::mem::take(self.minds.vms.get_mut());
+        if Arc::ptr_eq(&loaded.scripts, &self.active.scripts) {
+            loaded.vms = std::mem::take(self.active.vms.get_mut());
             loaded.vms.iter_mut().for_each(Vm::forget_params);
         } else if loaded.vms.is_empty() {
             // The load that had them was refused.

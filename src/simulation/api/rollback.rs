@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::agents::AgentId;
 use crate::program::Program;
+use crate::simulation::active_program::SwitchedOff;
 use crate::simulation::cached_terrain::TerrainSnapshot;
-use crate::simulation::minds::SwitchedOff;
 use crate::simulation::program_mapping::ProgramMapping;
 use crate::simulation::state::State;
 use crate::simulation::{Error, Simulation};
@@ -22,7 +22,7 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// The steps that had been taken.
+    /// Returns the steps that had been taken.
     pub fn steps(&self) -> u64 {
         self.state.steps
     }
@@ -36,13 +36,13 @@ impl std::fmt::Debug for Snapshot {
 
 /// # Rollback
 impl Simulation {
-    /// The whole state, to [`restore`](Self::restore) later. Snapshots share a terrain that has not changed.
+    /// Returns the whole state, to [`restore`](Self::restore) later. Snapshots share a terrain that has not changed.
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
             state: self.state.clone(),
             terrain: self.terrain.snapshot().clone(),
-            program: self.minds.program.clone(),
-            switched_off: self.minds.note_switched_off(),
+            program: self.active.program.clone(),
+            switched_off: self.active.note_switched_off(),
         }
     }
 
@@ -57,13 +57,13 @@ impl Simulation {
     pub(in crate::simulation) fn go_back_to(&mut self, snapshot: Snapshot) -> Result<(), Error> {
         let Snapshot { mut state, terrain, program, switched_off } = snapshot;
         self.check_agent_count(state.agents.count())?;
-        let present = &self.minds.program;
+        let present = &self.active.program;
         if !Arc::ptr_eq(&program, present) {
             let mapping = ProgramMapping::new(&program, present, &state);
             mapping.map_err(|gone| Error::no_such_behaviour(&gone.name, present))?.apply(&mut state);
         }
         self.terrain.go_back_to(&terrain);
-        self.minds.recall_switched_off(switched_off.as_ref());
+        self.active.recall_switched_off(switched_off.as_ref());
         self.outbox.go_back_to(state.steps, &state.agents);
         self.owed = self.owed.map(|owed| owed.min(state.dt));
         self.state = state;

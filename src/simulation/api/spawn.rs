@@ -37,47 +37,47 @@ pub struct Spawn {
 }
 
 impl Spawn {
-    /// An agent at rest, facing along x.
+    /// Makes an agent at rest, facing along x.
     pub fn new(behaviour: &str, position: Vec3) -> Self {
         Self { behaviour: behaviour.into(), position, speed_scale: 1.0, ..Self::default() }
     }
 
-    /// The same agent somewhere else, so that one definition serves for many.
+    /// Returns the same agent somewhere else, so that one definition serves for many.
     pub fn at(self, position: Vec3) -> Self {
         Self { position, ..self }
     }
 
-    /// Metres a second.
+    /// Sets its velocity, in metres a second.
     pub fn velocity(self, velocity: Vec3) -> Self {
         Self { velocity, ..self }
     }
 
-    /// The way that it is turned at first. By default that is its facing, or else its velocity.
+    /// Sets the way that it is turned at first. By default that is its facing, or else its velocity.
     pub fn heading(self, direction: Vec3) -> Self {
         Self { heading: Some(direction), ..self }
     }
 
-    /// The way that it keeps turning to, however it moves.
+    /// Sets the way that it keeps turning to, however it moves.
     pub fn facing(self, direction: Vec3) -> Self {
         Self { facing: Some(direction), ..self }
     }
 
-    /// A factor on its top speed.
+    /// Sets a factor on its top speed.
     pub fn speed_scale(self, speed_scale: f32) -> Self {
         Self { speed_scale, ..self }
     }
 
-    /// The state that it begins in, in place of its brain's `start`.
+    /// Sets the state that it begins in, in place of its brain's `start`.
     pub fn state(self, state: &str) -> Self {
         Self { state: Some(state.into()), ..self }
     }
 
-    /// A point, or another agent.
+    /// Sets its target to a point, or to another agent.
     pub fn target(self, target: impl Into<Target>) -> Self {
         Self { target: Some(target.into()), ..self }
     }
 
-    /// One of the world's paths.
+    /// It follows one of the world's paths.
     pub fn path(self, name: &str) -> Self {
         Self { path: Some(name.into()), ..self }
     }
@@ -93,24 +93,24 @@ impl Spawn {
         self
     }
 
-    /// A value in place of its behaviour's, under a key such as `vehicle.radius` or `weights.separation`.
+    /// Sets a value in place of its behaviour's, under a key such as `vehicle.radius` or `weights.separation`.
     pub fn own_value(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.own_values.push((key.into(), value.into()));
         self
     }
 
-    /// A key of `me.memory`.
+    /// Sets a key of `me.memory`.
     pub fn memory(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.memory.push((key.into(), value.into()));
         self
     }
 
-    /// A number of the game's own.
+    /// Sets a number of the game's own.
     pub fn user_data(self, user_data: u64) -> Self {
         Self { user_data, ..self }
     }
 
-    /// The name that a scene's timeline spawns it under.
+    /// Sets the name that a scene's timeline spawns it under.
     pub(crate) fn label(self, label: &str) -> Self {
         Self { label: Some(label.into()), ..self }
     }

@@ -9,7 +9,7 @@ use crate::space::{FlowField, Path, Space, Track};
 
 /// # What scripts go by
 impl Simulation {
-    /// Whether agents can leave the ground.
+    /// Returns whether agents can leave the ground.
     pub fn space(&self) -> Space {
         self.terrain.space
     }
@@ -47,12 +47,12 @@ impl Simulation {
         store(&mut self.state.vars, key, value, &self.loader.limits)
     }
 
-    /// A value from `world.vars`.
+    /// Returns a value from `world.vars`.
     pub fn var(&self, key: &str) -> Option<&Value> {
         self.state.vars.get(Scope::MEMORY, key.as_bytes())
     }
 
-    /// A value from a team's record, which its members see as `me.team`.
+    /// Returns a value from a team's record, which its members see as `me.team`.
     pub fn team_value(&self, team: &str, key: &str) -> Option<&Value> {
         self.state.teams.record(team).get(Scope::MEMORY, key.as_bytes())
     }

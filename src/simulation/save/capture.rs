@@ -13,7 +13,7 @@ use crate::mind::Message;
 use crate::motion::Gear;
 use crate::navigation::{Aim, Corner, KeptRoute, Plan, Sighting};
 use crate::program::Program;
-use crate::simulation::minds::Minds;
+use crate::simulation::active_program::ActiveProgram;
 use crate::simulation::state::State;
 
 /// Lists only the roles in use, in the order that they are met.
@@ -37,15 +37,15 @@ impl Roles<'_> {
 /// Hands each agent to `take`, and returns all else but the terrain. The hash then never holds the whole crowd.
 pub(super) fn capture(
     state: &State,
-    minds: &Minds,
+    active: &ActiveProgram,
     mut take: impl FnMut(v2::Agent, v3::Additions),
 ) -> v2::Save {
-    let program = &minds.program;
+    let program = &active.program;
     let mut roles = Roles { program, numbers: vec![None; program.roles.len()], listed: Vec::new() };
     for (saved, additions) in state.agents.living().map(|living| agent(living, &mut roles)) {
         take(saved, additions);
     }
-    let switched_off = minds.note_switched_off();
+    let switched_off = active.note_switched_off();
     v2::Save {
         dt: state.dt,
         seed: state.seed,

@@ -8,7 +8,7 @@ use super::ground::{capture_terrain, restore_terrain};
 use super::restore::restore;
 use super::{v2, v3};
 use crate::pack::write_whole;
-use crate::simulation::minds::SwitchedOff;
+use crate::simulation::active_program::SwitchedOff;
 use crate::simulation::{Error, Simulation, Snapshot};
 
 fn digest(contents: &impl serde::Serialize, seed: u64, buffer: &mut Vec<u8>) -> u64 {
@@ -19,20 +19,20 @@ fn digest(contents: &impl serde::Serialize, seed: u64, buffer: &mut Vec<u8>) -> 
 
 /// # Saves
 impl Simulation {
-    /// A fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
+    /// Returns a fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
     pub fn hash(&self) -> u64 {
         let (frozen, mut buffer) = (self.terrain.snapshot(), Vec::new());
         let mut hash =
             *frozen.digest.get_or_init(|| digest(&capture_terrain(&frozen.layout), 0, &mut buffer));
         let add = |agent, additions| hash = digest(&(agent, additions), hash, &mut buffer);
-        let rest = capture(&self.state, &self.minds, add);
+        let rest = capture(&self.state, &self.active, add);
         digest(&rest, hash, &mut buffer)
     }
 
-    /// The whole state: agents, memory, messages, routes, obstacles and all. Packs are not in it.
+    /// Returns the whole state: agents, memory, messages, routes, obstacles and all. Packs are not in it.
     pub fn save(&self) -> Vec<u8> {
         let mut both = (Vec::with_capacity(self.agent_count()), Vec::with_capacity(self.agent_count()));
-        let rest = capture(&self.state, &self.minds, |agent, additions| both.extend([(agent, additions)]));
+        let rest = capture(&self.state, &self.active, |agent, additions| both.extend([(agent, additions)]));
         let ((agents, additions), (terrain, placement)) =
             (both, capture_terrain(&self.terrain.snapshot().layout));
         seal(&v3::Save { base: v2::Save { agents, terrain, ..rest }, placement, additions })
@@ -59,7 +59,7 @@ impl Simulation {
             &self.terrain,
             &self.loader.limits,
         )?;
-        let program = self.minds.program.clone();
+        let program = self.active.program.clone();
         let state = restore(base, additions, &program)?;
         self.go_back_to(Snapshot { state, terrain: Arc::new(layout.into()), program, switched_off })
     }

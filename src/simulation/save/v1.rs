@@ -83,7 +83,7 @@ pub struct Field {
     pub vectors: Vec<Vector>,
 }
 
-/// One key of a record.
+/// This is one key of a record.
 #[derive(Serialize, Deserialize)]
 pub struct Slot {
     /// 0 for `memory`, or else a hash of the name of the entry whose `own` it is in.
@@ -121,7 +121,7 @@ pub struct Role {
 
 #[derive(Serialize, Deserialize)]
 pub struct Agent {
-    /// Its place in the save's roles.
+    /// This is its place in the save's roles.
     pub role: u32,
     /// The radius that it was kept clear of obstacles for.
     pub radius: f32,
@@ -210,7 +210,7 @@ pub type PlaceKey = (i32, i32, u32);
 
 #[derive(Serialize, Deserialize)]
 pub struct Planner {
-    /// By the bodies' radius.
+    /// These are listed by the bodies' radius.
     pub explored: Vec<(f32, Vec<PlaceKey>)>,
     pub job: Option<Job>,
     pub setbacks: u32,

@@ -43,7 +43,7 @@ pub struct Terrain {
     pub fields: BTreeMap<String, Field>,
 }
 
-/// A level, baked.
+/// This is a level, baked.
 #[derive(Serialize, Deserialize)]
 pub struct Ground {
     pub vertices: Vec<Vector>,
@@ -100,13 +100,13 @@ impl Map {
 
 #[derive(Serialize, Deserialize)]
 pub struct SwitchedOff {
-    /// Of the packs, as an edit switches everything on again.
+    /// This is a hash of the packs, as an edit switches everything on again.
     pub fingerprint: u64,
-    /// By key.
+    /// Each site is given by its key.
     pub sites: Vec<String>,
 }
 
-/// One key of a record.
+/// This is one key of a record.
 #[derive(Serialize, Deserialize)]
 pub struct Slot {
     /// 0 for `memory`, or else a hash of the name of the entry whose `own` it is in.
@@ -186,7 +186,7 @@ pub struct AvoidanceState {
     pub wants_way_round: bool,
     pub is_in_queue: bool,
     pub gear: Gear,
-    /// Its legs, the share of the first that is done, and its order.
+    /// These are its legs, the share of the first that is done, and its order.
     pub manoeuvre: (u64, f32, u32),
 }
 
@@ -206,7 +206,7 @@ pub struct Individual {
 
 #[derive(Serialize, Deserialize)]
 pub struct Mind {
-    /// Outermost first.
+    /// The outermost comes first.
     pub stays: Vec<Timer>,
     pub speed_scale: f32,
     pub target: Option<Target>,
@@ -222,7 +222,7 @@ pub struct Mind {
 pub struct Timer {
     pub role: u32,
     pub since: u64,
-    /// In steps.
+    /// It is in steps.
     pub drawn: Option<u32>,
 }
 
@@ -275,7 +275,7 @@ pub struct Route {
     pub planned: u64,
     pub is_stale: bool,
     pub sighting: Option<Sighting>,
-    /// Each one's position and radius.
+    /// These are each one's position and radius.
     pub bystanders: Vec<(Vector, f32)>,
 }
 

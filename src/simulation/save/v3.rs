@@ -11,11 +11,11 @@ use super::v2::{self, Vector};
 pub struct Save {
     pub base: v2::Save,
     pub placement: Placement,
-    /// One for each agent.
+    /// There is one for each agent.
     pub additions: Vec<Additions>,
 }
 
-/// Of the map, if there is one.
+/// This is where the map lies, if there is one.
 #[derive(Serialize, Deserialize)]
 pub struct Placement {
     pub origin: [f32; 2],

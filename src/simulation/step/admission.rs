@@ -8,7 +8,7 @@ use crate::simulation::Simulation;
 
 impl Simulation {
     pub(super) fn admit_winners(&mut self) {
-        let (state, program) = (&mut self.state, &self.minds.program);
+        let (state, program) = (&mut self.state, &self.active.program);
         let winners = award_places(&mut state.agents, program, state.steps, state.dt);
         if winners.is_empty() {
             return;

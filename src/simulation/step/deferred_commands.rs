@@ -37,7 +37,7 @@ impl Simulation {
                 self.refuse(agent, site, || format!("a write to `me.team` was dropped: {reason}"));
             }
         }
-        let (agents, program) = (&self.state.agents, &self.minds.program);
+        let (agents, program) = (&self.state.agents, &self.active.program);
         self.state
             .teams
             .forget_if_too_many(agents.count(), agents.living().map(|agent| &**program.team_of(agent)));
@@ -62,7 +62,7 @@ impl Simulation {
                 }
                 Act::Become(behaviour) => {
                     if let Some(mut agent) = agents.get_mut(agent) {
-                        self.minds.program.change_behaviour(&mut agent, behaviour, seed, self.state.steps);
+                        self.active.program.change_behaviour(&mut agent, behaviour, seed, self.state.steps);
                     }
                 }
                 Act::Push(impulse) => {
@@ -83,7 +83,7 @@ impl Simulation {
         } else {
             return true;
         };
-        if !std::mem::replace(&mut self.minds.has_refused_a_spawn, true) {
+        if !std::mem::replace(&mut self.active.has_refused_a_spawn, true) {
             self.refuse(parent, site, || {
                 format!("a spawn was refused: the world is at its limit of {limit} {what}")
             });
@@ -95,7 +95,7 @@ impl Simulation {
         let SpawnOptions { velocity, heading, target, memory, team } = options;
         self.state.agents.offspring += 1;
         let agent = &mut self.state.agents.add(position);
-        self.minds.program.assign_first_behaviour(
+        self.active.program.assign_first_behaviour(
             agent,
             behaviour,
             Random::new(self.state.seed),
@@ -112,14 +112,14 @@ impl Simulation {
         if team.is_some() {
             agent.individual.make_mut().team = team;
         }
-        let behaviour = self.minds.program.behaviour(behaviour).name.clone();
+        let behaviour = self.active.program.behaviour(behaviour).name.clone();
         self.outbox.pending.push(Event::Spawned { agent: agent.id, behaviour, parent });
     }
 
     /// Reports, once for each site, something that it asked for and did not get. It stays switched on.
     fn refuse(&mut self, agent: AgentId, site: usize, message: impl FnOnce() -> String) {
-        if self.minds.reported.insert((site, None)) {
-            let function = self.minds.program.sites[site].place.clone();
+        if self.active.reported.insert((site, None)) {
+            let function = self.active.program.sites[site].place.clone();
             self.report(
                 &Fault {
                     site,

@@ -6,7 +6,7 @@ use crate::mind::{Account, Failure, Fault, Limit, Output, OutsideInput};
 use crate::pack::Limits;
 use crate::program::Program;
 
-/// Steps' worth of fuel that may go on passes which have to be run again.
+/// The fuel of this many steps may go on passes which have to be run again.
 const MOST_WASTE: u64 = 4;
 
 #[derive(Default)]
@@ -36,8 +36,8 @@ impl StepFuel {
         self.accounts.values().fold(self.budget, |left, account| left.saturating_sub(account.fuel))
     }
 
-    /// What thinking may cost without being counted. Compiled functions only bound their fuel, so
-    /// what is left for steering must not depend on the exact figure.
+    /// Returns what thinking may cost without being counted. Compiled functions only bound their fuel, so what is left
+    /// for steering must not depend on the exact figure.
     pub fn free_thought(&self) -> u64 {
         self.budget / 4
     }

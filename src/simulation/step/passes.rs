@@ -64,7 +64,7 @@ impl Simulation {
                 }
             }
         }
-        let (behaviours, tags) = (self.minds.program.behaviours.len(), &self.minds.program.tags);
+        let (behaviours, tags) = (self.active.program.behaviours.len(), &self.active.program.tags);
         self.scratch.senses.rebuild(&mut state.agents, behaviours, tags, state.cell, terrain.space);
     }
 

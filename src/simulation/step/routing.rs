@@ -95,7 +95,7 @@ fn waiting_requests<'a>(
     (askers, requests)
 }
 
-/// Where an agent will next be free to walk: at the end of its link, or outside what it has been put in.
+/// Returns where an agent will next be free to walk: at the end of its link, or outside what it has been put in.
 fn departure(agent: Agent, terrain: &Terrain) -> Vec3 {
     let freed = || Sweeper::default().put_outside(terrain, agent.position(), agent.radius(), agent.access());
     let landing = agent.transit().map(|transit| transit.to);

@@ -7,7 +7,7 @@ use crate::mind::{DeferredCommand, Message, Output, TeamWrite};
 use crate::senses::{Radii, Senses};
 use crate::vehicles::Integrator;
 
-/// One thread's buffers.
+/// These are one thread's buffers.
 #[derive(Default)]
 pub(in crate::simulation) struct Tools {
     pub integrator: Integrator,

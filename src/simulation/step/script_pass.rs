@@ -21,7 +21,7 @@ macro_rules! world {
     ($simulation:ident, $pass:expr, $is_compiled:expr) => {
         World {
             pass: $pass,
-            program: &$simulation.minds.program,
+            program: &$simulation.active.program,
             limits: &$simulation.loader.limits,
             agents: &$simulation.state.agents,
             senses: &$simulation.scratch.senses,
@@ -31,8 +31,8 @@ macro_rules! world {
             powers: &$simulation.loader.host.powers,
             followers: Followers::default(),
             inbox: &$simulation.scratch.inbox,
-            switched_off: &$simulation.minds.switched_off,
-            muted: &$simulation.minds.muted,
+            switched_off: &$simulation.active.switched_off,
+            muted: &$simulation.active.muted,
             seed: Random::new($simulation.state.seed),
             step: $simulation.state.steps,
             dt: $simulation.state.dt,
@@ -84,7 +84,7 @@ impl Simulation {
         while let Some(batch) = self.attempt(pass, false, self.scratch.fuel.left()) {
             let outputs = &mut self.scratch.outputs[..=batch];
             let trip = outputs[batch].trip.take();
-            let Some(fault) = trip.or_else(|| self.scratch.fuel.blame(outputs, &self.minds.program)) else {
+            let Some(fault) = trip.or_else(|| self.scratch.fuel.blame(outputs, &self.active.program)) else {
                 break;
             };
             let is_out_of_memory = fault.failure.limit() == Some(Limit::Memory);
@@ -103,7 +103,7 @@ impl Simulation {
     /// Returns the first batch that passed a limit, or took the pass past the fuel that is `left`.
     fn attempt(&mut self, pass: Pass, is_compiled: bool, mut left: u64) -> Option<usize> {
         let world = world!(self, pass, is_compiled);
-        let (vms, outputs) = (self.minds.vms.get_mut(), &mut self.scratch.outputs);
+        let (vms, outputs) = (self.active.vms.get_mut(), &mut self.scratch.outputs);
         vms.iter().for_each(Vm::begin_pass);
         let spent = AtomicU64::new(0);
         let first_halted = AtomicUsize::new(usize::MAX);
@@ -134,12 +134,12 @@ impl Simulation {
     }
 
     fn switch_off(&mut self, fault: &Fault, with_whole_script: bool) {
-        let sites = &self.minds.program.sites;
-        self.minds.switched_off[fault.site] = true;
+        let sites = &self.active.program.sites;
+        self.active.switched_off[fault.site] = true;
         let mut cost = ", which is switched off until the next reload".to_owned();
         if with_whole_script {
             let script = &sites[fault.site].script;
-            for (site, is_off) in sites.iter().zip(&mut self.minds.switched_off) {
+            for (site, is_off) in sites.iter().zip(&mut self.active.switched_off) {
                 *is_off |= site.script == *script;
             }
             cost += &format!(", with all of `{script}`, as too many limits were passed in one step");
@@ -149,8 +149,8 @@ impl Simulation {
 
     /// Frees whatever scripts have hoarded.
     fn renew_vms(&mut self) {
-        if let Ok(vms) = self.loader.fresh_vms(&self.minds.scripts, self.loader.threads) {
-            self.minds.vms = vms.into();
+        if let Ok(vms) = self.loader.fresh_vms(&self.active.scripts, self.loader.threads) {
+            self.active.vms = vms.into();
         }
     }
 
@@ -180,23 +180,26 @@ impl Simulation {
         self.outbox.pending.append(&mut output.events);
         self.scratch.fuel.commit(output);
         self.scratch.radii.add(output.radii);
-        self.minds.tallies.add(output);
-        self.telemetry.add(output, &self.minds.program);
+        self.active.tallies.add(output);
+        self.telemetry.add(output, &self.active.program);
         if let Some(explanation) = output.explanation.take() {
             self.explanation = Some(explanation.after(self.explanation.take()));
         }
         for fault in std::mem::take(&mut output.faults) {
-            if self.minds.reported.insert(fault.identity()) {
+            if self.active.reported.insert(fault.identity()) {
                 self.report(&fault, "");
             }
         }
     }
 
     pub(super) fn report(&mut self, fault: &Fault, cost: &str) {
-        let (program, agent) = (&self.minds.program, fault.agent);
+        let (program, agent) = (&self.active.program, fault.agent);
         let key = program.sites.get(fault.site).map_or("", |site| &site.key);
-        let diagnostic =
-            self.minds.scripts.diagnose(fault, program).with_note(format!("agent {agent}, in `{key}`{cost}"));
+        let diagnostic = self
+            .active
+            .scripts
+            .diagnose(fault, program)
+            .with_note(format!("agent {agent}, in `{key}`{cost}"));
         self.telemetry.script_errors += 1;
         self.outbox.pending.push(Event::ScriptError { agent, diagnostic });
     }
@@ -216,7 +219,7 @@ impl Simulation {
     pub(in crate::simulation) fn rehearse(&mut self, rank: u32, pass: Pass) -> Output {
         let world = World { is_rehearsal: true, ..world!(self, pass, false) };
         let mut output = Output::default();
-        let vm = &mut self.minds.vms.get_mut()[0];
+        let vm = &mut self.active.vms.get_mut()[0];
         vm.begin_pass();
         run_batch(vm, &world, rank..rank + 1, self.loader.limits.step_fuel, &mut output);
         output

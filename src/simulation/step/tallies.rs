@@ -5,10 +5,10 @@ use crate::mind::{Departure, Output};
 #[derive(Clone, Default)]
 pub(in crate::simulation) struct Tally {
     pub has_run: bool,
-    /// Calls that compiled code has finished, and that it has handed to the VM.
+    /// These count the calls that compiled code has finished, and that it has handed to the VM.
     pub finished: usize,
     pub departed: usize,
-    /// All the calls that were made for one agent at a time.
+    /// This counts all the calls that were made for one agent at a time.
     pub single_calls: usize,
     /// The most that it has handed over at once.
     pub worst: Option<Departure>,

@@ -4,7 +4,7 @@ use std::thread::JoinHandle;
 /// With fewer jobs than this, waking another thread costs more than it saves.
 const LEAST_JOBS: usize = 4;
 
-/// Each thread's stack, as large as that of a program's main thread.
+/// This is each thread's stack, as large as that of a program's main thread.
 const STACK_BYTES: usize = 8 << 20;
 
 /// The calling thread, and any others that share its work.
@@ -23,7 +23,7 @@ impl Drop for Workers {
 }
 
 impl Workers {
-    /// How many threads to run when `asked` for. More would only take memory, a VM's worth each.
+    /// Returns how many threads to run when `asked` for. More would only take memory, a VM's worth each.
     pub fn useful(asked: usize) -> usize {
         if cfg!(target_family = "wasm") {
             return 1;

@@ -35,7 +35,7 @@ fn bare_use(member: &Member, is_full: bool) -> String {
     format!("{subject}{mark}{}({})", member.name, arguments.join(", "))
 }
 
-/// Whether its first result is of one of these Lua types, or else nil.
+/// Returns whether its first result is of one of these Lua types, or else nil.
 pub(super) fn gives(member: &Member, types: &[&str]) -> bool {
     member.results.first().is_some_and(|result| types.contains(&result.trim_end_matches('?')))
 }

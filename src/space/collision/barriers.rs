@@ -9,7 +9,7 @@ use crate::space::{Bounds, GroundAccess, ObstacleId, Part, Piece, Space, Terrain
 const TALL: f64 = 1.8;
 
 impl Terrain {
-    /// Whether `part` is on the floor of a body at `point`, which is near it.
+    /// Returns whether `part` is on the floor of a body at `point`, which is near it.
     pub fn is_on_floor(&self, part: &Part, point: DVec3) -> bool {
         match (part.kind, &self.ground, part.piece) {
             (PartKind::Rim(heights), Some(ground), Piece::Edge { from, to }) => {
@@ -29,7 +29,7 @@ impl Terrain {
         self.obstacles.options(id).heights.is_none_or(|heights| heights.reaches(feet, tall))
     }
 
-    /// Whether the obstacle is a gate that is open to `access`.
+    /// Returns whether the obstacle is a gate that is open to `access`.
     pub fn lets_through(&self, id: ObstacleId, access: GroundAccess) -> bool {
         access.has_any(&self.obstacles.options(id).lets_through)
     }
@@ -55,7 +55,7 @@ impl Terrain {
         tried
     }
 
-    /// Whether `part`, which a body meets after `share` of its way, is solid to it there.
+    /// Returns whether `part`, which a body meets after `share` of its way, is solid to it there.
     #[inline]
     fn stops(&self, part: &Part, (from, to): (DVec3, DVec3), share: f64, access: GroundAccess) -> bool {
         part.kind == PartKind::Plain
@@ -67,7 +67,7 @@ impl Terrain {
             }
     }
 
-    /// Whether it is plain at a glance that nothing is within `padding` of a line.
+    /// Returns whether it is plain at a glance that nothing is within `padding` of a line.
     #[inline]
     pub fn is_plainly_open(&self, from: DVec3, to: DVec3, padding: f64) -> bool {
         let padding = padding + 1e-5;
@@ -81,8 +81,8 @@ impl Terrain {
             && !self.obstacles.may_meet(low.truncate(), high.truncate())
     }
 
-    /// The first obstacle or solid edge that a body of `padding` touches, and the pieces tried. On a
-    /// level it follows the ground, and is stopped at the last if `to` is on another floor.
+    /// Returns the first obstacle or solid edge that a body of `padding` touches, and the pieces tried. On a level it
+    /// follows the ground, and is stopped at the last if `to` is on another floor.
     #[inline]
     pub fn cast(&self, from: DVec3, to: DVec3, padding: f64, access: GroundAccess) -> (Option<Touch>, usize) {
         if self.is_plainly_open(from, to, padding) {
@@ -120,7 +120,7 @@ impl Terrain {
         (hit.or_else(|| self.floor_between(from, to).map(|normal| Touch { share: 1.0, normal })), tried)
     }
 
-    /// If a straight walk from `from` ends over or under `to`'s floor, the way from that floor to it.
+    /// If a straight walk from `from` ends over or under `to`'s floor, it returns the way from that floor to `to`.
     fn floor_between(&self, from: DVec3, to: DVec3) -> Option<DVec3> {
         let ground = self.ground.as_ref()?;
         let floors = Some(ground.floors(to.truncate())).filter(|floors| floors.len() > 1)?;
@@ -129,7 +129,7 @@ impl Terrain {
         (gap.abs() > ground.band).then(|| DVec3::Z * gap.signum())
     }
 
-    /// Whether a body can go straight from `from` to `to`, seen from above, where a sphere is a disc.
+    /// Returns whether a body can go straight from `from` to `to`, seen from above, where a sphere is a disc.
     pub fn is_clear(&self, from: DVec3, to: DVec3, radius: f64, access: GroundAccess) -> bool {
         let (start, motion) = (from.with_z(0.0), (to - from).with_z(0.0));
         let blocks = |part: &Part| {
@@ -141,7 +141,7 @@ impl Terrain {
             && self.floor_between(from, to).is_none()
     }
 
-    /// Whether a point that goes from `from` to `to` meets a solid edge, or a part that `counts`.
+    /// Returns whether a point that goes from `from` to `to` meets a solid edge, or a part that `counts`.
     pub(in crate::space) fn is_crossed(
         &self,
         from: DVec3,
@@ -159,7 +159,7 @@ impl Terrain {
             || self.sides().any(|side| side.gap(start + motion).distance <= 0.0)
     }
 
-    /// The circles and polygons that `point` is in, and that are solid to `access`.
+    /// Returns the circles and polygons that `point` is in, and that are solid to `access`.
     pub(super) fn obstacles_around(&self, point: DVec3, access: GroundAccess) -> Vec<ObstacleId> {
         let mut parts = Vec::new();
         self.parts_near(point, 0.0, access, &mut parts);
@@ -177,7 +177,7 @@ impl Terrain {
         self.obstacles.polygons_at(point.truncate()).filter(is_solid)
     }
 
-    /// Whether `point` is in a polygon or a blocked cell, or off the ground, where no piece need be near.
+    /// Returns whether `point` is in a polygon or a blocked cell, or off the ground, where no piece need be near.
     pub fn buries(&self, point: DVec3, access: GroundAccess) -> bool {
         self.map.as_ref().is_some_and(|map| map.blocks(point.truncate()))
             || self.polygons_around(point, access).next().is_some()

@@ -27,7 +27,7 @@ struct Escape<'a> {
 }
 
 impl Sweeper {
-    /// A free place near `position`, if the body overlaps something there and has anywhere to go.
+    /// Returns a free place near `position`, if the body overlaps something there and has anywhere to go.
     pub fn put_outside(
         &mut self,
         terrain: &Terrain,
@@ -85,7 +85,7 @@ impl Escape<'_> {
         nearest.map_or(point, |gap| point - gap.normal * (gap.distance + skin(point)))
     }
 
-    /// Where its middle ends up if it goes straight towards `to`, unless something is in the way.
+    /// Returns where its middle ends up if it goes straight towards `to`, unless something is in the way.
     fn go(&self, from: DVec3, to: DVec3) -> Option<DVec3> {
         let is_filled = |part: &Part| match self.terrain.obstacles.shapes().get(&part.key.0) {
             Some(Obstacle::Polygon { points }) => points.len() > 2,

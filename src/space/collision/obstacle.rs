@@ -18,17 +18,17 @@ impl ObstacleId {
         Self(Self::FIRST_KEYED + u64::from(key))
     }
 
-    /// A number for a game's own saves and messages.
+    /// Returns a number for a game's own saves and messages.
     pub fn to_bits(self) -> u64 {
         self.0
     }
 
-    /// The id with that number.
+    /// Returns the id with that number.
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 
-    /// The game's own number for it, if it was made by [`put_obstacle`](crate::Simulation::put_obstacle).
+    /// Returns the game's own number for it, if it was made by [`put_obstacle`](crate::Simulation::put_obstacle).
     pub fn key(self) -> Option<u32> {
         self.0.checked_sub(Self::FIRST_KEYED)?.try_into().ok()
     }
@@ -40,21 +40,21 @@ impl ObstacleId {
 pub enum Obstacle {
     /// A disc, or a sphere in a [`Space::Volume`].
     Circle {
-        /// Its middle.
+        /// This is its middle.
         centre: Vec3,
-        /// Metres.
+        /// It is in metres.
         radius: f32,
     },
     /// A line with no thickness.
     Wall {
-        /// One end.
+        /// This is one end.
         from: Vec3,
-        /// The other end.
+        /// This is the other end.
         to: Vec3,
     },
     /// A filled outline, which may be concave.
     Polygon {
-        /// Its corners, in either direction. Two make a wall, and one a post.
+        /// These are its corners, in either direction. Two make a wall, and one a post.
         points: Vec<Vec3>,
     },
 }
@@ -112,13 +112,13 @@ impl Obstacle {
         }
     }
 
-    /// The least and greatest corners of the box round it, seen from above.
+    /// Returns the least and greatest corners of the box round it, seen from above.
     pub(crate) fn footprint(&self) -> [DVec2; 2] {
         let boxes = self.pieces(Space::Plane).into_iter().map(|piece| piece.footprint());
         boxes.fold([DVec2::MAX, DVec2::MIN], |[min, max], (low, high)| [min.min(low), max.max(high)])
     }
 
-    /// The middle and radius of a circle that holds it.
+    /// Returns the middle and radius of a circle that holds it.
     pub(crate) fn extent(&self) -> (Vec3, f32) {
         match self {
             Self::Circle { centre, radius } => (*centre, *radius),
@@ -132,7 +132,7 @@ impl Obstacle {
         }
     }
 
-    /// Whether `point` is in a polygon's filling, which its pieces do not cover.
+    /// Returns whether `point` is in a polygon's filling, which its pieces do not cover.
     pub(crate) fn fills(&self, point: DVec2) -> bool {
         let Self::Polygon { points } = self else { return false };
         let crosses = |(from, to): &(DVec2, DVec2)| {

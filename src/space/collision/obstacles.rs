@@ -48,8 +48,8 @@ impl RTreeObject for Part {
 
 type Filling = rstar::primitives::GeomWithData<rstar::primitives::Rectangle<[f64; 2]>, ObstacleId>;
 
-/// The parts whose boxes pass `touches`, which must also pass any box around them. rstar's own walk takes
-/// twice as long.
+/// Returns the parts whose boxes pass `touches`, which must also pass any box around them. rstar's own walk takes twice
+/// as long.
 #[inline]
 fn select(tree: &RTree<Part>, touches: impl Fn(DVec2, DVec2) -> bool) -> impl Iterator<Item = &Part> {
     let (mut siblings, mut waiting) = (tree.root().children().iter(), SmallVec::<[_; 24]>::new());
@@ -80,7 +80,7 @@ fn overlap((min, max): (DVec2, DVec2), (low, high): (DVec2, DVec2)) -> bool {
     (min.x <= high.x) & (min.y <= high.y) & (low.x <= max.x) & (low.y <= max.y)
 }
 
-/// Where a cast stopped.
+/// This is where a cast stopped.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
     /// How much of the way it had gone, from 0 to 1.
@@ -97,7 +97,7 @@ pub(crate) struct Obstacles {
     parts: RTree<Part>,
     fillings: RTree<Filling>,
     occupancy: Occupancy,
-    /// Parts that it has marked, and that have since gone.
+    /// This counts the parts that it has marked, and that have since gone.
     stale_marks: usize,
 }
 
@@ -194,18 +194,18 @@ impl Obstacles {
         self.parts.size() == 0
     }
 
-    /// Whether every part is solid for everyone, everywhere.
+    /// Returns whether every part is solid for everyone, everywhere.
     #[inline]
     pub fn are_all_plain(&self) -> bool {
         self.options.is_empty() && !self.has_rim
     }
 
-    /// The parts whose boxes meet that from `min` to `max`, in no fixed order.
+    /// Returns the parts whose boxes meet that from `min` to `max`, in no fixed order.
     pub fn within(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = &Part> {
         select(&self.parts, move |low, high| overlap((min, max), (low, high)))
     }
 
-    /// The corners of the box around them all, and how many pieces they have.
+    /// Returns the corners of the box around them all, and how many pieces they have.
     pub fn spread(&self) -> (DVec2, DVec2, usize) {
         let around = if self.is_empty() { AABB::from_point([0.0; 2]) } else { self.parts.root().envelope() };
         (around.lower().into(), around.upper().into(), self.parts.size())
@@ -227,7 +227,7 @@ impl Obstacles {
         }
     }
 
-    /// The parts that a body of `padding` may touch on its way, in no fixed order.
+    /// Returns the parts that a body of `padding` may touch on its way, in no fixed order.
     pub fn along(&self, start: DVec3, motion: DVec3, padding: f64) -> impl Iterator<Item = &Part> {
         let (from, to) = (start.truncate(), (start + motion).truncate());
         let padding = padding + 1e-6;
@@ -240,7 +240,7 @@ impl Obstacles {
         })
     }
 
-    /// The polygons that `point` is inside, in no fixed order.
+    /// Returns the polygons that `point` is inside, in no fixed order.
     pub fn polygons_at(&self, point: DVec2) -> impl Iterator<Item = ObstacleId> {
         let boxed = self.fillings.locate_all_at_point(point.to_array()).map(|filling| filling.data);
         boxed.filter(move |id| self.shapes[id].fills(point))

@@ -20,7 +20,7 @@ impl Default for Occupancy {
     }
 }
 
-/// Its rows, before they wrap, and its bits in each.
+/// Returns its rows, before they wrap, and its bits in each.
 #[inline]
 fn cells_of(min: DVec2, max: DVec2) -> (RangeInclusive<i64>, u128) {
     // Any rounding that keeps order will do, and this one is quick.

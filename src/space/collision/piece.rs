@@ -9,7 +9,7 @@ pub(crate) enum Piece {
         centre: DVec3,
         radius: f64,
     },
-    /// A vertical sheet. Its ends may coincide.
+    /// This is a vertical sheet. Its ends may coincide.
     Edge {
         from: DVec2,
         to: DVec2,
@@ -24,7 +24,7 @@ pub(crate) enum Piece {
 /// How a point lies to a piece.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Gap {
-    /// Negative inside.
+    /// It is negative inside the piece.
     pub distance: f64,
     /// The unit vector that leads away from the piece.
     pub normal: DVec3,
@@ -45,8 +45,8 @@ impl Piece {
         Gap { distance: length - radius, normal }
     }
 
-    /// The share of `motion` after which a body of `padding` first touches this piece.
-    /// A body that already touches it is stopped at once, unless it is leaving.
+    /// Returns the share of `motion` after which a body of `padding` first touches this piece. A body that already
+    /// touches it is stopped at once, unless it is leaving.
     pub fn hit(&self, start: DVec3, motion: DVec3, padding: f64) -> Option<(f64, DVec3)> {
         let gap = self.gap(start);
         let closing = -motion.dot(gap.normal);
@@ -77,14 +77,14 @@ impl Piece {
         }
     }
 
-    /// How far along an edge its nearest point to `point` is, from 0 to 1.
+    /// Returns how far along an edge its nearest point to `point` is, from 0 to 1.
     #[inline]
     pub fn share_nearest(&self, point: DVec2) -> f64 {
         let Self::Edge { from, to } = *self else { return 0.0 };
         ((point - from).dot(to - from) / (to - from).length_squared().max(1e-300)).clamp(0.0, 1.0)
     }
 
-    /// The share of the line from `start` to `end` at which it crosses an edge.
+    /// Returns the share of the line from `start` to `end` at which it crosses an edge.
     pub fn crossing(&self, start: DVec2, end: DVec2) -> Option<f64> {
         let Self::Edge { from, to } = *self else { return None };
         let skew = (end - start).perp_dot(to - from);
@@ -92,7 +92,7 @@ impl Piece {
         shares.iter().all(|share| (0.0..=1.0).contains(share)).then_some(shares[0])
     }
 
-    /// The corners of the box around it on the ground.
+    /// Returns the corners of the box around it on the ground.
     #[inline]
     pub fn footprint(&self) -> (DVec2, DVec2) {
         match *self {

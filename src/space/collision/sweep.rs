@@ -21,13 +21,13 @@ pub(in crate::space) fn skin(point: DVec3) -> f64 {
     2e-5 + point.abs().max_element() * 2e-7
 }
 
-/// The radius that a body goes by, with its middle `clearance` from the nearest surface. One that has outgrown
+/// Returns the radius that a body goes by, with its middle `clearance` from the nearest surface. One that has outgrown
 /// its place would otherwise catch on every joint of the walls.
 pub(crate) fn squeezed(radius: f64, clearance: f64) -> f64 {
     if clearance < 0.98 * radius { (0.7 * clearance).max(LEAST_RADIUS) } else { radius }
 }
 
-/// Where a move ended.
+/// This is where a move ended.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Moved {
     pub position: Vec3,
@@ -180,7 +180,7 @@ impl Sweeper {
     }
 }
 
-/// What is left of `vector` against a surface, and against the one it was already touching.
+/// Returns what is left of `vector` against a surface, and against the one it was already touching.
 fn slide(vector: DVec3, normal: DVec3, touching: Option<DVec3>) -> DVec3 {
     let slid = vector - normal * vector.dot(normal).min(0.0);
     match touching {

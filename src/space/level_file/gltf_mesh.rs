@@ -7,7 +7,7 @@ use gltf::mesh::{Mode, Primitive};
 
 const MALFORMED: &str = "its mesh is malformed";
 const MISSING: &str = "its mesh's data is missing, cut off or compressed";
-/// Items that may be read for each triangle that a level may have. A small file can use one array very many times.
+/// This many items may be read for each triangle that a level may have. A small file can use one array very many times.
 const ITEMS_PER_TRIANGLE: usize = 32;
 
 pub(super) struct Shape {
@@ -38,7 +38,7 @@ impl<'a> ArrayReader<'a> {
         Ok(items.take(count).collect())
     }
 
-    /// Vectors of any type of number. Normalised integers are scaled to lie between -1 and 1.
+    /// Reads vectors of any type of number. Normalised integers are scaled to lie between -1 and 1.
     pub fn vectors<const SIZE: usize>(&mut self, accessor: Accessor) -> Result<Vec<[f32; SIZE]>, &'static str>
     where
         [i8; SIZE]: Item,
@@ -75,7 +75,8 @@ impl<'a> ArrayReader<'a> {
         }
     }
 
-    /// `None` for points and lines, which nothing can stand on or meet. `weights` are those of its morph targets.
+    /// Returns `None` for points and lines, which nothing can stand on or meet. `weights` are those of its morph
+    /// targets.
     pub fn shape(&mut self, primitive: &Primitive, weights: &[f32]) -> Result<Option<Shape>, &'static str> {
         let is_surface =
             matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);

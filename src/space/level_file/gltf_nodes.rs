@@ -9,7 +9,7 @@ use super::gltf_document::{Document, INSTANCING};
 use super::gltf_mesh::{ArrayReader, Shape};
 use super::mesh::{LevelFault, Mesh, Neighbour, no_such_node};
 
-/// Nodes that a scene may visit. Its tree may hold a loop, or use one branch very many times.
+/// A scene may visit this many nodes. Its tree may hold a loop, or use one branch very many times.
 const MOST_NODES: usize = 1_000_000;
 
 /// With a `node`, only the nodes of that name and those under them are read.
@@ -37,14 +37,14 @@ fn local_transform(node: &Node) -> Mat4 {
     Mat4::from_cols_array_2d(&node.transform().matrix())
 }
 
-/// The nodes that are no other's child.
+/// Returns the nodes that are no other's child.
 fn roots(gltf: &gltf::Document) -> Vec<Node<'_>> {
     let mut is_child = vec![false; gltf.nodes().len()];
     gltf.nodes().flat_map(|node| node.children()).for_each(|child| is_child[child.index()] = true);
     gltf.nodes().filter(|node| !is_child[node.index()]).collect()
 }
 
-/// By node, the transform from its parent into the world.
+/// Returns, for each node, the transform from its parent into the world.
 fn parent_transforms(gltf: &gltf::Document) -> Vec<Mat4> {
     let mut transforms = vec![None; gltf.nodes().len()];
     let mut waiting: Vec<_> = roots(gltf).into_iter().map(|root| (root, Mat4::IDENTITY)).collect();
@@ -65,7 +65,7 @@ struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    /// The nodes to begin from, each with the transform that it is under.
+    /// Returns the nodes to begin from, each with the transform that it is under.
     fn first_nodes(&self, name: Option<&str>) -> Result<Vec<(Node<'a>, Mat4)>, LevelFault> {
         let Some(name) = name else {
             let scene = self
@@ -124,7 +124,7 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
-    /// For each joint, the transform from the mesh into the world.
+    /// Returns, for each joint, the transform from the mesh into the world.
     fn joints(&mut self, skin: &Skin) -> Result<Vec<Mat4>, String> {
         let bindings =
             skin.inverse_bind_matrices().map(|it| self.arrays.items::<[[f32; 4]; 4]>(it)).transpose()?;
@@ -135,7 +135,7 @@ impl<'a> Gatherer<'a> {
         Ok(skin.joints().zip(bindings).map(place).collect())
     }
 
-    /// Where each copy of a node's mesh is, in the node.
+    /// Returns where each copy of a node's mesh is, in the node.
     fn instances(&mut self, node: &Node) -> Result<Vec<Mat4>, String> {
         let Some(instancing) = node.extension_value(INSTANCING) else { return Ok(vec![Mat4::IDENTITY]) };
         let broken = || format!("its `{INSTANCING}` is malformed");

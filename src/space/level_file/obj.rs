@@ -9,7 +9,7 @@ use super::mesh::{LevelFault, Mesh, no_such_node, text_of};
 struct Outline {
     /// Only `v` and the vertex numbers of `f` are left, so nothing else can be wrong. Lines keep their numbers.
     geometry: String,
-    /// Each object's name, after the number of faces that come before it.
+    /// These are each object's name, after the number of faces that come before it.
     objects: Vec<(usize, String)>,
     /// Likewise for groups, which some tools write in place of objects.
     groups: Vec<(usize, String)>,

@@ -27,7 +27,8 @@ impl Level {
         Self::read_some(path.as_ref(), None)
     }
 
-    /// As [`read`](Self::read), for only the glTF node of that name and those under it, or only that OBJ object.
+    /// Does what [`read`](Self::read) does, for only the glTF node of that name and those under it, or only that OBJ
+    /// object.
     pub fn read_node(path: impl AsRef<Path>, node: &str) -> std::io::Result<Self> {
         Self::read_some(path.as_ref(), Some(node))
     }

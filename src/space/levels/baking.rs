@@ -21,7 +21,7 @@ const CELLS: (f32, f32) = (1.0 / 18.0, 1.0 / 6.0);
 /// Past this many columns of voxels, they are made wider.
 const AMPLE_COLUMNS: f32 = 3e5;
 const MOST_COLUMNS: f32 = 16e6;
-/// Voxels that all the triangles together may cover.
+/// All the triangles together may cover this many voxels.
 const MOST_COVERED: f32 = 2e8;
 const MOST_VOXELS_ALONG: f32 = 60_000.0;
 
@@ -34,7 +34,7 @@ struct Voxels {
 }
 
 impl Voxels {
-    /// A corner of the ground that was found, in the world and at the height of its `source`. Voxels round
+    /// Returns a corner of the ground that was found, in the world and at the height of its `source`. Voxels round
     /// every height up, and reach a little past every edge.
     fn exact(&self, corner: Vec3, source: &Surface) -> Vec3 {
         let guess = (corner + self.min - Vec3::Z * self.rise).as_dvec3();
@@ -193,7 +193,7 @@ fn polygons_of(outline: Contour, setting: &ContourSet) -> Result<PolygonNavmesh,
     Ok(cut(outline.clone()).or_else(|_| unsmoothed())?)
 }
 
-/// In our axes. A polygon whose detail does not cover it goes without.
+/// Returns them in our axes. A polygon whose detail does not cover it goes without.
 fn triangles_of(polygons: &PolygonNavmesh, detail: &DetailNavmesh) -> Vec<[Vec3; 3]> {
     let area = |triangles: &[[Vec3; 3]]| triangles.iter().map(|&it| normal(it).z.abs()).sum::<f32>();
     let mut all = Vec::new();

@@ -8,12 +8,12 @@ pub(super) struct Face {
     pub corners: [DVec3; 3],
     /// The unit vector into it from each side.
     inward: [DVec2; 3],
-    /// Its rise for each metre along x and along y.
+    /// This is its rise for each metre along x and along y.
     gradient: DVec2,
 }
 
 impl Face {
-    /// `None` if it has no area from above.
+    /// Returns `None` if it has no area from above.
     pub fn new(corners: [Vec3; 3]) -> Option<Self> {
         let [a, b, c] = corners.map(|corner| corner.as_dvec3());
         let normal = (b - a).cross(c - a);
@@ -28,7 +28,7 @@ impl Face {
         (point - self.corners[side].truncate()).dot(self.inward[side])
     }
 
-    /// How far `point` is inside its nearest side. Negative if it is outside.
+    /// Returns how far `point` is inside its nearest side. Negative if it is outside.
     #[inline]
     pub fn least_depth(&self, point: DVec2) -> f64 {
         let lesser = |a: f64, b: f64| if a < b { a } else { b };
@@ -46,7 +46,7 @@ impl Face {
         self.corners[0].z + (point - self.corners[0].truncate()).dot(self.gradient)
     }
 
-    /// The least and the most x of its part between two values of y.
+    /// Returns the least and the most x of its part between two values of y.
     pub fn width_between(&self, low: f64, high: f64) -> (f64, f64) {
         let mut width = (f64::MAX, f64::MIN);
         for side in 0..3 {
@@ -61,7 +61,7 @@ impl Face {
         width
     }
 
-    /// Its nearest point to `point`, seen from above.
+    /// Returns its nearest point to `point`, seen from above.
     pub fn nearest(&self, point: DVec2) -> DVec3 {
         if self.covers(point) {
             return point.extend(self.height_at(point));
@@ -75,7 +75,7 @@ impl Face {
         (1..3).map(on_side).fold(on_side(0), |best, near| if gap(near) < gap(best) { near } else { best })
     }
 
-    /// How far a point in it can go along the unit vector `way` before it leaves.
+    /// Returns how far a point in it can go along the unit vector `way` before it leaves.
     pub fn room_along(&self, point: DVec2, way: DVec2) -> f64 {
         let leaving = (0..3).filter(|&side| self.inward[side].dot(way) < 0.0);
         let rooms = leaving.map(|side| self.depth(side, point) / -self.inward[side].dot(way));

@@ -35,7 +35,7 @@ pub(crate) struct Ground {
     islands: Islands,
     /// Heights that differ by no more than this, at one place, are of one floor.
     pub band: f64,
-    /// Where the ground ends.
+    /// This is where the ground ends.
     pub rim: Vec<[Vec3; 2]>,
 }
 
@@ -45,7 +45,7 @@ impl Walkable {
     }
 }
 
-/// The place on `face` that is nearest to `point` as seen from above, and clear of its edge.
+/// Returns the place on `face` that is nearest to `point` as seen from above, and clear of its edge.
 fn just_inside(face: &Face, point: DVec3) -> DVec3 {
     let near = face.nearest(point.truncate());
     near + (face.middle() - near).clamp_length_max(2.0 * CRACK)
@@ -86,7 +86,7 @@ impl Ground {
         (rim, Islands::new(self.surface.faces.len(), joins))
     }
 
-    /// A side, with the corners of other faces that lie along it.
+    /// Returns a side, with the corners of other faces that lie along it.
     fn split_at_neighbours(&self, from: DVec3, to: DVec3) -> Vec<DVec3> {
         let (way, length) = (to - from).truncate().normalize_and_length();
         let near = self.surface.faces_near(from.midpoint(to).truncate(), length / 2.0);
@@ -104,7 +104,7 @@ impl Ground {
         [from].into_iter().chain(shares.into_iter().map(|share| from.lerp(to, share))).chain([to]).collect()
     }
 
-    /// One of the faces beyond a side, if the ground goes on all along it.
+    /// Returns one of the faces beyond a side, if the ground goes on all along it.
     fn face_beyond(&self, from: DVec3, to: DVec3) -> Option<u32> {
         let rounding = 1e-4 + 4e-7 * from.abs().max_element();
         let outward = -(to - from).truncate().perp().normalize_or_zero();
@@ -123,7 +123,7 @@ impl Ground {
             .map(|footing| footing.index)
     }
 
-    /// The height of each floor at `point`, from the lowest.
+    /// Returns the height of each floor at `point`, from the lowest.
     pub fn floors(&self, point: DVec2) -> SmallVec<[f64; 4]> {
         let mut heights: SmallVec<_> = self.surface.footings(point).map(|footing| footing.height).collect();
         heights.sort_unstable_by(f64::total_cmp);
@@ -131,28 +131,29 @@ impl Ground {
         heights
     }
 
-    /// The highest floor that a point at `height` belongs to. With no steps at all, rounding still needs some room.
+    /// Returns the highest floor that a point at `height` belongs to. With no steps at all, rounding still needs some
+    /// room.
     fn highest_floor_for(&self, height: f64) -> f64 {
         height + f64::from(self.walkable.climb).max(LEAST_CLIMB)
     }
 
-    /// The height of the floor that `point` belongs to: the one under it, or one that is a step above it.
+    /// Returns the height of the floor that `point` belongs to: the one under it, or one that is a step above it.
     pub fn floor_of(&self, point: DVec3) -> Option<f64> {
         let heights = self.surface.footings(point.truncate()).map(|footing| footing.height);
         heights.filter(|&height| height <= self.highest_floor_for(point.z)).max_by(f64::total_cmp)
     }
 
-    /// As [`floor_of`](Self::floor_of), or else the lowest floor that is over `point`.
+    /// Returns what [`floor_of`](Self::floor_of) does, or else the lowest floor that is over `point`.
     pub fn floor_under(&self, point: DVec3) -> Option<f64> {
         self.floor_of(point).or_else(|| self.floors(point.truncate()).first().copied())
     }
 
-    /// The height of the nearest floor, if that is within `reach` of `point`'s.
+    /// Returns the height of the nearest floor, if that is within `reach` of `point`'s.
     pub fn height_near(&self, point: DVec3, reach: f64) -> Option<f64> {
         self.surface.footing(point, reach).map(|footing| footing.height)
     }
 
-    /// The height at which a straight walk from `from` reaches `to`. `None` if the ground gives out.
+    /// Returns the height at which a straight walk from `from` reaches `to`. `None` if the ground gives out.
     pub fn walk(&self, from: DVec3, to: DVec2) -> Option<f64> {
         let (way, length) = (to - from.truncate()).normalize_and_length();
         let (mut at, mut walked) = (from, 0.0);
@@ -176,7 +177,7 @@ impl Ground {
         }
     }
 
-    /// Whether two places that are not far apart are on one floor.
+    /// Returns whether two places that are not far apart are on one floor.
     pub fn is_one_floor(&self, from: DVec3, to: DVec3) -> bool {
         let (rise, run) = ((to.z - from.z).abs(), from.truncate().distance(to.truncate()));
         if rise <= self.band && run <= self.band {
@@ -185,7 +186,7 @@ impl Ground {
         rise <= self.band + STEEPEST * run && self.leads_to(from, to)
     }
 
-    /// The ground that `point` belongs to, within [`GROUND_REACH`]. That is its own floor, if it has one.
+    /// Returns the ground that `point` belongs to, within [`GROUND_REACH`]. That is its own floor, if it has one.
     pub fn nearest(&self, point: DVec3) -> Option<DVec3> {
         let heights = || {
             let plumb = self.surface.footings(point.truncate()).filter(|footing| !footing.is_beside);
@@ -209,8 +210,8 @@ impl Ground {
         }
     }
 
-    /// Where `point` comes out, if it is inside a hill that rises from the ground `beside` it. The top of a block
-    /// cannot be walked to, and the storey over a wall is further off than the wall's foot.
+    /// Returns where `point` comes out, if it is inside a hill that rises from the ground `beside` it. The top of a
+    /// block cannot be walked to, and the storey over a wall is further off than the wall's foot.
     fn top_of_hill(&self, point: DVec3, beside: DVec3, overhead: Option<DVec3>) -> Option<DVec3> {
         let is_joined = |&high: &DVec3| {
             let footings = self.surface.footing(beside, self.band).zip(self.surface.footing(high, self.band));
@@ -234,7 +235,7 @@ impl Ground {
         self.walk(from, to.truncate()).is_some_and(|height| (height - to.z).abs() <= self.band)
     }
 
-    /// The nearest ground within `reach` whose height `suits`.
+    /// Returns the nearest ground within `reach` whose height `suits`.
     fn nearest_beside(&self, point: DVec3, reach: f64, suits: impl Fn(f64) -> bool) -> Option<DVec3> {
         let places = self.surface.faces_near(point.truncate(), reach).map(|face| just_inside(face, point));
         let gap = |place: &DVec3| place.distance(point);

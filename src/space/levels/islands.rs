@@ -1,6 +1,6 @@
 //! Which faces of the ground can be walked between, by a body of any size.
 
-/// Faces in groups, as a union-find forest.
+/// These are faces in groups, as a union-find forest.
 #[derive(Debug, Default)]
 pub(super) struct Islands {
     /// By face: another of its island with a lower index, or itself if it is the first.

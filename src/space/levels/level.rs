@@ -10,14 +10,14 @@ use crate::space::axes::Axes;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Up {
-    /// As most modelling tools export. `(x, y, z)` becomes `(x, -z, y)`.
+    /// Most modelling tools export this way. `(x, y, z)` becomes `(x, -z, y)`.
     Y,
     /// Up is z, as in the simulation.
     #[default]
     Z,
 }
 
-/// One of the meshes that a level's file is made of. Its triangles run up to the first of the next.
+/// This is one of the meshes that a level's file is made of. Its triangles run up to the first of the next.
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::space) struct NamedMesh {
     pub name: String,
@@ -28,7 +28,7 @@ impl NamedMesh {
     /// More names than this would bury a message.
     const MOST_LISTED: usize = 20;
 
-    /// Names for a user to choose from.
+    /// Returns names for a user to choose from.
     pub fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
         let names: BTreeSet<_> = names.filter(|name| !name.is_empty()).collect();
         let listed: Vec<_> = names.iter().take(Self::MOST_LISTED).map(|name| format!("`{name}`")).collect();
@@ -45,7 +45,7 @@ impl NamedMesh {
 pub struct Level {
     vertices: Vec<Vec3>,
     pub(in crate::space) triangles: Vec<[u32; 3]>,
-    /// In order. There are none unless it is the whole of a file.
+    /// They are in order. There are none unless it is the whole of a file.
     pub(in crate::space) parts: Vec<NamedMesh>,
     axes: Axes,
     scale: f32,
@@ -56,7 +56,7 @@ pub struct Level {
 }
 
 impl Level {
-    /// The default limits.
+    /// These are the default limits.
     pub(crate) const MOST_BYTES: usize = 256 << 20;
     pub(crate) const MOST_TRIANGLES: usize = 2_000_000;
 
@@ -78,32 +78,32 @@ impl Level {
         }
     }
 
-    /// Which of its axes is up. `Z` by default, and `Y` for a level that was read from a file.
+    /// Sets which of its axes is up. `Z` by default, and `Y` for a level that was read from a file.
     pub fn up(self, up: Up) -> Self {
         self.axes(if up == Up::Y { Axes::Y_UP } else { Axes::Z_UP })
     }
 
-    /// The game's own coordinates, in place of [`up`](Self::up). They may be left-handed, and scaled.
+    /// Sets the game's own coordinates, in place of [`up`](Self::up). They may be left-handed, and scaled.
     pub fn axes(self, axes: Axes) -> Self {
         Self { axes, ..self }
     }
 
-    /// Metres in one of its units. 1 by default.
+    /// Sets how many metres one of its units is. 1 by default.
     pub fn scale(self, scale: f32) -> Self {
         Self { scale, ..self }
     }
 
-    /// The highest step that a body can take, in metres. 0.5 by default.
+    /// Sets the highest step that a body can take, in metres. 0.5 by default.
     pub fn climb(self, climb: f32) -> Self {
         Self { climb, ..self }
     }
 
-    /// The steepest ground, in radians. 0.79 by default.
+    /// Sets the steepest ground, in radians. 0.79 by default.
     pub fn slope(self, slope: f32) -> Self {
         Self { slope, ..self }
     }
 
-    /// The lowest ceiling that a body can pass under, in metres. 1.8 by default.
+    /// Sets the lowest ceiling that a body can pass under, in metres. 1.8 by default.
     pub fn headroom(self, headroom: f32) -> Self {
         Self { headroom, ..self }
     }
@@ -142,7 +142,7 @@ impl Level {
         }
     }
 
-    /// Each triangle, in the simulation's axes and in metres.
+    /// Returns each triangle, in the simulation's axes and in metres.
     pub(in crate::space) fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
         let is_mirrored = self.axes.is_mirrored();
         let place = |index: u32| self.scale * self.axes.to_sim(self.vertices[index as usize]);
@@ -151,12 +151,12 @@ impl Level {
             .map(move |&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] }.map(place))
     }
 
-    /// The `up` that it does not have.
+    /// Returns the `up` that it does not have.
     pub(super) fn other_up(&self) -> Up {
         if self.axes.to_sim(Vec3::Y).z > 0.0 { Up::Z } else { Up::Y }
     }
 
-    /// The ground that is made of these triangles.
+    /// Makes the ground that is made of these triangles.
     pub(super) fn ground_of(&self, triangles: impl Iterator<Item = [Vec3; 3]>) -> Ground {
         let (mut vertices, mut indices) = (Vec::new(), rustc_hash::FxHashMap::default());
         let mut index_of = |corner: Vec3| {

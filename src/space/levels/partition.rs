@@ -15,7 +15,7 @@ const LEAST_COVERED: (f32, f32) = (1.0, 0.3);
 const SOLID_SAMPLES: usize = 7;
 /// Where in a voxel that is asked, so as to miss the sides of triangles that are laid out on a grid.
 const OFF_CENTRE: [f32; 2] = [0.437, 0.571];
-/// rerecast's numbers for directions.
+/// These are rerecast's numbers for directions.
 const WEST: u8 = 0;
 const EAST: u8 = 2;
 const BACK: u8 = 3;
@@ -28,7 +28,7 @@ struct Voxel {
     span: usize,
 }
 
-/// Voxels of one row that are joined from west to east.
+/// These are voxels of one row that are joined from west to east.
 struct Run {
     voxels: Vec<Voxel>,
     patch: RegionId,
@@ -50,7 +50,7 @@ fn beside(field: &CompactHeightfield, voxel: Voxel, direction: u8) -> Option<Vox
 #[derive(Default)]
 struct Island {
     voxels: Vec<Voxel>,
-    /// Sides of its voxels that have nothing beside them.
+    /// This counts the sides of its voxels that have nothing beside them.
     shore: usize,
     has_sky: bool,
 }
@@ -122,7 +122,7 @@ fn runs_of_row(field: &CompactHeightfield, z: u16, is_kept: &[bool]) -> Vec<Run>
 }
 
 impl Run {
-    /// Whether it lies beside `earlier`, and is joined to it all the way along.
+    /// Returns whether it lies beside `earlier`, and is joined to it all the way along.
     fn can_continue(&self, earlier: &Self, field: &CompactHeightfield) -> bool {
         let across =
             |voxel: &Voxel| earlier.voxels.get(usize::from(voxel.x.checked_sub(earlier.voxels[0].x)?));
@@ -158,7 +158,7 @@ pub(super) fn divide_into_patches(field: &mut CompactHeightfield, is_solid_at: i
     }
 }
 
-/// The height that a vertex of `patch` should have, in rerecast's axes. A smoothed outline reaches a little
+/// Returns the height that a vertex of `patch` should have, in rerecast's axes. A smoothed outline reaches a little
 /// past its patch, and there rerecast may have taken the height of another floor.
 pub(super) fn height_on_patch(field: &CompactHeightfield, patch: RegionId, [x, height, z]: [f32; 3]) -> f32 {
     let near = |along: f32, count: u16| {

@@ -13,11 +13,11 @@ const TOLERANCE: f64 = 0.1;
 const SHORTEST_SIDE: f64 = 3.0;
 /// The most points at which one side is compared with the floor.
 const MOST_SAMPLES: f64 = 8.0;
-/// Splits of one triangle, one inside another. It only stops a tangle from taking for ever.
+/// One triangle is split at most this many times, one inside another. It only stops a tangle from taking for ever.
 const MOST_DEPTH: usize = 12;
 
 pub(super) struct Refiner<'a> {
-    /// The level's walkable triangles.
+    /// These are the level's walkable triangles.
     pub floors: &'a Surface,
     /// The width of a voxel, in metres.
     pub cell: f64,
@@ -26,7 +26,7 @@ pub(super) struct Refiner<'a> {
 }
 
 impl Refiner<'_> {
-    /// The top floor that is within reach of `point`, if that is too far from it.
+    /// Returns the top floor that is within reach of `point`, if that is too far from it.
     fn correction(&self, point: DVec3) -> Option<f64> {
         let heights = self.floors.footings(point.truncate()).map(|footing| footing.height);
         let top = heights.filter(|height| (height - point.z).abs() <= self.reach).max_by(f64::total_cmp);
@@ -37,7 +37,7 @@ impl Refiner<'_> {
         point.with_z(self.correction(point).unwrap_or(point.z)).as_vec3()
     }
 
-    /// The length of a side that strays from the floor, and the point to split it at.
+    /// Returns the length of a side that strays from the floor, and the point to split it at.
     fn split(&self, mut ends: [Vec3; 2]) -> Option<(f64, Vec3)> {
         ends.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
         let [from, to] = ends.map(|end| end.as_dvec3());

@@ -30,7 +30,7 @@ fn sides_of([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
     [[a, b], [b, c], [c, a]]
 }
 
-/// All the sides, in order, so that those between two vertices are together.
+/// These are all the sides, in order, so that those between two vertices are together.
 struct HalfEdges(Vec<HalfEdge>);
 
 impl HalfEdges {
@@ -68,7 +68,8 @@ fn find_closed(triangles: &[[u32; 3]], edges: &HalfEdges) -> Vec<bool> {
     is_closed
 }
 
-/// The triangles that are `is_unplaced`, in groups that share sides which at most `most_uses` of them run along one way.
+/// Returns the triangles that are `is_unplaced`, in groups that share sides which at most `most_uses` of them run along
+/// one way.
 fn group(
     triangles: &[[u32; 3]],
     edges: &HalfEdges,
@@ -138,7 +139,7 @@ impl Shells {
         Self { surface: Surface::of_faces(faces), sides, volumes }
     }
 
-    /// Whether the smallest shell round `point` faces outwards.
+    /// Returns whether the smallest shell round `point` faces outwards.
     pub fn is_solid_at(&self, point: DVec3) -> bool {
         // On its way up, a ray leaves a solid through one more face than it enters by, and a room through one less.
         let mut windings = SmallVec::<[(u32, i32); 8]>::new();

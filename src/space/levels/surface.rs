@@ -15,7 +15,7 @@ const SQUARES: (f64, f64) = (2.0, 40_000.0);
 
 /// A face under or over a point.
 #[derive(Clone, Copy)]
-pub(super) struct Footing<'a> {
+pub(super) struct FloorHit<'a> {
     pub face: &'a Face,
     pub index: u32,
     pub height: f64,
@@ -27,7 +27,7 @@ pub(super) struct Footing<'a> {
 pub(super) struct Surface {
     pub faces: Vec<Face>,
     squares_per_metre: f64,
-    /// Each square's part of `listed`, which holds indices of faces.
+    /// Each square has its part of `listed`, which holds indices of faces.
     squares: FxHashMap<I64Vec2, Range<u32>>,
     listed: Vec<u32>,
 }
@@ -70,7 +70,7 @@ impl Surface {
         }
     }
 
-    /// The row or column that a coordinate is in.
+    /// Returns the row or column that a coordinate is in.
     #[inline]
     fn rank(&self, coordinate: f64) -> i64 {
         let scaled = coordinate * self.squares_per_metre;
@@ -105,7 +105,7 @@ impl Surface {
         listed.iter().map(|&index| (index, &self.faces[index as usize]))
     }
 
-    /// The faces that are straight above or below `point`, each with its index.
+    /// Returns the faces that are straight above or below `point`, each with its index.
     pub fn faces_over(&self, point: DVec2) -> impl Iterator<Item = (usize, &Face)> {
         self.faces_at(point)
             .filter(move |(_, face)| face.covers(point))
@@ -113,24 +113,24 @@ impl Surface {
     }
 
     #[inline]
-    pub fn footings(&self, point: DVec2) -> impl Iterator<Item = Footing<'_>> {
+    pub fn footings(&self, point: DVec2) -> impl Iterator<Item = FloorHit<'_>> {
         self.faces_at(point).filter_map(move |(index, face)| {
             let depth = face.least_depth(point);
             if depth >= 0.0 {
-                return Some(Footing { face, index, height: face.height_at(point), is_beside: false });
+                return Some(FloorHit { face, index, height: face.height_at(point), is_beside: false });
             }
             let near = (depth >= -CRACK).then(|| face.nearest(point))?;
             let is_in_reach = near.truncate().distance_squared(point) <= CRACK * CRACK;
-            is_in_reach.then_some(Footing { face, index, height: near.z, is_beside: true })
+            is_in_reach.then_some(FloorHit { face, index, height: near.z, is_beside: true })
         })
     }
 
-    /// The footing that is nearest to `point`'s height, if one is within `reach` of that.
-    pub fn footing(&self, point: DVec3, reach: f64) -> Option<Footing<'_>> {
-        let (place, gap) = (point.truncate(), |footing: &Footing| (footing.height - point.z).abs());
+    /// Returns the footing that is nearest to `point`'s height, if one is within `reach` of that.
+    pub fn footing(&self, point: DVec3, reach: f64) -> Option<FloorHit<'_>> {
+        let (place, gap) = (point.truncate(), |footing: &FloorHit| (footing.height - point.z).abs());
         let mut best = None;
         for (index, face) in self.faces_at(place).filter(|(_, face)| face.covers(place)) {
-            let footing = Footing { face, index, height: face.height_at(place), is_beside: false };
+            let footing = FloorHit { face, index, height: face.height_at(place), is_beside: false };
             if gap(&footing) <= best.as_ref().map_or(reach, gap) {
                 best = Some(footing);
             }

@@ -11,13 +11,13 @@ use crate::program::Program;
 /// The sites that have passed a limit, in a form that outlives a program.
 #[derive(Clone)]
 pub(super) struct SwitchedOff {
-    /// Of the files, as an edit switches everything on again.
+    /// This is a hash of the files, as an edit switches everything on again.
     pub fingerprint: u64,
     pub keys: Vec<String>,
 }
 
 /// The program in use, what runs it, and what has become of its entries since it was loaded.
-pub(super) struct Minds {
+pub(super) struct ActiveProgram {
     pub program: Arc<Program>,
     pub scripts: Arc<Scripts>,
     /// The lock only lets other threads share the simulation. A step has it to itself.
@@ -29,7 +29,7 @@ pub(super) struct Minds {
     /// There is one for each site.
     pub switched_off: Vec<bool>,
     pub tallies: Tallies,
-    /// Sites that the inspector has silenced.
+    /// These are sites that the inspector has silenced.
     pub muted: Vec<usize>,
     /// The faults that the game has been told of.
     pub reported: HashSet<(usize, Option<usize>)>,
@@ -37,7 +37,7 @@ pub(super) struct Minds {
     pub has_refused_a_spawn: bool,
 }
 
-impl Minds {
+impl ActiveProgram {
     pub fn new(Loaded { program, scripts, vms, files, fingerprint, misplaced, .. }: Loaded) -> Self {
         Self {
             switched_off: vec![false; program.sites.len()],
@@ -69,7 +69,7 @@ impl Minds {
         }
     }
 
-    /// What is slow to free.
+    /// Returns what is slow to free.
     pub fn into_loaded(self) -> Loaded {
         let Self { program, scripts, vms, files, fingerprint, misplaced, .. } = self;
         Loaded {

@@ -7,14 +7,14 @@ use crate::scene::scenery::{area, distance_outside};
 use crate::simulation::AgentRef;
 
 #[derive(Clone, Debug)]
-pub(in crate::scene) struct Census {
+pub(in crate::scene) struct AgentFilter {
     pub tag: Option<Name>,
     /// It must be in one of these, at any level, unless there are none.
     pub states: Vec<Name>,
     inside: Option<(Vec3, Vec3)>,
 }
 
-impl Census {
+impl AgentFilter {
     pub fn read(fields: &Fields) -> Result<Self, Diagnostic> {
         Ok(Self {
             tag: fields.read("tag", Node::name)?,

@@ -15,7 +15,7 @@ use crate::lanes::{Column, Mask, widest};
 pub(super) const MOST_CANDIDATES: usize = 4096;
 /// Up to this many are sorted by counting, whose work grows with their square.
 const MOST_COUNTED: usize = 256;
-/// Lanes in a cluster, and candidates in a row: what one instruction tests.
+/// A cluster has this many lanes, and a row this many candidates, because one instruction tests so many.
 pub(super) const WIDTH: usize = 8;
 /// The radii that a cluster's search may span, along a row of the grid and across it.
 const LARGEST_CLUSTER: Vec3 = Vec3::new(10.0, 3.0, 3.0);
@@ -28,12 +28,12 @@ pub(super) struct Row {
 
 pub(super) struct Cluster {
     pub lanes: SmallVec<[u8; WIDTH]>,
-    /// Its candidates, in order of id, and padded with positions that are near nothing.
+    /// These are its candidates, in order of id, and padded with positions that are near nothing.
     pub rows: Range<usize>,
     pub count: usize,
 }
 
-pub(crate) struct Vicinities {
+pub(crate) struct Candidates {
     /// The rank of lane 0.
     pub(crate) first: u32,
     pub radii: Column<f32>,
@@ -45,7 +45,7 @@ pub(crate) struct Vicinities {
     pub most_work: usize,
 }
 
-impl Vicinities {
+impl Candidates {
     pub fn new(senses: &Senses, first: u32, lanes: Mask, radii: &Column<f32>, tag: Option<Tag>) -> Self {
         let (clusters, rows) = (Vec::with_capacity(lanes.count() / 4), Vec::with_capacity(lanes.count()));
         let mut all =

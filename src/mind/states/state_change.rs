@@ -10,7 +10,7 @@ use crate::program::{Choice, Hook, Program, Quantity};
 
 /// Goes to the state `target`, with the `claims` that it needs.
 pub(super) fn go_to(caller: &mut Caller<impl Runner>, target: u32, claims: Vec<Claim>) {
-    Passage::make(caller, |passage| passage.arrive(target, claims));
+    StateChange::make(caller, |change| change.arrive(target, claims));
 }
 
 /// Ends the agent's state at `depth`, and goes on to whatever follows it.
@@ -20,31 +20,31 @@ pub(in crate::mind) fn end(caller: &mut Caller<impl Runner>, depth: usize) {
     // To go to a state that it is in, it must leave that too.
     let outermost_left =
         next.filter(|next| chain[..program.role(ended).depth()].contains(next)).unwrap_or(ended);
-    Passage::make(caller, |passage| {
-        passage.leave_to(program.role(outermost_left).depth() - 1);
+    StateChange::make(caller, |change| {
+        change.leave_to(program.role(outermost_left).depth() - 1);
         match next {
-            Some(next) => passage.arrive_or_wait(next),
-            None => passage.descend(false),
+            Some(next) => change.arrive_or_wait(next),
+            None => change.descend(false),
         }
     });
 }
 
 /// Leaves every state that is deeper than `depth`, and waits there.
 pub(super) fn retreat(caller: &mut Caller<impl Runner>, depth: usize) {
-    Passage::make(caller, |passage| passage.leave_to(depth));
+    StateChange::make(caller, |change| change.leave_to(depth));
 }
 
 /// Tries again to go on from a parent in which the agent is waiting.
 pub(super) fn resume(caller: &mut Caller<impl Runner>) {
     let awaited = caller.turn.mind().awaited();
-    Passage::make(caller, |passage| match awaited {
-        Some(next) => passage.arrive_or_wait(next),
-        None => passage.descend(false),
+    StateChange::make(caller, |change| match awaited {
+        Some(next) => change.arrive_or_wait(next),
+        None => change.descend(false),
     });
 }
 
-/// What follows when `ended` ends: the outermost state that ends with it, and where to go from
-/// there. With nowhere, its parent starts or chooses again.
+/// Returns what follows when `ended` ends: the outermost state that ends with it, and where to go from there. With
+/// nowhere, its parent starts or chooses again.
 fn sequel(program: &Program, mut ended: u32) -> (u32, Option<u32>) {
     loop {
         let state = program.role(ended);
@@ -61,19 +61,19 @@ fn sequel(program: &Program, mut ended: u32) -> (u32, Option<u32>) {
 }
 
 /// One change of state, which is one event however many levels it crosses.
-struct Passage<'c, 'a, 'w, R> {
+struct StateChange<'c, 'a, 'w, R> {
     caller: &'c mut Caller<'a, 'w, R>,
     from: u32,
     /// Where its event is among the batch's, once it has entered something.
     event: Option<usize>,
 }
 
-impl<'c, 'a, 'w, R: Runner> Passage<'c, 'a, 'w, R> {
+impl<'c, 'a, 'w, R: Runner> StateChange<'c, 'a, 'w, R> {
     fn make(caller: &'c mut Caller<'a, 'w, R>, moves: impl FnOnce(&mut Self)) {
-        let mut passage = Self { from: caller.turn.mind().role, caller, event: None };
-        moves(&mut passage);
-        if passage.caller.turn.mind().role != passage.from || passage.event.is_some() {
-            passage.announce();
+        let mut change = Self { from: caller.turn.mind().role, caller, event: None };
+        moves(&mut change);
+        if change.caller.turn.mind().role != change.from || change.event.is_some() {
+            change.announce();
         }
     }
 

@@ -29,7 +29,7 @@ const NEAR_REJOIN: f32 = 0.5;
 const ON_POINT_SHARE: f32 = 1.0 / 8.0;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Traveller<'a> {
+pub(crate) struct RouteFollower<'a> {
     pub terrain: &'a Terrain,
     pub access: GroundAccess<'a>,
     pub position: Vec3,
@@ -38,7 +38,7 @@ pub(crate) struct Traveller<'a> {
     pub is_stalled: bool,
     /// It is held up by a body that stands still.
     pub wants_way_round: bool,
-    /// Those that the route in hand goes round.
+    /// The route in hand goes round these bodies.
     pub bystanders: &'a [Bystander],
     /// Where the link that is carrying it ends.
     pub landing: Option<Vec3>,
@@ -48,7 +48,7 @@ pub(crate) struct Traveller<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Directions {
-    /// Zero while a plan is awaited.
+    /// It is zero while a plan is awaited.
     pub direction: Vec3,
     /// Infinite while the first plan is awaited.
     pub left: f32,
@@ -59,7 +59,7 @@ pub(crate) struct Directions {
     pub falls_short: bool,
 }
 
-impl Traveller<'_> {
+impl RouteFollower<'_> {
     pub(super) fn sees(&self, point: Vec3, margin: f64) -> bool {
         let radius = f64::from(self.radius).max(LEAST_RADIUS) + margin;
         let (from, to) = (self.position.as_dvec3(), point.as_dvec3());
@@ -73,18 +73,18 @@ impl Traveller<'_> {
         self.terrain.is_clear(from, to, radius, self.access) && !self.bystanders.iter().any(is_in_the_way)
     }
 
-    /// The directions to give until the first plan is ready.
+    /// Returns the directions to give until the first plan is ready.
     pub(super) fn waiting(&self) -> Directions {
         let (direction, onward) = (Vec3::ZERO, Vec3::ZERO);
         Directions { direction, left: f32::INFINITY, corner: self.position, onward, falls_short: false }
     }
 
-    /// Returns the traveller as it will be when its link has ended.
+    /// Returns the route_follower as it will be when its link has ended.
     pub(super) fn at_landing(&self, landing: Vec3) -> Self {
         Self { position: landing, landing: None, ..*self }
     }
 
-    /// The directions for a body on a link, given the `onward` ones from its end.
+    /// Returns the directions for a body on a link, given the `onward` ones from its end.
     pub(super) fn by_way_of(&self, landing: Vec3, onward: Directions) -> Directions {
         if onward.left.is_infinite() {
             return self.waiting();
@@ -105,7 +105,7 @@ impl Traveller<'_> {
         (radius < self.radius).then_some(Self { radius, ..*self })
     }
 
-    /// Towards `point`. In a volume it climbs steadily, so as to reach `height` after `beyond` more.
+    /// Returns the directions to `point`. In a volume it climbs steadily, so as to reach `height` after `beyond` more.
     pub(super) fn towards(&self, point: Vec3, beyond: f32, onward: Vec2, height: f32) -> Directions {
         let level = point.truncate().distance(self.position.truncate());
         let (corner, climb) = match (self.terrain.space, height - self.position.z) {
@@ -124,8 +124,8 @@ impl Traveller<'_> {
         }
     }
 
-    /// Whether no region or link could make a longer way to `goal` the better one. With `is_last_leg`, a
-    /// plan has already said that straight on is best, and only the goal has moved.
+    /// Returns whether no region or link could make a longer way to `goal` the better one. With `is_last_leg`, a plan
+    /// has already said that straight on is best, and only the goal has moved.
     pub(super) fn is_straight_best(&self, goal: Vec3, is_last_leg: bool) -> bool {
         let Terrain { regions, links, .. } = self.terrain;
         if regions.is_empty() && links.is_empty() {
@@ -139,7 +139,7 @@ impl Traveller<'_> {
             || (cost <= least * length * COST_TOLERANCE && !has_shortcut())
     }
 
-    /// The real distance to the nearest of the spheres that the body would overlap from above at `point`.
+    /// Returns the real distance to the nearest of the spheres that the body would overlap from above at `point`.
     fn sphere_gap(&self, point: DVec3, radius: f64) -> Option<f64> {
         let mut parts = Vec::new();
         self.terrain.parts_near(point, radius, self.access, &mut parts);
@@ -148,7 +148,7 @@ impl Traveller<'_> {
         overlapped.map(|sphere| sphere.gap(point).distance).min_by(f64::total_cmp)
     }
 
-    /// The way to a goal that is in sight, or that a plan made from above cannot serve.
+    /// Returns the way to a goal that is in sight, or that a plan made from above cannot serve.
     pub(super) fn without_a_plan(&self, direct: Directions) -> Option<Directions> {
         if self.terrain.space == Space::Plane {
             return self.sees(direct.corner, 0.0).then_some(direct);
@@ -177,7 +177,7 @@ impl Traveller<'_> {
         (2.0 * comfort(self.radius.into())).max(f64::from(self.max_speed) * self.dt)
     }
 
-    /// The corner to head for now, and a point on the way there that is in sight.
+    /// Returns the corner to head for now, and a point on the way there that is in sight.
     pub(super) fn choose_corner(&self, corners: &[Corner], next: usize) -> (usize, Option<Vec3>) {
         let (room, corner) = (comfort(self.radius.into()), &corners[next]);
         let is_close = self.distance_to(corner) < self.closeness();

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-/// Addresses that may wait unsorted. Folding them in drops those that have been reused.
+/// This many addresses may wait unsorted. Folding them in drops those that have been reused.
 const MOST_RECENT: usize = 1 << 16;
 
 #[derive(Default)]
-pub(super) struct Births {
+pub(super) struct CreationOrder {
     while_loading: FxHashMap<usize, u64>,
     in_this_call: FxHashMap<usize, u64>,
     /// Few calls ever ask, so noting a birth is only a push.
@@ -14,7 +14,7 @@ pub(super) struct Births {
     count: u64,
 }
 
-impl Births {
+impl CreationOrder {
     #[inline]
     pub fn note(&mut self, address: usize) {
         self.recent.push(address);
