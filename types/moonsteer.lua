@@ -22,14 +22,24 @@
 ---@class Target
 ---@field position vector
 ---@field velocity vector
+---@field heading vector? A unit vector.
+---@field id integer?
 ---@field speed number
 ---@field radius number
 ---@field alive boolean False for a remembered agent that has gone, which then has only its `id`.
----@field id integer?
----@field heading vector?
----@field idle boolean? It is standing by choice, or going back to where it was moved from.
+---@field mass number?
+---@field max_force number?
+---@field response_time number?
+---@field solid boolean?
+---@field avoid_horizon number?
+---@field turning_radius number?
+---@field reverse_speed number?
+---@field min_speed number?
+---@field priority number?
+---@field max_speed number?
+---@field target Target? `me` may assign its own a vector, an agent or nil.
 ---@field state string?
----@field target Target?
+---@field idle boolean? It is standing by choice, or going back to where it was moved from.
 ---@field team_name string?
 ---@field region string? The name of the region that it is in.
 ---@field link string? The name of the link that is carrying it.
@@ -40,12 +50,9 @@
 
 ---Any agent. Read-only.
 ---@class Agent: Target
----@field id integer
 ---@field heading vector A unit vector.
----@field team_name string
----@field public public Record
+---@field id integer
 ---@field mass number
----@field max_speed number
 ---@field max_force number
 ---@field response_time number
 ---@field solid boolean
@@ -54,6 +61,10 @@
 ---@field reverse_speed number
 ---@field min_speed number
 ---@field priority number
+---@field max_speed number
+---@field idle boolean It is standing by choice, or going back to where it was moved from.
+---@field team_name string
+---@field public public Record The keys of its memory that its behaviour lists in `public`.
 
 ---@class Path
 ---@field id number Changes when the path is replaced.
@@ -77,9 +88,9 @@
 
 ---The agent that is running.
 ---@class Me: Agent
+---@field target any `me` may assign its own a vector, an agent or nil.
 ---@field memory Record Kept across states, reloads and saves.
 ---@field team Record Shared by its team. Writes land at the end of the step.
----@field target any Assign a vector, an agent or nil. Reads back as a `Target` or nil.
 ---@field path any Assign a name, a list of points or nil. Reads back as a `Path` or nil.
 ---@field speed_scale number Assignable. Multiplies `max_speed`.
 ---@field time_in_state number Seconds in its innermost state.
@@ -108,12 +119,15 @@
 ---@field draw_point fun(self: Me, point: vector)
 
 ---@class Bounds
+---@field min vector
+---@field max vector
+---@field edge "Wrap"|"Solid"
 
 ---@class World
 ---@field dt number Seconds in a step.
 ---@field time number Seconds simulated before this step.
 ---@field space "Plane"|"Volume"
----@field bounds { min: vector, max: vector, edge: "Wrap"|"Solid" }?
+---@field bounds Bounds?
 ---@field vars Record Set by the game. Read-only.
 ---@field cast fun(from: vector, to: vector, padding: number?): number?, vector, vector The first hit: distance, normal, point.
 ---@field is_free fun(point: vector, radius: number?): boolean Whether a body could stand there.

@@ -83,7 +83,7 @@ fn the_limits_page_names_every_limit() {
     }
 }
 
-/// A unit test beside the API checks the other direction.
+/// A unit test checks that the type definitions are made from the table of the script API.
 #[test]
 fn what_the_type_definitions_declare_exists_and_is_in_the_reference() {
     let (types, reference) = (read("types/moonsteer.lua"), read("docs/scripts.md"));
