@@ -1,7 +1,7 @@
 //! Reads agents.
 
-use crate::arguments::{AgentId, List, Text, Vec3};
-use crate::loan::Loan;
+use crate::boundary::arguments::{AgentId, List, Text, Vec3};
+use crate::boundary::loan::Loan;
 use crate::simulation::{Simulation, ask};
 use crate::status::Status;
 use crate::value::Value;

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::sync::Mutex;
 
-use crate::arguments::{File, List, Text, chosen, required};
+use crate::boundary::arguments::{File, List, Text, chosen, required};
 use crate::limits::Limits;
 use crate::shapes::{Bounds, Level, Map, Space};
 use crate::simulation::{Simulation, ask};

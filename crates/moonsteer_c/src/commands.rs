@@ -1,6 +1,6 @@
 //! What a game tells one agent.
 
-use crate::arguments::{AgentId, Text, Vec3};
+use crate::boundary::arguments::{AgentId, Text, Vec3};
 use crate::simulation::{Simulation, change};
 use crate::status::Status;
 use crate::value::Value;

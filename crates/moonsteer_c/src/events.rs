@@ -2,8 +2,8 @@
 
 use strum::EnumCount;
 
-use crate::arguments::{AgentId, List, Text, Vec3};
-use crate::loan::Loan;
+use crate::boundary::arguments::{AgentId, List, Text, Vec3};
+use crate::boundary::loan::Loan;
 use crate::simulation::{Simulation, change_and_answer};
 use crate::status::{Diagnostic, Status, lend_diagnostics};
 use crate::value::Value;

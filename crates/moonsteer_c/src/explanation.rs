@@ -2,8 +2,8 @@
 
 use moonsteer::explain;
 
-use crate::arguments::{AgentId, List, Text, Vec3};
-use crate::loan::Loan;
+use crate::boundary::arguments::{AgentId, List, Text, Vec3};
+use crate::boundary::loan::Loan;
 use crate::simulation::{Simulation, ask, change};
 use crate::status::Status;
 

@@ -4,9 +4,9 @@ use std::ffi::c_void;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use crate::agents::Vehicle;
-use crate::arguments::{AgentId, BadArgument, List, Text, Vec3, required};
+use crate::boundary::arguments::{AgentId, BadArgument, List, Text, Vec3, required};
+use crate::boundary::loan::Loan;
 use crate::builder::{Builder, alter};
-use crate::loan::Loan;
 use crate::status::{Status, answer, attempt};
 use crate::value::Value;
 

@@ -1,6 +1,6 @@
 //! Obstacles, regions, links and the level.
 
-use crate::arguments::{LinkId, List, ObstacleId, RegionId, Text, required};
+use crate::boundary::arguments::{LinkId, List, ObstacleId, RegionId, Text, required};
 use crate::shapes::{Level, Link, Obstacle, ObstacleOptions, Region};
 use crate::simulation::{Simulation, ask, change, change_and_answer};
 use crate::status::Status;

@@ -5,8 +5,7 @@
 #![deny(clippy::undocumented_unsafe_blocks)]
 
 mod agents;
-mod arguments;
-mod axes;
+mod boundary;
 mod builder;
 mod commands;
 mod events;
@@ -14,14 +13,12 @@ mod explanation;
 mod extensions;
 mod ground;
 mod limits;
-mod loan;
 mod map;
 mod packs;
 #[cfg(feature = "web")]
 mod playground;
 mod questions;
 mod release;
-mod retention;
 mod saves;
 mod shapes;
 mod simulation;

@@ -1,6 +1,6 @@
 //! The grid of free and blocked cells. Each call is an error in a world with no map.
 
-use crate::arguments::Vec3;
+use crate::boundary::arguments::Vec3;
 use crate::simulation::{Simulation, ask, change};
 use crate::status::{Fault, Outcome, Status};
 

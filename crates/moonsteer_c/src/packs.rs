@@ -1,6 +1,6 @@
 //! Changes scripts and numbers under living agents.
 
-use crate::arguments::{File, List, Text};
+use crate::boundary::arguments::{File, List, Text};
 use crate::simulation::{Simulation, ask, change};
 use crate::status::Status;
 

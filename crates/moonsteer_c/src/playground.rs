@@ -1,6 +1,6 @@
 //! For the playground's worker alone. It is no part of the stable interface.
 
-use crate::arguments::{List, Text, required};
+use crate::boundary::arguments::{List, Text, required};
 use crate::status::{Status, answer, attempt};
 
 /// Plays the pack in the current folder. It lasts as long as its worker.

@@ -2,8 +2,8 @@
 
 use strum::EnumCount;
 
-use crate::arguments::{AgentId, LinkId, List, Text, Vec3};
-use crate::loan::Loan;
+use crate::boundary::arguments::{AgentId, LinkId, List, Text, Vec3};
+use crate::boundary::loan::Loan;
 use crate::simulation::{Simulation, ask};
 use crate::status::Status;
 

@@ -1,6 +1,6 @@
 //! Saves and rollback.
 
-use crate::arguments::{List, Text, required};
+use crate::boundary::arguments::{List, Text, required};
 use crate::simulation::{Simulation, ask, change};
 use crate::status::{Status, answer, attempt};
 

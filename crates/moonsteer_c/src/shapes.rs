@@ -2,8 +2,8 @@
 
 use std::mem::MaybeUninit;
 
-use crate::arguments::{List, Text, Vec3, chosen, required};
-use crate::loan::Loan;
+use crate::boundary::arguments::{List, Text, Vec3, chosen, required};
+use crate::boundary::loan::Loan;
 use crate::status::{Fault, Outcome, Status};
 
 #[derive(Clone, Copy, strum::EnumIter)]

@@ -2,9 +2,9 @@
 
 use std::sync::{RwLock, TryLockError};
 
-use crate::arguments::required;
-use crate::loan::Loan;
-use crate::retention::FrameCount;
+use crate::boundary::arguments::required;
+use crate::boundary::loan::Loan;
+use crate::boundary::retention::FrameCount;
 use crate::status::{Outcome, Status, answer_about, attempt};
 
 /// A world of agents. Many threads may ask at once, but a call that changes it must have it to itself.

@@ -1,6 +1,6 @@
 //! Adds and removes agents.
 
-use crate::arguments::{AgentId, Text, Vec3, required};
+use crate::boundary::arguments::{AgentId, Text, Vec3, required};
 use crate::shapes::with;
 use crate::simulation::{Simulation, change, change_and_answer};
 use crate::status::{Fault, Outcome, Status};

@@ -6,9 +6,9 @@ use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 
 use moonsteer::{Diagnostics, Error};
 
-use crate::arguments::{BadArgument, List, Text, required};
-use crate::loan::{Loan, c_text};
-use crate::retention::{FrameCount, keep};
+use crate::boundary::arguments::{BadArgument, List, Text, required};
+use crate::boundary::loan::{Loan, c_text};
+use crate::boundary::retention::{FrameCount, keep};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::arguments::{AgentId, List, Text};
-use crate::loan::Loan;
+use crate::boundary::arguments::{AgentId, List, Text};
+use crate::boundary::loan::Loan;
 use crate::simulation::{Simulation, ask};
 use crate::status::Status;
 

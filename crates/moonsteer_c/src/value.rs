@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::mem::MaybeUninit;
 
-use crate::arguments::{AgentId, BadArgument, List, Text, Vec3, chosen, required};
-use crate::loan::Loan;
+use crate::boundary::arguments::{AgentId, BadArgument, List, Text, Vec3, chosen, required};
+use crate::boundary::loan::Loan;
 
 /// More than the simulation allows, so that it words the error. A value that holds itself stops here.
 const MOST_DEPTH: usize = 10;

@@ -1,6 +1,6 @@
 //! What scripts go by: paths, fields, `vars` and teams' records.
 
-use crate::arguments::{Text, required};
+use crate::boundary::arguments::{Text, required};
 use crate::shapes::{FlowField, Path, Space};
 use crate::simulation::{Simulation, ask, change};
 use crate::status::Status;

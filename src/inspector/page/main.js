@@ -1,14 +1,14 @@
 // Fetches a frame, shows it, and goes round again.
-import { showAgent } from "./agent.js";
-import { showAlerts, showBanner } from "./alerts.js";
-import { showCharts } from "./charts.js";
-import { showControls, wireControls } from "./controls.js";
+import { showAgent } from "./panels/agent.js";
+import { showAlerts, showBanner } from "./panels/alerts.js";
+import { showCharts } from "./panels/charts.js";
+import { showControls, wireControls } from "./panels/controls.js";
 import { fetchFrame } from "./link.js";
-import { showLog } from "./log.js";
-import { showReports } from "./reports.js";
-import { showTuning } from "./tuning.js";
-import { showUnsaved } from "./unsaved.js";
-import { View } from "./view.js";
+import { showLog } from "./panels/log.js";
+import { showReports } from "./panels/reports.js";
+import { showTuning } from "./panels/tuning.js";
+import { showUnsaved } from "./panels/unsaved.js";
+import { View } from "./canvas/view.js";
 
 const view = new View();
 wireControls(view);

@@ -1,7 +1,7 @@
 // Small charts of what steps cost, and of what went wrong in them.
-import { colour, fill, make, part, say } from "./dom.js";
+import { colour, fill, make, part, say } from "../dom.js";
 
-/** @import { Frame, Totals } from "./frame.js" */
+/** @import { Frame, Totals } from "../frame.js" */
 
 const SAMPLES = 80;
 const INTERVAL = 250;

@@ -1,6 +1,6 @@
 // Geometry, seen from above.
 
-/** @import { Point, Shape } from "./frame.js" */
+/** @import { Point, Shape } from "../frame.js" */
 
 /**
  * @param {Point} min

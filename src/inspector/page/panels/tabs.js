@@ -1,6 +1,6 @@
 // Which panel is open.
-import { part, partsOf } from "./dom.js";
-import { interest } from "./link.js";
+import { part, partsOf } from "../dom.js";
+import { interest } from "../link.js";
 
 /** @param {string} name */
 export function openPanel(name) {

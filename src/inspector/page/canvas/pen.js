@@ -1,4 +1,4 @@
-/** @import { Point } from "./frame.js" */
+/** @import { Point } from "../frame.js" */
 /** @import { Camera } from "./camera.js" */
 
 /** Draws shapes that are given in world coordinates. */

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use crate::arguments::{Vec3, chosen};
+use crate::boundary::arguments::{Vec3, chosen};
 use crate::status::{Outcome, Status, answer};
 
 #[derive(Clone, Copy, strum::EnumIter)]

@@ -1,9 +1,9 @@
 // The selected agent's memory, which can be edited, and its team's record.
 import { makeBox, showBox } from "./box.js";
-import { fill, find, make, part, partsOf, plural, say } from "./dom.js";
-import { isPending, send } from "./link.js";
+import { fill, find, make, part, partsOf, plural, say } from "../dom.js";
+import { isPending, send } from "../link.js";
 
-/** @import { Selection } from "./frame.js" */
+/** @import { Selection } from "../frame.js" */
 
 /** @param {Selection} agent */
 export function showMemory({ id, memory, team, teamRecord }) {

@@ -4,7 +4,7 @@ import { drawFixtures, GUIDE, SOLID } from "./fixtures.js";
 import { drawLevel } from "./level.js";
 import { closed, corners, pointsOf } from "./shapes.js";
 
-/** @import { Point, World } from "./frame.js" */
+/** @import { Point, World } from "../frame.js" */
 /** @import { Pen } from "./pen.js" */
 
 /**

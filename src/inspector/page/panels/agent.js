@@ -1,10 +1,10 @@
 // The panel that says why the selected agent moved.
 import { linkTo, showBrain } from "./brain.js";
-import { fill, part, say } from "./dom.js";
+import { fill, part, say } from "../dom.js";
 import { showMemory } from "./memory.js";
 import { showStack } from "./stack.js";
 
-/** @import { Frame, Point } from "./frame.js" */
+/** @import { Frame, Point } from "../frame.js" */
 
 /** @param {Frame} frame */
 export function showAgent(frame) {

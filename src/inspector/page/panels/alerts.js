@@ -1,9 +1,9 @@
 // What is said over the world: errors, notices, and whatever is changing the run.
-import { fill, make, part, say } from "./dom.js";
-import { send } from "./link.js";
+import { fill, make, part, say } from "../dom.js";
+import { send } from "../link.js";
 
-/** @import { Frame } from "./frame.js" */
-/** @import { Command } from "./link.js" */
+/** @import { Frame } from "../frame.js" */
+/** @import { Command } from "../link.js" */
 
 let noticeTimer = 0;
 

@@ -1,9 +1,9 @@
 // Prints, events and warnings, newest first.
-import { fill, find, make, part, plural, say } from "./dom.js";
-import { interest, send } from "./link.js";
+import { fill, find, make, part, plural, say } from "../dom.js";
+import { interest, send } from "../link.js";
 import { openPanel } from "./tabs.js";
 
-/** @import { Frame, Line } from "./frame.js" */
+/** @import { Frame, Line } from "../frame.js" */
 
 const filter = find("filter", HTMLInputElement);
 filter.oninput = () => (interest.filter = filter.value);

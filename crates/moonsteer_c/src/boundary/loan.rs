@@ -5,8 +5,8 @@ use std::ffi::CString;
 
 use rustc_hash::FxHashMap;
 
-use crate::arguments::{List, Text, Vec3};
-use crate::retention::Storage;
+use crate::boundary::arguments::{List, Text, Vec3};
+use crate::boundary::retention::Storage;
 
 /// Names come again and again, so each thread keeps one copy of this many, of up to this many bytes each.
 const MOST_NAMES: usize = 4096;

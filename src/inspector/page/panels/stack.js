@@ -1,9 +1,9 @@
 // The selected agent's stack, with each entry's share.
-import { fill, gauge, make, part, partsOf, showGauge, swatch } from "./dom.js";
-import { send } from "./link.js";
-import { entryColours } from "./overlays.js";
+import { fill, gauge, make, part, partsOf, showGauge, swatch } from "../dom.js";
+import { send } from "../link.js";
+import { entryColours } from "../canvas/overlays.js";
 
-/** @import { Entry, Frame, Selection } from "./frame.js" */
+/** @import { Entry, Frame, Selection } from "../frame.js" */
 
 /**
  * The entries to silence so that only the one at `index` is heard: all that neither hold it nor are in it.

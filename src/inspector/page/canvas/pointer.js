@@ -1,10 +1,10 @@
 // What a press on the canvas takes hold of.
-import { pressGround } from "./ground.js";
+import { pressGround } from "../panels/ground.js";
 import { ceiling, onGround } from "./level.js";
-import { send } from "./link.js";
+import { send } from "../link.js";
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Frame, Point } from "./frame.js" */
+/** @import { Frame, Point } from "../frame.js" */
 /** @typedef {[number, number]} Pixel */
 /** @typedef {{ to: (pixel: Pixel) => void, end: (hasMoved: boolean) => void }} Grip */
 

@@ -1,8 +1,8 @@
 // All that Save would write, and that Revert would drop.
-import { fill, find, make, part, plural, say } from "./dom.js";
-import { send } from "./link.js";
+import { fill, find, make, part, plural, say } from "../dom.js";
+import { send } from "../link.js";
 
-/** @import { Frame } from "./frame.js" */
+/** @import { Frame } from "../frame.js" */
 
 /** @param {Frame} frame */
 export function showUnsaved({ tuning: { changes, groundChanges } }) {

@@ -1,6 +1,6 @@
 // Where agents have been, and where they went before a rewind.
 
-/** @import { Frame } from "./frame.js" */
+/** @import { Frame } from "../frame.js" */
 /** @import { Pen } from "./pen.js" */
 
 const [GHOST, FULL] = [1, 2];

@@ -1,11 +1,11 @@
 // The toolbar and the keyboard.
 import { commitBoxes } from "./box.js";
-import { find, offer, part, plural, say } from "./dom.js";
+import { find, offer, part, plural, say } from "../dom.js";
 import { removePicked } from "./ground.js";
-import { interest, isPending, send } from "./link.js";
+import { interest, isPending, send } from "../link.js";
 
-/** @import { Frame } from "./frame.js" */
-/** @import { View } from "./view.js" */
+/** @import { Frame } from "../frame.js" */
+/** @import { View } from "../canvas/view.js" */
 
 const scene = find("scene", HTMLSelectElement);
 const speed = find("speed", HTMLSelectElement);

@@ -1,12 +1,12 @@
 // Adding, moving and removing obstacles and regions, while the Ground panel is open.
-import { find, part, say } from "./dom.js";
-import { trace } from "./fixtures.js";
-import { chosenFloor, isOnFloor } from "./level.js";
-import { interest, send } from "./link.js";
-import { corners, distanceTo, pointsOf } from "./shapes.js";
+import { find, part, say } from "../dom.js";
+import { trace } from "../canvas/fixtures.js";
+import { chosenFloor, isOnFloor } from "../canvas/level.js";
+import { interest, send } from "../link.js";
+import { corners, distanceTo, pointsOf } from "../canvas/shapes.js";
 
-/** @import { FixtureName, Heights, Point, Shape, World } from "./frame.js" */
-/** @import { Pen } from "./pen.js" */
+/** @import { FixtureName, Heights, Point, Shape, World } from "../frame.js" */
+/** @import { Pen } from "../canvas/pen.js" */
 /** @typedef {{ to: (point: Point) => void, end: (hasMoved: boolean) => void }} Drag */
 /** @typedef {{ fixture: FixtureName, shape: Shape, heights: Heights, words: string }} Fixture */
 

@@ -1,9 +1,9 @@
 // Draws the agents, their targets and the legend.
-import { colour, fill, make, part, swatch } from "./dom.js";
+import { colour, fill, make, part, swatch } from "../dom.js";
 import { DOT, drawDots } from "./dots.js";
 import { ceiling } from "./level.js";
 
-/** @import { Frame } from "./frame.js" */
+/** @import { Frame } from "../frame.js" */
 /** @import { Pen } from "./pen.js" */
 /** @typedef {{ index: number, x: number, y: number, size: number }} Spot An agent on the canvas, in CSS pixels. */
 

@@ -1,8 +1,8 @@
 // A level's ground, and the choice of floor. All that is above the chosen floor is cut away.
-import { fill, find, part } from "./dom.js";
+import { fill, find, part } from "../dom.js";
 import { contains } from "./shapes.js";
 
-/** @import { Heights, Level, Point, World } from "./frame.js" */
+/** @import { Heights, Level, Point, World } from "../frame.js" */
 /** @import { Pen } from "./pen.js" */
 
 const picker = find("floor", HTMLSelectElement);

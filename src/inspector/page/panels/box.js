@@ -1,5 +1,5 @@
 // A text box that shows the value in use, except while something else is being typed into it.
-import { make } from "./dom.js";
+import { make } from "../dom.js";
 
 /**
  * @param {string} label

@@ -1,7 +1,7 @@
 // Two panels that are only read: the scene's measures and expectations, and what is compiled.
-import { fill, make, part, say } from "./dom.js";
+import { fill, make, part, say } from "../dom.js";
 
-/** @import { Frame, Verdicts } from "./frame.js" */
+/** @import { Frame, Verdicts } from "../frame.js" */
 
 /** @param {Verdicts} verdicts */
 function showVerdicts({ measures, expectations, end, isOver }) {

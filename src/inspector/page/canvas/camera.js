@@ -1,4 +1,4 @@
-/** @import { Point } from "./frame.js" */
+/** @import { Point } from "../frame.js" */
 
 /** How far each point of view leans from straight down. */
 const TILTS = /** @type {Record<string, number>} */ ({ top: 0, tilted: 1, side: Math.PI / 2 });

@@ -1,9 +1,9 @@
 // Draws what may come and go: regions, obstacles, gates and links. The colours are those of `--picture`.
-import { COLOURS } from "./dom.js";
+import { COLOURS } from "../dom.js";
 import { ceiling, isOnFloor } from "./level.js";
 import { closed, contains, pointsOf } from "./shapes.js";
 
-/** @import { Obstacle, Point, Region, Shape, World } from "./frame.js" */
+/** @import { Obstacle, Point, Region, Shape, World } from "../frame.js" */
 /** @import { Pen } from "./pen.js" */
 
 export const SOLID = "#3d4559";

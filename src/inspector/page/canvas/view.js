@@ -1,17 +1,17 @@
 // The canvas: what is drawn on it, and where it looks.
 import { Camera } from "./camera.js";
 import { Crowd } from "./crowd.js";
-import { find, part, plural, say } from "./dom.js";
-import { showGround } from "./ground.js";
+import { find, part, plural, say } from "../dom.js";
+import { showGround } from "../panels/ground.js";
 import { levelChoices, offerFloors, onGround } from "./level.js";
-import { send } from "./link.js";
+import { send } from "../link.js";
 import { drawOverlays } from "./overlays.js";
 import { Pen } from "./pen.js";
 import { grip } from "./pointer.js";
 import { drawTerrain, landmarks } from "./terrain.js";
 import { drawTrails } from "./trails.js";
 
-/** @import { Frame } from "./frame.js" */
+/** @import { Frame } from "../frame.js" */
 /** @import { Grip, Pixel } from "./pointer.js" */
 
 /** Pixels beyond which a click becomes a drag. */

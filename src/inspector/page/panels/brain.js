@@ -1,8 +1,8 @@
 // The selected agent's states: as a tree, and over time.
-import { colour, fill, find, gauge, make, part, partsOf, say, showGauge, swatch } from "./dom.js";
-import { send } from "./link.js";
+import { colour, fill, find, gauge, make, part, partsOf, say, showGauge, swatch } from "../dom.js";
+import { send } from "../link.js";
 
-/** @import { Claim, Frame, Selection, Somebody, State } from "./frame.js" */
+/** @import { Claim, Frame, Selection, Somebody, State } from "../frame.js" */
 
 /** @param {Somebody} somebody */
 export function linkTo({ id, label }) {
