@@ -22,7 +22,7 @@ const run = (program, args) => execFileSync(program, args, { stdio: "inherit" })
  * @param {(name: string) => boolean} isWanted
  */
 function link(isWanted) {
-  const header = readHeader();
+  const header = readHeader("emcc");
   const own = ["last_error", "last_diagnostics", ...Object.keys(header.functions).filter(isWanted)];
   const exported = ["calloc", "free", ...own.map((name) => `moonsteer_${name}`)];
   const settings = {

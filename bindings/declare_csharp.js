@@ -3,7 +3,7 @@ import { pascalCase, readHeader } from "./header.js";
 
 /** @import { Member } from "./header.js" */
 
-const { enums, structs, handles, functions, fingerprint } = readHeader();
+const { enums, structs, handles, functions, fingerprint } = readHeader("clang");
 /** @type {Record<string, string>} */
 const PRIMITIVES = { uint8_t: "byte", uint16_t: "ushort", uint32_t: "uint", uint64_t: "ulong", size_t: "UIntPtr" };
 const IDS = ["AgentId", "ObstacleId", "RegionId", "LinkId"];
