@@ -31,29 +31,36 @@ fn busy(seed: u64) -> Simulation {
     sim
 }
 
-/// A change that is meant to alter motion pins the new hashes, and says why in its commit.
-#[test]
-fn every_shipped_scene_has_its_pinned_hash_compiled_or_not() {
+const PINNED_HASHES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/hashes.txt");
+
+/// Returns a line for each shipped scene, with its name and hash.
+fn shipped_hashes(options: &[&str]) -> String {
     let files =
         std::fs::read_dir(format!("{ROOT}/examples/scenes")).unwrap().map(|entry| entry.unwrap().path());
     let mut scenes: Vec<_> = files.filter(|path| path.extension().unwrap() == "ron").collect();
     scenes.sort();
     let line = |scene: &std::path::PathBuf| {
         let name = scene.file_stem().unwrap().to_str().unwrap();
-        let hash = moonsteer(ROOT, &["run", name, "--json"]).hash();
-        assert_eq!(hash, moonsteer(ROOT, &["run", name, "--json", "--no-compile"]).hash(), "{name}");
-        format!("{name} {hash}\n")
+        format!("{name} {}\n", moonsteer(ROOT, &[&["run", name, "--json"], options].concat()).hash())
     };
-    let (found, pinned): (String, _) =
-        (scenes.iter().map(line).collect(), format!("{ROOT}/tests/fixtures/hashes.txt"));
+    scenes.iter().map(line).collect()
+}
+
+/// A change that is meant to alter motion pins the new hashes, and says why in its commit.
+#[test]
+fn every_shipped_scene_has_its_pinned_hash() {
+    let found = shipped_hashes(&[]);
     if std::env::var_os("PIN_HASHES").is_some() {
-        std::fs::write(&pinned, &found).unwrap();
+        std::fs::write(PINNED_HASHES, &found).unwrap();
     }
-    assert_eq!(
-        found,
-        std::fs::read_to_string(pinned).unwrap(),
-        "if that is meant, run this with PIN_HASHES=1"
-    );
+    let pinned = std::fs::read_to_string(PINNED_HASHES).unwrap();
+    assert_eq!(found, pinned, "if that is meant, run this with PIN_HASHES=1");
+}
+
+#[test]
+#[ignore = "takes a minute, so `.ci/run crowds` runs it"]
+fn every_shipped_scene_has_the_same_hash_in_the_vm() {
+    assert_eq!(shipped_hashes(&["--no-compile"]), std::fs::read_to_string(PINNED_HASHES).unwrap());
 }
 
 #[test]
