@@ -93,7 +93,7 @@ pub fn scale() {
     report(
         "100,000 / 10,000 agents, each agent",
         large / small,
-        0.0..=1.3,
+        0.0..=1.25,
         format!("{large:.0} and {small:.0} ns"),
     );
 }
