@@ -9,7 +9,7 @@ const MOST_RECENT: usize = 1 << 16;
 pub(super) struct CreationOrder {
     while_loading: FxHashMap<usize, u64>,
     in_this_call: FxHashMap<usize, u64>,
-    /// Few calls ever ask, so noting a birth is only a push.
+    /// Few calls ever ask, so noting a creation is only a push.
     recent: Vec<usize>,
     count: u64,
 }

@@ -79,7 +79,7 @@ impl RouteFollower<'_> {
         Directions { direction, left: f32::INFINITY, corner: self.position, onward, falls_short: false }
     }
 
-    /// Returns the route_follower as it will be when its link has ended.
+    /// Returns the follower as it will be when its link has ended.
     pub(super) fn at_landing(&self, landing: Vec3) -> Self {
         Self { position: landing, landing: None, ..*self }
     }

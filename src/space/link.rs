@@ -38,7 +38,7 @@ impl Link {
         Self { name: name.into(), ends: [from, to], both_ways: false, seconds: 1.0, only: Vec::new() }
     }
 
-    /// Sets what `me.link` and events call it.
+    /// Returns what `me.link` and events call it.
     pub fn name(&self) -> &str {
         &self.name
     }

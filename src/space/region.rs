@@ -40,7 +40,7 @@ impl Region {
         Self { name: name.into(), points: points.into(), cost: 1.0, speed: 1.0, heights: None }
     }
 
-    /// Sets what `me.region` and a behaviour's `costs` call it.
+    /// Returns what `me.region` and a behaviour's `costs` call it.
     pub fn name(&self) -> &str {
         &self.name
     }

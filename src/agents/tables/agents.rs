@@ -12,6 +12,8 @@ const GONE: u32 = u32::MAX;
 /// The gaps that removed agents leave are closed once they are one index in this many. Each removal then
 /// costs at most this many moves.
 const INDICES_FOR_EACH_GAP: usize = 8;
+/// The details grow by one in this many. They are large, so doubling would waste a fifth of all memory.
+const DETAILS_FOR_EACH_SPARE: usize = 8;
 
 /// This holds every agent. An id leads to an index, and an index to a rank, so rows are free to move.
 ///
@@ -139,6 +141,9 @@ impl Agents {
 
     /// Its id must be higher than any that is here. Returns its rank.
     pub fn insert(&mut self, details: Details, body: BodyRow) -> u32 {
+        if self.details.len() == self.details.capacity() {
+            self.details.reserve_exact(1 + self.details.len() / DETAILS_FOR_EACH_SPARE);
+        }
         let rank = self.count() as u32;
         self.bodies.push(body, &details, self.ids.len() as u32);
         self.offspring += usize::from(details.is_offspring);

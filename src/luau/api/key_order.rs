@@ -73,7 +73,7 @@ impl Viewer<'_, '_> {
         } else if views.params.is_current(address) {
             Identity::Params
         } else {
-            Identity::Other(stack.birth(slot))
+            Identity::Other(stack.creation_number(slot))
         }
     }
 

@@ -55,7 +55,7 @@ unsafe extern "C" fn allocate(
     resized.cast()
 }
 
-unsafe extern "C-unwind" fn note_birth(
+unsafe extern "C-unwind" fn note_creation(
     state: *mut ffi::lua_State,
     block: *mut c_void,
     _old_size: usize,
@@ -83,7 +83,7 @@ impl Engine {
             let state = ffi::lua_newstate(allocate, shared.cast());
             ffi::lua_setthreaddata(state, shared.cast());
             (*ffi::lua_callbacks(state)).interrupt = Some(interrupt);
-            (*ffi::lua_callbacks(state)).onallocate = Some(note_birth);
+            (*ffi::lua_callbacks(state)).onallocate = Some(note_creation);
             if generates_code {
                 native_code::luau_codegen_create(state);
             }

@@ -251,7 +251,7 @@ impl<'a> Stack<'a> {
     }
 
     /// Higher for a table or a function that was made later.
-    pub fn birth(&self, slot: Slot) -> u64 {
+    pub fn creation_number(&self, slot: Slot) -> u64 {
         self.shared.creation_order.borrow_mut().number(self.address(slot))
     }
 

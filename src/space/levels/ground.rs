@@ -109,23 +109,24 @@ impl Ground {
         let rounding = 1e-4 + 4e-7 * from.abs().max_element();
         let outward = -(to - from).truncate().perp().normalize_or_zero();
         let outward = outward * if self.walkable.is_seamless { rounding } else { CRACK };
-        let footing_at = |share: f64| {
+        let floor_hit_at = |share: f64| {
             let point = from.lerp(to, share);
-            self.surface.footings(point.truncate() + outward).find(|footing| {
-                !footing.is_beside
-                    && (footing.height - point.z).abs() <= f64::from(self.walkable.climb).max(LEAST_CLIMB)
-                    && !(self.walkable.is_seamless && footing.face.covers(point.truncate() - outward))
+            self.surface.floor_hits(point.truncate() + outward).find(|floor_hit| {
+                !floor_hit.is_beside
+                    && (floor_hit.height - point.z).abs() <= f64::from(self.walkable.climb).max(LEAST_CLIMB)
+                    && !(self.walkable.is_seamless && floor_hit.face.covers(point.truncate() - outward))
             })
         };
-        footing_at(0.2)
-            .and_then(|_| footing_at(0.8))
-            .and_then(|_| footing_at(0.5))
-            .map(|footing| footing.index)
+        floor_hit_at(0.2)
+            .and_then(|_| floor_hit_at(0.8))
+            .and_then(|_| floor_hit_at(0.5))
+            .map(|floor_hit| floor_hit.index)
     }
 
     /// Returns the height of each floor at `point`, from the lowest.
     pub fn floors(&self, point: DVec2) -> SmallVec<[f64; 4]> {
-        let mut heights: SmallVec<_> = self.surface.footings(point).map(|footing| footing.height).collect();
+        let mut heights: SmallVec<_> =
+            self.surface.floor_hits(point).map(|floor_hit| floor_hit.height).collect();
         heights.sort_unstable_by(f64::total_cmp);
         heights.dedup_by(|higher, lower| *higher - *lower <= self.band);
         heights
@@ -139,7 +140,7 @@ impl Ground {
 
     /// Returns the height of the floor that `point` belongs to: the one under it, or one that is a step above it.
     pub fn floor_of(&self, point: DVec3) -> Option<f64> {
-        let heights = self.surface.footings(point.truncate()).map(|footing| footing.height);
+        let heights = self.surface.floor_hits(point.truncate()).map(|floor_hit| floor_hit.height);
         heights.filter(|&height| height <= self.highest_floor_for(point.z)).max_by(f64::total_cmp)
     }
 
@@ -150,7 +151,7 @@ impl Ground {
 
     /// Returns the height of the nearest floor, if that is within `reach` of `point`'s.
     pub fn height_near(&self, point: DVec3, reach: f64) -> Option<f64> {
-        self.surface.footing(point, reach).map(|footing| footing.height)
+        self.surface.floor_hit(point, reach).map(|floor_hit| floor_hit.height)
     }
 
     /// Returns the height at which a straight walk from `from` reaches `to`. `None` if the ground gives out.
@@ -158,7 +159,7 @@ impl Ground {
         let (way, length) = (to - from.truncate()).normalize_and_length();
         let (mut at, mut walked) = (from, 0.0);
         loop {
-            let face = self.surface.footing(at, self.band)?.face;
+            let face = self.surface.floor_hit(at, self.band)?.face;
             walked += face.room_along(at.truncate(), way) + 1.5 * CRACK;
             if walked >= length {
                 return Some(face.nearest(to).z);
@@ -189,8 +190,8 @@ impl Ground {
     /// Returns the ground that `point` belongs to, within [`GROUND_REACH`]. That is its own floor, if it has one.
     pub fn nearest(&self, point: DVec3) -> Option<DVec3> {
         let heights = || {
-            let plumb = self.surface.footings(point.truncate()).filter(|footing| !footing.is_beside);
-            plumb.map(|footing| footing.height).filter(|height| (height - point.z).abs() <= GROUND_REACH)
+            let plumb = self.surface.floor_hits(point.truncate()).filter(|floor_hit| !floor_hit.is_beside);
+            plumb.map(|floor_hit| floor_hit.height).filter(|height| (height - point.z).abs() <= GROUND_REACH)
         };
         let highest = self.highest_floor_for(point.z);
         match heights().filter(|&height| height <= highest).max_by(f64::total_cmp) {
@@ -214,8 +215,9 @@ impl Ground {
     /// block cannot be walked to, and the storey over a wall is further off than the wall's foot.
     fn top_of_hill(&self, point: DVec3, beside: DVec3, overhead: Option<DVec3>) -> Option<DVec3> {
         let is_joined = |&high: &DVec3| {
-            let footings = self.surface.footing(beside, self.band).zip(self.surface.footing(high, self.band));
-            footings.is_some_and(|(low, high)| self.islands.are_joined(low.index, high.index))
+            let floor_hits =
+                self.surface.floor_hit(beside, self.band).zip(self.surface.floor_hit(high, self.band));
+            floor_hits.is_some_and(|(low, high)| self.islands.are_joined(low.index, high.index))
         };
         let is_as_near = |high: &DVec3| high.z - self.highest_floor_for(point.z) <= beside.distance(point);
         let straight_up =

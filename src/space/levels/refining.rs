@@ -28,7 +28,7 @@ pub(super) struct Refiner<'a> {
 impl Refiner<'_> {
     /// Returns the top floor that is within reach of `point`, if that is too far from it.
     fn correction(&self, point: DVec3) -> Option<f64> {
-        let heights = self.floors.footings(point.truncate()).map(|footing| footing.height);
+        let heights = self.floors.floor_hits(point.truncate()).map(|floor_hit| floor_hit.height);
         let top = heights.filter(|height| (height - point.z).abs() <= self.reach).max_by(f64::total_cmp);
         top.filter(|top| (top - point.z).abs() > TOLERANCE)
     }

@@ -113,7 +113,7 @@ impl Surface {
     }
 
     #[inline]
-    pub fn footings(&self, point: DVec2) -> impl Iterator<Item = FloorHit<'_>> {
+    pub fn floor_hits(&self, point: DVec2) -> impl Iterator<Item = FloorHit<'_>> {
         self.faces_at(point).filter_map(move |(index, face)| {
             let depth = face.least_depth(point);
             if depth >= 0.0 {
@@ -125,17 +125,17 @@ impl Surface {
         })
     }
 
-    /// Returns the footing that is nearest to `point`'s height, if one is within `reach` of that.
-    pub fn footing(&self, point: DVec3, reach: f64) -> Option<FloorHit<'_>> {
-        let (place, gap) = (point.truncate(), |footing: &FloorHit| (footing.height - point.z).abs());
+    /// Returns the floor that is nearest to `point`'s height, if one is within `reach` of that.
+    pub fn floor_hit(&self, point: DVec3, reach: f64) -> Option<FloorHit<'_>> {
+        let (place, gap) = (point.truncate(), |floor_hit: &FloorHit| (floor_hit.height - point.z).abs());
         let mut best = None;
         for (index, face) in self.faces_at(place).filter(|(_, face)| face.covers(place)) {
-            let footing = FloorHit { face, index, height: face.height_at(place), is_beside: false };
-            if gap(&footing) <= best.as_ref().map_or(reach, gap) {
-                best = Some(footing);
+            let floor_hit = FloorHit { face, index, height: face.height_at(place), is_beside: false };
+            if gap(&floor_hit) <= best.as_ref().map_or(reach, gap) {
+                best = Some(floor_hit);
             }
         }
-        let beside = || self.footings(place).filter(|footing| gap(footing) <= reach);
+        let beside = || self.floor_hits(place).filter(|floor_hit| gap(floor_hit) <= reach);
         best.or_else(|| beside().min_by(|a, b| gap(a).total_cmp(&gap(b))))
     }
 }
