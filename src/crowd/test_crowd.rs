@@ -40,6 +40,10 @@ impl TestCrowd {
         agent.id
     }
 
+    pub fn halt(&mut self, id: AgentId) {
+        self.agents.get_mut(id).unwrap().body().motion.velocity = Vec3::ZERO;
+    }
+
     pub fn add_wall(&mut self, from: Vec2, to: Vec2) {
         let wall = Obstacle::Wall { from: from.extend(0.0), to: to.extend(0.0) };
         self.terrain.add_obstacle(ObstacleId(self.terrain.next_obstacle), wall, Default::default());

@@ -241,12 +241,14 @@ mod tests {
         crowd.add_wall(vec2(-1.2, -20.0), vec2(-1.2, 20.0));
         let car = Vehicle { turning_radius: 3.0, reverse_speed: 1.0, ..walker() };
         let car = crowd.add(car, Vec2::ZERO, Some(Vec2::Y));
+        crowd.halt(car);
         let mut states = Vec::new();
         for _ in 0..2400 {
             crowd.step();
             states.push(crowd.agent(car).avoidance().state);
         }
-        assert!(states.contains(&CrowdState::Manoeuvring) && states.ends_with(&[CrowdState::Moving]));
+        states.dedup();
+        assert!(states.ends_with(&[CrowdState::Manoeuvring, CrowdState::Moving]), "{states:?}");
         assert!(crowd.position(car).y > 5.0, "{}", crowd.position(car));
     }
 }
