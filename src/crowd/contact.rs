@@ -29,9 +29,9 @@ pub(super) struct Solid {
     pub braced: Option<Vec3>,
     pub rank: u32,
     pub radius: f32,
-    /// This is one over the mass. Zero for a body that the host moves.
+    /// This is one over the mass, or zero for a body that the game moves.
     pub give: f32,
-    /// The first sweep that need not look at its contacts.
+    /// The first iteration that need not look at its contacts.
     pub awake_until: u8,
     pub is_moved: bool,
 }
@@ -62,12 +62,12 @@ impl Contact {
         (b, theirs): (&Solid, &RightOfWay),
     ) -> Option<Self> {
         let (mut gives, mut is_in_crush) = ([a.give, b.give], false);
-        match own.firmness(theirs) {
+        match own.contact_precedence(theirs) {
             Ordering::Greater if b.give > 0.0 => gives[0] = a.give.min(FIRMNESS * b.give),
             Ordering::Less if a.give > 0.0 => gives[1] = b.give.min(FIRMNESS * a.give),
             _ if are_crushed(own, theirs) => {
                 // The one behind gives more. Pressure then dies away within a few bodies, where it
-                // would otherwise add up through the whole crowd, and take a sweep for each body to undo.
+                // would otherwise add up through the whole crowd, and take an iteration for each body to undo.
                 let (onward, offset) = (own.wished + theirs.wished, (a.position - b.position).truncate());
                 let lead = onward.dot(offset)
                     / (onward.length_squared() * offset.length_squared()).sqrt().max(1e-20);
@@ -180,7 +180,7 @@ mod tests {
                 old.0.distance(new.0) < 1e-4 && old.1.distance(new.1) < 1e-4 && new.2 < old.2 + 1e-3,
                 "{case}"
             );
-            // A glancing push leaves a little for the next sweep.
+            // A glancing push leaves a little for the next iteration.
             assert!((0.9..1.001).contains(&a.position.distance(b.position)), "{case}");
         }
     }

@@ -1,6 +1,6 @@
 //! Pushes solid bodies apart, after everything has moved.
 //!
-//! A *round* lists contacts, sweeps over them, and moves the agents. Only the bodies that it leaves
+//! A *round* lists contacts, iterations over them, and moves the agents. Only the bodies that it leaves
 //! unsettled begin the next.
 
 use super::RightOfWay;
@@ -14,9 +14,9 @@ use crate::vehicles::Mover;
 /// Pairs are listed this much before they touch, as pushing one body moves it towards others.
 const MARGIN: f32 = 1.15;
 const ROUNDS: u8 = 4;
-const SWEEPS: u8 = 8;
+const ITERATIONS: u8 = 8;
 /// A crush is never quite at rest, so its contacts take part in only the first few.
-const CRUSH_SWEEPS: u8 = 4;
+const CRUSH_ITERATIONS: u8 = 4;
 /// A body can touch no more than this many of its own size, unless they are heaped on one spot.
 const MOST_PAIRS: usize = 24;
 /// The grid's cells suit a search of this many mean radii, which holds every body that could touch.
@@ -59,7 +59,7 @@ impl Contacts {
         self.has_strayed.resize(self.solids.len(), true);
         for round in 0..ROUNDS {
             self.find_contacts(agents, rights_of_way, terrain, round == 0);
-            (0..SWEEPS).all(|sweep| self.sweep(sweep, agents, terrain));
+            (0..ITERATIONS).all(|iteration| self.separate_pairs(iteration, agents, terrain));
             if !self.commit(agents, terrain) {
                 break;
             }
@@ -87,12 +87,12 @@ impl Contacts {
         // Bodies up to this size wait to be found, unless they have strayed themselves.
         let usual = USUAL_SIZE * mean;
         let looks = |at: u32| self.has_strayed[at as usize] || self.solids[at as usize].radius > usual;
-        for (rank, &first) in self.grid.indices().iter().enumerate().filter(|(_, first)| looks(**first)) {
+        for (row, &first) in self.grid.indices().iter().enumerate().filter(|(_, first)| looks(**first)) {
             let solid = &self.solids[first as usize];
             let widest = if is_first { solid.radius } else { solid.radius.max(usual) };
-            self.grid.within(solid.position, (solid.radius + widest) * MARGIN, rank as u32, &mut self.hits);
+            self.grid.within(solid.position, (solid.radius + widest) * MARGIN, row as u32, &mut self.hits);
             let mut alike = 0;
-            for second in self.hits.ranks().iter().map(|&rank| self.grid.indices()[rank as usize]) {
+            for second in self.hits.ranks().iter().map(|&row| self.grid.indices()[row as usize]) {
                 let other = &self.solids[second as usize];
                 let reach = (solid.radius + other.radius) * MARGIN;
                 let is_its_to_find = !looks(second) || (solid.radius, second) > (other.radius, first);
@@ -113,18 +113,20 @@ impl Contacts {
         }
     }
 
-    /// Goes once over the contacts of the bodies that are awake. Returns whether another sweep is needed.
+    /// Goes once over the contacts of the bodies that are awake. Returns whether another iteration is needed.
     #[inline(never)]
-    fn sweep(&mut self, sweep: u8, agents: &Agents, terrain: &Terrain) -> bool {
+    fn separate_pairs(&mut self, iteration: u8, agents: &Agents, terrain: &Terrain) -> bool {
         let parting =
             |a: &Solid, b: &Solid| parting(agents.at(a.rank).id(), agents.at(b.rank).id(), terrain.space);
         let mut is_loose = false;
-        for contact in self.contacts.iter().filter(|contact| !contact.is_in_crush || sweep < CRUSH_SWEEPS) {
+        for contact in
+            self.contacts.iter().filter(|contact| !contact.is_in_crush || iteration < CRUSH_ITERATIONS)
+        {
             let Ok([a, b]) = self.solids.get_disjoint_mut(contact.solids.map(|at| at as usize)) else {
                 continue;
             };
-            if a.awake_until.max(b.awake_until) > sweep && contact.separate(a, b, parting) {
-                (a.awake_until, b.awake_until) = (sweep + 2, sweep + 2);
+            if a.awake_until.max(b.awake_until) > iteration && contact.separate(a, b, parting) {
+                (a.awake_until, b.awake_until) = (iteration + 2, iteration + 2);
                 is_loose = true;
             }
         }
@@ -136,14 +138,14 @@ impl Contacts {
     fn commit(&mut self, agents: &mut Agents, terrain: &Terrain) -> bool {
         let mut is_unsettled = false;
         for (solid, has_strayed) in self.solids.iter_mut().zip(&mut self.has_strayed) {
-            let mut stays_awake = solid.awake_until == SWEEPS + 1;
+            let mut stays_awake = solid.awake_until == ITERATIONS + 1;
             *has_strayed = false;
             if std::mem::take(&mut solid.is_moved) {
                 let body = &mut agents.body_mut(solid.rank);
                 let offset = solid.position - terrain.space.confine(body.motion.position);
                 if offset.is_finite() && solid.velocity.is_finite() {
                     body.motion.velocity = truncate(solid.velocity, body.limits.max_speed);
-                    let is_stopped = self.mover.shift(body, offset, terrain);
+                    let is_stopped = self.mover.move_by(body, offset, terrain);
                     if body.limits.has_turning_circle {
                         body.motion.velocity =
                             body.motion.velocity.project_onto_normalized(body.motion.heading);

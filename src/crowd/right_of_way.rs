@@ -39,12 +39,12 @@ pub(crate) struct RightOfWay {
 }
 
 impl RightOfWay {
-    /// `acceleration` is its stack's.
+    /// `acceleration` is what the agent's stack asks for.
     pub fn of(agent: Agent, acceleration: Vec3, dt: f32) -> Self {
         let (vehicle, drive, is_idle) = (agent.vehicle(), agent.drive(dt), agent.is_idle());
         let can_move = agent.is_scripted() && drive.max_speed > 0.0 && drive.max_acceleration > 0.0;
         let is_off = |post: Vec3| post.distance(agent.position()) > vehicle.radius * CROWD.off_post_radii;
-        let wished = drive.wished(agent.velocity(), acceleration).truncate();
+        let wished = drive.wished_velocity(agent.velocity(), acceleration).truncate();
         Self {
             wished,
             target: agent.mind().target,
@@ -56,8 +56,8 @@ impl RightOfWay {
             unrest: wished.distance(agent.velocity().truncate()),
             top_speed: drive.max_speed,
             is_solid: vehicle.solid,
-            avoids: can_move && vehicle.avoid_horizon > 0.0 && !(is_idle && drive.is_steered()),
-            is_nimble: can_move && !drive.is_steered(),
+            avoids: can_move && vehicle.avoid_horizon > 0.0 && !(is_idle && drive.has_turning_circle()),
+            is_nimble: can_move && !drive.has_turning_circle(),
             is_idle,
             is_disturbed: agent.progress().post.is_some_and(is_off),
             is_hampered: agent.velocity().truncate().dot(wished)
@@ -99,7 +99,7 @@ impl RightOfWay {
     /// Returns the right of way in a shove. One that is not held up slips round an idle body, where it would otherwise
     /// drive it along a wall.
     #[inline]
-    pub fn firmness(&self, other: &Self) -> Ordering {
+    pub fn contact_precedence(&self, other: &Self) -> Ordering {
         let slips = |one: &Self, idler: &Self| {
             idler.is_idle && !one.is_held_up && !one.avoids && one.priority == idler.priority
         };

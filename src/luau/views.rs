@@ -305,7 +305,7 @@ impl Views {
         if self.shown_rank != Some(turn.rank()) {
             self.begin_turn(stack, turn);
         }
-        let max_speed = turn.max_speed();
+        let max_speed = turn.max_speed_for_entry();
         if self.shown_max_speed != Some(max_speed.to_bits()) {
             self.shown_max_speed = Some(max_speed.to_bits());
             stack.refill(&self.me, [((&self.max_speed_key).into(), max_speed.into())]);

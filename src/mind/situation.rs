@@ -64,7 +64,7 @@ impl Situation<'_, '_> {
 
     /// Returns its limits. `max_speed` is already scaled by `speed_scale` and the entry's `speed`.
     pub fn vehicle(&self) -> Vehicle {
-        Vehicle { max_speed: self.turn.borrow().max_speed(), ..*self.agent().vehicle() }
+        Vehicle { max_speed: self.turn.borrow().max_speed_for_entry(), ..*self.agent().vehicle() }
     }
 
     /// Returns seconds in a step.

@@ -177,9 +177,10 @@ impl<'a> Turn<'a> {
         self.mind().path.as_ref()?.track(self.world.terrain)
     }
 
-    /// Returns the top speed that the running entry sees.
+    /// Returns the top speed that the running entry sees. Compiled code does not set `entry_speed`, so a row of the
+    /// script API must call [`Self::max_speed_of`] instead.
     #[inline]
-    pub fn max_speed(&self) -> f32 {
+    pub fn max_speed_for_entry(&self) -> f32 {
         self.max_speed_in(self.lane) * self.entry_speed
     }
 

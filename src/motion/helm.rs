@@ -30,7 +30,13 @@ pub(crate) fn angle_between(one: Vec3, other: Vec3) -> f32 {
 
 impl Drive {
     /// Returns its heading and signed speed after one step. `ease` is the vehicle's own response time.
-    pub fn steer(&self, heading: Vec3, speed: f32, helm: Helm, (ease, turn_rate): (f32, f32)) -> (Vec3, f32) {
+    pub fn next_heading_and_speed(
+        &self,
+        heading: Vec3,
+        speed: f32,
+        helm: Helm,
+        (ease, turn_rate): (f32, f32),
+    ) -> (Vec3, f32) {
         let (most, off_course) = (self.max_acceleration * self.dt, angle_between(heading, helm.course));
         let least = if self.min_speed > 0.0 { self.min_speed } else { -self.reverse_speed };
         let wanted = helm.speed.max(least).min(self.max_speed) - speed;

@@ -1,19 +1,19 @@
 //! The arithmetic of steering: a wish becomes an acceleration, a stack shares the
 //! accelerations out, and the integrator clamps what is left.
 
-mod drives;
+mod drive;
+mod drive_columns;
 mod heading;
 mod helm;
-mod integrator;
 mod shares;
 mod slide;
 mod vector;
 mod vehicle;
 
-pub(crate) use drives::Drives;
+pub(crate) use drive::Drive;
+pub(crate) use drive_columns::Drives;
 pub(crate) use heading::{bank, square_to, turn_heading};
 pub(crate) use helm::{Gear, Helm, angle_between};
-pub(crate) use integrator::Drive;
 pub(crate) use shares::{Entries, MEANINGFUL, StackKind, Wishes};
 pub(crate) use slide::Slide;
 use vector::truncate_modest;

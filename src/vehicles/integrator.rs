@@ -71,21 +71,28 @@ impl Integrator {
         }
         for lane in kinds.plain {
             let body = &mut batch.body(lane);
-            self.walk(body, body.limits.plain_drive(dt), wished[lane], allowed[lane], terrain);
+            self.step_walker(body, body.limits.plain_drive(dt), wished[lane], allowed[lane], terrain);
         }
     }
 
     /// Moves a body that can accelerate in any direction.
     #[inline(always)]
-    fn walk(&mut self, body: &mut BodyMut, drive: Drive, wished: Vec3, allowed: Vec3, terrain: &Terrain) {
+    fn step_walker(
+        &mut self,
+        body: &mut BodyMut,
+        drive: Drive,
+        wished: Vec3,
+        allowed: Vec3,
+        terrain: &Terrain,
+    ) {
         let before = body.motion.velocity;
         body.motion.velocity = drive.accelerate(before, allowed);
-        if self.mover.shift(body, body.motion.velocity * drive.dt, terrain) {
+        if self.mover.move_by(body, body.motion.velocity * drive.dt, terrain) {
             self.corrected.push(body.summary.index);
         }
         turn(body, resting_speed(body), drive.dt);
         lean(body, before, terrain.space, drive.dt);
-        self.note_progress(body, drive, drive.wished(before, wished));
+        self.note_progress(body, drive, drive.wished_velocity(before, wished));
     }
 
     #[inline(never)]
@@ -98,32 +105,31 @@ impl Integrator {
         dt: f32,
     ) {
         let (drive, before) = (body.drive(dt), body.motion.velocity);
-        if !drive.is_steered() {
+        if !drive.has_turning_circle() {
             let allowed = if drive.min_speed > 0.0 {
                 drive.keep_up(before, body.motion.heading, allowed)
             } else {
                 allowed
             };
-            return self.walk(body, drive, wished, allowed, terrain);
+            return self.step_walker(body, drive, wished, allowed, terrain);
         }
         self.drive_on(body, drive, allowed, terrain);
         lean(body, before, terrain.space, dt);
         // A turn that takes it away from its wish is still progress, and so is gathering speed.
         let (velocity, heading) = (body.motion.velocity, body.motion.heading);
         let within_reach = velocity.length() + drive.max_acceleration * GAINING_TIME + LEAST_GAIN;
-        let speed = drive.wished(before, wished).length().min(within_reach);
+        let speed = drive.wished_velocity(before, wished).length().min(within_reach);
         self.note_progress(body, drive, heading * speed.copysign(velocity.dot(heading)));
     }
 
-    /// `wished` is a velocity.
     #[inline(always)]
-    fn note_progress(&mut self, body: &mut BodyMut, drive: Drive, wished: Vec3) {
+    fn note_progress(&mut self, body: &mut BodyMut, drive: Drive, wished_velocity: Vec3) {
         let effort = Effort {
-            wished,
+            wished: wished_velocity,
             resting: if drive.min_speed > 0.0 { -1.0 } else { 2.0 * resting_speed(body) },
             reach_in_a_second: drive.max_acceleration / 2.0,
             radius: body.limits.radius,
-            shuffle_speed: if drive.is_steered() { 0.0 } else { EDGING_SHARE * drive.max_speed },
+            shuffle_speed: if drive.has_turning_circle() { 0.0 } else { EDGING_SHARE * drive.max_speed },
             is_excused: body.avoidance.state == CrowdState::Yielding
                 || body.rare.or_none().manoeuvre.is_under_way(),
         };
@@ -141,14 +147,18 @@ impl Integrator {
         let planned = manoeuvre.helm(before, stride, &drive, limits.turn_rate);
         let (helm, gear) = match planned {
             Some(helm) => (helm, Gear::Ahead),
-            None => Pilot { body, drive, terrain }.helm(drive.wished(velocity, acceleration)),
+            None => Pilot { body, drive, terrain }.helm(drive.wished_velocity(velocity, acceleration)),
         };
-        let (heading, speed) =
-            drive.steer(before, velocity.dot(before), helm, (limits.response_time, limits.turn_rate));
+        let (heading, speed) = drive.next_heading_and_speed(
+            before,
+            velocity.dot(before),
+            helm,
+            (limits.response_time, limits.turn_rate),
+        );
         body.motion.heading = heading;
         body.motion.velocity = heading * speed;
         body.avoidance.gear = gear;
-        let is_corrected = self.mover.shift(body, body.motion.velocity * drive.dt, terrain);
+        let is_corrected = self.mover.move_by(body, body.motion.velocity * drive.dt, terrain);
         if planned.is_some() {
             manoeuvre.advance(speed * drive.dt / stride);
             if is_corrected || !manoeuvre.is_under_way() {
@@ -194,7 +204,7 @@ impl Integrator {
     /// A wall that stops a knock-back is no fault of the body's steering, and so no correction.
     #[cold]
     fn slide(&mut self, body: &mut BodyMut, terrain: &Terrain, dt: f32) {
-        if body.summary.is_scripted && self.mover.free(body, terrain) {
+        if body.summary.is_scripted && self.mover.move_out_of_obstacles(body, terrain) {
             self.corrected.push(body.summary.index);
         }
         self.mover.slide(body, terrain, dt);
@@ -234,7 +244,7 @@ fn coast(body: &mut BodyMut, terrain: &Terrain, dt: f32) {
     lean(body, body.motion.velocity, terrain.space, dt);
 }
 
-/// A very slow vehicle has a lower one, so that it still turns.
+/// Returns the speed under which the heading does not turn. It is lower for a very slow vehicle.
 #[inline(always)]
 fn resting_speed(body: &BodyMut) -> f32 {
     RESTING_SPEED * body.limits.unscaled_speed.min(1.0)

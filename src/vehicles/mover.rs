@@ -15,10 +15,10 @@ pub(crate) struct Mover {
 }
 
 impl Mover {
-    /// Moves a body by `offset`. Returns whether an obstacle or a solid edge stopped it.
+    /// Moves a body by `offset`. Returns whether an obstacle or a solid edge stopped it, or it began inside one.
     #[inline(always)]
-    pub fn shift(&mut self, body: &mut BodyMut, offset: Vec3, terrain: &Terrain) -> bool {
-        let mut is_corrected = self.free(body, terrain);
+    pub fn move_by(&mut self, body: &mut BodyMut, offset: Vec3, terrain: &Terrain) -> bool {
+        let mut is_corrected = self.move_out_of_obstacles(body, terrain);
         let (from, offset) = (body.motion.position, with_remainder(body, offset));
         if terrain.is_open() {
             body.motion.position = in_range(from + offset);
@@ -37,7 +37,7 @@ impl Mover {
             terrain.bounds.and_then(|bounds| bounds.wrapped(body.motion.position, terrain.space))
         {
             body.place(wrapped);
-            is_corrected |= self.free(body, terrain);
+            is_corrected |= self.move_out_of_obstacles(body, terrain);
         }
         is_corrected
     }
@@ -56,7 +56,7 @@ impl Mover {
 
     /// Takes a body out of anything that it was put inside. Returns whether it was inside something.
     #[inline(always)]
-    pub(super) fn free(&mut self, body: &mut BodyMut, terrain: &Terrain) -> bool {
+    pub(super) fn move_out_of_obstacles(&mut self, body: &mut BodyMut, terrain: &Terrain) -> bool {
         let Motion { position, is_placed, .. } = *body.motion;
         if !is_placed || terrain.is_open() {
             return false;

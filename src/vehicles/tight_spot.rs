@@ -70,7 +70,7 @@ impl TightSpot<'_> {
                 < (STRIKE * (body.radius + radius)).min(body.position.distance(position))
         };
         let is_wanted = wished.length() >= LEAST_WISH && manoeuvre.order == self.agent.mind().order;
-        is_wanted && self.drive.is_steered() && !self.bodies.iter().any(is_struck)
+        is_wanted && self.drive.has_turning_circle() && !self.bodies.iter().any(is_struck)
     }
 
     /// Returns `None` if there is none, if none is needed, or if the body cannot begin one now.

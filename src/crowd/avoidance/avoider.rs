@@ -12,8 +12,8 @@ use crate::motion::{Drive, Gear};
 /// and nearly straight, where it cannot see.
 const BACKING_OFF: f32 = 3.0;
 /// A vehicle may choose any course within an angle of its nose. These are the least and the most, in radians.
-const LEAST_SWEEP: f32 = 0.1;
-const MOST_SWEEP: f32 = 0.8;
+const LEAST_COURSE_ANGLE: f32 = 0.1;
+const MOST_COURSE_ANGLE: f32 = 0.8;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Avoided {
@@ -35,8 +35,10 @@ impl Avoider {
         let transition = Transition { context, agent, own, drive };
         let horizon = agent.limits().avoid_horizon;
         let is_manoeuvring = agent.rare_motion().manoeuvre.is_under_way();
-        let is_calm =
-            !(own.is_hampered || own.is_disturbed || drive.is_steered() || transition.remaining() > 0.0);
+        let is_calm = !(own.is_hampered
+            || own.is_disturbed
+            || drive.has_turning_circle()
+            || transition.remaining() > 0.0);
         self.limits.clear();
         self.limits.nearest.clear();
         if is_calm
@@ -53,8 +55,11 @@ impl Avoider {
         let mut reach = agent.avoidance().reach;
         if horizon > 0.0 || transition.is_stuck() || own.is_disturbed || is_manoeuvring {
             // A vehicle needs room to manoeuvre in.
-            let least =
-                if drive.is_steered() { drive.turning_radius / drive.max_speed.max(1e-3) } else { 0.0 };
+            let least = if drive.has_turning_circle() {
+                drive.turning_radius / drive.max_speed.max(1e-3)
+            } else {
+                0.0
+            };
             let (me, horizon) = (context.senses.own_body(agent), horizon.max(context.dt));
             let found = (&mut self.limits.hits, &mut self.limits.nearest);
             reach = context.find_nearest(
@@ -66,21 +71,27 @@ impl Avoider {
             self.limits.find(context, agent, (&me, own), (horizon, is_calm), &drive);
         }
         let (avoidance, manoeuvre) = transition.next(&mut self.limits, reach);
-        let level = if drive.is_steered() {
-            self.steer(agent, own.wished, avoidance, &drive)
+        let planar_acceleration = if drive.has_turning_circle() {
+            self.avoid_with_turning_circle(agent, own.wished, avoidance, &drive)
                 .map(|wish| (wish - agent.velocity().truncate()) / drive.response_time)
         } else {
-            self.walk(agent, own.wished, avoidance, &drive)
+            self.avoid_as_walker(agent, own.wished, avoidance, &drive)
         };
         Avoided {
-            acceleration: level.map_or(acceleration, |level| level.extend(acceleration.z)),
+            acceleration: planar_acceleration.map_or(acceleration, |planar| planar.extend(acceleration.z)),
             avoidance,
             manoeuvre,
         }
     }
 
     /// Returns the acceleration on the ground plane of a body that can step sideways. `None` leaves it its own.
-    fn walk(&mut self, agent: Agent, wished: Vec2, avoidance: AvoidanceState, drive: &Drive) -> Option<Vec2> {
+    fn avoid_as_walker(
+        &mut self,
+        agent: Agent,
+        wished: Vec2,
+        avoidance: AvoidanceState,
+        drive: &Drive,
+    ) -> Option<Vec2> {
         let (velocity, looks_ahead) = (agent.velocity().truncate(), agent.limits().avoid_horizon > 0.0);
         let braking = || Some(drive.towards(Vec3::ZERO, agent.velocity()).truncate());
         let preferred = match avoidance.state {
@@ -94,11 +105,11 @@ impl Avoider {
         let chosen =
             looks_ahead.then(|| self.limits.choose(velocity, preferred, keeps_right, drive)).flatten();
         let turning = (preferred != wished).then(|| (preferred - velocity) / drive.response_time);
-        chosen.map(|next| (next - velocity) / drive.dt).or(turning).filter(|level| level.is_finite())
+        chosen.map(|next| (next - velocity) / drive.dt).or(turning).filter(|planar| planar.is_finite())
     }
 
     /// Returns a wish that a body with a turning circle can meet. `None` leaves it its own.
-    fn steer(
+    fn avoid_with_turning_circle(
         &mut self,
         agent: Agent,
         wished: Vec2,
@@ -123,10 +134,11 @@ impl Avoider {
                     if is_reversing { (-nose, drive.reverse_speed) } else { (nose, drive.max_speed) };
                 let speed = wished.length().min(most);
                 let pace = agent.velocity().length().max(speed / 2.0);
-                let sweep = (pace * horizon / (2.0 * drive.turning_radius)).clamp(LEAST_SWEEP, MOST_SWEEP);
+                let course_angle = (pace * horizon / (2.0 * drive.turning_radius))
+                    .clamp(LEAST_COURSE_ANGLE, MOST_COURSE_ANGLE);
                 let off_course = libm::atan2f(ahead.perp_dot(wished), ahead.dot(wished));
-                let preferred = turned(ahead, off_course.clamp(-sweep, sweep)) * speed;
-                self.limits.choose_within(ahead, sweep, preferred, drive)
+                let preferred = turned(ahead, off_course.clamp(-course_angle, course_angle)) * speed;
+                self.limits.choose_within(ahead, course_angle, preferred, drive)
             }
         }
     }

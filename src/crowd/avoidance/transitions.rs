@@ -85,7 +85,7 @@ impl Transition<'_> {
     fn is_due_to_try(&self) -> bool {
         let chance = || self.context.random.branch(!self.agent.id().0).unit();
         self.is_stuck()
-            && (!self.drive.is_steered() || chance() < f64::from(self.context.dt / CROWD.retry_time))
+            && (!self.drive.has_turning_circle() || chance() < f64::from(self.context.dt / CROWD.retry_time))
     }
 
     /// Returns the manoeuvre to go on with or to begin, if any. It sets `remaining` when one begins or ends.
@@ -99,7 +99,7 @@ impl Transition<'_> {
             }
             *remaining = 0.0;
         } else if is_due
-            && drive.is_steered()
+            && drive.has_turning_circle()
             && let Some(found) = spot().way_out(own.wished)
         {
             *remaining = CROWD.longest_manoeuvre;

@@ -1,5 +1,5 @@
 //! Runs the stack of the state that an agent is in.
 
 pub(super) mod kept_wish;
+mod stack_run;
 pub(super) mod steer;
-mod walk;

@@ -1,7 +1,7 @@
 //! The steering pass: sorts a batch into those that steer together, alone or not at all.
 
 use super::kept_wish::{keep_wish, kept_wish, steering_period};
-use super::walk::{SteeringGroup, Walk};
+use super::stack_run::{StackRun, SteeringGroup};
 use crate::lanes::{Column, LaneSet, Lone, Mask, Page, Values};
 use crate::mind::caller::Caller;
 use crate::mind::runner::Runner;
@@ -84,7 +84,7 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
 
 fn steer_group<L: LaneSet>(caller: &mut Caller<impl Runner>, steering_group: &SteeringGroup<L>) {
     if !caller.turn.output.is_halted() {
-        let (accelerations, excesses) = Walk::new(caller, steering_group).run_all();
+        let (accelerations, excesses) = StackRun::new(caller, steering_group).run_all();
         steering_group
             .lanes
             .for_each(|lane| caller.turn.output.accelerations[lane] = accelerations.get(lane));
@@ -113,5 +113,5 @@ pub(crate) fn try_entry(caller: &mut Caller<impl Runner>, role: u32, index: usiz
     let lane = Lone::new(caller.turn.lane());
     let steering_group =
         SteeringGroup { roles: Lone::same(role), ..SteeringBatch::of(caller.turn).steering_group(lane) };
-    Walk::new(caller, &steering_group).attempt(index, lane);
+    StackRun::new(caller, &steering_group).attempt(index, lane);
 }

@@ -26,13 +26,13 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     let context = AvoidanceContext { agents, senses, terrain, rights_of_way, random, dt };
     avoided.resize(agents.count(), Avoided::default());
     let batches = avoided.chunks_mut(LANES).zip(outputs.iter_mut()).enumerate();
-    workers.share(tools, batches, |tools, (batch, (avoided, output))| {
+    workers.run_in_parallel(tools, batches, |tools, (batch, (avoided, output))| {
         output.radii = Radii::default();
         for ((avoided, &acceleration), rank) in
             avoided.iter_mut().zip(&output.accelerations).zip(batch * LANES..)
         {
             let agent = agents.at(rank as u32);
-            *avoided = if looks_ahead(agent) || may_stick(agent) {
+            *avoided = if looks_ahead(agent) || can_get_stuck(agent) {
                 tools.avoider.avoid(&context, agent, acceleration)
             } else {
                 Avoided { acceleration, ..Avoided::default() }
@@ -50,7 +50,7 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     }
 }
 
-/// A link carries a body past everyone, so that has no crowd state.
+/// Returns whether its scripts move it now. Only then has it a crowd state.
 fn steers_itself(agent: Agent) -> bool {
     agent.is_scripted() && agent.transit().is_none()
 }
@@ -59,7 +59,7 @@ fn looks_ahead(agent: Agent) -> bool {
     steers_itself(agent) && agent.limits().avoid_horizon > 0.0
 }
 
-fn may_stick(agent: Agent) -> bool {
+fn can_get_stuck(agent: Agent) -> bool {
     steers_itself(agent) && (agent.summary().is_solid || agent.limits().has_turning_circle)
 }
 
@@ -67,7 +67,7 @@ fn find_rights_of_way(agents: &Agents, scratch: &mut Scratch, dt: f32) {
     let Scratch { workers, tools, outputs, rights_of_way, .. } = scratch;
     rights_of_way.resize(agents.count(), RightOfWay::default());
     let batches = rights_of_way.chunks_mut(LANES).zip(outputs.iter()).enumerate();
-    workers.share(tools, batches, |_, (batch, (rights_of_way, output))| {
+    workers.run_in_parallel(tools, batches, |_, (batch, (rights_of_way, output))| {
         for ((right_of_way, &wished), rank) in
             rights_of_way.iter_mut().zip(&output.accelerations).zip(batch * LANES..)
         {
@@ -85,7 +85,7 @@ pub(super) fn integrate(
 ) {
     let (agents, dt) = (&mut state.agents, state.dt as f32);
     let Scratch { workers, tools, outputs, allowed, .. } = scratch;
-    workers.share(tools, agents.body_batches(LANES).enumerate(), |tools, (batch, bodies)| {
+    workers.run_in_parallel(tools, agents.body_batches(LANES).enumerate(), |tools, (batch, bodies)| {
         let wished = outputs[batch].accelerations.as_slice();
         let allowed = if allowed.is_empty() { wished } else { &allowed[batch * LANES..] };
         tools.integrator.step(bodies, wished, allowed, terrain, dt);

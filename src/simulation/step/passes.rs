@@ -14,7 +14,7 @@ impl Simulation {
         self.swap_in_reloads();
         self.play_timeline();
         let passes: [fn(&mut Self); _] = [
-            Self::index,
+            Self::sort_and_sense,
             Self::think,
             Self::steer,
             |it| {
@@ -68,7 +68,7 @@ impl Simulation {
         self.scratch.senses.rebuild(&mut state.agents, behaviours, tags, state.cell, terrain.space);
     }
 
-    fn index(&mut self) {
+    fn sort_and_sense(&mut self) {
         self.sense();
         let (scratch, count) = (&mut self.scratch, self.state.agents.count());
         scratch.outputs.resize_with(count.div_ceil(LANES), Output::default);
@@ -94,6 +94,7 @@ impl Simulation {
     }
 
     fn finish_step(&mut self) {
+        // The next step's grid is sized by this step's typical search radius.
         if let Some(radius) = std::mem::take(&mut self.scratch.radii).typical() {
             self.state.cell = radius;
         }

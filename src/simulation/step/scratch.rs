@@ -30,7 +30,8 @@ pub(in crate::simulation) struct Scratch {
     /// These two are indexed by rank.
     pub rights_of_way: Vec<RightOfWay>,
     pub avoided: Vec<Avoided>,
-    /// It has each rank's acceleration after avoidance. It is empty when nobody avoids.
+    /// It has each rank's acceleration after avoidance. It is empty if no body is solid, avoids others or has a
+    /// turning circle.
     pub allowed: Vec<Vec3>,
     pub contacts: Contacts,
     pub radii: Radii,

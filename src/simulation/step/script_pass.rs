@@ -107,7 +107,7 @@ impl Simulation {
         vms.iter().for_each(Vm::begin_pass);
         let spent = AtomicU64::new(0);
         let first_halted = AtomicUsize::new(usize::MAX);
-        self.scratch.workers.share(vms, outputs.iter_mut().enumerate(), |vm, (batch, output)| {
+        self.scratch.workers.run_in_parallel(vms, outputs.iter_mut().enumerate(), |vm, (batch, output)| {
             if batch < first_halted.load(Ordering::Relaxed) {
                 // On one thread this is exact. On more, earlier batches may not have finished.
                 let allowance = left.saturating_sub(spent.load(Ordering::Relaxed));

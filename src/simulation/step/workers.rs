@@ -49,7 +49,7 @@ impl Workers {
     }
 
     /// Hands out `jobs` in order. Each thread works with one of `tools`.
-    pub fn share<T: Send, J>(
+    pub fn run_in_parallel<T: Send, J>(
         &self,
         tools: &mut [T],
         jobs: impl ExactSizeIterator<Item = J> + Send,

@@ -2,7 +2,7 @@ use glam::Vec3;
 
 use super::{Vehicle, truncate, turn_heading};
 
-/// A vehicle's limits for one step. Every change of velocity goes through here.
+/// A vehicle's limits for one step. Steering changes velocity through these. Walls, contacts and links set it directly.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Drive {
     pub max_speed: f32,
@@ -41,7 +41,7 @@ impl Drive {
 
     /// Returns whether it has a turning circle.
     #[inline]
-    pub fn is_steered(&self) -> bool {
+    pub fn has_turning_circle(&self) -> bool {
         self.turning_radius > 0.0
     }
 
@@ -54,11 +54,11 @@ impl Drive {
 
     /// Returns the velocity that `acceleration` is making for. Hard braking asks for a stop, not a reversal.
     #[inline]
-    pub fn wished(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
+    pub fn wished_velocity(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
         let mut wished = velocity + acceleration * self.response_time;
         let (onward, squared) = (wished.dot(velocity), velocity.length_squared());
         if onward < 0.0
-            && !self.is_steered()
+            && !self.has_turning_circle()
             && acceleration.length_squared() * self.dt * self.dt <= squared * 1.001
             && squared > 1e-30
         {

@@ -26,7 +26,7 @@ pub(super) struct SteeringGroup<L: LaneSet> {
 }
 
 /// These are one stack's entries.
-pub(super) struct Walk<'c, 'a, 'w, R, L: LaneSet> {
+pub(super) struct StackRun<'c, 'a, 'w, R, L: LaneSet> {
     caller: &'c mut Caller<'a, 'w, R>,
     steering_group: &'c SteeringGroup<L>,
     program: &'w Program,
@@ -41,7 +41,7 @@ pub(super) struct Walk<'c, 'a, 'w, R, L: LaneSet> {
     is_watched: bool,
 }
 
-impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
+impl<'c, 'a, 'w, R: Runner, L: LaneSet> StackRun<'c, 'a, 'w, R, L> {
     /// Makes a walk over the one entry that is the whole `steer`.
     pub fn new(caller: &'c mut Caller<'a, 'w, R>, steering_group: &'c SteeringGroup<L>) -> Self {
         let (lane, program) = (steering_group.lanes.lowest().unwrap_or_default(), caller.turn.world.program);
@@ -175,7 +175,7 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
                 self.ask(index, hook, Group { lanes, request: Request::Desire, tables, speeds, foci })
             }
             Work::Stack(kind, indices) => {
-                let mut inner = Walk { caller: &mut *self.caller, indices, speeds, foci, ..*self };
+                let mut inner = StackRun { caller: &mut *self.caller, indices, speeds, foci, ..*self };
                 (kind.combine(&mut inner, lanes, &self.steering_group.drives), Outcome::Abstained)
             }
         }
@@ -229,7 +229,7 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> Walk<'c, 'a, 'w, R, L> {
     }
 }
 
-impl<R: Runner, L: LaneSet> Entries<L> for Walk<'_, '_, '_, R, L> {
+impl<R: Runner, L: LaneSet> Entries<L> for StackRun<'_, '_, '_, R, L> {
     fn count(&self) -> usize {
         self.indices.len()
     }
