@@ -1,14 +1,15 @@
 // Fetches a frame, shows it, and goes round again.
+
+import { View } from "./canvas/view.js";
+import { fetchFrame } from "./link.js";
 import { showAgent } from "./panels/agent.js";
 import { showAlerts, showBanner } from "./panels/alerts.js";
 import { showCharts } from "./panels/charts.js";
 import { showControls, wireControls } from "./panels/controls.js";
-import { fetchFrame } from "./link.js";
 import { showLog } from "./panels/log.js";
 import { showReports } from "./panels/reports.js";
 import { showTuning } from "./panels/tuning.js";
 import { showUnsaved } from "./panels/unsaved.js";
-import { View } from "./canvas/view.js";
 
 const view = new View();
 wireControls(view);

@@ -1,6 +1,7 @@
 // What the selected agent senses and wants, drawn over the world.
-import { along } from "./camera.js";
+
 import { colour, make, part, swatch } from "../dom.js";
+import { along } from "./camera.js";
 
 /** @import { Selection } from "../frame.js" */
 /** @import { Pen } from "./pen.js" */

@@ -1,7 +1,8 @@
 // What a press on the canvas takes hold of.
+
+import { send } from "../link.js";
 import { pressGround } from "../panels/ground.js";
 import { ceiling, onGround } from "./level.js";
-import { send } from "../link.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Frame, Point } from "../frame.js" */

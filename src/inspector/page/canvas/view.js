@@ -1,10 +1,11 @@
 // The canvas: what is drawn on it, and where it looks.
+
+import { find, part, plural, say } from "../dom.js";
+import { send } from "../link.js";
+import { showGround } from "../panels/ground.js";
 import { Camera } from "./camera.js";
 import { Crowd } from "./crowd.js";
-import { find, part, plural, say } from "../dom.js";
-import { showGround } from "../panels/ground.js";
 import { levelChoices, offerFloors, onGround } from "./level.js";
-import { send } from "../link.js";
 import { drawOverlays } from "./overlays.js";
 import { Pen } from "./pen.js";
 import { grip } from "./pointer.js";

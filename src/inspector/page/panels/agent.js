@@ -1,6 +1,7 @@
 // The panel that says why the selected agent moved.
-import { linkTo, showBrain } from "./brain.js";
+
 import { fill, part, say } from "../dom.js";
+import { linkTo, showBrain } from "./brain.js";
 import { showMemory } from "./memory.js";
 import { showStack } from "./stack.js";
 

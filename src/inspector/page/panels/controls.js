@@ -1,8 +1,9 @@
 // The toolbar and the keyboard.
-import { commitBoxes } from "./box.js";
+
 import { find, offer, part, plural, say } from "../dom.js";
-import { removePicked } from "./ground.js";
 import { interest, isPending, send } from "../link.js";
+import { commitBoxes } from "./box.js";
+import { removePicked } from "./ground.js";
 
 /** @import { Frame } from "../frame.js" */
 /** @import { View } from "../canvas/view.js" */

@@ -1,9 +1,10 @@
 // Adding, moving and removing obstacles and regions, while the Ground panel is open.
-import { find, part, say } from "../dom.js";
+
 import { trace } from "../canvas/fixtures.js";
 import { chosenFloor, isOnFloor } from "../canvas/level.js";
-import { interest, send } from "../link.js";
 import { corners, distanceTo, pointsOf } from "../canvas/shapes.js";
+import { find, part, say } from "../dom.js";
+import { interest, send } from "../link.js";
 
 /** @import { FixtureName, Heights, Point, Shape, World } from "../frame.js" */
 /** @import { Pen } from "../canvas/pen.js" */

@@ -1,7 +1,8 @@
 // The selected agent's memory, which can be edited, and its team's record.
-import { makeBox, showBox } from "./box.js";
+
 import { fill, find, make, part, partsOf, plural, say } from "../dom.js";
 import { isPending, send } from "../link.js";
+import { makeBox, showBox } from "./box.js";
 
 /** @import { Selection } from "../frame.js" */
 

@@ -1,7 +1,8 @@
 // The selected agent's stack, with each entry's share.
+
+import { entryColours } from "../canvas/overlays.js";
 import { fill, gauge, make, part, partsOf, showGauge, swatch } from "../dom.js";
 import { send } from "../link.js";
-import { entryColours } from "../canvas/overlays.js";
 
 /** @import { Entry, Frame, Selection } from "../frame.js" */
 

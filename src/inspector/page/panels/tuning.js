@@ -1,7 +1,8 @@
 // A control for every weight, score, param and vehicle limit of one behaviour.
-import { makeBox, showBox } from "./box.js";
+
 import { fill, find, make, offer, part, say } from "../dom.js";
 import { interest, isPending, send } from "../link.js";
+import { makeBox, showBox } from "./box.js";
 
 /** @import { Frame, Slider } from "../frame.js" */
 
