@@ -130,6 +130,7 @@
 ---@field bounds Bounds?
 ---@field vars Record Set by the game. Read-only.
 ---@field cast fun(from: vector, to: vector, padding: number?): number?, vector, vector The first hit: distance, normal, point.
+---@field room fun(from: vector, to: vector, padding: number?): number? Metres that a body may walk along that line before a wall or forbidden ground. Nil if it may go all the way.
 ---@field is_free fun(point: vector, radius: number?): boolean Whether a body could stand there.
 ---@field field fun(name: string, position: vector): vector
 world = {}

@@ -84,7 +84,7 @@ end
 ---@param own Record
 local function keep_station(me, p, slot, own)
   if not slot then return nil end
-  local is_hidden = world.cast(me.position, slot.position, me.radius) ~= nil
+  local is_hidden = world.room(me.position, slot.position, me.radius) ~= nil
   local left = is_hidden and me:route_length(slot.position) or distance(me.position, slot.position)
   local is_done = is_tired_of_trading(me, p, left, is_hidden, own) or has_given_up(me, p, slot, left, own)
   if is_done then return arrival.halt(me) end

@@ -3,12 +3,16 @@ local crowding = {}
 
 --- Seconds that it waits for a body that is on its goal by chance.
 local PATIENCE = 2
+--- Near its goal, an agent settles after getting nowhere for this many seconds, which is just short of a stall.
+local HELD_OFF = 0.9
 --- The open ground round a goal is measured along this many rays.
 local RAYS = 8
 --- A body under this share of its top speed is not about to leave.
 local SLOW = 0.4
 --- The middle of a body that covers the goal may be this many radii beyond it.
 local HOLDER_REACH = 3
+--- Near its goal, an agent looks at least this many radii all round. A much bigger body may cover the goal with its edge.
+local GIANT_REACH = 10
 --- Within this many radii, an agent also looks for one big body on the goal. Further off that search is too wide.
 local NEAR_GOAL = 30
 --- An agent looks this many radii to each side for walls.
@@ -35,7 +39,9 @@ local function is_slow(me, other) return other.speed < SLOW * me.max_speed end
 ---@param other Agent
 ---@param goal vector
 ---@return boolean
-local function covers(me, other, goal) return distance(other.position, goal) < other.radius + me.radius end
+local function covers(me, other, goal)
+  return other.radius > 0 and distance(other.position, goal) < other.radius + me.radius
+end
 
 --- Whether `other` is bound for `goal` too, or for nowhere.
 ---@param me Me
@@ -64,7 +70,7 @@ local function holder(me, own, goal, left)
   end
   local known = own.holder
   if known and known.alive and holds(known) then return known end
-  own.holder = me:nearest(left + HOLDER_REACH * me.radius, nil, holds)
+  own.holder = me:nearest(math.max(left + HOLDER_REACH * me.radius, GIANT_REACH * me.radius), nil, holds)
   return own.holder
 end
 
@@ -80,9 +86,10 @@ local function is_blocked(me, goal, left, ahead, room)
   local nearer = distance(me.position, ahead) - me.radius / 2
   -- The middle of a big body on the goal is as far off as the goal is.
   local is_held_near = left < NEAR_GOAL * me.radius and is_slow(me, me)
-  for _, other in ipairs(me:neighbours(math.max(2 * me.radius + room, is_held_near and left + me.radius or 0))) do
+  local to_holder = is_held_near and math.max(left + me.radius, GIANT_REACH * me.radius) or 0
+  for _, other in ipairs(me:neighbours(math.max(2 * me.radius + room, to_holder))) do
     local touching = other.radius + me.radius
-    if is_slow(me, other) and distance(other.position, me.position) <= touching + room then
+    if other.radius > 0 and is_slow(me, other) and distance(other.position, me.position) <= touching + room then
       if left < touching and covers(me, other, goal) then return true end
       if other.idle and distance(other.position, ahead) < nearer then return true end
     end
@@ -98,7 +105,9 @@ end
 local function fullness(me, goal, left)
   local covered, open, reach = 0, 1e-9, math.max(left - me.radius, 0)
   for _, other in ipairs(me:neighbours(left * 2)) do
-    if distance(other.position, goal) < left then covered = covered + (other.radius + me.radius / 2) ^ 2 end
+    if other.radius > 0 and distance(other.position, goal) < left then
+      covered = covered + (other.radius + me.radius / 2) ^ 2
+    end
   end
   for ray = 1, RAYS do
     local rim = goal + rotate(vec(reach, 0), 2 * math.pi * (ray - 0.5) / RAYS)
@@ -126,7 +135,9 @@ end
 ---@return boolean
 local function is_shut_out(me, own, left, ahead)
   ---@param other Agent
-  local function bars(other) return other.idle and dot(other.position - me.position, ahead - me.position) > 0 end
+  local function bars(other)
+    return other.radius > 0 and other.idle and dot(other.position - me.position, ahead - me.position) > 0
+  end
   return own.has_stopped == true
     and me.idle == true
     and me:nearest(math.min(left, LANE_REACH * me.radius), nil, bars) ~= nil
@@ -141,7 +152,10 @@ end
 ---@param ahead vector A point that lies a little further along its way.
 ---@return boolean
 function crowding.begins(me, own, goal, left, ahead)
-  if not (me.solid or me.avoid_horizon > 0) or not is_blocked(me, goal, left, ahead, me.radius) then return false end
+  if not (me.solid or me.avoid_horizon > 0) then return false end
+  -- Avoidance can stop it well short of those who stand round its goal.
+  local is_held_off = me.stalled_for >= HELD_OFF and left < GIANT_REACH * me.radius
+  if not is_blocked(me, goal, left, ahead, (is_held_off and STAYING_ROOM or 1) * me.radius) then return false end
   if is_shut_out(me, own, left, ahead) then return true end
   local other = holder(me, own, goal, left)
   if not other then return false end
@@ -151,7 +165,7 @@ function crowding.begins(me, own, goal, left, ahead)
   local waited = world.time - own.held_since
   if waited < PATIENCE and not means_to_stay(me, other, goal) then return false end
   -- It tries for a close place at first, and soon settles for less.
-  return left < other.radius + 2 * me.radius or fullness(me, goal, left) > FULL - RESIGNATION * waited
+  return is_held_off or left < other.radius + 2 * me.radius or fullness(me, goal, left) > FULL - RESIGNATION * waited
 end
 
 --- Whether `me`, which has settled short of `goal`, is still kept from it.

@@ -7,7 +7,7 @@ local formation = {}
 ---@param leg vector
 ---@return vector, number
 local function advance(me, place, leg)
-  local free = world.cast(place, place + leg, me.radius * 1.3) or length(leg)
+  local free = world.room(place, place + leg, me.radius * 1.3) or length(leg)
   return place + truncate(leg, free), length(leg) - free
 end
 

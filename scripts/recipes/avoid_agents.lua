@@ -16,7 +16,7 @@ return recipe {
       local time = dot(offset, closing) / math.max(dot(closing, closing), 1e-9)
       local miss = closing * time - offset
       local room = me.radius + other.radius + p.padding
-      if time > 0 and length(miss) < room then
+      if other.radius > 0 and time > 0 and length(miss) < room then
         local until_touch = math.max(0, time - math.sqrt(room * room - length(miss) ^ 2) / length(closing))
         if until_touch < soonest then
           -- Dead centre, both keep right.

@@ -2,6 +2,15 @@
 local arrival = require("lib.arrival")
 local turning = require("lib.turning")
 
+--- From `me` to `point`. Heights are left out unless it flies, so that it never waits under a point that is in the air.
+---@param me Me
+---@param point vector
+---@return vector
+local function offset_to(me, point)
+  local offset = point - me.position
+  return world.space == "Plane" and vec(offset.x, offset.y) or offset
+end
+
 --- Round whatever stands between `me` and `aim`.
 ---@param me Me
 ---@param aim vector
@@ -29,6 +38,9 @@ return recipe {
     local position = me.position
     -- A new path is joined at its nearest point. After that, progress only goes forwards.
     local progress = path:project(position, own.path == path.id and own.progress or nil)
+    -- A detour may pass a later stretch of the path, which must not count.
+    local rejoins_at = own.path == path.id and own.rejoins_at or nil
+    if rejoins_at then progress = own.progress end
     if own.path ~= path.id and not path.looped then
       -- A path that ends where it starts is a lap to run, not a place already reached.
       local to_start = distance(position, path:point(0))
@@ -36,21 +48,22 @@ return recipe {
     end
     local lead = math.max(me.speed * math.max(p.look_ahead, 2 * world.dt), me.radius, me.turning_radius * 0.6, 0.1)
     local last = path.looped and progress + path.length / 2 or path.length
-    local ahead = math.min(progress + lead, last)
+    local ahead = math.min(math.max(progress + lead, rejoins_at or 0), last)
     -- Round a hairpin, the aim comes back to where we stand. The bend then counts as passed.
-    while ahead < last and distance(path:point(ahead), position) < lead / 4 do
+    while ahead < last and length(offset_to(me, path:point(ahead))) < lead / 4 do
       progress, ahead = ahead - lead / 2, math.min(ahead + lead / 2, last)
     end
-    local is_blocked = world.cast(position, path:point(ahead), me.radius) ~= nil
+    local is_blocked = world.room(position, path:point(ahead), me.radius) ~= nil
     while is_blocked and ahead < last and not world.is_free(path:point(ahead), me.radius) do
       ahead = math.min(ahead + lead, last)
       progress = ahead
     end
-    own.path, own.progress = path.id, progress
-
     local aim = path:point(ahead)
+    local is_away = is_blocked or (rejoins_at and length(offset_to(me, aim)) > 2 * lead)
+    own.path, own.progress, own.rejoins_at = path.id, progress, is_away and ahead or nil
+
     if is_blocked and distance(aim, position) > 2 * me.radius then return detour(me, aim, p.slow_radius) end
-    local way, left = direction(aim - position), distance(aim, position) + last - ahead
+    local way, left = direction(offset_to(me, aim)), distance(aim, position) + last - ahead
     if path.looped and path.length > 0 then
       left = math.huge
     elseif ahead == last and arrival.is_there(me, own, aim, left, p.stop_radius) then

@@ -21,7 +21,11 @@ return recipe {
     local ahead = corner + onward * math.max(0, 10 * me.radius - distance(me.position, corner))
     if has_finished(me, own, target.position, left, p.stop_radius, ahead) then return arrival.halt(me) end
     local speed = math.min(arrival.speed(me, left, p.slow_radius), arrival.approach_speed(me, way, corner, onward))
-    if me.turning_radius > 0 and length(onward) == 0 then return turning.wish(me, way * left, speed, p.stop_radius) end
+    if me.turning_radius > 0 and length(onward) == 0 then
+      -- It must hit the end of its route, or else the start of a link.
+      local gap = math.min(left, distance(me.position, corner))
+      return turning.wish(me, way * gap, speed, left - gap > me.radius and me.radius or p.stop_radius)
+    end
     return arrival.wish(me, way, speed)
   end,
 }

@@ -18,7 +18,7 @@ return recipe {
       local closeness = 1 - (length(offset) - me.radius - other.radius) / p.distance
       -- Nobody waits for one who is coming the other way, or both would wait for ever.
       local is_ahead = dot(direction(offset), way) > 0.7 and dot(other.heading, way) > 0 and other ~= target
-      if is_ahead and closeness > closest then
+      if other.radius > 0 and is_ahead and closeness > closest then
         closest, pace = closeness, math.max(0, dot(other.velocity, way))
       end
     end

@@ -30,6 +30,8 @@ thresholds! {
     shuffle_memory = 4.0,
     /// A body that has gone this many radii, which is its own width, has left its spot.
     spot_radii = 2.0,
+    /// A vehicle has left it after this many. It is slow to reverse, and one change of gear is no shuffle.
+    vehicle_spot_radii = 1.0,
     /// One whose wishes add up to this many radii, and mostly cancel out, is dithering.
     dither_radii = 4.0,
 
@@ -68,12 +70,36 @@ thresholds! {
     /// It queues only behind a body that has at least this cosine to its wish. It can slip past any other.
     square_on_cosine = 0.5,
 
+    // These keep order at a link.
+
+    /// An agent is in a link's queue from this many radii away, which leaves it room to brake.
+    link_queue_reach = 10.0,
+    /// It waits this many times the sum of two radii from an end, so that another can land and walk past.
+    link_clearance = 1.75,
+    /// One that is within this share of that distance has stepped up, and keeps its turn. Jostling takes nobody so far.
+    link_step_up = 0.9,
+    /// It closes on its waiting place, or leaves an end, as if to be there in this many seconds.
+    link_easing_time = 0.4,
+    /// Bodies leave a landing this many seconds before someone comes, which is time for two steps aside.
+    link_warning_time = 1.0,
+    /// Nobody waits longer than this many seconds for a slow body to step up, or for a willing one to leave the landing.
+    link_patience = 5.0,
+    /// On a link, bodies keep this many times the sum of their radii apart. They board from different sides.
+    link_headway = 1.25,
+
     // These end yielding.
 
     /// An idle agent stays aside while one that is coming is within this many times the sum of their radii.
     yield_reach_ahead = 10.0,
     /// Once the other has passed, it waits only until that is this many times the sum away.
     yield_reach_behind = 2.0,
+
+    // These begin and end backing out of a lane.
+
+    /// A vehicle backs out once an oncoming one is within this many times the sum of their radii.
+    backing_start = 2.5,
+    /// It goes on until the other is this many times away, which leaves room to drive round in the open.
+    backing_end = 4.0,
 
     // This ends a manoeuvre.
 

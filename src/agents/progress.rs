@@ -13,6 +13,8 @@ pub(crate) struct Effort {
     /// The distance that it covers from rest in a second, so that a slow starter is not taken for stuck.
     pub reach_in_a_second: f32,
     pub radius: f32,
+    /// A body that has gone this many radii has left its spot.
+    pub spot_radii: f32,
     /// Going to and fro is a shuffle only above this speed.
     pub shuffle_speed: f32,
     /// It is making way or making room, so it is not expected to get anywhere.
@@ -55,7 +57,7 @@ impl Lingering {
         let is_single_minded = owed >= self.sought / 2.0;
         let expected = owed.min(effort.reach_in_a_second * self.seconds * self.seconds);
         let is_thwarted = is_single_minded && moved.dot(way) < CROWD.least_progress * expected;
-        if !is_thwarted && moved.length() > CROWD.spot_radii * effort.radius {
+        if !is_thwarted && moved.length() > effort.spot_radii * effort.radius {
             *self = Self::at(position);
             return false;
         }

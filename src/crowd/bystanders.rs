@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::RightOfWay;
 use crate::agents::{Agent, Agents};
-use crate::navigation::Bystander;
+use crate::navigation::{Bystander, KeptRoute};
 use crate::senses::Senses;
 use crate::space::{Hits, Terrain};
 
@@ -22,19 +22,25 @@ pub(super) fn bars((other, theirs): (Agent, &RightOfWay), own: &RightOfWay) -> b
         && !own.shares_goal_with(theirs)
 }
 
-/// Returns those that stand by `agent`, or where `known` ones did, and all that make a wall with them.
+/// Returns those that stand by `agent`, at the ends of its next link, or where earlier ones did. It adds all that make a
+/// wall with them.
 pub(crate) fn bystanders(
     (agents, senses, terrain): (&Agents, &Senses, &Terrain),
     agent: Agent,
     goal: Vec3,
-    known: &[Bystander],
+    route: &KeptRoute,
 ) -> Vec<Bystander> {
     let mut hits = Hits::default();
     // Wishes are not made yet, and do not matter here.
     let right_of_way_of = |it: Agent| RightOfWay::of(it, Vec3::ZERO, 1.0);
     let own = right_of_way_of(agent);
     let as_bystander = |it: Agent| Bystander { position: it.position(), radius: it.radius() };
-    let (mut places, mut found) = ([&[as_bystander(agent)], known].concat(), Vec::new());
+    let link_ends =
+        route.next_passage(terrain, agent.access()).into_iter().flat_map(|it| [it.entry, it.landing]);
+    let mut places = vec![as_bystander(agent)];
+    places.extend(link_ends.map(|position| Bystander { position, radius: 0.0 }));
+    places.extend(route.bystanders());
+    let (known, mut found) = (places.len(), Vec::new());
     let mut next = 0;
     while let Some(&Bystander { position, radius }) = places.get(next).filter(|_| found.len() < MOST) {
         next += 1;
@@ -56,5 +62,5 @@ pub(crate) fn bystanders(
             }
         }
     }
-    places.split_off(1 + known.len())
+    places.split_off(known)
 }

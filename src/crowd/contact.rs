@@ -6,6 +6,8 @@ use glam::Vec3;
 
 use super::RightOfWay;
 
+/// Bodies that begin a step within this share of their two radii were put there, and were not shoved. They part at once.
+const HEAPED: f32 = 0.3;
 /// Overlap that is let be, as a share of the two radii. Resting bodies then stay at rest.
 const SLACK: f32 = 0.004;
 /// Bodies that meet dead on are pushed this far sideways, for each unit apart.
@@ -31,6 +33,13 @@ pub(super) struct Solid {
     pub radius: f32,
     /// This is one over the mass, or zero for a body that the game moves.
     pub give: f32,
+    /// This is where it began the step.
+    pub start: Vec3,
+    /// It may end no further than this from where it began the step, in metres. That is the furthest that it, or any
+    /// body that has shoved it, has gone.
+    pub longest_move: f32,
+    /// It walked this many metres of its own move, and so has them to spare when it is shoved across its way.
+    pub walked: f32,
     /// The first iteration that need not look at its contacts.
     pub awake_until: u8,
     pub is_moved: bool,
@@ -109,7 +118,10 @@ impl Contact {
         }
         let push = (a.radius + b.radius - distance) / give;
         let stop = (b.velocity - a.velocity).dot(normal).max(0.0) / give;
+        let is_heaped = a.start.distance(b.start) < HEAPED * (a.radius + b.radius);
+        let longest_move = if is_heaped { f32::INFINITY } else { a.longest_move.max(b.longest_move) };
         for (solid, yields) in [(a, a_yields), (b, b_yields)] {
+            solid.longest_move = if solid.give > 0.0 { longest_move } else { solid.longest_move };
             solid.position += yields * push;
             solid.velocity += yields * stop;
             solid.is_moved |= solid.give > 0.0;
@@ -148,6 +160,9 @@ mod tests {
             rank: 0,
             radius: 0.5,
             give,
+            start: Vec3::ZERO,
+            longest_move: 1.0,
+            walked: 0.0,
             awake_until: 1,
             is_moved: false,
         }

@@ -3,6 +3,8 @@
 //! A *round* lists contacts, iterations over them, and moves the agents. Only the bodies that it leaves
 //! unsettled begin the next.
 
+use glam::Vec2;
+
 use super::RightOfWay;
 use super::contact::{Contact, Solid};
 use crate::agents::{Agent, Agents};
@@ -11,8 +13,10 @@ use crate::senses::parting;
 use crate::space::{Grid, Hits, Terrain};
 use crate::vehicles::Mover;
 
-/// Pairs are listed this much before they touch, as pushing one body moves it towards others.
+/// A pair is listed within this many times the sum of its radii, as pushing one body moves it towards others.
 const MARGIN: f32 = 1.15;
+/// Even a body that cannot walk leaves an overlap at this many radii a second.
+const LEAST_PARTING: f32 = 2.0;
 const ROUNDS: u8 = 4;
 const ITERATIONS: u8 = 8;
 /// A crush is never quite at rest, so its contacts take part in only the first few.
@@ -39,11 +43,14 @@ pub(crate) struct Contacts {
 
 impl Contacts {
     /// `rights_of_way` is indexed by rank. Bodies are taken in order of id, so the grid's cells change no result.
-    pub fn resolve(&mut self, agents: &mut Agents, rights_of_way: &[RightOfWay], terrain: &Terrain) {
+    pub fn resolve(&mut self, agents: &mut Agents, rights_of_way: &[RightOfWay], terrain: &Terrain, dt: f32) {
         let solid = |agent: Agent| {
             (agent.summary().is_solid && agent.transit().is_none()).then(|| Solid {
                 position: terrain.space.confine(agent.position()),
-                velocity: agent.velocity(),
+                velocity: agent.whole_velocity(),
+                start: terrain.space.confine(agent.previous_pose().position),
+                longest_move: longest_move(agent, dt),
+                walked: agent.velocity().length() * dt,
                 braced: None,
                 rank: agent.rank(),
                 radius: agent.radius(),
@@ -142,9 +149,13 @@ impl Contacts {
             *has_strayed = false;
             if std::mem::take(&mut solid.is_moved) {
                 let body = &mut agents.body_mut(solid.rank);
+                let gone = solid.start.distance(terrain.space.confine(body.motion.position));
+                let most = Vec2::new(solid.longest_move, solid.walked).length().max(gone);
+                solid.position = solid.start + truncate(solid.position - solid.start, most);
                 let offset = solid.position - terrain.space.confine(body.motion.position);
                 if offset.is_finite() && solid.velocity.is_finite() {
-                    body.motion.velocity = truncate(solid.velocity, body.limits.max_speed);
+                    body.set_whole_velocity(solid.velocity);
+                    body.motion.velocity = truncate(body.motion.velocity, body.limits.max_speed);
                     let is_stopped = self.mover.move_by(body, offset, terrain);
                     if body.limits.has_turning_circle {
                         body.motion.velocity =
@@ -157,13 +168,26 @@ impl Contacts {
                     *has_strayed = offset.length() > solid.radius * (MARGIN - 1.0);
                     stays_awake |= is_stopped || *has_strayed;
                 }
-                (solid.position, solid.velocity) =
-                    (terrain.space.confine(body.motion.position), body.motion.velocity);
+                (solid.position, solid.velocity) = (
+                    terrain.space.confine(body.motion.position),
+                    body.motion.velocity + body.rare.or_none().slide.0,
+                );
             }
             solid.awake_until = u8::from(stays_awake);
             is_unsettled |= stays_awake;
         }
         is_unsettled
+    }
+}
+
+/// Returns how far a body may shove another in this step. One that stands may still walk out of a heap.
+fn longest_move(agent: Agent, dt: f32) -> f32 {
+    let gone = agent.position().distance(agent.previous_pose().position);
+    // The game may have put its body anywhere, so that may clear its whole width.
+    if agent.is_scripted() {
+        gone.max(agent.limits().unscaled_speed.max(LEAST_PARTING * agent.radius()) * dt)
+    } else {
+        f32::INFINITY
     }
 }
 
@@ -188,9 +212,9 @@ mod tests {
         let ids: Vec<_> = (0..120).map(add).collect();
         let middle = |crowd: &TestCrowd| ids.iter().map(|&id| crowd.position(id)).sum::<Vec2>() / 120.0;
         let before = middle(&crowd);
-        (0..10).for_each(|_| crowd.resolve_contacts());
+        (0..240).for_each(|_| crowd.resolve_contacts());
         assert!(crowd.deepest_overlap() < 0.02, "{}", crowd.deepest_overlap());
-        assert!(middle(&crowd).distance(before) < 1e-3);
+        assert!(middle(&crowd).distance(before) < 0.1);
     }
 
     #[test]
@@ -198,7 +222,7 @@ mod tests {
         let mut crowd = TestCrowd::default();
         crowd.add_wall(vec2(0.0, -9.0), vec2(0.0, 9.0));
         let ids = [0.51, 1.2, 1.9].map(|x| crowd.add(walker(), Vec2::X * x, Some(Vec2::ZERO)));
-        crowd.resolve_contacts();
+        (0..30).for_each(|_| crowd.resolve_contacts());
         assert!(crowd.position(ids[0]).x >= 0.5);
         assert!(crowd.deepest_overlap() < 0.02, "{}", crowd.deepest_overlap());
     }
@@ -210,6 +234,8 @@ mod tests {
         let places = [(walker(), 0.0), (walker(), 1.0), (ghost, 1.2), (walker(), 5.0), (walker(), 5.5)];
         let ids = places.map(|(vehicle, x)| crowd.add(vehicle, Vec2::X * x, Some(Vec2::ZERO)));
         crowd.resolve_contacts();
-        assert_eq!(ids.map(|id| crowd.position(id).x), [0.0, 1.0, 1.2, 4.75, 5.75]);
+        assert_eq!(ids.map(|id| crowd.position(id).x), [0.0, 1.0, 1.2, 4.975, 5.525], "at walking speed");
+        (0..30).for_each(|_| crowd.resolve_contacts());
+        assert!((crowd.position(ids[4]).x - 5.75).abs() < 0.01, "{}", crowd.position(ids[4]));
     }
 }

@@ -1,10 +1,11 @@
-//! How agents move among each other: right of way, avoidance, contacts and formations.
+//! How agents move among each other: right of way, avoidance, contacts, formations and turns at links.
 
 mod avoidance;
 mod bystanders;
 mod contact;
 mod contacts;
 mod formation;
+mod link_traffic;
 mod right_of_way;
 #[cfg(test)]
 mod test_crowd;
@@ -13,4 +14,5 @@ pub(crate) use avoidance::{AvoidanceContext, Avoided, Avoider};
 pub(crate) use bystanders::bystanders;
 pub(crate) use contacts::Contacts;
 pub(crate) use formation::{Formation, Member};
+pub(crate) use link_traffic::{KeepClear, LinkTraffic};
 pub(crate) use right_of_way::RightOfWay;

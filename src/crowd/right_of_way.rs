@@ -55,8 +55,10 @@ impl RightOfWay {
             speed: agent.velocity().length(),
             unrest: wished.distance(agent.velocity().truncate()),
             top_speed: drive.max_speed,
-            is_solid: vehicle.solid,
-            avoids: can_move && vehicle.avoid_horizon > 0.0 && !(is_idle && drive.has_turning_circle()),
+            is_solid: agent.summary().is_solid,
+            avoids: can_move
+                && agent.limits().avoid_horizon > 0.0
+                && !(is_idle && drive.has_turning_circle()),
             is_nimble: can_move && !drive.has_turning_circle(),
             is_idle,
             is_disturbed: agent.progress().post.is_some_and(is_off),

@@ -40,10 +40,6 @@ impl TestCrowd {
         agent.id
     }
 
-    pub fn halt(&mut self, id: AgentId) {
-        self.agents.get_mut(id).unwrap().body().motion.velocity = Vec3::ZERO;
-    }
-
     pub fn add_wall(&mut self, from: Vec2, to: Vec2) {
         let wall = Obstacle::Wall { from: from.extend(0.0), to: to.extend(0.0) };
         self.terrain.add_obstacle(ObstacleId(self.terrain.next_obstacle), wall, Default::default());
@@ -78,7 +74,9 @@ impl TestCrowd {
         let rights_of_way = &self.rights_of_way();
         let Self { agents, senses, terrain, .. } = &*self;
         let random = Random::new(self.steps);
-        let context = AvoidanceContext { agents, senses, terrain, rights_of_way, random, dt: DT };
+        let link_circles = &Default::default();
+        let context =
+            AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, dt: DT };
         let wished: Vec<_> = agents.ranked().map(|agent| self.wished_acceleration(agent)).collect();
         let avoid = |(agent, &wished)| Avoider::default().avoid(&context, agent, wished);
         let avoided: Vec<_> = agents.ranked().zip(&wished).map(avoid).collect();
@@ -98,8 +96,10 @@ impl TestCrowd {
         self.steps += 1;
     }
 
+    /// Resolves the contacts of a step in which nobody has moved.
     pub fn resolve_contacts(&mut self) {
+        self.agents.for_each_mut(|agent| agent.body().previous.position = agent.body().motion.position);
         let rights_of_way = self.rights_of_way();
-        Contacts::default().resolve(&mut self.agents, &rights_of_way, &self.terrain);
+        Contacts::default().resolve(&mut self.agents, &rights_of_way, &self.terrain, DT);
     }
 }

@@ -148,6 +148,16 @@ impl<'a> Turn<'a> {
         impact
     }
 
+    pub fn room_along(&mut self, from: Vec3, to: Vec3, padding: f64) -> Option<f64> {
+        let (room, tried) = self.world.terrain.room_along(from, to, padding, self.agent().access());
+        self.charge(tried * PIECE + self.fuel_to_follow(from, to));
+        self.draw(
+            Purpose::Feeler,
+            Shape::Line(from, room.map_or(to, |room| from.move_towards(to, room as f32))),
+        );
+        room
+    }
+
     /// Returns the fuel for following a level's ground, and crossing regions, along a line.
     fn fuel_to_follow(&self, from: Vec3, to: Vec3) -> usize {
         let Terrain { ground, regions, .. } = self.world.terrain;
@@ -216,7 +226,7 @@ impl<'a> Turn<'a> {
 
     /// As [`route`](Self::route), but any change to the agent's routes is left to the caller.
     pub fn look_up_route(&mut self, goal: Vec3, aim: Aim) -> (Option<Directions>, Option<RouteUpdate>) {
-        let agent = self.agent();
+        let (agent, goal) = (self.agent(), self.world.agents.destination(goal, self.mind().target));
         let route_follower = agent.route_follower(self.world.terrain, self.world.step, self.world.dt);
         self.charge(self.mind().routes.len() + self.fuel_to_follow(agent.position(), goal));
         route_follower.directions(&self.mind().routes, goal, aim)

@@ -4,6 +4,9 @@ use glam::{Vec2, Vec3};
 
 use super::{Drive, turn_heading};
 
+/// A body that cannot stop takes this many seconds to go from straight ahead to its tightest turn.
+const ROLL_TIME: f32 = 0.3;
+
 /// What is asked of such a body.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Helm {
@@ -61,6 +64,18 @@ impl Drive {
         let turn = if fastest > 0.0 { sideways / fastest } else { 0.0 };
         let turn = turn.min(next.abs() * self.dt / self.turning_radius);
         (turn_toward(heading, helm.course, off_course, turn), if next.abs() < 1e-6 { 0.0 } else { next })
+    }
+
+    /// Returns as much of a turn from `heading` to `next` as an aircraft has had time to roll into. `last_turn` is its
+    /// change of heading in the step before. It may ease a turn at once, so that it never overshoots.
+    pub fn rolled(&self, heading: Vec3, next: Vec3, speed: f32, last_turn: Vec3) -> Vec3 {
+        let (way, turn) = (next - heading).normalize_and_length();
+        if self.min_speed == 0.0 || speed <= 0.0 {
+            return next;
+        }
+        let full_rate = (speed / self.turning_radius).min(self.max_acceleration / speed);
+        let most = last_turn.dot(way).max(0.0) + full_rate * self.dt * self.dt / ROLL_TIME;
+        if turn <= most { next } else { (heading + way * most).normalize_or(next) }
     }
 }
 

@@ -31,6 +31,12 @@ pub struct Vehicle {
 }
 
 impl Vehicle {
+    /// With no size, nothing avoids it, touches it or makes way for it.
+    #[inline]
+    pub(crate) fn has_body(&self) -> bool {
+        self.radius > 0.0
+    }
+
     /// Returns the names of two numbers that cannot both hold, and why.
     pub(crate) fn contradiction(&self) -> Option<([&'static str; 2], String)> {
         let Self { min_speed, max_speed, reverse_speed, turning_radius, turn_rate, .. } = *self;

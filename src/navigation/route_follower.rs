@@ -13,6 +13,8 @@ const LEAST_RADIUS: f64 = 1e-4;
 const BYSTANDER_FIT: f64 = 0.98;
 /// A last leg may cross a forbidden region for this share of the radius, as its goal may be on the border.
 const CLIP_SHARE: f64 = 1.0 / 8.0;
+/// A line is in sight if no more than this many radii of it are forbidden. A route runs close by such corners.
+const FORBIDDEN_GRAZE: f64 = 1.0;
 /// A line that costs under this many times the least possible is the best, within rounding.
 const COST_TOLERANCE: f64 = 1.001;
 /// A sphere within this many radii of where a cast stopped is what stopped it.
@@ -35,6 +37,8 @@ pub(crate) struct RouteFollower<'a> {
     pub position: Vec3,
     pub radius: f32,
     pub max_speed: f32,
+    pub turning_radius: f32,
+    pub heading: Vec3,
     pub is_stalled: bool,
     /// It is held up by a body that stands still.
     pub wants_way_round: bool,
@@ -70,7 +74,13 @@ impl RouteFollower<'_> {
                 self.terrain.is_one_floor(from.lerp(to, share).as_vec3(), it.position)
             })
         };
-        self.terrain.is_clear(from, to, radius, self.access) && !self.bystanders.iter().any(is_in_the_way)
+        let forbidden_metres = || {
+            let stretches = self.terrain.regions.forbidden_stretches(from, to, self.access);
+            stretches.iter().map(|[begins, ends]| ends - begins).sum::<f64>() * from.distance(to)
+        };
+        self.terrain.is_clear(from, to, radius, self.access)
+            && !self.bystanders.iter().any(is_in_the_way)
+            && forbidden_metres() <= radius * FORBIDDEN_GRAZE
     }
 
     /// Returns the directions to give until the first plan is ready.
@@ -221,6 +231,11 @@ impl RouteFollower<'_> {
         let Corner { point, left, link } = corners[at];
         let after = corners.get(at + 1).filter(|_| link.is_none());
         let onward = after.map_or(Vec2::ZERO, |after| (after.point - point).truncate().normalize_or_zero());
-        Directions { falls_short, ..self.towards(point, left, onward, height) }
+        let straight = self.towards(point, left, onward, height);
+        Directions {
+            falls_short,
+            direction: self.swing_out(corners, at).unwrap_or(straight.direction),
+            ..straight
+        }
     }
 }

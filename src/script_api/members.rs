@@ -164,6 +164,10 @@ pub(crate) static MEMBERS: &[Member] = &[
     World.has("cast", &["number?", "vector", "vector"], Query(functions::cast)).fuel(10).compiled(Compiled::Cast)
         .takes(&[Kind::Point.named("from"), Kind::Point.named("to"), BODY_RADIUS.named("padding").or(0.0)])
         .doc("The first hit: distance, normal, point."),
+    World.has("room", &["number?"], Query(|turn, given| one(turn.room_along(given.vector(0), given.vector(1), given.number(2)))))
+        .takes(&[Kind::Point.named("from"), Kind::Point.named("to"), BODY_RADIUS.named("padding").or(0.0)])
+        .fuel(10).compiled(Compiled::Cast)
+        .doc("Metres that a body may walk along that line before a wall or forbidden ground. Nil if it may go all the way."),
     World.has("is_free", &["boolean"], Query(|turn, given| one(turn.is_free(given.vector(0), given.number(1)))))
         .takes(&[POINT, BODY_RADIUS.named("radius").or(0.0)]).fuel(100).doc("Whether a body could stand there."),
     World.has("field", &["vector"], Query(functions::field))

@@ -35,6 +35,27 @@ impl Terrain {
         (impact, tried)
     }
 
+    /// Returns how far a body may walk along a line, unless that is all the way, and the pieces tried. Forbidden ground
+    /// stops it as a wall does, but only where its middle would enter, and not if it is there already. A walk that
+    /// ends over or under `to` has not gone all the way.
+    pub fn room_along(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        padding: f64,
+        access: GroundAccess,
+    ) -> (Option<f64>, usize) {
+        let to = self.settle(to).unwrap_or(to);
+        let (impact, tried) = self.impact(from, to, padding, access);
+        let length = f64::from(self.space.confine(to - from).length());
+        let forbidden = self.regions.forbidden_stretches(from.into(), to.into(), access);
+        let to_border = forbidden.first().map(|[begins, _]| (begins * length - padding).max(0.0));
+        let stop = impact.map(|impact| impact.distance).into_iter().chain(to_border).min_by(f64::total_cmp);
+        let is_on_another_floor =
+            || self.ground.as_ref().is_some_and(|ground| !ground.leads_to(from.into(), to.into()));
+        (stop.or_else(|| is_on_another_floor().then_some(length)), tried)
+    }
+
     /// Returns whether a body could stand there, and the pieces tried. On a level, the point may be above its floor by
     /// the headroom.
     pub fn has_room(&self, point: Vec3, radius: f64, access: GroundAccess) -> (bool, usize) {
@@ -42,7 +63,8 @@ impl Terrain {
         let floor = self.ground.as_ref().and_then(|ground| {
             ground.floor_of(point).filter(|floor| point.z - floor <= ground.walkable.headroom.into())
         });
-        let is_free = sweeper.is_free(self, point.with_z(floor.unwrap_or(point.z)), radius, access);
+        let point = point.with_z(floor.unwrap_or(point.z));
+        let is_free = !self.regions.forbids(point, access) && sweeper.is_free(self, point, radius, access);
         (is_free, sweeper.pieces_tried())
     }
 }

@@ -6,10 +6,12 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::access::LEAST_COST;
-use super::{GroundAccess, ObstacleId, Obstacles, Region, RegionId, Space};
+use super::{Gap, GroundAccess, ObstacleId, Obstacles, Part, Region, RegionId, Space};
 
 /// What a forbidden metre counts as where it must be compared, as for a body that is already there.
 pub(crate) const FORBIDDEN: f64 = 1e4;
+/// The ground behind a border is tried this many metres past it.
+const PAST_BORDER: f64 = 1e-3;
 
 #[derive(Debug, Default)]
 pub(crate) struct Regions {
@@ -62,11 +64,7 @@ impl Regions {
         if self.is_empty() {
             return length;
         }
-        let borders = self.outlines.along(from, to - from, 0.0);
-        let mut shares: SmallVec<[f64; 8]> =
-            borders.filter_map(|part| part.piece.crossing(from.truncate(), to.truncate())).collect();
-        shares.extend([0.0, 1.0]);
-        shares.sort_unstable_by(f64::total_cmp);
+        let shares = self.stretches(from, to);
         let cost_of = |stretch: &[f64]| {
             let rate = self.cost_at(from.lerp(to, stretch[0].midpoint(stretch[1])), access);
             rate * (stretch[1] - stretch[0]) * length
@@ -74,9 +72,59 @@ impl Regions {
         shares.windows(2).map(cost_of).sum()
     }
 
+    /// Returns the shares of a line at which it crosses a border, in order, with its two ends.
+    fn stretches(&self, from: DVec3, to: DVec3) -> SmallVec<[f64; 8]> {
+        let borders = self.outlines.along(from, to - from, 0.0);
+        let mut shares: SmallVec<_> =
+            borders.filter_map(|part| part.piece.crossing(from.truncate(), to.truncate())).collect();
+        shares.extend([0.0, 1.0]);
+        shares.sort_unstable_by(f64::total_cmp);
+        shares
+    }
+
     /// Returns the cost of one metre at `point`.
     fn cost_at(&self, point: DVec3, access: GroundAccess) -> f64 {
         self.at(point).map_or(1.0, |region| access.cost(&region.name, region.cost).min(FORBIDDEN))
+    }
+
+    pub fn forbids(&self, point: DVec3, access: GroundAccess) -> bool {
+        !self.is_empty()
+            && self.at(point).is_some_and(|region| access.cost(&region.name, region.cost).is_infinite())
+    }
+
+    /// Returns the stretches of a line that are on forbidden ground, as shares of it. One that the line begins in is left
+    /// out, because a body may always leave.
+    pub fn forbidden_stretches(
+        &self,
+        from: DVec3,
+        to: DVec3,
+        access: GroundAccess,
+    ) -> SmallVec<[[f64; 2]; 2]> {
+        if self.is_empty() {
+            return SmallVec::new();
+        }
+        let shares = self.stretches(from, to);
+        let is_forbidden =
+            |&[begins, ends]: &[f64; 2]| self.forbids(from.lerp(to, begins.midpoint(ends)), access);
+        shares.windows(2).map(|it| [it[0], it[1]]).skip_while(is_forbidden).filter(is_forbidden).collect()
+    }
+
+    /// Returns the gap to each border within `reach` of `point` that has forbidden ground behind it. A body that is
+    /// already on forbidden ground has none. `parts` is room to work in.
+    pub fn forbidden_borders(
+        &self,
+        point: DVec3,
+        reach: f64,
+        access: GroundAccess,
+        parts: &mut Vec<Part>,
+    ) -> SmallVec<[Gap; 4]> {
+        self.outlines.near(point.with_z(0.0), reach, parts);
+        if parts.is_empty() || self.forbids(point, access) {
+            return SmallVec::new();
+        }
+        let gaps =
+            parts.iter().map(|part| part.piece.gap(point.with_z(0.0))).filter(|gap| gap.distance <= reach);
+        gaps.filter(|gap| self.forbids(point - gap.normal * (gap.distance + PAST_BORDER), access)).collect()
     }
 
     /// Returns whether to go straight from the first point to the last costs no more than by the middle one, even for a

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::heading::{turn, turn_walker};
 use super::mover::{Mover, glide};
 use super::pilot::Pilot;
 use crate::agents::{
-    AgentId, BodyBatch, BodyMut, CrowdState, Effort, Manoeuvre, PreviousPose, Progress, Transit, stride,
+    AgentId, BodyBatch, BodyMut, CROWD, CrowdState, Effort, Manoeuvre, PreviousPose, Progress, Transit,
+    stride,
 };
 use crate::lanes::Mask;
 use crate::motion::{Drive, Gear, Slide, bank, truncate, turn_heading};
@@ -28,6 +30,8 @@ const LEAST_GAIN: f32 = 0.1;
 #[derive(Debug, Default)]
 pub(crate) struct Integrator {
     mover: Mover,
+    /// These are the changes of heading in the last step, for the constrained lanes in order.
+    last_turns: Vec<Vec3>,
     /// An obstacle or a solid edge has stopped these. Each is an agent's index.
     pub corrected: Vec<u32>,
     pub stalled: Vec<AgentId>,
@@ -56,7 +60,7 @@ impl Integrator {
         terrain: &Terrain,
         dt: f32,
     ) {
-        let kinds = begin_step(&mut batch);
+        let kinds = begin_step(&mut batch, &mut self.last_turns);
         for lane in kinds.on_links {
             self.carry_along_link(&mut batch.body(lane), dt);
         }
@@ -66,8 +70,15 @@ impl Integrator {
         for lane in kinds.moved_by_game {
             coast(&mut batch.body(lane), terrain, dt);
         }
-        for lane in kinds.constrained {
-            self.step_constrained(&mut batch.body(lane), wished[lane], allowed[lane], terrain, dt);
+        for (number, lane) in kinds.constrained.into_iter().enumerate() {
+            let last_turn = self.last_turns[number];
+            self.step_constrained(
+                &mut batch.body(lane),
+                (wished[lane], allowed[lane]),
+                last_turn,
+                terrain,
+                dt,
+            );
         }
         for lane in kinds.plain {
             let body = &mut batch.body(lane);
@@ -90,17 +101,18 @@ impl Integrator {
         if self.mover.move_by(body, body.motion.velocity * drive.dt, terrain) {
             self.corrected.push(body.summary.index);
         }
-        turn(body, resting_speed(body), drive.dt);
+        let wished_velocity = drive.wished_velocity(before, wished);
+        turn_walker(body, wished_velocity, resting_speed(body), drive.dt);
         lean(body, before, terrain.space, drive.dt);
-        self.note_progress(body, drive, drive.wished_velocity(before, wished));
+        self.note_progress(body, drive, wished_velocity);
     }
 
     #[inline(never)]
     fn step_constrained(
         &mut self,
         body: &mut BodyMut,
-        wished: Vec3,
-        allowed: Vec3,
+        (wished, allowed): (Vec3, Vec3),
+        last_turn: Vec3,
         terrain: &Terrain,
         dt: f32,
     ) {
@@ -113,7 +125,7 @@ impl Integrator {
             };
             return self.step_walker(body, drive, wished, allowed, terrain);
         }
-        self.drive_on(body, drive, allowed, terrain);
+        self.drive_on(body, drive, allowed, last_turn, terrain);
         lean(body, before, terrain.space, dt);
         // A turn that takes it away from its wish is still progress, and so is gathering speed.
         let (velocity, heading) = (body.motion.velocity, body.motion.heading);
@@ -129,6 +141,7 @@ impl Integrator {
             resting: if drive.min_speed > 0.0 { -1.0 } else { 2.0 * resting_speed(body) },
             reach_in_a_second: drive.max_acceleration / 2.0,
             radius: body.limits.radius,
+            spot_radii: if drive.has_turning_circle() { CROWD.vehicle_spot_radii } else { CROWD.spot_radii },
             shuffle_speed: if drive.has_turning_circle() { 0.0 } else { EDGING_SHARE * drive.max_speed },
             is_excused: body.avoidance.state == CrowdState::Yielding
                 || body.rare.or_none().manoeuvre.is_under_way(),
@@ -139,7 +152,14 @@ impl Integrator {
     }
 
     /// Moves a body that has a turning circle.
-    fn drive_on(&mut self, body: &mut BodyMut, drive: Drive, acceleration: Vec3, terrain: &Terrain) {
+    fn drive_on(
+        &mut self,
+        body: &mut BodyMut,
+        drive: Drive,
+        acceleration: Vec3,
+        last_turn: Vec3,
+        terrain: &Terrain,
+    ) {
         let limits = body.limits;
         let stride = stride(limits.radius, drive.turning_radius);
         let mut manoeuvre = body.rare.or_none().manoeuvre;
@@ -155,6 +175,7 @@ impl Integrator {
             helm,
             (limits.response_time, limits.turn_rate),
         );
+        let heading = drive.rolled(before, heading, speed, last_turn);
         body.motion.heading = heading;
         body.motion.velocity = heading * speed;
         body.avoidance.gear = gear;
@@ -213,11 +234,13 @@ impl Integrator {
 
 /// Keeps each body's pose for drawing, and sorts the bodies by how they move.
 #[inline]
-fn begin_step(batch: &mut BodyBatch) -> Kinds {
+fn begin_step(batch: &mut BodyBatch, last_turns: &mut Vec<Vec3>) -> Kinds {
+    last_turns.clear();
     let mut kinds = Kinds::default();
     let all = Mask::first(batch.count());
     for lane in 0..batch.count() {
         let body = batch.body(lane);
+        let last_turn = body.motion.heading - body.previous.heading;
         *body.previous = PreviousPose { position: body.motion.position, heading: body.motion.heading };
         if let Some(rare) = body.rare.get_mut() {
             rare.previous_up = rare.up;
@@ -232,6 +255,7 @@ fn begin_step(batch: &mut BodyBatch) -> Kinds {
             kinds.moved_by_game.insert(lane);
         } else if !body.limits.is_plain {
             kinds.constrained.insert(lane);
+            last_turns.push(last_turn);
         }
     }
     Kinds { plain: all - kinds.on_links - kinds.moved_by_game - kinds.constrained, ..kinds }
@@ -248,20 +272,6 @@ fn coast(body: &mut BodyMut, terrain: &Terrain, dt: f32) {
 #[inline(always)]
 fn resting_speed(body: &BodyMut) -> f32 {
     RESTING_SPEED * body.limits.unscaled_speed.min(1.0)
-}
-
-#[inline(always)]
-fn turn(body: &mut BodyMut, resting_speed: f32, dt: f32) {
-    let velocity = body.motion.velocity;
-    let speed = velocity.length();
-    let wanted = if body.limits.has_facing {
-        body.details.mind.facing
-    } else {
-        (speed > resting_speed.max(1e-15)).then(|| velocity / speed)
-    };
-    if let Some(wanted) = wanted {
-        body.motion.heading = turn_heading(body.motion.heading, wanted, body.limits.turn_rate * dt);
-    }
 }
 
 /// `before` is the body's velocity before this step.

@@ -1,5 +1,6 @@
 //! Moves bodies: integration, piloting with a turning circle, and manoeuvres out of tight spots.
 
+mod heading;
 mod integrator;
 mod mover;
 mod pilot;

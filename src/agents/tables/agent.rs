@@ -211,6 +211,8 @@ impl<'a> Agent<'a> {
             position: self.position(),
             radius: self.radius(),
             max_speed: self.limits().unscaled_speed,
+            turning_radius: self.vehicle().turning_radius,
+            heading: self.heading(),
             landing: self.transit().map(|transit| transit.to),
             is_stalled: self.progress().is_stalled(),
             wants_way_round: self.avoidance().wants_way_round,

@@ -72,6 +72,15 @@ impl Agents {
         self.rank_of(id).map(|rank| self.at(rank))
     }
 
+    /// Returns where a route to `goal` should end. If that is the place of a `target` that is on a link, it is the
+    /// link's end.
+    #[inline]
+    pub fn destination(&self, goal: Vec3, target: Option<Target>) -> Vec3 {
+        let Some(Target::Agent(id)) = target else { return goal };
+        let quarry = self.get(id).filter(|quarry| quarry.position() == goal);
+        quarry.and_then(Agent::transit).map_or(goal, |transit| transit.to)
+    }
+
     pub fn position_of(&self, target: Target) -> Option<Vec3> {
         match target {
             Target::Point(point) => Some(point),

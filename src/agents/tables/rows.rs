@@ -98,7 +98,7 @@ impl MotionLimits {
             response_time: vehicle.response_time,
             turn_rate: vehicle.turn_rate,
             radius: vehicle.radius,
-            avoid_horizon: vehicle.avoid_horizon,
+            avoid_horizon: if vehicle.has_body() { vehicle.avoid_horizon } else { 0.0 },
             has_turning_circle: vehicle.turning_radius > 0.0,
             is_plain: [vehicle.turning_radius, vehicle.min_speed, vehicle.reverse_speed] == [0.0; 3],
             has_facing: details.mind.facing.is_some(),
@@ -144,7 +144,7 @@ impl Summary {
             behaviour: details.behaviour,
             role: details.mind.role,
             is_scripted: details.is_scripted,
-            is_solid: details.vehicle.solid,
+            is_solid: details.vehicle.solid && details.vehicle.has_body(),
             has_own_tags: !details.mind.tags().is_empty(),
             is_individual: details.individual.get().is_some(),
         }

@@ -6,6 +6,7 @@ use super::context::AvoidanceContext;
 use super::limits::{RESTING, VelocityLimits, turned};
 use super::transitions::Transition;
 use crate::agents::{Agent, AvoidanceState, CrowdState, Manoeuvre};
+use crate::crowd::KeepClear;
 use crate::motion::{Drive, Gear};
 
 /// A vehicle that backs off turns by a detour's angle over this, and goes at its top speed over this. So it stays slow
@@ -32,13 +33,15 @@ impl Avoider {
     /// `acceleration` is what the agent's stack asks for.
     pub fn avoid(&mut self, context: &AvoidanceContext, agent: Agent, acceleration: Vec3) -> Avoided {
         let (own, drive) = (&context.rights_of_way[agent.rank() as usize], agent.drive(context.dt));
-        let transition = Transition { context, agent, own, drive };
+        let link_circle = context.link_circles.get(&agent.rank());
+        let transition = Transition { context, agent, own, drive, link_circle };
         let horizon = agent.limits().avoid_horizon;
-        let is_manoeuvring = agent.rare_motion().manoeuvre.is_under_way();
         let is_calm = !(own.is_hampered
             || own.is_disturbed
+            || link_circle.is_some()
             || drive.has_turning_circle()
             || transition.remaining() > 0.0);
+        self.limits.asked = acceleration.truncate();
         self.limits.clear();
         self.limits.nearest.clear();
         if is_calm
@@ -53,7 +56,7 @@ impl Avoider {
             };
         }
         let mut reach = agent.avoidance().reach;
-        if horizon > 0.0 || transition.is_stuck() || own.is_disturbed || is_manoeuvring {
+        if horizon > 0.0 || transition.is_stuck() || own.is_disturbed || transition.is_manoeuvring() {
             // A vehicle needs room to manoeuvre in.
             let least = if drive.has_turning_circle() {
                 drive.turning_radius / drive.max_speed.max(1e-3)
@@ -72,10 +75,17 @@ impl Avoider {
         }
         let (avoidance, manoeuvre) = transition.next(&mut self.limits, reach);
         let planar_acceleration = if drive.has_turning_circle() {
-            self.avoid_with_turning_circle(agent, own.wished, avoidance, &drive)
+            // It cannot step out of a link's circle, so it only stops.
+            let slowed = link_circle.map(|circle| {
+                own.wished.clamp_length_max(
+                    circle.allow(agent, own.wished).dot(own.wished.normalize_or_zero()).max(0.0),
+                )
+            });
+            self.avoid_with_turning_circle(agent, slowed.unwrap_or(own.wished), avoidance, &drive)
+                .or(slowed)
                 .map(|wish| (wish - agent.velocity().truncate()) / drive.response_time)
         } else {
-            self.avoid_as_walker(agent, own.wished, avoidance, &drive)
+            self.avoid_as_walker(agent, own.wished, (avoidance, link_circle), &drive)
         };
         Avoided {
             acceleration: planar_acceleration.map_or(acceleration, |planar| planar.extend(acceleration.z)),
@@ -89,19 +99,21 @@ impl Avoider {
         &mut self,
         agent: Agent,
         wished: Vec2,
-        avoidance: AvoidanceState,
+        (avoidance, link_circle): (AvoidanceState, Option<&KeepClear>),
         drive: &Drive,
     ) -> Option<Vec2> {
         let (velocity, looks_ahead) = (agent.velocity().truncate(), agent.limits().avoid_horizon > 0.0);
         let braking = || Some(drive.towards(Vec3::ZERO, agent.velocity()).truncate());
         let preferred = match avoidance.state {
+            CrowdState::Queueing | CrowdState::Yielding if link_circle.is_some() => wished,
             CrowdState::Queueing => return braking(),
             // With no avoidance, one that is shoved off its post would shove back.
             CrowdState::Yielding if !looks_ahead => return braking(),
             CrowdState::Detouring => turned(wished, avoidance.detour),
             _ => wished,
         };
-        let keeps_right = avoidance.state != CrowdState::Detouring;
+        let preferred = link_circle.map_or(preferred, |circle| circle.allow(agent, preferred));
+        let keeps_right = avoidance.state != CrowdState::Detouring && link_circle.is_none();
         let chosen =
             looks_ahead.then(|| self.limits.choose(velocity, preferred, keeps_right, drive)).flatten();
         let turning = (preferred != wished).then(|| (preferred - velocity) / drive.response_time);
@@ -118,12 +130,13 @@ impl Avoider {
     ) -> Option<Vec2> {
         let nose = agent.heading().truncate().try_normalize().filter(|_| !agent.is_idle())?;
         let horizon = agent.limits().avoid_horizon;
+        let backing_speed = drive.reverse_speed.min(drive.max_speed / BACKING_OFF);
         match avoidance.state {
             CrowdState::Manoeuvring => None,
+            CrowdState::Yielding => Some(-wished.normalize_or_zero() * backing_speed),
             CrowdState::Detouring if drive.reverse_speed > 0.0 => {
                 // It cannot step aside, so it backs off, with its nose going that way.
-                let speed = drive.reverse_speed.min(drive.max_speed / BACKING_OFF);
-                Some(turned(-nose, avoidance.detour / BACKING_OFF) * speed)
+                Some(turned(-nose, avoidance.detour / BACKING_OFF) * backing_speed)
             }
             CrowdState::Detouring => Some(turned(wished, avoidance.detour)),
             _ if horizon == 0.0 => None,
@@ -247,20 +260,21 @@ mod tests {
     }
 
     #[test]
-    fn a_car_with_its_nose_to_a_wall_manoeuvres_and_then_moves_on() {
+    fn a_car_with_its_nose_to_a_parked_body_manoeuvres_and_then_moves_on() {
         let mut crowd = TestCrowd::default();
-        crowd.add_wall(vec2(0.6, -20.0), vec2(0.6, 20.0));
-        crowd.add_wall(vec2(-1.2, -20.0), vec2(-1.2, 20.0));
+        crowd.add(walker(), vec2(3.0, 0.0), None);
         let car = Vehicle { turning_radius: 3.0, reverse_speed: 1.0, ..walker() };
-        let car = crowd.add(car, Vec2::ZERO, Some(Vec2::Y));
-        crowd.halt(car);
+        let car = crowd.add(car, Vec2::X * 1.5, Some(Vec2::X));
         let mut states = Vec::new();
         for _ in 0..2400 {
             crowd.step();
             states.push(crowd.agent(car).avoidance().state);
         }
         states.dedup();
-        assert!(states.ends_with(&[CrowdState::Manoeuvring, CrowdState::Moving]), "{states:?}");
-        assert!(crowd.position(car).y > 5.0, "{}", crowd.position(car));
+        assert!(
+            states.contains(&CrowdState::Manoeuvring) && states.ends_with(&[CrowdState::Moving]),
+            "{states:?}"
+        );
+        assert!(crowd.position(car).x > 5.0, "{}", crowd.position(car));
     }
 }

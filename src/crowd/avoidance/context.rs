@@ -1,8 +1,10 @@
 //! What every agent's avoidance reads, and which of the others each must mind.
 
+use rustc_hash::FxHashMap;
+
 use super::velocity_obstacle::BERTH;
 use crate::agents::{Agent, Agents, Random};
-use crate::crowd::RightOfWay;
+use crate::crowd::{KeepClear, RightOfWay};
 use crate::senses::{Body, Senses};
 use crate::space::{Hits, Terrain};
 
@@ -29,6 +31,8 @@ pub(crate) struct AvoidanceContext<'a> {
     pub terrain: &'a Terrain,
     /// These are indexed by rank.
     pub rights_of_way: &'a [RightOfWay],
+    /// These are the ends of links that agents must keep clear of, by rank.
+    pub link_circles: &'a FxHashMap<u32, KeepClear>,
     /// This stream is new in each step.
     pub random: Random,
     pub dt: f32,
@@ -90,7 +94,7 @@ impl AvoidanceContext<'_> {
                 ((other.position - me.position).truncate(), (me.velocity - other.velocity).truncate());
             let seconds = (offset.dot(closing) / closing.length_squared().max(1e-20)).clamp(0.0, horizon);
             let room = (me.radius + other.radius) * BERTH + margin + horizon * theirs.unrest;
-            (offset - closing * seconds).length_squared() <= room * room
+            other.radius > 0.0 && (offset - closing * seconds).length_squared() <= room * room
         };
         let (count, range) = (hits.ranks().len(), self.range(me, horizon, own.top_speed));
         let has_seen_enough =
@@ -131,7 +135,8 @@ impl AvoidanceContext<'_> {
                 hits.retain(|other| self.could_meet(me, other));
             }
             nearest.clear();
-            nearest.extend(hits.ranks().iter().map(neighbour).filter(|it| it.distance() <= reach));
+            let bodies = hits.ranks().iter().filter(|&&other| senses.body(other).radius > 0.0);
+            nearest.extend(bodies.map(neighbour).filter(|it| it.distance() <= reach));
             if nearest.len() >= NEIGHBOURS || reach >= range {
                 break;
             }

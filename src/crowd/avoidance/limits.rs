@@ -15,6 +15,10 @@ use crate::space::{Hits, Part, Space, Terrain, squeezed};
 
 /// A body that is slower than this, in metres a second, is at rest. With nobody near, it has nothing to avoid.
 pub(super) const RESTING: f32 = 1e-4;
+/// A body keeps its middle this many radii from forbidden ground, which covers the lag of its brakes.
+const BORDER_BERTH: f32 = 0.25;
+/// A stack that pulls away from such ground with more than this share of its force does not mean to go there.
+const PULLING_AWAY: f32 = 0.01;
 /// A wholly blocked agent leans this far to its right. It is the tangent of an angle.
 const KEEP_RIGHT: f32 = 0.8;
 /// Up to this many casts are cheaper than a search for the walls round an agent.
@@ -32,6 +36,8 @@ const LEAST_UPRIGHT: f32 = 0.1;
 
 #[derive(Debug, Default)]
 pub(super) struct VelocityLimits {
+    /// This is the acceleration that the agent's stack asks for.
+    pub asked: Vec2,
     pub hits: Hits,
     pub nearest: Vec<Neighbour>,
     pub allowed: HalfPlanes,
@@ -48,7 +54,7 @@ impl VelocityLimits {
         let rank = agent.rank();
         let (me, horizon) = (context.senses.own_body(agent), agent.limits().avoid_horizon.max(context.dt));
         let reach = context.reach_if_clear(&me, (rank, agent.avoidance().reach), horizon, &mut self.hits)?;
-        self.limit_by_obstacles(context.terrain, agent, drive);
+        self.limit_by_ground(context.terrain, agent, drive);
         let is_clear = self.allows(context.rights_of_way[rank as usize].wished)
             && self.allows(agent.velocity().truncate());
         self.clear();
@@ -77,7 +83,7 @@ impl VelocityLimits {
         let velocity = agent.velocity().truncate();
         let is_resting = velocity.length_squared().max(own.wished.length_squared()) < RESTING * RESTING;
         if !is_resting {
-            self.limit_by_obstacles(context.terrain, agent, drive);
+            self.limit_by_ground(context.terrain, agent, drive);
         }
         self.limit_by_neighbours(context, (me, own), horizon, drive);
         if context.terrain.is_open() || (is_calm && self.allows(own.wished) && self.allows(velocity)) {
@@ -87,7 +93,7 @@ impl VelocityLimits {
         self.forget_the_hidden(context, agent);
         if is_resting || self.nearest.len() < count {
             self.clear();
-            self.limit_by_obstacles(context.terrain, agent, drive);
+            self.limit_by_ground(context.terrain, agent, drive);
             self.limit_by_neighbours(context, (me, own), horizon, drive);
         }
     }
@@ -158,16 +164,39 @@ impl VelocityLimits {
         self.nearest.retain(|&it| terrain.cast(from, place(it), 0.0, agent.access()).0.is_none());
     }
 
+    fn limit_by_ground(&mut self, terrain: &Terrain, agent: Agent, drive: &Drive) {
+        self.limit_by_obstacles(terrain, agent, drive);
+        if !terrain.regions.is_empty() {
+            self.limit_by_forbidden_ground(terrain, agent, drive);
+        }
+    }
+
+    /// It may go there if it wishes to, but it is never turned aside into it.
+    fn limit_by_forbidden_ground(&mut self, terrain: &Terrain, agent: Agent, drive: &Drive) {
+        let (reach, berth) = (braking_reach(agent, drive), BORDER_BERTH * agent.radius());
+        let (position, within) = (agent.position().as_dvec3(), f64::from(reach + berth));
+        let borders = terrain.regions.forbidden_borders(position, within, agent.access(), &mut self.parts);
+        let way = (agent.velocity().truncate() + self.asked * drive.response_time).normalize_or_zero();
+        let ahead = position + (way * (reach + berth)).extend(0.0).as_dvec3();
+        let is_bound_there = !borders.is_empty() && terrain.regions.forbids(ahead, agent.access());
+        for gap in borders {
+            let (room, normal) = ((gap.distance as f32 - berth).max(0.0), gap.normal.truncate().as_vec2());
+            if is_bound_there && self.asked.dot(normal) <= PULLING_AWAY * drive.max_acceleration {
+                continue;
+            }
+            let least = -closing_speed(room, drive);
+            self.allowed.planes.push(HalfPlane { normal, least });
+            self.open_side += if room < agent.radius() { normal } else { Vec2::ZERO };
+        }
+    }
+
     /// Never close on a surface faster than the brakes can undo.
     fn limit_by_obstacles(&mut self, terrain: &Terrain, agent: Agent, drive: &Drive) {
         if terrain.is_open() {
             return;
         }
         let (position, radius) = (terrain.space.confine(agent.position()).as_dvec3(), agent.radius());
-        let soon = agent.velocity().length() + drive.max_acceleration * drive.response_time;
-        let speed = soon.min(drive.max_speed);
-        let reach =
-            (speed * speed / drive.max_acceleration.max(1e-6)).max(2.0 * speed * drive.dt).min(FURTHEST_WALL);
+        let reach = braking_reach(agent, drive);
         if terrain.is_plainly_open(position, position, (WALL_SEARCH_RADII * radius + reach).into()) {
             return;
         }
@@ -185,7 +214,7 @@ impl VelocityLimits {
             let room = (gap.distance as f32 - radius * WALL_BERTH).max(0.0);
             let (normal, level) = gap.normal.truncate().as_vec2().normalize_and_length();
             if room < reach && level > LEAST_UPRIGHT {
-                let closing = (drive.max_acceleration * room).sqrt().min(room / (2.0 * drive.dt));
+                let closing = closing_speed(room, drive);
                 self.allowed.planes.push(HalfPlane { normal, least: -closing / level });
                 self.open_side += if room < radius { normal } else { Vec2::ZERO };
             }
@@ -231,6 +260,19 @@ impl VelocityLimits {
         self.allowed.firm = self.allowed.planes.len();
         self.allowed.planes.extend(turns);
     }
+}
+
+/// Returns how far off a surface can be, and still limit the agent in this step.
+fn braking_reach(agent: Agent, drive: &Drive) -> f32 {
+    let soon = agent.velocity().length() + drive.max_acceleration * drive.response_time;
+    let speed = soon.min(drive.max_speed);
+
+    (speed * speed / drive.max_acceleration.max(1e-6)).max(2.0 * speed * drive.dt).min(FURTHEST_WALL)
+}
+
+/// Returns the fastest that it may close on a surface which is `room` metres away.
+fn closing_speed(room: f32, drive: &Drive) -> f32 {
+    (drive.max_acceleration * room).sqrt().min(room / (2.0 * drive.dt))
 }
 
 /// In a crush not every neighbour can be avoided for the whole horizon. Keeping to its own half of

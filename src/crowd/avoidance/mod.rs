@@ -9,6 +9,7 @@ mod half_planes;
 mod hold_up;
 mod limits;
 mod share;
+mod single_lane;
 mod transitions;
 mod velocity_obstacle;
 

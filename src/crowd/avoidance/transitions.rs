@@ -4,6 +4,8 @@
 //!
 //! | State | Begins | Ends |
 //! |---|---|---|
+//! | queueing | it waits for its turn at a link | its turn has come |
+//! | yielding | it must back out of a lane for an oncoming vehicle | that one is far off, or in the open |
 //! | manoeuvring | it has a turning circle, is stuck, and a way out is found | its legs are done, or no longer serve |
 //! | yielding | it is off its post, and one with the right of way is near | that one has passed |
 //! | detouring | it is stuck on a body, and has not given up on passing | its time is up |
@@ -15,7 +17,7 @@ use super::context::AvoidanceContext;
 use super::hold_up::HoldUp;
 use super::limits::{VelocityLimits, turned};
 use crate::agents::{Agent, AvoidanceState, CROWD, CrowdState, Manoeuvre};
-use crate::crowd::RightOfWay;
+use crate::crowd::{KeepClear, RightOfWay};
 use crate::motion::Drive;
 use crate::vehicles::TightSpot;
 
@@ -25,6 +27,7 @@ pub(super) struct Transition<'a> {
     pub agent: Agent<'a>,
     pub own: &'a RightOfWay,
     pub drive: Drive,
+    pub link_circle: Option<&'a KeepClear>,
 }
 
 impl Transition<'_> {
@@ -38,6 +41,11 @@ impl Transition<'_> {
     #[inline]
     pub fn is_stuck(&self) -> bool {
         self.own.is_held_up && self.own.is_hampered && self.remaining() <= -CROWD.retry_time
+    }
+
+    #[inline]
+    pub fn is_manoeuvring(&self) -> bool {
+        self.agent.rare_motion().manoeuvre.is_under_way()
     }
 
     /// Returns the state of an agent that has nothing in its way.
@@ -57,6 +65,16 @@ impl Transition<'_> {
             wants_way_round: self.is_stuck() && hold_up.wants_way_round(),
             ..self.in_the_clear(reach)
         };
+        if let Some(circle) = self.link_circle.filter(|circle| circle.is_waiting && !self.is_manoeuvring()) {
+            (next.state, next.is_in_queue, next.remaining) =
+                (CrowdState::Queueing, true, next.remaining.min(0.0));
+            next.wants_way_round = circle.needs_other_way && self.is_stuck();
+            return (next, Manoeuvre::NONE);
+        }
+        if self.drive.has_turning_circle() && hold_up.must_back_out() {
+            (next.state, next.remaining) = (CrowdState::Yielding, 0.0);
+            return (next, Manoeuvre::NONE);
+        }
         let is_due = self.is_due_to_try();
         let manoeuvre = self.manoeuvre(&hold_up, is_due, &mut next.remaining);
         // One that follows routes has already asked for a way round what it waits for.
@@ -90,7 +108,7 @@ impl Transition<'_> {
 
     /// Returns the manoeuvre to go on with or to begin, if any. It sets `remaining` when one begins or ends.
     fn manoeuvre(&self, hold_up: &HoldUp, is_due: bool, remaining: &mut f32) -> Manoeuvre {
-        let Self { context, agent, own, drive } = *self;
+        let Self { context, agent, own, drive, .. } = *self;
         let spot = || TightSpot { agent, drive, terrain: context.terrain, bodies: hold_up.bodies() };
         let current = agent.rare_motion().manoeuvre;
         if current.is_under_way() {

@@ -18,6 +18,10 @@ pub(in crate::scene) enum Formula {
     },
     /// The mean of a key of memory is taken at the end.
     Mean(AgentFilter, String),
+    Twitches {
+        agent_filter: AgentFilter,
+        from: f64,
+    },
     TimeTo(Box<Expectation>),
 }
 
@@ -27,11 +31,12 @@ pub(in crate::scene) struct Measure {
     pub formula: Formula,
 }
 
-const MEASURES: [(&str, &[&str]); 5] = [
+const MEASURES: [(&str, &[&str]); 6] = [
     ("Count", &["agent", "tag", "states", "inside", "at"]),
     ("Emitted", &["name", "agent", "from"]),
     ("MeanSpeed", &["agent", "tag", "states", "inside", "from"]),
     ("Mean", &["key", "agent", "tag", "states", "inside"]),
+    ("Twitches", &["agent", "from", "tag", "states", "inside"]),
     ("TimeTo", &["expectation"]),
 ];
 
@@ -44,6 +49,7 @@ impl Measure {
             "Count" => Formula::Count(AgentFilter::read(&fields)?, time("at")?),
             "Emitted" => Formula::Emitted { name: fields.need("name")?.string()?, from },
             "MeanSpeed" => Formula::MeanSpeed { agent_filter: AgentFilter::read(&fields)?, from },
+            "Twitches" => Formula::Twitches { agent_filter: AgentFilter::read(&fields)?, from },
             "Mean" => Formula::Mean(AgentFilter::read(&fields)?, fields.need("key")?.string()?),
             _ => {
                 let mut awaited = Expectation::read(fields.need("expectation")?)?;
@@ -66,6 +72,7 @@ impl Measure {
         match &self.formula {
             Formula::Count(agent_filter, _)
             | Formula::MeanSpeed { agent_filter, .. }
+            | Formula::Twitches { agent_filter, .. }
             | Formula::Mean(agent_filter, _) => Some(agent_filter),
             Formula::TimeTo(awaited) => awaited.agent_filter(),
             Formula::Emitted { .. } => None,

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::expectation_tracker::ExpectationTracker;
 use super::measure::{Formula, Measure};
 use super::step_view::StepView;
+use super::twitches::TwitchCounter;
 use crate::agents::{AgentId, Value};
 use crate::mind::Event;
 use crate::scene::roster::Roster;
@@ -18,6 +19,7 @@ pub(super) struct Meter {
     settled: Option<f64>,
     /// The events of these agents count. They may have gone by the time that one is heard.
     emitters: HashSet<AgentId>,
+    twitches: TwitchCounter,
     awaited: Option<ExpectationTracker>,
 }
 
@@ -50,6 +52,14 @@ impl Meter {
                     self.samples += 1;
                 }
             }
+            Formula::Twitches { agent_filter, from } if view.has_reached(*from) && simulation.steps() > 0 => {
+                self.twitches.forget_before(simulation.time());
+                for agent in roster.counted_by(agent_filter, name, simulation) {
+                    self.sum +=
+                        f64::from(self.twitches.has_twitched(&agent, simulation.time(), simulation.dt()));
+                    self.samples += 1;
+                }
+            }
             Formula::TimeTo(expectation) => {
                 let tracker =
                     self.awaited.get_or_insert_with(|| ExpectationTracker::new(expectation, f64::INFINITY));
@@ -75,6 +85,7 @@ impl Meter {
             Formula::Count(_, Some(_)) => self.settled,
             Formula::Emitted { .. } => Some(self.sum),
             Formula::MeanSpeed { .. } => mean(self.sum, self.samples),
+            Formula::Twitches { .. } => mean(self.sum / simulation.dt(), self.samples),
             Formula::Mean(agent_filter, key) => {
                 let numbers = roster.counted_by(agent_filter, agent.as_ref(), simulation).filter_map(|it| {
                     match *it.memory(key)? {

@@ -8,3 +8,4 @@ pub(super) mod judge;
 pub(super) mod measure;
 mod meter;
 mod step_view;
+mod twitches;

@@ -181,6 +181,11 @@ impl<'a> AgentRef<'a> {
         settings.iter().map(|(key, value)| (&**key, value))
     }
 
+    /// Returns its heading before the last step.
+    pub(crate) fn previous_heading(&self) -> Vec3 {
+        self.agent.previous_pose().heading
+    }
+
     pub(crate) fn is_offspring(&self) -> bool {
         self.agent.details().is_offspring
     }

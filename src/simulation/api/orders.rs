@@ -26,6 +26,7 @@ impl AgentRef<'_> {
         if arrival.is_some_and(|it| it.holds(agent.position(), vehicle.radius, settled_within, goal)) {
             return Order::Arrived;
         }
+        let goal = state.agents.destination(goal, agent.mind().target);
         agent
             .route_follower(&self.simulation.terrain, state.steps, state.dt)
             .outlook(&agent.mind().routes, goal)

@@ -1,6 +1,7 @@
 //! The step: its passes, and what they work with. `passes` lists them in order.
 
 mod admission;
+mod boarding;
 mod deferred_commands;
 mod fuel;
 mod movement;

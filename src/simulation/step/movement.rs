@@ -2,7 +2,7 @@
 
 use super::scratch::Scratch;
 use crate::agents::{Agent, Agents, AvoidanceState, Manoeuvre, Random};
-use crate::crowd::{AvoidanceContext, Avoided, RightOfWay};
+use crate::crowd::{AvoidanceContext, Avoided, LinkTraffic, RightOfWay};
 use crate::lanes::LANES;
 use crate::mind::Event;
 use crate::senses::Radii;
@@ -23,7 +23,11 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     find_rights_of_way(agents, scratch, dt);
     let Scratch { workers, tools, senses, outputs, rights_of_way, avoided, allowed, radii, .. } = scratch;
     let random = Random::new(!state.seed).branch(state.steps);
-    let context = AvoidanceContext { agents, senses, terrain, rights_of_way, random, dt };
+    let has_link_traffic = senses.has_solids && !terrain.links.is_empty();
+    let link_circles =
+        has_link_traffic.then(|| LinkTraffic::new(agents, senses, terrain, dt).circles(rights_of_way));
+    let link_circles = &link_circles.unwrap_or_default();
+    let context = AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, dt };
     avoided.resize(agents.count(), Avoided::default());
     let batches = avoided.chunks_mut(LANES).zip(outputs.iter_mut()).enumerate();
     workers.run_in_parallel(tools, batches, |tools, (batch, (avoided, output))| {
@@ -101,8 +105,8 @@ pub(super) fn integrate(
     }
 }
 
-pub(super) fn resolve_contacts(agents: &mut Agents, terrain: &Terrain, scratch: &mut Scratch) {
+pub(super) fn resolve_contacts(agents: &mut Agents, terrain: &Terrain, scratch: &mut Scratch, dt: f32) {
     if scratch.senses.has_solids {
-        scratch.contacts.resolve(agents, &scratch.rights_of_way, terrain);
+        scratch.contacts.resolve(agents, &scratch.rights_of_way, terrain, dt);
     }
 }

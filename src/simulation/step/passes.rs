@@ -32,7 +32,7 @@ impl Simulation {
                     &mut it.telemetry,
                 )
             },
-            |it| resolve_contacts(&mut it.state.agents, &it.terrain, &mut it.scratch),
+            |it| resolve_contacts(&mut it.state.agents, &it.terrain, &mut it.scratch, it.state.dt as f32),
         ];
         let mut began = Instant::now();
         for (number, pass) in passes.into_iter().enumerate() {

@@ -1,12 +1,13 @@
-//! The pass that plans routes, and puts bodies on the links that they have come to.
+//! The pass that plans routes. It first lets bodies board their links.
 
 use glam::Vec3;
 
+use super::boarding::board;
 use super::scratch::Scratch;
-use crate::agents::{Agent, AgentMut, Agents, Timer, Transit};
+use crate::agents::{Agent, Agents};
 use crate::crowd::bystanders;
 use crate::mind::Event;
-use crate::navigation::{Aim, KeptRoute, Plan, RouteRequest};
+use crate::navigation::{Aim, KeptRoute, RouteRequest};
 use crate::simulation::cached_terrain::CachedTerrain;
 use crate::simulation::state::State;
 use crate::space::{Space, Sweeper, Terrain};
@@ -28,45 +29,55 @@ pub(super) fn route(
     }
     let agents = &mut state.agents;
     if !terrain.links.is_empty() {
-        agents.for_each_mut(|agent| events.extend(board(agent, terrain, state.dt)));
+        board(agents, &scratch.senses, terrain, state.dt, events);
     }
     let (askers, requests) = waiting_requests(agents, terrain);
     scratch.is_routing = !requests.is_empty();
     let plans = terrain.plan(&requests, work);
+    let mut planned: Vec<_> = askers.into_iter().zip(requests).zip(plans).collect();
+    // Those that have waited longest are the first to get a way round.
+    planned.sort_by_key(|((_, request), _)| request.since);
     let (mut answers, mut ways_round) = (Vec::new(), 0);
-    for (((agent, slot), request), plan) in askers.into_iter().zip(requests).zip(plans) {
+    for (((agent, slot), request), plan) in planned {
         let Some(plan) = plan else { continue };
-        let mut standing = Vec::new();
-        let known = agent.mind().routes[slot].bystanders();
-        if (agent.avoidance().wants_way_round || !known.is_empty())
+        let old = &agent.mind().routes[slot];
+        let needs_way_round = (agent.avoidance().wants_way_round || !old.bystanders().is_empty())
             && request.aim != Aim::Measure
             && terrain.space == Space::Plane
-            && !plan.says_no_way()
-            && ways_round < MOST_WAYS_ROUND
-        {
-            standing = bystanders((agents, &scratch.senses, terrain), agent, request.goal, known);
-        }
-        ways_round += usize::from(!standing.is_empty());
-        let way_round = (!standing.is_empty()).then(|| terrain.plan_round(request, &standing)).flatten();
-        let standing = way_round.is_some().then(|| standing.into());
-        answers.push((agent.rank(), slot, way_round.unwrap_or(plan), standing));
-    }
-    let answered = answers.len() as u64;
-    for (rank, slot, plan, bystanders) in answers {
-        let agent = &mut *agents.at_mut(rank);
-        let route = &mut agent.mind.routes[slot];
-        if plan.says_no_way() && !route.plan.says_no_way() && route.aim != Aim::Measure {
-            events.push(Event::Unreachable { agent: agent.id, goal: route.goal });
-        }
-        *route = KeptRoute {
+            && !plan.says_no_way();
+        let mut new = KeptRoute {
             asked: None,
             plan,
             planned: state.steps,
             is_stale: false,
             sighting: None,
-            bystanders,
-            ..*route
+            bystanders: None,
+            ..*old
         };
+        let find_standing = || bystanders((agents, &scratch.senses, terrain), agent, request.goal, old);
+        let is_over_budget = ways_round == MOST_WAYS_ROUND;
+        if needs_way_round && is_over_budget && !old.bystanders().is_empty() {
+            // It asks again in the next step.
+            continue;
+        }
+        let standing = if needs_way_round { find_standing() } else { Vec::new() };
+        if is_over_budget && !standing.is_empty() {
+            // The bystanders mark it as wanting a way round when it asks again.
+            new = KeptRoute { asked: old.asked, bystanders: Some(standing.into()), ..new };
+        } else if !standing.is_empty() {
+            ways_round += 1;
+            if let Some(plan) = terrain.plan_round(request, &standing) {
+                new = KeptRoute { plan, bystanders: Some(standing.into()), ..new };
+            }
+        }
+        if new.plan.says_no_way() && !old.plan.says_no_way() && old.aim != Aim::Measure {
+            events.push(Event::Unreachable { agent: agent.id(), goal: old.goal });
+        }
+        answers.push((agent.rank(), slot, new));
+    }
+    let answered = answers.len() as u64;
+    for (rank, slot, route) in answers {
+        agents.at_mut(rank).mind.routes[slot] = route;
     }
     answered
 }
@@ -100,28 +111,4 @@ fn departure(agent: Agent, terrain: &Terrain) -> Vec3 {
     let freed = || Sweeper::default().put_outside(terrain, agent.position(), agent.radius(), agent.access());
     let landing = agent.transit().map(|transit| transit.to);
     landing.or_else(|| agent.motion().is_placed.then(freed)?).unwrap_or(agent.position())
-}
-
-/// Starts an agent along the link that one of its routes has brought it to.
-fn board(agent: &mut AgentMut, terrain: &Terrain, dt: f64) -> Option<Event> {
-    let mut boarded = None;
-    for slot in 0..agent.mind.routes.len() {
-        if !std::mem::take(&mut agent.mind.routes[slot].is_boarding)
-            || agent.body().rare.or_none().transit.is_some()
-        {
-            continue;
-        }
-        let [entry, landing, ..] = *agent.mind.routes[slot].plan.ahead() else { continue };
-        let link = entry.link.and_then(|id| terrain.links.all().get(&id));
-        // The plan may be older than the agent's tags.
-        let Some(link) = link.filter(|link| link.carries(agent.access(), 0)) else { continue };
-        if let Plan::Found { corners, next, .. } = &mut agent.mind.routes[slot].plan {
-            *next = (*next + 2).min(corners.len() - 1);
-        }
-        let steps_left = Timer::steps_in(link.seconds.into(), dt).max(1);
-        agent.body().rare.make_mut().transit =
-            Some(Transit { link: link.name.clone(), to: landing.point, steps_left });
-        boarded = Some(Event::LinkEntered { agent: agent.id, link: link.name.clone() });
-    }
-    boarded
 }

@@ -233,7 +233,7 @@ impl Ground {
         })
     }
 
-    fn leads_to(&self, from: DVec3, to: DVec3) -> bool {
+    pub fn leads_to(&self, from: DVec3, to: DVec3) -> bool {
         self.walk(from, to.truncate()).is_some_and(|height| (height - to.z).abs() <= self.band)
     }
 

@@ -74,3 +74,23 @@ fn a_measure_can_be_expected_and_mistakes_are_found_before_the_run() {
         assert!(ran.code == 1 && ran.err.contains(words) && ran.err.contains("s.ron:"), "{}", ran.err);
     }
 }
+
+#[test]
+fn a_twitch_is_a_fast_turn_back_that_comes_soon() {
+    let twitches = |steps_each_way: u32| {
+        let side = format!("math.floor(world.time * 60 + 0.5) // {steps_each_way} % 2 - 0.5");
+        let brain =
+            format!("return brain {{ steer = 'stop', think = function(me) me:face(vec(0.2, {side})) end }}");
+        let folder = Folder::with(&[
+            ("scripts/brains/it.lua", &brain),
+            ("behaviours/it.ron", r#"(script: "it")"#),
+            (
+                "scenes/s.ron",
+                r#"(agents: [(behaviour: "it", count: 2, ring: 5)], measures: { "it": Twitches })"#,
+            ),
+        ]);
+        folder.moonsteer("run s --json").json()[0]["measures"]["it"].as_f64().unwrap()
+    };
+    assert!((twitches(6) - 10.0).abs() < 0.2, "{}", twitches(6));
+    assert_eq!(twitches(60), 0.0);
+}
