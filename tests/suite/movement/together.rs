@@ -1,0 +1,80 @@
+//! Features that must work together, and how their motion looks.
+
+use moonsteer::{Link, Obstacle, Region, Vec3};
+
+use crate::support::*;
+
+#[test]
+fn each_scene_that_pairs_two_features_passes() {
+    let ran = moonsteer(format!("{ROOT}/tests/fixtures/together"), &["test", "--seeds", "2"]);
+    assert!(ran.code == 0 && ran.out.contains(" 0 failed"), "{}{}", ran.out, ran.err);
+}
+
+#[test]
+fn a_lone_walker_faces_its_new_way_as_soon_as_it_goes_that_way() {
+    for goal in [at(2.0, 30.0), at(-30.0, 9.0), at(30.0, -12.0)] {
+        let mut sim = pack(&[]).build().unwrap();
+        let id = sim.spawn("walker", Vec3::ZERO).unwrap();
+        sim.set_target(id, at(50.0, 0.0)).unwrap();
+        run(&mut sim, 1.0);
+        sim.set_target(id, goal).unwrap();
+        let (mut promptest, turn) = (Vec3::X, sim.agent(id).unwrap().vehicle().turn_rate / 60.0);
+        watch(&mut sim, 1.0, |sim| {
+            let agent = sim.agent(id).unwrap();
+            promptest = promptest.rotate_towards(agent.velocity().normalize(), turn);
+            assert!(agent.heading().angle_between(promptest) < 0.11, "{goal} at {}", sim.time());
+        });
+        let agent = sim.agent(id).unwrap();
+        assert!(agent.heading().angle_between(agent.velocity()) < 0.01, "{goal}");
+    }
+}
+
+#[test]
+fn a_bystander_is_moved_no_further_in_a_step_than_the_body_that_is_knocked_into_it() {
+    let mut sim = pack(&[]).build().unwrap();
+    sim.add_obstacle(Obstacle::Wall { from: at(4.0, -20.0), to: at(4.0, 20.0) }).unwrap();
+    let grid =
+        |left: f32| (0..36u8).map(move |it| at(left + f32::from(it % 6) * 0.61, f32::from(it / 6) * 0.61));
+    let [crowd, shot] = [0.5, -5.0]
+        .map(|left| grid(left).map(|place| sim.spawn("walker", place).unwrap()).collect::<Vec<_>>());
+    shot.iter().for_each(|&id| sim.push(id, at(24.0, 3.0)).unwrap());
+    let mut before: Vec<_> = crowd.iter().map(|&id| position(&sim, id)).collect();
+    let mut longest = 0f32;
+    watch(&mut sim, 2.0, |sim| {
+        for (&id, before) in crowd.iter().zip(&mut before) {
+            longest = longest.max(std::mem::replace(before, position(sim, id)).distance(position(sim, id)));
+        }
+    });
+    assert!((0.05..0.45).contains(&longest), "{longest}");
+}
+
+#[test]
+fn a_hunter_runs_on_to_the_link_that_its_quarry_is_on() {
+    let mut sim = pack(&[]).build().unwrap();
+    sim.add_obstacle(Obstacle::Polygon { points: rectangle((0.0, -500.0), (30.0, 500.0)) }).unwrap();
+    sim.add_link(Link::new("cable", at(-1.0, 0.0), at(31.0, 0.0)).seconds(10.0)).unwrap();
+    let [quarry, hunter] = [-2.0, -16.0].map(|x| sim.spawn("walker", at(x, 0.0)).unwrap());
+    sim.set_target(quarry, at(36.0, 0.0)).unwrap();
+    sim.set_target(hunter, quarry).unwrap();
+    assert_eq!(unreachable(&run(&mut sim, 9.5)), 0);
+    assert_eq!(sim.agent(hunter).unwrap().link(), Some("cable"));
+}
+
+#[test]
+fn room_ends_at_a_wall_or_at_forbidden_ground_and_a_cast_only_at_the_wall() {
+    let checks = "
+        assert(math.abs(world.room(vec(0, 0), vec(9, 0), 0.5) - 2.5) < 1e-3 and not world.cast(vec(0, 0), vec(9, 0)))
+        assert(math.abs(world.room(vec(0, 0), vec(-9, 0), 0.5) - 3.5) < 1e-3)
+        assert(not world.room(vec(0, 0), vec(0, 9)) and not world.room(vec(4, 0), vec(9, 0)))
+        assert(not world.is_free(vec(4, 0), 0) and world.is_free(vec(6, 0), 0))";
+    let brain =
+        format!("return brain {{ steer = 'stop', think = function(me) {checks} me:emit('done') end }}");
+    let files = [
+        ("scripts/brains/it.lua", &*brain),
+        ("behaviours/it.ron", r#"(script: "it", costs: { "acid": inf })"#),
+    ];
+    let (mut sim, _) = lone(pack(&files));
+    sim.add_region(Region::new("acid", rectangle((3.0, -1.0), (5.0, 1.0)))).unwrap();
+    wall(&mut sim, at(-4.0, -1.0), at(-4.0, 1.0));
+    assert!(!emitted(&run(&mut sim, 0.1), "done").is_empty());
+}
