@@ -8,6 +8,8 @@ local LEARNING = 0.1
 local ONCOMING_WEIGHT = 0.25
 --- Two people are going opposite ways if the cosine between their ways is under this. Those who merge at a door are not.
 local OPPOSITE = -0.9
+--- People close up in single file, so a narrower gap counts as this many metres wide.
+local LEAST_WIDTH = 0.65
 --- It begins to make room for oncoming people this many metres off, which is over a second before they meet.
 local VEER_AHEAD = 4
 --- It minds those within this many metres of its line. More would press each stream into a single file.
@@ -77,7 +79,7 @@ function headway.along(me, own, way, ahead, aside, gap)
     end
   end
   local width = aside * (share_within(left, aside) + share_within(right, aside)) / 2
-  local density = people / (ahead / 2 * math.max(width, me.radius))
+  local density = people / (ahead / 2 * math.max(width, math.min(LEAST_WIDTH, aside), me.radius))
   -- Where it cannot see, it takes the crowd to go on as it did.
   local unseen = 1 - share_within(to_wrapping_edge(me, way), ahead)
   local remembered = own.density or density / math.max(1 - unseen, 0.1)

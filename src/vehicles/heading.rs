@@ -18,7 +18,7 @@ const SIDESTEP_SHARE: f32 = 0.15;
 /// Up to this many radians, a chord stands for its angle. Sines would add a tenth to the step of a flock.
 const SMALL_ANGLE: f32 = 0.5;
 /// Such a chord is at least this share of its angle, so a turn along it never beats the turn rate.
-const CHORD_SHORTFALL: f32 = 0.95;
+const CHORD_SHORTFALL: f32 = 0.96;
 
 /// Turns the body to its facing, or else to its velocity.
 #[inline(always)]
@@ -50,13 +50,14 @@ pub(super) fn turn_walker(body: &mut BodyMut, wished: Vec3, resting_speed: f32, 
         let astray = off_course - SIDESTEP_SHARE * body.limits.unscaled_speed / speed;
         angle = calm.max(meant.max(astray) - SLACK);
     }
-    let angle = angle.min(body.limits.turn_rate * dt);
-    body.motion.heading = if off_course <= angle * CHORD_SHORTFALL {
+    let most = body.limits.turn_rate * dt;
+    let chord = angle.min(most * CHORD_SHORTFALL);
+    body.motion.heading = if off_course <= chord {
         course
     } else if off_course <= SMALL_ANGLE {
-        heading.lerp(course, angle * CHORD_SHORTFALL / off_course).normalize()
+        heading.lerp(course, chord / off_course).normalize()
     } else {
-        turn_heading(heading, course, angle)
+        turn_heading(heading, course, angle.min(most))
     };
 }
 

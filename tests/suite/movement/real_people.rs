@@ -19,23 +19,33 @@ fn assert_near(ours: f32, measured: f32) {
 }
 
 /// A row is a person's x and y at the start, and the second at which they entered the gap.
-#[test]
-#[ignore = "needs the experiments' data"]
-fn a_crowd_leaves_through_half_a_metre_as_fast_as_people_did() {
-    let (mut sim, people) = (pack(&[]).build().unwrap(), rows("bottleneck"));
+fn seconds_to_leave(people: &[Vec<f32>], seed: u64) -> f32 {
+    let mut sim = pack(&[]).seed(seed).build().unwrap();
     for side in [-1.0, 1.0] {
         wall(&mut sim, at(2.8 * side, 0.0), at(2.8 * side, 8.0));
         let outline = [(0.4, 0.0), (0.25, -0.15), (0.25, -1.1), (8.0, -1.1), (8.0, 0.0)];
         sim.add_obstacle(Obstacle::Polygon { points: outline.map(|(x, y)| at(x * side, y)).into() }).unwrap();
     }
-    for row in &people {
-        let id = sim.spawn("pedestrian", at(row[0], row[1])).unwrap();
+    let mut random = fastrand::Rng::with_seed(seed);
+    for row in people {
+        // The rows are rounded to centimetres.
+        let id = sim.spawn("pedestrian", at(row[0] + (random.f32() - 0.5) / 100.0, row[1])).unwrap();
         sim.set_target(id, at(0.0, -200.0)).unwrap();
     }
     while sim.time() < 150.0 && sim.agents().any(|agent| agent.position().y > 0.0) {
         run(&mut sim, 0.1);
     }
-    assert_near(sim.time() as f32, people.iter().map(|row| row[2]).fold(0.0, f32::max));
+    println!("seed {seed}: {:.1} s", sim.time());
+    sim.time() as f32
+}
+
+/// Jams come by chance, so it takes the mean of five runs.
+#[test]
+#[ignore = "needs the experiments' data"]
+fn a_crowd_leaves_through_half_a_metre_as_fast_as_people_did() {
+    let people = rows("bottleneck");
+    let mean = (0..5).map(|seed| seconds_to_leave(&people, seed)).sum::<f32>() / 5.0;
+    assert_near(mean, people.iter().map(|row| row[2]).fold(0.0, f32::max));
 }
 
 /// A row is the second at which a person entered, their direction along x, their y, and their seconds over 8 m.

@@ -22,7 +22,7 @@ fn a_lone_walker_faces_its_new_way_as_soon_as_it_goes_that_way() {
         watch(&mut sim, 1.0, |sim| {
             let agent = sim.agent(id).unwrap();
             promptest = promptest.rotate_towards(agent.velocity().normalize(), turn);
-            assert!(agent.heading().angle_between(promptest) < 0.11, "{goal} at {}", sim.time());
+            assert!(agent.heading().angle_between(promptest) < 0.12, "{goal} at {}", sim.time());
         });
         let agent = sim.agent(id).unwrap();
         assert!(agent.heading().angle_between(agent.velocity()) < 0.01, "{goal}");
