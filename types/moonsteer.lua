@@ -104,6 +104,7 @@
 ---@field obstacles fun(self: Me, radius: number): Obstacle[] Nearest first.
 ---@field route fun(self: Me, point: vector, approach: boolean?): vector?, number, vector, vector, true? Direction, distance left, next corner, direction after it, and whether it falls short.
 ---@field route_length fun(self: Me, point: vector): number? Metres. `math.huge` with no way, and nil until it is known.
+---@field settle fun(self: Me, own: Record, goal: vector, left: number, stop_radius: number, ahead: vector?): boolean, boolean Whether it should stand, at `goal` or as near as a crowd allows; and whether to report its arrival now.
 ---@field face fun(self: Me, direction: vector?) Holds the heading there until it is given nil.
 ---@field emit fun(self: Me, name: string, value: any) An event for the game.
 ---@field report_arrival fun(self: Me, goal: vector) Emits `arrived`. If `goal` is where its target is, its order has ended, however far off it stands.

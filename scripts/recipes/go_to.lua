@@ -16,10 +16,11 @@ return recipe {
   desire = function(me, p, target, own)
     if not target then return nil end
     local way, left, corner, onward, falls_short = me:route(target.position, p.approach)
-    if not way or (left > 0 and length(way) == 0) then return arrival.halt(me) end
+    if not way then return arrival.halt(me) end
     local has_finished = falls_short and arrival.is_settled or arrival.is_there
     local ahead = corner + onward * math.max(0, 10 * me.radius - distance(me.position, corner))
-    if has_finished(me, own, target.position, left, p.stop_radius, ahead) then return arrival.halt(me) end
+    local is_there = has_finished(me, own, target.position, left, p.stop_radius, ahead)
+    if is_there or length(way) == 0 then return arrival.halt(me) end
     local speed = math.min(arrival.speed(me, left, p.slow_radius), arrival.approach_speed(me, way, corner, onward))
     if me.turning_radius > 0 and length(onward) == 0 then
       -- It must hit the end of its route, or else the start of a link.

@@ -35,7 +35,59 @@ thresholds! {
     /// One whose wishes add up to this many radii, and mostly cancel out, is dithering.
     dither_radii = 4.0,
 
-    // These settle an agent, and unsettle it.
+    // These tell that an agent is circling.
+
+    /// Its headway is looked at once in this many seconds. Each look copies its mind.
+    review_time = 1.0,
+    /// An entry that has not run for this many seconds begins afresh, because the agent has been busy with other things.
+    longest_absence = 5.0,
+    /// A goal that has moved by this many radii is a new one. A quarry that keeps its lead is no stall.
+    goal_move_radii = 2.0,
+    /// It may go this many times as far as it has been set back. A new route is walked once, and a door may shut twice.
+    setback_allowance = 3.0,
+    /// It may also go one lap of its turning circle and this many radii, which is a way round a knot of people.
+    detour_radii = 20.0,
+    /// One that stands while it asks for route after route counts as going at this share of its top speed.
+    lost_share = 0.5,
+    /// A body counts as at least this many metres in radius, where a distance is given in radii and must not be zero.
+    least_radius = 0.1,
+
+    // These settle an agent at its goal, or as near as a crowd allows.
+
+    /// No body can be placed more finely than this many metres.
+    least_stop_radius = 0.001,
+    /// A body that is slower than this, in metres a second, has stopped.
+    stopped_speed = 0.02,
+    /// A far-off crowd is slow to count, so it is counted about this many times on the way.
+    crowd_counts = 20.0,
+    /// A settled agent looks at the crowd before it once in this many seconds.
+    waking_time = 0.5,
+    /// An agent that goes this many radii further from its goal has done more than make way.
+    astray_radii = 20.0,
+    /// It waits this many seconds for a body that is on its goal by chance.
+    holder_patience = 2.0,
+    /// Near its goal, an agent settles after getting nowhere for this many seconds, which is just short of a stall.
+    held_off_time = 0.9,
+    /// A body under this share of the agent's top speed is not about to leave.
+    slow_share = 0.4,
+    /// Near its goal, an agent looks at least this many radii all round. A much bigger body may cover the goal with its edge.
+    giant_reach = 10.0,
+    /// Within this many radii, an agent also looks for one big body on the goal. Further off that search is too wide.
+    near_goal_radii = 30.0,
+    /// Two bodies need a width of this many radii to pass.
+    two_abreast = 4.2,
+    /// A body that stands within this many radii in one lane shuts an agent out.
+    lane_reach = 7.0,
+    /// An agent that has gained this many radii begins its wait again.
+    wait_radii = 4.0,
+    /// An agent settles at once where this share of the ground is taken.
+    full_share = 0.9,
+    /// It settles for this much less with each second that it waits.
+    resignation = 0.1,
+    /// A settled agent stays while a body is within this many radii before it, so that small shifts do not wake a crowd.
+    staying_room = 5.0,
+
+    // These keep a settled agent at its post, and unsettle it.
 
     /// A settled agent that is this many radii from its post has been moved off it. Less is only jitter.
     off_post_radii = 0.125,

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{AgentId, Bid, Claim, Rare, Timer};
+use super::{AgentId, Bid, Claim, Journey, Rare, Timer};
 use crate::navigation::{Aim, KeptRoute};
 use crate::space::{Terrain, Track};
 
@@ -83,6 +83,8 @@ pub(crate) struct Mind {
     pub facing: Option<Vec3>,
     pub path: Option<Course>,
     pub routes: Vec<KeptRoute>,
+    /// There is at most one for each record, and they are in order of scope.
+    pub journeys: Vec<Journey>,
     pub rare: Rare<RareState>,
 }
 
@@ -97,6 +99,7 @@ impl Default for Mind {
             facing: None,
             path: None,
             routes: Vec::new(),
+            journeys: Vec::new(),
             rare: Rare::default(),
         }
     }
@@ -111,13 +114,14 @@ impl Clone for Mind {
 
     /// Reuses its own room, so that drafting a change seldom allocates.
     fn clone_from(&mut self, source: &Self) {
-        let Self { role, stays, speed_scale, target, order, facing, path, routes, rare } = source;
+        let Self { role, stays, speed_scale, target, order, facing, path, routes, journeys, rare } = source;
         (self.role, self.speed_scale, self.target, self.facing) = (*role, *speed_scale, *target, *facing);
         self.order = *order;
         self.stays.clear();
         self.stays.extend_from_slice(stays);
         self.path.clone_from(path);
         self.routes.clone_from(routes);
+        self.journeys.clone_from(journeys);
         self.rare.clone_from(rare);
     }
 }
@@ -141,6 +145,17 @@ impl Mind {
             self.routes.retain(|route| route.aim == Aim::Measure || !route.plan.says_no_way());
         }
         self.target = target;
+    }
+
+    /// Replaces the journey that has the same record.
+    pub fn keep_journey(&mut self, journey: Journey) {
+        match self.journeys.binary_search_by_key(&journey.scope.0, |kept| kept.scope.0) {
+            Ok(place) => self.journeys[place] = journey,
+            Err(place) => {
+                self.journeys.reserve_exact(1);
+                self.journeys.insert(place, journey);
+            }
+        }
     }
 
     pub fn cooldowns(&self) -> &[Timer] {

@@ -19,6 +19,8 @@ pub(crate) struct Effort {
     pub shuffle_speed: f32,
     /// It is making way or making room, so it is not expected to get anywhere.
     pub is_excused: bool,
+    /// It has gone far, and got no nearer to its goal.
+    pub is_circling: bool,
 }
 
 /// The time since a body last got anywhere. One that shuffles moves in every window, but not over this.
@@ -141,7 +143,7 @@ impl Progress {
             self.lingering = Lingering::at(position);
             false
         };
-        self.stalled_for = if is_stuck { self.stalled_for + self.elapsed } else { 0.0 };
+        self.stalled_for = if is_stuck || effort.is_circling { self.stalled_for + self.elapsed } else { 0.0 };
         (self.anchor, self.wished, self.elapsed) = (position, 0.0, 0.0);
         self.is_stalled() && !was_stalled
     }

@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::lane_values::{fill_arguments, value_in};
 use super::operand::Operand;
-use crate::agents::{Scope, Target, Value};
+use crate::agents::{Journey, Scope, Target, Value};
 use crate::lanes::{Column, Mask};
 use crate::mind::{Failure, Turn};
 use crate::navigation::RouteUpdate;
@@ -21,6 +21,7 @@ pub(super) enum Effect {
     Action(&'static Member, Vec<Operand>),
     /// Each update has its lane, and they are in order.
     Routes(Vec<(usize, RouteUpdate)>),
+    Journeys(Vec<(usize, Journey)>),
     Query {
         radii: Column<f32>,
         uses_grid: bool,
@@ -37,6 +38,8 @@ pub(super) struct Journal {
     /// The lanes that have set a target, and those whose routes are to change.
     pub retargeted: Mask,
     pub rerouted: Mask,
+    /// These lanes may have changed a journey, by settling or by reporting an arrival.
+    pub resettled: Mask,
     /// The random numbers that each lane has drawn.
     pub draws: Option<Column<u32>>,
 }
@@ -51,10 +54,14 @@ impl Journal {
     pub fn push(&mut self, effect: Effect, lanes: Mask) {
         match effect {
             Effect::Store { .. } => self.stores += 1,
-            Effect::Action(member, _) => self.traffic += usize::from(member.compiled == Compiled::Traffic),
+            Effect::Action(member, _) if member.compiled == Compiled::Traffic => {
+                self.traffic += 1;
+                self.resettled |= lanes;
+            }
+            Effect::Journeys(_) => self.resettled |= lanes,
             Effect::Target(_) => self.retargeted |= lanes,
             Effect::Routes(_) => self.rerouted |= lanes,
-            Effect::Query { .. } => {}
+            Effect::Action(..) | Effect::Query { .. } => {}
         }
         self.effects.push((lanes, effect));
     }
@@ -106,6 +113,12 @@ impl Journal {
                         update.apply(&mut turn.mind_mut().routes);
                     }
                 }
+                Effect::Journeys(journeys) => {
+                    for (lane, journey) in journeys.into_iter().filter(|(lane, _)| lanes.contains(*lane)) {
+                        turn.pass_to(lane);
+                        turn.mind_mut().keep_journey(journey);
+                    }
+                }
                 effect => {
                     for lane in lanes {
                         turn.pass_to(lane);
@@ -142,7 +155,7 @@ fn apply(effect: &Effect, turn: &mut Turn, lane: usize) -> Result<(), Failure> {
             Some(Value::Vector(position)) => Some(Target::Point(position)),
             _ => None,
         }),
-        Effect::Routes(_) | Effect::Query { .. } => {}
+        Effect::Routes(_) | Effect::Journeys(_) | Effect::Query { .. } => {}
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Takes one lane's value out of an operand, for code that works agent by agent.
 
-use super::operand::Operand;
-use crate::agents::Value;
+use super::operand::{Operand, View};
+use crate::agents::{Scope, Value};
 use crate::mind::Turn;
 use crate::script_api::{Argument, Arguments, Kind, Member};
 
@@ -39,6 +39,8 @@ pub(super) fn fill_arguments(
             Operand::Vector(vectors) => Argument::Vector(vectors.get(lane)),
             Operand::Truth(truth) => Argument::Truth(truth.contains(lane)),
             Operand::Text(text) => Argument::Text(text.as_bytes().into()),
+            Operand::View(View::Own) => Argument::Record(turn.own),
+            Operand::View(View::Memory) => Argument::Record(Scope::MEMORY),
             Operand::Me => Argument::Agent(turn.agent().id()),
             Operand::Other(ranks) => Argument::Agent(turn.world.senses.body(ranks.get(lane)).id),
             _ => Argument::Nil,

@@ -131,6 +131,9 @@ reasons! {
     "ask for one route in each call" {
         SECOND_ROUTE = "asks for a route while its routes change",
     }
+    "settle once in each call, before any event or new target" {
+        SECOND_SETTLING = "calls `settle` while its journey changes",
+    }
     "`table.freeze` it, and each table in it" {
         UNFROZEN_TABLE = "uses a table that might change",
     }

@@ -31,9 +31,7 @@ pub(crate) fn bystanders(
     route: &KeptRoute,
 ) -> Vec<Bystander> {
     let mut hits = Hits::default();
-    // Wishes are not made yet, and do not matter here.
-    let right_of_way_of = |it: Agent| RightOfWay::of(it, Vec3::ZERO, 1.0);
-    let own = right_of_way_of(agent);
+    let own = RightOfWay::without_wish(agent);
     let as_bystander = |it: Agent| Bystander { position: it.position(), radius: it.radius() };
     let link_ends =
         route.next_passage(terrain, agent.access()).into_iter().flat_map(|it| [it.entry, it.landing]);
@@ -55,7 +53,7 @@ pub(crate) fn bystanders(
                 && !found.contains(&other.rank());
             if is_new
                 && terrain.is_one_floor(position, other.position())
-                && bars((other, &right_of_way_of(other)), &own)
+                && bars((other, &RightOfWay::without_wish(other)), &own)
             {
                 found.push(other.rank());
                 places.push(as_bystander(other));

@@ -1,4 +1,5 @@
-//! Solid bodies take turns at a link, keep their distance on it, and wait clear of its ends.
+//! Solid bodies take turns at a link, keep their distance on it, and wait clear of its ends. Any body waits for a place
+//! on a link that is full.
 //!
 //! Nothing is remembered. Each step works it out again from where the bodies are.
 
@@ -11,7 +12,7 @@ use super::RightOfWay;
 use crate::agents::{Agent, Agents, CROWD};
 use crate::navigation::Passage;
 use crate::senses::Senses;
-use crate::space::{Hits, Terrain};
+use crate::space::{Hits, LinkId, Terrain};
 
 /// A solid body that a link is carrying.
 #[derive(Clone, Copy)]
@@ -52,14 +53,14 @@ impl KeepClear {
     }
 }
 
-/// The bits of a point where a link ends.
-type Landing = [u32; 3];
+/// These are the bits of either end of a link.
+type EndKey = [u32; 3];
 
-fn landing(point: Vec3) -> Landing {
+fn end_key(point: Vec3) -> EndKey {
     point.to_array().map(f32::to_bits)
 }
 
-/// A solid body that is near the link that it wants.
+/// A body that is near the link that it wants.
 #[derive(Clone, Copy)]
 struct Waiter<'a> {
     agent: Agent<'a>,
@@ -71,15 +72,18 @@ pub(crate) struct LinkTraffic<'a> {
     agents: &'a Agents,
     senses: &'a Senses,
     terrain: &'a Terrain,
-    riders: BTreeMap<Landing, Vec<Rider>>,
+    /// The key is where they will land.
+    riders: BTreeMap<EndKey, Vec<Rider>>,
+    places_taken: FxHashMap<LinkId, u32>,
 }
 
 impl<'a> LinkTraffic<'a> {
     pub fn new(agents: &'a Agents, senses: &'a Senses, terrain: &'a Terrain, dt: f32) -> Self {
-        let mut traffic = Self { agents, senses, terrain, riders: BTreeMap::new() };
+        let mut traffic =
+            Self { agents, senses, terrain, riders: BTreeMap::new(), places_taken: FxHashMap::default() };
         for agent in agents.living() {
             if let Some(transit) = agent.transit() {
-                traffic.add_rider(agent, transit.to, transit.steps_left as f32 * dt);
+                traffic.add_rider(agent, transit.place_on, transit.to, transit.steps_left as f32 * dt);
             }
         }
         traffic
@@ -87,9 +91,9 @@ impl<'a> LinkTraffic<'a> {
 
     /// Returns whether `agent` may board now. If so, it counts as on the link from then on.
     pub fn try_to_board(&mut self, agent: Agent, passage: Passage) -> bool {
-        let may_board = !agent.summary().is_solid || self.blockage(agent, passage).is_none();
+        let may_board = self.blockage(agent, passage).is_none();
         if may_board {
-            self.add_rider(agent, passage.landing, passage.seconds);
+            self.add_rider(agent, Some(passage.id), passage.landing, passage.seconds);
         }
         may_board
     }
@@ -106,13 +110,17 @@ impl<'a> LinkTraffic<'a> {
             }
         }
         for waiters in self.waiters(rights_of_way).values() {
-            let widest = waiters.iter().map(|waiter| waiter.agent.radius()).fold(0.0, f32::max);
+            let widest =
+                waiters.iter().map(|waiter| waiter.agent.radius()).fold(CROWD.least_radius, f32::max);
             let next = next_to_board(waiters, widest);
             // Those who go one way do not follow each other for ever, while others wait to go back.
             let is_contested = waiters.iter().any(|waiter| waiter.passage.entry != next.passage.entry);
-            let must_empty = is_contested && self.riders.contains_key(&landing(next.passage.landing));
+            let must_empty = is_contested && self.riders.contains_key(&end_key(next.passage.landing));
             let blockage = self.blockage(next.agent, next.passage);
-            if next.passage.seconds < CROWD.link_warning_time && blockage != Some(Blockage::Bystander) {
+            if next.agent.summary().is_solid
+                && is_sudden(next.passage)
+                && blockage != Some(Blockage::Bystander)
+            {
                 // The landing of so quick a link is cleared before anyone boards.
                 let in_the_way = self.solids_near(next.passage.landing, CROWD.link_queue_reach * widest);
                 for agent in in_the_way.filter(|agent| agent.rank() != next.agent.rank()) {
@@ -121,7 +129,13 @@ impl<'a> LinkTraffic<'a> {
             }
             for waiter in waiters {
                 let is_next = waiter.agent.rank() == next.agent.rank();
-                if !is_next || must_empty || blockage.is_some() {
+                let must_wait = if waiter.agent.summary().is_solid {
+                    !is_next || must_empty || blockage.is_some()
+                } else {
+                    let free = self.free_places(waiter.passage) as usize;
+                    free < if is_next { 1 } else { waiters.len() }
+                };
+                if must_wait {
                     let around = circle(waiter.agent, waiter.passage.entry, widest);
                     let needs_other_way = blockage == Some(Blockage::Bystander);
                     circles.insert(
@@ -134,10 +148,18 @@ impl<'a> LinkTraffic<'a> {
         circles
     }
 
-    fn add_rider(&mut self, agent: Agent, to: Vec3, seconds_left: f32) {
+    fn free_places(&self, passage: Passage) -> u32 {
+        let taken = self.places_taken.get(&passage.id).copied().unwrap_or(0);
+        passage.places.unwrap_or(u32::MAX).saturating_sub(taken)
+    }
+
+    fn add_rider(&mut self, agent: Agent, place_on: Option<LinkId>, to: Vec3, seconds_left: f32) {
+        if let Some(link) = place_on {
+            *self.places_taken.entry(link).or_default() += 1;
+        }
         if agent.summary().is_solid {
             let (position, radius, max_speed) = (agent.position(), agent.radius(), agent.limits().max_speed);
-            self.riders.entry(landing(to)).or_default().push(Rider {
+            self.riders.entry(end_key(to)).or_default().push(Rider {
                 position,
                 radius,
                 max_speed,
@@ -147,29 +169,29 @@ impl<'a> LinkTraffic<'a> {
     }
 
     /// Links that join the same two ends have one queue.
-    fn waiters(&self, rights_of_way: &[RightOfWay]) -> BTreeMap<[Landing; 2], Vec<Waiter<'a>>> {
+    fn waiters(&self, rights_of_way: &[RightOfWay]) -> BTreeMap<[EndKey; 2], Vec<Waiter<'a>>> {
         let mut waiters = BTreeMap::<_, Vec<_>>::new();
-        for agent in
-            self.agents.living().filter(|agent| agent.summary().is_solid && agent.transit().is_none())
-        {
+        for agent in self.agents.living().filter(|agent| agent.transit().is_none()) {
+            let is_solid = agent.summary().is_solid;
             let wished = rights_of_way[agent.rank() as usize].wished;
             let passages = agent
                 .mind()
                 .routes
                 .iter()
-                .filter_map(|route| route.next_passage(self.terrain, agent.access()));
+                .filter_map(|route| route.next_passage(self.terrain, agent.access()))
+                .filter(|passage| is_solid || passage.places.is_some());
             let mut wanted = passages.filter_map(|passage| {
                 let offset = (passage.entry - agent.position()).truncate();
                 let distance = offset.length();
                 // An agent also keeps routes that it no longer follows.
                 let is_bound_there = offset.dot(wished) > CROWD.square_on_cosine * distance * wished.length();
-                let is_near = distance <= CROWD.link_queue_reach * agent.radius()
+                let is_near = distance <= CROWD.link_queue_reach * agent.radius().max(CROWD.least_radius)
                     && distance <= agent.radius() + CROWD.link_patience * agent.limits().max_speed
                     && self.terrain.is_one_floor(agent.position(), passage.entry);
                 (is_bound_there && is_near).then_some(Waiter { agent, passage, distance })
             });
             if let Some(waiter) = wanted.next() {
-                let mut ends = [waiter.passage.entry, waiter.passage.landing].map(landing);
+                let mut ends = [waiter.passage.entry, waiter.passage.landing].map(end_key);
                 ends.sort_unstable();
                 waiters.entry(ends).or_default().push(waiter);
             }
@@ -178,29 +200,32 @@ impl<'a> LinkTraffic<'a> {
     }
 
     fn blockage(&self, agent: Agent, passage: Passage) -> Option<Blockage> {
-        let right_of_way_of = |it: Agent| RightOfWay::of(it, Vec3::ZERO, 1.0);
+        let is_full = self.free_places(passage) == 0;
+        if !agent.summary().is_solid {
+            return is_full.then_some(Blockage::Traffic);
+        }
+        let own = RightOfWay::without_wish(agent);
         let others_at =
             |end| self.solids_near(end, agent.radius()).filter(|other| other.rank() != agent.rank());
-        let will_not_move = |other: &Agent| !right_of_way_of(*other).will_yield_to(&right_of_way_of(agent));
-        // Nobody has time to step aside for a body that comes so soon.
-        let is_sudden = passage.seconds < CROWD.link_warning_time;
+        let will_not_move = |other: &Agent| !RightOfWay::without_wish(*other).will_yield_to(&own);
         // Two that stand on opposite ends would otherwise each wait for the other.
         let is_boarding = |other: &Agent| other.mind().routes.iter().any(|route| route.is_boarding);
         let in_the_way: Vec<_> = others_at(passage.landing)
-            .filter(|other| (is_sudden || will_not_move(other)) && !is_boarding(other))
+            .filter(|other| (is_sudden(passage) || will_not_move(other)) && !is_boarding(other))
             .chain(others_at(passage.entry).filter(|other| other.is_idle() && will_not_move(other)))
             .collect();
         if in_the_way.iter().any(|other| other.is_idle() && will_not_move(other)) {
             return Some(Blockage::Bystander);
         }
-        let riders_to = |end| self.riders.get(&landing(end)).into_iter().flatten();
+        let riders_to = |end| self.riders.get(&end_key(end)).into_iter().flatten();
         let is_too_close = |ahead: &Rider| {
             let gap = CROWD.link_headway * (ahead.radius + agent.radius());
             // The one ahead must have time to walk off the landing.
             let lead = passage.seconds - ahead.seconds_left;
             ahead.position.distance(agent.position()) < gap || lead * ahead.max_speed < 2.0 * gap
         };
-        let is_busy = (!in_the_way.is_empty() && agent.progress().stalled_for < CROWD.link_patience)
+        let is_busy = is_full
+            || (!in_the_way.is_empty() && agent.progress().stalled_for < CROWD.link_patience)
             || riders_to(passage.entry).next().is_some()
             || riders_to(passage.landing).any(is_too_close);
         is_busy.then_some(Blockage::Traffic)
@@ -220,9 +245,18 @@ impl<'a> LinkTraffic<'a> {
     }
 }
 
-/// `other_radius` is that of the body which needs the room.
+/// Nobody has time to step aside for a body that comes so soon.
+fn is_sudden(passage: Passage) -> bool {
+    passage.seconds < CROWD.link_warning_time
+}
+
+/// Returns how far from an end `agent` waits. `other_radius` is that of the body which needs the room.
+fn clearance(agent: Agent, other_radius: f32) -> f32 {
+    CROWD.link_clearance * (agent.radius() + other_radius)
+}
+
 fn circle(agent: Agent, end: Vec3, other_radius: f32) -> KeepClear {
-    let radius = CROWD.link_clearance * (agent.radius() + other_radius);
+    let radius = clearance(agent, other_radius);
     KeepClear { centre: end.truncate(), radius, is_waiting: false, needs_other_way: false }
 }
 
@@ -231,8 +265,7 @@ fn next_to_board<'w, 'a>(waiters: &'w [Waiter<'a>], widest: f32) -> &'w Waiter<'
     let nearer = |a: &&Waiter, b: &&Waiter| a.distance.total_cmp(&b.distance);
     let waited = |waiter: &Waiter| waiter.agent.progress().stalled_for;
     let nearest = waiters.iter().min_by(nearer).unwrap_or(&waiters[0]);
-    let has_stepped_up =
-        nearest.distance < CROWD.link_step_up * circle(nearest.agent, Vec3::ZERO, widest).radius;
+    let has_stepped_up = nearest.distance < CROWD.link_step_up * clearance(nearest.agent, widest);
     let longest =
         waiters.iter().fold(nearest, |longest, it| if waited(it) > waited(longest) { it } else { longest });
     let entry = if has_stepped_up { nearest } else { longest }.passage.entry;

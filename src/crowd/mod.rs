@@ -1,12 +1,14 @@
-//! How agents move among each other: right of way, avoidance, contacts, formations and turns at links.
+//! How agents move among each other: right of way, avoidance, contacts, formations, settling and turns at links.
 
 mod avoidance;
 mod bystanders;
 mod contact;
 mod contacts;
 mod formation;
+mod goal_crowd;
 mod link_traffic;
 mod right_of_way;
+mod settling;
 #[cfg(test)]
 mod test_crowd;
 
@@ -14,5 +16,7 @@ pub(crate) use avoidance::{AvoidanceContext, Avoided, Avoider};
 pub(crate) use bystanders::bystanders;
 pub(crate) use contacts::Contacts;
 pub(crate) use formation::{Formation, Member};
+pub(crate) use goal_crowd::GoalCrowd;
 pub(crate) use link_traffic::{KeepClear, LinkTraffic};
 pub(crate) use right_of_way::RightOfWay;
+pub(crate) use settling::{Settling, Stage};

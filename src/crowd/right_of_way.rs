@@ -70,6 +70,11 @@ impl RightOfWay {
         }
     }
 
+    /// Makes one for questions that do not turn on the agent's wish.
+    pub fn without_wish(agent: Agent) -> Self {
+        Self::of(agent, Vec3::ZERO, 1.0)
+    }
+
     /// Returns whether both are bound for one place, where there is room for only one.
     #[inline]
     pub fn shares_goal_with(&self, other: &Self) -> bool {

@@ -8,7 +8,7 @@ use crate::lanes::LANES;
 use crate::motion::Vehicle;
 use crate::senses::Senses;
 use crate::space::{Obstacle, ObstacleId, Terrain};
-use crate::vehicles::Integrator;
+use crate::vehicles::{Accelerations, Integrator};
 
 pub(super) const DT: f32 = 1.0 / 60.0;
 
@@ -85,13 +85,8 @@ impl TestCrowd {
         }
         let allowed: Vec<_> = avoided.iter().map(|avoided| avoided.acceleration).collect();
         let mut integrator = Integrator::default();
-        integrator.step(
-            self.agents.body_batches(LANES).next().unwrap(),
-            &wished,
-            &allowed,
-            &self.terrain,
-            DT,
-        );
+        let asked = Accelerations { wished: &wished, excesses: &vec![1.0; wished.len()], allowed: &allowed };
+        integrator.step(self.agents.body_batches(LANES).next().unwrap(), asked, &self.terrain, 0, DT);
         self.corrections += integrator.corrected.len();
         self.steps += 1;
     }

@@ -60,12 +60,15 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Empties the `own` of every entry that is not in one of the agent's states.
+    /// Empties the `own`, and forgets the journey, of every entry that is not in one of the agent's states.
     pub(super) fn forget_own_of_states_left(&mut self) {
         let (program, chain) = (self.world.program, &self.role().chain);
         let is_kept = |scope| program.is_scope_kept(chain, scope);
         if !self.record().scopes().all(is_kept) {
             self.record_mut().keep_scopes(is_kept);
+        }
+        if !self.mind().journeys.iter().all(|journey| is_kept(journey.scope)) {
+            self.mind_mut().journeys.retain(|journey| is_kept(journey.scope));
         }
     }
 
@@ -79,6 +82,7 @@ impl Turn<'_> {
     /// Says that the agent has come as near to `goal` as it can, however far that is.
     pub fn report_arrival(&mut self, goal: Vec3) -> Result<(), Failure> {
         self.note_arrival(goal, 0.0);
+        self.mark_stops_as_reported();
         self.post_event(ARRIVED.into(), None)
     }
 

@@ -62,6 +62,10 @@ pub enum Event {
         agent: AgentId,
         /// This is the link's name.
         link: Arc<str>,
+        /// The agent has entered it at this end.
+        from: Vec3,
+        /// It will leave it at this end.
+        to: Vec3,
     },
     /// It has come to the link's end, or the game has moved it off.
     #[non_exhaustive]

@@ -76,6 +76,8 @@ pub(crate) struct Output {
     pub records: RecordLog,
     /// A steering batch has one for each lane.
     pub accelerations: Vec<Vec3>,
+    /// Each acceleration would be this many times greater, were there no limit on force.
+    pub excesses: Vec<f32>,
     pub events: Vec<Event>,
     /// The agents of these ranks have reached their targets.
     pub arrivals: Vec<(u32, Arrival)>,
@@ -126,6 +128,7 @@ impl Output {
         self.minds.clear();
         self.records.clear();
         self.accelerations.clear();
+        self.excesses.clear();
         self.events.clear();
         self.arrivals.clear();
         self.messages.clear();

@@ -16,6 +16,15 @@ pub(crate) struct Drive {
     pub dt: f32,
 }
 
+/// A wish is for the top speed if its square is within this share of that speed's.
+const FULL_SPEED_TOLERANCE: f32 = 0.02;
+
+/// Returns how many times the limit on force it would take to change a velocity by so much, from 1 to 1,000.
+#[inline(always)]
+pub(crate) fn excess(change: f32, max_acceleration: f32, response_time: f32) -> f32 {
+    (change / (max_acceleration * response_time).max(1e-20)).clamp(1.0, 1e3)
+}
+
 impl Drive {
     #[inline]
     pub fn new(vehicle: &Vehicle, speed_scale: f32, dt: f32) -> Self {
@@ -65,6 +74,34 @@ impl Drive {
             wished -= velocity * (onward / squared);
         }
         truncate(wished, self.max_speed)
+    }
+
+    /// Returns what a stack's `acceleration` would be with no limit on force. Its wishes had this [`excess`].
+    #[inline]
+    pub fn unlimited(&self, acceleration: Vec3, excess: f32) -> Vec3 {
+        // Wishes that cancel each other out hide no greater one.
+        let effort =
+            acceleration.length_squared() / (self.max_acceleration * self.max_acceleration).max(1e-30);
+        acceleration * (1.0 + (excess - 1.0) * effort.min(1.0))
+    }
+
+    /// Returns the velocity that a walker wants, whatever its force. Its stack has `wished` for an acceleration, with
+    /// this [`excess`], and avoidance has `allowed` another.
+    #[inline]
+    pub fn desired_velocity(&self, velocity: Vec3, wished: Vec3, excess: f32, allowed: Vec3) -> Vec3 {
+        let unlimited = self.unlimited(wished, excess);
+        let wish = velocity + unlimited * self.response_time;
+        // A recipe brakes by a backward wish of any size. One that means to turn round asks for its top speed.
+        let top = self.max_speed * self.max_speed;
+        let is_meant = (wish.length_squared() - top).abs() <= FULL_SPEED_TOLERANCE * top;
+        let wish = if is_meant { wish } else { self.wished_velocity(velocity, unlimited) };
+        if allowed == wished {
+            return truncate(wish, self.max_speed);
+        }
+        // Avoidance has chosen the next velocity. The rest of the wish counts as far as that follows it.
+        let followed = (allowed.dot(wished) / wished.length_squared().max(1e-30)).clamp(0.0, 1.0);
+        let rest = wish - (velocity + wished * self.dt);
+        truncate(velocity + allowed * self.dt + rest * followed, self.max_speed)
     }
 
     /// Returns the acceleration that keeps a body with no turning circle at its `min_speed`. Where `acceleration` would

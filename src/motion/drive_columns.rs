@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Drive, magnitude, truncate, truncate_modest};
+use super::{Drive, excess, magnitude, truncate, truncate_modest};
 use crate::lanes::{Column, LaneSet, Mask, Page, Values};
 
 pub(crate) struct Drives<L: LaneSet> {
@@ -45,11 +45,11 @@ impl Drives<Mask> {
 }
 
 impl<L: LaneSet> Drives<L> {
-    /// Returns how many times more than the limit on force it would take to make for `desired`, from 1 to 1,000.
+    /// Returns the [`excess`] of making for `desired`.
     pub fn excesses(&self, desired: &L::Of<Vec3>, lanes: L) -> L::Of<f32> {
         let changes = desired.zip(&self.velocities, lanes, |desired, velocity| magnitude(desired - velocity));
         let limits = (&self.max_accelerations, &self.response_times);
-        changes.zip3(limits, lanes, |change, most, time| (change / (most * time).max(1e-20)).clamp(1.0, 1e3))
+        changes.zip3(limits, lanes, excess)
     }
 
     /// Does [`Drive::towards`] for each lane.

@@ -10,7 +10,7 @@ mod slide;
 mod vector;
 mod vehicle;
 
-pub(crate) use drive::Drive;
+pub(crate) use drive::{Drive, excess};
 pub(crate) use drive_columns::Drives;
 pub(crate) use heading::{bank, square_to, turn_heading};
 pub(crate) use helm::{Gear, Helm, angle_between};

@@ -12,6 +12,7 @@ pub(crate) struct Passage {
     pub entry: Vec3,
     pub landing: Vec3,
     pub seconds: f32,
+    pub places: Option<u32>,
 }
 
 impl KeptRoute {
@@ -21,6 +22,12 @@ impl KeptRoute {
         let [entry, landing, ..] = *self.plan.ahead() else { return None };
         let id = entry.link.filter(|_| self.aim != Aim::Measure)?;
         let link = terrain.links.all().get(&id).filter(|link| link.carries(access, 0))?;
-        Some(Passage { id, entry: entry.point, landing: landing.point, seconds: link.seconds })
+        Some(Passage {
+            id,
+            entry: entry.point,
+            landing: landing.point,
+            seconds: link.seconds,
+            places: link.places,
+        })
     }
 }

@@ -99,6 +99,7 @@ impl Program {
         mind.stays.extend(chain[1..].iter().map(stay_in));
         if !is_innermost_kept {
             agent.record.keep_scopes(|scope| self.is_scope_kept(chain, scope));
+            mind.journeys.retain(|journey| self.is_scope_kept(chain, journey.scope));
         }
         if let Some(rare) = mind.rare.get_mut() {
             self.carry_rare_state_over(rare, chain, &successor);
@@ -119,6 +120,7 @@ impl Program {
         mind.role = self.role(unheld).parent();
         let chain = &self.role(mind.role).chain;
         agent.record.keep_scopes(|scope| self.is_scope_kept(chain, scope));
+        mind.journeys.retain(|journey| self.is_scope_kept(chain, journey.scope));
         let rare = mind.rare.make_mut();
         rare.claims.retain(|claim| chain.contains(&claim.role));
         rare.bids.clear();

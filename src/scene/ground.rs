@@ -62,11 +62,22 @@ pub(super) fn region(node: Node) -> Result<Keyed<Region>, Diagnostic> {
 }
 
 pub(super) fn link(node: Node) -> Result<Keyed<Link>, Diagnostic> {
-    let fields = node.record("a link", &["name", "from", "to", "both_ways", "seconds", "only"])?;
+    let fields = node.record(
+        "a link",
+        &["name", "from", "to", "both_ways", "seconds", "only", "places", "manual", "arc"],
+    )?;
     let key = fields.read("name", Node::string)?.unwrap_or_default();
     let link = Link::new(&key, fields.need("from")?.vector()?, fields.need("to")?.vector()?)
         .both_ways(fields.read("both_ways", Node::boolean)? == Some(true))
+        .manual(fields.read("manual", Node::boolean)? == Some(true))
+        .arc(
+            fields.read("arc", |node| node.number_in("arc", 0.0..=(*Link::ARCS.end()).into()))?.unwrap_or(0.0)
+                as f32,
+        )
         .only(fields.read("only", |node| node.list(Node::string))?.unwrap_or_default());
     let seconds = fields.read("seconds", |node| node.amount("seconds"))?.map_or(link.seconds, |it| it as f32);
-    Ok(Keyed { key, place: node.place(), value: link.seconds(seconds) })
+    let places = fields.read("places", Node::count)?.map(|places| u32::try_from(places).unwrap_or(u32::MAX));
+    let link = Link { seconds, places, ..link };
+    link.check().map_err(|reason| node.error(reason))?;
+    Ok(Keyed { key, place: node.place(), value: link })
 }

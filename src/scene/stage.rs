@@ -209,6 +209,9 @@ impl Stage {
                 simulation.agent(id).map(|agent| (agent.position(), agent.velocity()))?;
             match action {
                 AgentAction::Despawn => simulation.despawn_on_cue(id)?,
+                // The others of a group may not have come to the link yet.
+                AgentAction::FinishLink if simulation.agent(id)?.link().is_none() => {}
+                AgentAction::FinishLink => simulation.finish_link(id)?,
                 AgentAction::SetTarget(_) => simulation.clear_target(id)?,
                 AgentAction::SetPath(path) => {
                     simulation.set_path(id, path.as_ref().map(|name| name.key.as_str()))?

@@ -10,6 +10,7 @@ use crate::space::{Link, Region};
 #[derive(Clone, Debug)]
 pub(super) enum AgentAction {
     Despawn,
+    FinishLink,
     SetTarget(Option<WrittenTarget>),
     SetPath(Option<Name>),
     SetBehaviour(Name),
@@ -50,7 +51,7 @@ pub(super) struct Cue {
 }
 
 /// These are each action's arguments, which may be given by name or in this order.
-const ACTIONS: [(&str, &[&str]); 17] = [
+const ACTIONS: [(&str, &[&str]); 18] = [
     ("AddObstacle", &["obstacle"]),
     ("RemoveObstacle", &["name"]),
     ("AddRegion", &["region"]),
@@ -60,6 +61,7 @@ const ACTIONS: [(&str, &[&str]); 17] = [
     ("SetVar", &["key", "value"]),
     ("Spawn", &["agents"]),
     ("Despawn", &["agent"]),
+    ("FinishLink", &["agent"]),
     ("Push", &["agent", "impulse"]),
     ("SetPosition", &["agent", "position"]),
     ("SetTarget", &["agent", "target"]),
@@ -101,6 +103,7 @@ impl Action {
             "Push" => for_agents(AgentAction::Push(fields.need("impulse")?.vector()?))?,
             "SetPosition" => for_agents(AgentAction::SetPosition(fields.need("position")?.vector()?))?,
             "Despawn" => for_agents(AgentAction::Despawn)?,
+            "FinishLink" => for_agents(AgentAction::FinishLink)?,
             "SetTarget" => for_agents(AgentAction::SetTarget(fields.read("target", target)?))?,
             "SetPath" => for_agents(AgentAction::SetPath(fields.read("path", Node::name)?))?,
             "SetBehaviour" => for_agents(AgentAction::SetBehaviour(fields.need("behaviour")?.name()?))?,

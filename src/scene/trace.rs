@@ -63,7 +63,9 @@ fn event_json(event: &Event) -> Json {
         Event::Despawned { .. } => json!({ "kind": "despawned" }),
         Event::Stalled { .. } => json!({ "kind": "stalled" }),
         Event::Unreachable { goal, .. } => json!({ "kind": "unreachable", "goal": goal }),
-        Event::LinkEntered { link, .. } => json!({ "kind": "link_entered", "name": link }),
+        Event::LinkEntered { link, from, to, .. } => {
+            json!({ "kind": "link_entered", "name": link, "from": from, "to": to })
+        }
         Event::LinkLeft { link, .. } => json!({ "kind": "link_left", "name": link }),
         Event::Reloaded => json!({ "kind": "reloaded" }),
         Event::ReloadFailed { diagnostics } => fault("reload_failed", diagnostics.first()),

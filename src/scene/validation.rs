@@ -141,7 +141,10 @@ impl<'a> Validator<'a> {
             AgentAction::SetMemory(_, value) | AgentAction::Send(_, value) => {
                 value.iter().try_for_each(|datum| self.datum(datum))
             }
-            AgentAction::SetVelocity(_) | AgentAction::SetPosition(_) | AgentAction::Push(_) => Ok(()),
+            AgentAction::SetVelocity(_)
+            | AgentAction::SetPosition(_)
+            | AgentAction::Push(_)
+            | AgentAction::FinishLink => Ok(()),
             AgentAction::Despawn => {
                 self.gone.extend(Some(&*name.key).filter(|name| !self.roster.can_grow(name)));
                 Ok(())

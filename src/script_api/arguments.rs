@@ -3,8 +3,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use crate::agents::{AgentId, Value};
-use crate::mind::Turn;
+use crate::agents::{AgentId, Scope, Value};
+use crate::mind::{Turn, WayToGoal};
 use crate::space::Track;
 
 /// A message shows at most this many bytes of a name.
@@ -20,6 +20,7 @@ pub(crate) enum Argument {
     Vector(Vec3),
     Text(SmallVec<[u8; 24]>),
     Agent(AgentId),
+    Record(Scope),
     Value(Value),
 }
 
@@ -30,7 +31,7 @@ pub(crate) struct Arguments {
     pub subject: Option<u32>,
     /// This is the path before the colon. Compiled code leaves it out, since it can hold only `me.path`.
     pub path: Option<Arc<Track>>,
-    pub values: [Argument; 4],
+    pub values: [Argument; 5],
 }
 
 impl Arguments {
@@ -77,6 +78,18 @@ impl Arguments {
 
     pub fn value(&self, place: usize) -> Option<Value> {
         if let Argument::Value(value) = &self.values[place] { Some(value.clone()) } else { None }
+    }
+
+    /// Reads the arguments of `me:settle`.
+    #[inline]
+    pub fn way_to_goal(&self) -> WayToGoal {
+        WayToGoal {
+            scope: if let Argument::Record(scope) = self.values[0] { scope } else { Scope::MEMORY },
+            goal: self.vector(1),
+            left: self.number(2) as f32,
+            stop_radius: self.number(3) as f32,
+            ahead: self.optional_vector(4),
+        }
     }
 
     pub(super) fn path<'a>(&'a self, turn: &'a Turn) -> Option<&'a Track> {

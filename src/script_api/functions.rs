@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use super::arguments::Arguments;
 use super::member::Answers;
 use super::scalar::Scalar;
-use crate::crowd::Formation;
+use crate::crowd::{Formation, Stage};
 use crate::mind::{Act, Failure, Pass, Turn};
 use crate::navigation::Aim;
 
@@ -70,6 +70,11 @@ pub(super) fn route_length<'w>(turn: &mut Turn<'w>, given: &Arguments) -> Answer
         Some(way) => one(way.left.is_finite().then_some(way.left)),
         None => one(f64::INFINITY),
     }
+}
+
+pub(super) fn settle<'w>(turn: &mut Turn<'w>, given: &Arguments) -> Answers<'w> {
+    let stage = turn.settle_for(given.way_to_goal());
+    Ok(smallvec![(stage != Stage::OnTheWay).into(), (stage == Stage::Arrived).into()])
 }
 
 pub(super) fn project<'w>(turn: &mut Turn<'w>, given: &Arguments) -> Answers<'w> {

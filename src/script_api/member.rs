@@ -118,6 +118,7 @@ pub(crate) enum Compiled {
     Order,
     Route,
     RouteLength,
+    Settle,
     Slot,
     /// These are quicker for a whole group at once.
     MaxSpeed,

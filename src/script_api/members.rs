@@ -113,6 +113,15 @@ pub(crate) static MEMBERS: &[Member] = &[
     Me.has("route_length", &["number?"], Query(functions::route_length))
         .takes(&[POINT]).fuel(100).compiled(Compiled::RouteLength)
         .doc("Metres. `math.huge` with no way, and nil until it is known."),
+    Me.has("settle", &["boolean", "boolean"], Query(functions::settle)).fuel(20).compiled(Compiled::Settle)
+        .takes(&[
+            Kind::Record.named("own"),
+            Kind::Point.named("goal"),
+            Kind::number(0.0, f64::INFINITY).named("left"),
+            BODY_RADIUS.named("stop_radius"),
+            Kind::Point.named("ahead").optional(),
+        ])
+        .doc("Whether it should stand, at `goal` or as near as a crowd allows; and whether to report its arrival now."),
 
     Me.has("face", &[], Action(functions::face)).takes(&[Kind::Direction.named("direction").optional()])
         .doc("Holds the heading there until it is given nil."),

@@ -29,6 +29,8 @@ pub(crate) enum Kind {
     Agent,
     /// This is an agent, or a target that is a point.
     Target,
+    /// This is `own` or `me.memory`.
+    Record,
     /// Anything but nil and false is true.
     Flag,
     /// The method's own code reads this table or function.

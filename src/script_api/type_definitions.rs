@@ -14,6 +14,7 @@ fn parameter(&Parameter { name, kind, is_optional }: &Parameter) -> String {
         Kind::Text { .. } | Kind::Name => "string",
         Kind::Value => return format!("{name}: any"),
         Kind::Agent | Kind::Target => "Target",
+        Kind::Record => "Record",
         Kind::Flag => "boolean",
         Kind::Custom { lua_type } => lua_type,
     };

@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -30,12 +31,27 @@ pub struct Link {
     pub(crate) both_ways: bool,
     pub(crate) seconds: f32,
     pub(crate) only: Vec<Arc<str>>,
+    pub(crate) places: Option<u32>,
+    pub(crate) manual: bool,
+    pub(crate) arc: f32,
 }
 
 impl Link {
+    /// An arc is this many metres high. The most is higher than any world.
+    pub(crate) const ARCS: RangeInclusive<f32> = 0.0..=1e6;
+
     /// The link goes one way, is for anyone, and takes one second. Links may share a name.
     pub fn new(name: &str, from: Vec3, to: Vec3) -> Self {
-        Self { name: name.into(), ends: [from, to], both_ways: false, seconds: 1.0, only: Vec::new() }
+        Self {
+            name: name.into(),
+            ends: [from, to],
+            both_ways: false,
+            seconds: 1.0,
+            only: Vec::new(),
+            places: None,
+            manual: false,
+            arc: 0.0,
+        }
     }
 
     /// Returns what `me.link` and events call it.
@@ -58,11 +74,31 @@ impl Link {
         Self { only: tags.into_iter().map(|tag| tag.as_ref().into()).collect(), ..self }
     }
 
+    /// Lets only so many be on it at once, which is at least one. The others wait their turn.
+    pub fn places(self, places: u32) -> Self {
+        Self { places: Some(places), ..self }
+    }
+
+    /// Leaves it to the game to move the body, with [`set_motion`](crate::Simulation::set_motion), until it calls
+    /// [`finish_link`](crate::Simulation::finish_link). Its `seconds` then only say what it costs a route.
+    pub fn manual(self, manual: bool) -> Self {
+        Self { manual, ..self }
+    }
+
+    /// Makes it a jump, which rises so many metres above the straight line.
+    pub fn arc(self, arc: f32) -> Self {
+        Self { arc, ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<(), &'static str> {
         if !self.ends.into_iter().all(is_sane) {
             Err("a link's ends must be finite")
         } else if !(0.0..=1e9).contains(&self.seconds) {
             Err("a link's `seconds` must be 0 or more")
+        } else if self.places == Some(0) {
+            Err("a link's `places` must be 1 or more")
+        } else if !Self::ARCS.contains(&self.arc) {
+            Err("a link's `arc` must be from 0 to 1,000,000")
         } else {
             Ok(())
         }

@@ -17,6 +17,8 @@ pub(crate) struct Links {
     ends: RTree<GeomWithData<[f64; 2], LinkEnd>>,
     /// The bits of each one's speed, which sort as the speeds do.
     speeds: BTreeSet<(u32, LinkId)>,
+    /// This many have `places`.
+    limited: usize,
 }
 
 fn ends_of(id: LinkId, link: &Link) -> [GeomWithData<[f64; 2], LinkEnd>; 2] {
@@ -27,6 +29,7 @@ impl Links {
     pub fn insert(&mut self, id: LinkId, link: Link) {
         ends_of(id, &link).into_iter().for_each(|end| self.ends.insert(end));
         self.speeds.insert((link.speed().to_bits(), id));
+        self.limited += usize::from(link.places.is_some());
         self.by_id.insert(id, link);
     }
 
@@ -36,6 +39,7 @@ impl Links {
             self.ends.remove(&end);
         }
         self.speeds.remove(&(link.speed().to_bits(), id));
+        self.limited -= usize::from(link.places.is_some());
         Some(link)
     }
 
@@ -46,6 +50,11 @@ impl Links {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.by_id.is_empty()
+    }
+
+    /// Returns whether any of them limits how many may be on it.
+    pub fn has_limited_places(&self) -> bool {
+        self.limited > 0
     }
 
     /// The ends are returned in order.

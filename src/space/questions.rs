@@ -1,6 +1,6 @@
 //! What scripts and games both ask of the terrain.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::{GroundAccess, Sweeper, Terrain};
 
@@ -54,6 +54,14 @@ impl Terrain {
         let is_on_another_floor =
             || self.ground.as_ref().is_some_and(|ground| !ground.leads_to(from.into(), to.into()));
         (stop.or_else(|| is_on_another_floor().then_some(length)), tried)
+    }
+
+    /// Returns whether the walls on the two sides of `point` are under `width` apart, measured across `way`.
+    pub fn is_narrower_than(&self, width: f32, point: Vec3, way: Vec2, access: GroundAccess) -> bool {
+        let across = (way.normalize_or_zero().perp() * width).extend(0.0);
+        let to_wall =
+            |to| self.impact(point, to, 0.0, access).0.map_or(width, |impact| impact.distance as f32);
+        to_wall(point + across) + to_wall(point - across) < width
     }
 
     /// Returns whether a body could stand there, and the pieces tried. On a level, the point may be above its floor by

@@ -30,6 +30,7 @@ const LEAST_GAIN: f32 = 0.1;
 #[derive(Debug, Default)]
 pub(crate) struct Integrator {
     mover: Mover,
+    step: u64,
     /// These are the changes of heading in the last step, for the constrained lanes in order.
     last_turns: Vec<Vec3>,
     /// An obstacle or a solid edge has stopped these. Each is an agent's index.
@@ -37,6 +38,31 @@ pub(crate) struct Integrator {
     pub stalled: Vec<AgentId>,
     /// These have come to the end of a link, whose name is given.
     pub landed: Vec<(AgentId, Arc<str>)>,
+}
+
+/// What each lane of a batch has asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Accelerations<'a> {
+    /// Its stack has wished for this, and would have wished for so many times more with no limit on force.
+    pub wished: &'a [Vec3],
+    pub excesses: &'a [f32],
+    /// Avoidance has allowed this.
+    pub allowed: &'a [Vec3],
+}
+
+/// This is one lane of [`Accelerations`].
+#[derive(Clone, Copy)]
+struct Acceleration {
+    wished: Vec3,
+    excess: f32,
+    allowed: Vec3,
+}
+
+impl Accelerations<'_> {
+    #[inline(always)]
+    fn of(self, lane: usize) -> Acceleration {
+        Acceleration { wished: self.wished[lane], excess: self.excesses[lane], allowed: self.allowed[lane] }
+    }
 }
 
 /// The lanes of a batch, by how their bodies move. A sliding body also moves in one of the last three ways.
@@ -51,15 +77,16 @@ struct Kinds {
 }
 
 impl Integrator {
-    /// Each lane has the acceleration that its stack `wished` for, and what avoidance has `allowed` of that.
+    /// `step` is the number of this step, which lasts `dt`.
     pub fn step(
         &mut self,
         mut batch: BodyBatch,
-        wished: &[Vec3],
-        allowed: &[Vec3],
+        asked: Accelerations,
         terrain: &Terrain,
+        step: u64,
         dt: f32,
     ) {
+        self.step = step;
         let kinds = begin_step(&mut batch, &mut self.last_turns);
         for lane in kinds.on_links {
             self.carry_along_link(&mut batch.body(lane), dt);
@@ -72,17 +99,11 @@ impl Integrator {
         }
         for (number, lane) in kinds.constrained.into_iter().enumerate() {
             let last_turn = self.last_turns[number];
-            self.step_constrained(
-                &mut batch.body(lane),
-                (wished[lane], allowed[lane]),
-                last_turn,
-                terrain,
-                dt,
-            );
+            self.step_constrained(&mut batch.body(lane), asked.of(lane), last_turn, terrain, dt);
         }
         for lane in kinds.plain {
             let body = &mut batch.body(lane);
-            self.step_walker(body, body.limits.plain_drive(dt), wished[lane], allowed[lane], terrain);
+            self.step_walker(body, body.limits.plain_drive(dt), asked.of(lane), terrain);
         }
     }
 
@@ -92,11 +113,11 @@ impl Integrator {
         &mut self,
         body: &mut BodyMut,
         drive: Drive,
-        wished: Vec3,
-        allowed: Vec3,
+        Acceleration { wished, excess, allowed }: Acceleration,
         terrain: &Terrain,
     ) {
         let before = body.motion.velocity;
+        *body.desired = drive.desired_velocity(before, wished, excess, allowed);
         body.motion.velocity = drive.accelerate(before, allowed);
         if self.mover.move_by(body, body.motion.velocity * drive.dt, terrain) {
             self.corrected.push(body.summary.index);
@@ -111,20 +132,22 @@ impl Integrator {
     fn step_constrained(
         &mut self,
         body: &mut BodyMut,
-        (wished, allowed): (Vec3, Vec3),
+        asked: Acceleration,
         last_turn: Vec3,
         terrain: &Terrain,
         dt: f32,
     ) {
         let (drive, before) = (body.drive(dt), body.motion.velocity);
+        let Acceleration { wished, allowed, .. } = asked;
         if !drive.has_turning_circle() {
             let allowed = if drive.min_speed > 0.0 {
                 drive.keep_up(before, body.motion.heading, allowed)
             } else {
                 allowed
             };
-            return self.step_walker(body, drive, wished, allowed, terrain);
+            return self.step_walker(body, drive, Acceleration { allowed, ..asked }, terrain);
         }
+        *body.desired = drive.wished_velocity(before, allowed);
         self.drive_on(body, drive, allowed, last_turn, terrain);
         lean(body, before, terrain.space, dt);
         // A turn that takes it away from its wish is still progress, and so is gathering speed.
@@ -145,6 +168,8 @@ impl Integrator {
             shuffle_speed: if drive.has_turning_circle() { 0.0 } else { EDGING_SHARE * drive.max_speed },
             is_excused: body.avoidance.state == CrowdState::Yielding
                 || body.rare.or_none().manoeuvre.is_under_way(),
+            is_circling: body.limits.may_be_circling
+                && body.details.mind.journeys.iter().any(|journey| journey.is_circling(self.step)),
         };
         if body.progress.record(body.motion.position, body.motion.velocity, effort, drive.dt) {
             self.stalled.push(body.summary.id);
@@ -198,21 +223,26 @@ impl Integrator {
         }
     }
 
-    /// Takes a body one step along its link. Nothing stops it, and nothing pushes it.
+    /// Takes a body one step along its link, unless the game does that. Nothing stops it, and nothing pushes it.
     #[cold]
     fn carry_along_link(&mut self, body: &mut BodyMut, dt: f32) {
-        let Some(Transit { link, to, steps_left }) = body.rare.make_mut().transit.take() else { return };
-        let stride = (to - body.motion.position) / steps_left as f32;
-        body.motion.velocity = truncate(stride.with_z(0.0) / dt, body.limits.max_speed);
+        let Some(transit) = body.rare.make_mut().transit.take() else { return };
+        let (next, stride) = transit.next_place(body.motion.position);
+        if !transit.is_manual {
+            body.motion.velocity = truncate(stride.with_z(0.0) / dt, body.limits.max_speed);
+        }
+        *body.desired = body.motion.velocity;
         turn(body, RESTING_SPEED, dt);
-        let transit = if steps_left > 1 {
-            body.motion.position += stride;
-            Some(Transit { link, to, steps_left: steps_left - 1 })
+        let transit = if transit.is_manual {
+            Some(Transit { steps_left: (transit.steps_left - 1).max(1), ..transit })
+        } else if transit.steps_left > 1 {
+            body.motion.position = next;
+            Some(Transit { steps_left: transit.steps_left - 1, ..transit })
         } else {
             // The eye would see a teleport as a streak.
-            body.place(to - body.motion.velocity * dt);
-            body.motion.position = to;
-            self.landed.push((body.summary.id, link));
+            body.place(transit.to - body.motion.velocity * dt);
+            body.motion.position = transit.to;
+            self.landed.push((body.summary.id, transit.link));
             None
         };
         body.rare.change(|rare| {
@@ -263,6 +293,7 @@ fn begin_step(batch: &mut BodyBatch, last_turns: &mut Vec<Vec3>) -> Kinds {
 
 /// A body that the game moves keeps the velocity that it was given.
 fn coast(body: &mut BodyMut, terrain: &Terrain, dt: f32) {
+    *body.desired = body.motion.velocity;
     glide(body, body.motion.velocity * dt, terrain);
     turn(body, RESTING_SPEED, dt);
     lean(body, body.motion.velocity, terrain.space, dt);

@@ -6,6 +6,6 @@ mod mover;
 mod pilot;
 mod tight_spot;
 
-pub(crate) use integrator::Integrator;
+pub(crate) use integrator::{Accelerations, Integrator};
 pub(crate) use mover::Mover;
 pub(crate) use tight_spot::TightSpot;

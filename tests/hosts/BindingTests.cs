@@ -103,6 +103,23 @@ static class BindingTests
         }
     }
 
+    static void TheGameFinishesAManualLink()
+    {
+        using (var sim = Arena())
+        {
+            Vec3 from = new Vec3(6, 5), to = new Vec3(24, 5);
+            sim.AddLink(new Link { Name = "climb", From = from, To = to, Places = 1, Manual = true, Arc = 1 });
+            var id = sim.SpawnWith(new Spawn { Behaviour = "traveller", Position = new Vec3(3, 5), Target = new Vec3(25, 5) });
+            for (var step = 0; step < 4; step++) sim.Step();
+            Expect(sim.Agent(id).DesiredVelocity.X > 2 * sim.Agent(id).Velocity.X, true);
+            for (var step = 0; step < 300; step++) sim.Step();
+            var entered = sim.DrainEvents().Single();
+            Expect((entered.LinkFrom, entered.LinkTo, sim.Agent(id).Link), (from, to, "climb"));
+            sim.FinishLink(id);
+            Expect(sim.Agent(id).Position, to);
+        }
+    }
+
     static void ACrowdIsReadInOneCall()
     {
         using (var sim = Simulation.Builder().Build())
@@ -196,6 +213,7 @@ static class BindingTests
         ASceneHasItsPinnedHashAcrossASaveAndARollback(System.IO.File.ReadAllText(arguments[0]));
         EventsValuesAndCallbacksCross();
         TheGroundCanBeShapedAndAsked();
+        TheGameFinishesAManualLink();
         ACrowdIsReadInOneCall();
         VectorsHaveArithmetic();
         MistakesAreExceptions();

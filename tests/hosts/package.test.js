@@ -184,6 +184,17 @@ test("the ground can be shaped and asked", async () => {
   const link = sim.addLink({ name: "leap", from: [6, 5], to: [24, 5], seconds: 0.1 });
   assert.deepEqual([sim.findRoute(start, goal, 0.3).links[0].link, sim.links()], [link, [{ id: link, name: "leap" }]]);
   sim.removeLink(link);
+  const climb = sim.addLink({ name: "climb", from: [6, 5], to: [24, 5], places: 1, manual: true, arc: 1 });
+  const climber = sim.spawnWith({ behaviour: "traveller", position: [3, 5], target: [25, 5] });
+  for (let step = 0; step < 4; step++) sim.step();
+  assert.ok(sim.agent(climber).desiredVelocity.x > 2 * sim.agent(climber).velocity.x);
+  for (let step = 0; step < 300; step++) sim.step();
+  const entered = sim.drainEvents().find((event) => event.kind === "LinkEntered");
+  assert.deepEqual([entered.linkFrom.x, entered.linkTo.x, sim.agent(climber).link], [6, 24, "climb"]);
+  sim.finishLink(climber);
+  assert.equal(sim.agent(climber).position.x, 24);
+  sim.despawn(climber);
+  sim.removeLink(climb);
   sim.setCell(1, 0, false);
   const gate = sim.putObstacle(7, { kind: "Circle", centre: [15, 5], radius: 2 }, { letsThrough: ["ghost"] });
   sim.moveObstacle(gate, { kind: "Wall", from: [15, 0], to: [15, 20] });

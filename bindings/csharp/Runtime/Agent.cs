@@ -21,6 +21,7 @@ namespace Moonsteer
         public readonly ulong UserData;
         public readonly float SpeedScale;
         public readonly float StalledFor;
+        public readonly Vec3 DesiredVelocity;
 
         internal Agent(SimulationHandle handle, RawAgent raw)
         {
@@ -40,6 +41,7 @@ namespace Moonsteer
             UserData = raw.UserData;
             SpeedScale = raw.SpeedScale;
             StalledFor = raw.StalledFor;
+            DesiredVelocity = raw.DesiredVelocity;
         }
 
         public bool IsIn(string state)

@@ -10,7 +10,7 @@ namespace Moonsteer
         public AgentId? Agent, Parent;
         public string Name, From, To, Behaviour, Link, Text;
         public Value Value;
-        public Vec3 Goal;
+        public Vec3 Goal, LinkFrom, LinkTo;
         public IReadOnlyList<Diagnostic> Diagnostics;
 
         internal Event(RawEvent raw, ValueStore store)
@@ -26,6 +26,8 @@ namespace Moonsteer
             Text = Texts.Read(raw.Text);
             Value = Value.Read(raw.Value, store);
             Goal = raw.Goal;
+            LinkFrom = raw.LinkFrom;
+            LinkTo = raw.LinkTo;
             Diagnostics = Diagnostic.ReadAll(raw.Diagnostics);
         }
     }

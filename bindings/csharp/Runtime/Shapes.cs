@@ -134,6 +134,9 @@ namespace Moonsteer
         public bool BothWays;
         public float? Seconds;
         public IReadOnlyList<string> Only;
+        public uint? Places;
+        public bool Manual;
+        public float Arc;
 
         internal RawLink ToRaw(Scratch scratch) => new RawLink
         {
@@ -143,6 +146,9 @@ namespace Moonsteer
             BothWays = BothWays,
             Seconds = scratch.Optional(Seconds),
             Only = scratch.Names(Only),
+            Places = scratch.Optional(Places),
+            Manual = Manual,
+            Arc = Arc,
         };
     }
 

@@ -136,6 +136,8 @@ namespace Moonsteer
 
         public void Nudge(AgentId id, Vec3 offset) => Native.Nudge(handle, id, offset).Check();
 
+        public void FinishLink(AgentId id) => Native.FinishLink(handle, id).Check();
+
         public void SetSpeedScale(AgentId id, float scale) => Native.SetSpeedScale(handle, id, scale).Check();
 
         public void Push(AgentId id, Vec3 impulse) => Native.Push(handle, id, impulse).Check();

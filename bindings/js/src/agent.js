@@ -44,6 +44,8 @@ export class Agent {
     this.speedScale = facts.speedScale;
     /** Seconds. @type {number} */
     this.stalledFor = facts.stalledFor;
+    /** What it wants after avoidance and before its limit on force. @type {Vec3} */
+    this.desiredVelocity = facts.desiredVelocity;
   }
 
   /**

@@ -325,6 +325,14 @@ export class Simulation {
   }
 
   /**
+   * Puts it at the end of the link that it is on.
+   * @param {number} id
+   */
+  finishLink(id) {
+    this.#handle.call("finish_link", id);
+  }
+
+  /**
    * @param {number} id
    * @param {number} scale
    */

@@ -30,7 +30,8 @@
  * @typedef {{ low: number, high: number }} Heights
  * @typedef {{ letsThrough?: string[], heights?: Heights }} ObstacleOptions
  * @typedef {{ name: string, points: Vector[], cost?: number, speed?: number, heights?: Heights }} Region
- * @typedef {{ name: string, from: Vector, to: Vector, bothWays?: boolean, seconds?: number, only?: string[] }} Link
+ * @typedef {{ name: string, from: Vector, to: Vector, bothWays?: boolean, seconds?: number, only?: string[],
+ *   places?: number, manual?: boolean, arc?: number }} Link
  * @typedef {{ points: Vector[], looped?: boolean, smooth?: boolean, radius?: number }} Path
  * @typedef {{ origin: Vector, cell: number, columns: number, vectors: Vector[] }} FlowField
  * @typedef {Partial<Record<"fuel" | "stepFuel" | "stepFuelPerAgent" | "callTime" | "scriptMemory" | "callDepth" |
@@ -64,7 +65,8 @@
  *   { kind: "Spawned", agent: number, behaviour: string, parent: number } |
  *   { kind: "Despawned" | "Stalled", agent: number } |
  *   { kind: "Unreachable", agent: number, goal: Vec3 } |
- *   { kind: "LinkEntered" | "LinkLeft", agent: number, link: string } |
+ *   { kind: "LinkEntered", agent: number, link: string, linkFrom: Vec3, linkTo: Vec3 } |
+ *   { kind: "LinkLeft", agent: number, link: string } |
  *   { kind: "Reloaded" } |
  *   { kind: "ScriptError", agent: number, diagnostics: Diagnostic[] } |
  *   { kind: "CueFailed", diagnostics: Diagnostic[] } |

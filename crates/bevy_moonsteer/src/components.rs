@@ -119,6 +119,11 @@ pub struct AgentRoute {
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct AgentVelocity(pub Vec3);
 
+/// Add this to have an agent's [`desired_velocity`](moonsteer::AgentRef::desired_velocity) kept in it, for root motion.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
+pub struct AgentDesiredVelocity(pub Vec3);
+
 /// Scales an agent's top speed for as long as it has this, as
 /// [`set_speed_scale`](moonsteer::Simulation::set_speed_scale) does.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]

@@ -8,7 +8,7 @@
 //! use bevy_app::App;
 //! use bevy_math::Vec3;
 //! use bevy_moonsteer::moonsteer::Simulation;
-//! use bevy_moonsteer::{Agent, AgentOrder, AgentTarget, SteeringPlugin};
+//! use bevy_moonsteer::{Agent, AgentDesiredVelocity, AgentOrder, AgentTarget, SteeringPlugin};
 //! use bevy_transform::components::Transform;
 //!
 //! let mut app = App::new();
@@ -44,7 +44,8 @@ mod steering;
 mod stepping;
 
 pub use components::{
-    Agent, AgentOrder, AgentRoute, AgentSpeedScale, AgentState, AgentTarget, AgentVelocity, VelocityOnly,
+    Agent, AgentDesiredVelocity, AgentOrder, AgentRoute, AgentSpeedScale, AgentState, AgentTarget,
+    AgentVelocity, VelocityOnly,
 };
 #[cfg(feature = "gizmos")]
 pub use gizmos::{Explained, SteeringGizmos, SteeringGizmosPlugin};

@@ -5,13 +5,14 @@ use bevy_transform::components::Transform;
 use moonsteer::{Order, Target};
 
 use crate::components::{
-    Agent, AgentOrder, AgentRoute, AgentState, AgentTarget, AgentVelocity, VelocityOnly,
+    Agent, AgentDesiredVelocity, AgentOrder, AgentRoute, AgentState, AgentTarget, AgentVelocity, VelocityOnly,
 };
 use crate::steering::{Aim, Steering};
 
 pub(crate) fn write_bodies(
     mut steering: ResMut<Steering>,
     mut agents: Query<(Entity, &mut Transform, &mut AgentVelocity, Has<VelocityOnly>)>,
+    mut desires: Query<&mut AgentDesiredVelocity>,
 ) {
     let (simulation, links, frame) = steering.parts();
     let leaves_height = frame.leaves_height(simulation);
@@ -20,6 +21,9 @@ pub(crate) fn write_bodies(
         let Ok(agent) = simulation.agent(link.id) else { continue };
         link.velocity = frame.to_game(agent.velocity());
         velocity.set_if_neq(AgentVelocity(link.velocity));
+        if let Ok(mut desired) = desires.get_mut(entity) {
+            desired.set_if_neq(AgentDesiredVelocity(frame.to_game(agent.desired_velocity())));
+        }
         if (agent.state().is_some() || link.only_follows) && !is_velocity_only {
             let posed = frame.posed(*transform, agent.pose(), leaves_height);
             transform.set_if_neq(posed);

@@ -7,7 +7,8 @@ use moonsteer::{Axes, Simulation};
 
 use crate::absentees::Absentees;
 use crate::components::{
-    Agent, AgentOrder, AgentRoute, AgentSpeedScale, AgentState, AgentTarget, AgentVelocity, VelocityOnly,
+    Agent, AgentDesiredVelocity, AgentOrder, AgentRoute, AgentSpeedScale, AgentState, AgentTarget,
+    AgentVelocity, VelocityOnly,
 };
 use crate::frame::Frame;
 use crate::obstacles::SteeringObstacle;
@@ -74,6 +75,7 @@ impl Plugin for SteeringPlugin {
         app.init_resource::<Absentees>().add_observer(linking::note_removal).add_message::<SteeringEvent>();
         app.register_type::<Agent>().register_type::<AgentTarget>().register_type::<AgentState>();
         app.register_type::<AgentOrder>().register_type::<AgentRoute>().register_type::<AgentVelocity>();
+        app.register_type::<AgentDesiredVelocity>();
         app.register_type::<AgentSpeedScale>()
             .register_type::<VelocityOnly>()
             .register_type::<SteeringObstacle>();

@@ -97,6 +97,8 @@ pub struct Agent {
     speed_scale: f32,
     /// Seconds for which it has wanted to move and got nowhere.
     stalled_for: f32,
+    /// What it wants after avoidance and before its limit on force, for root motion.
+    desired_velocity: Vec3,
 }
 
 impl Agent {
@@ -122,6 +124,7 @@ impl Agent {
             user_data: agent.user_data(),
             speed_scale: agent.speed_scale(),
             stalled_for: agent.stalled_for(),
+            desired_velocity: agent.desired_velocity().into(),
         }
     }
 }

@@ -139,6 +139,12 @@ pub extern "C" fn moonsteer_nudge(sim: Option<&Simulation>, id: AgentId, offset:
     change(sim, |sim| Ok(sim.nudge(id.into(), offset.into())?))
 }
 
+/// Puts it at the end of the link that it is on. A manual link ends only so.
+#[unsafe(no_mangle)]
+pub extern "C" fn moonsteer_finish_link(sim: Option<&Simulation>, id: AgentId) -> Status {
+    change(sim, |sim| Ok(sim.finish_link(id.into())?))
+}
+
 /// Scales its top speed. No script can undo it.
 #[unsafe(no_mangle)]
 pub extern "C" fn moonsteer_set_speed_scale(sim: Option<&Simulation>, id: AgentId, scale: f32) -> Status {

@@ -56,12 +56,16 @@ pub struct Event {
     value: Value,
     goal: Vec3,
     diagnostics: List<Diagnostic>,
+    /// The end at which a link was entered, and the one at which it will be left.
+    link_from: Vec3,
+    link_to: Vec3,
 }
 
 impl Event {
     fn lend(event: moonsteer::Event, loan: &Loan) -> Option<Self> {
         use moonsteer::Event as Own;
         let (name, from, to, behaviour, link, text, value, goal, diagnostics) = Default::default();
+        let (link_from, link_to) = Default::default();
         let (agent, parent) = (AgentId::or_none(event.agent()), AgentId::or_none(None));
         let of = |kind| Self {
             kind,
@@ -76,6 +80,8 @@ impl Event {
             value,
             goal,
             diagnostics,
+            link_from,
+            link_to,
         };
         let faulty = |kind, faults: &[moonsteer::Diagnostic]| Self {
             diagnostics: lend_diagnostics(faults, loan),
@@ -96,7 +102,12 @@ impl Event {
             Own::Despawned { .. } => of(EventKind::Despawned),
             Own::Stalled { .. } => of(EventKind::Stalled),
             Own::Unreachable { goal, .. } => Self { goal: goal.into(), ..of(EventKind::Unreachable) },
-            Own::LinkEntered { link, .. } => Self { link: loan.text(&link), ..of(EventKind::LinkEntered) },
+            Own::LinkEntered { link, from, to, .. } => Self {
+                link: loan.text(&link),
+                link_from: from.into(),
+                link_to: to.into(),
+                ..of(EventKind::LinkEntered)
+            },
             Own::LinkLeft { link, .. } => Self { link: loan.text(&link), ..of(EventKind::LinkLeft) },
             Own::Reloaded => of(EventKind::Reloaded),
             Own::ReloadFailed { diagnostics } => faulty(EventKind::ReloadFailed, &diagnostics),

@@ -243,16 +243,20 @@ pub struct Link<'a> {
     seconds: Option<&'a f32>,
     /// Keeps it for agents with one of these tags.
     only: List<Text>,
+    /// How many may be on it at once. NULL for any number.
+    places: Option<&'a u32>,
+    /// The game moves the body, until it calls `moonsteer_finish_link`.
+    manual: bool,
+    /// The metres that a jump rises above the straight line.
+    arc: f32,
 }
 
 impl Link<'_> {
     pub(crate) fn read(&self) -> Outcome<moonsteer::Link> {
         let link = moonsteer::Link::new(self.name.read("name")?, self.from.into(), self.to.into());
-        Ok(with(
-            link.both_ways(self.both_ways).only(self.only.texts("only")?),
-            self.seconds,
-            moonsteer::Link::seconds,
-        ))
+        let link =
+            link.both_ways(self.both_ways).only(self.only.texts("only")?).manual(self.manual).arc(self.arc);
+        Ok(with(with(link, self.seconds, moonsteer::Link::seconds), self.places, moonsteer::Link::places))
     }
 }
 

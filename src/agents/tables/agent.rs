@@ -113,6 +113,10 @@ impl<'a> Agent<'a> {
         if self.is_sliding() { self.velocity() + self.rare_motion().slide.0 } else { self.velocity() }
     }
 
+    pub fn desired_velocity(self) -> Vec3 {
+        self.bodies.desired[self.rank]
+    }
+
     /// Returns whether it is standing by choice, or going back to where it was moved from.
     #[inline]
     pub fn is_idle(self) -> bool {
@@ -169,6 +173,7 @@ impl<'a> Agent<'a> {
             motion: bodies.motion[rank],
             previous: bodies.previous[rank],
             remainder: bodies.remainder[rank],
+            desired: bodies.desired[rank],
             progress: bodies.progress[rank],
             avoidance: bodies.avoidance[rank],
             rare: bodies.rare[rank].clone(),
@@ -240,7 +245,9 @@ impl<'a> Agent<'a> {
                 .all(f32::is_finite)
             && (0.0..=Mind::MOST_SPACING).contains(&mind.spacing())
             && self.details.corrections < u64::MAX / 2
-            && self.transit().is_none_or(|transit| is_sane(transit.to) && transit.steps_left > 0)
+            && self.transit().is_none_or(Transit::is_sound)
+            && mind.journeys.is_sorted_by(|a, b| a.scope.0 < b.scope.0)
+            && self.desired_velocity().is_finite()
             && mind.routes.iter().all(KeptRoute::is_sound)
     }
 }

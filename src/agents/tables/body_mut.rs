@@ -2,7 +2,7 @@ use glam::Vec3;
 
 use super::details::Details;
 use super::rows::{Motion, MotionLimits, PreviousPose, RareMotion, Summary};
-use crate::agents::{AvoidanceState, Progress, Rare};
+use crate::agents::{AvoidanceState, Progress, Rare, Transit};
 use crate::motion::{Drive, square_to};
 use crate::space::Space;
 
@@ -11,6 +11,7 @@ pub(crate) struct BodyMut<'a> {
     pub motion: &'a mut Motion,
     pub previous: &'a mut PreviousPose,
     pub remainder: &'a mut Vec3,
+    pub desired: &'a mut Vec3,
     pub progress: &'a mut Progress,
     pub avoidance: &'a mut AvoidanceState,
     pub rare: &'a mut Rare<RareMotion>,
@@ -46,6 +47,12 @@ impl BodyMut<'_> {
             }
             rare.previous_up = rare.up;
         });
+    }
+
+    /// Returns the link that it was on, if any.
+    pub fn leave_link(&mut self) -> Option<Transit> {
+        self.rare.or_none().transit.as_ref()?;
+        self.rare.change(|rare| rare.transit.take())
     }
 
     pub fn push(&mut self, impulse: Vec3) {

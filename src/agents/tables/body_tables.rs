@@ -15,6 +15,8 @@ pub(crate) struct BodyRow {
     pub previous: PreviousPose,
     /// This motion was too small for the position to hold, and is carried into the next move.
     pub remainder: Vec3,
+    /// It wanted this velocity in the last step, after avoidance and before its limit on force.
+    pub desired: Vec3,
     pub progress: Progress,
     pub avoidance: AvoidanceState,
     pub rare: Rare<RareMotion>,
@@ -27,6 +29,7 @@ impl BodyRow {
             motion: Motion { position, velocity: Vec3::ZERO, heading: Vec3::X, is_placed: true },
             previous: PreviousPose { position, heading: Vec3::X },
             remainder: Vec3::ZERO,
+            desired: Vec3::ZERO,
             progress: Progress::at(position),
             avoidance: AvoidanceState::default(),
             rare: Rare::default(),
@@ -40,6 +43,7 @@ pub(crate) struct BodyTables {
     pub(super) motion: Vec<Motion>,
     pub(super) previous: Vec<PreviousPose>,
     pub(super) remainder: Vec<Vec3>,
+    pub(super) desired: Vec<Vec3>,
     pub(super) progress: Vec<Progress>,
     pub(super) avoidance: Vec<AvoidanceState>,
     pub(super) rare: Vec<Rare<RareMotion>>,
@@ -49,10 +53,11 @@ pub(crate) struct BodyTables {
 
 impl BodyTables {
     pub(super) fn push(&mut self, row: BodyRow, details: &Details, index: u32) {
-        let BodyRow { motion, previous, remainder, progress, avoidance, rare } = row;
+        let BodyRow { motion, previous, remainder, desired, progress, avoidance, rare } = row;
         self.motion.push(motion);
         self.previous.push(previous);
         self.remainder.push(remainder);
+        self.desired.push(desired);
         self.progress.push(progress);
         self.avoidance.push(avoidance);
         self.rare.push(rare);
@@ -62,10 +67,11 @@ impl BodyTables {
 
     /// The last row takes the place of the one that goes.
     pub(super) fn swap_remove(&mut self, rank: usize) {
-        let Self { motion, previous, remainder, progress, avoidance, rare, limits, summary } = self;
+        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
         motion.swap_remove(rank);
         previous.swap_remove(rank);
         remainder.swap_remove(rank);
+        desired.swap_remove(rank);
         progress.swap_remove(rank);
         avoidance.swap_remove(rank);
         rare.swap_remove(rank);
@@ -75,10 +81,11 @@ impl BodyTables {
 
     /// Moves row `sources[rank]` to `rank`. `spare` is room to work in.
     pub(super) fn reorder(&mut self, sources: &[u32], spare: &mut Self) {
-        let Self { motion, previous, remainder, progress, avoidance, rare, limits, summary } = self;
+        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
         reorder(motion, sources, &mut spare.motion, |row| *row);
         reorder(previous, sources, &mut spare.previous, |row| *row);
         reorder(remainder, sources, &mut spare.remainder, |row| *row);
+        reorder(desired, sources, &mut spare.desired, |row| *row);
         reorder(progress, sources, &mut spare.progress, |row| *row);
         reorder(avoidance, sources, &mut spare.avoidance, |row| *row);
         reorder(rare, sources, &mut spare.rare, std::mem::take);
@@ -99,6 +106,7 @@ impl BodyTables {
             motion: &mut self.motion[rank],
             previous: &mut self.previous[rank],
             remainder: &mut self.remainder[rank],
+            desired: &mut self.desired[rank],
             progress: &mut self.progress[rank],
             avoidance: &mut self.avoidance[rank],
             rare: &mut self.rare[rank],
@@ -114,9 +122,10 @@ impl BodyTables {
         size: usize,
         details: &'a [Details],
     ) -> impl ExactSizeIterator<Item = BodyBatch<'a>> + Send {
-        let Self { motion, previous, remainder, progress, avoidance, rare, limits, summary } = self;
+        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
         let mut previous = previous.chunks_mut(size);
         let mut remainder = remainder.chunks_mut(size);
+        let mut desired = desired.chunks_mut(size);
         let mut progress = progress.chunks_mut(size);
         let mut avoidance = avoidance.chunks_mut(size);
         let mut rare = rare.chunks_mut(size);
@@ -126,6 +135,7 @@ impl BodyTables {
             motion,
             previous: previous.next().unwrap_or_default(),
             remainder: remainder.next().unwrap_or_default(),
+            desired: desired.next().unwrap_or_default(),
             progress: progress.next().unwrap_or_default(),
             avoidance: avoidance.next().unwrap_or_default(),
             rare: rare.next().unwrap_or_default(),
@@ -153,6 +163,7 @@ pub(crate) struct BodyBatch<'a> {
     motion: &'a mut [Motion],
     previous: &'a mut [PreviousPose],
     remainder: &'a mut [Vec3],
+    desired: &'a mut [Vec3],
     progress: &'a mut [Progress],
     avoidance: &'a mut [AvoidanceState],
     rare: &'a mut [Rare<RareMotion>],
@@ -173,6 +184,7 @@ impl BodyBatch<'_> {
             motion: &mut self.motion[lane],
             previous: &mut self.previous[lane],
             remainder: &mut self.remainder[lane],
+            desired: &mut self.desired[lane],
             progress: &mut self.progress[lane],
             avoidance: &mut self.avoidance[lane],
             rare: &mut self.rare[lane],

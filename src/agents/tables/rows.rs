@@ -84,6 +84,8 @@ pub(crate) struct MotionLimits {
     pub is_plain: bool,
     /// A script or the game has chosen the way that it faces.
     pub has_facing: bool,
+    /// One of its journeys has lately been found to circle.
+    pub may_be_circling: bool,
 }
 
 impl MotionLimits {
@@ -102,6 +104,7 @@ impl MotionLimits {
             has_turning_circle: vehicle.turning_radius > 0.0,
             is_plain: [vehicle.turning_radius, vehicle.min_speed, vehicle.reverse_speed] == [0.0; 3],
             has_facing: details.mind.facing.is_some(),
+            may_be_circling: details.mind.journeys.iter().any(|journey| journey.is_circling(0)),
         }
     }
 

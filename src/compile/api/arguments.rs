@@ -1,7 +1,7 @@
 //! Checks a method's arguments for a whole group, as its row of the script API describes them.
 
 use crate::compile::maths::argument;
-use crate::compile::operand::{Operand, Operands, Union};
+use crate::compile::operand::{Operand, Operands, Union, View};
 use crate::compile::reasons;
 use crate::compile::run::Run;
 use crate::lanes::Mask;
@@ -51,7 +51,7 @@ impl Run<'_, '_> {
                 Operand::Truth(operand.true_in(lanes))
             }
             Kind::Custom { .. } => operand.clone(),
-            Kind::Text { .. } | Kind::Name | Kind::Agent | Kind::Target => {
+            Kind::Text { .. } | Kind::Name | Kind::Agent | Kind::Target | Kind::Record => {
                 operand.parts(lanes).for_each(|(lanes, part)| self.check_reference(kind, part, lanes));
                 operand.clone()
             }
@@ -64,7 +64,9 @@ impl Run<'_, '_> {
             (Kind::Name, Operand::Text(text)) => self.spend(1, text.len() as u64 / 8, lanes),
             (Kind::Text { .. }, Operand::Text(_))
             | (Kind::Agent | Kind::Target, Operand::Me | Operand::Other(_))
-            | (Kind::Target, Operand::Point { .. }) => {}
+            | (Kind::Target, Operand::Point { .. })
+            | (Kind::Record, Operand::View(View::Own | View::Memory)) => {}
+            (Kind::Record, _) => drop(self.leave(lanes, reasons::FAILED_METHOD)),
             (Kind::Agent, _) => drop(self.leave(lanes, reasons::NOT_A_RECEIVER)),
             (Kind::Target, _) => drop(self.leave(lanes, reasons::NOT_A_LEADER)),
             _ => drop(self.leave(lanes, reasons::NOT_A_STRING)),

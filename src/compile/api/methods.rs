@@ -9,6 +9,7 @@ use crate::compile::operand::{Operand, Operands, Results, View};
 use crate::compile::reasons;
 use crate::compile::run::Run;
 use crate::compile::tree::syntax::Key;
+use crate::crowd::Stage;
 use crate::lanes::{Column, Mask};
 use crate::script_api::{Arguments, Compiled, Custom, Form, Member, Owner, Scalar, find};
 
@@ -65,6 +66,7 @@ impl Run<'_, '_> {
             (Form::Custom(Custom::Obstacles), _) => smallvec![self.obstacles(&given[0], lanes)],
             (_, Compiled::Route) => self.route(&given[0], &given[1], lanes),
             (_, Compiled::RouteLength) => smallvec![self.route_length(&given[0], lanes)],
+            (_, Compiled::Settle) => self.settle(member, given, lanes),
             (_, Compiled::Slot) => self.slot(given, lanes),
             (_, Compiled::Cast) => {
                 let (open, mut results) = (self.plainly_open(given, lanes), Results::default());
@@ -103,6 +105,28 @@ impl Run<'_, '_> {
         });
         self.leave(failed, reasons::FAILED_METHOD);
         results.iter_mut().map(|result| self.gathered(result.finish(lanes))).collect()
+    }
+
+    fn settle(&mut self, member: &Member, checked: &[Operand], lanes: Mask) -> Operands {
+        self.leave(lanes & (self.journal.resettled | self.journal.retargeted), reasons::SECOND_SETTLING);
+        let (mut given, mut journeys) = (Arguments::default(), Vec::new());
+        let [mut settled, mut arrived, mut changed] = [Mask::NONE; 3];
+        self.each_turn(lanes, |turn, lane| {
+            fill_arguments(&mut given, member, checked, turn, lane);
+            let (stage, journey) = turn.look_up_journey(given.way_to_goal());
+            if stage != Stage::OnTheWay {
+                settled.insert(lane);
+            }
+            if stage == Stage::Arrived {
+                arrived.insert(lane);
+            }
+            if let Some(journey) = journey {
+                journeys.push((lane, journey));
+                changed.insert(lane);
+            }
+        });
+        self.note(Effect::Journeys(journeys), changed);
+        smallvec![Operand::Truth(settled), Operand::Truth(arrived)]
     }
 
     /// Puts an action in the journal.

@@ -42,13 +42,7 @@ impl HoldUp<'_> {
 
     /// Returns whether the walls beside `vehicle` leave no room for two whose radii add up to `touching`.
     fn is_in_lane(&self, vehicle: Agent, way: Vec2, touching: f32) -> bool {
-        let (width, from) = (2.0 * touching, vehicle.position());
-        let to_wall = |side: f32| {
-            let to = from + (way.normalize_or_zero().perp() * side * width).extend(0.0);
-            let impact = self.context.terrain.impact(from, to, 0.0, vehicle.access()).0;
-            impact.map_or(width, |impact| impact.distance as f32)
-        };
-        to_wall(1.0) + to_wall(-1.0) < width
+        self.context.terrain.is_narrower_than(2.0 * touching, vehicle.position(), way, vehicle.access())
     }
 
     /// Between equals the compass decides, and not an id, so that all who go one way decide alike.

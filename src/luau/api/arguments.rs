@@ -1,6 +1,7 @@
 //! Reads a method's arguments from the stack, as its row of the script API describes them.
 
 use super::call::Call;
+use super::record_name::RecordName;
 use crate::luau::ffi::{Peek, Slot};
 use crate::mind::Failure;
 use crate::motion::is_sane;
@@ -52,6 +53,9 @@ impl Call<'_, '_, '_> {
             (Kind::Value, _) => self.value_at(slot)?.map_or(Argument::Nil, Argument::Value),
             (Kind::Target, Peek::Table) => self.id_at(slot).map_or(Argument::Nil, Argument::Agent),
             (Kind::Agent, _) if let Some(id) = self.id_at(slot) => Argument::Agent(id),
+            (Kind::Record, _) if let Some(RecordName::Agents(scope)) = RecordName::at(self, slot) => {
+                Argument::Record(scope)
+            }
             (Kind::Flag, _) if slot <= self.stack.top() => Argument::Truth(self.stack.is_true(slot)),
             (Kind::Custom { .. }, _) => Argument::Nil,
             _ => return Err(self.wrong_argument(member, parameter, slot)),
@@ -66,6 +70,7 @@ impl Call<'_, '_, '_> {
             Kind::Text { .. } | Kind::Name => "a string",
             Kind::Agent => "an agent",
             Kind::Target => "an agent or a target",
+            Kind::Record => "`own` or `me.memory`",
             Kind::Flag => "true or false",
             Kind::Value | Kind::Custom { .. } => "a value",
         };

@@ -31,10 +31,7 @@ pub(super) fn keep_wish(turn: &mut Turn, acceleration: Vec3, excess: f32) {
     let (world, agent) = (turn.world, turn.agent());
     let Some(period) = steering_period(world, agent) else { return };
     let drive = agent.drive(world.dt as f32);
-    // Wishes that cancel each other out hide no greater one.
-    let effort = (acceleration.length() / drive.max_acceleration.max(1e-20)).min(1.0);
-    let velocity =
-        agent.velocity() + acceleration * drive.response_time * (1.0 + (excess - 1.0) * effort * effort);
+    let velocity = agent.velocity() + drive.unlimited(acceleration, excess) * drive.response_time;
     let steps = period - world.steps_since_due(agent, period);
     // Kept for long, a wish to brake hard would turn it round, and one to arrive would carry it past.
     let reach =

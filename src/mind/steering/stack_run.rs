@@ -222,8 +222,7 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> StackRun<'c, 'a, 'w, R, L> {
         }
         let lanes = urgencies.test(desiring, |urgency| urgency > 0.0);
         let drives = &self.steering_group.drives;
-        let excesses =
-            if self.steering_group.keeps_wishes { drives.excesses(&velocities, lanes) } else { L::same(1.0) };
+        let excesses = drives.excesses(&velocities, lanes);
         let wishes = Wishes { lanes, accelerations: drives.towards(&velocities, lanes), urgencies, excesses };
         (wishes, if succeeded.is_empty() { Outcome::Failed } else { Outcome::Abstained })
     }

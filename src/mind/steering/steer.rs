@@ -6,7 +6,7 @@ use crate::lanes::{Column, LaneSet, Lone, Mask, Page, Values};
 use crate::mind::caller::Caller;
 use crate::mind::runner::Runner;
 use crate::mind::turn::Turn;
-use crate::motion::Drives;
+use crate::motion::{Drives, excess};
 use crate::program::Entry;
 
 /// What steering needs of a batch's agents, read in one go.
@@ -85,9 +85,10 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
 fn steer_group<L: LaneSet>(caller: &mut Caller<impl Runner>, steering_group: &SteeringGroup<L>) {
     if !caller.turn.output.is_halted() {
         let (accelerations, excesses) = StackRun::new(caller, steering_group).run_all();
-        steering_group
-            .lanes
-            .for_each(|lane| caller.turn.output.accelerations[lane] = accelerations.get(lane));
+        steering_group.lanes.for_each(|lane| {
+            caller.turn.output.accelerations[lane] = accelerations.get(lane);
+            caller.turn.output.excesses[lane] = excesses.get(lane);
+        });
         if steering_group.keeps_wishes {
             steering_group.lanes.for_each(|lane| {
                 caller.turn.pass_to(lane);
@@ -102,8 +103,10 @@ fn follow_kept_wishes(turn: &mut Turn, lanes: Mask) -> Mask {
     lanes.filter(|lane| {
         let agent = turn.agent_in(lane);
         let Some(velocity) = kept_wish(turn.world, agent) else { return false };
-        turn.output.accelerations[lane] =
-            agent.drive(turn.world.dt as f32).towards(velocity, agent.velocity());
+        let drive = agent.drive(turn.world.dt as f32);
+        turn.output.accelerations[lane] = drive.towards(velocity, agent.velocity());
+        turn.output.excesses[lane] =
+            excess(velocity.distance(agent.velocity()), drive.max_acceleration, drive.response_time);
         true
     })
 }

@@ -76,6 +76,12 @@ impl<'a> AgentRef<'a> {
         self.agent.whole_velocity()
     }
 
+    /// Returns the velocity that it wanted in the last step, after avoidance and before its limit on force. It suits an
+    /// animation that moves the body. For a body on a link, or one that the game moves, it is the body's own.
+    pub fn desired_velocity(&self) -> Vec3 {
+        self.agent.desired_velocity()
+    }
+
     /// Returns the unit vector that it faces along.
     pub fn heading(&self) -> Vec3 {
         self.agent.heading()

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::ground::off_the_ground;
-use crate::agents::{AgentId, Details};
+use crate::agents::{AgentId, CROWD, Details};
 use crate::mind::Event;
 use crate::simulation::{Error, NoSuchAgent, Simulation};
 use crate::space::Sweeper;
@@ -12,39 +12,69 @@ use crate::space::Sweeper;
 impl Simulation {
     /// Says where an agent is and how it moves: for players, teleports, and physics engines that
     /// own the position. On a level, a scripted agent goes to the nearest ground. One that is on a
-    /// link leaves it, if it is moved by more than its radius.
+    /// link leaves it, if it is moved by more than its radius and the link is not [manual](crate::Link::manual).
     ///
     /// It is a teleport, so it passes through walls. [`nudge`](Self::nudge) does not.
     pub fn set_motion(&mut self, id: AgentId, position: Vec3, velocity: Vec3) -> Result<(), Error> {
         let ((given, grounded), velocity) =
             (self.checked_point(position, "position")?, self.checked_vector(velocity, "velocity")?);
         let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
-        let mut body = agent.body();
-        let is_on_link = body.rare.or_none().transit.is_some();
-        let stays_on_link = is_on_link && given.distance(body.motion.position) <= body.limits.radius;
-        let position = if body.summary.is_scripted && !stays_on_link { grounded } else { Some(given) };
-        let position = position.ok_or_else(|| off_the_ground("position", given))?;
-        if is_on_link
-            && !stays_on_link
-            && let Some(transit) = body.rare.change(|rare| rare.transit.take())
-        {
-            self.outbox.post(Event::LinkLeft { agent: id, link: transit.link });
+        let (before, radius) = (agent.position(), agent.vehicle.radius);
+        let moved = given.distance(self.terrain.confine_point(before));
+        let is_teleport = moved > radius + CROWD.review_time * agent.vehicle.max_speed;
+        if is_teleport {
+            // To walk the same way again, after being put back, is not to circle.
+            agent.mind.journeys.iter_mut().for_each(|journey| journey.headway = None);
         }
-        // Progress is still measured from where it was, so a body that physics holds back stalls.
+        let mut body = agent.body();
+        let position = match &body.rare.or_none().transit {
+            // Only on a link has a body a height over flat ground.
+            Some(transit) if transit.is_manual => position,
+            Some(_) if moved <= radius => before + (given - self.terrain.confine_point(before)),
+            _ => {
+                let position = if body.summary.is_scripted { grounded } else { Some(given) };
+                let position = position.ok_or_else(|| off_the_ground("position", given))?;
+                if let Some(transit) = body.leave_link() {
+                    self.outbox.post(Event::LinkLeft { agent: id, link: transit.link });
+                }
+                position
+            }
+        };
         let progress = *body.progress;
         body.place(position);
-        *body.progress = progress;
+        if !is_teleport {
+            // Progress is still measured from where it was, so a body that physics holds back stalls.
+            *body.progress = progress;
+        }
         body.set_whole_velocity(velocity);
         self.proximity.note_move(id);
         Ok(())
     }
 
+    /// Puts an agent at the end of the link that it is on, from where it walks on. A [manual](crate::Link::manual) link
+    /// ends only so. It is an error if the agent is on no link.
+    pub fn finish_link(&mut self, id: AgentId) -> Result<(), Error> {
+        let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
+        let mut body = agent.body();
+        let transit =
+            body.leave_link().ok_or_else(|| Error::Invalid(format!("agent {id} is not on a link")))?;
+        body.place(transit.to);
+        self.outbox.post(Event::LinkLeft { agent: id, link: transit.link });
+        self.proximity.note_move(id);
+        Ok(())
+    }
+
     /// Moves an agent at once by `offset`, or as far as obstacles and bounds let it slide. It keeps its
-    /// velocity. A body on a link stays where it is.
+    /// velocity. Nothing stops a body on a manual link, and one on any other link stays where it is.
     pub fn nudge(&mut self, id: AgentId, offset: Vec3) -> Result<(), Error> {
-        let (offset, agent) = (self.checked_vector(offset, "offset")?, self.agent(id)?.agent);
-        if agent.transit().is_some() {
-            return Ok(());
+        let (whole_offset, agent) = (offset, self.agent(id)?.agent);
+        let offset = self.checked_vector(offset, "offset")?;
+        match agent.transit() {
+            Some(transit) if transit.is_manual => {
+                return self.set_motion(id, agent.position() + whole_offset, agent.whole_velocity());
+            }
+            Some(_) => return Ok(()),
+            None => {}
         }
         let (radius, mut sweeper) = (agent.radius(), Sweeper::default());
         let free = || sweeper.put_outside(&self.terrain, agent.position(), radius, agent.access());

@@ -3,11 +3,12 @@
 use glam::Vec3;
 
 use super::ground::capture_path;
+use super::v4;
 use super::values::{capture_record, capture_value};
-use super::{v2, v3};
 use crate::agents::{
-    Agent, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, Details, Individual, Manoeuvre, Mind,
-    Motion, PreviousPose, Progress, RareMotion, RareState, Record, Subject, Target, Timer, Transit,
+    Agent, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, Details, Headway, Individual, Journey,
+    Manoeuvre, Mind, Motion, PreviousPose, Progress, RareMotion, RareState, Record, Stop, Subject, Target,
+    Timer, Transit, Wait,
 };
 use crate::mind::Message;
 use crate::motion::Gear;
@@ -20,7 +21,7 @@ use crate::simulation::state::State;
 struct Roles<'a> {
     program: &'a Program,
     numbers: Vec<Option<u32>>,
-    listed: Vec<v2::Role>,
+    listed: Vec<v4::Role>,
 }
 
 impl Roles<'_> {
@@ -28,30 +29,24 @@ impl Roles<'_> {
         *self.numbers[role as usize].get_or_insert_with(|| {
             let role = self.program.role(role);
             let behaviour = self.program.behaviour(role.behaviour).name.clone();
-            self.listed.push(v2::Role { behaviour, state: role.state.clone() });
+            self.listed.push(v4::Role { behaviour, state: role.state.clone() });
             self.listed.len() as u32 - 1
         })
     }
 }
 
 /// Hands each agent to `take`, and returns all else but the terrain. The hash then never holds the whole crowd.
-pub(super) fn capture(
-    state: &State,
-    active: &ActiveProgram,
-    mut take: impl FnMut(v2::Agent, v3::Additions),
-) -> v2::Save {
+pub(super) fn capture(state: &State, active: &ActiveProgram, mut take: impl FnMut(v4::Agent)) -> v4::Save {
     let program = &active.program;
     let mut roles = Roles { program, numbers: vec![None; program.roles.len()], listed: Vec::new() };
-    for (saved, additions) in state.agents.living().map(|living| agent(living, &mut roles)) {
-        take(saved, additions);
-    }
+    state.agents.living().for_each(|living| take(agent(living, &mut roles)));
     let switched_off = active.note_switched_off();
-    v2::Save {
+    v4::Save {
         dt: state.dt,
         seed: state.seed,
         steps: state.steps,
         cell: state.cell,
-        terrain: v2::Terrain::default(),
+        terrain: v4::Terrain::default(),
         vars: capture_record(&state.vars),
         teams: state.teams.0.iter().map(|(name, record)| (name.clone(), capture_record(record))).collect(),
         roles: roles.listed,
@@ -59,12 +54,12 @@ pub(super) fn capture(
         next_agent: state.agents.next_id,
         mail: state.mail.iter().map(message).collect(),
         switched_off: switched_off
-            .map(|off| v2::SwitchedOff { fingerprint: off.fingerprint, sites: off.keys }),
+            .map(|off| v4::SwitchedOff { fingerprint: off.fingerprint, sites: off.keys }),
     }
 }
 
 /// Every row is taken apart in full, so that a new field cannot be left out of a save by mistake.
-fn agent(agent: Agent, roles: &mut Roles) -> (v2::Agent, v3::Additions) {
+fn agent(agent: Agent, roles: &mut Roles) -> v4::Agent {
     let Details {
         id,
         vehicle,
@@ -83,22 +78,27 @@ fn agent(agent: Agent, roles: &mut Roles) -> (v2::Agent, v3::Additions) {
         is_scripted: _,
         region_speed: _,
     } = agent.details();
-    let BodyRow { motion, previous, remainder, progress: own_progress, avoidance: own_avoidance, rare } =
-        agent.body_row();
+    let BodyRow {
+        motion,
+        previous,
+        remainder,
+        desired,
+        progress: own_progress,
+        avoidance: own_avoidance,
+        rare,
+    } = agent.body_row();
     let Motion { position, velocity, heading, is_placed } = motion;
     let PreviousPose { position: previous_position, heading: previous_heading } = previous;
-    let &RareMotion { slide, ref transit, manoeuvre, up, previous_up } = rare.or_none();
+    let &RareMotion { slide, transit: ref own_transit, manoeuvre, up, previous_up } = rare.or_none();
     let ups = [up, previous_up];
-    let saved = v2::Agent {
+    v4::Agent {
         role: roles.number(own_mind.role),
         radius: vehicle.radius,
         id: id.0,
         position: position.into(),
         velocity: velocity.into(),
         slide: slide.is_moving().then(|| slide.0.into()),
-        transit: transit.as_ref().map(|&Transit { ref link, to, steps_left }| {
-            Box::new(v2::Transit { link: link.clone(), to: to.into(), steps_left })
-        }),
+        transit: own_transit.as_ref().map(|own| Box::new(transit(own))),
         heading: heading.into(),
         placed: is_placed,
         is_offspring: *is_offspring,
@@ -111,23 +111,49 @@ fn agent(agent: Agent, roles: &mut Roles) -> (v2::Agent, v3::Additions) {
         previous_position: previous_position.into(),
         previous_heading: previous_heading.into(),
         corrections: *corrections,
-    };
-    let additions = v3::Additions {
+        desired_velocity: desired.into(),
         user_data: *user_data,
         remainder: (remainder != Vec3::ZERO).then(|| remainder.into()),
         game_speed: Some(*game_speed).filter(|&speed| speed != 1.0),
-        forced_state: own_mind.forced_state().cloned(),
-        arrival: arrival.as_deref().map(|&Arrival { order, goal, distance }| v3::Arrival {
+        arrival: arrival.as_deref().map(|&Arrival { order, goal, distance }| v4::Arrival {
             order,
             goal: goal.into(),
             distance,
         }),
-    };
-    (saved, additions)
+    }
 }
 
-fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: Progress) -> v2::Progress {
-    v2::Progress {
+fn transit(&Transit { ref link, place_on, to, steps, steps_left, arc, is_manual }: &Transit) -> v4::Transit {
+    let place_on = place_on.map(|id| id.0);
+    v4::Transit { link: link.clone(), to: to.into(), steps_left, steps, place_on, arc, is_manual }
+}
+
+fn journey(&Journey { scope, stop, wait, headway }: &Journey) -> v4::Journey {
+    v4::Journey {
+        scope: scope.0,
+        stop: stop.map(|Stop { goal, distance, leash, reported_for }| v4::Stop {
+            goal: goal.into(),
+            distance,
+            leash,
+            reported_for,
+        }),
+        wait: wait.map(|Wait { left, since }| (left, since)),
+        headway: headway.map(
+            |Headway { goal, order, nearest, farthest, travelled, reviewed, circles_until }| v4::Headway {
+                goal: goal.into(),
+                order,
+                nearest,
+                farthest,
+                travelled,
+                reviewed,
+                circles_until,
+            },
+        ),
+    }
+}
+
+fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: Progress) -> v4::Progress {
+    v4::Progress {
         anchor: anchor.into(),
         wished,
         elapsed,
@@ -144,22 +170,22 @@ fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: 
 fn avoidance(
     AvoidanceState { reach, detour, remaining, wants_way_round, is_in_queue, gear, state: _ }: AvoidanceState,
     Manoeuvre { legs, done, order }: Manoeuvre,
-) -> v2::AvoidanceState {
+) -> v4::AvoidanceState {
     let gear = match gear {
-        Gear::Ahead => v2::Gear::Ahead,
-        Gear::Swinging => v2::Gear::Swinging,
-        Gear::Backing => v2::Gear::Backing,
+        Gear::Ahead => v4::Gear::Ahead,
+        Gear::Swinging => v4::Gear::Swinging,
+        Gear::Backing => v4::Gear::Backing,
     };
     let manoeuvre = (legs, done, order);
-    v2::AvoidanceState { reach, detour, remaining, wants_way_round, is_in_queue, gear, manoeuvre }
+    v4::AvoidanceState { reach, detour, remaining, wants_way_round, is_in_queue, gear, manoeuvre }
 }
 
-fn individual(Individual { team, label, settings, .. }: &Individual) -> v2::Individual {
+fn individual(Individual { team, label, settings, .. }: &Individual) -> v4::Individual {
     let settings = settings.iter().map(|(key, value)| (key.clone(), capture_value(value))).collect();
-    v2::Individual { team: team.clone(), label: label.clone(), settings }
+    v4::Individual { team: team.clone(), label: label.clone(), settings }
 }
 
-fn mind(mind: &Mind, record: &Record, roles: &mut Roles) -> v2::Mind {
+fn mind(mind: &Mind, record: &Record, roles: &mut Roles) -> v4::Mind {
     let &Mind {
         role: _,
         ref stays,
@@ -169,29 +195,31 @@ fn mind(mind: &Mind, record: &Record, roles: &mut Roles) -> v2::Mind {
         facing,
         ref path,
         ref routes,
+        ref journeys,
         rare: ref own_rare,
     } = mind;
-    v2::Mind {
+    v4::Mind {
         stays: timers(stays, roles),
         speed_scale,
         target: target.map(|target| match target {
-            Target::Point(point) => v2::Target::Point(point.into()),
-            Target::Agent(id) => v2::Target::Agent(id.0),
+            Target::Point(point) => v4::Target::Point(point.into()),
+            Target::Agent(id) => v4::Target::Agent(id.0),
         }),
         order,
         facing: facing.map(Into::into),
         path: path.as_ref().map(|course| match course {
-            Course::Named(name) => v2::Course::Named(name.clone()),
-            Course::Own(track) => v2::Course::Own(capture_path(&track.path)),
+            Course::Named(name) => v4::Course::Named(name.clone()),
+            Course::Own(track) => v4::Course::Own(capture_path(&track.path)),
         }),
         routes: routes.iter().map(route).collect(),
+        journeys: journeys.iter().map(journey).collect(),
         record: capture_record(record),
         rare: own_rare.unless_default().map(|own| Box::new(rare(own, roles))),
     }
 }
 
-fn timers(timers: &[Timer], roles: &mut Roles) -> Vec<v2::Timer> {
-    let timer = |timer: &Timer| v2::Timer {
+fn timers(timers: &[Timer], roles: &mut Roles) -> Vec<v4::Timer> {
+    let timer = |timer: &Timer| v4::Timer {
         role: roles.number(timer.role),
         since: timer.since,
         drawn: timer.drawn(),
@@ -199,26 +227,27 @@ fn timers(timers: &[Timer], roles: &mut Roles) -> Vec<v2::Timer> {
     timers.iter().map(timer).collect()
 }
 
-fn rare(rare: &RareState, roles: &mut Roles) -> v2::RareState {
-    // No agent is left admitted when a step ends, and the forced state is among the additions.
-    let RareState { cooldowns, claims: held, bids, awaited, tags, spacing, is_admitted: _, forced_state: _ } =
+fn rare(rare: &RareState, roles: &mut Roles) -> v4::RareState {
+    // No agent is left admitted when a step ends.
+    let RareState { cooldowns, claims: held, bids, awaited, tags, spacing, is_admitted: _, forced_state } =
         rare;
-    v2::RareState {
+    v4::RareState {
         cooldowns: timers(cooldowns, roles),
         claims: claims(held, roles),
         bids: bids.iter().map(|own| bid(own, roles)).collect(),
         awaited: awaited.map(|role| roles.number(role)),
         tags: tags.clone(),
         spacing: *spacing,
+        forced_state: forced_state.clone(),
     }
 }
 
-fn claims(claims: &[Claim], roles: &mut Roles) -> Vec<v2::Claim> {
-    let claim = |claim: &Claim| v2::Claim {
+fn claims(claims: &[Claim], roles: &mut Roles) -> Vec<v4::Claim> {
+    let claim = |claim: &Claim| v4::Claim {
         role: roles.number(claim.role),
         subject: match &claim.subject {
-            Subject::Agent(id) => v2::Subject::Agent(id.0),
-            Subject::Text(text) => v2::Subject::Text(text.clone()),
+            Subject::Agent(id) => v4::Subject::Agent(id.0),
+            Subject::Text(text) => v4::Subject::Text(text.clone()),
         },
         name: claim.name.clone(),
         places: claim.places,
@@ -226,41 +255,41 @@ fn claims(claims: &[Claim], roles: &mut Roles) -> Vec<v2::Claim> {
     claims.iter().map(claim).collect()
 }
 
-fn bid(bid: &Bid, roles: &mut Roles) -> v2::Bid {
+fn bid(bid: &Bid, roles: &mut Roles) -> v4::Bid {
     let &Bid { since, renewed, depth, .. } = bid;
-    v2::Bid { role: roles.number(bid.role), claims: claims(&bid.claims, roles), since, renewed, depth }
+    v4::Bid { role: roles.number(bid.role), claims: claims(&bid.claims, roles), since, renewed, depth }
 }
 
-fn route(route: &KeptRoute) -> v2::Route {
+fn route(route: &KeptRoute) -> v4::Route {
     let plan = match &route.plan {
-        Plan::Unknown => v2::Plan::Unknown,
-        Plan::Unreachable => v2::Plan::Unreachable,
+        Plan::Unknown => v4::Plan::Unknown,
+        Plan::Unreachable => v4::Plan::Unreachable,
         &Plan::Found { ref corners, next, falls_short } => {
-            let corner = |&Corner { point, left, link }| v2::Corner {
+            let corner = |&Corner { point, left, link }| v4::Corner {
                 point: point.into(),
                 left,
                 link: link.map(|id| id.0),
             };
-            v2::Plan::Found { corners: corners.iter().map(corner).collect(), next: next as u64, falls_short }
+            v4::Plan::Found { corners: corners.iter().map(corner).collect(), next: next as u64, falls_short }
         }
     };
     let aim = match route.aim {
-        Aim::Arrive => v2::Aim::Arrive,
-        Aim::Approach => v2::Aim::Approach,
-        Aim::Measure => v2::Aim::Measure,
+        Aim::Arrive => v4::Aim::Arrive,
+        Aim::Approach => v4::Aim::Approach,
+        Aim::Measure => v4::Aim::Measure,
     };
     let KeptRoute { asked, planned, is_stale, .. } = *route;
-    let sighting = route.sighting.map(|Sighting { from, goal, is_direct }| v2::Sighting {
+    let sighting = route.sighting.map(|Sighting { from, goal, is_direct }| v4::Sighting {
         from: from.into(),
         goal: goal.into(),
         is_direct,
     });
     let bystanders = route.bystanders().iter().map(|it| (it.position.into(), it.radius)).collect();
-    v2::Route { goal: route.goal.into(), aim, asked, plan, planned, is_stale, sighting, bystanders }
+    v4::Route { goal: route.goal.into(), aim, asked, plan, planned, is_stale, sighting, bystanders }
 }
 
-fn message(message: &Message) -> v2::Message {
-    v2::Message {
+fn message(message: &Message) -> v4::Message {
+    v4::Message {
         to: message.to.0,
         sender: message.sender.map(|sender| sender.0),
         name: message.name.clone(),

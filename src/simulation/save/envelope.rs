@@ -3,12 +3,12 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::upgrade::{from_v1, from_v2, without_revision};
-use super::v3;
+use super::upgrade::{from_v1, from_v2, from_v3};
+use super::v4;
 use crate::simulation::Error;
 
 const MAGIC: &[u8] = b"moonsteer save\n";
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 const HEADER: usize = MAGIC.len() + 4 + 8;
 
 pub(super) fn damaged(reason: impl std::fmt::Display) -> Error {
@@ -45,9 +45,9 @@ pub(super) fn append(contents: &impl serde::Serialize, bytes: &mut Vec<u8>) {
     postcard::serialize_with_flavor(contents, Appending(bytes)).ok();
 }
 
-pub(super) fn seal(save: &v3::Save) -> Vec<u8> {
+pub(super) fn seal(save: &v4::Save) -> Vec<u8> {
     let mut bytes = [MAGIC, &FORMAT.to_le_bytes(), &[0; 8]].concat();
-    bytes.reserve(save.additions.len() * 128);
+    bytes.reserve(save.agents.len() * 128);
     append(save, &mut bytes);
     let checksum = xxh3_64(&bytes[HEADER..]);
     bytes[HEADER - 8..HEADER].copy_from_slice(&checksum.to_le_bytes());
@@ -55,7 +55,7 @@ pub(super) fn seal(save: &v3::Save) -> Vec<u8> {
 }
 
 /// Reads a save of any format, and upgrades it to the newest.
-pub(super) fn open(bytes: &[u8]) -> Result<v3::Save, Error> {
+pub(super) fn open(bytes: &[u8]) -> Result<v4::Save, Error> {
     let refuse = |reason: &str| Error::BadSave(reason.into());
     if !bytes.starts_with(&MAGIC[..MAGIC.len().min(bytes.len())]) {
         return Err(refuse("this is not a moonsteer save"));
@@ -70,12 +70,13 @@ pub(super) fn open(bytes: &[u8]) -> Result<v3::Save, Error> {
         return Err(refuse("the save is damaged or cut off: its checksum does not match"));
     }
     match format {
-        1 => postcard::from_bytes(body).map(from_v1).map(from_v2),
-        2 => postcard::from_bytes(body).map(from_v2),
-        _ => postcard::from_bytes(body),
+        1 => postcard::from_bytes(body).map(from_v1).map(from_v2).map(from_v3),
+        2 => postcard::from_bytes(body).map(from_v2).map(from_v3),
+        3 => postcard::from_bytes(body).map(from_v3),
+        _ => postcard::from_bytes(body).map(Some),
     }
-    .map(without_revision)
-    .map_err(damaged)
+    .map_err(damaged)?
+    .ok_or_else(|| damaged("an agent is incomplete"))
 }
 
 fn split(bytes: &[u8]) -> Option<(u32, u64, &[u8])> {

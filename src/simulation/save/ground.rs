@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::envelope::{COUNTABLE, damaged, ensure};
-use super::{v2, v3};
+use super::{v2, v4};
 use crate::motion::is_sane;
 use crate::pack::Limits;
 use crate::simulation::Error;
@@ -30,25 +30,27 @@ fn restore_heights(saved: Option<[f32; 2]>) -> Option<Heights> {
     saved.map(|[low, high]| Heights { low, high })
 }
 
-pub(super) fn capture_terrain(terrain: &Layout) -> (v2::Terrain, v3::Placement) {
+pub(super) fn capture_terrain(terrain: &Layout) -> v4::Terrain {
     let options = terrain.obstacles.iter().filter(|(_, (_, options))| !options.is_plain());
     let options = options.map(|(id, (_, options))| {
         let (lets_through, heights) = (options.lets_through.clone(), capture_heights(options.heights));
-        (id.0, v2::ObstacleOptions { lets_through, heights })
+        (id.0, v4::ObstacleOptions { lets_through, heights })
     });
-    let placement =
-        terrain.map.as_ref().map(|map| v3::Placement { origin: map.origin.into(), cell: map.cell });
-    let saved = v2::Terrain {
-        space: if terrain.space == Space::Plane { v2::Space::Plane } else { v2::Space::Volume },
-        bounds: terrain.bounds.map(|Bounds { min, max, edge }| v2::Bounds {
+    v4::Terrain {
+        space: if terrain.space == Space::Plane { v4::Space::Plane } else { v4::Space::Volume },
+        bounds: terrain.bounds.map(|Bounds { min, max, edge }| v4::Bounds {
             min: min.into(),
             max: max.into(),
-            edge: if edge == Edge::Wrap { v2::Edge::Wrap } else { v2::Edge::Solid },
+            edge: if edge == Edge::Wrap { v4::Edge::Wrap } else { v4::Edge::Solid },
         }),
-        map: terrain.map.as_ref().map(|map| v2::Map::new(map.columns as u64, &map.blocked)),
+        map: terrain.map.as_ref().map(|map| v4::Map {
+            origin: map.origin.into(),
+            cell: map.cell,
+            cells: v2::Map::new(map.columns as u64, &map.blocked),
+        }),
         ground: terrain.ground.as_ref().map(|ground| {
             let Walkable { ref vertices, ref triangles, climb, headroom, is_seamless } = ground.walkable;
-            v2::Ground {
+            v4::Ground {
                 vertices: arrays(vertices),
                 triangles: triangles.clone(),
                 climb,
@@ -63,61 +65,58 @@ pub(super) fn capture_terrain(terrain: &Layout) -> (v2::Terrain, v3::Placement) 
         next_obstacle: terrain.next_obstacle,
         next_region: terrain.next_region,
         next_link: terrain.next_link,
-        revision: 0,
         paths: terrain.paths.iter().map(|(name, track)| (name.clone(), capture_path(&track.path))).collect(),
         fields: terrain.fields.iter().map(|(name, field)| (name.clone(), capture_field(field))).collect(),
-    };
-    (saved, placement.unwrap_or_default())
-}
-
-fn capture_obstacle(obstacle: &Obstacle) -> v2::Obstacle {
-    match *obstacle {
-        Obstacle::Circle { centre, radius } => v2::Obstacle::Circle { centre: centre.into(), radius },
-        Obstacle::Wall { from, to } => v2::Obstacle::Wall { from: from.into(), to: to.into() },
-        Obstacle::Polygon { ref points } => v2::Obstacle::Polygon { points: arrays(points) },
     }
 }
 
-fn capture_region(region: &Region) -> v2::Region {
+fn capture_obstacle(obstacle: &Obstacle) -> v4::Obstacle {
+    match *obstacle {
+        Obstacle::Circle { centre, radius } => v4::Obstacle::Circle { centre: centre.into(), radius },
+        Obstacle::Wall { from, to } => v4::Obstacle::Wall { from: from.into(), to: to.into() },
+        Obstacle::Polygon { ref points } => v4::Obstacle::Polygon { points: arrays(points) },
+    }
+}
+
+fn capture_region(region: &Region) -> v4::Region {
     let Region { ref name, ref points, cost, speed, heights } = *region;
-    v2::Region { name: name.clone(), points: arrays(points), cost, speed, heights: capture_heights(heights) }
+    v4::Region { name: name.clone(), points: arrays(points), cost, speed, heights: capture_heights(heights) }
 }
 
-fn capture_link(link: &Link) -> v2::Link {
-    let Link { name, ends, both_ways, seconds, only } = link.clone();
-    v2::Link { name, ends: ends.map(Into::into), both_ways, seconds, only }
+fn capture_link(link: &Link) -> v4::Link {
+    let Link { name, ends, both_ways, seconds, only, places, manual, arc } = link.clone();
+    v4::Link { name, ends: ends.map(Into::into), both_ways, seconds, only, places, manual, arc }
 }
 
-pub(super) fn capture_path(path: &Path) -> v2::Path {
-    v2::Path { points: arrays(&path.points), looped: path.looped, radius: path.radius, smooth: path.smooth }
+pub(super) fn capture_path(path: &Path) -> v4::Path {
+    v4::Path { points: arrays(&path.points), looped: path.looped, radius: path.radius, smooth: path.smooth }
 }
 
-fn capture_field(field: &FlowField) -> v2::Field {
+fn capture_field(field: &FlowField) -> v4::Field {
     let FlowField { origin, cell, columns, ref vectors } = *field;
-    v2::Field { origin: origin.into(), cell, columns: columns as u64, vectors: arrays(vectors) }
+    v4::Field { origin: origin.into(), cell, columns: columns as u64, vectors: arrays(vectors) }
 }
 
 /// It shares `present`'s level, if that is the same.
 pub(super) fn restore_terrain(
-    mut saved: v2::Terrain,
-    v3::Placement { origin, cell }: v3::Placement,
+    mut saved: v4::Terrain,
     present: &Terrain,
     limits: &Limits,
 ) -> Result<Layout, Error> {
-    let v2::Terrain { next_obstacle, next_region, next_link, .. } = saved;
+    let v4::Terrain { next_obstacle, next_region, next_link, .. } = saved;
     ensure([next_obstacle, next_region, next_link].iter().all(|&count| count < COUNTABLE))?;
     ensure(saved.obstacles.keys().all(|&id| id < next_obstacle || ObstacleId(id).key().is_some()))?;
     ensure(saved.regions.keys().all(|&id| id < next_region) && saved.links.keys().all(|&id| id < next_link))?;
     ensure(saved.options.keys().all(|id| saved.obstacles.contains_key(id)))?;
-    let space = if let v2::Space::Plane = saved.space { Space::Plane } else { Space::Volume };
-    let bounds = saved.bounds.map(|v2::Bounds { min, max, edge }| {
-        Bounds::new(min.into(), max.into(), if let v2::Edge::Wrap = edge { Edge::Wrap } else { Edge::Solid })
+    let space = if let v4::Space::Plane = saved.space { Space::Plane } else { Space::Volume };
+    let bounds = saved.bounds.map(|v4::Bounds { min, max, edge }| {
+        Bounds::new(min.into(), max.into(), if let v4::Edge::Wrap = edge { Edge::Wrap } else { Edge::Solid })
     });
     bounds.iter().try_for_each(Bounds::check).map_err(damaged)?;
-    let map = saved.map.map(|map| Map {
+    let map = saved.map.map(|v4::Map { origin, cell, cells }| Map {
         origin: origin.into(),
         cell,
-        ..Map::new(map.columns as usize, map.cells())
+        ..Map::new(cells.columns as usize, cells.cells())
     });
     map.iter().try_for_each(|map| map.check(limits.map_cells)).map_err(Error::Invalid)?;
     ensure(saved.ground.is_none() || space == Space::Plane)?;
@@ -136,18 +135,18 @@ pub(super) fn restore_terrain(
     for (id, shape) in saved.obstacles {
         let shape = restore_obstacle(shape);
         shape.check().map_err(damaged)?;
-        let options = saved.options.remove(&id).map(|v2::ObstacleOptions { lets_through, heights }| {
+        let options = saved.options.remove(&id).map(|v4::ObstacleOptions { lets_through, heights }| {
             ObstacleOptions { lets_through, heights: restore_heights(heights) }
         });
         terrain.obstacles.insert(ObstacleId(id), (shape, options.unwrap_or_default()));
     }
-    for (id, v2::Region { name, points, cost, speed, heights }) in saved.regions {
+    for (id, v4::Region { name, points, cost, speed, heights }) in saved.regions {
         let region = Region { name, points: vectors(points), cost, speed, heights: restore_heights(heights) };
         region.check().map_err(damaged)?;
         terrain.regions.insert(RegionId(id), region);
     }
-    for (id, v2::Link { name, ends, both_ways, seconds, only }) in saved.links {
-        let link = Link { name, ends: ends.map(Into::into), both_ways, seconds, only };
+    for (id, v4::Link { name, ends, both_ways, seconds, only, places, manual, arc }) in saved.links {
+        let link = Link { name, ends: ends.map(Into::into), both_ways, seconds, only, places, manual, arc };
         link.check().map_err(damaged)?;
         terrain.links.insert(LinkId(id), link);
     }
@@ -163,8 +162,8 @@ pub(super) fn restore_terrain(
     Ok(terrain)
 }
 
-fn restore_ground(saved: v2::Ground, present: &Terrain) -> Result<Arc<Ground>, Error> {
-    let v2::Ground { vertices, triangles, climb, headroom, is_seamless } = saved;
+fn restore_ground(saved: v4::Ground, present: &Terrain) -> Result<Arc<Ground>, Error> {
+    let v4::Ground { vertices, triangles, climb, headroom, is_seamless } = saved;
     let walkable = Walkable { vertices: vectors(vertices), triangles, climb, headroom, is_seamless };
     ensure(walkable.triangles.iter().flatten().all(|&index| (index as usize) < walkable.vertices.len()))?;
     ensure(walkable.vertices.iter().copied().all(is_sane))?;
@@ -173,15 +172,15 @@ fn restore_ground(saved: v2::Ground, present: &Terrain) -> Result<Arc<Ground>, E
     Ok(same.unwrap_or_else(|| Arc::new(Ground::new(walkable))))
 }
 
-fn restore_obstacle(saved: v2::Obstacle) -> Obstacle {
+fn restore_obstacle(saved: v4::Obstacle) -> Obstacle {
     match saved {
-        v2::Obstacle::Circle { centre, radius } => Obstacle::Circle { centre: centre.into(), radius },
-        v2::Obstacle::Wall { from, to } => Obstacle::Wall { from: from.into(), to: to.into() },
-        v2::Obstacle::Polygon { points } => Obstacle::Polygon { points: vectors(points) },
+        v4::Obstacle::Circle { centre, radius } => Obstacle::Circle { centre: centre.into(), radius },
+        v4::Obstacle::Wall { from, to } => Obstacle::Wall { from: from.into(), to: to.into() },
+        v4::Obstacle::Polygon { points } => Obstacle::Polygon { points: vectors(points) },
     }
 }
 
-pub(super) fn restore_track(saved: v2::Path) -> Result<Arc<Track>, Error> {
+pub(super) fn restore_track(saved: v4::Path) -> Result<Arc<Track>, Error> {
     let path =
         Path::new(vectors(saved.points)).looped(saved.looped).radius(saved.radius).smooth(saved.smooth);
     Track::try_from(path).map(Arc::new).map_err(damaged)

@@ -6,7 +6,7 @@ use super::capture::capture;
 use super::envelope::{append, open, seal};
 use super::ground::{capture_terrain, restore_terrain};
 use super::restore::restore;
-use super::{v2, v3};
+use super::v4;
 use crate::pack::write_whole;
 use crate::simulation::active_program::SwitchedOff;
 use crate::simulation::{Error, Simulation, Snapshot};
@@ -24,18 +24,16 @@ impl Simulation {
         let (frozen, mut buffer) = (self.terrain.snapshot(), Vec::new());
         let mut hash =
             *frozen.digest.get_or_init(|| digest(&capture_terrain(&frozen.layout), 0, &mut buffer));
-        let add = |agent, additions| hash = digest(&(agent, additions), hash, &mut buffer);
+        let add = |agent| hash = digest(&agent, hash, &mut buffer);
         let rest = capture(&self.state, &self.active, add);
         digest(&rest, hash, &mut buffer)
     }
 
     /// Returns the whole state: agents, memory, messages, routes, obstacles and all. Packs are not in it.
     pub fn save(&self) -> Vec<u8> {
-        let mut both = (Vec::with_capacity(self.agent_count()), Vec::with_capacity(self.agent_count()));
-        let rest = capture(&self.state, &self.active, |agent, additions| both.extend([(agent, additions)]));
-        let ((agents, additions), (terrain, placement)) =
-            (both, capture_terrain(&self.terrain.snapshot().layout));
-        seal(&v3::Save { base: v2::Save { agents, terrain, ..rest }, placement, additions })
+        let mut agents = Vec::with_capacity(self.agent_count());
+        let rest = capture(&self.state, &self.active, |agent| agents.push(agent));
+        seal(&v4::Save { agents, terrain: capture_terrain(&self.terrain.snapshot().layout), ..rest })
     }
 
     /// Writes a [`save`](Self::save) to a file. A crash meanwhile leaves the old file whole. A link
@@ -49,18 +47,13 @@ impl Simulation {
     ///
     /// Ids, events and leftover time fare as they do in [`restore`](Self::restore).
     pub fn load(&mut self, save: &[u8]) -> Result<(), Error> {
-        let v3::Save { mut base, placement, additions } = open(save)?;
-        self.check_agent_count(base.agents.len())?;
+        let mut saved = open(save)?;
+        self.check_agent_count(saved.agents.len())?;
         let switched_off =
-            base.switched_off.take().map(|it| SwitchedOff { fingerprint: it.fingerprint, keys: it.sites });
-        let layout = restore_terrain(
-            std::mem::take(&mut base.terrain),
-            placement,
-            &self.terrain,
-            &self.loader.limits,
-        )?;
+            saved.switched_off.take().map(|it| SwitchedOff { fingerprint: it.fingerprint, keys: it.sites });
+        let layout = restore_terrain(std::mem::take(&mut saved.terrain), &self.terrain, &self.loader.limits)?;
         let program = self.active.program.clone();
-        let state = restore(base, additions, &program)?;
+        let state = restore(saved, &program)?;
         self.go_back_to(Snapshot { state, terrain: Arc::new(layout.into()), program, switched_off })
     }
 }

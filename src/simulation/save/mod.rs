@@ -13,4 +13,5 @@ mod upgrade;
 mod v1;
 mod v2;
 mod v3;
+mod v4;
 mod values;

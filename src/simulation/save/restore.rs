@@ -5,12 +5,12 @@ use glam::Vec3;
 
 use super::envelope::{COUNTABLE, damaged, ensure};
 use super::ground::restore_track;
+use super::v4;
 use super::values::{restore_record, restore_value};
-use super::{v2, v3};
 use crate::agents::{
-    AgentId, Agents, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, CrowdState, Details, Individual,
-    Lingering, Manoeuvre, Mind, Motion, PreviousPose, Progress, Random, RareMotion, RareState, Subject,
-    Target, Teams, Timer, Transit,
+    AgentId, Agents, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, CrowdState, Details, Headway,
+    Individual, Journey, Lingering, Manoeuvre, Mind, Motion, PreviousPose, Progress, Random, RareMotion,
+    RareState, Scope, Stop, Subject, Target, Teams, Timer, Transit, Wait,
 };
 use crate::mind::Message;
 use crate::motion::{Gear, Slide};
@@ -21,20 +21,15 @@ use crate::simulation::state::{STEP_LENGTHS, State};
 use crate::space::LinkId;
 
 /// The save's terrain is not read.
-pub(super) fn restore(
-    save: v2::Save,
-    additions: Vec<v3::Additions>,
-    program: &Program,
-) -> Result<State, Error> {
-    let v2::Save { dt, seed, steps, cell, next_agent, .. } = save;
-    ensure(additions.len() == save.agents.len())?;
+pub(super) fn restore(save: v4::Save, program: &Program) -> Result<State, Error> {
+    let v4::Save { dt, seed, steps, cell, next_agent, .. } = save;
     ensure(STEP_LENGTHS.contains(&dt) && (0.01..=1e4).contains(&cell) && steps.max(next_agent) < COUNTABLE)?;
     ensure(
         save.agents.is_sorted_by(|a, b| a.id < b.id) && save.agents.iter().all(|agent| agent.id < next_agent),
     )?;
 
     let mut roles = Vec::new();
-    for v2::Role { behaviour, state } in &save.roles {
+    for v4::Role { behaviour, state } in &save.roles {
         let behaviour =
             program.behaviour_named(behaviour).ok_or_else(|| Error::no_such_behaviour(behaviour, program))?;
         let role = state.as_ref().and_then(|state| program.role_named(behaviour, state.as_bytes()));
@@ -42,10 +37,10 @@ pub(super) fn restore(
     }
     let mut agents = Agents::default();
     agents.next_id = next_agent;
-    for (saved, additions) in save.agents.into_iter().zip(additions) {
+    for saved in save.agents {
         let &(behaviour, _, was_scripted) =
             roles.get(saved.role as usize).ok_or_else(|| damaged("a role is missing"))?;
-        let (details, body) = agent(saved, additions)?;
+        let (details, body) = agent(saved)?;
         let rank = agents.insert(Details { is_scripted: was_scripted, ..details }, body);
         ensure(agents.at(rank).is_sound())?;
         let successor = |saved: u32| roles.get(saved as usize).filter(|role| role.0 == behaviour)?.1;
@@ -59,8 +54,7 @@ pub(super) fn restore(
 }
 
 /// It has yet to be given its behaviour.
-fn agent(mut saved: v2::Agent, additions: v3::Additions) -> Result<(Details, BodyRow), Error> {
-    let v3::Additions { user_data, remainder, game_speed, forced_state, arrival } = additions;
+fn agent(mut saved: v4::Agent) -> Result<(Details, BodyRow), Error> {
     let [up, previous_up] = saved.up.map_or([Vec3::Z; 2], |both| both.map(Into::into));
     let (legs, done, order) = saved.avoidance.manoeuvre;
     let rare = RareMotion {
@@ -69,6 +63,10 @@ fn agent(mut saved: v2::Agent, additions: v3::Additions) -> Result<(Details, Bod
             link: it.link,
             to: it.to.into(),
             steps_left: it.steps_left,
+            steps: it.steps,
+            place_on: it.place_on.map(LinkId),
+            arc: it.arc,
+            is_manual: it.is_manual,
         }),
         manoeuvre: Manoeuvre { legs, done, order },
         up,
@@ -85,14 +83,16 @@ fn agent(mut saved: v2::Agent, additions: v3::Additions) -> Result<(Details, Bod
             position: saved.previous_position.into(),
             heading: saved.previous_heading.into(),
         },
-        remainder: remainder.unwrap_or_default().into(),
+        remainder: saved.remainder.unwrap_or_default().into(),
+        desired: saved.desired_velocity.into(),
         progress: progress(saved.progress),
         avoidance: avoidance(saved.avoidance),
         rare: rare.into(),
     };
     let mut details = Details {
-        game_speed: game_speed.unwrap_or(1.0),
-        arrival: arrival
+        game_speed: saved.game_speed.unwrap_or(1.0),
+        arrival: saved
+            .arrival
             .map(|it| Arrival { order: it.order, goal: it.goal.into(), distance: it.distance }.into()),
         is_offspring: saved.is_offspring,
         individual: saved.individual.map(|saved| individual(*saved)).transpose()?.unwrap_or_default().into(),
@@ -100,18 +100,15 @@ fn agent(mut saved: v2::Agent, additions: v3::Additions) -> Result<(Details, Bod
         record: restore_record(std::mem::take(&mut saved.mind.record))?,
         mind: mind(saved.mind)?,
         corrections: saved.corrections,
-        user_data,
+        user_data: saved.user_data,
         ..Details::new(AgentId(saved.id))
     };
     details.vehicle.radius = saved.radius;
-    if forced_state.is_some() {
-        details.mind.rare.make_mut().forced_state = forced_state;
-    }
     Ok((details, body))
 }
 
-fn progress(saved: v2::Progress) -> Progress {
-    let v2::Progress { anchor, wished, elapsed, stalled_for, stall_anchor, owed, sought, lingered, post } =
+fn progress(saved: v4::Progress) -> Progress {
+    let v4::Progress { anchor, wished, elapsed, stalled_for, stall_anchor, owed, sought, lingered, post } =
         saved;
     let lingering =
         Lingering { stall_anchor: stall_anchor.into(), owed: owed.into(), sought, seconds: lingered };
@@ -119,7 +116,7 @@ fn progress(saved: v2::Progress) -> Progress {
 }
 
 fn avoidance(
-    v2::AvoidanceState {
+    v4::AvoidanceState {
         reach,
         detour,
         remaining,
@@ -127,12 +124,12 @@ fn avoidance(
         is_in_queue,
         gear,
         manoeuvre: _,
-    }: v2::AvoidanceState,
+    }: v4::AvoidanceState,
 ) -> AvoidanceState {
     let gear = match gear {
-        v2::Gear::Ahead => Gear::Ahead,
-        v2::Gear::Swinging => Gear::Swinging,
-        v2::Gear::Backing => Gear::Backing,
+        v4::Gear::Ahead => Gear::Ahead,
+        v4::Gear::Swinging => Gear::Swinging,
+        v4::Gear::Backing => Gear::Backing,
     };
     AvoidanceState {
         reach,
@@ -145,40 +142,65 @@ fn avoidance(
     }
 }
 
-fn individual(v2::Individual { team, label, settings }: v2::Individual) -> Result<Individual, Error> {
+fn individual(v4::Individual { team, label, settings }: v4::Individual) -> Result<Individual, Error> {
     let setting = |(key, value)| Ok((key, restore_value(value)?));
     let settings = settings.into_iter().map(setting).collect::<Result<_, Error>>()?;
     Ok(Individual { team, label, settings, ..Individual::default() })
 }
 
 /// Its roles are the save's numbers.
-fn mind(saved: v2::Mind) -> Result<Mind, Error> {
+fn mind(saved: v4::Mind) -> Result<Mind, Error> {
     Ok(Mind {
         role: 0,
         stays: saved.stays.into_iter().map(timer).collect(),
         speed_scale: saved.speed_scale,
         target: saved.target.map(|target| match target {
-            v2::Target::Point(point) => Target::Point(point.into()),
-            v2::Target::Agent(id) => Target::Agent(AgentId(id)),
+            v4::Target::Point(point) => Target::Point(point.into()),
+            v4::Target::Agent(id) => Target::Agent(AgentId(id)),
         }),
         order: saved.order,
         facing: saved.facing.map(Into::into),
         path: match saved.path {
             None => None,
-            Some(v2::Course::Named(name)) => Some(Course::Named(name)),
-            Some(v2::Course::Own(path)) => Some(Course::Own(restore_track(path)?)),
+            Some(v4::Course::Named(name)) => Some(Course::Named(name)),
+            Some(v4::Course::Own(path)) => Some(Course::Own(restore_track(path)?)),
         },
         routes: saved.routes.into_iter().map(route).collect(),
+        journeys: saved.journeys.into_iter().map(journey).collect(),
         rare: saved.rare.map(|saved| rare(*saved)).unwrap_or_default().into(),
     })
 }
 
-fn timer(saved: v2::Timer) -> Timer {
+fn journey(v4::Journey { scope, stop, wait, headway }: v4::Journey) -> Journey {
+    Journey {
+        scope: Scope(scope),
+        stop: stop.map(|v4::Stop { goal, distance, leash, reported_for }| Stop {
+            goal: goal.into(),
+            distance,
+            leash,
+            reported_for,
+        }),
+        wait: wait.map(|(left, since)| Wait { left, since }),
+        headway: headway.map(
+            |v4::Headway { goal, order, nearest, farthest, travelled, reviewed, circles_until }| Headway {
+                goal: goal.into(),
+                order,
+                nearest,
+                farthest,
+                travelled,
+                reviewed,
+                circles_until,
+            },
+        ),
+    }
+}
+
+fn timer(saved: v4::Timer) -> Timer {
     Timer::new(saved.role, saved.since).with_drawn(saved.drawn)
 }
 
-fn rare(saved: v2::RareState) -> RareState {
-    let bid = |v2::Bid { role, claims, since, renewed, depth }| Bid {
+fn rare(saved: v4::RareState) -> RareState {
+    let bid = |v4::Bid { role, claims, since, renewed, depth }| Bid {
         role,
         claims: claims.into_iter().map(claim).collect(),
         since,
@@ -191,26 +213,26 @@ fn rare(saved: v2::RareState) -> RareState {
         bids: saved.bids.into_iter().map(bid).collect(),
         is_admitted: false,
         awaited: saved.awaited,
-        forced_state: None,
+        forced_state: saved.forced_state,
         tags: saved.tags,
         spacing: saved.spacing,
     }
 }
 
-fn claim(v2::Claim { role, subject, name, places }: v2::Claim) -> Claim {
+fn claim(v4::Claim { role, subject, name, places }: v4::Claim) -> Claim {
     let subject = match subject {
-        v2::Subject::Agent(id) => Subject::Agent(AgentId(id)),
-        v2::Subject::Text(text) => Subject::Text(text),
+        v4::Subject::Agent(id) => Subject::Agent(AgentId(id)),
+        v4::Subject::Text(text) => Subject::Text(text),
     };
     Claim { role, subject, name, places }
 }
 
-fn route(saved: v2::Route) -> KeptRoute {
+fn route(saved: v4::Route) -> KeptRoute {
     let plan = match saved.plan {
-        v2::Plan::Unknown => Plan::Unknown,
-        v2::Plan::Unreachable => Plan::Unreachable,
-        v2::Plan::Found { corners, next, falls_short } => {
-            let corner = |v2::Corner { point, left, link }| Corner {
+        v4::Plan::Unknown => Plan::Unknown,
+        v4::Plan::Unreachable => Plan::Unreachable,
+        v4::Plan::Found { corners, next, falls_short } => {
+            let corner = |v4::Corner { point, left, link }| Corner {
                 point: point.into(),
                 left,
                 link: link.map(LinkId),
@@ -223,12 +245,12 @@ fn route(saved: v2::Route) -> KeptRoute {
         }
     };
     let aim = match saved.aim {
-        v2::Aim::Arrive => Aim::Arrive,
-        v2::Aim::Approach => Aim::Approach,
-        v2::Aim::Measure => Aim::Measure,
+        v4::Aim::Arrive => Aim::Arrive,
+        v4::Aim::Approach => Aim::Approach,
+        v4::Aim::Measure => Aim::Measure,
     };
-    let v2::Route { asked, planned, is_stale, .. } = saved;
-    let sighting = saved.sighting.map(|v2::Sighting { from, goal, is_direct }| Sighting {
+    let v4::Route { asked, planned, is_stale, .. } = saved;
+    let sighting = saved.sighting.map(|v4::Sighting { from, goal, is_direct }| Sighting {
         from: from.into(),
         goal: goal.into(),
         is_direct,
@@ -249,7 +271,7 @@ fn route(saved: v2::Route) -> KeptRoute {
     }
 }
 
-fn message(saved: v2::Message) -> Result<Message, Error> {
+fn message(saved: v4::Message) -> Result<Message, Error> {
     Ok(Message {
         to: AgentId(saved.to),
         sender: saved.sender.map(AgentId),

@@ -1,5 +1,4 @@
-//! Format 3, which is the one written: format 2, and then what that has no room for. Once it is released,
-//! nothing here may change.
+//! Format 3: format 2, and then what that has no room for. Nothing here may change.
 
 use std::sync::Arc;
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::envelope::damaged;
-use super::v2::{self, Item, Part};
+use super::v4::{self, Item, Part};
 use crate::agents::{AgentId, Record, Scope, Slot, Value};
 use crate::simulation::Error;
 
-pub(super) fn capture_record(record: &Record) -> Vec<v2::Slot> {
-    let slot = |slot: &Slot| v2::Slot {
+pub(super) fn capture_record(record: &Record) -> Vec<v4::Slot> {
+    let slot = |slot: &Slot| v4::Slot {
         scope: slot.scope.0,
         key: slot.key.clone(),
         value: capture_value(&slot.value),
@@ -16,13 +16,13 @@ pub(super) fn capture_record(record: &Record) -> Vec<v2::Slot> {
     record.slots().iter().map(slot).collect()
 }
 
-pub(super) fn capture_value(value: &Value) -> v2::Value {
+pub(super) fn capture_value(value: &Value) -> v4::Value {
     match first_part(value) {
-        Part::Item(item) => v2::Value::One(item),
+        Part::Item(item) => v4::Value::One(item),
         _ => {
             let mut parts = Vec::new();
             flatten(value, &mut parts);
-            v2::Value::Many(parts)
+            v4::Value::Many(parts)
         }
     }
 }
@@ -53,17 +53,17 @@ fn flatten(value: &Value, parts: &mut Vec<Part>) {
     }
 }
 
-pub(super) fn restore_record(saved: Vec<v2::Slot>) -> Result<Record, Error> {
-    let slot = |saved: v2::Slot| {
+pub(super) fn restore_record(saved: Vec<v4::Slot>) -> Result<Record, Error> {
+    let slot = |saved: v4::Slot| {
         Ok(Slot { scope: Scope(saved.scope), key: saved.key, value: restore_value(saved.value)? })
     };
     saved.into_iter().map(slot).collect::<Result<_, _>>().map(Record::from_slots)
 }
 
-pub(super) fn restore_value(saved: v2::Value) -> Result<Value, Error> {
+pub(super) fn restore_value(saved: v4::Value) -> Result<Value, Error> {
     match saved {
-        v2::Value::One(one) => Ok(item(one)),
-        v2::Value::Many(parts) => assemble(&mut parts.into_iter(), Value::MOST_DEPTH)
+        v4::Value::One(one) => Ok(item(one)),
+        v4::Value::Many(parts) => assemble(&mut parts.into_iter(), Value::MOST_DEPTH)
             .ok_or_else(|| damaged("a value in it is malformed")),
     }
 }

@@ -1,5 +1,7 @@
 //! Puts bodies on the links that their routes have brought them to.
 
+use glam::Vec3;
+
 use crate::agents::{Agents, Timer, Transit};
 use crate::crowd::LinkTraffic;
 use crate::mind::Event;
@@ -32,10 +34,19 @@ pub(super) fn board(
         if let Plan::Found { corners, next, .. } = &mut agent.mind.routes[slot].plan {
             *next = (*next + 2).min(corners.len() - 1);
         }
-        let link = terrain.links.all()[&passage.id].name.clone();
-        let steps_left = Timer::steps_in(passage.seconds.into(), dt).max(1);
-        agent.body().rare.make_mut().transit =
-            Some(Transit { link: link.clone(), to: passage.landing, steps_left });
-        events.push(Event::LinkEntered { agent: agent.id, link });
+        let link = &terrain.links.all()[&passage.id];
+        let steps = Timer::steps_in(passage.seconds.into(), dt).max(1);
+        let body = agent.body();
+        body.rare.make_mut().transit = Some(Transit {
+            place_on: link.places.map(|_| passage.id),
+            arc: link.arc,
+            is_manual: link.manual,
+            ..Transit::new(link.name.clone(), passage.landing, steps)
+        });
+        if link.manual {
+            body.motion.velocity = Vec3::ZERO;
+        }
+        let (from, to) = (passage.entry, passage.landing);
+        events.push(Event::LinkEntered { agent: agent.id, link: link.name.clone(), from, to });
     }
 }

@@ -9,12 +9,15 @@ use crate::senses::Radii;
 use crate::simulation::state::State;
 use crate::simulation::telemetry::Telemetry;
 use crate::space::Terrain;
+use crate::vehicles::Accelerations;
 
 /// Turns each agent's wished acceleration into an allowed one, and changes its crowd state.
 pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch) {
     let (agents, dt) = (&mut state.agents, state.dt as f32);
     scratch.allowed.clear();
-    if !(scratch.senses.has_solids || scratch.senses.has_avoiders) {
+    let has_link_traffic =
+        terrain.links.has_limited_places() || (scratch.senses.has_solids && !terrain.links.is_empty());
+    if !(scratch.senses.has_solids || scratch.senses.has_avoiders || has_link_traffic) {
         for rank in 0..agents.count() as u32 {
             agents.set_avoidance(rank, AvoidanceState::default(), Manoeuvre::NONE);
         }
@@ -23,11 +26,11 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     find_rights_of_way(agents, scratch, dt);
     let Scratch { workers, tools, senses, outputs, rights_of_way, avoided, allowed, radii, .. } = scratch;
     let random = Random::new(!state.seed).branch(state.steps);
-    let has_link_traffic = senses.has_solids && !terrain.links.is_empty();
     let link_circles =
         has_link_traffic.then(|| LinkTraffic::new(agents, senses, terrain, dt).circles(rights_of_way));
     let link_circles = &link_circles.unwrap_or_default();
     let context = AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, dt };
+    let waits_for_link = |agent: Agent| steers_itself(agent) && link_circles.contains_key(&agent.rank());
     avoided.resize(agents.count(), Avoided::default());
     let batches = avoided.chunks_mut(LANES).zip(outputs.iter_mut()).enumerate();
     workers.run_in_parallel(tools, batches, |tools, (batch, (avoided, output))| {
@@ -36,7 +39,7 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
             avoided.iter_mut().zip(&output.accelerations).zip(batch * LANES..)
         {
             let agent = agents.at(rank as u32);
-            *avoided = if looks_ahead(agent) || can_get_stuck(agent) {
+            *avoided = if looks_ahead(agent) || can_get_stuck(agent) || waits_for_link(agent) {
                 tools.avoider.avoid(&context, agent, acceleration)
             } else {
                 Avoided { acceleration, ..Avoided::default() }
@@ -87,12 +90,13 @@ pub(super) fn integrate(
     events: &mut Vec<Event>,
     telemetry: &mut Telemetry,
 ) {
-    let (agents, dt) = (&mut state.agents, state.dt as f32);
+    let (agents, step, dt) = (&mut state.agents, state.steps, state.dt as f32);
     let Scratch { workers, tools, outputs, allowed, .. } = scratch;
     workers.run_in_parallel(tools, agents.body_batches(LANES).enumerate(), |tools, (batch, bodies)| {
         let wished = outputs[batch].accelerations.as_slice();
         let allowed = if allowed.is_empty() { wished } else { &allowed[batch * LANES..] };
-        tools.integrator.step(bodies, wished, allowed, terrain, dt);
+        let asked = Accelerations { wished, excesses: &outputs[batch].excesses, allowed };
+        tools.integrator.step(bodies, asked, terrain, step, dt);
     });
     for integrator in tools.iter_mut().map(|tools| &mut tools.integrator) {
         telemetry.corrections += integrator.corrected.len() as u64;

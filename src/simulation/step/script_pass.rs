@@ -51,6 +51,7 @@ fn run_batch(vm: &mut Vm, world: &World, ranks: Range<u32>, allowance: u64, outp
     output.reset(allowance);
     if world.pass == Pass::Steer {
         output.accelerations.resize(ranks.len(), Vec3::ZERO);
+        output.excesses.resize(ranks.len(), 1.0);
     }
     vm.run(&mut Turn::new(world, output, ranks), |caller| match world.pass {
         Pass::Steer => steer(caller),

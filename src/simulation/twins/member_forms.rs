@@ -11,6 +11,7 @@ fn argument(parameter: &Parameter) -> &'static str {
         Kind::Name => "'hail'",
         Kind::Value => "$x",
         Kind::Agent | Kind::Target => "$a",
+        Kind::Record => "me.memory",
         Kind::Flag => "$b",
         Kind::Custom { .. } => "nil",
     }

@@ -100,8 +100,7 @@ pub(super) fn populated(brain: &str, setting: u8, compiles: bool) -> Result<Simu
             && !simulation.terrain.links.is_empty()
             && let Some(mut agent) = simulation.state.agents.get_mut(id)
         {
-            agent.body().rare.make_mut().transit =
-                Some(Transit { link: "ladder".into(), to: LADDER[1], steps_left: 5 });
+            agent.body().rare.make_mut().transit = Some(Transit::new("ladder".into(), LADDER[1], 5));
         }
     }
     Ok(simulation)

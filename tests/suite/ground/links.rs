@@ -1,4 +1,4 @@
-use moonsteer::{Error, Event, Link, Simulation, Space, Vec3};
+use moonsteer::{AgentId, Error, Event, Link, Simulation, Space, Vec3};
 
 use crate::support::*;
 
@@ -112,8 +112,84 @@ fn a_link_that_comes_opens_a_way_and_one_that_goes_closes_it() {
 #[test]
 fn a_link_that_makes_no_sense_is_refused() {
     let mut sim = Simulation::builder().build().unwrap();
-    for link in [jump().seconds(-1.0), jump().seconds(f32::NAN), Link::new("", Vec3::NAN, Vec3::ZERO)] {
+    let nowhere = Link::new("", Vec3::NAN, Vec3::ZERO);
+    for link in
+        [jump().seconds(-1.0), jump().seconds(f32::NAN), jump().places(0), jump().arc(f32::NAN), nowhere]
+    {
         assert!(matches!(sim.add_link(link), Err(Error::Invalid(_))));
     }
     assert!(Simulation::builder().space(Space::Volume).build().unwrap().add_link(jump()).is_err());
+}
+
+/// One walker, which has just entered `link` on its way into the sealed room.
+fn aboard(link: Link) -> (Simulation, AgentId, Event) {
+    let (mut sim, id) = lone(traveller(0.3));
+    room(&mut sim, 0.0);
+    sim.add_link(link).unwrap();
+    sim.set_target(id, at(11.0, -1.0)).unwrap();
+    let entered = (0..600).find_map(|_| step(&mut sim).pop()).unwrap();
+    (sim, id, entered)
+}
+
+#[test]
+fn no_more_are_on_a_link_than_it_has_places_and_the_others_wait_calmly() {
+    for (vehicle, places) in
+        [("radius: 0.3", 1), ("radius: 0.3", 3), ("radius: 0", 2), ("solid: true, radius: 0.3", 2)]
+    {
+        let mut sim = behaviour(&format!(r#"(script: "go_to", vehicle: ({vehicle}))"#)).build().unwrap();
+        room(&mut sim, 0.0);
+        sim.add_link(jump().seconds(4.0).places(places)).unwrap();
+        (0..6u8).for_each(|it| _ = send(&mut sim, at(0.0, it.into()), at(12.0, f32::from(it) * 0.8 - 2.0)));
+        let (mut most, mut fidgeting) = (0, 0.0);
+        let events = watch(&mut sim, 36.0, |sim| {
+            most = most.max(sim.agents().filter(|agent| agent.link().is_some()).count());
+            let waiting = sim.agents().filter(|agent| agent.link().is_none() && agent.position().x < 7.0);
+            fidgeting += waiting
+                .filter(|_| sim.time() > 3.0)
+                .map(|agent| agent.velocity().length() / 60.0)
+                .sum::<f32>();
+        });
+        assert_eq!((most, emitted(&events, "arrived").len()), (places as usize, 6), "{vehicle}");
+        assert!(fidgeting < 6.0 * 2.5, "{vehicle}: {fidgeting}");
+    }
+}
+
+#[test]
+fn a_jump_rises_by_its_arc_and_comes_down_at_its_end() {
+    let (mut sim, id, entered) = aboard(jump().arc(2.0));
+    let Event::LinkEntered { from, to, .. } = entered else { panic!("{entered:?}") };
+    assert_eq!([from, to], [at(5.0, 2.0), at(9.0, 2.0)]);
+    let mut heights = Vec::new();
+    while sim.agent(id).unwrap().link().is_some() {
+        // A game that hands back what it has read changes nothing.
+        sim.set_motion(id, position(&sim, id), sim.agent(id).unwrap().velocity()).unwrap();
+        sim.load(&sim.save()).unwrap();
+        sim.step();
+        heights.push(position(&sim, id).z);
+    }
+    assert!(
+        (heights[13] - 2.0).abs() < 1e-3 && (heights[4] - 2.0 * 4.0 * 0.2 * 0.8).abs() < 1e-3,
+        "{heights:?}"
+    );
+    assert_eq!(position(&sim, id), to);
+}
+
+#[test]
+fn the_game_moves_a_body_on_a_manual_link_until_it_finishes_that() {
+    let (mut sim, id, _) = aboard(jump().manual(true).places(1));
+    let (start, follower) = (position(&sim, id), send(&mut sim, at(2.0, 2.0), at(11.0, 1.0)));
+    assert!(link_events(&run(&mut sim, 3.0)).is_empty() && position(&sim, id) == start);
+    let in_the_wall = Vec3::new(7.0, 2.0, 1.5);
+    sim.set_motion(id, in_the_wall, at(1.0, 0.0)).unwrap();
+    sim.nudge(id, Vec3::Z).unwrap();
+    sim.load(&sim.save()).unwrap();
+    assert!(link_events(&run(&mut sim, 1.0)).is_empty());
+    assert_eq!(position(&sim, id), in_the_wall + Vec3::Z);
+    assert!(matches!(sim.finish_link(follower), Err(Error::Invalid(_))));
+
+    sim.finish_link(id).unwrap();
+    assert_eq!((position(&sim, id), sim.agent(id).unwrap().link()), (at(9.0, 2.0), None));
+    let events = run(&mut sim, 4.0);
+    assert_eq!(link_events(&events), ["left jump", "entered jump"]);
+    assert_eq!(emitted(&events, "arrived").len(), 1);
 }

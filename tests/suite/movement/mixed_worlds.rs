@@ -17,7 +17,12 @@ const DEADLINE: f64 = 120.0;
 /// A route may touch a corner, so only a body that is this many metres inside lava has entered it.
 const LAVA_GRAZE: f32 = 0.3;
 
-const BEHAVIOURS: [(&str, &str); 3] = [
+const BEHAVIOURS: [(&str, &str); 5] = [
+    (
+        "behaviours/van.ron",
+        r#"(extends: "car", vehicle: (max_speed: 6, turning_radius: 2.5, radius: 0.7), costs: { "lava": inf })"#,
+    ),
+    ("behaviours/ogre.ron", r#"(extends: "soldier", vehicle: (radius: 0.6, mass: 4, max_force: 24))"#),
     ("behaviours/ghost.ron", r#"(extends: "walker", vehicle: (solid: false), costs: { "lava": inf })"#),
     (
         "behaviours/keyholder.ron",
@@ -98,28 +103,34 @@ impl World {
         }
         for _ in 0..self.random.u8(..4) {
             let link = Link::new("link", self.place(), self.place()).seconds(self.between(0.0, 3.0));
+            let link = match self.random.u8(..5) {
+                0 => link.places(self.random.u32(1..3)),
+                1 => link.manual(true),
+                2 => link.arc(2.0),
+                _ => link,
+            };
             self.sim.add_link(link.both_ways(self.random.bool())).unwrap();
         }
     }
 
     fn add_mover(&mut self) {
-        let kinds = ["walker", "walker", "keyholder", "ghost", "car", "patrol", "sergeant", "player"];
+        let kinds = ["walker", "walker", "keyholder", "ghost", "car", "van", "patrol", "sergeant", "player"];
         let (kind, place) = (self.random.choice(kinds).unwrap(), self.place());
         let id = self.sim.spawn(kind, place).unwrap();
         match kind {
             "player" => return,
-            "patrol" => {
+            "patrol" | "van" if kind == "patrol" || self.random.bool() => {
                 let (name, points) = (format!("{id:?}"), vec![self.place(), self.place(), self.place()]);
                 self.sim.add_path(&name, Path::new(points)).unwrap();
                 self.sim.set_path(id, Some(&name)).unwrap();
-                self.waiting.insert(id, kind);
+                self.waiting.insert(id, "patrol");
                 return;
             }
             "ghost" if self.depth_in_lava(position(&self.sim, id)) < -1.0 => self.ghosts.push(id),
             "sergeant" => {
                 for number in 0..self.random.u8(2..6) {
-                    let soldier =
-                        self.sim.spawn("soldier", place + at(-0.7, f32::from(number) * 0.2)).unwrap();
+                    let kind = if self.random.u8(..4) == 0 { "ogre" } else { "soldier" };
+                    let soldier = self.sim.spawn(kind, place + at(-0.7, f32::from(number) * 0.2)).unwrap();
                     self.sim.set_target(soldier, id).unwrap();
                 }
             }
@@ -130,7 +141,12 @@ impl World {
 
     fn give_order(&mut self, id: AgentId, kind: &'static str) {
         let goal = self.place();
-        self.sim.set_target(id, goal).unwrap();
+        // A quarry is always older than its hunter, so that no chase goes round in a ring.
+        let older: Vec<_> = self.sim.agents().map(|agent| agent.id()).filter(|&other| other < id).collect();
+        match self.random.choice(older).filter(|_| self.random.u8(..5) == 0) {
+            Some(quarry) => self.sim.set_target(id, quarry).unwrap(),
+            None => self.sim.set_target(id, goal).unwrap(),
+        }
         self.waiting.insert(id, kind);
     }
 
@@ -153,6 +169,10 @@ impl World {
 
     /// Returns the first broken rule.
     fn step(&mut self) -> Result<(), String> {
+        let riders: Vec<_> = self.sim.agents().filter(|it| it.link().is_some()).map(|it| it.id()).collect();
+        if let Some(rider) = self.random.choice(riders).filter(|_| self.random.u8(..45) == 0) {
+            self.sim.finish_link(rider).unwrap();
+        }
         let on_foot = self.sim.agents().filter(|agent| agent.link().is_none());
         let before: BTreeMap<_, _> = on_foot.map(|agent| (agent.id(), agent.position())).collect();
         let mut rode = Vec::new();

@@ -3,8 +3,10 @@
 mod catalogue;
 mod contract;
 mod crowds;
+mod desired_velocity;
 mod formations;
 mod games;
+mod journeys;
 mod making_way;
 mod mixed_worlds;
 mod paths;

@@ -78,3 +78,58 @@ fn room_ends_at_a_wall_or_at_forbidden_ground_and_a_cast_only_at_the_wall() {
     wall(&mut sim, at(-4.0, -1.0), at(-4.0, 1.0));
     assert!(!emitted(&run(&mut sim, 0.1), "done").is_empty());
 }
+
+#[test]
+fn a_formation_of_mixed_sizes_files_through_a_gate_facing_forwards() {
+    let files =
+        [("behaviours/heavy.ron", r#"(extends: "soldier", vehicle: (radius: 0.6, mass: 4, max_force: 24))"#)];
+    for (shape, gate) in [("box", 1.6), ("line", 2.5), ("wedge", 2.0), ("column", 1.5)] {
+        let mut sim = pack(&files).build().unwrap();
+        [-1.0, 1.0].into_iter().for_each(|side| _ = wall(&mut sim, at(20.0, side * gate / 2.0), at(20.0, side * 30.0)));
+        let leader = sim.spawn("sergeant", Vec3::ZERO).unwrap();
+        for number in 0..12u8 {
+            let place = at(-2.0 - 1.5 * f32::from(number / 4), 1.5 * f32::from(number % 4) - 2.25);
+            let id = sim.spawn(if number % 3 == 0 { "heavy" } else { "soldier" }, place).unwrap();
+            sim.set_own_value(id, "params.shape", Some(shape.into())).unwrap();
+            sim.set_target(id, leader).unwrap();
+        }
+        sim.set_target(leader, at(60.0, 0.0)).unwrap();
+        run(&mut sim, 7.0);
+        let (mut backwards, mut all) = (0, 0);
+        watch(&mut sim, 23.0, |sim| {
+            backwards += sim.agents().filter(|agent| agent.heading().x < -0.3).count();
+            all += sim.agent_count();
+        });
+        assert!(sim.agents().all(|agent| agent.position().x > 25.0), "{shape}");
+        assert!(backwards * 100 < all, "{shape}: {backwards} of {all}");
+    }
+}
+
+#[test]
+fn bodies_in_a_crush_do_not_vibrate() {
+    for (script, horizon) in [("seek", 0.0), ("seek", 1.0), ("go_to", 0.0), ("go_to", 1.5)] {
+        let ron =
+            format!(r#"(script: "{script}", vehicle: (radius: 0.3, solid: true, avoid_horizon: {horizon}))"#);
+        let mut sim = behaviour(&ron).build().unwrap();
+        [-9.0, 9.0].into_iter().for_each(|y| _ = wall(&mut sim, at(10.0, 0.0), at(-2.0, y)));
+        for number in 0..100u8 {
+            send(
+                &mut sim,
+                at(-0.7 * f32::from(number / 10), 0.7 * f32::from(number % 10) - 3.1),
+                at(9.3, 0.0),
+            );
+        }
+        run(&mut sim, 8.0);
+        let mut last: Vec<_> = sim.agents().map(|agent| (agent.position(), Vec3::ZERO)).collect();
+        let mut reversals = 0;
+        watch(&mut sim, 4.0, |sim| {
+            for (agent, (place, stride)) in sim.agents().zip(&mut last) {
+                let next = agent.position() - *place;
+                // The eye sees a body that goes two millimetres one way, and straight back.
+                reversals += usize::from(next.dot(*stride) < -4e-6);
+                (*place, *stride) = (agent.position(), next);
+            }
+        });
+        assert!(reversals < 120, "{script} {horizon}: {reversals}");
+    }
+}

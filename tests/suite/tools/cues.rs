@@ -97,3 +97,16 @@ fn check_gives_the_line_and_cause_of_a_mistake_in_a_scene() {
         );
     }
 }
+
+#[test]
+fn a_cue_finishes_a_manual_link() {
+    let scene = r#"(dt: 0.1, steps: 40, links: [(from: (1, 0), to: (90, 0), manual: true, places: 1, arc: 1)],
+        agents: [(name: "a", behaviour: "walker", position: (0, 0), target: Point((91, 0)))],
+        timeline: [(at: 0, action: FinishLink("a")), (at: 3, action: FinishLink("a"))])"#;
+    let lines = trace(scene);
+    let events: Vec<_> = lines.iter().filter_map(|line| line["events"].as_array()).flatten().collect();
+    assert_eq!([&events[0]["kind"], &events[1]["kind"]], ["link_entered", "link_left"]);
+    assert_eq!([&events[0]["from"][0], &events[0]["to"][0]], [1.0, 90.0]);
+    let x = |step: usize| lines[step]["agents"][0]["position"][0].as_f64().unwrap();
+    assert!(x(30) < 2.0 && x(31) >= 90.0, "{} {}", x(30), x(31));
+}

@@ -11,10 +11,11 @@ fn an_order_is_followed_through_components_while_an_obstacle_comes_moves_and_goe
     let block =
         app.world_mut().spawn((SteeringObstacle::rectangle(Vec2::new(1.0, 4.0)), ChildOf(frame))).id();
     let entity = send(&mut app, Vec3::ZERO, on_ground(10.0, 0.0));
-    app.world_mut().entity_mut(entity).insert(AgentRoute::default());
+    app.world_mut().entity_mut(entity).insert((AgentRoute::default(), AgentDesiredVelocity::default()));
     app.update();
     assert_eq!(get::<AgentOrder>(&app, entity), AgentOrder::Pending);
     play(&mut app, 3);
+    assert!(get::<AgentDesiredVelocity>(&app, entity).0.x > 2.0 * get::<AgentVelocity>(&app, entity).0.x);
     let route = get::<AgentRoute>(&app, entity);
     assert!(
         route.corners[0].z.abs() > 4.0

@@ -1,19 +1,6 @@
-//! From each format to the next.
+use crate::simulation::save::{v1, v2};
 
-use super::{v1, v2, v3};
-
-/// Only format 1 needed the count of changes to the terrain, to know which of its routes were stale.
-pub(super) fn without_revision(mut save: v3::Save) -> v3::Save {
-    save.base.terrain.revision = 0;
-    save
-}
-
-pub(super) fn from_v2(base: v2::Save) -> v3::Save {
-    let additions = base.agents.iter().map(|_| v3::Additions::default()).collect();
-    v3::Save { base, placement: v3::Placement::default(), additions }
-}
-
-pub(super) fn from_v1(old: v1::Save) -> v2::Save {
+pub(in crate::simulation::save) fn from_v1(old: v1::Save) -> v2::Save {
     let fingerprint = old.switched_off.first().map(|&(_, fingerprint)| fingerprint);
     let sites = old.switched_off.into_iter().map(|(site, _)| site).collect();
     v2::Save {
@@ -126,7 +113,7 @@ fn route(old: v1::Route, revision: u64) -> v2::Route {
     }
 }
 
-/// Adds what `lib.arrival` has kept in `own` since format 2, for each entry that had settled.
+/// Adds what `lib.arrival` kept in `own` in formats 2 and 3, for each entry that had settled.
 fn with_arrival_keys(mut record: Vec<v2::Slot>) -> Vec<v2::Slot> {
     let has = |scope, key: &str| record.iter().any(|slot| slot.scope == scope && slot.key == key);
     let mut added = Vec::new();
@@ -176,7 +163,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_entry_that_had_settled_in_format_1_gains_what_arrival_now_reads() {
+    fn an_entry_that_had_settled_in_format_1_gains_the_keys_of_format_2() {
         let slot = |scope, key: &str| v2::Slot {
             scope,
             key: key.into(),
