@@ -13,6 +13,10 @@ end
 local PATIENCE, TRIES = 2.5, 3
 --- Where walls fold slots together, soldiers could trade them for ever. This many seconds of that is enough.
 local MOST_TRADING = 6
+--- One that is ahead of its slot marks time at this share of the pace, so that it keeps facing forwards.
+local LEAST_PACE = 0.2
+--- On the march it keeps this many seconds of open ground before it, which is time to stop.
+local LOOK_AHEAD = 0.5
 
 --- Whether `me` stands against one who has halted.
 ---@param me Me
@@ -78,6 +82,28 @@ local function has_given_up(me, p, slot, left, own)
   return own.given_up ~= nil
 end
 
+--- Whether the way to `slot` leads backwards, although the slot will come by.
+---@param me Me
+---@param slot Target
+---@return boolean
+local function is_behind_on_the_march(me, slot)
+  if not is_on_the_march(me) or dot(me.position - slot.position, slot.velocity) <= 0 then return false end
+  local way = me:route(slot.position)
+  return way ~= nil and dot(way, slot.velocity) < 0
+end
+
+--- `wish`, changed so that `me` neither turns round for a slot that has fallen behind, nor follows one into a wall.
+---@param me Me
+---@param wish vector
+---@param velocity vector The formation's.
+---@return vector
+local function in_step(me, wish, velocity)
+  local forwards = direction(velocity)
+  local pace = math.max(dot(wish, forwards), LEAST_PACE * length(velocity))
+  local room = world.room(me.position, me.position + forwards * (pace * LOOK_AHEAD + me.radius), me.radius)
+  return wish + forwards * (math.min(pace, (room or math.huge) / LOOK_AHEAD) - dot(wish, forwards))
+end
+
 ---@param me Me
 ---@param p Params
 ---@param slot Target?
@@ -88,7 +114,9 @@ local function keep_station(me, p, slot, own)
   local left = is_hidden and me:route_length(slot.position) or distance(me.position, slot.position)
   local is_done = is_tired_of_trading(me, p, left, is_hidden, own) or has_given_up(me, p, slot, left, own)
   if is_done then return arrival.halt(me) end
-  return not is_hidden and arrival.track(me, slot.position, slot.velocity, 1) or nil
+  if is_hidden then return is_behind_on_the_march(me, slot) and arrival.halt(me) or nil end
+  local wish = arrival.track(me, slot.position, slot.velocity, 1)
+  return is_on_the_march(me) and in_step(me, wish, slot.velocity) or wish
 end
 
 return brain {

@@ -12,8 +12,9 @@ local LEAST_SLACK = 0.02
 function arrival.speed(me, left, slow_radius)
   local braking = me.max_force / me.mass
   local one_step = braking * world.dt
-  local ramp = left < slow_radius and left / slow_radius or 1
-  return math.min(me.max_speed * ramp, math.sqrt(one_step * one_step + braking * left) - one_step)
+  -- A body that something has slowed has less speed to lose, so it begins to brake later.
+  local ramp = left < slow_radius and math.max(me.max_speed, me.base_speed) * left / slow_radius or math.huge
+  return math.min(me.max_speed, ramp, math.sqrt(one_step * one_step + braking * left) - one_step)
 end
 
 --- The fastest that `me` can turn from `way` to `onward`, and swing no more than `slack` wide.

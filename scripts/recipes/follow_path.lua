@@ -11,15 +11,26 @@ local function offset_to(me, point)
   return world.space == "Plane" and vec(offset.x, offset.y) or offset
 end
 
---- Round whatever stands between `me` and `aim`.
+--- The aim moves on as `me` does, so a journey to it gets nowhere only if `me` circles. That is then a stall.
 ---@param me Me
+---@param own Record
 ---@param aim vector
----@param slow_radius number
+---@param left number
+local function watch_for_circling(me, own, aim, left) me:settle(own, aim, left, 0) end
+
+--- Round whatever stands between `me` and `aim`, which is `beyond` metres from the end.
+---@param me Me
+---@param own Record
+---@param aim vector
+---@param beyond number
+---@param p Params
 ---@return vector
-local function detour(me, aim, slow_radius)
+local function detour(me, own, aim, beyond, p)
   local way, left, corner, onward = me:route(aim)
-  if not way or length(way) == 0 then return arrival.halt(me) end
-  local speed = math.min(arrival.speed(me, left, slow_radius), arrival.approach_speed(me, way, corner, onward))
+  if not way then return arrival.halt(me) end
+  watch_for_circling(me, own, aim, left + beyond)
+  if length(way) == 0 then return arrival.halt(me) end
+  local speed = math.min(arrival.speed(me, left, p.slow_radius), arrival.approach_speed(me, way, corner, onward))
   return arrival.wish(me, way, speed)
 end
 
@@ -62,13 +73,15 @@ return recipe {
     local is_away = is_blocked or (rejoins_at and length(offset_to(me, aim)) > 2 * lead)
     own.path, own.progress, own.rejoins_at = path.id, progress, is_away and ahead or nil
 
-    if is_blocked and distance(aim, position) > 2 * me.radius then return detour(me, aim, p.slow_radius) end
+    if is_blocked and distance(aim, position) > 2 * me.radius then return detour(me, own, aim, last - ahead, p) end
     local way, left = direction(offset_to(me, aim)), distance(aim, position) + last - ahead
-    if path.looped and path.length > 0 then
-      left = math.huge
-    elseif ahead == last and arrival.is_there(me, own, aim, left, p.stop_radius) then
-      return arrival.halt(me)
+    local is_endless = path.looped and path.length > 0
+    if ahead == last and not is_endless then
+      if arrival.is_there(me, own, aim, left, p.stop_radius) then return arrival.halt(me) end
+    elseif me.turning_radius > 0 then
+      watch_for_circling(me, own, aim, left)
     end
+    if is_endless then left = math.huge end
     local beyond = path:point(math.min(ahead + lead + me.speed ^ 2 * me.mass / math.max(me.max_force, 1e-6) / 2, last))
     local cornering = arrival.corner_speed(me, way, direction(beyond - aim), path.radius + me.radius)
     local speed = math.min(arrival.speed(me, left, p.slow_radius), cornering)

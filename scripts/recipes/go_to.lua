@@ -22,8 +22,8 @@ return recipe {
     local is_there = has_finished(me, own, target.position, left, p.stop_radius, ahead)
     if is_there or length(way) == 0 then return arrival.halt(me) end
     local speed = math.min(arrival.speed(me, left, p.slow_radius), arrival.approach_speed(me, way, corner, onward))
-    if me.turning_radius > 0 and length(onward) == 0 then
-      -- It must hit the end of its route, or else the start of a link.
+    if me.turning_radius > 0 and (length(onward) == 0 or me.stalled_for > 0) then
+      -- It must hit the end of its route, the start of a link, or a corner that it has been circling.
       local gap = math.min(left, distance(me.position, corner))
       return turning.wish(me, way * gap, speed, left - gap > me.radius and me.radius or p.stop_radius)
     end

@@ -92,6 +92,13 @@ impl Progress {
         self.stalled_for >= CROWD.stall_time
     }
 
+    /// Lets the game hear of a stall again, since that of an earlier order says nothing of a new one.
+    pub fn begin_order(&mut self) {
+        if self.is_stalled() {
+            self.stalled_for = CROWD.window;
+        }
+    }
+
     /// Moves the remembered places along with a body that has been put somewhere else.
     pub fn shift(&mut self, offset: Vec3) {
         self.anchor += offset;

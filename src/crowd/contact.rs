@@ -10,6 +10,8 @@ use super::RightOfWay;
 const HEAPED: f32 = 0.3;
 /// Overlap that is let be, as a share of the two radii. Resting bodies then stay at rest.
 const SLACK: f32 = 0.004;
+/// Bodies are parted until this share is left. With none left, each press would end in a hop that the eye can see.
+const RESTING_OVERLAP: f32 = 0.9 * SLACK;
 /// Bodies that meet dead on are pushed this far sideways, for each unit apart.
 const SLIP: f32 = 0.7;
 /// A body with the right of way is moved at most this share of what the other is.
@@ -116,7 +118,7 @@ impl Contact {
                 * give.min(MOST_GIVE_RATIO * a_gives.min(b_gives).max(1e-3 * a_gives.max(b_gives)));
             give = (a_yields - b_yields).dot(normal).max(least);
         }
-        let push = (a.radius + b.radius - distance) / give;
+        let push = ((a.radius + b.radius) * (1.0 - RESTING_OVERLAP) - distance) / give;
         let stop = (b.velocity - a.velocity).dot(normal).max(0.0) / give;
         let is_heaped = a.start.distance(b.start) < HEAPED * (a.radius + b.radius);
         let longest_move = if is_heaped { f32::INFINITY } else { a.longest_move.max(b.longest_move) };
@@ -130,10 +132,10 @@ impl Contact {
     }
 }
 
-/// Returns whether both press on one way, and get nowhere. Bodies that avoid keep their own distance.
+/// Returns whether both press on one way, and are held back.
 #[inline]
 fn are_crushed(one: &RightOfWay, other: &RightOfWay) -> bool {
-    [one, other].iter().all(|it| it.is_hampered && !it.avoids) && one.wished.dot(other.wished) > 0.0
+    one.is_hampered && other.is_hampered && one.wished.dot(other.wished) > 0.0
 }
 
 /// Tilts the `normal`, from `b` to `a`, of a shove that is nearly dead on. Otherwise one body

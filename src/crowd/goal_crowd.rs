@@ -51,6 +51,15 @@ impl<'a> GoalCrowd<'a> {
         })
     }
 
+    /// Returns whether the goal is its target's place, and the two bodies touch.
+    pub(super) fn touches_target(&self) -> bool {
+        let Some(Target::Agent(id)) = self.target else { return false };
+        let reach = self.agent.radius() * CROWD.touching_radii;
+        self.agents.get(id).is_some_and(|other| {
+            other.position() == self.goal && other.radius() > 0.0 && self.left < other.radius() + reach
+        })
+    }
+
     /// Returns the nearest of the bodies that hold the goal.
     pub(super) fn holder(&self) -> Option<Agent<'a>> {
         let radius = self.agent.radius();

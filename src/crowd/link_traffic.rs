@@ -17,6 +17,7 @@ use crate::space::{Hits, LinkId, Terrain};
 /// A solid body that a link is carrying.
 #[derive(Clone, Copy)]
 struct Rider {
+    rank: u32,
     position: Vec3,
     radius: f32,
     max_speed: f32,
@@ -148,6 +149,26 @@ impl<'a> LinkTraffic<'a> {
         circles
     }
 
+    /// Returns the ranks of the riders that must pause, because a body is close ahead on the link or on its landing.
+    pub fn held_riders(&self) -> Vec<u32> {
+        let must_pause = |rider: &Rider, others: &[Rider]| {
+            let agent = self.agents.at(rider.rank);
+            let transit = agent.transit()?;
+            // A jump cannot stop in the air, and a body that will not leave is shoved aside in the end.
+            if transit.arc > 0.0 || transit.is_manual || agent.progress().stalled_for >= CROWD.link_patience {
+                return None;
+            }
+            let next = transit.next_place(rider.position).0;
+            let is_near = |position: Vec3, radius: f32| next.distance(position) < rider.radius + radius;
+            let is_ahead = |other: &&Rider| other.seconds_left < rider.seconds_left;
+            let is_in_the_way = |other: Agent| is_near(other.position(), other.radius());
+            let is_held = others.iter().filter(is_ahead).any(|other| is_near(other.position, other.radius))
+                || self.solids_near(transit.to, rider.radius).any(is_in_the_way);
+            is_held.then_some(rider.rank)
+        };
+        self.riders.values().flat_map(|all| all.iter().filter_map(|rider| must_pause(rider, all))).collect()
+    }
+
     fn free_places(&self, passage: Passage) -> u32 {
         let taken = self.places_taken.get(&passage.id).copied().unwrap_or(0);
         passage.places.unwrap_or(u32::MAX).saturating_sub(taken)
@@ -160,6 +181,7 @@ impl<'a> LinkTraffic<'a> {
         if agent.summary().is_solid {
             let (position, radius, max_speed) = (agent.position(), agent.radius(), agent.limits().max_speed);
             self.riders.entry(end_key(to)).or_default().push(Rider {
+                rank: agent.rank(),
                 position,
                 radius,
                 max_speed,

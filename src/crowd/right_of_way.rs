@@ -34,8 +34,12 @@ pub(crate) struct RightOfWay {
     pub is_hampered: bool,
     /// It has lately got nowhere.
     pub is_held_up: bool,
+    /// It waits for its turn at a link.
+    pub waits_for_link: bool,
     is_stalled: bool,
     keeps_slot: bool,
+    /// It goes to its target in order to stop there, where a hunter would run it down.
+    means_to_stop: bool,
 }
 
 impl RightOfWay {
@@ -65,7 +69,9 @@ impl RightOfWay {
             is_hampered: agent.velocity().truncate().dot(wished)
                 < CROWD.hampered_share * wished.length_squared(),
             is_held_up: agent.progress().stalled_for > 0.0,
+            waits_for_link: false,
             is_stalled: agent.progress().is_stalled(),
+            means_to_stop: !agent.mind().journeys.is_empty(),
             keeps_slot: agent.mind().spacing() > 0.0,
         }
     }
@@ -97,6 +103,14 @@ impl RightOfWay {
             let leads = |one: &Self, another: &Self| another.keeps_slot && another.follows(one);
             return leads(self, other).cmp(&leads(other, self));
         }
+        if self.waits_for_link != other.waits_for_link && !self.is_idle && !other.is_idle {
+            // A ring of those who wait would otherwise hem in one that has just landed.
+            return other.waits_for_link.cmp(&self.waits_for_link);
+        }
+        if [self, other].iter().all(|it| it.keeps_slot && !it.is_idle) && self.target == other.target {
+            // At a gate, the light members of a formation would otherwise turn and flee before the heavy ones.
+            return Ordering::Equal;
+        }
         let beats = |one: &Self, another: &Self| {
             another.makes_way_for(one) || (one.mass >= HEAVIER * another.mass && !one.makes_way_for(another))
         };
@@ -115,6 +129,17 @@ impl RightOfWay {
             Ordering::Less if slips(other, self) => Ordering::Equal,
             precedence => precedence,
         }
+    }
+
+    /// Returns whether it is coming to stand beside `other`, and will stop by itself when it gets there.
+    #[inline]
+    pub fn visits(&self, other: &Self) -> bool {
+        let will_stop = self.avoids || (other.is_idle && self.is_solid && other.is_solid);
+        self.follows(other)
+            && self.means_to_stop
+            && will_stop
+            && self.priority <= other.priority
+            && !other.follows(self)
     }
 
     /// Returns whether it cannot just walk through `other`.

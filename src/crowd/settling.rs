@@ -81,7 +81,7 @@ impl Settling<'_> {
         let GoalCrowd { agent, goal, left, .. } = self.crowd;
         let is_new_goal = goal.distance(stop.goal) > 2.0 * self.stop_radius;
         if let Some(leash) = stop.leash {
-            let leash = if is_new_goal { None } else { self.next_leash(leash) };
+            let leash = if is_new_goal { None } else { self.next_leash(stop, leash) };
             self.journey.stop = Some(Stop { leash, ..stop });
             if leash.is_some() {
                 return true;
@@ -93,19 +93,23 @@ impl Settling<'_> {
             left > leash + agent.radius() || (left > leash && agent.velocity().length() == 0.0)
         });
         let is_astray = left > stop.distance + CROWD.astray_radii * agent.radius();
-        if is_new_goal || (!agent.is_idle() && self.can_stop() && (was_put_elsewhere || is_astray)) {
+        let has_goal_left = is_new_goal && !self.crowd.touches_target();
+        if has_goal_left || (!agent.is_idle() && self.can_stop() && (was_put_elsewhere || is_astray)) {
             self.journey.stop = None;
         }
         false
     }
 
     /// Returns `None` if a settled agent must set off again.
-    fn next_leash(&self, mut leash: f32) -> Option<f32> {
+    fn next_leash(&self, stop: Stop, mut leash: f32) -> Option<f32> {
         let (left, radius) = (self.crowd.left, self.crowd.agent.radius());
         let is_shoved = left > leash - self.stop_radius;
         if left > 2.0 * self.stop_radius && (is_shoved || self.is_due(CROWD.waking_time)) {
-            let is_kept_away = self.crowd.is_blocked(CROWD.staying_room * radius)
-                && (self.is_shut_out() || self.crowd.holder().is_some());
+            let is_beside_wall = !is_shoved && (self.stop_radius..=radius).contains(&stop.distance);
+            let is_kept_away = is_beside_wall
+                || self.crowd.touches_target()
+                || (self.crowd.is_blocked(CROWD.staying_room * radius)
+                    && (self.is_shut_out() || self.crowd.holder().is_some()));
             if !is_kept_away {
                 return None;
             }
@@ -131,12 +135,19 @@ impl Settling<'_> {
     fn is_as_near_as_it_can_be(&mut self) -> bool {
         let GoalCrowd { agent, left, .. } = self.crowd;
         let radius = agent.radius();
+        let is_held_up = agent.progress().stalled_for >= CROWD.held_off_time;
+        if is_held_up && left <= radius {
+            // The goal is under its body, and a wall keeps its middle from that.
+            return true;
+        }
         if !(agent.summary().is_solid || agent.limits().avoid_horizon > 0.0) {
             return false;
         }
+        if self.can_stop() && self.crowd.touches_target() {
+            return true;
+        }
         // Avoidance can stop it well short of those who stand round its goal.
-        let is_held_off =
-            agent.progress().stalled_for >= CROWD.held_off_time && left < CROWD.giant_reach * radius;
+        let is_held_off = is_held_up && left < CROWD.giant_reach * radius;
         if !self.crowd.is_blocked(if is_held_off { CROWD.staying_room * radius } else { radius }) {
             return false;
         }

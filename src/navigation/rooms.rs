@@ -24,7 +24,7 @@ type Room = (u32, u32);
 impl RouteFilter<'_, '_> {
     fn rooms(&mut self, index: u32) -> Arc<Rooms> {
         let tile = self.tile(index);
-        let gates = tile.gated.iter().map(|barrier| self.is_barred_by(barrier));
+        let gates = tile.gated.iter().map(|barrier| self.is_barred_by(tile, barrier));
         let regions = tile.regions.iter().map(|region| self.cost_of_region(region).is_infinite());
         let closed =
             (tile.widths.partition_point(|&width| self.is_too_narrow(width)), gates.chain(regions).collect());

@@ -121,9 +121,12 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
         width < 2.0 * self.profile.radius * (1.0 + 1e-5)
     }
 
-    pub fn is_barred_by(&self, barrier: &Gated) -> bool {
+    pub fn is_barred_by(&self, tile: &Tile, barrier: &Gated) -> bool {
         let is_open = |&gate| self.terrain.lets_through(gate, self.profile.access);
-        self.is_too_narrow(barrier.width) && !barrier.gates.iter().flatten().any(is_open)
+        let is_forbidden = |region: u32| self.cost_of_region(&tile.regions[region as usize]).is_infinite();
+        self.is_too_narrow(barrier.width)
+            && !barrier.gates.iter().flatten().any(is_open)
+            && barrier.beside.is_none_or(is_forbidden)
     }
 
     #[inline]
@@ -133,7 +136,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
 
     #[cold]
     fn is_shut(&self, tile: &Tile, side: &Side) -> bool {
-        side.gated.clone().any(|index| self.is_barred_by(&tile.gated[index as usize]))
+        side.gated.clone().any(|index| self.is_barred_by(tile, &tile.gated[index as usize]))
     }
 
     pub fn cost_of_region(&self, (name, usual): &(Arc<str>, f32)) -> f64 {

@@ -78,7 +78,11 @@ impl RouteFilter<'_, '_> {
         let cheaper = self.terrain.regions.off_the_border(tight, room, access);
         let cheaper = cheaper.filter(|&place| self.terrain.is_clear(tight, place, radius / 2.0, access));
         let start = cheaper.and_then(|place| self.terrain.follow_ground(tight, place)).unwrap_or(tight);
-        Knot { tight, eased: self.patch.ease(self.terrain, start, (radius, room), access).point }
+        let mut ease = |from, wanted| self.patch.ease(self.terrain, from, (radius, wanted), access).point;
+        let eased = ease(start, room);
+        // Between a wall and forbidden ground, there may be no room for comfort.
+        let is_forbidden = self.terrain.regions.forbids(eased, access);
+        Knot { tight, eased: if is_forbidden { ease(tight, radius / NEARLY / NEARLY) } else { eased } }
     }
 
     fn is_clear(&mut self, from: DVec3, to: DVec3, radius: f64) -> bool {

@@ -41,6 +41,8 @@ pub(crate) static MEMBERS: &[Member] = &[
         .doc("False for a remembered agent that has gone, which then has only its `id`."),
 
     Agent.has("mass", &["number"], Vehicle(|vehicle| vehicle.mass.into())),
+    Agent.has("base_speed", &["number"], Vehicle(|vehicle| vehicle.max_speed.into()))
+        .doc("Its `max_speed` before any region, `speed_scale` or entry has scaled that."),
     Agent.has("max_force", &["number"], Vehicle(|vehicle| vehicle.max_force.into())),
     Agent.has("response_time", &["number"], Vehicle(|vehicle| vehicle.response_time.into())),
     Agent.has("solid", &["boolean"], Vehicle(|vehicle| vehicle.solid.into())),

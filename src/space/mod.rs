@@ -42,5 +42,5 @@ pub use path::Path;
 pub(crate) use path::Track;
 pub(crate) use questions::Impact;
 pub use region::{Region, RegionId};
-pub(crate) use regions::{FORBIDDEN, Regions};
+pub(crate) use regions::{BORDER_BERTH, FORBIDDEN, Regions};
 pub(crate) use terrain::{Footprint, Terrain};

@@ -10,6 +10,8 @@ use super::{Gap, GroundAccess, ObstacleId, Obstacles, Part, Region, RegionId, Sp
 
 /// What a forbidden metre counts as where it must be compared, as for a body that is already there.
 pub(crate) const FORBIDDEN: f64 = 1e4;
+/// A body keeps its middle this many radii from forbidden ground, which covers the lag of its brakes.
+pub(crate) const BORDER_BERTH: f32 = 0.25;
 /// The ground behind a border is tried this many metres past it.
 const PAST_BORDER: f64 = 1e-3;
 

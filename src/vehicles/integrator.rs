@@ -226,6 +226,11 @@ impl Integrator {
     /// Takes a body one step along its link, unless the game does that. Nothing stops it, and nothing pushes it.
     #[cold]
     fn carry_along_link(&mut self, body: &mut BodyMut, dt: f32) {
+        if body.avoidance.state == CrowdState::Queueing {
+            (body.motion.velocity, *body.desired) = (Vec3::ZERO, Vec3::ZERO);
+            body.progress.stalled_for += dt;
+            return;
+        }
         let Some(transit) = body.rare.make_mut().transit.take() else { return };
         let (next, stride) = transit.next_place(body.motion.position);
         if !transit.is_manual {
@@ -245,11 +250,13 @@ impl Integrator {
             self.landed.push((body.summary.id, transit.link));
             None
         };
+        // The time for which it has paused adds up over the whole link.
+        let stalled_for = if transit.is_some() { body.progress.stalled_for } else { 0.0 };
         body.rare.change(|rare| {
             rare.transit = transit;
             rare.slide = Slide::default();
         });
-        *body.progress = Progress::at(body.motion.position);
+        *body.progress = Progress { stalled_for, ..Progress::at(body.motion.position) };
     }
 
     /// A wall that stops a knock-back is no fault of the body's steering, and so no correction.

@@ -10,14 +10,13 @@ use super::velocity_obstacle::{Turning, half_plane};
 use crate::agents::Agent;
 use crate::crowd::RightOfWay;
 use crate::motion::Drive;
+use crate::navigation::Aim;
 use crate::senses::Body;
-use crate::space::{Hits, Part, Space, Terrain, squeezed};
+use crate::space::{BORDER_BERTH, Hits, Part, Space, Terrain, squeezed};
 
 /// A body that is slower than this, in metres a second, is at rest. With nobody near, it has nothing to avoid.
 pub(super) const RESTING: f32 = 1e-4;
-/// A body keeps its middle this many radii from forbidden ground, which covers the lag of its brakes.
-const BORDER_BERTH: f32 = 0.25;
-/// A stack that pulls away from such ground with more than this share of its force does not mean to go there.
+/// A stack that pulls away from forbidden ground with more than this share of its force does not mean to go there.
 const PULLING_AWAY: f32 = 0.01;
 /// A wholly blocked agent leans this far to its right. It is the tangent of an angle.
 const KEEP_RIGHT: f32 = 0.8;
@@ -178,7 +177,10 @@ impl VelocityLimits {
         let borders = terrain.regions.forbidden_borders(position, within, agent.access(), &mut self.parts);
         let way = (agent.velocity().truncate() + self.asked * drive.response_time).normalize_or_zero();
         let ahead = position + (way * (reach + berth)).extend(0.0).as_dvec3();
-        let is_bound_there = !borders.is_empty() && terrain.regions.forbids(ahead, agent.access());
+        // A route only grazes such ground, so one who follows a route never means to enter it.
+        let follows_route = || agent.mind().routes.iter().any(|route| route.aim != Aim::Measure);
+        let is_bound_there =
+            !borders.is_empty() && !follows_route() && terrain.regions.forbids(ahead, agent.access());
         for gap in borders {
             let (room, normal) = ((gap.distance as f32 - berth).max(0.0), gap.normal.truncate().as_vec2());
             if is_bound_there && self.asked.dot(normal) <= PULLING_AWAY * drive.max_acceleration {

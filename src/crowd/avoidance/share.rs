@@ -14,6 +14,8 @@ const NOTICE: f32 = 1.0;
 const ALIKE: f32 = 0.5;
 /// The most seconds ahead that solid agents who are going the same way keep clear of each other.
 const CLOSE_RANKS: f32 = 0.25;
+/// A latecomer and those who have settled at its goal keep clear of each other for this many seconds ahead, which is time to brake.
+const JOINING: f32 = 0.4;
 /// A body that goes this many times as fast as another can does not count on it to get clear.
 const OUTPACES: f32 = 2.0;
 /// A body within this many times the sum of their radii is close upon another.
@@ -48,6 +50,11 @@ impl AvoidanceShare {
         };
         let can_press = own.is_solid && theirs.is_solid;
         match own.precedence(theirs) {
+            // If it dodged, the other would follow, and drive it before it for ever.
+            _ if theirs.visits(own) => Self { share: 0.0, ..usual },
+            Ordering::Equal if own.visits(theirs) => {
+                Self { share: 1.0, horizon: horizon.min(JOINING), ..usual }
+            }
             Ordering::Greater if theirs.is_nimble => {
                 let will_shove = can_press && (!theirs.is_idle || own.is_held_up || theirs.is_disturbed);
                 let is_too_fast = own.speed > OUTPACES * theirs.top_speed;
@@ -71,6 +78,13 @@ impl AvoidanceShare {
                 } else {
                     Self { horizon: horizon.min(CLOSE_RANKS), ..usual }
                 }
+            }
+            // A latecomer would otherwise creep over the last metres, and stop well short of those who have settled.
+            Ordering::Equal if can_press && is_joining(own, theirs) => {
+                Self { horizon: horizon.min(JOINING), goes_by_wish: true, ..usual }
+            }
+            Ordering::Equal if can_press && is_joining(theirs, own) => {
+                Self { horizon: horizon.min(JOINING), ..usual }
             }
             // Otherwise a stream of others would carry one along, or hold it for as long as it flowed.
             Ordering::Equal if own.avoids && theirs.avoids && are_walking(own, theirs) => {
@@ -117,6 +131,12 @@ fn seconds_to_goal(body: &Body, right_of_way: &RightOfWay) -> f32 {
         Some(Target::Point(goal)) => goal.distance(body.position) / right_of_way.wished.length(),
         _ => f32::INFINITY,
     }
+}
+
+/// Returns whether `latecomer` is on its way to the goal at which `settled` stands.
+#[inline]
+fn is_joining(latecomer: &RightOfWay, settled: &RightOfWay) -> bool {
+    latecomer.is_nimble && !latecomer.is_idle && settled.is_idle && latecomer.shares_goal_with(settled)
 }
 
 /// Returns whether both are on their way, and can step sideways.

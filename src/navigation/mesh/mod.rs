@@ -6,3 +6,4 @@ pub(super) mod strait;
 mod strokes;
 pub(super) mod tile;
 pub(super) mod tiles;
+mod verge;

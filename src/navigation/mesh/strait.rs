@@ -66,6 +66,8 @@ pub(super) struct Strait {
     pub heights: (f64, f64),
     /// It does not bar a body that either of these lets through.
     pub gates: [Option<ObstacleId>; 2],
+    /// It bars only a body to which the ground at this point is forbidden.
+    pub beside: Option<DVec2>,
 }
 
 pub(super) fn gate_of(part: &Part, terrain: &Terrain) -> Option<ObstacleId> {
@@ -75,7 +77,7 @@ pub(super) fn gate_of(part: &Part, terrain: &Terrain) -> Option<ObstacleId> {
 }
 
 /// Returns the ends of an edge, or a whole circle: a point and a radius.
-fn tips(piece: Piece) -> SmallVec<[(DVec2, f64); 2]> {
+pub(super) fn tips(piece: Piece) -> SmallVec<[(DVec2, f64); 2]> {
     match piece {
         Piece::Edge { from, to } => smallvec![(from, 0.0), (to, 0.0)],
         Piece::Ball { centre, radius } => smallvec![(centre.truncate(), radius)],
@@ -183,15 +185,13 @@ impl Finder<'_> {
         {
             return None;
         }
-        let heights = terrain.ground.as_ref().map_or((0.0, 0.0), |ground| {
-            let [one, other] = ends.map(|end| ground.walk(middle, end).unwrap_or(middle.z));
-            (middle.z.min(one).min(other) - ground.band, middle.z.max(one).max(other) + ground.band)
-        });
-        let (far, is_far_abutting) = self.anchor(other.part.piece, ends[0], -other.normal);
+        let heights = floor_range(middle, ends, terrain);
+        let anchor = |piece, touch, inward| anchor(piece, self.tip, touch, inward, self.radius_class);
+        let (far, is_far_abutting) = anchor(other.part.piece, ends[0], -other.normal);
         let (own, is_own_abutting) = if self.radius == 0.0 {
             (self.tip, false)
         } else {
-            self.anchor(self.part.piece, ends[1], other.normal)
+            anchor(self.part.piece, ends[1], other.normal)
         };
         Some(Strait {
             ends: [far, own],
@@ -200,21 +200,34 @@ impl Finder<'_> {
             width,
             heights,
             gates,
+            beside: None,
         })
     }
+}
 
-    /// Returns where a strait that touches `piece` at `touch` meets its outline in the mesh, and whether it abuts.
-    fn anchor(&self, piece: Piece, touch: DVec2, inward: DVec2) -> (DVec2, bool) {
-        match piece {
-            Piece::Ball { centre, radius } if radius <= self.radius_class.inset() => {
-                (centre.truncate(), false)
-            }
-            Piece::Edge { from, to } => match piece.share_nearest(self.tip) {
-                0.0 => (from, false),
-                1.0 => (to, false),
-                _ => (touch, true),
-            },
-            _ => (touch + inward * self.radius_class.inset(), false),
-        }
+/// Returns the lowest and the highest ground that a line between `ends` bars, on the floor of its `middle`.
+pub(super) fn floor_range(middle: DVec3, ends: [DVec2; 2], terrain: &Terrain) -> (f64, f64) {
+    terrain.ground.as_ref().map_or((0.0, 0.0), |ground| {
+        let [one, other] = ends.map(|end| ground.walk(middle, end).unwrap_or(middle.z));
+        (middle.z.min(one).min(other) - ground.band, middle.z.max(one).max(other) + ground.band)
+    })
+}
+
+/// Returns where a strait from `tip` that touches `piece` at `touch` meets its outline in the mesh, and whether it abuts.
+pub(super) fn anchor(
+    piece: Piece,
+    tip: DVec2,
+    touch: DVec2,
+    inward: DVec2,
+    radius_class: RadiusClass,
+) -> (DVec2, bool) {
+    match piece {
+        Piece::Ball { centre, radius } if radius <= radius_class.inset() => (centre.truncate(), false),
+        Piece::Edge { from, to } => match piece.share_nearest(tip) {
+            0.0 => (from, false),
+            1.0 => (to, false),
+            _ => (touch, true),
+        },
+        _ => (touch + inward * radius_class.inset(), false),
     }
 }

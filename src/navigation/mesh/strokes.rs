@@ -6,6 +6,7 @@ use glam::{DVec2, Vec3};
 
 use super::square::{Area, Square};
 use super::strait::{RadiusClass, Strait, find_straits};
+use super::verge::find_verges;
 use crate::space::{ObstacleId, Part, PartKind, Piece, Terrain};
 
 /// The sides of solid bounds take this id, which no obstacle has.
@@ -79,7 +80,10 @@ impl TileOutlines {
         }
         // Far enough that rounding cannot leave a slit.
         let past = (OVERSHOOT_PIXELS * pixel).max(1e-14 * square.middle().abs().max_element());
-        for strait in find_straits(&parts, square.padded(2.0 * past), radius_class, terrain) {
+        let verges = find_verges(&parts, square.padded(2.0 * past), radius_class, past, terrain);
+        for strait in
+            find_straits(&parts, square.padded(2.0 * past), radius_class, terrain).into_iter().chain(verges)
+        {
             let [before, after] =
                 strait.is_abutting.map(|abuts| if abuts { strait.along * past } else { DVec2::ZERO });
             sketch.add(area, [strait.ends[0] - before, strait.ends[1] + after], Meaning::Strait(strait));

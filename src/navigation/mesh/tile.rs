@@ -67,11 +67,13 @@ impl Cell {
     }
 }
 
-/// A wall or a strait that some tags open.
+/// A wall or a strait that bars only some bodies.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::navigation) struct Gated {
     pub width: f64,
     pub gates: [Option<ObstacleId>; 2],
+    /// It bars only a body to which this one of the tile's `regions` is forbidden.
+    pub beside: Option<u32>,
 }
 
 #[derive(Debug)]
@@ -155,14 +157,7 @@ impl Tile {
             let heights =
                 terrain.ground.as_ref().map_or_else(|| smallvec![0.0], |ground| ground.floors(middle));
             for height in heights {
-                let region = terrain.regions.at(middle.extend(height)).map(|region| {
-                    let kind = (region.name.clone(), region.cost);
-                    let known = self.regions.iter().position(|known| *known == kind);
-                    known.unwrap_or_else(|| {
-                        self.regions.push(kind);
-                        self.regions.len() - 1
-                    }) as u32
-                });
+                let region = self.region_at(middle.extend(height), terrain);
                 let sides =
                     [(); 3].map(|()| Side { beyond: Beyond::Nothing, width: f64::INFINITY, gated: 0..0 });
                 self.cells.push(Cell {
@@ -176,6 +171,16 @@ impl Tile {
             floors[face.fix().index()] = first..self.cells.len() as u32;
         }
         floors
+    }
+
+    /// Returns an index into `regions`, to which it adds a new kind.
+    fn region_at(&mut self, point: DVec3, terrain: &Terrain) -> Option<u32> {
+        let kind = terrain.regions.at(point).map(|region| (region.name.clone(), region.cost))?;
+        let known = self.regions.iter().position(|known| *known == kind);
+        Some(known.unwrap_or_else(|| {
+            self.regions.push(kind);
+            self.regions.len() - 1
+        }) as u32)
     }
 
     /// Returns the cell that `point` is in, on its floor.
@@ -264,14 +269,19 @@ impl Joiner<'_> {
         for &line in lines {
             let barrier = match self.sketch.strokes[line].meaning {
                 Meaning::Wall(part) if self.terrain.is_on_floor(&part, middle) => {
-                    Gated { width: 0.0, gates: [gate_of(&part, self.terrain), None] }
+                    Gated { width: 0.0, gates: [gate_of(&part, self.terrain), None], beside: None }
                 }
                 Meaning::Strait(strait) if (strait.heights.0..=strait.heights.1).contains(&height) => {
-                    Gated { width: strait.width, gates: strait.gates }
+                    let beside =
+                        strait.beside.and_then(|it| self.tile.region_at(it.extend(height), self.terrain));
+                    if beside.is_none() && strait.beside.is_some() {
+                        continue;
+                    }
+                    Gated { width: strait.width, gates: strait.gates, beside }
                 }
                 _ => continue,
             };
-            if barrier.gates == [None; 2] {
+            if barrier.gates == [None; 2] && barrier.beside.is_none() {
                 width = width.min(barrier.width)
             } else {
                 self.tile.gated.push(barrier)

@@ -17,7 +17,12 @@ impl Simulation {
             }
             Target::Agent(other) => Target::Agent(self.agent(other)?.id()),
         };
-        self.agent_mut(id)?.mind.retarget(Some(target));
+        let mut agent = self.agent_mut(id)?;
+        let order = agent.mind.order;
+        agent.mind.retarget(Some(target));
+        if agent.mind.order != order {
+            agent.body().progress.begin_order();
+        }
         Ok(())
     }
 

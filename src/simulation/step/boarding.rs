@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::agents::{Agents, Timer, Transit};
+use crate::agents::{Agents, Progress, Timer, Transit};
 use crate::crowd::LinkTraffic;
 use crate::mind::Event;
 use crate::navigation::Plan;
@@ -43,6 +43,7 @@ pub(super) fn board(
             is_manual: link.manual,
             ..Transit::new(link.name.clone(), passage.landing, steps)
         });
+        *body.progress = Progress::at(body.motion.position);
         if link.manual {
             body.motion.velocity = Vec3::ZERO;
         }

@@ -1,7 +1,7 @@
 //! The passes that turn wishes into motion: avoid, integrate and contacts.
 
 use super::scratch::Scratch;
-use crate::agents::{Agent, Agents, AvoidanceState, Manoeuvre, Random};
+use crate::agents::{Agent, Agents, AvoidanceState, CrowdState, Manoeuvre, Random};
 use crate::crowd::{AvoidanceContext, Avoided, LinkTraffic, RightOfWay};
 use crate::lanes::LANES;
 use crate::mind::Event;
@@ -26,9 +26,12 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     find_rights_of_way(agents, scratch, dt);
     let Scratch { workers, tools, senses, outputs, rights_of_way, avoided, allowed, radii, .. } = scratch;
     let random = Random::new(!state.seed).branch(state.steps);
-    let link_circles =
-        has_link_traffic.then(|| LinkTraffic::new(agents, senses, terrain, dt).circles(rights_of_way));
-    let link_circles = &link_circles.unwrap_or_default();
+    let traffic = has_link_traffic.then(|| LinkTraffic::new(agents, senses, terrain, dt));
+    let link_circles = &traffic.as_ref().map(|traffic| traffic.circles(rights_of_way)).unwrap_or_default();
+    let held_riders = traffic.map(|traffic| traffic.held_riders()).unwrap_or_default();
+    for (&rank, circle) in link_circles {
+        rights_of_way[rank as usize].waits_for_link = circle.is_waiting;
+    }
     let context = AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, dt };
     let waits_for_link = |agent: Agent| steers_itself(agent) && link_circles.contains_key(&agent.rank());
     avoided.resize(agents.count(), Avoided::default());
@@ -50,6 +53,9 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
         }
     });
     outputs.iter().for_each(|output| radii.add(output.radii));
+    for rank in held_riders {
+        avoided[rank as usize].avoidance.state = CrowdState::Queueing;
+    }
     // Agents read each other's states, so none changes until all have chosen.
     for (avoided, rank) in avoided.iter().zip(0..) {
         agents.set_avoidance(rank, avoided.avoidance, avoided.manoeuvre);

@@ -162,6 +162,9 @@ impl Simulation {
             self.scratch.is_routing |= !draft.routes.is_empty();
             let mut agent = agents.at_mut(first_rank + lane);
             std::mem::swap(&mut agent.mind, draft);
+            if agent.mind.order != draft.order {
+                agent.body().progress.begin_order();
+            }
             if self.terrain.heeds_tags() && agent.mind.tags() != draft.tags() {
                 agent.reassess_ground();
             }

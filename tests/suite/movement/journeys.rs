@@ -52,3 +52,13 @@ fn a_chase_that_gains_nothing_and_a_walk_that_is_put_back_are_no_stalls() {
         sim.set_motion(creep, at(0.0, 9.0), Vec3::ZERO).unwrap();
     }
 }
+
+#[test]
+fn a_new_order_that_stalls_too_is_heard_of_too() {
+    let (mut sim, id) = lone(behaviour(r#"(script: "arrive")"#));
+    wall(&mut sim, at(1.0, -9.0), at(1.0, 9.0));
+    for goal in [at(9.0, 0.0), at(19.0, 0.0)] {
+        sim.set_target(id, goal).unwrap();
+        assert_eq!(stalls(&run(&mut sim, 5.0)), 1);
+    }
+}

@@ -142,7 +142,9 @@ impl World {
     fn give_order(&mut self, id: AgentId, kind: &'static str) {
         let goal = self.place();
         // A quarry is always older than its hunter, so that no chase goes round in a ring.
-        let older: Vec<_> = self.sim.agents().map(|agent| agent.id()).filter(|&other| other < id).collect();
+        let present = self.sim.agent(id).unwrap().target();
+        let is_new_quarry = |&other: &AgentId| other < id && present != Some(other.into());
+        let older: Vec<_> = self.sim.agents().map(|agent| agent.id()).filter(is_new_quarry).collect();
         match self.random.choice(older).filter(|_| self.random.u8(..5) == 0) {
             Some(quarry) => self.sim.set_target(id, quarry).unwrap(),
             None => self.sim.set_target(id, goal).unwrap(),

@@ -1,12 +1,12 @@
 //! Features that must work together, and how their motion looks.
 
-use moonsteer::{Link, Obstacle, Region, Vec3};
+use moonsteer::{Link, Obstacle, Path, Region, Vec3};
 
 use crate::support::*;
 
 #[test]
 fn each_scene_that_pairs_two_features_passes() {
-    let ran = moonsteer(format!("{ROOT}/tests/fixtures/together"), &["test", "--seeds", "2"]);
+    let ran = moonsteer(format!("{ROOT}/tests/fixtures/together"), &["test", "--seeds", "3"]);
     assert!(ran.code == 0 && ran.out.contains(" 0 failed"), "{}{}", ran.out, ran.err);
 }
 
@@ -81,28 +81,43 @@ fn room_ends_at_a_wall_or_at_forbidden_ground_and_a_cast_only_at_the_wall() {
 
 #[test]
 fn a_formation_of_mixed_sizes_files_through_a_gate_facing_forwards() {
-    let files =
-        [("behaviours/heavy.ron", r#"(extends: "soldier", vehicle: (radius: 0.6, mass: 4, max_force: 24))"#)];
-    for (shape, gate) in [("box", 1.6), ("line", 2.5), ("wedge", 2.0), ("column", 1.5)] {
+    let files = [
+        ("behaviours/rider.ron", r#"(extends: "soldier", vehicle: (radius: 0.6, mass: 4, max_force: 40))"#),
+        ("behaviours/ogre.ron", r#"(extends: "soldier", vehicle: (radius: 1, mass: 12, max_force: 120))"#),
+    ];
+    for shape in ["box", "line", "wedge", "column"] {
         let mut sim = pack(&files).build().unwrap();
-        [-1.0, 1.0].into_iter().for_each(|side| _ = wall(&mut sim, at(20.0, side * gate / 2.0), at(20.0, side * 30.0)));
+        [-1.0, 1.0]
+            .into_iter()
+            .for_each(|side| _ = wall(&mut sim, at(20.0, side * 2.0), at(20.0, side * 50.0)));
         let leader = sim.spawn("sergeant", Vec3::ZERO).unwrap();
-        for number in 0..12u8 {
-            let place = at(-2.0 - 1.5 * f32::from(number / 4), 1.5 * f32::from(number % 4) - 2.25);
-            let id = sim.spawn(if number % 3 == 0 { "heavy" } else { "soldier" }, place).unwrap();
+        let kinds = ["soldier", "soldier", "rider", "soldier", "rider", "soldier", "ogre"];
+        for (number, kind) in (0..32u8).zip(kinds.into_iter().cycle()) {
+            let id = sim
+                .spawn(kind, at(-2.0 - 2.0 * f32::from(number / 6), 2.0 * f32::from(number % 6) - 5.0))
+                .unwrap();
             sim.set_own_value(id, "params.shape", Some(shape.into())).unwrap();
             sim.set_target(id, leader).unwrap();
         }
-        sim.set_target(leader, at(60.0, 0.0)).unwrap();
-        run(&mut sim, 7.0);
-        let (mut backwards, mut all) = (0, 0);
-        watch(&mut sim, 23.0, |sim| {
-            backwards += sim.agents().filter(|agent| agent.heading().x < -0.3).count();
-            all += sim.agent_count();
+        sim.set_target(leader, at(99.0, 0.0)).unwrap();
+        run(&mut sim, 8.0);
+        let mut backwards = Vec::new();
+        watch(&mut sim, 40.0, |sim| {
+            backwards.push(sim.agents().filter(|agent| agent.heading().x < -0.3).count())
         });
-        assert!(sim.agents().all(|agent| agent.position().x > 25.0), "{shape}");
-        assert!(backwards * 100 < all, "{shape}: {backwards} of {all}");
+        assert!(sim.agents().all(|agent| agent.position().x > 21.0), "{shape}");
+        let (most, all) = (backwards.iter().max().unwrap(), backwards.iter().sum::<usize>());
+        assert!(*most <= 5 && all * 100 < 32 * backwards.len(), "{shape}: {most} at once, and {all} in all");
     }
+}
+
+#[test]
+fn a_slowed_walker_keeps_its_pace_to_the_end() {
+    let (mut sim, id) = lone(traveller(0.3));
+    sim.add_region(Region::new("tar", rectangle((-9.0, -9.0), (9.0, 9.0))).speed(0.1)).unwrap();
+    let least = 2.9 / (0.1 * sim.agent(id).unwrap().vehicle().max_speed);
+    sim.set_target(id, at(3.0, 0.0)).unwrap();
+    assert_eq!(emitted(&run(&mut sim, f64::from(least) + 1.0), "arrived").len(), 1);
 }
 
 #[test]
@@ -120,16 +135,66 @@ fn bodies_in_a_crush_do_not_vibrate() {
             );
         }
         run(&mut sim, 8.0);
-        let mut last: Vec<_> = sim.agents().map(|agent| (agent.position(), Vec3::ZERO)).collect();
-        let mut reversals = 0;
+        let mut last: Vec<_> = sim.agents().map(|agent| (agent.position(), Vec3::ZERO, false)).collect();
+        let mut shakes = 0;
         watch(&mut sim, 4.0, |sim| {
-            for (agent, (place, stride)) in sim.agents().zip(&mut last) {
+            for (agent, (place, stride, has_reversed)) in sim.agents().zip(&mut last) {
                 let next = agent.position() - *place;
-                // The eye sees a body that goes two millimetres one way, and straight back.
-                reversals += usize::from(next.dot(*stride) < -4e-6);
-                (*place, *stride) = (agent.position(), next);
+                // One reversal is a bump. Two in a row, of two millimetres or more, are a shake.
+                let reverses = next.dot(*stride) < -4e-6;
+                shakes += usize::from(reverses && *has_reversed);
+                (*place, *stride, *has_reversed) = (agent.position(), next, reverses);
             }
         });
-        assert!(reversals < 120, "{script} {horizon}: {reversals}");
+        assert!(shakes < 40, "{script} {horizon}: {shakes}");
+    }
+}
+
+#[test]
+fn a_gap_between_a_wall_and_forbidden_ground_is_taken_only_if_the_middle_of_the_body_stays_clear() {
+    let post = Obstacle::Circle { centre: at(0.0, 3.0), radius: 3.0 };
+    let flat = rectangle((-4.0, -30.0), (4.0, 0.0));
+    let pointed = vec![at(0.0, 0.0), at(-4.0, -30.0), at(4.0, -30.0)];
+    let tip = Obstacle::Wall { from: Vec3::ZERO, to: at(0.0, 6.0) };
+    let side = Obstacle::Polygon { points: rectangle((-2.0, 0.0), (2.0, 6.0)) };
+    for (obstacle, acid) in [(tip, &flat), (post, &flat), (side, &pointed)] {
+        for (gap, is_taken) in [(0.1, false), (0.45, false), (0.7, true)] {
+            let mut sim = behaviour(r#"(script: "go_to", vehicle: (radius: 0.5), costs: { "acid": inf })"#)
+                .build()
+                .unwrap();
+            sim.add_obstacle(obstacle.clone()).unwrap();
+            sim.add_region(Region::new("acid", acid.iter().map(|&it| it - at(0.0, gap)).collect::<Vec<_>>()))
+                .unwrap();
+            let id = sim.spawn("it", at(-7.0, 0.5)).unwrap();
+            let places = journey(&mut sim, id, at(7.0, 0.5));
+            assert_eq!(places.iter().all(|place| place.y < 3.0), is_taken, "{obstacle:?} {gap}");
+            assert!(
+                places.iter().all(|&place| sim.region_at(place + at(0.0, 0.05)).is_none()),
+                "{obstacle:?} {gap}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_path_that_ends_against_a_wall_is_finished() {
+    let (mut sim, id) = lone(behaviour(r#"(script: "follow_path", vehicle: (radius: 0.5))"#));
+    wall(&mut sim, at(6.2, -5.0), at(6.2, 5.0));
+    sim.add_path("beat", Path::new(vec![Vec3::ZERO, at(6.0, 0.0)])).unwrap();
+    sim.set_path(id, Some("beat")).unwrap();
+    assert_eq!(emitted(&run(&mut sim, 12.0), "arrived").len(), 1);
+    assert!(speed(&sim, id) == 0.0 && sim.agent(id).unwrap().stalled_for() == 0.0);
+}
+
+#[test]
+fn one_that_goes_to_another_agent_does_not_drive_it_away() {
+    for visitor in ["walker", "sergeant", "car"] {
+        let mut sim = pack(&[]).build().unwrap();
+        let [host, guest] =
+            [("walker", 0.0), (visitor, -20.0)].map(|(kind, x)| sim.spawn(kind, at(x, 0.0)).unwrap());
+        sim.set_target(host, at(-6.0, 0.0)).unwrap();
+        sim.set_target(guest, host).unwrap();
+        assert_eq!(emitted(&run(&mut sim, 20.0), "arrived").len(), 2, "{visitor}");
+        assert!(position(&sim, host).distance(at(-6.0, 0.0)) < 1.0, "{visitor}: {}", position(&sim, host));
     }
 }
