@@ -85,18 +85,23 @@ impl Drive {
         acceleration * (1.0 + (excess - 1.0) * effort.min(1.0))
     }
 
-    /// Returns the velocity that a walker wants, whatever its force. Its stack has `wished` for an acceleration, with
-    /// this [`excess`], and avoidance has `allowed` another.
+    /// Returns the velocity that a walker's stack wishes for, whatever its force. It has asked for `acceleration`, with
+    /// this [`excess`].
     #[inline]
-    pub fn desired_velocity(&self, velocity: Vec3, wished: Vec3, excess: f32, allowed: Vec3) -> Vec3 {
-        let unlimited = self.unlimited(wished, excess);
+    pub fn whole_wish(&self, velocity: Vec3, acceleration: Vec3, excess: f32) -> Vec3 {
+        let unlimited = self.unlimited(acceleration, excess);
         let wish = velocity + unlimited * self.response_time;
         // A recipe brakes by a backward wish of any size. One that means to turn round asks for its top speed.
         let top = self.max_speed * self.max_speed;
         let is_meant = (wish.length_squared() - top).abs() <= FULL_SPEED_TOLERANCE * top;
-        let wish = if is_meant { wish } else { self.wished_velocity(velocity, unlimited) };
+        if is_meant { truncate(wish, self.max_speed) } else { self.wished_velocity(velocity, unlimited) }
+    }
+
+    /// Returns what is left of that `wish`, once avoidance has `allowed` another acceleration than the `wished` one.
+    #[inline]
+    pub fn after_avoidance(&self, velocity: Vec3, wish: Vec3, wished: Vec3, allowed: Vec3) -> Vec3 {
         if allowed == wished {
-            return truncate(wish, self.max_speed);
+            return wish;
         }
         // Avoidance has chosen the next velocity. The rest of the wish counts as far as that follows it.
         let followed = (allowed.dot(wished) / wished.length_squared().max(1e-30)).clamp(0.0, 1.0);

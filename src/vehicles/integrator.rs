@@ -117,15 +117,15 @@ impl Integrator {
         terrain: &Terrain,
     ) {
         let before = body.motion.velocity;
-        *body.desired = drive.desired_velocity(before, wished, excess, allowed);
+        let wish = drive.whole_wish(before, wished, excess);
+        *body.desired = drive.after_avoidance(before, wish, wished, allowed);
         body.motion.velocity = drive.accelerate(before, allowed);
         if self.mover.move_by(body, body.motion.velocity * drive.dt, terrain) {
             self.corrected.push(body.summary.index);
         }
-        let wished_velocity = drive.wished_velocity(before, wished);
-        turn_walker(body, wished_velocity, resting_speed(body), drive.dt);
+        turn_walker(body, wish, resting_speed(body), drive.dt);
         lean(body, before, terrain.space, drive.dt);
-        self.note_progress(body, drive, wished_velocity);
+        self.note_progress(body, drive, drive.wished_velocity(before, wished));
     }
 
     #[inline(never)]
