@@ -2,6 +2,9 @@
 local arrival = require("lib.arrival")
 local turning = require("lib.turning")
 
+--- Past a place with no way to it, the next is tried at least this many metres on. Each try takes a search.
+local LEAST_SKIP = 1
+
 --- From `me` to `point`. Heights are left out unless it flies, so that it never waits under a point that is in the air.
 ---@param me Me
 ---@param point vector
@@ -27,6 +30,7 @@ local function watch_for_circling(me, own, aim, left) me:settle(own, aim, left, 
 ---@return vector
 local function detour(me, own, aim, beyond, p)
   local way, left, corner, onward = me:route(aim)
+  own.can_rejoin = way and true
   if not way then return arrival.halt(me) end
   watch_for_circling(me, own, aim, left + beyond)
   if length(way) == 0 then return arrival.halt(me) end
@@ -72,8 +76,17 @@ return recipe {
     local aim = path:point(ahead)
     local is_away = is_blocked or (rejoins_at and length(offset_to(me, aim)) > 2 * lead)
     own.path, own.progress, own.rejoins_at = path.id, progress, is_away and ahead or nil
+    if not is_away then own.can_rejoin = nil end
 
-    if is_blocked and distance(aim, position) > 2 * me.radius then return detour(me, own, aim, last - ahead, p) end
+    if is_blocked and distance(aim, position) > 2 * me.radius then
+      if ahead < last and not own.can_rejoin then
+        -- The path may run through a shut room. It then tries further on, and the game need not hear of that.
+        local metres = me:route_length(aim)
+        if metres == math.huge then own.progress, own.rejoins_at = ahead, ahead + math.max(lead, LEAST_SKIP) end
+        if not metres or metres == math.huge then return arrival.halt(me) end
+      end
+      return detour(me, own, aim, last - ahead, p)
+    end
     local way, left = direction(offset_to(me, aim)), distance(aim, position) + last - ahead
     local is_endless = path.looped and path.length > 0
     if ahead == last and not is_endless then

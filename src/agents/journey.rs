@@ -36,7 +36,6 @@ pub(crate) struct Wait {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Headway {
     pub goal: Vec3,
-    pub order: u32,
     /// These are the least metres that were left, and the most since then.
     pub nearest: f32,
     pub farthest: f32,

@@ -142,6 +142,7 @@ impl Mind {
         };
         if is_new_order {
             self.order = self.order.wrapping_add(1);
+            self.journeys.iter_mut().for_each(|journey| journey.headway = None);
             self.routes.retain(|route| route.aim == Aim::Measure || !route.plan.says_no_way());
         }
         self.target = target;

@@ -41,6 +41,8 @@ pub(crate) struct Progress {
     pub wished: f32,
     pub elapsed: f32,
     pub stalled_for: f32,
+    /// The game hears again of the stall after this many more windows of it. It is 0 unless the order has changed.
+    pub windows_to_reminder: u8,
     pub lingering: Lingering,
     /// Where it has chosen to stand. It keeps this while it is moved off, and on its way back.
     pub post: Option<Vec3>,
@@ -83,6 +85,7 @@ impl Progress {
             wished: 0.0,
             elapsed: 0.0,
             stalled_for: 0.0,
+            windows_to_reminder: 0,
             lingering: Lingering::at(anchor),
             post: None,
         }
@@ -95,7 +98,7 @@ impl Progress {
     /// Lets the game hear of a stall again, since that of an earlier order says nothing of a new one.
     pub fn begin_order(&mut self) {
         if self.is_stalled() {
-            self.stalled_for = CROWD.window;
+            self.windows_to_reminder = (CROWD.stall_time / CROWD.window) as u8;
         }
     }
 
@@ -152,6 +155,8 @@ impl Progress {
         };
         self.stalled_for = if is_stuck || effort.is_circling { self.stalled_for + self.elapsed } else { 0.0 };
         (self.anchor, self.wished, self.elapsed) = (position, 0.0, 0.0);
-        self.is_stalled() && !was_stalled
+        let is_reminder = self.windows_to_reminder == 1;
+        self.windows_to_reminder = if self.is_stalled() { self.windows_to_reminder.saturating_sub(1) } else { 0 };
+        self.is_stalled() && (is_reminder || !was_stalled)
     }
 }

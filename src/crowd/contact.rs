@@ -18,6 +18,8 @@ const SLIP: f32 = 0.7;
 const FIRMNESS: f32 = 0.05;
 /// In a crush, a body gives this much less to one that is behind it, and that one this much more.
 const MOST_LEAD: f32 = 0.8;
+/// Bodies that avoid press less hard. With the whole lead, each bump would throw the one behind off its course.
+const MOST_LEAD_IF_AVOIDING: f32 = 0.3;
 /// A braced pair gives at least this share of what a free one would.
 const LEAST_BRACED_GIVE: f32 = 0.25;
 /// For that floor, the pair counts as giving at most this many times what the firmer body does.
@@ -82,7 +84,8 @@ impl Contact {
                 let (onward, offset) = (own.wished + theirs.wished, (a.position - b.position).truncate());
                 let lead = onward.dot(offset)
                     / (onward.length_squared() * offset.length_squared()).sqrt().max(1e-20);
-                let lead = (2.0 * lead).clamp(-MOST_LEAD, MOST_LEAD);
+                let most = if own.avoids || theirs.avoids { MOST_LEAD_IF_AVOIDING } else { MOST_LEAD };
+                let lead = (2.0 * lead).clamp(-most, most);
                 (gives, is_in_crush) = ([a.give * (1.0 - lead), b.give * (1.0 + lead)], true);
             }
             _ => {}

@@ -3,11 +3,11 @@
 //! A *round* lists contacts, iterations over them, and moves the agents. Only the bodies that it leaves
 //! unsettled begin the next.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::RightOfWay;
 use super::contact::{Contact, Solid};
-use crate::agents::{Agent, Agents};
+use crate::agents::{Agent, Agents, BodyMut};
 use crate::motion::truncate;
 use crate::senses::parting;
 use crate::space::{Grid, Hits, Terrain};
@@ -153,10 +153,12 @@ impl Contacts {
                 let most = Vec2::new(solid.longest_move, solid.walked).length().max(gone);
                 solid.position = solid.start + truncate(solid.position - solid.start, most);
                 let offset = solid.position - terrain.space.confine(body.motion.position);
+                let border = border_crossed(terrain, body, offset);
+                let offset = border.map_or(offset, |normal| offset.reject_from_normalized(normal));
                 if offset.is_finite() && solid.velocity.is_finite() {
                     body.set_whole_velocity(solid.velocity);
                     body.motion.velocity = truncate(body.motion.velocity, body.limits.max_speed);
-                    let is_stopped = self.mover.move_by(body, offset, terrain);
+                    let is_stopped = self.mover.move_by(body, offset, terrain) || border.is_some();
                     if body.limits.has_turning_circle {
                         body.motion.velocity =
                             body.motion.velocity.project_onto_normalized(body.motion.heading);
@@ -178,6 +180,17 @@ impl Contacts {
         }
         is_unsettled
     }
+}
+
+/// Returns the normal of the forbidden ground that a shove would take `body` into. People stand firm against that.
+#[inline]
+fn border_crossed(terrain: &Terrain, body: &BodyMut, offset: Vec3) -> Option<Vec3> {
+    let (regions, from) = (&terrain.regions, body.motion.position.as_dvec3());
+    if regions.is_empty() || !regions.forbids(from + offset.as_dvec3(), body.details.access()) {
+        return None;
+    }
+    let borders = regions.forbidden_borders(from, offset.length().into(), body.details.access(), &mut Vec::new());
+    borders.into_iter().min_by(|a, b| a.distance.total_cmp(&b.distance)).map(|gap| gap.normal.as_vec3())
 }
 
 /// Returns how far a body may shove another in this step. One that stands may still walk out of a heap.

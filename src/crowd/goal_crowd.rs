@@ -51,13 +51,20 @@ impl<'a> GoalCrowd<'a> {
         })
     }
 
-    /// Returns whether the goal is its target's place, and the two bodies touch.
+    /// Returns its target, if that is an agent and the goal is where that stands.
+    pub(super) fn target_at_goal(&self) -> Option<Agent<'a>> {
+        let Some(Target::Agent(id)) = self.target else { return None };
+        self.agents.get(id).filter(|other| other.position().truncate() == self.goal.truncate())
+    }
+
     pub(super) fn touches_target(&self) -> bool {
-        let Some(Target::Agent(id)) = self.target else { return false };
         let reach = self.agent.radius() * CROWD.touching_radii;
-        self.agents.get(id).is_some_and(|other| {
-            other.position() == self.goal && other.radius() > 0.0 && self.left < other.radius() + reach
-        })
+        self.target_at_goal().is_some_and(|other| other.radius() > 0.0 && self.left < other.radius() + reach)
+    }
+
+    /// Returns whether its target is going somewhere, and is not held up.
+    pub(super) fn is_target_under_way(&self) -> bool {
+        self.target_at_goal().is_some_and(|other| !other.is_idle() && other.progress().stalled_for == 0.0)
     }
 
     /// Returns the nearest of the bodies that hold the goal.

@@ -48,7 +48,8 @@ impl KeepClear {
     /// Returns the velocity nearest to `wished` that stops at the circle, or leaves it.
     pub fn allow(&self, agent: Agent, wished: Vec2) -> Vec2 {
         let offset = agent.position().truncate() - self.centre;
-        let outward = offset.try_normalize().unwrap_or(-agent.heading().truncate());
+        let onward = agent.heading().truncate() * if self.is_waiting { -1.0 } else { 1.0 };
+        let outward = offset.try_normalize().unwrap_or(onward);
         let least = ((self.radius - offset.length()) / CROWD.link_easing_time).min(agent.limits().max_speed);
         wished + outward * (least - wished.dot(outward)).max(0.0)
     }
@@ -84,7 +85,12 @@ impl<'a> LinkTraffic<'a> {
             Self { agents, senses, terrain, riders: BTreeMap::new(), places_taken: FxHashMap::default() };
         for agent in agents.living() {
             if let Some(transit) = agent.transit() {
-                traffic.add_rider(agent, transit.place_on, transit.to, transit.steps_left as f32 * dt);
+                let seconds_left = if transit.is_manual {
+                    agent.position().distance(transit.to) / agent.limits().unscaled_speed.max(1e-3)
+                } else {
+                    transit.steps_left as f32 * dt
+                };
+                traffic.add_rider(agent, transit.place_on, transit.to, seconds_left);
             }
         }
         traffic
@@ -243,7 +249,7 @@ impl<'a> LinkTraffic<'a> {
         let is_too_close = |ahead: &Rider| {
             let gap = CROWD.link_headway * (ahead.radius + agent.radius());
             // The one ahead must have time to walk off the landing.
-            let lead = passage.seconds - ahead.seconds_left;
+            let lead = if passage.is_manual { f32::INFINITY } else { passage.seconds - ahead.seconds_left };
             ahead.position.distance(agent.position()) < gap || lead * ahead.max_speed < 2.0 * gap
         };
         let is_busy = is_full
@@ -269,7 +275,7 @@ impl<'a> LinkTraffic<'a> {
 
 /// Nobody has time to step aside for a body that comes so soon.
 fn is_sudden(passage: Passage) -> bool {
-    passage.seconds < CROWD.link_warning_time
+    passage.seconds < CROWD.link_warning_time && !passage.is_manual
 }
 
 /// Returns how far from an end `agent` waits. `other_radius` is that of the body which needs the room.

@@ -36,7 +36,7 @@ impl Settling<'_> {
     /// Brings the journey up to date.
     pub fn advance(&mut self) -> Stage {
         let agent = self.crowd.agent;
-        if self.crowd.left.is_infinite() {
+        if self.crowd.left.is_infinite() || agent.transit().is_some() {
             return Stage::OnTheWay;
         }
         let (speed, can_stop) = (agent.velocity().length(), self.can_stop());
@@ -93,7 +93,9 @@ impl Settling<'_> {
             left > leash + agent.radius() || (left > leash && agent.velocity().length() == 0.0)
         });
         let is_astray = left > stop.distance + CROWD.astray_radii * agent.radius();
-        let has_goal_left = is_new_goal && !self.crowd.touches_target();
+        // An agent that is the goal may be jostled, and has not left for that.
+        let is_jostled = || goal.distance(stop.goal) <= CROWD.goal_move_radii * agent.radius();
+        let has_goal_left = is_new_goal && !(self.crowd.target_at_goal().is_some() && is_jostled());
         if has_goal_left || (!agent.is_idle() && self.can_stop() && (was_put_elsewhere || is_astray)) {
             self.journey.stop = None;
         }
@@ -140,7 +142,8 @@ impl Settling<'_> {
             // The goal is under its body, and a wall keeps its middle from that.
             return true;
         }
-        if !(agent.summary().is_solid || agent.limits().avoid_horizon > 0.0) {
+        // To stop behind a target that walks on would only mean setting off again.
+        if !(agent.summary().is_solid || agent.limits().avoid_horizon > 0.0) || self.crowd.is_target_under_way() {
             return false;
         }
         if self.can_stop() && self.crowd.touches_target() {
@@ -177,19 +180,17 @@ impl Settling<'_> {
     fn review_headway(&mut self) {
         let GoalCrowd { agent, goal, left, max_speed, .. } = self.crowd;
         let circles_by_design = !self.can_stop() && self.reported_for().is_some();
-        if !self.is_due(CROWD.review_time) || circles_by_design || agent.transit().is_some() {
+        if !self.is_due(CROWD.review_time) || circles_by_design {
             return;
         }
-        let (order, reviewed, radius) = (self.order, self.step, agent.radius().max(CROWD.least_radius));
+        let (reviewed, radius) = (self.step, agent.radius().max(CROWD.least_radius));
         let has_gained_nothing = |old: &Headway| {
-            old.order == order
-                && old.goal.distance(goal) <= CROWD.goal_move_radii * radius
+            old.goal.distance(goal) <= CROWD.goal_move_radii * radius
                 && self.seconds_since(old.reviewed) <= CROWD.longest_absence
                 && left > old.nearest - radius
         };
         let fresh = Headway {
             goal,
-            order,
             nearest: left,
             farthest: left,
             travelled: 0.0,

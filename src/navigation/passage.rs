@@ -13,6 +13,7 @@ pub(crate) struct Passage {
     pub landing: Vec3,
     pub seconds: f32,
     pub places: Option<u32>,
+    pub is_manual: bool,
 }
 
 impl KeptRoute {
@@ -27,7 +28,7 @@ impl KeptRoute {
             entry: entry.point,
             landing: landing.point,
             seconds: link.seconds,
-            places: link.places,
+            places: link.places, is_manual: link.manual,
         })
     }
 }

@@ -239,7 +239,7 @@ impl Integrator {
         *body.desired = body.motion.velocity;
         turn(body, RESTING_SPEED, dt);
         let transit = if transit.is_manual {
-            Some(Transit { steps_left: (transit.steps_left - 1).max(1), ..transit })
+            Some(transit)
         } else if transit.steps_left > 1 {
             body.motion.position = next;
             Some(Transit { steps_left: transit.steps_left - 1, ..transit })

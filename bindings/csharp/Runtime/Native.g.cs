@@ -236,6 +236,7 @@ namespace Moonsteer
         public ulong UserData;
         public float SpeedScale;
         public float StalledFor;
+        public Vec3 DesiredVelocity;
     }
 
     internal unsafe struct RawListAgentId
@@ -378,6 +379,8 @@ namespace Moonsteer
         public RawValue Value;
         public Vec3 Goal;
         public RawListDiagnostic Diagnostics;
+        public Vec3 LinkFrom;
+        public Vec3 LinkTo;
     }
 
     internal unsafe struct RawListEvent
@@ -533,6 +536,9 @@ namespace Moonsteer
         byte _both_ways; public bool BothWays { get => _both_ways != 0; set => _both_ways = (byte)(value ? 1 : 0); }
         public float* Seconds;
         public RawListText Only;
+        public uint* Places;
+        byte _manual; public bool Manual { get => _manual != 0; set => _manual = (byte)(value ? 1 : 0); }
+        public float Arc;
     }
 
     internal unsafe struct RawNamedLink
@@ -655,7 +661,7 @@ namespace Moonsteer
 
     internal static unsafe partial class Native
     {
-        public const uint Interface = 1737075797;
+        public const uint Interface = 455509292;
         [DllImport(Library, EntryPoint = "moonsteer_agent", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Agent(SimulationHandle @sim, AgentId @id, out RawAgent @out);
         [DllImport(Library, EntryPoint = "moonsteer_agents", CallingConvention = CallingConvention.Cdecl)]
@@ -760,6 +766,8 @@ namespace Moonsteer
         public static extern Status SetMotion(SimulationHandle @sim, AgentId @id, Vec3 @position, Vec3 @velocity);
         [DllImport(Library, EntryPoint = "moonsteer_nudge", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Nudge(SimulationHandle @sim, AgentId @id, Vec3 @offset);
+        [DllImport(Library, EntryPoint = "moonsteer_finish_link", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status FinishLink(SimulationHandle @sim, AgentId @id);
         [DllImport(Library, EntryPoint = "moonsteer_set_speed_scale", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status SetSpeedScale(SimulationHandle @sim, AgentId @id, float @scale);
         [DllImport(Library, EntryPoint = "moonsteer_push", CallingConvention = CallingConvention.Cdecl)]

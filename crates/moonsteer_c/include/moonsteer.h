@@ -18,7 +18,7 @@
 #define MOONSTEER_NO_AGENT 18446744073709551615ull
 
 // A fingerprint of this header's declarations.
-#define MOONSTEER_INTERFACE 1737075797
+#define MOONSTEER_INTERFACE 455509292
 
 typedef enum MoonsteerStatus {
   MOONSTEER_STATUS_OK,
@@ -261,6 +261,8 @@ typedef struct MoonsteerAgent {
   float speed_scale;
   // Seconds for which it has wanted to move and got nowhere.
   float stalled_for;
+  // What it wants after avoidance and before its limit on force, for root motion.
+  struct MoonsteerVec3 desired_velocity;
 } MoonsteerAgent;
 
 // `items` may be NULL if `count` is 0.
@@ -420,6 +422,9 @@ typedef struct MoonsteerEvent {
   struct MoonsteerValue value;
   struct MoonsteerVec3 goal;
   struct MoonsteerListDiagnostic diagnostics;
+  // The end at which a link was entered, and the one at which it will be left.
+  struct MoonsteerVec3 link_from;
+  struct MoonsteerVec3 link_to;
 } MoonsteerEvent;
 
 // `items` may be NULL if `count` is 0.
@@ -605,6 +610,12 @@ typedef struct MoonsteerLink {
   const float *seconds;
   // Keeps it for agents with one of these tags.
   struct MoonsteerListText only;
+  // How many may be on it at once. NULL for any number.
+  const uint32_t *places;
+  // The game moves the body, until it calls `moonsteer_finish_link`.
+  bool manual;
+  // The metres that a jump rises above the straight line.
+  float arc;
 } MoonsteerLink;
 
 typedef uint64_t MoonsteerLinkId;
@@ -960,6 +971,9 @@ enum MoonsteerStatus moonsteer_set_motion(const struct MoonsteerSimulation *sim,
 enum MoonsteerStatus moonsteer_nudge(const struct MoonsteerSimulation *sim,
                                      MoonsteerAgentId id,
                                      struct MoonsteerVec3 offset);
+
+// Puts it at the end of the link that it is on. A manual link ends only so.
+enum MoonsteerStatus moonsteer_finish_link(const struct MoonsteerSimulation *sim, MoonsteerAgentId id);
 
 // Scales its top speed. No script can undo it.
 enum MoonsteerStatus moonsteer_set_speed_scale(const struct MoonsteerSimulation *sim, MoonsteerAgentId id, float scale);

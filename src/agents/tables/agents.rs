@@ -77,7 +77,7 @@ impl Agents {
     #[inline]
     pub fn destination(&self, goal: Vec3, target: Option<Target>) -> Vec3 {
         let Some(Target::Agent(id)) = target else { return goal };
-        let quarry = self.get(id).filter(|quarry| quarry.position() == goal);
+        let quarry = self.get(id).filter(|quarry| quarry.position().truncate() == goal.truncate());
         quarry.and_then(Agent::transit).map_or(goal, |transit| transit.to)
     }
 

@@ -10,7 +10,7 @@ const _: () = assert!(size_of::<Motion>() <= 40);
 const _: () = assert!(size_of::<PreviousPose>() <= 24);
 const _: () = assert!(size_of::<MotionLimits>() <= 36);
 const _: () = assert!(size_of::<Summary>() <= 24);
-const _: () = assert!(size_of::<Progress>() <= 72);
+const _: () = assert!(size_of::<Progress>() <= 76);
 const _: () = assert!(size_of::<AvoidanceState>() <= 16);
 const _: () = assert!(size_of::<Rare<RareMotion>>() <= 8);
 

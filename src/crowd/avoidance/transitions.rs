@@ -7,7 +7,7 @@
 //! | queueing | it waits for its turn at a link | its turn has come |
 //! | yielding | it must back out of a lane for an oncoming vehicle | that one is far off, or in the open |
 //! | manoeuvring | it has a turning circle, is stuck, and a way out is found | its legs are done, or no longer serve |
-//! | yielding | it is off its post, and one with the right of way is near | that one has passed |
+//! | yielding | it is off its post, and one with the right of way is near or about to land | that one has passed |
 //! | detouring | it is stuck on a body, and has not given up on passing | its time is up |
 //! | queueing | it has long pressed on a body that will not move, or on a queue | it is no longer hampered |
 //! | settled | it wishes to stand | it wishes to go somewhere else |
@@ -81,7 +81,7 @@ impl Transition<'_> {
         let has_given_up = is_behind_queue || (next.is_in_queue && !agent.mind().routes.is_empty());
         next.state = if manoeuvre.is_under_way() {
             CrowdState::Manoeuvring
-        } else if hold_up.is_yielding() {
+        } else if hold_up.is_yielding() || (self.link_circle.is_some() && own.is_idle && own.is_nimble) {
             next.remaining = next.remaining.min(0.0);
             CrowdState::Yielding
         } else if next.remaining > 0.0 {

@@ -106,6 +106,7 @@ fn agent(agent: Agent, roles: &mut Roles) -> v4::Agent {
         individual: own_individual.unless_default().map(|own| Box::new(individual(own))),
         last_thought: *last_thought,
         progress: progress(own_progress),
+        windows_to_reminder: own_progress.windows_to_reminder,
         avoidance: avoidance(own_avoidance, manoeuvre),
         up: (ups != [Vec3::Z; 2]).then(|| Box::new(ups.map(Into::into))),
         previous_position: previous_position.into(),
@@ -139,9 +140,8 @@ fn journey(&Journey { scope, stop, wait, headway }: &Journey) -> v4::Journey {
         }),
         wait: wait.map(|Wait { left, since }| (left, since)),
         headway: headway.map(
-            |Headway { goal, order, nearest, farthest, travelled, reviewed, circles_until }| v4::Headway {
+            |Headway { goal, nearest, farthest, travelled, reviewed, circles_until }| v4::Headway {
                 goal: goal.into(),
-                order,
                 nearest,
                 farthest,
                 travelled,
@@ -152,7 +152,7 @@ fn journey(&Journey { scope, stop, wait, headway }: &Journey) -> v4::Journey {
     }
 }
 
-fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post }: Progress) -> v4::Progress {
+fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post, windows_to_reminder: _ }: Progress) -> v4::Progress {
     v4::Progress {
         anchor: anchor.into(),
         wished,

@@ -85,7 +85,7 @@ fn agent(mut saved: v4::Agent) -> Result<(Details, BodyRow), Error> {
         },
         remainder: saved.remainder.unwrap_or_default().into(),
         desired: saved.desired_velocity.into(),
-        progress: progress(saved.progress),
+        progress: progress(saved.progress, saved.windows_to_reminder),
         avoidance: avoidance(saved.avoidance),
         rare: rare.into(),
     };
@@ -107,12 +107,12 @@ fn agent(mut saved: v4::Agent) -> Result<(Details, BodyRow), Error> {
     Ok((details, body))
 }
 
-fn progress(saved: v4::Progress) -> Progress {
+fn progress(saved: v4::Progress, windows_to_reminder: u8) -> Progress {
     let v4::Progress { anchor, wished, elapsed, stalled_for, stall_anchor, owed, sought, lingered, post } =
         saved;
     let lingering =
         Lingering { stall_anchor: stall_anchor.into(), owed: owed.into(), sought, seconds: lingered };
-    Progress { anchor: anchor.into(), wished, elapsed, stalled_for, lingering, post: post.map(Into::into) }
+    Progress { anchor: anchor.into(), wished, elapsed, stalled_for, windows_to_reminder, lingering, post: post.map(Into::into) }
 }
 
 fn avoidance(
@@ -182,9 +182,8 @@ fn journey(v4::Journey { scope, stop, wait, headway }: v4::Journey) -> Journey {
         }),
         wait: wait.map(|(left, since)| Wait { left, since }),
         headway: headway.map(
-            |v4::Headway { goal, order, nearest, farthest, travelled, reviewed, circles_until }| Headway {
+            |v4::Headway { goal, nearest, farthest, travelled, reviewed, circles_until }| Headway {
                 goal: goal.into(),
-                order,
                 nearest,
                 farthest,
                 travelled,

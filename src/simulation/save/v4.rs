@@ -82,6 +82,7 @@ pub struct Agent {
     pub individual: Option<Box<Individual>>,
     pub last_thought: u64,
     pub progress: Progress,
+    pub windows_to_reminder: u8,
     pub avoidance: AvoidanceState,
     pub previous_position: Vector,
     pub previous_heading: Vector,
@@ -153,7 +154,6 @@ pub struct Stop {
 #[derive(Serialize, Deserialize)]
 pub struct Headway {
     pub goal: Vector,
-    pub order: u32,
     pub nearest: f32,
     pub farthest: f32,
     pub travelled: f32,

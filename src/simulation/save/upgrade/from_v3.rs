@@ -116,6 +116,7 @@ fn agent(old: v2::Agent, additions: v3::Additions, dt: f64) -> v4::Agent {
         individual: old.individual,
         last_thought: old.last_thought,
         progress: old.progress,
+        windows_to_reminder: 0,
         avoidance: old.avoidance,
         previous_position: old.previous_position,
         previous_heading: old.previous_heading,
