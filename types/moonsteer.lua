@@ -28,6 +28,7 @@
 ---@field radius number
 ---@field alive boolean False for a remembered agent that has gone, which then has only its `id`.
 ---@field mass number?
+---@field base_speed number? Its `max_speed` before any region, `speed_scale` or entry has scaled that.
 ---@field max_force number?
 ---@field response_time number?
 ---@field solid boolean?
@@ -53,6 +54,7 @@
 ---@field heading vector A unit vector.
 ---@field id integer
 ---@field mass number
+---@field base_speed number Its `max_speed` before any region, `speed_scale` or entry has scaled that.
 ---@field max_force number
 ---@field response_time number
 ---@field solid boolean

@@ -82,7 +82,9 @@ return recipe {
       if ahead < last and not own.can_rejoin then
         -- The path may run through a shut room. It then tries further on, and the game need not hear of that.
         local metres = me:route_length(aim)
-        if metres == math.huge then own.progress, own.rejoins_at = ahead, ahead + math.max(lead, LEAST_SKIP) end
+        if metres == math.huge then
+          own.progress, own.rejoins_at = ahead, ahead + math.max(lead, LEAST_SKIP)
+        end
         if not metres or metres == math.huge then return arrival.halt(me) end
       end
       return detour(me, own, aim, last - ahead, p)

@@ -64,7 +64,7 @@ thresholds! {
     waking_time = 0.5,
     /// An agent that goes this many radii further from its goal has done more than make way.
     astray_radii = 20.0,
-    /// It has reached a body whose edge is this many radii from its middle. To press on would push that along.
+    /// It touches a body or a wall that is this many radii from its middle.
     touching_radii = 1.25,
     /// It waits this many seconds for a body that is on its goal by chance.
     holder_patience = 2.0,

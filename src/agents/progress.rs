@@ -156,7 +156,8 @@ impl Progress {
         self.stalled_for = if is_stuck || effort.is_circling { self.stalled_for + self.elapsed } else { 0.0 };
         (self.anchor, self.wished, self.elapsed) = (position, 0.0, 0.0);
         let is_reminder = self.windows_to_reminder == 1;
-        self.windows_to_reminder = if self.is_stalled() { self.windows_to_reminder.saturating_sub(1) } else { 0 };
+        self.windows_to_reminder =
+            if self.is_stalled() { self.windows_to_reminder.saturating_sub(1) } else { 0 };
         self.is_stalled() && (is_reminder || !was_stalled)
     }
 }

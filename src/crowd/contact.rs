@@ -157,6 +157,8 @@ fn glancing(normal: Vec3, a: &Solid, b: &Solid) -> Vec3 {
 mod tests {
     use super::*;
 
+    const PARTED: Vec3 = Vec3::new(1.0 - RESTING_OVERLAP, 0.0, 0.0);
+
     fn solid(position: Vec3, velocity: Vec3, give: f32) -> Solid {
         Solid {
             position,
@@ -212,7 +214,7 @@ mod tests {
         assert!(!separate(&mut at(0.0, 0.0), &mut at(0.5, 0.0)));
         let (mut player, mut walker) = (at(0.0, 0.0), at(0.5, 1.0));
         assert!(separate(&mut player, &mut walker));
-        assert_eq!((player.position, player.is_moved, walker.position), (Vec3::ZERO, false, Vec3::X));
+        assert_eq!((player.position, player.is_moved, walker.position), (Vec3::ZERO, false, PARTED));
     }
 
     #[test]
@@ -220,6 +222,6 @@ mod tests {
         let mut pinned = Solid { braced: Some(Vec3::X), ..solid(Vec3::ZERO, Vec3::ZERO, 1.0) };
         let mut other = solid(Vec3::X * 0.5, Vec3::ZERO, 1.0);
         assert!(separate(&mut pinned, &mut other));
-        assert_eq!((pinned.position, other.position), (Vec3::ZERO, Vec3::X));
+        assert_eq!((pinned.position, other.position), (Vec3::ZERO, PARTED));
     }
 }

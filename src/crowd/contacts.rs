@@ -17,6 +17,8 @@ use crate::vehicles::Mover;
 const MARGIN: f32 = 1.15;
 /// Even a body that cannot walk leaves an overlap at this many radii a second.
 const LEAST_PARTING: f32 = 2.0;
+/// A shoved body is taken to go on for this many seconds before it can stop.
+const BRAKING_TIME: f32 = 0.2;
 const ROUNDS: u8 = 4;
 const ITERATIONS: u8 = 8;
 /// A crush is never quite at rest, so its contacts take part in only the first few.
@@ -153,8 +155,11 @@ impl Contacts {
                 let most = Vec2::new(solid.longest_move, solid.walked).length().max(gone);
                 solid.position = solid.start + truncate(solid.position - solid.start, most);
                 let offset = solid.position - terrain.space.confine(body.motion.position);
-                let border = border_crossed(terrain, body, offset);
-                let offset = border.map_or(offset, |normal| offset.reject_from_normalized(normal));
+                let border = border_ahead(terrain, body, offset + solid.velocity * BRAKING_TIME);
+                let along_border =
+                    |it: Vec3| border.map_or(it, |normal| it - normal * it.dot(normal).min(0.0));
+                let offset = along_border(offset);
+                solid.velocity = along_border(solid.velocity);
                 if offset.is_finite() && solid.velocity.is_finite() {
                     body.set_whole_velocity(solid.velocity);
                     body.motion.velocity = truncate(body.motion.velocity, body.limits.max_speed);
@@ -184,12 +189,13 @@ impl Contacts {
 
 /// Returns the normal of the forbidden ground that a shove would take `body` into. People stand firm against that.
 #[inline]
-fn border_crossed(terrain: &Terrain, body: &BodyMut, offset: Vec3) -> Option<Vec3> {
+fn border_ahead(terrain: &Terrain, body: &BodyMut, offset: Vec3) -> Option<Vec3> {
     let (regions, from) = (&terrain.regions, body.motion.position.as_dvec3());
     if regions.is_empty() || !regions.forbids(from + offset.as_dvec3(), body.details.access()) {
         return None;
     }
-    let borders = regions.forbidden_borders(from, offset.length().into(), body.details.access(), &mut Vec::new());
+    let borders =
+        regions.forbidden_borders(from, offset.length().into(), body.details.access(), &mut Vec::new());
     borders.into_iter().min_by(|a, b| a.distance.total_cmp(&b.distance)).map(|gap| gap.normal.as_vec3())
 }
 

@@ -62,6 +62,13 @@ impl<'a> GoalCrowd<'a> {
         self.target_at_goal().is_some_and(|other| other.radius() > 0.0 && self.left < other.radius() + reach)
     }
 
+    pub(super) fn is_goal_beside_wall(&self) -> bool {
+        let reach = self.agent.radius() * CROWD.touching_radii;
+        let (has_room, tried) = self.terrain.has_room(self.goal, reach.into(), self.agent.access());
+        self.count_work(tried * PIECE_WORK);
+        !has_room
+    }
+
     /// Returns whether its target is going somewhere, and is not held up.
     pub(super) fn is_target_under_way(&self) -> bool {
         self.target_at_goal().is_some_and(|other| !other.is_idle() && other.progress().stalled_for == 0.0)

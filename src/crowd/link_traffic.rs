@@ -250,7 +250,8 @@ impl<'a> LinkTraffic<'a> {
             let gap = CROWD.link_headway * (ahead.radius + agent.radius());
             // The one ahead must have time to walk off the landing.
             let lead = if passage.is_manual { f32::INFINITY } else { passage.seconds - ahead.seconds_left };
-            ahead.position.distance(agent.position()) < gap || lead * ahead.max_speed < 2.0 * gap
+            ahead.position.distance(agent.position()).min(ahead.position.distance(passage.entry)) < gap
+                || lead * ahead.max_speed < 2.0 * gap
         };
         let is_busy = is_full
             || (!in_the_way.is_empty() && agent.progress().stalled_for < CROWD.link_patience)

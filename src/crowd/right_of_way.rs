@@ -12,7 +12,10 @@ const HEAVIER: f32 = 2.0;
 /// What others need to know of an agent, once it has made its wish.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RightOfWay {
+    /// This is as much of its wish as its force can give soon.
     pub wished: Vec2,
+    /// This is the unit vector of its whole wish.
+    pub course: Vec2,
     pub target: Option<Target>,
     id: AgentId,
     priority: f32,
@@ -43,14 +46,21 @@ pub(crate) struct RightOfWay {
 }
 
 impl RightOfWay {
-    /// `acceleration` is what the agent's stack asks for.
-    pub fn of(agent: Agent, acceleration: Vec3, dt: f32) -> Self {
+    /// `acceleration` is what the agent's stack asks for, and `excess` says how far that is over its force.
+    pub fn of(agent: Agent, acceleration: Vec3, excess: f32, dt: f32) -> Self {
         let (vehicle, drive, is_idle) = (agent.vehicle(), agent.drive(dt), agent.is_idle());
         let can_move = agent.is_scripted() && drive.max_speed > 0.0 && drive.max_acceleration > 0.0;
         let is_off = |post: Vec3| post.distance(agent.position()) > vehicle.radius * CROWD.off_post_radii;
         let wished = drive.wished_velocity(agent.velocity(), acceleration).truncate();
+        // By `wished`, one that a stream carries along would seem to want to go with that.
+        let whole_wish = if drive.has_turning_circle() {
+            wished
+        } else {
+            drive.whole_wish(agent.velocity(), acceleration, excess).truncate()
+        };
         Self {
             wished,
+            course: whole_wish.normalize_or_zero(),
             target: agent.mind().target,
             id: agent.id(),
             priority: vehicle.priority,
@@ -66,8 +76,8 @@ impl RightOfWay {
             is_nimble: can_move && !drive.has_turning_circle(),
             is_idle,
             is_disturbed: agent.progress().post.is_some_and(is_off),
-            is_hampered: agent.velocity().truncate().dot(wished)
-                < CROWD.hampered_share * wished.length_squared(),
+            is_hampered: agent.velocity().truncate().dot(whole_wish)
+                < CROWD.hampered_share * whole_wish.length_squared(),
             is_held_up: agent.progress().stalled_for > 0.0,
             waits_for_link: false,
             is_stalled: agent.progress().is_stalled(),
@@ -78,7 +88,7 @@ impl RightOfWay {
 
     /// Makes one for questions that do not turn on the agent's wish.
     pub fn without_wish(agent: Agent) -> Self {
-        Self::of(agent, Vec3::ZERO, 1.0)
+        Self::of(agent, Vec3::ZERO, 1.0, 1.0)
     }
 
     /// Returns whether both are bound for one place, where there is room for only one.

@@ -107,7 +107,7 @@ impl Settling<'_> {
         let (left, radius) = (self.crowd.left, self.crowd.agent.radius());
         let is_shoved = left > leash - self.stop_radius;
         if left > 2.0 * self.stop_radius && (is_shoved || self.is_due(CROWD.waking_time)) {
-            let is_beside_wall = !is_shoved && (self.stop_radius..=radius).contains(&stop.distance);
+            let is_beside_wall = !is_shoved && stop.distance <= radius && self.crowd.is_goal_beside_wall();
             let is_kept_away = is_beside_wall
                 || self.crowd.touches_target()
                 || (self.crowd.is_blocked(CROWD.staying_room * radius)
@@ -138,12 +138,14 @@ impl Settling<'_> {
         let GoalCrowd { agent, left, .. } = self.crowd;
         let radius = agent.radius();
         let is_held_up = agent.progress().stalled_for >= CROWD.held_off_time;
-        if is_held_up && left <= radius {
+        if is_held_up && left <= radius && self.crowd.is_goal_beside_wall() {
             // The goal is under its body, and a wall keeps its middle from that.
             return true;
         }
         // To stop behind a target that walks on would only mean setting off again.
-        if !(agent.summary().is_solid || agent.limits().avoid_horizon > 0.0) || self.crowd.is_target_under_way() {
+        if !(agent.summary().is_solid || agent.limits().avoid_horizon > 0.0)
+            || self.crowd.is_target_under_way()
+        {
             return false;
         }
         if self.can_stop() && self.crowd.touches_target() {
@@ -189,14 +191,8 @@ impl Settling<'_> {
                 && self.seconds_since(old.reviewed) <= CROWD.longest_absence
                 && left > old.nearest - radius
         };
-        let fresh = Headway {
-            goal,
-            nearest: left,
-            farthest: left,
-            travelled: 0.0,
-            reviewed,
-            circles_until: 0,
-        };
+        let fresh =
+            Headway { goal, nearest: left, farthest: left, travelled: 0.0, reviewed, circles_until: 0 };
         self.journey.headway = Some(self.journey.headway.filter(has_gained_nothing).map_or(fresh, |old| {
             let least_speed = if self.is_lost() { CROWD.lost_share * max_speed } else { 0.0 };
             let travelled =

@@ -66,7 +66,10 @@ impl TestCrowd {
 
     fn rights_of_way(&mut self) -> Vec<RightOfWay> {
         self.senses.rebuild(&mut self.agents, 1, &Default::default(), 4.0, self.terrain.space);
-        self.agents.ranked().map(|agent| RightOfWay::of(agent, self.wished_acceleration(agent), DT)).collect()
+        self.agents
+            .ranked()
+            .map(|agent| RightOfWay::of(agent, self.wished_acceleration(agent), 1.0, DT))
+            .collect()
     }
 
     /// Avoids and moves, but resolves no contacts. The crowd must fit in one batch.

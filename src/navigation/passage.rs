@@ -28,7 +28,8 @@ impl KeptRoute {
             entry: entry.point,
             landing: landing.point,
             seconds: link.seconds,
-            places: link.places, is_manual: link.manual,
+            places: link.places,
+            is_manual: link.manual,
         })
     }
 }

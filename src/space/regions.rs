@@ -112,7 +112,7 @@ impl Regions {
     }
 
     /// Returns the gap to each border within `reach` of `point` that has forbidden ground behind it. A body that is
-    /// already on forbidden ground has none. `parts` is room to work in.
+    /// already on forbidden ground has only the nearest way off it, with no gap. `parts` is room to work in.
     pub fn forbidden_borders(
         &self,
         point: DVec3,
@@ -121,12 +121,19 @@ impl Regions {
         parts: &mut Vec<Part>,
     ) -> SmallVec<[Gap; 4]> {
         self.outlines.near(point.with_z(0.0), reach, parts);
-        if parts.is_empty() || self.forbids(point, access) {
+        if parts.is_empty() {
             return SmallVec::new();
         }
         let gaps =
             parts.iter().map(|part| part.piece.gap(point.with_z(0.0))).filter(|gap| gap.distance <= reach);
-        gaps.filter(|gap| self.forbids(point - gap.normal * (gap.distance + PAST_BORDER), access)).collect()
+        let is_forbidden_beyond =
+            |gap: &Gap| self.forbids(point - gap.normal * (gap.distance + PAST_BORDER), access);
+        if !self.forbids(point, access) {
+            return gaps.filter(is_forbidden_beyond).collect();
+        }
+        let way_off =
+            gaps.filter(|gap| !is_forbidden_beyond(gap)).min_by(|a, b| a.distance.total_cmp(&b.distance));
+        way_off.map(|gap| Gap { distance: 0.0, normal: -gap.normal }).into_iter().collect()
     }
 
     /// Returns whether to go straight from the first point to the last costs no more than by the middle one, even for a

@@ -125,7 +125,7 @@ impl Integrator {
         }
         turn_walker(body, wish, resting_speed(body), drive.dt);
         lean(body, before, terrain.space, drive.dt);
-        self.note_progress(body, drive, drive.wished_velocity(before, wished));
+        self.note_progress(body, drive, pursued_velocity(body, drive, before, wished));
     }
 
     #[inline(never)]
@@ -296,6 +296,18 @@ fn begin_step(batch: &mut BodyBatch, last_turns: &mut Vec<Vec3>) -> Kinds {
         }
     }
     Kinds { plain: all - kinds.on_links - kinds.moved_by_game - kinds.constrained, ..kinds }
+}
+
+/// Returns the wish by which a walker's progress is judged. One that is pushed back, and wishes to go on as it has been, is
+/// not braking.
+#[inline(always)]
+fn pursued_velocity(body: &BodyMut, drive: Drive, velocity: Vec3, acceleration: Vec3) -> Vec3 {
+    let wish = velocity + acceleration * drive.response_time;
+    if body.progress.post.is_none() && wish.dot(body.progress.lingering.owed) > 0.0 {
+        truncate(wish, drive.max_speed)
+    } else {
+        drive.wished_velocity(velocity, acceleration)
+    }
 }
 
 /// A body that the game moves keeps the velocity that it was given.

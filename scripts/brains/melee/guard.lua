@@ -70,7 +70,7 @@ return brain {
         },
         take_cover = {
           score = function(me, p) return (me.memory.wounds or 0) >= p.bears and 10 end,
-          think = function(me) me.memory.cover = places.best(me, { hidden_from = me.target, radius = 12 }) end,
+          think = function(me) me.memory.cover = places.best(me, { hidden_from = me.target, radius = 20, count = 120 }) end,
           steer = priority { { "go_to", target = function(me) return me.memory.cover end }, "flee" },
         },
       },

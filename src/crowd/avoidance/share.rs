@@ -148,6 +148,6 @@ fn are_walking(one: &RightOfWay, other: &RightOfWay) -> bool {
 /// Returns whether both are walking in one direction, or to one place.
 #[inline]
 fn are_fellows(one: &RightOfWay, other: &RightOfWay) -> bool {
-    let is_alike = || one.wished.normalize_or_zero().dot(other.wished.normalize_or_zero()) > ALIKE;
+    let is_alike = || one.course.dot(other.course) > ALIKE;
     are_walking(one, other) && (one.shares_goal_with(other) || is_alike())
 }

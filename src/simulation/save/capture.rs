@@ -139,20 +139,15 @@ fn journey(&Journey { scope, stop, wait, headway }: &Journey) -> v4::Journey {
             reported_for,
         }),
         wait: wait.map(|Wait { left, since }| (left, since)),
-        headway: headway.map(
-            |Headway { goal, nearest, farthest, travelled, reviewed, circles_until }| v4::Headway {
-                goal: goal.into(),
-                nearest,
-                farthest,
-                travelled,
-                reviewed,
-                circles_until,
-            },
-        ),
+        headway: headway.map(|Headway { goal, nearest, farthest, travelled, reviewed, circles_until }| {
+            v4::Headway { goal: goal.into(), nearest, farthest, travelled, reviewed, circles_until }
+        }),
     }
 }
 
-fn progress(Progress { anchor, wished, elapsed, stalled_for, lingering, post, windows_to_reminder: _ }: Progress) -> v4::Progress {
+fn progress(
+    Progress { anchor, wished, elapsed, stalled_for, lingering, post, windows_to_reminder: _ }: Progress,
+) -> v4::Progress {
     v4::Progress {
         anchor: anchor.into(),
         wished,

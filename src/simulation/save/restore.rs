@@ -112,7 +112,15 @@ fn progress(saved: v4::Progress, windows_to_reminder: u8) -> Progress {
         saved;
     let lingering =
         Lingering { stall_anchor: stall_anchor.into(), owed: owed.into(), sought, seconds: lingered };
-    Progress { anchor: anchor.into(), wished, elapsed, stalled_for, windows_to_reminder, lingering, post: post.map(Into::into) }
+    Progress {
+        anchor: anchor.into(),
+        wished,
+        elapsed,
+        stalled_for,
+        windows_to_reminder,
+        lingering,
+        post: post.map(Into::into),
+    }
 }
 
 fn avoidance(

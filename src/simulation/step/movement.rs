@@ -81,10 +81,9 @@ fn find_rights_of_way(agents: &Agents, scratch: &mut Scratch, dt: f32) {
     rights_of_way.resize(agents.count(), RightOfWay::default());
     let batches = rights_of_way.chunks_mut(LANES).zip(outputs.iter()).enumerate();
     workers.run_in_parallel(tools, batches, |_, (batch, (rights_of_way, output))| {
-        for ((right_of_way, &wished), rank) in
-            rights_of_way.iter_mut().zip(&output.accelerations).zip(batch * LANES..)
-        {
-            *right_of_way = RightOfWay::of(agents.at(rank as u32), wished, dt);
+        for (lane, right_of_way) in rights_of_way.iter_mut().enumerate() {
+            let agent = agents.at((batch * LANES + lane) as u32);
+            *right_of_way = RightOfWay::of(agent, output.accelerations[lane], output.excesses[lane], dt);
         }
     });
 }

@@ -183,7 +183,7 @@ fn a_bad_save_is_refused_and_changes_nothing() {
         (good[..20].to_vec(), "cut off"),
         (Vec::new(), "cut off"),
         (changed(900, !good[900]), "damaged"),
-        (changed(15, 4), "newer"),
+        (changed(15, 5), "newer"),
         (b"(steps: 1)".to_vec(), "not a moonsteer save"),
     ] {
         assert!(
@@ -222,7 +222,7 @@ fn a_save_of_format_1_opens_whole() {
     let mut sim = builder().build().unwrap();
     sim.load(&save).unwrap();
     assert_eq!((sim.steps(), sim.agent_count(), sim.obstacles().count()), (40, 1100, 4));
-    assert_eq!((save[15], sim.save()[15]), (1, 3), "it is written in the newest format");
+    assert_eq!((save[15], sim.save()[15]), (1, 4), "it is written in the newest format");
     run(&mut sim, 0.2);
     assert!(sim.agents().all(|agent| agent.position().abs().cmplt(Vec3::splat(41.0)).all()));
 }

@@ -193,3 +193,20 @@ fn the_game_moves_a_body_on_a_manual_link_until_it_finishes_that() {
     assert_eq!(link_events(&events), ["left jump", "entered jump"]);
     assert_eq!(emitted(&events, "arrived").len(), 1);
 }
+
+#[test]
+fn a_rider_pauses_for_a_body_on_its_landing_and_arrives_only_once_it_has_landed() {
+    let mut sim = pack(&[]).build().unwrap();
+    room(&mut sim, 0.0);
+    sim.add_link(jump().seconds(1.5)).unwrap();
+    let id = sim.spawn("walker", at(4.0, 2.0)).unwrap();
+    sim.set_target(id, at(9.0, 2.0)).unwrap();
+    (0..600).find(|_| !step(&mut sim).is_empty()).unwrap();
+    let blocker = sim.spawn("walker", at(9.0, 2.0)).unwrap();
+    sim.set_speed_scale(blocker, 0.0).unwrap();
+    sim.set_own_value(blocker, "vehicle.mass", Some(99.0.into())).unwrap();
+    assert_eq!(run(&mut sim, 5.0).iter().filter(|event| event.agent() == Some(id)).count(), 0);
+    assert!(position(&sim, id).x < 8.5);
+    let events = run(&mut sim, 4.0);
+    assert_eq!((link_events(&events).len(), emitted(&events, "arrived").len()), (1, 1));
+}

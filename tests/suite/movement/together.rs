@@ -52,7 +52,7 @@ fn a_bystander_is_moved_no_further_in_a_step_than_the_body_that_is_knocked_into_
 fn a_hunter_runs_on_to_the_link_that_its_quarry_is_on() {
     let mut sim = pack(&[]).build().unwrap();
     sim.add_obstacle(Obstacle::Polygon { points: rectangle((0.0, -500.0), (30.0, 500.0)) }).unwrap();
-    sim.add_link(Link::new("cable", at(-1.0, 0.0), at(31.0, 0.0)).seconds(10.0)).unwrap();
+    sim.add_link(Link::new("cable", at(-1.0, 0.0), at(31.0, 0.0)).seconds(10.0).arc(2.0)).unwrap();
     let [quarry, hunter] = [-2.0, -16.0].map(|x| sim.spawn("walker", at(x, 0.0)).unwrap());
     sim.set_target(quarry, at(36.0, 0.0)).unwrap();
     sim.set_target(hunter, quarry).unwrap();
@@ -197,4 +197,21 @@ fn one_that_goes_to_another_agent_does_not_drive_it_away() {
         assert_eq!(emitted(&run(&mut sim, 20.0), "arrived").len(), 2, "{visitor}");
         assert!(position(&sim, host).distance(at(-6.0, 0.0)) < 1.0, "{visitor}: {}", position(&sim, host));
     }
+}
+
+#[test]
+fn a_crowd_shoves_nobody_into_forbidden_ground() {
+    let ron = r#"(script: "go_to", vehicle: (radius: 0.3, solid: true, avoid_horizon: 1.5), costs: { "acid": inf })"#;
+    let mut sim = behaviour(ron).build().unwrap();
+    for side in [-1.0f32, 1.0] {
+        sim.add_region(Region::new("acid", rectangle((-2.0, side * 0.8), (2.0, side * 90.0)))).unwrap();
+        for number in 0..16u8 {
+            let place = at(side * (4.0 + f32::from(number / 4)), f32::from(number % 4) - 1.5);
+            send(&mut sim, place, -place);
+        }
+    }
+    watch(&mut sim, 15.0, |sim| {
+        let depth = |place: Vec3| (2.0 - place.x.abs()).min(place.y.abs() - 0.8);
+        assert!(sim.agents().all(|agent| depth(agent.position()) < 0.05), "{}", sim.time());
+    });
 }
