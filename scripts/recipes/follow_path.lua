@@ -32,7 +32,14 @@ local function detour(me, own, aim, beyond, p)
   local way, left, corner, onward = me:route(aim)
   own.can_rejoin = way and true
   if not way then return arrival.halt(me) end
-  watch_for_circling(me, own, aim, left + beyond)
+  if beyond == 0 then
+    if arrival.is_there(me, own, aim, left, p.stop_radius) then return arrival.halt(me) end
+  elseif left <= me.radius then
+    -- The route may end short of an aim that is off the floor. To wait there would be for ever.
+    own.progress, own.rejoins_at, own.can_rejoin = own.rejoins_at, own.rejoins_at + LEAST_SKIP, nil
+  else
+    watch_for_circling(me, own, aim, left + beyond)
+  end
   if length(way) == 0 then return arrival.halt(me) end
   local speed = math.min(arrival.speed(me, left, p.slow_radius), arrival.approach_speed(me, way, corner, onward))
   return arrival.wish(me, way, speed)

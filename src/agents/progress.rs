@@ -95,8 +95,9 @@ impl Progress {
         self.stalled_for >= CROWD.stall_time
     }
 
-    /// Lets the game hear of a stall again, since that of an earlier order says nothing of a new one.
+    /// Forgets the post and lets the game hear of a stall again, since both belong to the earlier order.
     pub fn begin_order(&mut self) {
+        self.post = None;
         if self.is_stalled() {
             self.windows_to_reminder = (CROWD.stall_time / CROWD.window) as u8;
         }
@@ -112,24 +113,26 @@ impl Progress {
     /// Adds a step, and says whether a stall has just begun.
     #[inline]
     pub fn record(&mut self, position: Vec3, velocity: Vec3, effort: Effort, dt: f32) -> bool {
+        let speed = effort.wished.length();
+        let leads_along =
+            |back: Vec3| back.dot(effort.wished) > CROWD.going_back_cosine * back.length() * speed;
+        let is_wanted = |back: Vec3| leads_along(back) || back.length() <= effort.radius;
         if effort.is_excused {
-            *self = Self { post: self.post, ..Self::at(position) };
+            // One that is bound elsewhere has given up its post, and would otherwise yield for ever.
+            let post = self.post.filter(|&post| speed <= effort.resting || is_wanted(post - position));
+            *self = Self { post, ..Self::at(position) };
             return false;
         }
-        let speed = effort.wished.length();
         if speed <= effort.resting {
             self.post = self.post.filter(|_| velocity.length() > effort.resting).or(Some(position));
         } else if let Some(back) = self.post.map(|post| post - position) {
-            let is_going_back = back.dot(effort.wished) > CROWD.going_back_cosine * back.length() * speed;
             if self.stalled_for > CROWD.post_patience
                 && back.length() > effort.radius * CROWD.off_post_radii
-                && is_going_back
+                && leads_along(back)
             {
                 // Those round its post will not let it back. It tries afresh, with its own right of way.
                 *self = Self::at(position);
-            } else if self.stalled_for > CROWD.post_patience
-                || !(is_going_back || back.length() <= effort.radius)
-            {
+            } else if self.stalled_for > CROWD.post_patience || !is_wanted(back) {
                 self.post = None;
             }
         }

@@ -240,11 +240,25 @@ fn is_crossing(one: [Vec3; 2], other: [Vec3; 2]) -> bool {
     parts(one, other) && parts(other, one)
 }
 
+fn assert_no_rule_is_broken(seeds: impl IntoIterator<Item = u64>) {
+    let play = |seed| World::new(seed).play().err().map(|broken| format!("seed {seed}: {broken}"));
+    let broken: Vec<_> = seeds.into_iter().filter_map(play).collect();
+    assert!(broken.is_empty(), "{}", broken.join("\n"));
+}
+
 #[test]
 fn every_order_ends_and_nothing_enters_a_wall_or_chooses_lava() {
     let seeds = std::env::var("WORLDS").unwrap_or("0..12".into());
     let (first, end) = seeds.split_once("..").unwrap();
-    let play = |seed| World::new(seed).play().err().map(|broken| format!("seed {seed}: {broken}"));
-    let broken: Vec<_> = (first.parse().unwrap()..end.parse().unwrap()).filter_map(play).collect();
-    assert!(broken.is_empty(), "{}", broken.join("\n"));
+    assert_no_rule_is_broken(first.parse().unwrap()..end.parse().unwrap());
+}
+
+#[test]
+fn one_that_makes_way_for_a_stalled_body_still_ends_its_order() {
+    assert_no_rule_is_broken([144, 430, 1344]);
+}
+
+#[test]
+fn a_patrol_passes_a_part_of_its_path_that_is_off_the_floor() {
+    assert_no_rule_is_broken([1184, 1438]);
 }
