@@ -113,7 +113,9 @@ static class BindingTests
             for (var step = 0; step < 4; step++) sim.Step();
             Expect(sim.Agent(id).DesiredVelocity.X > 2 * sim.Agent(id).Velocity.X, true);
             for (var step = 0; step < 300; step++) sim.Step();
-            var entered = sim.DrainEvents().Single();
+            var events = new List<Event>();
+            sim.DrainEvents(events);
+            var entered = events.Single();
             Expect((entered.LinkFrom, entered.LinkTo, sim.Agent(id).Link), (from, to, "climb"));
             sim.FinishLink(id);
             Expect(sim.Agent(id).Position, to);

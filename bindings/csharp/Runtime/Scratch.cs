@@ -107,6 +107,13 @@ namespace Moonsteer
             return copy;
         }
 
+        public uint* Optional(uint? value)
+        {
+            var copy = value.HasValue ? (uint*)Allocate(1, sizeof(uint)) : null;
+            if (copy != null) *copy = value.Value;
+            return copy;
+        }
+
         public double* Optional(double? value)
         {
             var copy = value.HasValue ? (double*)Allocate(1, sizeof(double)) : null;
