@@ -118,8 +118,9 @@ impl Progress {
             |back: Vec3| back.dot(effort.wished) > CROWD.going_back_cosine * back.length() * speed;
         let is_wanted = |back: Vec3| leads_along(back) || back.length() <= effort.radius;
         if effort.is_excused {
-            // One that is bound elsewhere has given up its post, and would otherwise yield for ever.
-            let post = self.post.filter(|&post| speed <= effort.resting || is_wanted(post - position));
+            // One that is held on its way elsewhere has given up its post, and would otherwise yield for ever.
+            let is_held = speed > effort.resting && velocity.length() <= effort.resting;
+            let post = self.post.filter(|&post| !is_held || is_wanted(post - position));
             *self = Self { post, ..Self::at(position) };
             return false;
         }

@@ -102,6 +102,12 @@ impl RightOfWay {
         }
     }
 
+    /// Returns whether both are on their way to slots of one formation.
+    #[inline]
+    pub fn marches_with(&self, other: &Self) -> bool {
+        [self, other].iter().all(|it| it.keeps_slot && !it.is_idle) && self.target == other.target
+    }
+
     /// `Greater` if it has the right of way over `other`.
     #[inline]
     pub fn precedence(&self, other: &Self) -> Ordering {
@@ -117,7 +123,7 @@ impl RightOfWay {
             // A ring of those who wait would otherwise hem in one that has just landed.
             return other.waits_for_link.cmp(&self.waits_for_link);
         }
-        if [self, other].iter().all(|it| it.keeps_slot && !it.is_idle) && self.target == other.target {
+        if self.marches_with(other) {
             // At a gate, the light members of a formation would otherwise turn and flee before the heavy ones.
             return Ordering::Equal;
         }

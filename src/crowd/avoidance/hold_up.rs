@@ -88,7 +88,9 @@ impl HoldUp<'_> {
         let pause = (CROWD.pause_growth * (self.agent.progress().stalled_for - CROWD.patience))
             .min(CROWD.longest_pause);
         let is_oncoming = |theirs: &RightOfWay| !theirs.is_idle && theirs.wished.dot(self.own.wished) < 0.0;
-        self.in_the_way().any(|(_, theirs)| since_last >= pause || is_oncoming(theirs))
+        // Its own formation will move on, and to go round a file of that would be to walk back along it.
+        let mut strangers = self.in_the_way().filter(|(_, theirs)| !self.own.marches_with(theirs));
+        strangers.any(|(_, theirs)| since_last >= pause || is_oncoming(theirs))
     }
 
     /// Returns the neighbours that it may not drive through.
