@@ -99,7 +99,7 @@ pub use crate::pack::{Diagnostic, Diagnostics, Limits};
 #[cfg(fuzzing)]
 pub use crate::scene::fuzzing;
 pub use crate::simulation::{
-    AgentRef, Builder, Error, Hit, NoSuchAgent, Simulation, Snapshot, Spawn, Telemetry,
+    AgentRef, Builder, Error, Hit, NoSuchAgent, Simulation, Snapshot, Spawn, StepTimes, Telemetry,
 };
 pub use crate::space::{
     Axes, Bounds, Edge, FlowField, Level, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Path,

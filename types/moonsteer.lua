@@ -99,9 +99,9 @@
 ---@field order integer Changes whenever it is given a new target.
 ---@field since_think number Seconds since its last think.
 ---@field stalled_for number Seconds for which it has wanted to move and got nowhere.
----@field neighbours fun(self: Me, radius: number, tag: string?): Agent[]
+---@field neighbours fun(self: Me, radius: number, tag: string?, most: number?): Agent[] With `most`, only so many of the nearest.
 ---@field nearest fun(self: Me, radius: number, tag: string?, test: (fun(other: Agent): any)?): Agent?
----@field flock fun(self: Me, radius: number, tag: string?, fov: number?): integer, vector, vector, vector Count, centre, mean velocity, push.
+---@field flock fun(self: Me, radius: number, tag: string?, fov: number?, most: number?): integer, vector, vector, vector Count, centre, mean velocity, push.
 ---@field slot fun(self: Me, leader: Target, shape: string, spacing: number, tag: string?): vector Its place in a formation: x is ahead of the leader, and y to its left.
 ---@field obstacles fun(self: Me, radius: number): Obstacle[] Nearest first.
 ---@field route fun(self: Me, point: vector, approach: boolean?): vector?, number, vector, vector, true? Direction, distance left, next corner, direction after it, and whether it falls short.

@@ -3,6 +3,8 @@ local headway = {}
 
 --- How much of what it remembers of the crowd each look replaces.
 local LEARNING = 0.1
+--- It looks at no more than so many of the nearest. Only a pile has more that are close enough to matter.
+local MOST = 256
 
 --- Someone who comes the other way counts for this share of a person, as they will soon have passed.
 local ONCOMING_WEIGHT = 0.25
@@ -69,7 +71,7 @@ function headway.along(me, own, way, ahead, aside, gap)
   local side, stride = perpendicular(way), way * 2 * me.radius
   local left, right = open_ground(me, stride, side, aside), open_ground(me, stride, -side, aside)
   local people = 0
-  for _, other in ipairs(me:neighbours(math.sqrt(ahead * ahead + aside * aside))) do
+  for _, other in ipairs(me:neighbours(math.sqrt(ahead * ahead + aside * aside), nil, MOST)) do
     local offset = other.position - me.position
     local along, across = dot(offset, way), dot(offset, side)
     local is_in_view = other.radius > 0 and along > 0 and along < ahead and across < left and across > -right
@@ -109,7 +111,7 @@ end
 ---@return number
 function headway.veer(me, way)
   local side, leftward = perpendicular(way), 0
-  for _, other in ipairs(me:neighbours(VEER_AHEAD)) do
+  for _, other in ipairs(me:neighbours(VEER_AHEAD, nil, MOST)) do
     local offset = other.position - me.position
     local along, across = dot(offset, way), dot(offset, side)
     local is_in_line = along > 0 and math.abs(across) < VEER_ASIDE and other.radius > 0

@@ -5,13 +5,14 @@ return recipe {
     padding = param { 0.3, min = 0, doc = "Room to leave between bodies." },
     radius = param { 12, min = 0, doc = "The least distance that it looks, for agents bigger or faster than itself." },
     tag = param { "", doc = "Only agents with this tag count. Empty is everyone." },
+    most = param { 64, min = 1, doc = "Only so many of the nearest count, which keeps a pile cheap." },
   },
   ---@param me Me
   ---@param p Params
   desire = function(me, p)
     local soonest, dodge = p.look_ahead, nil
     local sight = math.max(p.radius, 2 * (me.max_speed * p.look_ahead + me.radius) + p.padding)
-    for _, other in ipairs(me:neighbours(sight, p.tag)) do
+    for _, other in ipairs(me:neighbours(sight, p.tag, p.most)) do
       local offset, closing = other.position - me.position, me.velocity - other.velocity
       local time = dot(offset, closing) / math.max(dot(closing, closing), 1e-9)
       local miss = closing * time - offset

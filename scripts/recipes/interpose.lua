@@ -9,7 +9,7 @@ local function nearest_but(me, tag, target)
   local nearest, least = me:nearest(math.huge, tag), math.huge
   if nearest ~= target then return nearest end
   nearest = nil
-  for _, other in ipairs(me:neighbours(math.huge, tag)) do
+  for _, other in ipairs(me:neighbours(math.huge, tag, 2)) do
     local gap = distance(other.position, me.position)
     if other ~= target and gap < least then
       nearest, least = other, gap

@@ -2,6 +2,9 @@
 -- It waits for as long as they stand, so agents with one goal line up instead of settling round it.
 local arrival = require("lib.arrival")
 
+--- It looks at no more than so many of the nearest. Only a pile has more that are close enough to matter.
+local MOST = 64
+
 return recipe {
   params = {
     distance = param { 1, min = 0.01, doc = "The gap at which it begins to slow." },
@@ -13,7 +16,7 @@ return recipe {
   desire = function(me, p, target)
     local way = target and direction(target.position - me.position) or me.heading
     local closest, pace = 0, 0
-    for _, other in ipairs(me:neighbours(p.distance + 3 * me.radius, p.tag)) do
+    for _, other in ipairs(me:neighbours(p.distance + 3 * me.radius, p.tag, MOST)) do
       local offset = other.position - me.position
       local closeness = 1 - (length(offset) - me.radius - other.radius) / p.distance
       -- Nobody waits for one who is coming the other way, or both would wait for ever.

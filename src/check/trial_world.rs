@@ -101,6 +101,7 @@ impl TrialWorld {
             teams: &self.teams,
             powers: &loader.host.powers,
             followers: Followers::default(),
+            layouts: Default::default(),
             inbox: &[],
             switched_off,
             muted: &[],

@@ -3,10 +3,26 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::pack::is_pack;
 use crate::scene::SceneSource;
 use crate::simulation::{Builder, Simulation};
+
+/// Ground with fewer tiles than this is meshed in a moment, and shows no progress.
+const MANY_TILES: usize = 2000;
+
+/// Returns a function that shows on a terminal how many tiles are meshed.
+fn meshing_bar() -> impl Fn(usize, usize) + Send + Sync {
+    let style = ProgressStyle::with_template("{wide_bar} meshing the ground, {eta} left");
+    let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    move |done, all| {
+        if all >= MANY_TILES {
+            bar.set_length(all as u64);
+            if done < all { bar.set_position(done as u64) } else { bar.finish_and_clear() }
+        }
+    }
+}
 
 #[derive(Args, Clone)]
 pub(super) struct Packs {
@@ -49,7 +65,8 @@ impl Packs {
     }
 
     pub fn builder_without_packs(&self) -> Builder {
-        self.settings.iter().fold(Simulation::builder(), |builder, (path, value)| builder.set(path, value))
+        let builder = Simulation::builder().on_progress(meshing_bar());
+        self.settings.iter().fold(builder, |builder, (path, value)| builder.set(path, value))
     }
 
     /// Returns the packs' own scenes, the last pack's first.

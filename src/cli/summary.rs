@@ -19,6 +19,7 @@ pub(super) fn as_json(simulation: &Simulation, measures: &[(&str, Option<f64>)])
         "agents": simulation.agent_count(),
         "hash": format!("{:016x}", simulation.hash()),
         "ns_per_agent_step": per_agent_step(telemetry.stepping()),
+        "ns_per_step": { "median": telemetry.ns_per_step.median, "slowest": telemetry.ns_per_step.slowest },
         "mean_neighbours": telemetry.neighbours as f64 / telemetry.queries.max(1) as f64,
         "corrections": telemetry.corrections,
         "stalled": telemetry.stalls,

@@ -22,13 +22,14 @@ pub(super) fn bars((other, theirs): (Agent, &RightOfWay), own: &RightOfWay) -> b
         && !own.shares_goal_with(theirs)
 }
 
-/// Returns those that stand by `agent`, at the ends of its next link, or where earlier ones did. It adds all that make a
-/// wall with them.
+/// Returns those that stand by `agent`, at the ends of its next link, or where earlier ones did. With `is_whole`, it adds
+/// all that make a wall with them. Without, it stops at the first.
 pub(crate) fn bystanders(
     (agents, senses, terrain): (&Agents, &Senses, &Terrain),
     agent: Agent,
     goal: Vec3,
     route: &KeptRoute,
+    is_whole: bool,
 ) -> Vec<Bystander> {
     let mut hits = Hits::default();
     let own = RightOfWay::without_wish(agent);
@@ -39,14 +40,14 @@ pub(crate) fn bystanders(
     places.extend(link_ends.map(|position| Bystander { position, radius: 0.0 }));
     places.extend(route.bystanders());
     let (known, mut found) = (places.len(), Vec::new());
-    let mut next = 0;
-    while let Some(&Bystander { position, radius }) = places.get(next).filter(|_| found.len() < MOST) {
+    let (mut next, most) = (0, if is_whole { MOST } else { 1 });
+    while let Some(&Bystander { position, radius }) = places.get(next).filter(|_| found.len() < most) {
         next += 1;
         let reach = radius + WALL_GAP * agent.radius();
-        senses.grid.within(position, reach + senses.widest, agent.rank(), &mut hits);
+        senses.grid.some_within(position, reach + senses.widest, agent.rank(), 2 * MOST, &mut hits);
         senses.grid.sort_by_index(&mut hits);
         for other in hits.ranks().iter().map(|&rank| agents.at(rank)) {
-            let is_new = found.len() < MOST
+            let is_new = found.len() < most
                 && other.position().distance(position) <= reach + other.radius()
                 && other.position().distance(goal) > other.radius() + agent.radius()
                 && other.radius() > 0.0

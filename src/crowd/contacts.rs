@@ -24,7 +24,13 @@ const ITERATIONS: u8 = 8;
 /// A crush is never quite at rest, so its contacts take part in only the first few.
 const CRUSH_ITERATIONS: u8 = 4;
 /// A body can touch no more than this many of its own size, unless they are heaped on one spot.
-const MOST_PAIRS: usize = 24;
+const MOST_PAIRS: usize = 12;
+/// A body of the usual size looks at no more than this many others, and a larger one at more for its area.
+const MOST_SEEN: f32 = 32.0;
+/// A step may part this many pairs, and this many more for each body. A crush needs fewer. A body in a pile uses up its
+/// share by being there, and goes on in the next step.
+const CONTACT_WORK: usize = 30_000;
+const CONTACT_WORK_FOR_EACH_BODY: usize = 32;
 /// The grid's cells suit a search of this many mean radii, which holds every body that could touch.
 const CELL_RADII: f32 = 4.0;
 /// They are at least this many metres, since bodies may have no size.
@@ -47,7 +53,7 @@ impl Contacts {
     /// `rights_of_way` is indexed by rank. Bodies are taken in order of id, so the grid's cells change no result.
     pub fn resolve(&mut self, agents: &mut Agents, rights_of_way: &[RightOfWay], terrain: &Terrain, dt: f32) {
         let solid = |agent: Agent| {
-            (agent.summary().is_solid && agent.transit().is_none()).then(|| Solid {
+            (agent.summary().is_solid && agent.is_on_foot()).then(|| Solid {
                 position: terrain.space.confine(agent.position()),
                 velocity: agent.whole_velocity(),
                 start: terrain.space.confine(agent.previous_pose().position),
@@ -66,27 +72,34 @@ impl Contacts {
         self.contacts.clear();
         self.has_strayed.clear();
         self.has_strayed.resize(self.solids.len(), true);
+        let mut budget = CONTACT_WORK + CONTACT_WORK_FOR_EACH_BODY * self.solids.len();
         for round in 0..ROUNDS {
-            self.find_contacts(agents, rights_of_way, terrain, round == 0);
-            (0..ITERATIONS).all(|iteration| self.separate_pairs(iteration, agents, terrain));
-            if !self.commit(agents, terrain) {
+            let piled = self.find_contacts(agents, rights_of_way, terrain, round == 0);
+            budget = budget.saturating_sub(piled * CONTACT_WORK_FOR_EACH_BODY);
+            (0..ITERATIONS).all(|iteration| {
+                let parted = self.separate_pairs(iteration, agents, terrain);
+                budget = budget.saturating_sub(parted);
+                parted > 0 && budget > 0
+            });
+            if !self.commit(agents, terrain) || budget == 0 {
                 break;
             }
         }
     }
 
     /// Adds the contacts of those that have strayed. Of two that both look, the wider finds the
-    /// other, so that one giant does not widen every search.
+    /// other, so that one giant does not widen every search. Returns how many are in a pile.
     fn find_contacts(
         &mut self,
         agents: &Agents,
         rights_of_way: &[RightOfWay],
         terrain: &Terrain,
         is_first: bool,
-    ) {
+    ) -> usize {
         if !self.has_strayed.contains(&true) {
-            return;
+            return 0;
         }
+        let mut piled = 0;
         let mean = self.solids.iter().map(|solid| solid.radius).sum::<f32>() / self.solids.len() as f32;
         self.grid.rebuild(
             self.solids.iter().map(|solid| solid.position),
@@ -99,7 +112,15 @@ impl Contacts {
         for (row, &first) in self.grid.indices().iter().enumerate().filter(|(_, first)| looks(**first)) {
             let solid = &self.solids[first as usize];
             let widest = if is_first { solid.radius } else { solid.radius.max(usual) };
-            self.grid.within(solid.position, (solid.radius + widest) * MARGIN, row as u32, &mut self.hits);
+            let most = (MOST_SEEN * (solid.radius / usual).max(1.0).powi(2)) as usize;
+            self.grid.sample_within(
+                solid.position,
+                (solid.radius + widest) * MARGIN,
+                row as u32,
+                most,
+                &mut self.hits,
+            );
+            piled += usize::from(self.hits.ranks().len() >= most);
             let mut alike = 0;
             for second in self.hits.ranks().iter().map(|&row| self.grid.indices()[row as usize]) {
                 let other = &self.solids[second as usize];
@@ -120,14 +141,15 @@ impl Contacts {
                 }
             }
         }
+        piled
     }
 
-    /// Goes once over the contacts of the bodies that are awake. Returns whether another iteration is needed.
+    /// Goes once over the contacts of the bodies that are awake. Returns how many pairs it has parted.
     #[inline(never)]
-    fn separate_pairs(&mut self, iteration: u8, agents: &Agents, terrain: &Terrain) -> bool {
+    fn separate_pairs(&mut self, iteration: u8, agents: &Agents, terrain: &Terrain) -> usize {
         let parting =
             |a: &Solid, b: &Solid| parting(agents.at(a.rank).id(), agents.at(b.rank).id(), terrain.space);
-        let mut is_loose = false;
+        let mut parted = 0;
         for contact in
             self.contacts.iter().filter(|contact| !contact.is_in_crush || iteration < CRUSH_ITERATIONS)
         {
@@ -136,10 +158,10 @@ impl Contacts {
             };
             if a.awake_until.max(b.awake_until) > iteration && contact.separate(a, b, parting) {
                 (a.awake_until, b.awake_until) = (iteration + 2, iteration + 2);
-                is_loose = true;
+                parted += 1;
             }
         }
-        is_loose
+        parted
     }
 
     /// Moves the agents to where they were pushed, as far as obstacles allow. Returns whether any

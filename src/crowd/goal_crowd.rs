@@ -12,6 +12,10 @@ use crate::space::{Hits, Terrain};
 const RAYS: usize = 8;
 /// Trying one piece of an obstacle is as much work as looking at this many bodies.
 const PIECE_WORK: usize = 4;
+/// A search stops at this many bodies, and as many more of its own size as would cover the ground this many deep. Only a
+/// pile has so many.
+const LEAST_SEEN: f32 = 32.0;
+const MOST_DEPTH: f32 = 2.0;
 
 pub(crate) struct GoalCrowd<'a> {
     pub agents: &'a Agents,
@@ -28,6 +32,8 @@ pub(crate) struct GoalCrowd<'a> {
     pub hits: RefCell<&'a mut Hits>,
     /// This counts the work that its questions have taken.
     pub work: Cell<usize>,
+    /// Its last question has met a pile.
+    pub is_piled: Cell<bool>,
 }
 
 impl<'a> GoalCrowd<'a> {
@@ -140,8 +146,12 @@ impl<'a> GoalCrowd<'a> {
         read: impl FnOnce(&mut dyn Iterator<Item = Agent<'a>>) -> T,
     ) -> T {
         let mut hits = self.hits.borrow_mut();
-        let work = self.senses.grid.within(point, reach, self.agent.rank(), &mut hits);
+        let widths = reach / self.agent.radius().max(CROWD.least_radius);
+        let most = (LEAST_SEEN + MOST_DEPTH * widths * widths) as usize;
+        let work = self.senses.grid.sample_within(point, reach, self.agent.rank(), most, &mut hits);
         self.count_work(work + hits.ranks().len() / 4);
+        let covered = || hits.ranks().iter().map(|&rank| self.senses.body(rank).radius.powi(2)).sum::<f32>();
+        self.is_piled.set(hits.ranks().len() >= most && covered() >= MOST_DEPTH * reach * reach);
         read(&mut hits.ranks().iter().map(|&rank| self.agents.at(rank)).filter(|other| other.radius() > 0.0))
     }
 

@@ -199,7 +199,7 @@ impl<'a> LinkTraffic<'a> {
     /// Links that join the same two ends have one queue.
     fn waiters(&self, rights_of_way: &[RightOfWay]) -> BTreeMap<[EndKey; 2], Vec<Waiter<'a>>> {
         let mut waiters = BTreeMap::<_, Vec<_>>::new();
-        for agent in self.agents.living().filter(|agent| agent.transit().is_none()) {
+        for agent in self.agents.living().filter(|agent| agent.is_on_foot()) {
             let is_solid = agent.summary().is_solid;
             let wished = rights_of_way[agent.rank() as usize].wished;
             let passages = agent

@@ -156,6 +156,10 @@ impl Settling<'_> {
         if !self.crowd.is_blocked(if is_held_off { CROWD.staying_room * radius } else { radius }) {
             return false;
         }
+        // Nobody can tell how near it can come until a pile has spread.
+        if self.crowd.is_piled.get() {
+            return false;
+        }
         if self.is_shut_out() {
             return true;
         }

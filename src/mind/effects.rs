@@ -137,7 +137,7 @@ impl Turn<'_> {
         self.mention(Mention::MessageSent, name.as_bytes());
         // Each message is weighed, which means looking through its value.
         let weighing = value.as_ref().map_or(0, Value::bulk) / 64;
-        for rank in self.neighbours(radius, tag).to_vec() {
+        for rank in self.neighbours(radius, tag, usize::MAX).to_vec() {
             self.charge(weighing);
             self.send(senses.body(rank).id, name.clone(), value.clone())?;
         }

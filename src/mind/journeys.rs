@@ -55,6 +55,7 @@ impl Turn<'_> {
                 ahead,
                 hits,
                 work,
+                is_piled: false.into(),
             },
             journey: before,
             stop_radius,

@@ -13,13 +13,10 @@ use super::explanation::Explanation;
 use super::failure::Fault;
 use super::message::Message;
 use super::record_log::RecordLog;
+use super::world::Layouts;
 use crate::agents::{AgentId, Arrival, Mind};
-use crate::crowd::{Formation, Member};
 use crate::senses::{Flock, Radii};
 use crate::space::Hits;
-
-/// Formations by leader, shape and tag. Each is in order of rank.
-type Layouts = FxHashMap<(u32, Formation, [usize; 2]), Vec<Member>>;
 
 /// What one site has used.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,8 +60,8 @@ pub(crate) struct Departure {
 /// An agent's last search, which its other entries are likely to ask for again.
 #[derive(Debug, Default)]
 pub(super) struct LastSearch {
-    /// The radius's bits, and the tag.
-    pub key: Option<(u32, [usize; 2])>,
+    /// The radius's bits, the tag, and the most that were wanted.
+    pub key: Option<(u32, [usize; 2], usize)>,
     pub hits: Hits,
     /// The number is the field of view that the flock was found with.
     pub flock: Option<(f32, Flock)>,

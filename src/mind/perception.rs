@@ -53,12 +53,12 @@ impl<'a> Turn<'a> {
         self.mind_of(rank).stays.iter().any(|stay| stay.role == role)
     }
 
-    /// Returns the ranks of the others within `radius`.
+    /// Returns the ranks of the others within `radius`, or of the `most` nearest of those.
     #[inline]
-    pub fn neighbours(&mut self, radius: f32, tag: Option<Tag>) -> &[u32] {
-        let key = Some((radius.to_bits(), tag.map_or([0; 2], Tag::identity)));
+    pub fn neighbours(&mut self, radius: f32, tag: Option<Tag>, most: usize) -> &[u32] {
+        let key = Some((radius.to_bits(), tag.map_or([0; 2], Tag::identity), most));
         if self.output.search.key != key {
-            self.search(radius, tag);
+            self.search(radius, tag, most);
             self.output.search.key = key;
         }
         let (uses_grid, found) = (self.world.senses.uses_grid(tag), self.output.search.hits.ranks().len());
@@ -79,9 +79,9 @@ impl<'a> Turn<'a> {
     }
 
     #[inline(never)]
-    fn search(&mut self, radius: f32, tag: Option<Tag>) {
+    fn search(&mut self, radius: f32, tag: Option<Tag>, most: usize) {
         let senses = self.world.senses;
-        let work = senses.neighbours(self.rank(), radius, tag, &mut self.output.search.hits);
+        let work = senses.neighbours(self.rank(), radius, tag, most, &mut self.output.search.hits);
         self.charge(work);
         self.output.search.flock = None;
         self.draw(Purpose::Perception, Shape::Circle(self.agent().position(), radius));
@@ -89,8 +89,8 @@ impl<'a> Turn<'a> {
 
     /// Sums over the neighbours that lie within `fov`, and are on its floor.
     #[inline]
-    pub fn flock(&mut self, radius: f32, tag: Option<Tag>, fov: f32) -> Flock {
-        self.neighbours(radius, tag);
+    pub fn flock(&mut self, radius: f32, tag: Option<Tag>, fov: f32, most: usize) -> Flock {
+        self.neighbours(radius, tag, most);
         if let Some((summed_for, flock)) = self.output.search.flock
             && summed_for == fov
         {

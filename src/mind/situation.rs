@@ -97,6 +97,6 @@ impl Situation<'_, '_> {
         let mut turn = self.turn.borrow_mut();
         let senses = turn.world.senses;
         let tag = turn.tag(tag.unwrap_or_default().as_bytes());
-        turn.neighbours(radius, tag).iter().map(|&rank| Other::of(senses.body(rank))).collect()
+        turn.neighbours(radius, tag, usize::MAX).iter().map(|&rank| Other::of(senses.body(rank))).collect()
     }
 }

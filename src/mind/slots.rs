@@ -1,13 +1,17 @@
-//! An agent's slot in a formation. A batch lays each formation out once, for all of its members.
+//! An agent's slot in a formation. A batch lays each formation out once, and one that fills many batches is laid out once
+//! for them all.
 
 use glam::{Vec2, Vec3};
 
 use super::turn::Turn;
 use crate::agents::{Tag, Target};
 use crate::crowd::{Formation, Member};
+use crate::lanes::LANES;
 
 /// Bodies are given at least this many radii, so that they stand without touching.
 const LEAST_WIDTH: f32 = 2.2;
+/// A batch keeps this many layouts, and so does a pass.
+const MOST_LAYOUTS: usize = 1024;
 
 impl Turn<'_> {
     /// Its place among the followers of the agent at rank `leader`: x is ahead of that, and y to its left.
@@ -31,12 +35,17 @@ impl Turn<'_> {
         }
         let key = (leader, shape, tag.map_or([0; 2], Tag::identity));
         if !self.output.layouts.contains_key(&key) {
-            self.charge(20 * followers().len());
             // A script that asks about every leader must not fill memory.
-            if self.output.layouts.len() > 1024 {
+            if self.output.layouts.len() > MOST_LAYOUTS {
                 self.output.layouts.clear();
             }
-            let layout = self.lay_out(leader, shape, members());
+            // Each batch pays for its share, whichever of them does the work.
+            self.charge(20 * followers().len().min(LANES));
+            let shared = world.layouts.lock().get(&key).cloned();
+            let layout = shared.unwrap_or_else(|| self.lay_out(leader, shape, members()).into());
+            if layout.len() > LANES && world.layouts.lock().len() < MOST_LAYOUTS {
+                world.layouts.lock().insert(key, layout.clone());
+            }
             self.output.layouts.insert(key, layout);
         }
         own_slot(&self.output.layouts[&key])

@@ -1,11 +1,14 @@
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use super::desire::Focus;
 use super::message::Message;
 use super::power::Power;
 use crate::agents::{Agent, AgentId, Agents, Random, Record, Target, Teams};
+use crate::crowd::{Formation, Member};
 use crate::pack::Limits;
 use crate::program::Program;
 use crate::senses::Senses;
@@ -26,6 +29,9 @@ pub(crate) enum Pass {
 #[derive(Default)]
 pub(crate) struct Followers(OnceLock<Vec<(AgentId, AgentId, u32)>>);
 
+/// These are formations by leader, shape and tag. Each is in order of rank.
+pub(crate) type Layouts = FxHashMap<(u32, Formation, [usize; 2]), Arc<[Member]>>;
+
 /// This is what a pass reads. None of it changes until the pass is over.
 pub(crate) struct World<'a> {
     pub pass: Pass,
@@ -38,6 +44,8 @@ pub(crate) struct World<'a> {
     pub teams: &'a Teams,
     pub powers: &'a [Power],
     pub followers: Followers,
+    /// These formations are too large for one batch.
+    pub layouts: Mutex<Layouts>,
     /// These are in order of recipient, then of sender.
     pub inbox: &'a [Message],
     /// There is one for each site.

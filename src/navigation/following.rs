@@ -139,8 +139,34 @@ impl RouteFollower<'_> {
         goal: Vec3,
         aim: Aim,
     ) -> (Option<Directions>, Option<RouteUpdate>) {
+        let (found, update) = self.directions_by_route(routes, goal, aim);
+        let may_skirt =
+            self.terrain.obstacles.moving().count() > 0 && aim != Aim::Measure && self.landing.is_none();
+        match found.filter(|_| may_skirt).map(|found| self.skirt(found)) {
+            None => (found, update),
+            Some(Ok(skirting)) => (Some(skirting), update),
+            Some(Err(obstacle)) => {
+                let RouteUpdate(slot, route) = update.unwrap_or_else(|| {
+                    let slot = self.slot_for(routes, goal, aim, self.position.distance(goal));
+                    RouteUpdate(
+                        slot,
+                        slot.map_or(KeptRoute::new(goal, aim, self.step), |slot| routes[slot].clone()),
+                    )
+                });
+                (found, Some(RouteUpdate(slot, KeptRoute { blocked_by: Some(obstacle), ..route })))
+            }
+        }
+    }
+
+    /// Does the same as if obstacles that keep moving were not there.
+    pub(super) fn directions_by_route(
+        &self,
+        routes: &[KeptRoute],
+        goal: Vec3,
+        aim: Aim,
+    ) -> (Option<Directions>, Option<RouteUpdate>) {
         if let Some(landing) = self.landing {
-            let (onward, update) = self.at_landing(landing).directions(routes, goal, aim);
+            let (onward, update) = self.at_landing(landing).directions_by_route(routes, goal, aim);
             return (onward.map(|onward| self.by_way_of(landing, onward)), update);
         }
         let is_for_it = |route: &&KeptRoute| route.aim == aim;
@@ -252,7 +278,12 @@ impl RouteFollower<'_> {
                     Some(RouteUpdate(Some(slot), KeptRoute::new(goal, route.aim, self.step))),
                 );
             }
-            Plan::Unknown => Some(waiting),
+            &Plan::Begun(Some(corner)) => {
+                let found = self.towards(corner, 0.0, Vec2::ZERO, corner.z);
+                new_plan = (f64::from(found.left) <= self.closeness()).then_some(Plan::Begun(None));
+                Some(Directions { left: f32::INFINITY, ..found })
+            }
+            Plan::Unknown | Plan::Begun(None) => Some(waiting),
             Plan::Unreachable => {
                 let asked_about = Sighting { from: self.position, goal, is_direct: false };
                 sighting = (route.aim == Aim::Measure).then_some(asked_about);

@@ -26,11 +26,11 @@ pub(super) struct Heuristic {
 impl Heuristic {
     /// Prepares for a search from `goal` back to `area`.
     pub fn new(filter: &mut RouteFilter, goal: DVec2, area: Area) -> Self {
-        let profile = &filter.profile;
-        let least_cost = filter.terrain.regions.least_cost(profile.access);
+        let profile = filter.profile;
+        let least_cost = filter.terrain.regions.least_cost(filter.access);
         let (mut shortcuts, mut onward) = (Vec::new(), f64::INFINITY);
         for link in filter.terrain.links.faster_than((profile.speed / least_cost) as f32) {
-            for from in (0..2).filter(|&from| link.carries(profile.access, from)) {
+            for from in (0..2).filter(|&from| link.carries(filter.access, from)) {
                 let [departure, arrival] = [from, 1 - from].map(|end| link.ends[end].truncate().as_dvec2());
                 let cost = f64::from(link.seconds) * profile.speed;
                 onward = onward.min(cost + least_cost * area.distance(departure));

@@ -5,34 +5,53 @@
 //! many sizes, which then search it as points. The mesh is a pure function of the terrain, and is never
 //! saved.
 //!
-//! A script's `route` leaves a request in the agent's [`KeptRoute`]. The `planner` asks `rooms` whether there
-//! is a way, `search` for the triangles that it crosses, and `smoothing` for its corners.
+//! A script's `route` leaves a request in the agent's [`KeptRoute`]. The `planner` makes a `job` of the requests that
+//! have one goal. That asks `reach` whether there is a way, `search` for the triangles that it crosses, and `smoothing`
+//! for its corners. Each of those advances a little at a time, so a job can pause when a step's budget is spent.
 
+mod alteration;
 mod approach;
 mod cone;
+mod errand;
+mod flood;
 mod following;
 mod funnel;
 mod heuristic;
+mod job;
 mod measuring;
 mod mesh;
+mod meshed_blocks;
 mod outlook;
+mod party;
 mod passage;
 mod patch;
 mod plan;
 mod planner;
-mod rooms;
+mod planning;
+mod profile;
+mod reach;
 mod route;
 mod route_filter;
 mod route_follower;
 mod search;
+mod setting_off;
+mod skirting;
 mod smoothing;
 mod swing;
+mod visits;
 mod way_round;
 
+pub(crate) use alteration::{Alteration, Alterations};
+pub(crate) use errand::{Errand, RouteRequest, Traveller};
 pub(crate) use following::RouteUpdate;
+pub(crate) use mesh::square::Area;
+pub(crate) use meshed_blocks::MeshedBlocks;
 pub use outlook::{Order, Route};
 pub(crate) use passage::Passage;
 pub(crate) use plan::{Corner, Plan};
-pub(crate) use planner::{Planner, RouteRequest};
-pub(crate) use route::{Aim, Alteration, Bystander, KeptRoute, Sighting};
+pub(crate) use planner::{Answer, Planner};
+pub(crate) use planning::Planning;
+pub(crate) use profile::Profile;
+pub(crate) use reach::DeadEnd;
+pub(crate) use route::{Aim, Bystander, KeptRoute, Sighting};
 pub(crate) use route_follower::{Directions, RouteFollower};

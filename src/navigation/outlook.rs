@@ -65,7 +65,8 @@ impl RouteFollower<'_> {
         let to_follow = routes.iter().filter(|route| route.aim != Aim::Measure);
         let nearest = to_follow.min_by(|a, b| a.goal.distance(goal).total_cmp(&b.goal.distance(goal)));
         let aim = nearest.map_or(Aim::Arrive, |route| route.aim);
-        let Some(found) = self.directions(routes, goal, aim).0.filter(|found| !found.falls_short) else {
+        let Some(found) = self.directions_by_route(routes, goal, aim).0.filter(|found| !found.falls_short)
+        else {
             return Order::Unreachable;
         };
         let slot = self.slot_for(routes, goal, aim, self.position.truncate().distance(goal.truncate()));

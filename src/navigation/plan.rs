@@ -24,6 +24,8 @@ impl Corner {
 #[derive(Clone, Debug)]
 pub(crate) enum Plan {
     Unknown,
+    /// The search has yet to end, and this corner is likely to be on the way. Without one, the body stands and waits.
+    Begun(Option<Vec3>),
     Unreachable,
     /// From the start to the goal, or to as near it as the body can stand.
     Found {

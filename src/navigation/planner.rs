@@ -1,211 +1,212 @@
 //! Shares each step's budget for searching among the agents that are waiting, oldest first.
 //!
-//! A search always ends in the step that it began in, so the planner has no state but its cache.
+//! One job at a time may be paused from step to step. [`Planning`] says which, and the planner only caches it.
 
-use glam::{DVec3, Vec3};
+use std::sync::Arc;
 
-use super::approach::nearest_reachable;
+use glam::Vec3;
+
+use super::alteration::Alteration;
+use super::errand::{RouteRequest, Traveller};
+use super::flood::{Flood, PocketSet};
+use super::job::{Allowance, Job, Workshop};
 use super::mesh::square::Area;
 use super::mesh::strait::RadiusClass;
-use super::mesh::tiles::Tiles;
-use super::patch::Patch;
 use super::plan::Plan;
-use super::rooms::DeadEnds;
-use super::route::{Aim, Alteration};
-use super::route_filter::{Profile, RouteFilter, Spot};
-use super::search::{Search, SearchBuffers};
-use crate::space::{GroundAccess, Terrain, squeezed};
+use super::planning::Planning;
+use super::reach::{DeadEnd, DeadEnds};
+use super::route_filter::{Jumps, Spot};
+use super::search::SearchBuffers;
+use crate::space::Terrain;
 
-/// The work that one more member of a search is reckoned to take.
-const MEMBER: usize = 50;
-/// A world with more pieces than this is meshed only where searches go.
-const MOST_PIECES_AHEAD: usize = 50_000;
+/// A world with more pieces than this is meshed only where searches go. A mesh takes about 450 bytes for each.
+const MOST_PIECES_AHEAD: usize = 1_500_000;
 /// This many meshes are kept, each for one radius class.
 const MOST_RADIUS_CLASSES: usize = 8;
-/// This radius, in metres, is in the class that people and most animals share.
-const USUAL_RADIUS: f64 = 0.5;
-/// A wedged body plans as one that takes this share of the room it has, so that it surely fits.
-const SQUEEZE: f64 = 0.97;
-/// It never plans as smaller than its radius over this, which keeps it within the next class of mesh.
-const MOST_SQUEEZE: f64 = 16.0;
+/// At most this many travellers share a search, so that those who ask later do not wait for all of them.
+const MOST_TRAVELLERS: usize = 1024;
+/// Each setback multiplies the budget by this, so that ground which keeps changing cannot starve a long search.
+const SETBACK_FACTOR: f64 = 1.5;
+/// The mesh of this many pieces fits a processor's cache. Work in a larger one is slower, by up to the second.
+const PIECES_IN_CACHE: f64 = 20_000.0;
+const MOST_SLOWNESS: f64 = 3.0;
+/// Work on a level is at least this much slower, since it must follow the floors.
+const LEVEL_SLOWNESS: f64 = 2.0;
+/// Handing over one plan is this much work.
+const ANSWER_WORK: usize = 4;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct RouteRequest<'a> {
-    /// The step on which it was made.
-    pub since: u64,
-    pub start: Vec3,
+/// This is a plan for a traveller to this goal.
+pub(crate) struct Answer {
+    pub traveller: Traveller,
     pub goal: Vec3,
-    pub aim: Aim,
-    pub radius: f32,
-    pub max_speed: f32,
-    pub access: GroundAccess<'a>,
-}
-
-/// Rounds up by under 2%, so that bodies that are nearly alike share a search.
-fn rounded(number: f32) -> f64 {
-    f32::from_bits(number.max(1e-3).to_bits().next_multiple_of(1 << 17)).into()
-}
-
-impl<'a> RouteRequest<'a> {
-    fn profile(&self, terrain: &Terrain) -> Profile<'a> {
-        let is_same_for_all = !terrain.heeds_tags() && terrain.regions.is_empty();
-        let region = terrain.regions.at(self.start.as_dvec3());
-        Profile {
-            radius: rounded(self.radius),
-            speed: if terrain.links.is_empty() { 0.0 } else { rounded(self.max_speed) },
-            access: if is_same_for_all { GroundAccess::NOBODY } else { self.access },
-            escapes: region
-                .filter(|it| self.access.cost(&it.name, it.cost).is_infinite())
-                .map(|it| it.name.clone()),
-        }
-    }
-
-    /// Requests that differ in this cannot share a search.
-    fn search_key(&self) -> ([u32; 3], u64) {
-        (self.goal.to_array().map(f32::to_bits), rounded(self.radius).to_bits())
-    }
+    pub plan: Plan,
 }
 
 #[derive(Default)]
 pub(crate) struct Planner {
-    meshes: Vec<Tiles>,
-    patch: Patch,
-    buffers: SearchBuffers,
-}
-
-/// The planner's work in one step.
-struct PlanningStep<'a, 'r> {
-    planner: &'a mut Planner,
-    terrain: &'a Terrain,
-    requests: &'a [RouteRequest<'r>],
-    dead_ends: DeadEnds<'r>,
-    /// There is one for each request.
-    plans: Vec<Option<Plan>>,
-    work: usize,
-}
-
-/// A volume is planned from above.
-fn on_mesh(terrain: &Terrain, point: Vec3) -> DVec3 {
-    if terrain.ground.is_some() { point } else { point.with_z(0.0) }.as_dvec3()
-}
-
-fn mesh_for(meshes: &mut Vec<Tiles>, radius: f64) -> &mut Tiles {
-    let radius_class = RadiusClass::for_radius(radius);
-    let index = meshes.iter().position(|tiles| tiles.radius_class == radius_class).unwrap_or_else(|| {
-        meshes.push(Tiles::new(radius_class));
-        meshes.len() - 1
-    });
-    &mut meshes[index]
+    pub(super) workshop: Workshop,
+    /// A paused job holds the workshop's buffers, so a brief search has these.
+    pub(super) brief_buffers: SearchBuffers,
+    job: Option<Job>,
+    dead_ends: DeadEnds,
 }
 
 impl Planner {
-    /// Meshes the terrain for bodies of ordinary size, so that the first orders cause no long step.
-    pub fn prepare(&mut self, terrain: &Terrain) {
-        let (min, max, pieces) = terrain.obstacles.spread();
-        if (1..=MOST_PIECES_AHEAD).contains(&pieces) {
-            mesh_for(&mut self.meshes, USUAL_RADIUS).build_all(Area { min, max }, terrain);
+    /// Meshes the terrain for bodies of ordinary size, unless it is too large. Returns whether it has. `progress` is told
+    /// the tiles that are done, and how many there are.
+    pub fn prepare(&mut self, terrain: &Terrain, progress: &dyn Fn(usize, usize)) -> bool {
+        let ([min, max], pieces) = (terrain.obstacles.fixed().spread(), terrain.obstacles.fixed().count());
+        let can_prepare = (1..=MOST_PIECES_AHEAD).contains(&pieces);
+        if can_prepare {
+            let index = self.workshop.mesh_for(RadiusClass::USUAL);
+            self.workshop.meshes[index].build_all(Area { min, max }, terrain, progress);
         }
+        can_prepare
     }
 
     /// Call it after each change to `terrain`.
     pub fn notice(&mut self, alteration: &Alteration, terrain: &Terrain) {
-        for tiles in self.meshes.iter_mut().filter(|_| alteration.changes_mesh) {
-            tiles.forget(alteration.area, alteration.opens, terrain);
+        self.forget_searches();
+        for tiles in self.workshop.meshes.iter_mut().filter(|_| alteration.changes_mesh) {
+            tiles.forget(alteration.area, alteration.may_have_removed, terrain);
         }
     }
 
-    /// Returns a plan for each request, as far as `budget` goes. At least one is answered. Ties go to the first.
-    pub fn work(&mut self, terrain: &Terrain, requests: &[RouteRequest], budget: usize) -> Vec<Option<Plan>> {
-        self.meshes.truncate(MOST_RADIUS_CLASSES);
+    pub fn forget_searches(&mut self) {
+        self.job = None;
+        self.dead_ends.clear();
+    }
+
+    /// Makes the cache again, if it is not that of `planning`. It does all the work that led up to that.
+    pub fn catch_up(&mut self, terrain: &Terrain, planning: &Planning) {
+        if !self.dead_ends.iter().map(|it| &it.0).eq(&planning.dead_ends) {
+            let known = std::mem::take(&mut self.dead_ends);
+            let mut covered = |wanted: &Arc<DeadEnd>| {
+                let known = known.iter().find(|(dead_end, _)| dead_end == wanted);
+                known.cloned().unwrap_or_else(|| (wanted.clone(), self.flood_from(terrain, wanted)))
+            };
+            self.dead_ends = planning.dead_ends.iter().map(&mut covered).collect();
+            self.job = None;
+        }
+        self.job = planning.paused.as_ref().map(|&(ref errand, ticks)| {
+            let kept = self.job.take().filter(|job| Arc::ptr_eq(&job.errand, errand) && job.ticks <= ticks);
+            let mut job = kept.unwrap_or_else(|| Job::new(errand.clone(), self.dead_ends.clone()));
+            job.run(&mut self.workshop, terrain, None, Allowance { work: usize::MAX, ticks }, |_, _| {});
+            job
+        });
+    }
+
+    fn flood_from(&mut self, terrain: &Terrain, dead_end: &DeadEnd) -> Arc<PocketSet> {
+        let mut jumps = Jumps::default();
+        let (mut filter, _) = self.workshop.filter(terrain, &dead_end.profile, &mut jumps, None);
+        let Some(cell) = filter.tiles.cell_at(dead_end.origin, terrain) else { return Arc::default() };
+        let origin = Spot { point: dead_end.origin, cell };
+        let mut flood = Flood::new(&filter, origin, origin.point.truncate(), dead_end.is_backwards);
+        while !flood.is_exhausted() {
+            flood.spread(&mut filter, |_| false);
+        }
+        flood.seen.into()
+    }
+
+    /// Returns the work that a step may do, given the usual `budget`.
+    pub fn budget(planning: &Planning, terrain: &Terrain, budget: usize) -> usize {
+        let least = if terrain.ground.is_some() { LEVEL_SLOWNESS } else { 1.0 };
+        let slowness =
+            (terrain.obstacles.fixed().count() as f64 / PIECES_IN_CACHE).clamp(least, MOST_SLOWNESS);
+        ((budget as f64 / slowness * libm::pow(SETBACK_FACTOR, planning.setbacks.into())) as usize).max(1)
+    }
+
+    /// Goes on with the paused job, if there is one. `budget` is left with what has not been spent.
+    pub fn resume(&mut self, terrain: &Terrain, planning: &mut Planning, budget: &mut usize) -> Vec<Answer> {
+        let mut answers = Vec::new();
+        self.catch_up(terrain, planning);
+        if let Some(job) = self.job.take() {
+            self.run(job, terrain, planning, budget, &mut answers);
+        }
+        answers
+    }
+
+    /// Begins on `requests`, as far as `budget` goes. Ties go to the first. No job may be paused.
+    pub fn work(
+        &mut self,
+        terrain: &Terrain,
+        planning: &mut Planning,
+        requests: &[RouteRequest],
+        budget: &mut usize,
+    ) -> Vec<Answer> {
         let mut order: Vec<_> = (0..requests.len()).collect();
         order.sort_by_cached_key(|&index| (requests[index].search_key(), requests[index].since));
         let mut searches: Vec<_> =
             order.chunk_by(|&a, &b| requests[a].search_key() == requests[b].search_key()).collect();
-        searches.sort_by_key(|search_key| (requests[search_key[0]].since, search_key[0]));
-        let plans = vec![None; requests.len()];
-        let mut planning =
-            PlanningStep { planner: self, terrain, requests, dead_ends: DeadEnds::default(), plans, work: 0 };
-        for search_key in searches {
-            let mut waiting = search_key.to_vec();
-            while let Some(&oldest) = waiting.first() {
-                if planning.work >= budget.max(1) {
-                    return planning.plans;
+        searches.sort_by_key(|indices| (requests[indices[0]].since, indices[0]));
+        let mut answers = Vec::new();
+        for indices in searches {
+            let mut waiting = indices.to_vec();
+            while !waiting.is_empty() {
+                if *budget == 0 || planning.paused.is_some() {
+                    return answers;
                 }
-                let profile = requests[oldest].profile(terrain);
-                let alike = waiting.extract_if(.., |&mut other| requests[other].profile(terrain) == profile);
-                let members: Vec<_> = alike.take(budget.saturating_sub(planning.work) / MEMBER + 1).collect();
-                planning.serve(profile, &members, true);
+                let oldest = requests[waiting.remove(0)];
+                let kind = oldest.kind(terrain);
+                let alike = waiting.extract_if(.., |&mut other| requests[other].kind(terrain) == kind);
+                let errand = oldest.errand(terrain, alike.take(MOST_TRAVELLERS).map(|index| requests[index]));
+                if self.workshop.meshes.len() > MOST_RADIUS_CLASSES {
+                    self.workshop.meshes.truncate(MOST_RADIUS_CLASSES);
+                    self.dead_ends.clear();
+                    self.catch_up(terrain, planning);
+                }
+                self.run(
+                    Job::new(errand.into(), self.dead_ends.clone()),
+                    terrain,
+                    planning,
+                    budget,
+                    &mut answers,
+                );
             }
         }
-        planning.plans
+        answers
     }
-}
 
-impl<'r> PlanningStep<'_, 'r> {
-    /// Answers `members`, which have one goal.
-    fn serve(&mut self, profile: Profile<'r>, members: &[usize], may_squeeze: bool) {
-        let (terrain, requests, Planner { meshes, patch, buffers }) =
-            (self.terrain, self.requests, &mut *self.planner);
-        let mut filter = RouteFilter::new(terrain, mesh_for(meshes, profile.radius), patch, profile.clone());
-        let wanted = on_mesh(terrain, requests[members[0]].goal);
-        // Being let out of a forbidden region is no licence to go to a place in it.
-        let is_forbidden =
-            terrain.regions.at(wanted).is_some_and(|it| profile.access.cost(&it.name, it.cost).is_infinite());
-        let goal = filter.spot(wanted).filter(|_| !is_forbidden);
-        let (mut going, mut starts, mut wedged) = (Vec::new(), Vec::new(), Vec::new());
-        for &member in members {
-            self.plans[member] = Some(Plan::Unreachable);
-            let position = on_mesh(terrain, requests[member].start);
-            match (filter.spot(position), goal) {
-                (None, _) => wedged.push((member, position)),
-                (Some(start), Some(goal)) if self.dead_ends.has_way(&mut filter, start, goal) => {
-                    going.push(member);
-                    starts.push(start);
-                }
-                (Some(start), _) if requests[member].aim == Aim::Approach => {
-                    if let Some(near) = nearest_reachable(&mut filter, &mut self.dead_ends, start, wanted) {
-                        find_ways(&mut filter, buffers, near, &[start], true, |_, plan| {
-                            self.plans[member] = Some(plan)
-                        });
-                    }
-                }
-                _ => {}
-            }
+    fn run(
+        &mut self,
+        mut job: Job,
+        terrain: &Terrain,
+        planning: &mut Planning,
+        budget: &mut usize,
+        answers: &mut Vec<Answer>,
+    ) {
+        let (errand, before) = (job.errand.clone(), answers.len());
+        let answer = |index: usize, plan| {
+            answers.push(Answer { traveller: errand.travellers[index], goal: errand.goal, plan })
+        };
+        let allowance = Allowance { work: *budget, ticks: u64::MAX };
+        let work = job.run(&mut self.workshop, terrain, Some(&mut planning.meshed), allowance, answer);
+        *budget = budget.saturating_sub(work + ANSWER_WORK * (answers.len() - before));
+        if answers.len() > before {
+            planning.setbacks = 0;
         }
-        if let Some(goal) = goal.filter(|_| !starts.is_empty()) {
-            find_ways(&mut filter, buffers, goal, &starts, false, |at, plan| {
-                self.plans[going[at]] = Some(plan)
-            });
-        }
-        self.work += filter.work;
-        for (member, position) in wedged.into_iter().filter(|_| may_squeeze) {
-            // It has outgrown the place, and goes as a body that fits there would.
-            let radius = profile.radius;
-            let clearance =
-                self.planner.patch.ease(terrain, position, (radius, radius), profile.access).clearance;
-            self.serve(
-                Profile {
-                    radius: squeezed(radius, clearance * SQUEEZE).max(radius / MOST_SQUEEZE),
-                    ..profile.clone()
-                },
-                &[member],
-                false,
-            );
+        if job.is_done() {
+            planning.paused = None;
+            self.dead_ends =
+                job.dead_ends.split_off(job.dead_ends.len().saturating_sub(Planning::MOST_DEAD_ENDS));
+            planning.dead_ends = self.dead_ends.iter().map(|it| it.0.clone()).collect();
+        } else {
+            planning.paused = Some((errand, job.ticks));
+            self.job = Some(job);
         }
     }
-}
 
-fn find_ways(
-    filter: &mut RouteFilter,
-    buffers: &mut SearchBuffers,
-    goal: Spot,
-    starts: &[Spot],
-    falls_short: bool,
-    mut answer: impl FnMut(usize, Plan),
-) {
-    let mut search = Search::new(filter, buffers, goal, starts);
-    for _ in starts {
-        let Some((member, way)) = search.next_way() else { return };
-        answer(member, search.filter.plan(starts[member].point, &way, goal.point, falls_short));
+    /// Searches outside any budget, and leaves the paused job as it is. It gives up after `most_work`.
+    pub(super) fn plan_alone(
+        &mut self,
+        terrain: &Terrain,
+        request: RouteRequest,
+        most_work: usize,
+    ) -> Option<Plan> {
+        let (mut job, mut found) =
+            (Job::new(request.errand(terrain, [].into_iter()).into(), Vec::new()), None);
+        let allowance = Allowance { work: most_work, ticks: u64::MAX };
+        job.run(&mut self.workshop, terrain, None, allowance, |_, plan| found = Some(plan));
+        found
     }
 }

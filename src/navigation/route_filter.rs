@@ -5,26 +5,20 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::mesh::tile::{Beyond, Cell, Gated, OPEN, Side, Tile};
-use super::mesh::tiles::{CellId, Crossing, Threshold, Tiles};
+use super::mesh::tile::{Beyond, Cell, Gated, OPEN, Side, Tile, TileCorner};
+use super::mesh::tile_slots::{CellId, Crossing};
+use super::mesh::tiles::Tiles;
+use super::meshed_blocks::MeshedBlocks;
 use super::patch::Patch;
+use super::profile::Profile;
 use crate::space::{FORBIDDEN, GroundAccess, LinkEnd, LinkId, Terrain};
 
+/// Finding where a body can stand is this much work. One unit is about what a search does in one cell.
+const SPOT_WORK: usize = 16;
 /// A wall within this many radii of a point on a portal may push a route off that point.
 const CRAMPED_RADII: f64 = 4.0;
 /// A link's end is moved up to 4 radii off a wall, so a tile looks this many radii past its edge for them.
 const LINK_REACH_RADII: f64 = 4.1;
-
-/// All that decides which way a body goes.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Profile<'a> {
-    pub radius: f64,
-    /// A link's time is turned into a cost by this speed, in metres a second.
-    pub speed: f64,
-    pub access: GroundAccess<'a>,
-    /// A forbidden region that it is in, and so must be let out of.
-    pub escapes: Option<Arc<str>>,
-}
 
 /// The line between two cells, as it lies to a body that crosses it.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +53,18 @@ pub(super) struct Exit {
     pub threshold: Threshold,
 }
 
+/// Names one way into a cell.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Threshold {
+    /// It comes in by this side, from the cell's own tile.
+    Within(CellId, u8),
+    /// It comes from the first cell into the second, which is in another tile.
+    Across([CellId; 2]),
+}
+
+/// The links that have an end in each tile that has been looked at.
+pub(super) type Jumps = FxHashMap<u32, Arc<[Jump]>>;
+
 /// A place where a body can stand, and its cell.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Spot {
@@ -76,25 +82,26 @@ pub(super) struct Jump {
     pub cost: f64,
 }
 
-pub(super) struct RouteFilter<'a, 'p> {
+pub(super) struct RouteFilter<'a> {
     pub terrain: &'a Terrain,
     pub tiles: &'a mut Tiles,
     pub patch: &'a mut Patch,
-    pub profile: Profile<'p>,
+    pub profile: &'a Profile,
+    pub access: GroundAccess<'a>,
+    pub jumps: &'a mut Jumps,
+    /// This is `None` if meshing is not charged for.
+    pub meshed: Option<&'a mut MeshedBlocks>,
     /// This is the work done so far. It counts only what does not depend on the cache.
     pub work: usize,
-    /// The key is a tile.
-    jumps: FxHashMap<u32, Arc<[Jump]>>,
 }
 
-impl<'a, 'p> RouteFilter<'a, 'p> {
-    pub fn new(
-        terrain: &'a Terrain,
-        tiles: &'a mut Tiles,
-        patch: &'a mut Patch,
-        profile: Profile<'p>,
-    ) -> Self {
-        Self { terrain, tiles, patch, profile, work: 0, jumps: FxHashMap::default() }
+impl RouteFilter<'_> {
+    /// Charges for meshing a tile that a search has come to, unless that counts as done.
+    #[inline]
+    pub fn come_to(&mut self, tile: u32) {
+        if let Some(meshed) = &mut self.meshed {
+            self.work += meshed.charge(&self.tiles.slot(tile).tile, self.tiles.meshing.radius_class);
+        }
     }
 
     #[inline]
@@ -109,10 +116,10 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
 
     /// Returns the nearest place to `point` where the body can stand.
     pub fn spot(&mut self, point: DVec3) -> Option<Spot> {
-        self.work += 8;
-        let point =
-            self.patch.standing_place(self.terrain, point, self.profile.radius, self.profile.access)?;
+        self.work += SPOT_WORK;
+        let point = self.patch.standing_place(self.terrain, point, self.profile.radius, self.access)?;
         let cell = self.tiles.cell_at(point, self.terrain)?;
+        self.come_to(cell.tile);
         self.cost(cell).is_finite().then_some(Spot { point, cell })
     }
 
@@ -122,8 +129,8 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
     }
 
     pub fn is_barred_by(&self, tile: &Tile, barrier: &Gated) -> bool {
-        let is_open = |&gate| self.terrain.lets_through(gate, self.profile.access);
-        let is_forbidden = |region: u32| self.cost_of_region(&tile.regions[region as usize]).is_infinite();
+        let is_open = |&gate| self.terrain.lets_through(gate, self.access);
+        let is_forbidden = |region: u16| self.cost_of_region(&tile.regions[region as usize]).is_infinite();
         self.is_too_narrow(barrier.width)
             && !barrier.gates.iter().flatten().any(is_open)
             && barrier.beside.is_none_or(is_forbidden)
@@ -131,7 +138,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
 
     #[inline]
     pub fn may_cross(&self, tile: &Tile, side: &Side) -> bool {
-        !self.is_too_narrow(side.width) && (side.gated.is_empty() || !self.is_shut(tile, side))
+        !self.is_too_narrow(side.width.into()) && (side.gated.is_empty() || !self.is_shut(tile, side))
     }
 
     #[cold]
@@ -140,7 +147,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
     }
 
     pub fn cost_of_region(&self, (name, usual): &(Arc<str>, f32)) -> f64 {
-        let cost = self.profile.access.cost(name, *usual);
+        let cost = self.access.cost(name, *usual);
         if self.profile.escapes.as_ref() == Some(name) { cost.min(FORBIDDEN) } else { cost }
     }
 
@@ -156,7 +163,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
     #[inline]
     pub fn way_out(&self, from: CellId, side: u8) -> Option<Threshold> {
         let Beyond::Cell(cell, facing) = self.cell(from).sides[usize::from(side)].beyond else { return None };
-        Some(Threshold::within(from.tile, cell, facing))
+        Some(Threshold::Within(CellId { cell, ..from }, facing))
     }
 
     /// Adds the ways out of a cell through one of its sides.
@@ -166,32 +173,29 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
         if !self.may_cross(tile, &cell.sides[side]) {
             return;
         }
-        let [right, left] = cell.ends(side);
-        let portal = Portal { left, right, berths: [cell.berths[(side + 1) % 3], cell.berths[side]] };
+        let [right, left] = tile.side_corners(cell, side);
+        let portal = Portal { left: left.point, right: right.point, berths: [left.berth, right.berth] };
         match cell.sides[side].beyond {
             Beyond::Nothing => {}
             Beyond::Cell(cell, facing) => {
-                let threshold = Threshold::within(from.tile, cell, facing);
-                self.offer(Exit { to: CellId { cell, ..from }, facing, portal, threshold }, exits)
+                let to = CellId { cell, ..from };
+                self.offer(Exit { to, facing, portal, threshold: Threshold::Within(to, facing) }, exits)
             }
-            Beyond::Border(number) => self.add_border_exits(from.tile, number, portal, exits),
+            Beyond::Border(number) => self.add_border_exits(from, number, [left, right], exits),
         }
     }
 
-    /// `whole` is the side with this `number` on the tile's border.
-    fn add_border_exits(&mut self, tile: u32, number: u32, whole: Portal, exits: &mut Vec<Exit>) {
-        for index in self.tiles.crossings(tile, number, self.terrain) {
-            let Crossing { to, facing, ends: [right, left], threshold } =
-                self.tiles.slot(tile).crossings[index as usize];
-            let other = self.cell(to);
-            let berth = |end: DVec2, own: (DVec2, f32), corner: u8| {
-                let berths = [own, (other.corners[usize::from(corner)], other.berths[usize::from(corner)])];
-                berths.iter().filter(|(point, _)| *point == end).map(|it| it.1).fold(OPEN, f32::max)
+    /// `own` are the left and right ends of the side with this `number` on the tile's border.
+    fn add_border_exits(&mut self, from: CellId, number: u32, own: [TileCorner; 2], exits: &mut Vec<Exit>) {
+        for index in self.tiles.crossings(from.tile, number, self.terrain) {
+            let Crossing { to, facing, ends: [right, left] } =
+                self.tiles.slot(from.tile).crossings[index as usize];
+            let theirs = self.tile(to.tile).side_corners(self.cell(to), facing.into());
+            let berth = |end: DVec2, corners: [TileCorner; 2]| {
+                corners.iter().filter(|corner| corner.point == end).map(|it| it.berth).fold(OPEN, f32::max)
             };
-            let berths = [
-                berth(left, (whole.left, whole.berths[0]), facing),
-                berth(right, (whole.right, whole.berths[1]), (facing + 1) % 3),
-            ];
+            let berths = [berth(left, [own[0], theirs[0]]), berth(right, [own[1], theirs[1]])];
+            let threshold = Threshold::Across([from, to]);
             self.offer(Exit { to, facing, portal: Portal { left, right, berths }, threshold }, exits);
         }
     }
@@ -209,7 +213,7 @@ impl<'a, 'p> RouteFilter<'a, 'p> {
 
     /// Returns whether the body may take a link away from its near end, or else, `backwards`, to it.
     pub fn may_take(&self, jump: &Jump, backwards: bool) -> bool {
-        self.terrain.links.all()[&jump.link].carries(self.profile.access, jump.end ^ usize::from(backwards))
+        self.terrain.links.all()[&jump.link].carries(self.access, jump.end ^ usize::from(backwards))
     }
 
     /// Returns the links that have an end in a tile, and room for the body at both.

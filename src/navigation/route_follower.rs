@@ -52,7 +52,7 @@ pub(crate) struct RouteFollower<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Directions {
-    /// It is zero while a plan is awaited.
+    /// It may be zero while a plan is awaited.
     pub direction: Vec3,
     /// Infinite while the first plan is awaited.
     pub left: f32,

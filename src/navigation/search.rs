@@ -10,9 +10,10 @@ use smallvec::SmallVec;
 use super::cone::Cone;
 use super::heuristic::Heuristic;
 use super::mesh::square::Area;
-use super::mesh::tiles::{CellId, Threshold, Visit};
+use super::mesh::tile_slots::CellId;
 use super::patch::comfort;
-use super::route_filter::{Exit, Jump, Portal, RouteFilter, Spot};
+use super::route_filter::{Exit, Jump, Portal, RouteFilter, Spot, Threshold};
+use super::visits::Visits;
 use crate::space::{FORBIDDEN, LinkEnd};
 
 /// A search that has made [`PATIENCE`] choices multiplies its estimate of the way left by this. Far fewer
@@ -21,6 +22,10 @@ const HASTE: f64 = 1.3;
 const PATIENCE: usize = 3000;
 /// Cells with one way on that are passed without weighing them. There must be a limit, as they may form a ring.
 const LONGEST_PASSAGE: usize = 12;
+
+/// Beginning a search is this much work, and weighing one fork this much besides its cells.
+const SETTING_UP_WORK: usize = 10;
+const FORK_WORK: usize = 2;
 
 /// How a way came into a cell.
 #[derive(Clone, Debug)]
@@ -67,11 +72,20 @@ pub(super) struct SearchBuffers {
     /// The bits of an estimate, and then of a task's index, turned so that the latest comes first.
     open: BinaryHeap<Reverse<u64>>,
     exits: Vec<Exit>,
+    visits: Visits,
 }
 
-pub(super) struct Search<'s, 'a, 'p> {
-    pub filter: &'s mut RouteFilter<'a, 'p>,
-    buffers: &'s mut SearchBuffers,
+/// What one advance of a search has come to.
+pub(super) enum Progress {
+    Searching,
+    /// This member is reached. The way says how it enters each cell, from the member to the goal.
+    Found(usize, Vec<Entrance>),
+    /// No more members can be reached.
+    Exhausted,
+}
+
+pub(super) struct Search {
+    pub buffers: SearchBuffers,
     heuristic: Heuristic,
     members: FxHashMap<CellId, SmallVec<[(usize, DVec2); 1]>>,
     is_answered: Vec<bool>,
@@ -79,14 +93,22 @@ pub(super) struct Search<'s, 'a, 'p> {
     choices: usize,
 }
 
-impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
-    pub fn new(
-        filter: &'s mut RouteFilter<'a, 'p>,
-        buffers: &'s mut SearchBuffers,
+impl Search {
+    pub fn new(filter: &mut RouteFilter, buffers: SearchBuffers, goal: Spot, starts: &[Spot]) -> Self {
+        let area = Area::round(starts.iter().map(|start| start.point.truncate()));
+        Self::towards(filter, buffers, goal, area, starts)
+    }
+
+    /// It heads for `area`, which holds any `starts`.
+    pub fn towards(
+        filter: &mut RouteFilter,
+        mut buffers: SearchBuffers,
         goal: Spot,
+        area: Area,
         starts: &[Spot],
     ) -> Self {
-        filter.tiles.searches += 1;
+        filter.work += SETTING_UP_WORK + starts.len();
+        buffers.visits.clear();
         buffers.trail.clear();
         buffers.tasks.clear();
         buffers.open.clear();
@@ -95,11 +117,10 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
             members.entry(start.cell).or_default().push((member, start.point.truncate()));
         }
         let (point, radius) = (goal.point.truncate(), filter.profile.radius);
-        let heuristic =
-            Heuristic::new(filter, point, Area::round(starts.iter().map(|start| start.point.truncate())));
+        let heuristic = Heuristic::new(filter, point, area);
         let cone = Cone::new(point, filter.cost(goal.cell), radius + comfort(radius));
         let (is_answered, jumped) = (vec![false; starts.len()], FxHashMap::default());
-        let mut search = Self { filter, buffers, heuristic, members, is_answered, jumped, choices: 0 };
+        let mut search = Self { buffers, heuristic, members, is_answered, jumped, choices: 0 };
         let tip = Tip {
             cell: goal.cell,
             side: None,
@@ -111,27 +132,36 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
         search
     }
 
-    /// Returns the next member that is reached, and how its way enters each cell, from the member to the goal.
-    pub fn next_way(&mut self) -> Option<(usize, Vec<Entrance>)> {
-        loop {
-            let Reverse(key) = self.buffers.open.pop()?;
-            match self.buffers.tasks[!(key as u32) as usize] {
-                Task::Extend { tip, threshold, spent, left } => {
-                    if threshold.is_none_or(|threshold| self.close(threshold, spent + left)) {
-                        self.extend(tip);
-                    }
+    /// Does the most promising task.
+    pub fn advance(&mut self, filter: &mut RouteFilter) -> Progress {
+        let Some(Reverse(key)) = self.buffers.open.pop() else { return Progress::Exhausted };
+        filter.work += 1;
+        match self.buffers.tasks[!(key as u32) as usize] {
+            Task::Extend { tip, threshold, spent, left } => {
+                if threshold.is_none_or(|threshold| self.close(filter, threshold, spent + left)) {
+                    self.extend(filter, tip);
                 }
-                Task::Answer { member, trail, .. } => {
-                    if !std::mem::replace(&mut self.is_answered[member], true) {
-                        let all = &self.buffers.trail;
-                        let way = std::iter::successors(Some(trail as usize), |&at| {
-                            (at > 0).then(|| all[at].1 as usize)
-                        });
-                        return Some((member, way.map(|at| all[at].0.clone()).collect()));
-                    }
-                }
+                Progress::Searching
+            }
+            Task::Answer { member, .. } if self.is_answered[member] => Progress::Searching,
+            Task::Answer { member, trail, .. } => {
+                self.is_answered[member] = true;
+                Progress::Found(member, self.way_back(trail))
             }
         }
+    }
+
+    /// Returns the most promising way, from its tip back.
+    pub fn best_so_far(&self) -> Option<Vec<Entrance>> {
+        let Reverse(key) = *self.buffers.open.peek()?;
+        let Task::Extend { tip, .. } = self.buffers.tasks[!(key as u32) as usize] else { return None };
+        Some(self.way_back(tip.trail))
+    }
+
+    fn way_back(&self, trail: u32) -> Vec<Entrance> {
+        let all = &self.buffers.trail;
+        let way = std::iter::successors(Some(trail as usize), |&at| (at > 0).then(|| all[at].1 as usize));
+        way.map(|at| all[at].0.clone()).collect()
     }
 
     #[inline]
@@ -157,29 +187,20 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
         self.buffers.open.push(key);
     }
 
-    /// Its `best` is the least estimate that has come over it, or minus infinity once that has gone on.
-    #[inline]
-    fn visit(&mut self, threshold: Threshold) -> &mut Visit {
-        let search = self.filter.tiles.searches;
-        let visit = &mut self.filter.tiles.slot_mut(threshold.tile).visits[threshold.index as usize];
-        if visit.search != search {
-            *visit = Visit { search, best: f64::INFINITY };
-        }
-        visit
-    }
-
     /// Lets no more ways over `threshold`. False if a better one has come over it.
-    fn close(&mut self, threshold: Threshold, estimate: f64) -> bool {
-        let visit = self.visit(threshold);
-        let is_best = estimate <= visit.best;
+    fn close(&mut self, filter: &RouteFilter, threshold: Threshold, estimate: f64) -> bool {
+        let best = self.buffers.visits.best(filter, threshold);
+        let is_best = estimate <= *best;
         if is_best {
-            visit.best = f64::NEG_INFINITY;
+            *best = f64::NEG_INFINITY;
         }
         is_best
     }
 
     /// Follows a way to where it next forks, and adds each branch.
-    fn extend(&mut self, mut tip: Tip) {
+    fn extend(&mut self, filter: &mut RouteFilter, mut tip: Tip) {
+        filter.work += FORK_WORK;
+        filter.come_to(tip.cell.tile);
         self.choices += 1;
         if self.choices == PATIENCE {
             self.buffers.open = self.buffers.open.iter().map(|key| self.key(!(key.0 as u32))).collect();
@@ -191,19 +212,23 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
         let mut bars_return = is_cheap && !tip.is_at_border;
         for passed in 0.. {
             if let Some(back) =
-                tip.side.and_then(|side| self.filter.way_out(tip.cell, side)).filter(|_| bars_return)
+                tip.side.and_then(|side| filter.way_out(tip.cell, side)).filter(|_| bars_return)
             {
-                self.visit(back).best = f64::NEG_INFINITY;
+                *self.buffers.visits.best(filter, back) = f64::NEG_INFINITY;
             }
-            bars_return &= !self.enter(&tip);
+            bars_return &= !self.enter(filter, &tip);
             exits.clear();
             for side in (0..3).filter(|&side| tip.side != Some(side)) {
-                self.filter.add_exits(tip.cell, side.into(), &mut exits);
+                filter.add_exits(tip.cell, side.into(), &mut exits);
             }
             match exits[..] {
-                [Exit { threshold, .. }] if self.visit(threshold).best == f64::NEG_INFINITY => break,
+                [Exit { threshold, .. }]
+                    if *self.buffers.visits.best(filter, threshold) == f64::NEG_INFINITY =>
+                {
+                    break;
+                }
                 [Exit { to, facing, portal, .. }]
-                    if passed < LONGEST_PASSAGE && is_cheap && self.filter.cost(to) == tip.cone.rate =>
+                    if passed < LONGEST_PASSAGE && is_cheap && filter.cost(to) == tip.cone.rate =>
                 {
                     let trail = self.note(Entrance::Through(portal), tip.trail);
                     tip = Tip { cell: to, side: Some(facing), cone: tip.cone.through(&portal), trail, ..tip };
@@ -211,32 +236,32 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
                 _ => break,
             }
         }
-        exits.iter().for_each(|exit| self.cross(&tip, exit));
+        exits.iter().for_each(|exit| self.cross(filter, &tip, exit));
         self.buffers.exits = exits;
     }
 
     /// Finds the members and the links that are in a cell, and says whether it has a member.
     #[inline]
-    fn enter(&mut self, tip: &Tip) -> bool {
-        self.filter.work += 1;
+    fn enter(&mut self, filter: &mut RouteFilter, tip: &Tip) -> bool {
+        filter.work += 1;
         let members = self.members.get(&tip.cell).cloned();
         for &(member, point) in members.iter().flatten() {
             self.add(Task::Answer { member, trail: tip.trail, cost: tip.cone.cost_to(point) });
         }
-        if let Some(jumps) = self.filter.jumps(tip.cell.tile) {
+        if let Some(jumps) = filter.jumps(tip.cell.tile) {
             for jump in jumps.iter().filter(|jump| jump.near.cell == tip.cell) {
-                self.jump(tip, jump);
+                self.jump(filter, tip, jump);
             }
         }
         members.is_some()
     }
 
     #[inline]
-    fn cross(&mut self, from: &Tip, &Exit { to, facing, portal, threshold }: &Exit) {
-        if self.visit(threshold).best == f64::NEG_INFINITY {
+    fn cross(&mut self, filter: &RouteFilter, from: &Tip, &Exit { to, facing, portal, threshold }: &Exit) {
+        if *self.buffers.visits.best(filter, threshold) == f64::NEG_INFINITY {
             return;
         }
-        let (cone, rate) = (from.cone.through(&portal), self.filter.cost(to));
+        let (cone, rate) = (from.cone.through(&portal), filter.cost(to));
         let target = self.heuristic.target(portal.left.midpoint(portal.right));
         let point = cone.crossing(&portal, target.point, rate);
         // A search enters forbidden ground only to end in it.
@@ -246,14 +271,14 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
             self.heuristic.left(point, target)
         };
         let spent = cone.cost_to(point);
-        let visit = self.visit(threshold);
-        if spent + left < visit.best {
-            visit.best = spent + left;
+        let best = self.buffers.visits.best(filter, threshold);
+        if spent + left < *best {
+            *best = spent + left;
             let (cone, portal) = if rate == cone.rate {
                 (cone, portal)
             } else {
                 // The way bends here, though no corner makes it.
-                (cone.onto(point, rate), portal.near(point, self.filter.profile.radius))
+                (cone.onto(point, rate), portal.near(point, filter.profile.radius))
             };
             let tip = Tip {
                 cell: to,
@@ -266,14 +291,14 @@ impl<'s, 'a, 'p> Search<'s, 'a, 'p> {
         }
     }
 
-    fn jump(&mut self, from: &Tip, jump: &Jump) {
+    fn jump(&mut self, filter: &RouteFilter, from: &Tip, jump: &Jump) {
         let (point, spent) =
             (jump.far.point.truncate(), from.cone.cost_to(jump.near.point.truncate()) + jump.cost);
         let best = self.jumped.entry((jump.link, jump.end)).or_insert(f64::INFINITY);
-        if spent < *best && self.filter.may_take(jump, true) {
+        if spent < *best && filter.may_take(jump, true) {
             *best = spent;
             let (cell, left) = (jump.far.cell, self.heuristic.left(point, self.heuristic.target(point)));
-            let cone = from.cone.afresh(point, spent, self.filter.cost(cell));
+            let cone = from.cone.afresh(point, spent, filter.cost(cell));
             let tip = Tip {
                 cell,
                 side: None,

@@ -1,17 +1,25 @@
 //! Turns a way that a point could take into corners that the body can.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::funnel::pull_tight;
 use super::patch::comfort;
 use super::plan::{Corner, Plan};
 use super::route_filter::{Portal, RouteFilter};
 use super::search::Entrance;
+use crate::space::LinkId;
 
 /// The work counted for one cast, or for easing one point.
-const CAST: usize = 3;
+const CAST: usize = 12;
+/// A cast counts one more for each this many radii of its length.
+const RADII_FOR_EACH_WORK: f64 = 8.0;
+/// A long cast counts at most this much, since it soon ends or else passes little.
+const LONGEST_CAST: f64 = 100.0;
 /// How often one stretch may be halved.
 const MOST_HALVINGS: usize = 12;
+/// A stretch may be halved this many times in all, and this many more for each corner, which bounds the work on a bad one.
+const SPARE_HALVINGS: usize = 64;
+const HALVINGS_FOR_EACH_CORNER: usize = 16;
 /// A leg shorter than this share of the radius is not halved again, since no body could follow the difference.
 const SHORTEST_LEG_SHARE: f64 = 1.0 / 16.0;
 /// A leg is tried with this share of the radius, because its ends may just touch a wall.
@@ -26,10 +34,42 @@ struct Knot {
     eased: DVec3,
 }
 
-impl RouteFilter<'_, '_> {
+/// The part of a way that is between two links.
+struct Stretch {
+    from: DVec3,
+    portals: Vec<Portal>,
+    to: DVec3,
+    /// This link leads on from its end.
+    link: Option<LinkId>,
+}
+
+/// A stretch whose corners are being found.
+struct Walk {
+    /// These corners of the tight line have yet to be eased. The last is the stretch's end.
+    tight: std::vec::IntoIter<Option<DVec2>>,
+    to: DVec3,
+    link: Option<LinkId>,
+    last: Knot,
+    spare_halvings: usize,
+    points: Vec<DVec3>,
+    /// Each of the points before this one has been kept or dropped.
+    next_to_cut: usize,
+    last_kept: DVec3,
+}
+
+/// Makes a plan, a corner at a time.
+pub(super) struct Smoothing {
+    /// The next is last.
+    stretches: Vec<Stretch>,
+    walk: Option<Walk>,
+    corners: Vec<Corner>,
+    falls_short: bool,
+}
+
+impl Smoothing {
     /// `way` is as a search gives it, from `start` back to `goal`.
-    pub fn plan(&mut self, start: DVec3, way: &[Entrance], goal: DVec3, falls_short: bool) -> Plan {
-        let (mut corners, mut portals, mut from) = (Vec::new(), Vec::new(), start);
+    pub fn new(start: DVec3, way: &[Entrance], goal: DVec3, falls_short: bool) -> Self {
+        let (mut stretches, mut portals, mut from) = (Vec::new(), Vec::with_capacity(way.len()), start);
         for entrance in way {
             let (to, jump) = match *entrance {
                 Entrance::Through(Portal { left, right, berths: [on_left, on_right] }) => {
@@ -40,35 +80,63 @@ impl RouteFilter<'_, '_> {
                 Entrance::Along(ref jump) => (jump.far.point, Some(jump)),
                 Entrance::Start => (goal, None),
             };
-            corners.extend(self.walk(from, &portals, to).into_iter().map(|point| Corner::at(point, None)));
-            corners.push(Corner::at(to, jump.map(|jump| jump.link)));
-            self.work += portals.len() / 4;
-            portals.clear();
+            stretches.push(Stretch {
+                from,
+                portals: std::mem::take(&mut portals),
+                to,
+                link: jump.map(|it| it.link),
+            });
             from = jump.map_or(to, |jump| jump.near.point);
         }
-        Plan::along(corners, falls_short)
+        stretches.reverse();
+        Self { stretches, walk: None, corners: Vec::new(), falls_short }
     }
 
-    /// Returns the corners from `from` up to, but not including, `to`.
-    fn walk(&mut self, from: DVec3, portals: &[Portal], to: DVec3) -> Vec<DVec3> {
-        let room = self.profile.radius + comfort(self.profile.radius);
-        let (mut last, mut points) = (Knot { tight: from, eased: from }, vec![from]);
-        let mut spare = 64;
-        for corner in
-            pull_tight(from.truncate(), portals, to.truncate(), room).into_iter().map(Some).chain([None])
-        {
-            let knot = corner
-                .map_or(Knot { tight: to, eased: to }, |it| self.knot(last.tight, it.extend(last.tight.z)));
-            spare += 16;
-            self.join(last, knot, MOST_HALVINGS, &mut spare, &mut points);
-            last = knot;
+    /// Eases one corner or tries to cut one. Returns the plan once it is whole.
+    pub fn advance(&mut self, filter: &mut RouteFilter) -> Option<Plan> {
+        let Some(walk) = &mut self.walk else {
+            let Some(Stretch { from, portals, to, link }) = self.stretches.pop() else {
+                return Some(Plan::along(std::mem::take(&mut self.corners), self.falls_short));
+            };
+            filter.work += 1 + portals.len() / 2;
+            let room = filter.profile.radius + comfort(filter.profile.radius);
+            let tight = pull_tight(from.truncate(), &portals, to.truncate(), room).into_iter().map(Some);
+            self.corners.push(Corner::at(from, None));
+            self.walk = Some(Walk {
+                tight: tight.chain([None]).collect::<Vec<_>>().into_iter(),
+                to,
+                link,
+                last: Knot { tight: from, eased: from },
+                spare_halvings: SPARE_HALVINGS,
+                points: vec![from],
+                next_to_cut: 1,
+                last_kept: from,
+            });
+            return None;
+        };
+        if let Some(corner) = walk.tight.next() {
+            let (last, end) = (walk.last, Knot { tight: walk.to, eased: walk.to });
+            walk.last = corner.map_or(end, |it| filter.knot(last.tight, it.extend(last.tight.z)));
+            walk.spare_halvings += HALVINGS_FOR_EACH_CORNER;
+            filter.join(last, walk.last, MOST_HALVINGS, &mut walk.spare_halvings, &mut walk.points);
+        } else if let [corner, after, ..] = walk.points[walk.next_to_cut..] {
+            walk.next_to_cut += 1;
+            if !filter.can_cut([walk.last_kept, corner, after]) {
+                walk.last_kept = corner;
+                self.corners.push(Corner::at(corner, None));
+            }
+        } else {
+            self.corners.push(Corner::at(walk.to, walk.link));
+            self.walk = None;
         }
-        self.cut_corners(&points)
+        None
     }
+}
 
+impl RouteFilter<'_> {
     fn knot(&mut self, from: DVec3, point: DVec3) -> Knot {
         self.work += CAST;
-        let (radius, access) = (self.profile.radius, self.profile.access);
+        let (radius, access) = (self.profile.radius, self.access);
         let floor = self
             .terrain
             .follow_ground(from, point)
@@ -86,8 +154,8 @@ impl RouteFilter<'_, '_> {
     }
 
     fn is_clear(&mut self, from: DVec3, to: DVec3, radius: f64) -> bool {
-        self.work += CAST;
-        self.terrain.is_clear(from, to, radius, self.profile.access)
+        self.work += CAST + (from.distance(to) / radius / RADII_FOR_EACH_WORK).min(LONGEST_CAST) as usize;
+        self.terrain.is_clear(from, to, radius, self.access)
     }
 
     /// Adds the points after `from`, up to `to`. The tight line crosses no strait that is too narrow, so
@@ -107,18 +175,11 @@ impl RouteFilter<'_, '_> {
         self.join(middle, to, halvings - 1, spare, points);
     }
 
-    /// Drops each corner that the body can as well do without, and the last point.
-    fn cut_corners(&mut self, points: &[DVec3]) -> Vec<DVec3> {
-        let (regions, access) = (&self.terrain.regions, self.profile.access);
+    /// Returns whether the body can as well do without the middle one of three corners.
+    fn can_cut(&mut self, corners: [DVec3; 3]) -> bool {
         let radius = self.profile.radius + comfort(self.profile.radius) * CUT_COMFORT_SHARE;
-        let mut kept = vec![points[0]];
-        for pair in points[1..].windows(2) {
-            let from = kept[kept.len() - 1];
-            let is_no_dearer = regions.allow_cutting([from, pair[0], pair[1]], radius / 2.0, access);
-            if !(is_no_dearer && self.is_clear(from, pair[1], radius)) {
-                kept.push(pair[0]);
-            }
-        }
-        kept
+        self.work += if self.terrain.regions.is_empty() { 0 } else { 2 * CAST };
+        self.terrain.regions.allow_cutting(corners, radius / 2.0, self.access)
+            && self.is_clear(corners[0], corners[2], radius)
     }
 }

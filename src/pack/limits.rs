@@ -54,7 +54,7 @@ pub struct Limits {
     /// The file of a scene's level may have this many bytes.
     pub level_bytes: usize,
     /// Route searching in one step, each unit being about one triangle examined. Once it is spent,
-    /// no more searches begin in that step.
+    /// the search in hand pauses until the next step.
     pub route_work: usize,
 }
 

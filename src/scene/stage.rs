@@ -69,6 +69,7 @@ impl Stage {
         let (obstacle_ids, furnished) = (ObstacleIds::new(&scene), simulation.snapshot());
         let mut stage = Self { obstacle_ids, scene, roster, repeating, furnished };
         stage.furnish(simulation).map_err(Diagnostics::from)?;
+        simulation.mesh_ahead();
         stage.furnished = simulation.snapshot();
         stage.spawn_groups(simulation)?;
         Ok(stage)

@@ -39,7 +39,7 @@ pub(super) fn has_tag<'w>(turn: &mut Turn<'w>, given: &Arguments) -> Answers<'w>
 
 pub(super) fn flock<'w>(turn: &mut Turn<'w>, given: &Arguments) -> Answers<'w> {
     let tag = turn.tag(given.bytes(1));
-    let flock = turn.flock(given.number(0) as f32, tag, given.number(2) as f32);
+    let flock = turn.flock(given.number(0) as f32, tag, given.number(2) as f32, given.number(3) as usize);
     Ok(smallvec![(flock.count as f64).into(), flock.centre.into(), flock.velocity.into(), flock.push.into()])
 }
 

@@ -19,6 +19,7 @@ use crate::mind::{Act, Shape};
 use crate::space::Region;
 
 const RADIUS: Parameter = Kind::NUMBER.named("radius");
+const MOST: Parameter = Kind::number(0.0, f64::INFINITY).named("most").or(f64::INFINITY);
 const POINT: Parameter = Kind::Point.named("point");
 const NAME: Parameter = Kind::Name.named("name");
 const VALUE: Parameter = Kind::Value.named("value").optional();
@@ -93,11 +94,12 @@ pub(crate) static MEMBERS: &[Member] = &[
     Me.has("stalled_for", &["number"], Property(|turn, _| turn.agent().progress().stalled_for.into()))
         .doc("Seconds for which it has wanted to move and got nowhere."),
 
-    Me.has("neighbours", &["Agent[]"], Form::Custom(Custom::Neighbours)).takes(&[RADIUS, TAG.optional()]).fuel(16),
+    Me.has("neighbours", &["Agent[]"], Form::Custom(Custom::Neighbours)).takes(&[RADIUS, TAG.optional(), MOST]).fuel(16)
+        .doc("With `most`, only so many of the nearest."),
     Me.has("nearest", &["Agent?"], Form::Custom(Custom::Nearest))
         .takes(&[RADIUS, TAG.optional(), Kind::Custom { lua_type: "(fun(other: Agent): any)" }.named("test").optional()]),
     Me.has("flock", &["integer", "vector", "vector", "vector"], Query(functions::flock)).compiled(Compiled::Flock)
-        .takes(&[RADIUS, TAG.optional(), Kind::NUMBER.named("fov").or(f64::INFINITY)])
+        .takes(&[RADIUS, TAG.optional(), Kind::NUMBER.named("fov").or(f64::INFINITY), MOST])
         .doc("Count, centre, mean velocity, push."),
     Me.has("slot", &["vector"], Query(functions::slot)).fuel(20).compiled(Compiled::Slot)
         .takes(&[

@@ -13,6 +13,8 @@ use crate::lanes::{Column, Mask, widest};
 
 /// A lane with more to look through is `crowded`.
 pub(super) const MOST_CANDIDATES: usize = 4096;
+/// So is one with this many times the neighbours that it wants, as it surely has too many.
+const SURPLUS: usize = 8;
 /// Up to this many are sorted by counting, whose work grows with their square.
 const MOST_COUNTED: usize = 256;
 /// A cluster has this many lanes, and a row this many candidates, because one instruction tests so many.
@@ -46,7 +48,15 @@ pub(crate) struct Candidates {
 }
 
 impl Candidates {
-    pub fn new(senses: &Senses, first: u32, lanes: Mask, radii: &Column<f32>, tag: Option<Tag>) -> Self {
+    /// No lane wants more than `most` neighbours.
+    pub fn new(
+        senses: &Senses,
+        first: u32,
+        lanes: Mask,
+        radii: &Column<f32>,
+        tag: Option<Tag>,
+        most: usize,
+    ) -> Self {
         let (clusters, rows) = (Vec::with_capacity(lanes.count() / 4), Vec::with_capacity(lanes.count()));
         let mut all =
             Self { first, radii: radii.clone(), clusters, rows, crowded: Mask::NONE, most_work: FEW / 8 };
@@ -59,13 +69,16 @@ impl Candidates {
                 let cluster = |lanes: &[u8]| Cluster { lanes: lanes.into(), rows: rows.clone(), count: members.len() };
                 all.clusters.extend(lanes.chunks(WIDTH).map(cluster));
             }
-            None => all.search_grid(simd, senses, lanes, tag),
+            None => all.search_grid(simd, senses, lanes, tag, most),
         });
         all
     }
 
     #[inline(always)]
-    fn search_grid<S: Simd>(&mut self, simd: S, senses: &Senses, lanes: Mask, tag: Option<Tag>) {
+    fn search_grid<S: Simd>(&mut self, simd: S, senses: &Senses, lanes: Mask, tag: Option<Tag>, most: usize) {
+        // A tag may leave few of many.
+        let limit =
+            if tag.is_some() { MOST_CANDIDATES } else { most.saturating_mul(SURPLUS).min(MOST_CANDIDATES) };
         let (first, radii) = (self.first, self.radii.clone());
         let bounds =
             |lane: usize| senses.grid.bounds(senses.body(first + lane as u32).position, radii.get(lane));
@@ -85,11 +98,11 @@ impl Candidates {
             ranks.clear();
             senses.grid.runs_between(low, high, |run| {
                 (runs, seen) = (runs + 1, seen + run.len());
-                if seen <= MOST_CANDIDATES {
+                if seen <= limit {
                     ranks.extend(run.start as u32..run.end as u32);
                 }
             });
-            if seen > MOST_CANDIDATES {
+            if seen > limit {
                 lanes.iter().for_each(|&lane| self.crowded.insert(lane.into()));
                 continue;
             }

@@ -2,6 +2,7 @@
 
 mod candidates;
 mod flocks;
+mod nearest_few;
 mod neighbourhoods;
 mod snapshot;
 

@@ -81,12 +81,19 @@ impl Senses {
         self.snapshot += 1;
         self.cell = cell;
         self.space = space;
-        self.grid.rebuild_indexed(
-            agents.ranked().map(|agent| (agent.summary().index, agent.position())),
-            cell,
-            space,
-        );
-        agents.reorder(self.grid.sources(), &mut self.spare_tables);
+        let is_sensed = |agent: &Agent| !agent.motion().is_suspended;
+        let sensed = agents.ranked().filter(is_sensed).map(|agent| (agent.summary().index, agent.position()));
+        self.grid.rebuild_indexed(sensed, cell, space);
+        if self.grid.sources().len() == agents.count() {
+            agents.reorder(self.grid.sources(), &mut self.spare_tables);
+        } else {
+            // The suspended come last, in order of id, and are in no cell.
+            let ranks: Vec<_> = agents.ranked().filter(is_sensed).map(Agent::rank).collect();
+            let sensed = self.grid.sources().iter().map(|&source| ranks[source as usize]);
+            let sources: Vec<_> =
+                sensed.chain(agents.living().filter(|it| !is_sensed(it)).map(Agent::rank)).collect();
+            agents.reorder(&sources, &mut self.spare_tables);
+        }
         self.bodies.resize(agents.count(), Body::default());
         self.members.resize(behaviours, Vec::new());
         self.members.iter_mut().for_each(Vec::clear);
@@ -160,7 +167,9 @@ impl Senses {
         let lists =
             tag.behaviours().iter().map(|&behaviour| &self.members[behaviour as usize]).chain([added]);
         let is_few = lists.clone().map(Vec::len).sum::<usize>() <= FEW;
-        is_few.then(|| lists.flatten().copied().filter(|rank| removed.binary_search(rank).is_err()))
+        let is_member =
+            |rank: &u32| (*rank as usize) < self.grid.sources().len() && removed.binary_search(rank).is_err();
+        is_few.then(|| lists.flatten().copied().filter(is_member))
     }
 
     /// Returns whether a search for `tag` uses the grid, whose cells should then suit its radius.
@@ -168,12 +177,19 @@ impl Senses {
         tag.is_none_or(|tag| self.few(tag).is_none())
     }
 
-    /// Finds the others within `radius` of the agent at `rank`, in order of id. The grid's own order
+    /// Finds the `most` nearest others within `radius` of the agent at `rank`, in order of id. The grid's own order
     /// would let a far-off agent, by changing the size of the cells, change how sums here round.
     /// Returns a count of the work done.
     #[inline]
-    pub fn neighbours(&self, rank: u32, radius: f32, tag: Option<Tag>, hits: &mut Hits) -> usize {
-        let work = self.neighbours_in_any_order(rank, radius, tag, hits);
+    pub fn neighbours(
+        &self,
+        rank: u32,
+        radius: f32,
+        tag: Option<Tag>,
+        most: usize,
+        hits: &mut Hits,
+    ) -> usize {
+        let work = self.nearest_few(rank, radius, tag, most, hits);
         self.grid.sort_by_index(hits);
         work + hits.ranks().len() / 2
     }
@@ -220,8 +236,8 @@ impl Senses {
     pub fn nearest(&self, rank: u32, radius: f32, tag: Option<Tag>, hits: &mut Hits) -> (Option<u32>, usize) {
         let mut work = 0;
         let found = self.widening(rank, radius, tag).find_map(|reach| {
-            work += self.neighbours_in_any_order(rank, reach, tag, hits) + hits.ranks().len() / 4;
-            hits.ranks().iter().copied().min_by_key(|&other| self.nearness(rank, other))
+            work += self.nearest_few(rank, reach, tag, 1, hits);
+            hits.ranks().first().copied()
         });
         (found, work)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::active_program::ActiveProgram;
 use super::api::ground::need_plane;
-use super::cached_terrain::CachedTerrain;
+use super::cached_terrain::{CachedTerrain, MeshingProgress};
 use super::outbox::Outbox;
 use super::proximity::Proximity;
 use super::state::{STEP_LENGTHS, State};
@@ -44,6 +44,7 @@ pub struct Builder {
     compiled: Option<(Arc<Files>, Arc<Scripts>)>,
     populate: Option<Populate>,
     observer: Option<StartObserver>,
+    progress: MeshingProgress,
 }
 
 impl Default for Builder {
@@ -67,6 +68,7 @@ impl Default for Builder {
             compiled: None,
             populate: None,
             observer: None,
+            progress: Box::new(|_, _| {}),
         }
     }
 }
@@ -251,6 +253,11 @@ impl Builder {
         crate::check::check(&self.loader(), given)
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn on_progress(self, progress: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { progress: Box::new(progress), ..self }
+    }
+
     fn check_numbers(&self) -> Result<(), String> {
         if !STEP_LENGTHS.contains(&self.dt) {
             let (least, most) = STEP_LENGTHS.into_inner();
@@ -301,7 +308,9 @@ impl Builder {
             compiles: self.compiles,
             explanation: None,
             observer: None,
+            progress: self.progress,
         };
+        simulation.mesh_ahead();
         if let Some(populate) = self.populate {
             simulation.timeline = Some(populate(&mut simulation)?);
         }

@@ -5,8 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use crate::navigation::{Alteration, Bystander, Plan, Planner, RouteRequest};
+use crate::navigation::{Alteration, Plan, Planner, Planning, RouteRequest};
 use crate::space::{Layout, Terrain};
+
+/// It is told the tiles that have been meshed, and how many there are.
+pub(super) type MeshingProgress = Box<dyn Fn(usize, usize) + Send + Sync>;
 
 /// The terrain at one time, which snapshots share for as long as it stays so.
 pub(super) struct TerrainSnapshot {
@@ -41,15 +44,18 @@ impl Deref for CachedTerrain {
 
 impl CachedTerrain {
     pub fn new(terrain: Terrain) -> Self {
-        let cached = Self { terrain, edition: 0, snapshot: OnceLock::new(), planner: Mutex::default() };
-        cached.mesh_afresh();
-        cached
+        Self { terrain, edition: 0, snapshot: OnceLock::new(), planner: Mutex::default() }
     }
 
-    pub fn mesh_afresh(&self) {
-        let mut planner = self.planner.lock();
-        *planner = Planner::default();
-        planner.prepare(&self.terrain);
+    /// Meshes all the ground now, so that no step has to.
+    pub fn mesh_ahead(&mut self, planning: &mut Planning, progress: &MeshingProgress) {
+        *planning = Planning::default();
+        planning.meshed.is_prepared = self.planner.get_mut().prepare(&self.terrain, progress);
+    }
+
+    /// Call it when all of the ground has changed.
+    pub fn forget_mesh(&mut self) {
+        self.planner = Mutex::default();
     }
 
     /// This is the one way to change the terrain. Tell the mesh afterwards, with [`remesh`](Self::remesh).
@@ -63,14 +69,14 @@ impl CachedTerrain {
         self.planner.get_mut().notice(alteration, &self.terrain);
     }
 
-    /// Returns a plan for each request, as far as `budget` goes.
-    pub fn plan(&self, requests: &[RouteRequest], budget: usize) -> Vec<Option<Plan>> {
-        self.planner.lock().work(&self.terrain, requests, budget)
+    /// Searches at once, outside any budget.
+    pub fn plan_now(&self, request: RouteRequest) -> Option<Plan> {
+        self.planner.lock().plan_now(&self.terrain, request)
     }
 
-    pub fn plan_round(&mut self, request: RouteRequest, bystanders: &[Bystander]) -> Option<Plan> {
-        // It leaves the terrain as it was, so the snapshot stands.
-        self.planner.get_mut().plan_round(&mut self.terrain, request, bystanders)
+    /// The planner must leave the terrain as it was, so that the snapshot stands.
+    pub fn with_planner(&mut self) -> (&mut Terrain, &mut Planner) {
+        (&mut self.terrain, self.planner.get_mut())
     }
 
     pub fn snapshot(&self) -> &Arc<TerrainSnapshot> {
@@ -78,16 +84,26 @@ impl CachedTerrain {
     }
 
     /// It keeps as much of the mesh as it can, so that undoing a door costs no more than closing it did.
-    pub fn go_back_to(&mut self, snapshot: &Arc<TerrainSnapshot>) {
-        let present = self.snapshot().clone();
-        if Arc::ptr_eq(&present, snapshot) {
-            return;
+    pub fn go_back_to(&mut self, snapshot: &Arc<TerrainSnapshot>, planning: &Planning) {
+        let (present, planner) = (self.snapshot().clone(), self.planner.get_mut());
+        if !Arc::ptr_eq(&present, snapshot) {
+            if present.layout.links != snapshot.layout.links {
+                planner.forget_searches();
+            }
+            match snapshot.layout.impose(&mut self.terrain, &present.layout) {
+                Some(touched) => {
+                    touched.into_iter().for_each(|it| planner.notice(&Alteration::of_mesh(it), &self.terrain))
+                }
+                None => {
+                    *planner = Planner::default();
+                    if planning.meshed.is_prepared {
+                        planner.prepare(&self.terrain, &|_, _| {});
+                    }
+                }
+            }
+            self.snapshot = snapshot.clone().into();
+            self.edition += 1;
         }
-        match snapshot.layout.impose(&mut self.terrain, &present.layout) {
-            Some(touched) => touched.into_iter().for_each(|it| self.remesh(&Alteration::within(it))),
-            None => *self.planner.get_mut() = Planner::default(),
-        }
-        self.snapshot = snapshot.clone().into();
-        self.edition += 1;
+        planner.catch_up(&self.terrain, planning);
     }
 }

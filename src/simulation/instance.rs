@@ -3,7 +3,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::active_program::ActiveProgram;
-use super::cached_terrain::CachedTerrain;
+use super::cached_terrain::{CachedTerrain, MeshingProgress};
 use super::outbox::Outbox;
 use super::proximity::Proximity;
 use super::state::State;
@@ -69,6 +69,7 @@ pub struct Simulation {
     pub(super) compiles: bool,
     pub(super) explanation: Option<Explanation>,
     pub(super) observer: Option<Mutex<Box<dyn Observer>>>,
+    pub(super) progress: MeshingProgress,
 }
 
 impl Simulation {

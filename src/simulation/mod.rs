@@ -14,6 +14,7 @@ mod proximity;
 mod save;
 mod state;
 mod step;
+mod step_times;
 mod telemetry;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod twins;
@@ -27,4 +28,5 @@ pub use error::{Error, NoSuchAgent};
 pub use instance::Simulation;
 pub(crate) use instance::{Observer, Timeline};
 pub(crate) use state::STEP_LENGTHS;
+pub use step_times::StepTimes;
 pub use telemetry::Telemetry;

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::step_times::{Histogram, StepTimes};
 use crate::agents::AgentId;
 use crate::mind::Output;
 use crate::program::Program;
@@ -30,6 +31,9 @@ pub struct Telemetry {
     pub restores: u64,
     /// The first id that had yet to be given out, in the state that it last went back to.
     pub restored_next_id: AgentId,
+    /// These are of every step since the simulation was built.
+    pub ns_per_step: StepTimes,
+    step_times: Histogram,
     pub(super) passes: [Duration; 7],
     pub(super) recipes: BTreeMap<Arc<str>, Duration>,
 }
@@ -41,6 +45,11 @@ impl Telemetry {
         for &(site, time) in &output.samples {
             *self.recipes.entry(program.sites[site].account.clone()).or_default() += time;
         }
+    }
+
+    pub(super) fn time_step(&mut self, time: Duration) {
+        let slowest = self.ns_per_step.slowest.max(time.as_nanos() as f64);
+        self.ns_per_step = StepTimes { median: self.step_times.add(time).min(slowest), slowest };
     }
 
     /// Wall time in each pass: `index`, `think`, `steer`, `route`, `avoid`, `integrate` and `contacts`.

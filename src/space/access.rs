@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 /// What all the agents of one behaviour carry.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct BehaviourAccess {
     pub tags: Vec<Arc<str>>,
     /// Each cost comes after a region's name. Infinity forbids it.
@@ -16,12 +16,15 @@ pub(crate) struct GroundAccess<'a> {
     pub behaviour_access: &'a BehaviourAccess,
     /// These tags are turned on or off, whatever the behaviour has.
     pub own_tags: &'a [(Arc<str>, bool)],
+    /// Routes are planned and followed as if obstacles that keep moving were not there.
+    pub overlooks_moving: bool,
 }
 
 static NO_ACCESS: BehaviourAccess = BehaviourAccess { tags: Vec::new(), costs: Vec::new() };
 
 impl GroundAccess<'_> {
-    pub const NOBODY: GroundAccess<'static> = GroundAccess { behaviour_access: &NO_ACCESS, own_tags: &[] };
+    pub const NOBODY: GroundAccess<'static> =
+        GroundAccess { behaviour_access: &NO_ACCESS, own_tags: &[], overlooks_moving: false };
 
     pub fn has_any(self, tags: &[Arc<str>]) -> bool {
         tags.iter().any(|tag| match self.own_tags.iter().find(|(own, _)| own == tag) {

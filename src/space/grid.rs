@@ -15,6 +15,8 @@ use crate::lanes::widest;
 /// Cells are this many times narrower along a row, which tightens a run at no cost.
 const SLIVERS: f32 = 4.0;
 const LANES: usize = 8;
+/// A run is a pile if it is this many times as dense as a search expects.
+const PILE_DENSITY: f32 = 4.0;
 
 #[derive(Debug, Default)]
 pub(crate) struct Grid {
@@ -51,6 +53,21 @@ impl Hits {
         self.ranks.clear();
         self.ranks.extend(ranks);
         self.count = self.ranks.len();
+    }
+
+    /// Keeps the `most` that have the least keys, in any order.
+    pub fn keep_least<K: Ord>(&mut self, most: usize, key: impl Fn(u32) -> K) {
+        let all = &mut self.ranks[..self.count];
+        if all.len() <= most {
+            return;
+        } else if most == 1 {
+            all[0] = all.iter().copied().min_by_key(|&rank| key(rank)).unwrap_or_default();
+        } else {
+            let mut keyed: Vec<_> = all.iter().map(|&rank| (key(rank), rank)).collect();
+            keyed.select_nth_unstable(most);
+            all.iter_mut().zip(keyed).for_each(|(place, (_, rank))| *place = rank);
+        }
+        self.count = most;
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(u32) -> bool) {
@@ -232,8 +249,64 @@ impl Grid {
             let (low, high) = self.bounds(centre, radius);
             dispatch!(widest(), simd => self.runs_between(low, high, #[inline(always)] |run| {
                 work += 1 + run.len() / LANES;
-                self.sift(simd, run, (centre, except), radius * radius, hits);
+                self.sift(simd, run, (centre, except), (radius * radius, usize::MAX), hits);
             }));
+        }
+        work
+    }
+
+    /// Does what [`within`](Self::within) does, but stops at about `most` points, so that a pile costs no more than a
+    /// crowd. It takes those that follow `except` first, so that each body in a pile finds different ones.
+    pub fn some_within(&self, centre: Vec3, radius: f32, except: u32, most: usize, hits: &mut Hits) -> usize {
+        self.limited_within(centre, radius, except, (most, usize::MAX), hits)
+    }
+
+    /// Does what [`some_within`](Self::some_within) does, but gives up on a run that is far denser than `most` allows for. So
+    /// a pile costs little even beside the circle, where it may hide some that are within.
+    pub fn sample_within(
+        &self,
+        centre: Vec3,
+        radius: f32,
+        except: u32,
+        most: usize,
+        hits: &mut Hits,
+    ) -> usize {
+        let cell = self.cells_per_metre.recip();
+        let circles_in_run = (2.0 * radius + cell.x) * cell.y / (std::f32::consts::PI * radius * radius);
+        let longest = most as f32 * circles_in_run.max(1.0) * PILE_DENSITY;
+        self.limited_within(centre, radius, except, (most, longest as usize), hits)
+    }
+
+    /// It tries no more than `longest` points of any run.
+    fn limited_within(
+        &self,
+        centre: Vec3,
+        radius: f32,
+        except: u32,
+        (most, longest): (usize, usize),
+        hits: &mut Hits,
+    ) -> usize {
+        hits.count = 0;
+        let mut work = 0;
+        if radius >= 0.0 {
+            let ((low, high), own) = (self.bounds(centre, radius), except as usize);
+            dispatch!(widest(), simd => {
+                self.runs_between(low, high, #[inline(always)] |run| {
+                    let middle = match run.len() {
+                        length if length <= most => run.start,
+                        _ if run.contains(&own) => own,
+                        length => run.start + own % length,
+                    };
+                    let mut tried = 0;
+                    for part in [middle..run.end, run.start..middle] {
+                        let part = part.start..part.start + part.len().min(longest - tried);
+                        if hits.count < most && !part.is_empty() {
+                            tried += self.sift(simd, part, (centre, except), (radius * radius, most), hits);
+                        }
+                    }
+                    work += 1 + tried / LANES;
+                })
+            });
         }
         work
     }
@@ -291,17 +364,17 @@ impl Grid {
         }
     }
 
-    /// Appends a run's hits without branching on each point.
+    /// Appends a run's hits without branching on each point, until there are `most`. Returns the points that it has tried.
     #[inline(always)]
     fn sift<S: Simd>(
         &self,
         simd: S,
         run: Range<usize>,
         (centre, except): (Vec3, u32),
-        limit: f32,
+        (limit, most): (f32, usize),
         hits: &mut Hits,
-    ) {
-        let room = hits.count + run.len() + LANES;
+    ) -> usize {
+        let room = hits.count + run.len().min(most) + 2 * LANES;
         if hits.ranks.len() < room {
             hits.ranks.resize(room, 0);
         }
@@ -318,11 +391,12 @@ impl Grid {
             ranks.compress(near).store_slice(&mut found[count..count + LANES]);
             count += near.to_bitmask().count_ones() as usize;
             at += LANES;
-            if at >= run.end {
+            if at >= run.end || count >= most {
                 break;
             }
         }
         hits.count = count;
+        at.min(run.end) - run.start
     }
 }
 

@@ -84,11 +84,16 @@ impl Layout {
         let cells = present.cells_to_flip(self).filter(|cells| cells.len() + obstacles.len() <= MOST_EDITS);
         let mut touched = Vec::new();
         if let Some(cells) = &cells {
-            touched.extend(cells.iter().flat_map(|&(column, row)| terrain.flip_cell(column, row)));
+            for &(column, row) in cells {
+                let is_blocked = self.map.as_ref().is_some_and(|map| map.is_blocked(column, row));
+                touched.extend(terrain.set_cells(column..column + 1, row..row + 1, is_blocked));
+            }
             for id in obstacles {
-                touched.extend(terrain.remove_obstacle(id).map(|shape| shape.footprint()));
+                let is_meshed = !terrain.obstacles.options(id).is_moving();
+                touched
+                    .extend(terrain.remove_obstacle(id).filter(|_| is_meshed).map(|shape| shape.footprint()));
                 if let Some((shape, options)) = self.obstacles.get(&id).cloned() {
-                    touched.push(shape.footprint());
+                    touched.extend((!options.is_moving()).then(|| shape.footprint()));
                     terrain.add_obstacle(id, shape, options);
                 }
             }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -25,12 +27,18 @@ fn one_metre() -> f32 {
 pub(super) struct Border {
     is_along_x: bool,
     line: i64,
+    /// Only the walls that meet these cells along it are wanted. They are the first and the last.
+    span: [i64; 2],
 }
 
 impl Border {
-    pub fn round(column: usize, row: usize) -> [Self; 4] {
-        [(true, row), (true, row + 1), (false, column), (false, column + 1)]
-            .map(|(is_along_x, line)| Self { is_along_x, line: line as i64 })
+    /// Returns those whose walls a change to a rectangle of cells may touch.
+    pub fn round(columns: Range<usize>, rows: Range<usize>) -> impl Iterator<Item = Self> + Clone {
+        let lines = |is_along_x, across: Range<usize>, along: Range<usize>| {
+            let span = [along.start as i64 - 1, along.end as i64];
+            (across.start..=across.end).map(move |line| Self { is_along_x, line: line as i64, span })
+        };
+        lines(true, rows.clone(), columns.clone()).chain(lines(false, columns, rows))
     }
 }
 
@@ -126,18 +134,13 @@ impl Map {
         self.is_blocked_or_outside(place.x as i64, place.y as i64)
     }
 
-    /// Returns the middle of the free cell nearest to `point`.
-    pub(crate) fn nearest_free(&self, point: DVec2) -> Option<DVec2> {
-        let (size, place) = (DVec2::new(self.columns as f64, self.size().1 as f64), self.in_cells(point));
-        let from = place.clamp(DVec2::ZERO, size - 0.5).as_i64vec2();
-        let nearest = (0..size.max_element() as i64).find_map(|ring| {
-            (-ring..=ring)
-                .flat_map(|along| [(along, -ring), (along, ring), (-ring, along), (ring, along)])
-                .filter(|(x, y)| !self.is_blocked_or_outside(from.x + x, from.y + y))
-                .map(|(x, y)| DVec2::new((from.x + x) as f64, (from.y + y) as f64) + 0.5)
-                .min_by(|a, b| a.distance_squared(place).total_cmp(&b.distance_squared(place)))
-        });
-        nearest.map(|place| self.in_metres(place))
+    /// Returns the middle of a free cell that has `on_wall` on its edge. Of several, it is the nearest to `point`.
+    pub(super) fn free_cell_beside(&self, on_wall: DVec2, point: DVec2) -> Option<DVec2> {
+        let corners = [DVec2::ONE, DVec2::ONE.perp(), -DVec2::ONE, -DVec2::ONE.perp()];
+        let cells = corners.map(|corner| (self.in_cells(on_wall) + corner / 4.0).floor());
+        let free = cells.into_iter().filter(|cell| !self.is_blocked_or_outside(cell.x as i64, cell.y as i64));
+        free.map(|cell| self.in_metres(cell + 0.5))
+            .min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)))
     }
 
     /// Returns each row's unbroken runs of blocked cells, by their least and greatest corners.
@@ -156,20 +159,23 @@ impl Map {
     }
 
     pub(super) fn borders(&self) -> impl Iterator<Item = Border> + use<> {
-        let lines = |is_along_x, last: usize| (0..=last as i64).map(move |line| Border { is_along_x, line });
-        lines(true, self.size().1).chain(lines(false, self.columns))
+        Border::round(0..self.columns, 0..self.size().1)
     }
 
     /// Returns where `border` has a free cell on one side and a blocked one on the other, each stretch as one wall. A
     /// wall's number comes from its place alone, so it does not depend on the order of past edits.
-    pub(super) fn walls_on(&self, Border { is_along_x, line }: Border) -> Vec<(u64, Obstacle)> {
+    pub(super) fn walls_on(&self, Border { is_along_x, line, span }: Border) -> Vec<(u64, Obstacle)> {
         let length = if is_along_x { self.columns } else { self.size().1 } as i64;
         let place = |line: i64, along: i64| if is_along_x { (along, line) } else { (line, along) };
         let blocked = |(column, row)| self.is_blocked_or_outside(column, row);
         let corner = |(column, row): (i64, i64)| self.corner(column as usize, row as usize).extend(0.0);
         let sides = |along| (blocked(place(line - 1, along)), blocked(place(line, along)));
-        let (mut walls, mut start) = (Vec::new(), 0);
-        for end in (1..=length).filter(|&end| sides(end) != sides(end - 1)) {
+        let is_inside_wall =
+            |&along: &i64| sides(along) == sides(along - 1) && sides(along).0 != sides(along).1;
+        let first = (1..=span[0].max(0)).rev().find(|along| !is_inside_wall(along)).unwrap_or(0);
+        let last = (span[1] + 1..length).find(|along| !is_inside_wall(along)).unwrap_or(length);
+        let (mut walls, mut start) = (Vec::new(), first);
+        for end in (first + 1..=last).filter(|&end| end == last || sides(end) != sides(end - 1)) {
             let (before, after) = sides(start);
             if before != after {
                 let number = u64::from(!is_along_x) << 60 | (line * length + start) as u64;

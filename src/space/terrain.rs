@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3};
@@ -6,8 +7,8 @@ use glam::{DVec2, DVec3, Vec3};
 use super::map::Border;
 use super::path::Track;
 use super::{
-    Bounds, Edge, FlowField, Ground, Links, Map, Obstacle, ObstacleId, ObstacleOptions, Obstacles, Piece,
-    Regions, Space,
+    Bounds, Edge, FlowField, Ground, Links, Map, Obstacle, ObstacleId, ObstacleOptions, Obstacles, Part,
+    PartKind, Piece, Regions, Space,
 };
 
 /// A map's walls take ids from here up, clear of any that a host is given.
@@ -82,16 +83,19 @@ impl Terrain {
         (!Self::is_map_wall(id)).then(|| self.obstacles.remove(id, self.space))?
     }
 
-    /// Blocks a free cell of the map, or frees a blocked one. It returns the cell, and then each wall that
-    /// has changed, which may run far beyond it.
-    pub fn flip_cell(&mut self, column: usize, row: usize) -> Vec<Footprint> {
+    /// Blocks or frees a rectangle of the map, which must lie within that. It returns each wall that has changed, which
+    /// may run far beyond it.
+    pub fn set_cells(
+        &mut self,
+        columns: Range<usize>,
+        rows: Range<usize>,
+        is_blocked: bool,
+    ) -> Vec<Footprint> {
         let Some(map) = self.map.as_mut().map(Arc::make_mut) else { return Vec::new() };
-        let Some(index) = map.index_of(column, row) else { return Vec::new() };
-        let before = map_walls(map, Border::round(column, row));
-        map.blocked[index] ^= true;
-        let after = map_walls(map, Border::round(column, row));
-        let mut touched =
-            vec![[map.corner(column, row), map.corner(column + 1, row + 1)].map(|it| it.as_dvec2())];
+        let borders = Border::round(columns.clone(), rows.clone());
+        let before = map_walls(map, borders.clone());
+        rows.for_each(|row| map.blocked[row * map.columns..][columns.clone()].fill(is_blocked));
+        let (after, mut touched) = (map_walls(map, borders), Vec::new());
         for (&id, wall) in before.iter().filter(|&(id, wall)| after.get(id) != Some(wall)) {
             touched.push(wall.footprint());
             self.obstacles.remove(id, self.space);
@@ -103,6 +107,13 @@ impl Terrain {
         touched
     }
 
+    /// Returns the middle of the map's free cell that is nearest to a `point` which is in a blocked one.
+    pub(super) fn nearest_free_cell(&self, point: DVec2) -> Option<DVec2> {
+        let is_of_map = |part: &Part| part.kind == PartKind::Plain && Self::is_map_wall(part.key.0);
+        let gap = self.obstacles.fixed().nearest(point, is_of_map)?.piece.gap(point.extend(0.0));
+        self.map.as_ref()?.free_cell_beside(point - gap.normal.truncate() * gap.distance, point)
+    }
+
     pub fn set_ground(&mut self, ground: Option<Arc<Ground>>) {
         self.ground = ground;
         let placed = self.placed().map(|(id, obstacle)| (id, obstacle.clone())).collect();
@@ -111,7 +122,7 @@ impl Terrain {
 
     /// Returns whether an agent's tags make any difference to where it can go.
     pub fn heeds_tags(&self) -> bool {
-        !(self.links.is_empty() && self.obstacles.all_options().is_empty())
+        !self.links.is_empty() || self.obstacles.has_gates()
     }
 
     /// Drops the height of a point, unless the world has a use for it.

@@ -69,6 +69,7 @@ impl Accelerations<'_> {
 #[derive(Default)]
 struct Kinds {
     on_links: Mask,
+    suspended: Mask,
     sliding: Mask,
     moved_by_game: Mask,
     /// These have a turning circle, a least speed or a reverse speed.
@@ -279,6 +280,10 @@ fn begin_step(batch: &mut BodyBatch, last_turns: &mut Vec<Vec3>) -> Kinds {
         let body = batch.body(lane);
         let last_turn = body.motion.heading - body.previous.heading;
         *body.previous = PreviousPose { position: body.motion.position, heading: body.motion.heading };
+        if body.motion.is_suspended {
+            kinds.suspended.insert(lane);
+            continue;
+        }
         if let Some(rare) = body.rare.get_mut() {
             rare.previous_up = rare.up;
             if rare.transit.is_some() {
@@ -295,7 +300,7 @@ fn begin_step(batch: &mut BodyBatch, last_turns: &mut Vec<Vec3>) -> Kinds {
             last_turns.push(last_turn);
         }
     }
-    Kinds { plain: all - kinds.on_links - kinds.moved_by_game - kinds.constrained, ..kinds }
+    Kinds { plain: all - kinds.suspended - kinds.on_links - kinds.moved_by_game - kinds.constrained, ..kinds }
 }
 
 /// Returns the wish by which a walker's progress is judged. One that is pushed back, and wishes to go on as it has been, is

@@ -7,5 +7,5 @@ mod pilot;
 mod tight_spot;
 
 pub(crate) use integrator::{Accelerations, Integrator};
-pub(crate) use mover::Mover;
+pub(crate) use mover::{Mover, in_range};
 pub(crate) use tight_spot::TightSpot;

@@ -79,7 +79,7 @@ pub(super) fn glide(body: &mut BodyMut, offset: Vec3, terrain: &Terrain) {
 }
 
 #[inline(always)]
-fn in_range(position: Vec3) -> Vec3 {
+pub(crate) fn in_range(position: Vec3) -> Vec3 {
     position.clamp(Vec3::splat(-FURTHEST), Vec3::splat(FURTHEST))
 }
 

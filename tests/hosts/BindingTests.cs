@@ -91,6 +91,9 @@ static class BindingTests
             var route = new Route();
             Expect((sim.Cast(start, goal)?.Distance, sim.FindRoute(start, goal, 0.3f, route)), ((float?)5, true));
             Expect((route.Corners.Last(), route.Length > 20), (goal, true));
+            sim.SetCells(0, 0, 3, 1, true);
+            Expect(sim.IsFree(new Vec3(25, 5), 0.3f), false);
+            sim.SetCells(0, 0, 3, 1, false);
             sim.SetCell(1, 0, false);
             var gate = sim.PutObstacle(7, Obstacle.Circle(new Vec3(15, 5), 2), new ObstacleOptions { LetsThrough = new[] { "ghost" } });
             var ghost = sim.SpawnWith(new Spawn { Behaviour = "traveller", Position = start, Target = goal });

@@ -195,7 +195,11 @@ test("the ground can be shaped and asked", async () => {
   assert.equal(sim.agent(climber).position.x, 24);
   sim.despawn(climber);
   sim.removeLink(climb);
+  sim.setCells(0, 0, 3, 1, true);
+  assert.equal(sim.isFree([25, 5], 0.3), false);
+  sim.setCells(0, 0, 3, 1, false);
   sim.setCell(1, 0, false);
+  assert.ok(sim.telemetry().nsPerStep.slowest > 0);
   const gate = sim.putObstacle(7, { kind: "Circle", centre: [15, 5], radius: 2 }, { letsThrough: ["ghost"] });
   sim.moveObstacle(gate, { kind: "Wall", from: [15, 0], to: [15, 20] });
   const ghost = sim.spawnWith({ behaviour: "traveller", position: start, target: [25, 5], tags: { ghost: true } });

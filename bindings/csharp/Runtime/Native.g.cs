@@ -627,6 +627,12 @@ namespace Moonsteer
         UIntPtr _count; public int Count { get => (int)_count; set => _count = Native.Size(value); }
     }
 
+    public partial struct StepTimes
+    {
+        public double Median;
+        public double Slowest;
+    }
+
     internal unsafe struct RawTelemetry
     {
         public ulong Steps;
@@ -641,6 +647,7 @@ namespace Moonsteer
         public AgentId RestoredNextId;
         public RawListTiming Passes;
         public RawListTiming Recipes;
+        public StepTimes NsPerStep;
     }
 
     internal unsafe struct RawPath
@@ -661,7 +668,7 @@ namespace Moonsteer
 
     internal static unsafe partial class Native
     {
-        public const uint Interface = 455509292;
+        public const uint Interface = 1197602014;
         [DllImport(Library, EntryPoint = "moonsteer_agent", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Agent(SimulationHandle @sim, AgentId @id, out RawAgent @out);
         [DllImport(Library, EntryPoint = "moonsteer_agents", CallingConvention = CallingConvention.Cdecl)]
@@ -828,6 +835,8 @@ namespace Moonsteer
         public static extern Status DefaultLimits(out Limits @out);
         [DllImport(Library, EntryPoint = "moonsteer_set_cell", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status SetCell(SimulationHandle @sim, UIntPtr @column, UIntPtr @row, [MarshalAs(UnmanagedType.U1)] bool @is_blocked);
+        [DllImport(Library, EntryPoint = "moonsteer_set_cells", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status SetCells(SimulationHandle @sim, UIntPtr @column, UIntPtr @row, UIntPtr @columns, UIntPtr @rows, [MarshalAs(UnmanagedType.U1)] bool @is_blocked);
         [DllImport(Library, EntryPoint = "moonsteer_map_size", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status MapSize(SimulationHandle @sim, out MapSize @out);
         [DllImport(Library, EntryPoint = "moonsteer_map_is_blocked", CallingConvention = CallingConvention.Cdecl)]

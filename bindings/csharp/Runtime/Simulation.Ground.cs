@@ -113,6 +113,9 @@ namespace Moonsteer
 
         public void SetCell(int column, int row, bool isBlocked) => Native.SetCell(handle, Native.Size(column), Native.Size(row), isBlocked).Check();
 
+        public void SetCells(int column, int row, int columns, int rows, bool isBlocked) =>
+            Native.SetCells(handle, Native.Size(column), Native.Size(row), Native.Size(columns), Native.Size(rows), isBlocked).Check();
+
         public void AddPath(string name, SteeringPath path)
         {
             using (var scratch = Scratch.Begin())

@@ -8,6 +8,7 @@ namespace Moonsteer
     {
         public ulong Steps, AgentSteps, Queries, Neighbours, Corrections, Stalls, Routes, ScriptErrors, Restores;
         public AgentId RestoredNextId;
+        public StepTimes NsPerStep;
 
         /// <summary>Seconds, by name.</summary>
         public readonly Dictionary<string, double> Passes = new Dictionary<string, double>();
@@ -25,6 +26,7 @@ namespace Moonsteer
             ScriptErrors = raw.ScriptErrors;
             Restores = raw.Restores;
             RestoredNextId = raw.RestoredNextId;
+            NsPerStep = raw.NsPerStep;
             Read(raw.Passes, Passes);
             Read(raw.Recipes, Recipes);
         }

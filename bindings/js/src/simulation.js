@@ -533,6 +533,17 @@ export class Simulation {
     this.#handle.call("set_cell", column, row, isBlocked);
   }
 
+  /**
+   * @param {number} column
+   * @param {number} row
+   * @param {number} columns
+   * @param {number} rows
+   * @param {boolean} isBlocked
+   */
+  setCells(column, row, columns, rows, isBlocked) {
+    this.#handle.call("set_cells", column, row, columns, rows, isBlocked);
+  }
+
   /** @returns {{ columns: number, rows: number }} */
   mapSize() {
     return this.#handle.call("map_size");

@@ -79,6 +79,7 @@
  *   acceleration: Vec3, drawings: Drawing[] }} Explanation
  * @typedef {Record<"steps" | "agentSteps" | "queries" | "neighbours" | "corrections" | "stalls" | "routes" |
  *   "scriptErrors" | "restores" | "restoredNextId", number> &
+ *   { nsPerStep: { median: number, slowest: number } } &
  *   Record<"passes" | "recipes", { name: string, seconds: number }[]>} Telemetry
  */
 

@@ -18,7 +18,7 @@
 #define MOONSTEER_NO_AGENT 18446744073709551615ull
 
 // A fingerprint of this header's declarations.
-#define MOONSTEER_INTERFACE 455509292
+#define MOONSTEER_INTERFACE 1197602014
 
 typedef enum MoonsteerStatus {
   MOONSTEER_STATUS_OK,
@@ -711,6 +711,12 @@ typedef struct MoonsteerListTiming {
   size_t count;
 } MoonsteerListTiming;
 
+// How long whole steps have taken, in nanoseconds of wall time.
+typedef struct MoonsteerStepTimes {
+  double median;
+  double slowest;
+} MoonsteerStepTimes;
+
 // Running totals since the simulation was built.
 typedef struct MoonsteerTelemetry {
   uint64_t steps;
@@ -727,6 +733,7 @@ typedef struct MoonsteerTelemetry {
   struct MoonsteerListTiming passes;
   // Estimated from a sample of calls.
   struct MoonsteerListTiming recipes;
+  struct MoonsteerStepTimes ns_per_step;
 } MoonsteerTelemetry;
 
 // A line for agents to follow.
@@ -1104,6 +1111,14 @@ enum MoonsteerStatus moonsteer_set_cell(const struct MoonsteerSimulation *sim,
                                         size_t column,
                                         size_t row,
                                         bool is_blocked);
+
+// Does the same to a rectangle of so many `columns` and `rows`, which begins at that cell.
+enum MoonsteerStatus moonsteer_set_cells(const struct MoonsteerSimulation *sim,
+                                         size_t column,
+                                         size_t row,
+                                         size_t columns,
+                                         size_t rows,
+                                         bool is_blocked);
 
 // How many columns and rows the map has.
 enum MoonsteerStatus moonsteer_map_size(const struct MoonsteerSimulation *sim, struct MoonsteerMapSize *out);

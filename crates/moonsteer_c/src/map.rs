@@ -31,6 +31,19 @@ pub extern "C" fn moonsteer_set_cell(
     change(sim, |sim| Ok(sim.set_cell(column, row, is_blocked)?))
 }
 
+/// Does the same to a rectangle of so many `columns` and `rows`, which begins at that cell.
+#[unsafe(no_mangle)]
+pub extern "C" fn moonsteer_set_cells(
+    sim: Option<&Simulation>,
+    column: usize,
+    row: usize,
+    columns: usize,
+    rows: usize,
+    is_blocked: bool,
+) -> Status {
+    change(sim, |sim| Ok(sim.set_cells(column, row, columns, rows, is_blocked)?))
+}
+
 /// How many columns and rows the map has.
 #[unsafe(no_mangle)]
 pub extern "C" fn moonsteer_map_size(sim: Option<&Simulation>, out: Option<&mut MapSize>) -> Status {

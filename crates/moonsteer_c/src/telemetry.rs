@@ -13,6 +13,13 @@ pub struct Timing {
     seconds: f64,
 }
 
+/// How long whole steps have taken, in nanoseconds of wall time.
+#[repr(C)]
+pub struct StepTimes {
+    median: f64,
+    slowest: f64,
+}
+
 /// Running totals since the simulation was built.
 #[repr(C)]
 pub struct Telemetry {
@@ -30,6 +37,7 @@ pub struct Telemetry {
     passes: List<Timing>,
     /// Estimated from a sample of calls.
     recipes: List<Timing>,
+    ns_per_step: StepTimes,
 }
 
 impl Telemetry {
@@ -49,6 +57,7 @@ impl Telemetry {
             restored_next_id: totals.restored_next_id.into(),
             passes: loan.list(totals.passes().map(timing)),
             recipes: loan.list(totals.recipes().map(timing)),
+            ns_per_step: StepTimes { median: totals.ns_per_step.median, slowest: totals.ns_per_step.slowest },
         }
     }
 }

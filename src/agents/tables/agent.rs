@@ -102,6 +102,12 @@ impl<'a> Agent<'a> {
         self.rare_motion().transit.as_ref()
     }
 
+    /// Returns whether it can move and be touched, which it cannot on a link or while it is suspended.
+    #[inline]
+    pub fn is_on_foot(self) -> bool {
+        self.transit().is_none() && !self.motion().is_suspended
+    }
+
     #[inline]
     pub fn is_sliding(self) -> bool {
         self.rare_motion().slide.is_moving()
@@ -212,7 +218,7 @@ impl<'a> Agent<'a> {
     pub fn route_follower(self, terrain: &'a Terrain, step: u64, dt: f64) -> RouteFollower<'a> {
         RouteFollower {
             terrain,
-            access: self.access(),
+            access: GroundAccess { overlooks_moving: true, ..self.access() },
             position: self.position(),
             radius: self.radius(),
             max_speed: self.limits().unscaled_speed,

@@ -6,6 +6,7 @@ use super::body_mut::BodyMut;
 use super::body_tables::{BodyBatch, BodyRow, BodyTables};
 use super::details::Details;
 use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Record, Target};
+use crate::navigation::KeptRoute;
 
 /// An agent that has been removed has this in place of a rank.
 const GONE: u32 = u32::MAX;
@@ -109,6 +110,11 @@ impl Agents {
     #[inline]
     pub fn record_mut(&mut self, rank: u32) -> &mut Record {
         &mut self.details[self.bodies.summary[rank as usize].index as usize].record
+    }
+
+    #[inline]
+    pub fn routes_mut(&mut self, rank: u32) -> &mut [KeptRoute] {
+        &mut self.details[self.bodies.summary[rank as usize].index as usize].mind.routes
     }
 
     #[inline]

@@ -26,7 +26,13 @@ impl BodyRow {
     /// The body is at rest, and faces along x.
     pub(super) fn at(position: Vec3) -> Self {
         Self {
-            motion: Motion { position, velocity: Vec3::ZERO, heading: Vec3::X, is_placed: true },
+            motion: Motion {
+                position,
+                velocity: Vec3::ZERO,
+                heading: Vec3::X,
+                is_placed: true,
+                is_suspended: false,
+            },
             previous: PreviousPose { position, heading: Vec3::X },
             remainder: Vec3::ZERO,
             desired: Vec3::ZERO,

@@ -66,6 +66,6 @@ impl Details {
     pub fn access(&self) -> GroundAccess<'_> {
         let behaviour_access =
             self.behaviour_access.as_deref().unwrap_or(GroundAccess::NOBODY.behaviour_access);
-        GroundAccess { behaviour_access, own_tags: self.mind.tags() }
+        GroundAccess { behaviour_access, own_tags: self.mind.tags(), overlooks_moving: false }
     }
 }

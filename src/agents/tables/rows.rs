@@ -22,6 +22,8 @@ pub(crate) struct Motion {
     pub heading: Vec3,
     /// The body may overlap an obstacle, because it did not get here by moving.
     pub is_placed: bool,
+    /// It waits to be put outside an obstacle. It does not move in this step, and nothing senses or touches it.
+    pub is_suspended: bool,
 }
 
 /// The pose before the last step, which is kept for drawing between steps.

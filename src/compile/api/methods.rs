@@ -50,9 +50,11 @@ impl Run<'_, '_> {
             (Form::Custom(Custom::Neighbours | Custom::Nearest), _) | (_, Compiled::Flock) => {
                 let radii = self.numbers(&given[0], lanes).map(lanes, |radius| radius as f32);
                 self.by_tag(&given[1], lanes, |run, tag, lanes| match member.form {
-                    Form::Custom(Custom::Neighbours) => smallvec![run.neighbours(&radii, tag, lanes)],
+                    Form::Custom(Custom::Neighbours) => {
+                        smallvec![run.neighbours(&radii, tag, &given[2], lanes)]
+                    }
                     Form::Custom(_) => smallvec![run.nearest(&radii, tag, &given[2], lanes)],
-                    _ => run.flock(&radii, tag, &given[2], lanes),
+                    _ => run.flock(&radii, tag, [&given[2], &given[3]], lanes),
                 })
             }
             (Form::Custom(Custom::Followers), _) => {

@@ -20,8 +20,8 @@ pub(in crate::compile) struct Search {
 }
 
 impl Search {
-    pub fn new(turn: &Turn, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> Self {
-        let candidates = Candidates::new(turn.world.senses, turn.rank_in(0), lanes, radii, tag);
+    pub fn new(turn: &Turn, radii: &Column<f32>, tag: Option<Tag>, most: usize, lanes: Mask) -> Self {
+        let candidates = Candidates::new(turn.world.senses, turn.rank_in(0), lanes, radii, tag, most);
         let (tag, lanes) = (tag.map_or([0; 2], Tag::identity), lanes - candidates.crowded);
         Self { candidates, tag, lanes, others: OnceCell::new(), flocks: RefCell::new(None) }
     }

@@ -54,43 +54,70 @@ impl<'w> Run<'_, 'w> {
     }
 
     /// Lanes in too thick a crowd leave.
-    fn search(&mut self, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> Rc<Search> {
+    fn search(&mut self, radii: &Column<f32>, tag: Option<Tag>, most: &Operand, lanes: Mask) -> Rc<Search> {
         let searches = &mut self.batch.searches;
         if let Some(known) = searches.iter().find(|search| search.answers(radii, tag, lanes)) {
             return known.clone();
         } else if searches.len() == MOST_SEARCHES {
             searches.remove(0);
         }
-        let search = Rc::new(Search::new(self.turn, radii, tag, lanes));
-        searches.push(search.clone());
+        let most = self.numbers(most, lanes);
+        let most = lanes.iter().map(|lane| most.get(lane) as usize).max().unwrap_or_default();
+        let search = Rc::new(Search::new(self.turn, radii, tag, most, lanes));
+        self.batch.searches.push(search.clone());
         self.may_make(lanes);
         self.leave(search.candidates.crowded, reasons::MANY_NEIGHBOURS);
         search
     }
 
-    /// Counts a search in which each lane has `found` so many.
-    fn count_query(&mut self, search: &Search, tag: Option<Tag>, found: Column<u32>, lanes: Mask) {
+    /// Counts a search in which each lane has `found` so many. A lane that has found more than its `wanted` leaves.
+    fn count_query(
+        &mut self,
+        search: &Search,
+        tag: Option<Tag>,
+        (found, wanted): (Column<u32>, &Operand),
+        lanes: Mask,
+    ) {
+        let (most, wanted) =
+            (lanes.iter().map(|lane| found.get(lane)).max().unwrap_or_default(), self.numbers(wanted, lanes));
+        let doubtful = wanted.test(lanes, |wanted| wanted < most.into());
+        self.leave(
+            doubtful.filter(|lane| wanted.get(lane) < found.get(lane).into()),
+            reasons::MANY_NEIGHBOURS,
+        );
+        let lanes = lanes & self.staying;
         // Each neighbour is found, and then listed or summed, perhaps on another floor.
         let per_neighbour = if self.turn.world.terrain.ground.is_some() { 22 } else { 3 };
-        let most = lanes.iter().map(|lane| found.get(lane)).max().unwrap_or_default() as usize;
-        self.spend(8, (search.candidates.most_work + per_neighbour * most) as u64, lanes);
+        self.spend(8, (search.candidates.most_work + per_neighbour * most as usize) as u64, lanes);
         let (radii, uses_grid) = (search.candidates.radii.clone(), self.turn.world.senses.uses_grid(tag));
         self.note(Effect::Query { radii, uses_grid, found }, lanes);
     }
 
-    pub fn neighbours(&mut self, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> Operand {
-        let search = self.search(radii, tag, lanes);
+    pub fn neighbours(
+        &mut self,
+        radii: &Column<f32>,
+        tag: Option<Tag>,
+        most: &Operand,
+        lanes: Mask,
+    ) -> Operand {
+        let search = self.search(radii, tag, most, lanes);
         let (others, lanes) = (search.others(self.turn.world.senses), lanes & self.staying);
-        self.count_query(&search, tag, others.counts.clone(), lanes);
+        self.count_query(&search, tag, (others.counts.clone(), most), lanes);
         Operand::Others(others.clone())
     }
 
-    pub fn flock(&mut self, radii: &Column<f32>, tag: Option<Tag>, fov: &Operand, lanes: Mask) -> Operands {
+    pub fn flock(
+        &mut self,
+        radii: &Column<f32>,
+        tag: Option<Tag>,
+        [fov, most]: [&Operand; 2],
+        lanes: Mask,
+    ) -> Operands {
         let fovs = self.numbers(fov, lanes).map(lanes, |fov| fov as f32);
-        let search = self.search(radii, tag, lanes);
+        let search = self.search(radii, tag, most, lanes);
         let lanes = lanes & self.staying;
         let Flocks { found, counts, centres, velocities, pushes } = search.flocks(self.turn, &fovs, lanes);
-        self.count_query(&search, tag, found, lanes);
+        self.count_query(&search, tag, (found, most), lanes);
         smallvec![
             Operand::Number(counts),
             Operand::Vector(centres),

@@ -11,6 +11,10 @@ use crate::space::{Hits, Terrain};
 pub(super) const NEIGHBOURS: usize = 10;
 /// The bodies that a search aims to hold, so that it seldom holds too few.
 const USUAL_COUNT: f32 = 12.0;
+/// A search stops at this many bodies, and then looks again with more care.
+const MOST_SEEN: usize = 64;
+/// A body that overlaps this many is in a pile.
+const PILED: usize = 10;
 /// This size is in an agent's own radii. A bigger body counts as nearer, up to this size, so that a crowd cannot hide
 /// it.
 const GIANT: f32 = 8.0;
@@ -85,7 +89,7 @@ impl AvoidanceContext<'_> {
         hits: &mut Hits,
     ) -> Option<f32> {
         let (senses, own) = (self.senses, &self.rights_of_way[rank as usize]);
-        senses.neighbours_in_any_order(rank, reach, None, hits);
+        senses.grid.some_within(me.position, reach, rank, MOST_SEEN, hits);
         // A neighbour's half-plane leaves the agent at least half of its leeway.
         let margin = 2.0 * (horizon * own.unrest + own.top_speed * self.dt);
         let is_a_threat = |&other: &u32| {
@@ -97,8 +101,9 @@ impl AvoidanceContext<'_> {
             other.radius > 0.0 && (offset - closing * seconds).length_squared() <= room * room
         };
         let (count, range) = (hits.ranks().len(), self.range(me, horizon, own.top_speed));
-        let has_seen_enough =
-            (count >= NEIGHBOURS || reach >= range) && senses.widest <= me.radius * ALIKE_SIZE;
+        let has_seen_enough = (count >= NEIGHBOURS || reach >= range)
+            && count < MOST_SEEN
+            && senses.widest <= me.radius * ALIKE_SIZE;
         (has_seen_enough && !hits.ranks().iter().any(is_a_threat))
             .then(|| range.min(reach * (USUAL_COUNT / count.max(1) as f32).sqrt().sqrt()))
     }
@@ -108,6 +113,20 @@ impl AvoidanceContext<'_> {
         let Senses { widest, fastest, .. } = *self.senses;
         (me.radius + widest) * BERTH
             + horizon * (max_speed + fastest).min(USUAL_CLOSING * max_speed.max(fastest))
+    }
+
+    /// Keeps a few of the `hits` that overlap `me` deeply. Returns whether there are enough for a pile.
+    #[cold]
+    fn keep_pile(&self, me: &Body, hits: &mut Hits) -> bool {
+        let mut count = 0;
+        hits.retain(|other| {
+            let overlaps =
+                |it: &Body| it.position.distance_squared(me.position) < (it.radius + me.radius).powi(2) / 2.0;
+            let is_kept = count < PILED && overlaps(self.senses.body(other));
+            count += usize::from(is_kept);
+            is_kept
+        });
+        count == PILED
     }
 
     /// Fills `nearest`. Tries `last_reach` first, and returns the reach to try first next time.
@@ -130,14 +149,24 @@ impl AvoidanceContext<'_> {
         let least = me.radius.max(horizon * max_speed * FIRST_REACH_SHARE);
         let mut reach = last_reach.max(least).min(range);
         loop {
-            senses.neighbours_in_any_order(rank, reach + bulge(senses.widest), None, hits);
+            // To find a giant it looks further, and so meets more of its own kind.
+            let most = if bulge(senses.widest) > me.radius { 4 * MOST_SEEN } else { MOST_SEEN };
+            senses.grid.some_within(me.position, reach + bulge(senses.widest), rank, most, hits);
+            let is_crowded = hits.ranks().len() >= most;
+            if is_crowded && !self.keep_pile(me, hits) {
+                senses.nearest_few(rank, reach + bulge(senses.widest), None, most, hits);
+            } else if is_crowded && self.agents.at(rank).summary().is_solid {
+                // No velocity would keep it clear, and its contacts will part it from them.
+                nearest.clear();
+                return reach;
+            }
             if self.terrain.ground.is_some() || !self.terrain.links.is_empty() {
                 hits.retain(|other| self.could_meet(me, other));
             }
             nearest.clear();
             let bodies = hits.ranks().iter().filter(|&&other| senses.body(other).radius > 0.0);
             nearest.extend(bodies.map(neighbour).filter(|it| it.distance() <= reach));
-            if nearest.len() >= NEIGHBOURS || reach >= range {
+            if nearest.len() >= NEIGHBOURS || reach >= range || is_crowded {
                 break;
             }
             reach = range.min(reach * WIDENING + 1e-6);

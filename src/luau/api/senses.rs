@@ -28,7 +28,7 @@ pub(super) fn followers(call: &mut Call, given: &Arguments) -> Returned {
 pub(super) fn neighbours(call: &mut Call, given: &Arguments) -> Returned {
     let (radius, tag) = (given.number(0) as f32, call.turn.tag(given.bytes(1)));
     let senses = call.turn.world.senses;
-    let ranks = call.turn.neighbours(radius, tag);
+    let ranks = call.turn.neighbours(radius, tag, given.number(2) as usize);
     call.vm.views.push_others(call.stack, senses, ranks);
     let fuel = 2 * ranks.len();
     call.turn.charge(fuel);

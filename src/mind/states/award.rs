@@ -1,47 +1,45 @@
 //! Gives out places, once every agent has thought: to whoever has asked longest, and then by id.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use crate::agents::{Agents, Bid, Claim, Mind, Subject};
 use crate::program::Program;
 
 /// Marks the winning bids, and returns the rank of each agent that has one.
 pub(crate) fn award_places(agents: &mut Agents, program: &Program, step: u64, dt: f64) -> Vec<u32> {
-    let winners = winning_bids(agents, program, step, dt);
-    for (&rank, &choice) in &winners {
+    let choices = winning_bids(agents, program, step, dt);
+    let winners = (0..).zip(choices).filter_map(|(rank, choice)| Some((rank, choice?)));
+    let admit = |(rank, choice): (u32, usize)| {
         let mut agent = agents.at_mut(rank);
         let rare = agent.mind.rare.make_mut();
         // It no longer wants those that it ranked lower.
         rare.bids.truncate(choice + 1);
         rare.is_admitted = true;
-    }
-    winners.into_keys().collect()
+        rank
+    };
+    winners.map(admit).collect()
 }
 
-/// Maps an agent's rank to the place of its winning bid.
-fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> BTreeMap<u32, usize> {
+/// Returns, by rank, the place of each agent's winning bid.
+fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> Vec<Option<usize>> {
     let mut queue = Vec::new();
     for agent in agents.living() {
         queue.extend(
-            agent
-                .mind()
-                .bids()
-                .iter()
-                .enumerate()
-                .map(|(choice, bid)| (bid.since, agent.id(), choice, agent.rank())),
+            agent.mind().bids().iter().enumerate().map(|(choice, bid)| (bid.since, choice, agent.rank())),
         );
     }
-    let mut winners = BTreeMap::new();
     if queue.is_empty() {
-        return winners;
+        return Vec::new();
     }
-    queue.sort_unstable();
+    // It is already in order of id, which a stable sort keeps.
+    queue.sort_by_key(|&(since, ..)| since);
+    let mut winners = vec![None; agents.count()];
 
     let mut holders = HashMap::<_, u32>::new();
     for claim in agents.living().flat_map(|agent| distinct(agent.mind().claims())) {
         *holders.entry(claim.prize()).or_default() += 1;
     }
-    for (_, _, choice, rank) in queue {
+    for (_, choice, rank) in queue {
         let mind = agents.at(rank).mind();
         let bid = &mind.bids()[choice];
         let is_new = |claim: &&Claim| mind.claims().iter().all(|held| held.prize() != claim.prize());
@@ -51,11 +49,12 @@ fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> BTree
             is_there && holders.get(&claim.prize()).copied().unwrap_or(0) < claim.places
         };
         if bid.claims.iter().filter(is_new).all(has_room)
-            && winners.get(&rank).is_none_or(|&won| choice < won)
+            && winners[rank as usize].is_none_or(|won| choice < won)
             && can_still_be_taken(bid, mind, program, step, dt)
         {
             // A better choice that it has wanted for less long frees the places of the worse.
-            let given_up = winners.insert(rank, choice).map_or(&[][..], |won| &mind.bids()[won].claims);
+            let given_up =
+                winners[rank as usize].replace(choice).map_or(&[][..], |won| &mind.bids()[won].claims);
             for claim in distinct(given_up).filter(is_new) {
                 *holders.entry(claim.prize()).or_default() -= 1;
             }

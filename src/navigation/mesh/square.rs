@@ -56,8 +56,8 @@ fn within(number: f64, least: f64, most: f64) -> f64 {
 }
 
 /// A box on the ground.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::navigation) struct Area {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Area {
     pub min: DVec2,
     pub max: DVec2,
 }
@@ -68,6 +68,14 @@ impl Area {
         points
             .into_iter()
             .fold(nothing, |area, point| Self { min: area.min.min(point), max: area.max.max(point) })
+    }
+
+    pub fn padded(self, padding: f64) -> Self {
+        Self { min: self.min - padding, max: self.max + padding }
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     pub fn meets(self, other: Self) -> bool {

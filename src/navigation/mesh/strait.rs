@@ -25,6 +25,9 @@ pub(in crate::navigation) struct RadiusClass {
 }
 
 impl RadiusClass {
+    /// People and most animals share this one.
+    pub const USUAL: Self = Self { radius: 1.0 };
+
     /// One class takes every radius from 1/16 to just under 1 m. Wider ones look further, so each takes fewer.
     pub fn for_radius(radius: f64) -> Self {
         let mut radius_class = 1.0;
@@ -77,7 +80,7 @@ pub(super) fn gate_of(part: &Part, terrain: &Terrain) -> Option<ObstacleId> {
 }
 
 /// Returns the ends of an edge, or a whole circle: a point and a radius.
-pub(super) fn tips(piece: Piece) -> SmallVec<[(DVec2, f64); 2]> {
+pub(in crate::navigation) fn tips(piece: Piece) -> SmallVec<[(DVec2, f64); 2]> {
     match piece {
         Piece::Edge { from, to } => smallvec![(from, 0.0), (to, 0.0)],
         Piece::Ball { centre, radius } => smallvec![(centre.truncate(), radius)],

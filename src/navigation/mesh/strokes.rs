@@ -18,6 +18,14 @@ const MOST_CUTS_IN_BORDER: f64 = 32.0;
 /// No stroke is shorter than the side of its tile over this, for the same reason.
 const MOST_CUTS_IN_TILE: f64 = 128.0;
 
+/// Says what a mesh is made for.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::navigation) struct Meshing {
+    pub radius_class: RadiusClass,
+    /// Obstacles that keep moving are left out, except for a search that must see all as it is now.
+    pub has_moving_obstacles: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Meaning {
     Wall(Part),
@@ -40,7 +48,7 @@ pub(super) struct TileOutlines {
 }
 
 /// Everything solid whose box meets `area`, seen from above, in no fixed order.
-pub(super) fn parts_in(terrain: &Terrain, area: Area) -> impl Iterator<Item = Part> {
+pub(super) fn parts_in(terrain: &Terrain, area: Area, meshing: Meshing) -> impl Iterator<Item = Part> {
     let sides = terrain.solid_bounds().into_iter().flat_map(|bounds| {
         let (min, max) = (bounds.min.truncate().as_dvec2(), bounds.max.truncate().as_dvec2());
         let corners = [min, min.with_x(max.x), max, min.with_y(max.y), min];
@@ -51,15 +59,18 @@ pub(super) fn parts_in(terrain: &Terrain, area: Area) -> impl Iterator<Item = Pa
             extent: (Vec3::ZERO, 0.0),
         })
     });
-    let obstacles = terrain.obstacles.within(area.min, area.max);
+    let moving =
+        terrain.obstacles.moving().within(area.min, area.max).filter(move |_| meshing.has_moving_obstacles);
+    let obstacles = terrain.obstacles.fixed().within(area.min, area.max).chain(moving);
     let parts = obstacles.map(|part| Part { piece: part.piece.flat(), ..*part }).chain(sides);
     parts.filter(move |part| area.is_crossed_by(part.piece))
 }
 
 impl TileOutlines {
     /// `pixel` is the length to which its points will be rounded.
-    pub fn of(square: Square, radius_class: RadiusClass, pixel: f64, terrain: &Terrain) -> Self {
-        let mut parts: Vec<_> = parts_in(terrain, square.padded(radius_class.influence())).collect();
+    pub fn of(square: Square, meshing: Meshing, pixel: f64, terrain: &Terrain) -> Self {
+        let radius_class = meshing.radius_class;
+        let mut parts: Vec<_> = parts_in(terrain, square.padded(radius_class.influence()), meshing).collect();
         parts.sort_unstable_by_key(|part| part.key);
         let (mut sketch, area) = (Self::default(), square.padded(0.0));
         for &part in &parts {
@@ -100,7 +111,7 @@ impl TileOutlines {
     /// Borders are cut short, so that a search can choose where to cross them.
     fn add_regions(&mut self, square: Square, radius_class: RadiusClass, terrain: &Terrain) {
         let area = square.padded(0.0);
-        let mut borders: Vec<_> = terrain.regions.outlines.within(area.min, area.max).collect();
+        let mut borders: Vec<_> = terrain.regions.outlines.fixed().within(area.min, area.max).collect();
         borders.sort_unstable_by_key(|part| part.key);
         for part in borders {
             let Piece::Edge { from, to } = part.piece else { continue };

@@ -8,9 +8,9 @@ use smallvec::{SmallVec, smallvec};
 use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation};
 
 use super::snapping::Snapped;
-use super::square::Square;
-use super::strait::{RadiusClass, gate_of};
-use super::strokes::{Meaning, TileOutlines};
+use super::square::{Area, Square};
+use super::strait::gate_of;
+use super::strokes::{Meaning, Meshing, TileOutlines};
 use crate::space::{ObstacleId, Terrain};
 
 /// A tile's side has this many pixels. Products of two such lengths fit an `i64`.
@@ -33,38 +33,39 @@ pub(in crate::navigation) enum Beyond {
 pub(in crate::navigation) struct Side {
     pub beyond: Beyond,
     /// This is the width of the widest body that may cross it, whatever its tags.
-    pub width: f64,
+    pub width: f32,
     /// This is a range of the tile's `gated`.
-    pub gated: Range<u32>,
+    pub gated: Range<u16>,
 }
+
+impl Side {
+    fn is_open_to_all(&self) -> bool {
+        self.beyond != Beyond::Nothing && self.width == f32::INFINITY && self.gated.is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::navigation) struct TileCorner {
+    pub point: DVec2,
+    /// How much more than its own radius a body keeps from it, or [`OPEN`].
+    pub berth: f32,
+}
+
+// The largest map has some five million cells.
+const _: () = assert!(size_of::<Cell>() <= 72);
 
 /// A triangle on one floor.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(in crate::navigation) struct Cell {
-    /// They run anticlockwise. Each side runs from the corner of its number to the next.
-    pub corners: [DVec2; 3],
-    /// How much more than its own radius a body keeps from each corner, or [`OPEN`].
-    pub berths: [f32; 3],
+    /// These index the tile's `corners`, anticlockwise. Each side runs from the corner of its number to the next.
+    pub corners: [u32; 3],
     pub sides: [Side; 3],
     /// This is the height of the cell's middle.
-    pub height: f64,
+    pub height: f32,
     /// This is an index into the tile's `regions`.
-    pub region: Option<u32>,
-}
-
-impl Cell {
-    pub fn middle(&self) -> DVec3 {
-        (self.corners.iter().sum::<DVec2>() / 3.0).extend(self.height)
-    }
-
-    pub fn ends(&self, side: usize) -> [DVec2; 2] {
-        [self.corners[side], self.corners[(side + 1) % 3]]
-    }
-
-    /// Returns the height of its floor at `point`.
-    pub fn height_at(&self, point: DVec2, terrain: &Terrain) -> Option<f64> {
-        terrain.follow_ground(self.middle(), point.extend(0.0)).map(|place| place.z)
-    }
+    pub region: Option<u16>,
+    /// Every body can get from any cell of a pocket to any other, without leaving it.
+    pub pocket: u32,
 }
 
 /// A wall or a strait that bars only some bodies.
@@ -73,20 +74,23 @@ pub(in crate::navigation) struct Gated {
     pub width: f64,
     pub gates: [Option<ObstacleId>; 2],
     /// It bars only a body to which this one of the tile's `regions` is forbidden.
-    pub beside: Option<u32>,
+    pub beside: Option<u16>,
 }
 
 #[derive(Debug)]
 pub(in crate::navigation) struct Tile {
     pub square: Square,
+    pub corners: Vec<TileCorner>,
     pub cells: Vec<Cell>,
+    /// Each cell lies within these steps of the square, which are its least and greatest column, and then row.
+    boxes: Vec<[u8; 4]>,
     pub gated: Vec<Gated>,
     /// These are each one's name and usual cost.
     pub regions: Vec<(Arc<str>, f32)>,
     /// The cell and the side of each side that lies on the square's border.
     pub border: Vec<(u32, u8)>,
-    /// The different widths of its sides, in order.
-    pub widths: Vec<f64>,
+    /// Each pocket has one of its cells here.
+    pub pockets: Vec<u32>,
     /// How far rounding may have moved a corner along its border.
     pub rounding: f64,
 }
@@ -107,16 +111,39 @@ impl HasPosition for Vertex {
 type Mesh = ConstrainedDelaunayTriangulation<Vertex>;
 
 impl Tile {
+    /// Returns the corners at the two ends of a side.
+    #[inline]
+    pub fn side_corners(&self, cell: &Cell, side: usize) -> [TileCorner; 2] {
+        [self.corners[cell.corners[side] as usize], self.corners[cell.corners[(side + 1) % 3] as usize]]
+    }
+
+    #[inline]
+    pub fn ends(&self, cell: &Cell, side: usize) -> [DVec2; 2] {
+        let [from, to] = self.side_corners(cell, side);
+        [from.point, to.point]
+    }
+
+    pub fn middle(&self, cell: &Cell) -> DVec3 {
+        let sum: DVec2 = cell.corners.iter().map(|&corner| self.corners[corner as usize].point).sum();
+        (sum / 3.0).extend(cell.height.into())
+    }
+
+    /// Returns the height of a cell's floor at `point`.
+    #[inline]
+    pub fn height_at(&self, cell: &Cell, point: DVec2, terrain: &Terrain) -> Option<f64> {
+        terrain.ground.as_ref().map_or(Some(0.0), |ground| ground.walk(self.middle(cell), point))
+    }
+
     fn pixel(square: Square) -> f64 {
         square.size / PIXELS as f64
     }
 
     /// A square that is too crowded to mesh has no cells, as if it were solid.
-    pub fn build(square: Square, radius_class: RadiusClass, terrain: &Terrain) -> Self {
-        let (cells, gated, regions, border, widths) = Default::default();
-        let sketch = TileOutlines::of(square, radius_class, Self::pixel(square), terrain);
+    pub fn build(square: Square, meshing: Meshing, terrain: &Terrain) -> Self {
+        let (corners, cells, boxes, gated, regions, border, pockets) = Default::default();
+        let sketch = TileOutlines::of(square, meshing, Self::pixel(square), terrain);
         let rounding = if sketch.strokes.is_empty() { 0.0 } else { Self::pixel(square) };
-        let mut tile = Self { square, cells, gated, regions, border, widths, rounding };
+        let mut tile = Self { square, corners, cells, boxes, gated, regions, border, pockets, rounding };
         let round = |point: DVec2| {
             let pixel = ((point - square.min()) / Self::pixel(square)).round().as_i64vec2();
             pixel.clamp(I64Vec2::ZERO, I64Vec2::splat(PIXELS))
@@ -137,50 +164,91 @@ impl Tile {
             let berth = &mut berths[snapped.index_of(round(post))];
             *berth = berth.max(radius as f32);
         }
-        let floors = tile.add_cells(&mesh, &berths, terrain);
+        let corner = |(pixel, berth): (&I64Vec2, f32)| TileCorner {
+            point: square.min() + pixel.as_dvec2() * Self::pixel(square),
+            berth,
+        };
+        tile.corners = snapped.points.iter().zip(berths).map(corner).collect();
+        let floors = tile.add_cells(&mesh, terrain);
         Joiner { tile: &mut tile, mesh: &mesh, floors, snapped: &snapped, sketch: &sketch, terrain }.join();
-        tile.widths = tile.cells.iter().flat_map(|cell| &cell.sides).map(|side| side.width).collect();
-        tile.widths.sort_unstable_by(f64::total_cmp);
-        tile.widths.dedup();
+        tile.number_pockets();
+        tile.boxes = tile.cells.iter().map(|cell| tile.box_of(cell)).collect();
+        tile.cells.shrink_to_fit();
+        tile.border.shrink_to_fit();
         tile
     }
 
     /// Returns the cells of each face, by its index. Their sides lead nowhere yet.
-    fn add_cells(&mut self, mesh: &Mesh, berths: &[f32], terrain: &Terrain) -> Vec<Range<u32>> {
+    fn add_cells(&mut self, mesh: &Mesh, terrain: &Terrain) -> Vec<Range<u32>> {
         let mut floors = vec![0..0; mesh.num_all_faces()];
+        self.cells.reserve_exact(mesh.num_inner_faces());
         for face in mesh.inner_faces() {
-            let vertices =
-                face.adjacent_edges().map(|edge| (edge.from().data().pixel, edge.from().data().index));
-            let corners =
-                vertices.map(|(pixel, _)| self.square.min() + pixel.as_dvec2() * Self::pixel(self.square));
-            let (middle, first) = (corners.iter().sum::<DVec2>() / 3.0, self.cells.len() as u32);
+            let corners = face.adjacent_edges().map(|edge| edge.from().data().index as u32);
+            let sides = [(); 3].map(|()| Side { beyond: Beyond::Nothing, width: f32::INFINITY, gated: 0..0 });
+            let cell = Cell { corners, sides, height: 0.0, region: None, pocket: u32::MAX };
+            let (middle, first) = (self.middle(&cell).truncate(), self.cells.len() as u32);
             let heights =
                 terrain.ground.as_ref().map_or_else(|| smallvec![0.0], |ground| ground.floors(middle));
             for height in heights {
                 let region = self.region_at(middle.extend(height), terrain);
-                let sides =
-                    [(); 3].map(|()| Side { beyond: Beyond::Nothing, width: f64::INFINITY, gated: 0..0 });
-                self.cells.push(Cell {
-                    corners,
-                    berths: vertices.map(|(_, index)| berths[index]),
-                    sides,
-                    height,
-                    region,
-                });
+                self.cells.push(Cell { height: height as f32, region, ..cell.clone() });
             }
             floors[face.fix().index()] = first..self.cells.len() as u32;
         }
         floors
     }
 
+    /// Returns which of 256 columns and rows of the square `point` is in.
+    #[inline]
+    fn steps_to(&self, point: DVec2) -> [u8; 2] {
+        let steps = (point - self.square.min()) * (256.0 / self.square.size);
+        [steps.x as u8, steps.y as u8]
+    }
+
+    fn box_of(&self, cell: &Cell) -> [u8; 4] {
+        let around = Area::round(cell.corners.map(|corner| self.corners[corner as usize].point));
+        // This is far more than rounding, so that a point on a cell's side is in its box.
+        let Area { min, max } = around.padded(self.square.size / 1024.0);
+        let ([left, bottom], [right, top]) = (self.steps_to(min), self.steps_to(max));
+        [left, right, bottom, top]
+    }
+
+    fn number_pockets(&mut self) {
+        let mut waiting = Vec::new();
+        for first in 0..self.cells.len() {
+            if self.cells[first].pocket != u32::MAX {
+                continue;
+            }
+            self.cells[first].pocket = self.pockets.len() as u32;
+            self.pockets.push(first as u32);
+            waiting.push(first);
+            while let Some(from) = waiting.pop() {
+                let Cell { sides, region, pocket, .. } = self.cells[from].clone();
+                for side in sides.iter().filter(|side| side.is_open_to_all()) {
+                    let Beyond::Cell(to, facing) = side.beyond else { continue };
+                    let other = &mut self.cells[to as usize];
+                    if other.pocket == u32::MAX
+                        && other.region == region
+                        && other.sides[usize::from(facing)].is_open_to_all()
+                    {
+                        other.pocket = pocket;
+                        waiting.push(to as usize);
+                    }
+                }
+            }
+        }
+        self.pockets.shrink_to_fit();
+    }
+
     /// Returns an index into `regions`, to which it adds a new kind.
-    fn region_at(&mut self, point: DVec3, terrain: &Terrain) -> Option<u32> {
+    fn region_at(&mut self, point: DVec3, terrain: &Terrain) -> Option<u16> {
         let kind = terrain.regions.at(point).map(|region| (region.name.clone(), region.cost))?;
         let known = self.regions.iter().position(|known| *known == kind);
-        Some(known.unwrap_or_else(|| {
+        let index = known.unwrap_or_else(|| {
             self.regions.push(kind);
             self.regions.len() - 1
-        }) as u32)
+        });
+        index.try_into().ok()
     }
 
     /// Returns the cell that `point` is in, on its floor.
@@ -188,7 +256,7 @@ impl Tile {
         let slack = 2.0 * Self::pixel(self.square) + 1e-14 * point.abs().max_element();
         let outside = |cell: &Cell| {
             let mut furthest = f64::MIN;
-            for [from, to] in [0, 1, 2].map(|side| cell.ends(side)) {
+            for [from, to] in (0..3).map(|side| self.ends(cell, side)) {
                 let across = (point.truncate() - from).perp_dot(to - from);
                 if across > slack * 2.0 * self.square.size {
                     return None;
@@ -197,10 +265,14 @@ impl Tile {
             }
             let is_on_floor =
                 |height: f64| terrain.ground.as_ref().is_none_or(|it| (height - point.z).abs() <= it.band);
-            (furthest <= slack && cell.height_at(point.truncate(), terrain).is_some_and(is_on_floor))
+            (furthest <= slack && self.height_at(cell, point.truncate(), terrain).is_some_and(is_on_floor))
                 .then_some(furthest)
         };
-        let holding = self.cells.iter().zip(0..).filter_map(|(cell, index)| Some((outside(cell)?, index)));
+        let [x, y] = self.steps_to(point.truncate());
+        let may_hold =
+            |&[left, right, bottom, top]: &[u8; 4]| (left <= x) & (x <= right) & (bottom <= y) & (y <= top);
+        let near = self.boxes.iter().zip(0..).filter(|(it, _)| may_hold(it));
+        let holding = near.filter_map(|(_, index)| Some((outside(&self.cells[index as usize])?, index)));
         holding.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
     }
 }
@@ -229,8 +301,10 @@ struct Joiner<'a> {
 
 impl Joiner<'_> {
     fn join(mut self) {
-        let height_of =
-            |cell: &Cell, side| cell.height_at(cell.ends(side)[0].midpoint(cell.ends(side)[1]), self.terrain);
+        let height_of = |cell: &Cell, side| {
+            let [from, to] = self.tile.ends(cell, side);
+            self.tile.height_at(cell, from.midpoint(to), self.terrain)
+        };
         let heights: Vec<_> =
             self.tile.cells.iter().map(|cell| [0, 1, 2].map(|side| height_of(cell, side))).collect();
         let band = self.terrain.ground.as_ref().map_or(0.0, |ground| ground.band);
@@ -263,8 +337,8 @@ impl Joiner<'_> {
 
     /// Lets a side lead to `beyond`, or else out of the tile, for those that the `lines` on it allow.
     fn open(&mut self, cell: u32, side: usize, height: f64, lines: &[usize], beyond: Option<Beyond>) {
-        let [from, to] = self.tile.cells[cell as usize].ends(side);
-        let (middle, first) = (from.midpoint(to).extend(height), self.tile.gated.len() as u32);
+        let [from, to] = self.tile.ends(&self.tile.cells[cell as usize], side);
+        let (middle, first) = (from.midpoint(to).extend(height), self.tile.gated.len());
         let mut width = f64::INFINITY;
         for &line in lines {
             let barrier = match self.sketch.strokes[line].meaning {
@@ -287,13 +361,16 @@ impl Joiner<'_> {
                 self.tile.gated.push(barrier)
             }
         }
-        if width > 0.0 {
+        // A side with more gates than can be counted stays shut.
+        if let Ok(end) = u16::try_from(self.tile.gated.len())
+            && width > 0.0
+        {
             let beyond = beyond.unwrap_or_else(|| {
                 self.tile.border.push((cell, side as u8));
                 Beyond::Border(self.tile.border.len() as u32 - 1)
             });
             self.tile.cells[cell as usize].sides[side] =
-                Side { beyond, width, gated: first..self.tile.gated.len() as u32 };
+                Side { beyond, width: width as f32, gated: first as u16..end };
         }
     }
 }

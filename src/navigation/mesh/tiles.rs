@@ -1,15 +1,13 @@
 //! The quadtree of tiles for one radius class. It is a cache: a tile is built when it is first needed, and
 //! forgotten when something near it changes.
 
-use std::ops::Range;
-use std::sync::Arc;
-
 use glam::{DVec2, DVec3};
 
 use super::square::{Area, Square};
 use super::strait::RadiusClass;
-use super::strokes::parts_in;
+use super::strokes::{Meshing, parts_in};
 use super::tile::Tile;
+use super::tile_slots::{CellId, TileSlot, TileSlots};
 use crate::space::{Piece, Terrain};
 
 /// A square is split if it has more pieces than this, in it or near it.
@@ -17,70 +15,8 @@ const MOST_PIECES: usize = 96;
 /// These are the sides of the smallest square, and of the largest that has any corner in it, in the class's radii. The
 /// second keeps the rounding of corners small.
 const SIZES: (f64, f64) = (4.0, 256.0);
-/// Two tiles are joined only through an opening this many times wider than either has rounded by.
-const LEAST_OPENING: f64 = 4.0;
-
-/// A tile's slot, which depends on what was built before, and a cell's index in the tile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::navigation) struct CellId {
-    pub tile: u32,
-    pub cell: u32,
-}
-
-/// A way from a side on a tile's border into the tile next door.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::navigation) struct Crossing {
-    pub to: CellId,
-    pub facing: u8,
-    /// The stretch that the two sides share, in the direction of the first.
-    pub ends: [DVec2; 2],
-    pub threshold: Threshold,
-}
-
-/// A tile's cells, grouped by which can reach which, for bodies that find the same sides closed.
-#[derive(Debug)]
-pub(in crate::navigation) struct Rooms {
-    /// How many of the tile's widths are too narrow, and which of its gates and regions are shut.
-    pub closed: (usize, Vec<bool>),
-    pub of_cell: Vec<u32>,
-    /// Each room's open sides on the tile's border, by their number there.
-    pub doors: Vec<Vec<u32>>,
-}
-
-/// Names a way into a cell, by a slot and an index into its `visits`.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::navigation) struct Threshold {
-    pub tile: u32,
-    pub index: u32,
-}
-
-impl Threshold {
-    /// Into `cell` by one of its sides, from its own tile.
-    #[inline]
-    pub fn within(tile: u32, cell: u32, side: u8) -> Self {
-        Self { tile, index: 3 * cell + u32::from(side) }
-    }
-}
-
-/// What a search notes on a threshold.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::navigation) struct Visit {
-    pub search: u64,
-    pub best: f64,
-}
-
-#[derive(Debug)]
-pub(in crate::navigation) struct TileSlot {
-    pub tile: Tile,
-    pub rooms: Vec<Arc<Rooms>>,
-    /// There is one for each side of each cell, and then one for each of the `crossings`.
-    pub visits: Vec<Visit>,
-    /// For each side on its border, once it is known, its range of `crossings`.
-    known: Vec<Option<Range<u32>>>,
-    pub crossings: Vec<Crossing>,
-    /// The slots whose crossings may lead here.
-    visitors: Vec<u32>,
-}
+/// A whole mesh is built this many tiles at a time, which is about a tenth of a second's work.
+const TILES_AT_A_TIME: usize = 512;
 
 #[derive(Debug, Default)]
 enum Branch {
@@ -92,27 +28,25 @@ enum Branch {
 
 #[derive(Debug)]
 pub(in crate::navigation) struct Tiles {
-    pub radius_class: RadiusClass,
-    /// Counts searches, so that visits need no clearing.
-    pub searches: u64,
+    pub meshing: Meshing,
     root: Branch,
     slots: TileSlots,
 }
 
-#[derive(Debug, Default)]
-struct TileSlots {
-    all: Vec<TileSlot>,
-    free: Vec<u32>,
-}
+/// These tiles are out of the tree, and keep their slots.
+#[derive(Default)]
+pub(in crate::navigation) struct SetAside(Vec<u32>);
 
-fn is_split(square: Square, radius_class: RadiusClass, terrain: &Terrain) -> bool {
+fn is_split(square: Square, meshing: Meshing, terrain: &Terrain) -> bool {
+    let radius_class = meshing.radius_class;
     if square.size <= SIZES.0 * radius_class.radius {
         return false;
     }
     let area = square.padded(radius_class.influence());
-    let borders = terrain.regions.outlines.within(area.min, area.max).map(|part| part.piece);
-    let pieces =
-        parts_in(terrain, area).map(|part| part.piece).chain(borders.filter(|&it| area.is_crossed_by(it)));
+    let borders = terrain.regions.outlines.fixed().within(area.min, area.max).map(|part| part.piece);
+    let pieces = parts_in(terrain, area, meshing)
+        .map(|part| part.piece)
+        .chain(borders.filter(|&it| area.is_crossed_by(it)));
     let has_corner = |piece| match piece {
         Piece::Edge { from, to } => area.distance(from).min(area.distance(to)) == 0.0,
         _ => true,
@@ -121,57 +55,106 @@ fn is_split(square: Square, radius_class: RadiusClass, terrain: &Terrain) -> boo
     pieces.enumerate().any(|(earlier, piece)| earlier == MOST_PIECES || (is_large && has_corner(piece)))
 }
 
-impl TileSlots {
-    fn add(&mut self, tile: Tile) -> u32 {
-        let (visits, known) = (vec![Visit::default(); 3 * tile.cells.len()], vec![None; tile.border.len()]);
-        let slot =
-            TileSlot { tile, rooms: Vec::new(), visits, known, crossings: Vec::new(), visitors: Vec::new() };
-        let index = self.free.pop().unwrap_or(self.all.len() as u32);
-        match self.all.get_mut(index as usize) {
-            Some(old) => *old = slot,
-            None => self.all.push(slot),
-        }
-        index
+fn each_leaf(node: Branch, visit: &mut impl FnMut(u32)) {
+    match node {
+        Branch::Unknown => {}
+        Branch::Split(quarters) => quarters.into_iter().for_each(|quarter| each_leaf(quarter, visit)),
+        Branch::Leaf(index) => visit(index),
     }
+}
 
-    fn release(&mut self, node: Branch) {
-        match node {
-            Branch::Unknown => {}
-            Branch::Split(quarters) => quarters.into_iter().for_each(|quarter| self.release(quarter)),
-            Branch::Leaf(index) => {
-                for visitor in std::mem::take(&mut self.all[index as usize].visitors) {
-                    let visitor = &mut self.all[visitor as usize];
-                    visitor.known.fill(None);
-                    visitor.crossings.clear();
-                    visitor.visits.truncate(3 * visitor.tile.cells.len());
-                }
-                self.free.push(index);
-            }
+/// Takes out the tiles that meet `area`, and joins the quarters there that need no longer be apart.
+fn prune(
+    node: &mut Branch,
+    square: Square,
+    area: Area,
+    stays_split: &impl Fn(Square) -> bool,
+    taken: &mut Vec<u32>,
+) {
+    if !square.padded(0.0).meets(area) {
+        return;
+    }
+    if let Branch::Split(quarters) = node {
+        for (number, quarter) in quarters.iter_mut().enumerate() {
+            prune(quarter, square.quarter(number), area, stays_split, taken);
+        }
+        // A square has all the pieces that any of its quarters has.
+        if quarters.iter().any(|quarter| matches!(quarter, Branch::Split(_))) || stays_split(square) {
+            return;
         }
     }
+    each_leaf(std::mem::take(node), &mut |index| taken.push(index));
+}
+
+/// Builds on two threads where it can. The tiles come back in order.
+fn build_together(squares: &[Square], meshing: Meshing, terrain: &Terrain) -> Vec<Tile> {
+    let build =
+        |squares: &[Square]| squares.iter().map(|&it| Tile::build(it, meshing, terrain)).collect::<Vec<_>>();
+    if squares.len() < TILES_AT_A_TIME {
+        return build(squares);
+    }
+    let (first, second) = squares.split_at(squares.len() / 2);
+    std::thread::scope(|scope| {
+        let helper = std::thread::Builder::new().spawn_scoped(scope, || build(second));
+        let mut tiles = build(first);
+        tiles.extend(helper.ok().and_then(|helper| helper.join().ok()).unwrap_or_else(|| build(second)));
+        tiles
+    })
 }
 
 impl Tiles {
     pub fn new(radius_class: RadiusClass) -> Self {
-        Self { radius_class, searches: 0, root: Branch::Unknown, slots: TileSlots::default() }
+        let meshing = Meshing { radius_class, has_moving_obstacles: false };
+        Self { meshing, root: Branch::Unknown, slots: TileSlots::default() }
     }
 
     /// Forgets what a change to the terrain in `area` affects. Only a removal can make a square whole again.
     pub fn forget(&mut self, area: Area, is_removal: bool, terrain: &Terrain) {
-        let mut waiting = vec![(&mut self.root, Square::ROOT)];
-        while let Some((node, square)) = waiting.pop() {
-            if !square.padded(self.radius_class.influence()).meets(area) {
-                continue;
-            }
-            if !matches!(node, Branch::Split(_))
-                || (is_removal && !is_split(square, self.radius_class, terrain))
-            {
-                self.slots.release(std::mem::take(node));
-            } else if let Branch::Split(quarters) = node {
-                waiting
-                    .extend(quarters.iter_mut().enumerate().map(|(number, it)| (it, square.quarter(number))));
-            }
+        for index in self.take_out(area, is_removal, terrain) {
+            self.slots.release(index);
         }
+    }
+
+    /// Takes out the tiles near `areas`, so that the mesh can have more obstacles there for a while.
+    pub fn set_aside(&mut self, areas: &[Area], terrain: &Terrain) -> SetAside {
+        let tiles: Vec<_> = areas.iter().flat_map(|&area| self.take_out(area, false, terrain)).collect();
+        tiles.iter().for_each(|&index| self.slots.detach(index));
+        SetAside(tiles)
+    }
+
+    /// Undoes [`set_aside`](Self::set_aside), once the terrain is as it was. A paused search can then go on, since its
+    /// cells have their old ids.
+    pub fn put_back(&mut self, SetAside(tiles): SetAside, areas: &[Area], terrain: &Terrain) {
+        areas.iter().for_each(|&area| self.forget(area, true, terrain));
+        tiles.into_iter().for_each(|index| self.plant(index));
+    }
+
+    fn take_out(&mut self, area: Area, is_removal: bool, terrain: &Terrain) -> Vec<u32> {
+        let (mut taken, meshing) = (Vec::new(), self.meshing);
+        let stays_split = |square| !is_removal || is_split(square, meshing, terrain);
+        prune(
+            &mut self.root,
+            Square::ROOT,
+            area.padded(meshing.radius_class.influence()),
+            &stays_split,
+            &mut taken,
+        );
+        taken
+    }
+
+    /// Puts a slot's tile in the tree, where there is none.
+    fn plant(&mut self, index: u32) {
+        let wanted = self.slot(index).tile.square;
+        let (mut node, mut square) = (&mut self.root, Square::ROOT);
+        while square.size > wanted.size {
+            if !matches!(node, Branch::Split(_)) {
+                *node = Branch::Split(Box::default());
+            }
+            let Branch::Split(quarters) = node else { return };
+            let number = square.quarter_at(wanted.middle());
+            (node, square) = (&mut quarters[number], square.quarter(number));
+        }
+        *node = Branch::Leaf(index);
     }
 
     /// Returns the tile that `point` is in. `None` if that is smaller than `least`.
@@ -184,27 +167,46 @@ impl Tiles {
                     let number = square.quarter_at(point);
                     (node, square) = (&mut quarters[number], square.quarter(number));
                 }
-                Branch::Unknown if is_split(square, self.radius_class, terrain) => {
+                Branch::Unknown if is_split(square, self.meshing, terrain) => {
                     *node = Branch::Split(Box::default())
                 }
                 Branch::Unknown => {
-                    *node = Branch::Leaf(self.slots.add(Tile::build(square, self.radius_class, terrain)))
+                    *node = Branch::Leaf(self.slots.add(Tile::build(square, self.meshing, terrain)))
                 }
             }
         }
         None
     }
 
-    /// Builds every tile that meets `area`.
-    pub fn build_all(&mut self, area: Area, terrain: &Terrain) {
-        let mut waiting = vec![Square::ROOT];
-        while let Some(square) = waiting.pop() {
-            if square.padded(0.0).meets(area)
-                && self.tile_of_size(square.middle(), square.size, terrain).is_none()
-            {
-                waiting.extend((0..4).map(|number| square.quarter(number)));
+    /// Builds and joins every tile that meets `area`. It tells `progress` the tiles that are done, and how many there are.
+    pub fn build_all(&mut self, area: Area, terrain: &Terrain, progress: &dyn Fn(usize, usize)) {
+        let (mut waiting, mut missing) = (vec![(&mut self.root, Square::ROOT)], Vec::new());
+        while let Some((node, square)) = waiting.pop() {
+            if !square.padded(0.0).meets(area) {
+                continue;
+            }
+            if matches!(node, Branch::Unknown) && is_split(square, self.meshing, terrain) {
+                *node = Branch::Split(Box::default());
+            }
+            match node {
+                Branch::Unknown => missing.push(square),
+                Branch::Split(quarters) => waiting
+                    .extend(quarters.iter_mut().enumerate().map(|(number, it)| (it, square.quarter(number)))),
+                Branch::Leaf(_) => {}
             }
         }
+        let mut built = Vec::with_capacity(missing.len());
+        self.slots.all.reserve(missing.len());
+        for squares in missing.chunks(TILES_AT_A_TIME) {
+            progress(built.len(), missing.len());
+            for tile in build_together(squares, self.meshing, terrain) {
+                let index = self.slots.add(tile);
+                self.plant(index);
+                built.push(index);
+            }
+        }
+        built.into_iter().for_each(|index| self.find_doors(index, terrain));
+        progress(missing.len(), missing.len());
     }
 
     #[inline]
@@ -220,70 +222,5 @@ impl Tiles {
     pub fn cell_at(&mut self, point: DVec3, terrain: &Terrain) -> Option<CellId> {
         let tile = self.tile_of_size(point.truncate(), 0.0, terrain)?;
         Some(CellId { tile, cell: self.slot(tile).tile.cell_at(point, terrain)? })
-    }
-
-    /// Returns the ways out through the side with this `number` on a tile's border, among its slot's `crossings`.
-    #[inline]
-    pub fn crossings(&mut self, tile: u32, number: u32, terrain: &Terrain) -> Range<u32> {
-        self.slot(tile).known[number as usize].clone().unwrap_or_else(|| {
-            let found = self.find_crossings(tile, number, terrain);
-            let slot = self.slot_mut(tile);
-            let first = slot.crossings.len() as u32;
-            slot.visits.extend(found.iter().map(|_| Visit::default()));
-            slot.crossings.extend(found);
-            slot.known[number as usize].insert(first..slot.crossings.len() as u32).clone()
-        })
-    }
-
-    fn find_crossings(&mut self, tile: u32, number: u32, terrain: &Terrain) -> Vec<Crossing> {
-        let own = &self.slot(tile).tile;
-        let (cell, side) = own.border[number as usize];
-        let [from, to] = own.cells[cell as usize].ends(side.into());
-        let axis = usize::from(from.x == to.x);
-        // Less than any square, and more than any rounding.
-        let hair = self.radius_class.radius;
-        let mut outside = from.min(to) - (to - from).normalize().perp() * hair;
-        let mut found = Vec::new();
-        while outside[axis] < from[axis].max(to[axis]) && Square::ROOT.padded(0.0).distance(outside) == 0.0 {
-            let Some(other) = self.tile_of_size(outside, 0.0, terrain) else { break };
-            if !self.slot(other).visitors.contains(&tile) {
-                self.slot_mut(other).visitors.push(tile);
-            }
-            self.add_crossings(CellId { tile, cell }, [from, to], other, terrain, &mut found);
-            outside[axis] = self.slot(other).tile.square.max()[axis];
-        }
-        found
-    }
-
-    fn add_crossings(
-        &self,
-        own: CellId,
-        [from, to]: [DVec2; 2],
-        other: u32,
-        terrain: &Terrain,
-        found: &mut Vec<Crossing>,
-    ) {
-        let (own_tile, other_tile) = (&self.slot(own.tile).tile, &self.slot(other).tile);
-        // Two tiles round the end of one wall differently, and must not be joined through the difference.
-        let least = LEAST_OPENING * own_tile.rounding.max(other_tile.rounding);
-        let side = Area::round([from, to]);
-        for &(cell, facing) in &other_tile.border {
-            let [start, end] = other_tile.cells[cell as usize].ends(facing.into());
-            let ends = [side.nearest(end), side.nearest(start)];
-            let is_on_one_floor = || {
-                let cells = [&own_tile.cells[own.cell as usize], &other_tile.cells[cell as usize]];
-                let [here, there] = cells.map(|cell| cell.height_at(ends[0].midpoint(ends[1]), terrain));
-                let band = terrain.ground.as_ref().map_or(0.0, |ground| ground.band);
-                here.zip(there).is_some_and(|(here, there)| (here - there).abs() <= band)
-            };
-            if side.meets(Area::round([start, end]))
-                && (ends[1] - ends[0]).dot((to - from).normalize()) > least
-                && is_on_one_floor()
-            {
-                let index = (self.slot(own.tile).visits.len() + found.len()) as u32;
-                let threshold = Threshold { tile: own.tile, index };
-                found.push(Crossing { to: CellId { tile: other, cell }, facing, ends, threshold });
-            }
-        }
     }
 }

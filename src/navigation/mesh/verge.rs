@@ -25,7 +25,8 @@ pub(super) fn find_verges(
 ) -> Vec<Strait> {
     let needed_radii = 1.0 + f64::from(BORDER_BERTH);
     let reach = needed_radii * radius_class.radius + radius_class.inset();
-    let mut borders: Vec<_> = terrain.regions.outlines.within(area.min - reach, area.max + reach).collect();
+    let mut borders: Vec<_> =
+        terrain.regions.outlines.fixed().within(area.min - reach, area.max + reach).collect();
     borders.sort_unstable_by_key(|border| border.key);
     let mut verges = Vec::new();
     for (border, part) in borders.iter().flat_map(|border| parts.iter().map(move |part| (border.piece, part)))

@@ -78,7 +78,7 @@ impl Simulation {
         }
         let (radius, mut sweeper) = (agent.radius(), Sweeper::default());
         let free = || sweeper.put_outside(&self.terrain, agent.position(), radius, agent.access());
-        let start = agent.motion().is_placed.then(free).flatten().unwrap_or(agent.position());
+        let start = self.may_be_buried(agent).then(free).flatten().unwrap_or(agent.position());
         let moved = sweeper.sweep(&self.terrain, start, offset, Vec3::ZERO, (radius, || agent.access()));
         self.set_motion(id, moved.position, agent.whole_velocity())
     }

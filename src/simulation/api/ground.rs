@@ -7,8 +7,8 @@ use glam::Vec3;
 use crate::navigation::Alteration;
 use crate::simulation::{Error, Simulation};
 use crate::space::{
-    GROUND_REACH, Heights, Level, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Region, RegionId,
-    Space,
+    Footprint, GROUND_REACH, Heights, Level, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions,
+    Region, RegionId, Space,
 };
 
 pub(super) fn off_the_ground(what: &str, point: Vec3) -> Error {
@@ -24,32 +24,16 @@ pub(in crate::simulation) fn need_plane(space: Space, what: &str) -> Result<(), 
 
 /// # Ground
 impl Simulation {
-    /// Tells the planner of a change, and the routes that it may matter to.
-    fn alter(&mut self, alteration: Alteration) {
+    /// Tells the planner of a change. Agents notice it as the next step begins.
+    pub(in crate::simulation) fn alter(&mut self, alteration: Alteration) {
         self.terrain.remesh(&alteration);
-        let detour = if self.terrain.regions.is_empty() && self.terrain.links.is_empty() {
-            1.0
-        } else {
-            f64::INFINITY
-        };
-        self.state.agents.for_each_mut(|agent| {
-            let (position, radius) = (agent.position(), agent.vehicle.radius);
-            agent
-                .mind
-                .routes
-                .iter_mut()
-                .for_each(|route| route.notice(&alteration, position, radius, detour));
-        });
+        self.state.planning.note(alteration);
     }
 
-    /// Has the next step look whether bodies near something new are inside it.
-    fn unsettle_near(&mut self, (middle, size): (Vec3, f32)) {
-        for rank in 0..self.state.agents.count() as u32 {
-            let body = self.state.agents.body_mut(rank);
-            let reach = (size + body.limits.radius) * 1.01 + 0.01;
-            body.motion.is_placed |=
-                (body.motion.position - middle).truncate().length_squared() <= reach * reach;
-        }
+    /// This is for a world that is being loaded, since it drops any search that is under way.
+    pub(crate) fn mesh_ahead(&mut self) {
+        self.notice_alterations();
+        self.terrain.mesh_ahead(&mut self.state.planning, &self.progress);
     }
 
     fn check_heights(&self, heights: Option<Heights>) -> Result<(), Error> {
@@ -94,15 +78,32 @@ impl Simulation {
     ) -> Result<(), Error> {
         obstacle.check().map_err(Error::invalid)?;
         self.check_heights(options.heights)?;
-        if self.terrain.obstacle(id) == Some(&obstacle) && *self.terrain.obstacles.options(id) == options {
-            return Ok(());
-        }
-        self.remove_obstacle(id).ok();
-        self.unsettle_near(obstacle.extent());
-        let alteration = Alteration::obstacle(&obstacle, true);
-        self.terrain.edit().add_obstacle(id, obstacle, options);
-        self.alter(alteration);
+        let (old, old_options) = (self.terrain.obstacle(id), self.terrain.obstacles.options(id));
+        let has_same_options =
+            *old_options == ObstacleOptions { motion: old_options.motion, ..options.clone() };
+        let motion = match old.filter(|_| has_same_options) {
+            Some(old) if *old == obstacle => return Ok(()),
+            Some(_) => self.note_obstacle_move(id, &obstacle),
+            None => None,
+        };
+        self.replace_obstacle(id, Some((obstacle, ObstacleOptions { motion, ..options })));
         Ok(())
+    }
+
+    /// The planner hears only of an obstacle that stands still.
+    pub(in crate::simulation) fn replace_obstacle(
+        &mut self,
+        id: ObstacleId,
+        new: Option<(Obstacle, ObstacleOptions)>,
+    ) {
+        let was_moving = self.terrain.obstacles.options(id).is_moving();
+        if let Some(old) = self.terrain.edit().remove_obstacle(id).filter(|_| !was_moving) {
+            self.alter(Alteration::obstacle(&old, false));
+        }
+        let Some((obstacle, options)) = new else { return };
+        let alteration = (!options.is_moving()).then(|| Alteration::obstacle(&obstacle, true));
+        self.terrain.edit().add_obstacle(id, obstacle, options);
+        alteration.into_iter().for_each(|alteration| self.alter(alteration));
     }
 
     /// Obstacles that are added from now on take ids from `first` up.
@@ -111,6 +112,8 @@ impl Simulation {
     }
 
     /// Gives an obstacle another place or shape. It keeps its id and its options.
+    ///
+    /// One that is moved again and again is cheap. Agents go round it, and plan afresh only when it stops or blocks them.
     pub fn move_obstacle(&mut self, id: ObstacleId, to: Obstacle) -> Result<(), Error> {
         self.obstacle(id)?;
         self.stand_obstacle(id, to, self.terrain.obstacles.options(id).clone())
@@ -119,8 +122,8 @@ impl Simulation {
     /// Removes an obstacle, and gives it back.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<Obstacle, Error> {
         let obstacle = self.obstacle(id)?.clone();
-        self.terrain.edit().remove_obstacle(id);
-        self.alter(Alteration::obstacle(&obstacle, false));
+        self.replace_obstacle(id, None);
+        self.state.moved_obstacles.remove(&id);
         Ok(obstacle)
     }
 
@@ -166,7 +169,9 @@ impl Simulation {
     /// Removes a region, and gives it back.
     pub fn remove_region(&mut self, id: RegionId) -> Result<Region, Error> {
         let region = self.terrain.edit().regions.remove(id).ok_or(Error::NoSuchRegion(id))?;
-        self.state.agents.for_each_mut(|agent| agent.region_speed = 1.0);
+        if self.terrain.regions.is_empty() {
+            self.state.agents.for_each_mut(|agent| agent.region_speed = 1.0);
+        }
         self.alter(Alteration::region(&region));
         Ok(region)
     }
@@ -212,21 +217,37 @@ impl Simulation {
 
     /// Blocks or frees one cell of the map. A body in a cell that is blocked is put outside it in the next step.
     pub fn set_cell(&mut self, column: usize, row: usize, is_blocked: bool) -> Result<(), Error> {
+        self.set_cells(column, row, 1, 1, is_blocked)
+    }
+
+    /// Does the same to a rectangle of so many `columns` and `rows`, which begins at that cell. It must lie within the map.
+    pub fn set_cells(
+        &mut self,
+        column: usize,
+        row: usize,
+        columns: usize,
+        rows: usize,
+        is_blocked: bool,
+    ) -> Result<(), Error> {
         let map = self.map().ok_or_else(|| Error::invalid("the world has no map"))?;
-        let (columns, rows) = map.size();
-        if column >= columns || row >= rows {
-            let message = format!("there is no cell ({column}, {row}) in a map of {columns} by {rows}");
-            return Err(Error::Invalid(message));
+        let (width, height) = map.size();
+        let last = (column.saturating_add(columns.max(1) - 1), row.saturating_add(rows.max(1) - 1));
+        if last.0 >= width || last.1 >= height {
+            return Err(Error::Invalid(format!("there is no cell {last:?} in a map of {width} by {height}")));
         }
-        if map.is_blocked(column, row) == is_blocked {
+        let (columns, rows) = (column..column + columns, row..row + rows);
+        if rows.clone().all(|row| columns.clone().all(|column| map.is_blocked(column, row) == is_blocked)) {
             return Ok(());
         }
-        if is_blocked {
-            self.unsettle_near((map.middle_of(column, row), map.cell));
-        }
-        let mut touched = self.terrain.edit().flip_cell(column, row).into_iter();
-        touched.next().into_iter().for_each(|cell| self.alter(Alteration::solid(cell, is_blocked)));
-        touched.for_each(|wall| self.terrain.remesh(&Alteration::within(wall)));
+        let corners = [map.corner(column, row), map.corner(columns.end, rows.end)].map(|it| it.as_dvec2());
+        let walls = self.terrain.edit().set_cells(columns, rows, is_blocked);
+        // A block that is filled in loses walls, so the mesh may be simpler than it was.
+        self.alter(Alteration { may_have_removed: true, ..Alteration::solid(corners, is_blocked) });
+        let is_within = |[min, max]: &Footprint| min.cmpge(corners[0]).all() && max.cmple(corners[1]).all();
+        walls
+            .into_iter()
+            .filter(|wall| !is_within(wall))
+            .for_each(|wall| self.alter(Alteration::of_mesh(wall)));
         Ok(())
     }
 
@@ -259,7 +280,8 @@ impl Simulation {
             body.rare
                 .change(|rare| rare.transit.iter_mut().for_each(|transit| transit.to = settle(transit.to)));
         });
-        self.terrain.mesh_afresh();
+        self.terrain.forget_mesh();
+        self.mesh_ahead();
         self.proximity.forget();
         Ok(())
     }

@@ -102,8 +102,8 @@ impl Simulation {
 
     /// Returns the corners of the box round all obstacles, if there are any.
     pub(crate) fn obstacle_extent(&self) -> Option<[Vec2; 2]> {
-        let (low, high, pieces) = self.terrain.obstacles.spread();
-        (pieces > 0).then(|| [low.as_vec2(), high.as_vec2()])
+        let fixed = self.terrain.obstacles.fixed();
+        (fixed.count() > 0).then(|| fixed.spread().map(|corner| corner.as_vec2()))
     }
 }
 

@@ -1,5 +1,7 @@
 //! How far an agent has got with its order.
 
+use std::borrow::Cow;
+
 use crate::navigation::Order;
 use crate::simulation::AgentRef;
 
@@ -27,8 +29,15 @@ impl AgentRef<'_> {
             return Order::Arrived;
         }
         let goal = state.agents.destination(goal, agent.mind().target);
-        agent
-            .route_follower(&self.simulation.terrain, state.steps, state.dt)
-            .outlook(&agent.mind().routes, goal)
+        // It has yet to notice what has changed since the last step.
+        let (terrain, alterations) = (&self.simulation.terrain, &state.planning.alterations);
+        let mut routes = Cow::Borrowed(&agent.mind().routes[..]);
+        if !alterations.is_empty() {
+            routes
+                .to_mut()
+                .iter_mut()
+                .for_each(|it| it.notice(alterations, agent.position(), vehicle.radius, terrain));
+        }
+        agent.route_follower(terrain, state.steps, state.dt).outlook(&routes, goal)
     }
 }

@@ -62,7 +62,7 @@ impl Simulation {
             let mapping = ProgramMapping::new(&program, present, &state);
             mapping.map_err(|gone| Error::no_such_behaviour(&gone.name, present))?.apply(&mut state);
         }
-        self.terrain.go_back_to(&terrain);
+        self.terrain.go_back_to(&terrain, &state.planning);
         self.active.recall_switched_off(switched_off.as_ref());
         self.outbox.go_back_to(state.steps, &state.agents);
         self.owed = self.owed.map(|owed| owed.min(state.dt));

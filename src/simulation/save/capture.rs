@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::ground::capture_path;
+use super::planning::{capture_aim, capture_planning};
 use super::v4;
 use super::values::{capture_record, capture_value};
 use crate::agents::{
@@ -12,10 +13,10 @@ use crate::agents::{
 };
 use crate::mind::Message;
 use crate::motion::Gear;
-use crate::navigation::{Aim, Corner, KeptRoute, Plan, Sighting};
+use crate::navigation::{Corner, KeptRoute, Plan, Sighting};
 use crate::program::Program;
 use crate::simulation::active_program::ActiveProgram;
-use crate::simulation::state::State;
+use crate::simulation::state::{LastMove, State};
 
 /// Lists only the roles in use, in the order that they are met.
 struct Roles<'a> {
@@ -53,6 +54,12 @@ pub(super) fn capture(state: &State, active: &ActiveProgram, mut take: impl FnMu
         agents: Vec::new(),
         next_agent: state.agents.next_id,
         mail: state.mail.iter().map(message).collect(),
+        planning: capture_planning(&state.planning),
+        moved_obstacles: state
+            .moved_obstacles
+            .iter()
+            .map(|(id, &LastMove { step, blocked_at })| (id.0, step, blocked_at.map(Into::into)))
+            .collect(),
         switched_off: switched_off
             .map(|off| v4::SwitchedOff { fingerprint: off.fingerprint, sites: off.keys }),
     }
@@ -87,7 +94,8 @@ fn agent(agent: Agent, roles: &mut Roles) -> v4::Agent {
         avoidance: own_avoidance,
         rare,
     } = agent.body_row();
-    let Motion { position, velocity, heading, is_placed } = motion;
+    // Each step works out afresh who is suspended.
+    let Motion { position, velocity, heading, is_placed, is_suspended: _ } = motion;
     let PreviousPose { position: previous_position, heading: previous_heading } = previous;
     let &RareMotion { slide, transit: ref own_transit, manoeuvre, up, previous_up } = rare.or_none();
     let ups = [up, previous_up];
@@ -258,6 +266,12 @@ fn bid(bid: &Bid, roles: &mut Roles) -> v4::Bid {
 fn route(route: &KeptRoute) -> v4::Route {
     let plan = match &route.plan {
         Plan::Unknown => v4::Plan::Unknown,
+        // A whole plan has at least two corners.
+        &Plan::Begun(corner) => {
+            let corners =
+                Vec::from_iter(corner.map(|it| v4::Corner { point: it.into(), left: 0.0, link: None }));
+            v4::Plan::Found { corners, next: 0, falls_short: false }
+        }
         Plan::Unreachable => v4::Plan::Unreachable,
         &Plan::Found { ref corners, next, falls_short } => {
             let corner = |&Corner { point, left, link }| v4::Corner {
@@ -268,11 +282,7 @@ fn route(route: &KeptRoute) -> v4::Route {
             v4::Plan::Found { corners: corners.iter().map(corner).collect(), next: next as u64, falls_short }
         }
     };
-    let aim = match route.aim {
-        Aim::Arrive => v4::Aim::Arrive,
-        Aim::Approach => v4::Aim::Approach,
-        Aim::Measure => v4::Aim::Measure,
-    };
+    let aim = capture_aim(route.aim);
     let KeptRoute { asked, planned, is_stale, .. } = *route;
     let sighting = route.sighting.map(|Sighting { from, goal, is_direct }| v4::Sighting {
         from: from.into(),

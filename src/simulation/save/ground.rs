@@ -34,7 +34,7 @@ pub(super) fn capture_terrain(terrain: &Layout) -> v4::Terrain {
     let options = terrain.obstacles.iter().filter(|(_, (_, options))| !options.is_plain());
     let options = options.map(|(id, (_, options))| {
         let (lets_through, heights) = (options.lets_through.clone(), capture_heights(options.heights));
-        (id.0, v4::ObstacleOptions { lets_through, heights })
+        (id.0, v4::ObstacleOptions { lets_through, heights, motion: options.motion.map(Into::into) })
     });
     v4::Terrain {
         space: if terrain.space == Space::Plane { v4::Space::Plane } else { v4::Space::Volume },
@@ -135,9 +135,15 @@ pub(super) fn restore_terrain(
     for (id, shape) in saved.obstacles {
         let shape = restore_obstacle(shape);
         shape.check().map_err(damaged)?;
-        let options = saved.options.remove(&id).map(|v4::ObstacleOptions { lets_through, heights }| {
-            ObstacleOptions { lets_through, heights: restore_heights(heights) }
-        });
+        let options =
+            saved.options.remove(&id).map(|v4::ObstacleOptions { lets_through, heights, motion }| {
+                ObstacleOptions {
+                    lets_through,
+                    heights: restore_heights(heights),
+                    motion: motion.map(Into::into),
+                }
+            });
+        ensure(options.iter().flat_map(|it| it.motion).all(Vec3::is_finite))?;
         terrain.obstacles.insert(ObstacleId(id), (shape, options.unwrap_or_default()));
     }
     for (id, v4::Region { name, points, cost, speed, heights }) in saved.regions {

@@ -10,6 +10,7 @@ use super::v4;
 use crate::pack::write_whole;
 use crate::simulation::active_program::SwitchedOff;
 use crate::simulation::{Error, Simulation, Snapshot};
+use crate::space::{Layout, Map};
 
 fn digest(contents: &impl serde::Serialize, seed: u64, buffer: &mut Vec<u8>) -> u64 {
     buffer.clear();
@@ -17,13 +18,27 @@ fn digest(contents: &impl serde::Serialize, seed: u64, buffer: &mut Vec<u8>) -> 
     xxh3_64_with_seed(buffer, seed)
 }
 
+/// A map and a level are large, and a game may move an obstacle in every step, so those two take a quicker way.
+fn digest_of_terrain(layout: &Layout, buffer: &mut Vec<u8>) -> u64 {
+    let mut hash = digest(&capture_terrain(&Layout { map: None, ground: None, ..layout.clone() }), 0, buffer);
+    if let Some(Map { columns, blocked, origin, cell }) = layout.map.as_deref() {
+        hash =
+            xxh3_64_with_seed(bytemuck::cast_slice(blocked), digest(&(columns, origin, cell), hash, buffer));
+    }
+    if let Some(ground) = &layout.ground {
+        let alone = || Layout { ground: Some(ground.clone()), ..Layout::default() };
+        let of_ground = *ground.digest.get_or_init(|| digest(&capture_terrain(&alone()), 0, buffer));
+        hash = digest(&of_ground, hash, buffer);
+    }
+    hash
+}
+
 /// # Saves
 impl Simulation {
     /// Returns a fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
     pub fn hash(&self) -> u64 {
         let (frozen, mut buffer) = (self.terrain.snapshot(), Vec::new());
-        let mut hash =
-            *frozen.digest.get_or_init(|| digest(&capture_terrain(&frozen.layout), 0, &mut buffer));
+        let mut hash = *frozen.digest.get_or_init(|| digest_of_terrain(&frozen.layout, &mut buffer));
         let add = |agent| hash = digest(&agent, hash, &mut buffer);
         let rest = capture(&self.state, &self.active, add);
         digest(&rest, hash, &mut buffer)

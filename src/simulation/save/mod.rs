@@ -8,6 +8,7 @@ mod capture;
 mod envelope;
 mod ground;
 mod methods;
+mod planning;
 mod restore;
 mod upgrade;
 mod v1;

@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use super::envelope::{COUNTABLE, damaged, ensure};
 use super::ground::restore_track;
+use super::planning::{restore_aim, restore_planning};
 use super::v4;
 use super::values::{restore_record, restore_value};
 use crate::agents::{
@@ -14,11 +15,11 @@ use crate::agents::{
 };
 use crate::mind::Message;
 use crate::motion::{Gear, Slide};
-use crate::navigation::{Aim, Bystander, Corner, KeptRoute, Plan, Sighting};
+use crate::navigation::{Bystander, Corner, KeptRoute, Plan, Sighting};
 use crate::program::Program;
 use crate::simulation::Error;
-use crate::simulation::state::{STEP_LENGTHS, State};
-use crate::space::LinkId;
+use crate::simulation::state::{LastMove, STEP_LENGTHS, State};
+use crate::space::{LinkId, ObstacleId};
 
 /// The save's terrain is not read.
 pub(super) fn restore(save: v4::Save, program: &Program) -> Result<State, Error> {
@@ -50,7 +51,23 @@ pub(super) fn restore(save: v4::Save, program: &Program) -> Result<State, Error>
     let mail = save.mail.into_iter().map(message).collect::<Result<_, _>>()?;
     let team = |(name, record)| Ok((name, restore_record(record)?));
     let teams = Teams(save.teams.into_iter().map(team).collect::<Result<_, Error>>()?);
-    Ok(State { dt, seed, steps, agents, vars: restore_record(save.vars)?, teams, mail, cell })
+    let planning = restore_planning(save.planning)?;
+    let last_move = |(id, step, blocked_at): (u64, u64, Option<v4::Vector>)| {
+        (ObstacleId(id), LastMove { step, blocked_at: blocked_at.map(Into::into) })
+    };
+    let moved_obstacles = save.moved_obstacles.into_iter().map(last_move).collect();
+    Ok(State {
+        dt,
+        seed,
+        steps,
+        agents,
+        vars: restore_record(save.vars)?,
+        teams,
+        mail,
+        cell,
+        planning,
+        moved_obstacles,
+    })
 }
 
 /// It has yet to be given its behaviour.
@@ -78,6 +95,7 @@ fn agent(mut saved: v4::Agent) -> Result<(Details, BodyRow), Error> {
             velocity: saved.velocity.into(),
             heading: saved.heading.into(),
             is_placed: saved.placed,
+            is_suspended: false,
         },
         previous: PreviousPose {
             position: saved.previous_position.into(),
@@ -238,6 +256,9 @@ fn route(saved: v4::Route) -> KeptRoute {
     let plan = match saved.plan {
         v4::Plan::Unknown => Plan::Unknown,
         v4::Plan::Unreachable => Plan::Unreachable,
+        v4::Plan::Found { corners, .. } if corners.len() < 2 => {
+            Plan::Begun(corners.first().map(|it| it.point.into()))
+        }
         v4::Plan::Found { corners, next, falls_short } => {
             let corner = |v4::Corner { point, left, link }| Corner {
                 point: point.into(),
@@ -251,11 +272,7 @@ fn route(saved: v4::Route) -> KeptRoute {
             }
         }
     };
-    let aim = match saved.aim {
-        v4::Aim::Arrive => Aim::Arrive,
-        v4::Aim::Approach => Aim::Approach,
-        v4::Aim::Measure => Aim::Measure,
-    };
+    let aim = restore_aim(saved.aim);
     let v4::Route { asked, planned, is_stale, .. } = saved;
     let sighting = saved.sighting.map(|v4::Sighting { from, goal, is_direct }| Sighting {
         from: from.into(),
@@ -275,6 +292,7 @@ fn route(saved: v4::Route) -> KeptRoute {
         sighting,
         bystanders,
         is_boarding: false,
+        blocked_by: None,
     }
 }
 

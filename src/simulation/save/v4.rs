@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 pub use super::v2::{
     Aim, AvoidanceState, Bid, Bounds, Claim, Corner, Course, Edge, Field, Gear, Ground, Individual, Item,
-    Message, Obstacle, ObstacleOptions, Part, Path, Plan, Progress, Region, Role, Route, Sighting, Slot,
-    Space, Subject, SwitchedOff, Target, Timer, Value, Vector,
+    Message, Obstacle, Part, Path, Plan, Progress, Region, Role, Route, Sighting, Slot, Space, Subject,
+    SwitchedOff, Target, Timer, Value, Vector,
 };
 pub use super::v3::Arrival;
 
@@ -27,6 +27,9 @@ pub struct Save {
     pub next_agent: u64,
     pub mail: Vec<Message>,
     pub switched_off: Option<SwitchedOff>,
+    pub planning: Planning,
+    /// Each has its id, the step of its last move, and where it blocked a route.
+    pub moved_obstacles: Vec<(u64, u64, Option<Vector>)>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -159,4 +162,55 @@ pub struct Headway {
     pub travelled: f32,
     pub reviewed: u64,
     pub circles_until: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ObstacleOptions {
+    pub lets_through: Vec<Arc<str>>,
+    pub heights: Option<[f32; 2]>,
+    pub motion: Option<Vector>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Planning {
+    /// It comes with the ticks that it has had.
+    pub paused: Option<(Errand, u64)>,
+    pub setbacks: u32,
+    pub dead_ends: Vec<DeadEnd>,
+    pub is_prepared: bool,
+    pub blocks: Vec<(u32, i64, i64)>,
+    pub alterations: Vec<Alteration>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Profile {
+    pub radius: f64,
+    pub speed: f64,
+    pub tags: Vec<Arc<str>>,
+    pub costs: Vec<(Arc<str>, f32)>,
+    pub own_tags: Vec<(Arc<str>, bool)>,
+    pub escapes: Option<Arc<str>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Errand {
+    pub profile: Profile,
+    pub goal: Vector,
+    /// Each has its agent's id and its start.
+    pub travellers: Vec<(u64, Vector, Aim)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct DeadEnd {
+    pub profile: Profile,
+    pub origin: [f64; 3],
+    pub is_backwards: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Alteration {
+    pub corners: [[f64; 2]; 2],
+    pub closes: bool,
+    pub opens: bool,
+    pub changes_mesh: bool,
 }

@@ -3,8 +3,10 @@
 mod admission;
 mod boarding;
 mod deferred_commands;
+mod freeing;
 mod fuel;
 mod movement;
+mod moving_obstacles;
 mod passes;
 mod routing;
 pub(super) mod scratch;

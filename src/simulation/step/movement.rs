@@ -65,7 +65,7 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
 
 /// Returns whether its scripts move it now. Only then has it a crowd state.
 fn steers_itself(agent: Agent) -> bool {
-    agent.is_scripted() && agent.transit().is_none()
+    agent.is_scripted() && agent.is_on_foot()
 }
 
 fn looks_ahead(agent: Agent) -> bool {

@@ -11,17 +11,14 @@ use crate::simulation::Simulation;
 impl Simulation {
     /// Takes one fixed step.
     pub fn step(&mut self) {
+        let step_began = Instant::now();
         self.swap_in_reloads();
         self.play_timeline();
         let passes: [fn(&mut Self); _] = [
             Self::sort_and_sense,
             Self::think,
             Self::steer,
-            |it| {
-                let work = it.loader.limits.route_work;
-                it.telemetry.routes +=
-                    route(&mut it.state, &mut it.terrain, &mut it.scratch, &mut it.outbox.pending, work);
-            },
+            Self::route,
             |it| avoid(&mut it.state, &it.terrain, &mut it.scratch),
             |it| {
                 integrate(
@@ -42,6 +39,7 @@ impl Simulation {
             began = ended;
         }
         self.finish_step();
+        self.telemetry.time_step(step_began.elapsed());
         self.let_observer_look();
     }
 
@@ -69,6 +67,9 @@ impl Simulation {
     }
 
     fn sort_and_sense(&mut self) {
+        self.settle_obstacles_at_rest();
+        self.notice_alterations();
+        self.free_bodies();
         self.sense();
         let (scratch, count) = (&mut self.scratch, self.state.agents.count());
         scratch.outputs.resize_with(count.div_ceil(LANES), Output::default);
@@ -91,6 +92,14 @@ impl Simulation {
     fn steer(&mut self) {
         self.run_scripts(Pass::Steer);
         self.explain_kept_wish();
+    }
+
+    fn route(&mut self) {
+        let work = self.loader.limits.route_work;
+        let routed =
+            route(&mut self.state, &mut self.terrain, &mut self.scratch, &mut self.outbox.pending, work);
+        self.telemetry.routes += routed.answered;
+        routed.blocking.into_iter().for_each(|id| self.fix_blocking_obstacle(id));
     }
 
     fn finish_step(&mut self) {

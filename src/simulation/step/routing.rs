@@ -1,114 +1,190 @@
 //! The pass that plans routes. It first lets bodies board their links.
 
-use glam::Vec3;
-
 use super::boarding::board;
 use super::scratch::Scratch;
-use crate::agents::{Agent, Agents};
+use crate::agents::{Agent, AgentId, Agents};
 use crate::crowd::bystanders;
 use crate::mind::Event;
-use crate::navigation::{Aim, KeptRoute, RouteRequest};
+use crate::navigation::{Aim, Answer, KeptRoute, Plan, Planner, RouteRequest};
 use crate::simulation::cached_terrain::CachedTerrain;
 use crate::simulation::state::State;
-use crate::space::{Space, Sweeper, Terrain};
+use crate::space::{ObstacleId, Space};
 
 /// Searches round other bodies that may be made in one step. Each must mesh the ground afresh.
 const MOST_WAYS_ROUND: usize = 2;
+/// Such a search may do this much work whatever the budget, which is enough for a way round a large building.
+const LEAST_WAY_ROUND_WORK: usize = 10_000;
+/// A body that has waited this many seconds for a route sets off without it. A player would see a longer wait.
+const LONGEST_STANDING: f64 = 0.09;
 
-/// Passes waiting routes to the planner, which may do so much `work`, and its answers back. Returns how many it
-/// answered.
+/// What the pass has come to.
+#[derive(Default)]
+pub(super) struct Routed {
+    pub answered: u64,
+    /// These obstacles keep moving, and agents cannot go round them.
+    pub blocking: Vec<ObstacleId>,
+}
+
+/// Passes waiting routes to the planner, which may do so much `work`, and its answers back.
 pub(super) fn route(
     state: &mut State,
     terrain: &mut CachedTerrain,
     scratch: &mut Scratch,
     events: &mut Vec<Event>,
     work: usize,
-) -> u64 {
-    if !scratch.is_routing {
+) -> Routed {
+    if !scratch.is_routing && state.planning.paused.is_none() {
+        return Routed::default();
+    }
+    if !terrain.links.is_empty() {
+        board(&mut state.agents, &scratch.senses, terrain, state.dt, events);
+    }
+    let blocking =
+        if terrain.obstacles.moving().count() > 0 { take_blocking(&mut state.agents) } else { Vec::new() };
+    let mut delivery = Delivery {
+        scratch,
+        events,
+        most_work: (work / MOST_WAYS_ROUND).max(LEAST_WAY_ROUND_WORK),
+        ways_round: 0,
+        answered: 0,
+    };
+    let mut budget = Planner::budget(&state.planning, terrain, work);
+    budget -= set_off(state, terrain, budget / 2);
+    let (ground, planner) = terrain.with_planner();
+    for answer in planner.resume(ground, &mut state.planning, &mut budget) {
+        delivery.deliver(state, terrain, answer);
+    }
+    let mut is_routing = true;
+    if state.planning.paused.is_none() && budget > 0 {
+        let (ground, planner) = terrain.with_planner();
+        let waiting = state.agents.living().flat_map(waiting_requests);
+        let requests: Vec<_> = waiting.collect();
+        is_routing = !requests.is_empty();
+        for answer in planner.work(ground, &mut state.planning, &requests, &mut budget) {
+            delivery.deliver(state, terrain, answer);
+        }
+    }
+    let answered = delivery.answered;
+    scratch.is_routing = is_routing;
+    Routed { answered, blocking }
+}
+
+/// Gives a first corner to each that has long waited for its first plan, as far as `budget` goes. Returns the work done.
+fn set_off(state: &mut State, terrain: &mut CachedTerrain, budget: usize) -> usize {
+    if terrain.space != Space::Plane {
         return 0;
     }
-    let agents = &mut state.agents;
-    if !terrain.links.is_empty() {
-        board(agents, &scratch.senses, terrain, state.dt, events);
+    let (steps, dt) = (state.steps, state.dt);
+    let has_long_waited = |route: &KeptRoute| {
+        matches!(route.plan, Plan::Unknown)
+            && route.aim != Aim::Measure
+            && route.asked.is_some_and(|asked| steps.saturating_sub(asked) as f64 * dt >= LONGEST_STANDING)
+    };
+    let (mut corners, mut left, (ground, planner)) = (Vec::new(), budget, terrain.with_planner());
+    for agent in state.agents.living().filter(|agent| agent.is_on_foot()) {
+        for (slot, route) in agent.mind().routes.iter().enumerate().filter(|it| has_long_waited(it.1)) {
+            if left > 0 {
+                let corner =
+                    planner.first_corner(ground, &mut state.planning, request(agent, route), &mut left);
+                corners.push((agent.rank(), slot, corner));
+            }
+        }
     }
-    let (askers, requests) = waiting_requests(agents, terrain);
-    scratch.is_routing = !requests.is_empty();
-    let plans = terrain.plan(&requests, work);
-    let mut planned: Vec<_> = askers.into_iter().zip(requests).zip(plans).collect();
-    // Those that have waited longest are the first to get a way round.
-    planned.sort_by_key(|((_, request), _)| request.since);
-    let (mut answers, mut ways_round) = (Vec::new(), 0);
-    for (((agent, slot), request), plan) in planned {
-        let Some(plan) = plan else { continue };
+    for (rank, slot, corner) in corners {
+        state.agents.routes_mut(rank)[slot].plan = Plan::Begun(corner);
+    }
+    budget - left
+}
+
+fn take_blocking(agents: &mut Agents) -> Vec<ObstacleId> {
+    let mut blocking = Vec::new();
+    for rank in 0..agents.count() as u32 {
+        blocking.extend(agents.routes_mut(rank).iter_mut().filter_map(|route| route.blocked_by.take()));
+    }
+    blocking.sort_unstable();
+    blocking.dedup();
+    blocking
+}
+
+/// A suspended agent has nowhere to start from yet.
+fn waiting_requests(agent: Agent<'_>) -> impl Iterator<Item = RouteRequest<'_>> {
+    let waiting =
+        agent.mind().routes.iter().filter(move |route| route.asked.is_some() && !agent.motion().is_suspended);
+    waiting.map(move |route| request(agent, route))
+}
+
+fn request<'a>(agent: Agent<'a>, route: &KeptRoute) -> RouteRequest<'a> {
+    RouteRequest {
+        asker: agent.id().0,
+        since: route.asked.unwrap_or_default(),
+        start: agent.transit().map_or(agent.position(), |transit| transit.to),
+        goal: route.goal,
+        aim: route.aim,
+        radius: agent.radius(),
+        max_speed: agent.vehicle().max_speed,
+        access: agent.access(),
+    }
+}
+
+/// Gives agents the planner's answers.
+struct Delivery<'a> {
+    scratch: &'a Scratch,
+    events: &'a mut Vec<Event>,
+    /// A search round other bodies may do this much work.
+    most_work: usize,
+    ways_round: usize,
+    answered: u64,
+}
+
+impl Delivery<'_> {
+    /// An answer that has taken some steps may no longer be wanted.
+    fn deliver(
+        &mut self,
+        state: &mut State,
+        terrain: &mut CachedTerrain,
+        Answer { traveller, goal, plan }: Answer,
+    ) {
+        let Some(agent) = state.agents.get(AgentId(traveller.asker)) else { return };
+        let is_for_it =
+            |route: &KeptRoute| route.asked.is_some() && (route.goal, route.aim) == (goal, traveller.aim);
+        let Some(slot) = agent.mind().routes.iter().position(is_for_it) else { return };
         let old = &agent.mind().routes[slot];
         let needs_way_round = (agent.avoidance().wants_way_round || !old.bystanders().is_empty())
-            && request.aim != Aim::Measure
+            && old.aim != Aim::Measure
             && terrain.space == Space::Plane
             && !plan.says_no_way();
-        let mut new = KeptRoute {
-            asked: None,
-            plan,
-            planned: state.steps,
-            is_stale: false,
-            sighting: None,
-            bystanders: None,
-            ..*old
-        };
-        let find_standing = || bystanders((agents, &scratch.senses, terrain), agent, request.goal, old);
-        let is_over_budget = ways_round == MOST_WAYS_ROUND;
+        let is_over_budget = self.ways_round == MOST_WAYS_ROUND;
         if needs_way_round && is_over_budget && !old.bystanders().is_empty() {
             // It asks again in the next step.
-            continue;
+            return;
         }
+        // The body may have been put elsewhere while it waited.
+        let has_left = traveller.start.distance(request(agent, old).start)
+            > agent.radius() + agent.limits().unscaled_speed;
+        if has_left && plan.says_no_way() {
+            return;
+        }
+        let (asked, planned, sighting) = (None, state.steps, None);
+        let mut new =
+            KeptRoute { asked, plan, planned, is_stale: has_left, sighting, bystanders: None, ..*old };
+        let find_standing =
+            || bystanders((&state.agents, &self.scratch.senses, terrain), agent, goal, old, !is_over_budget);
         let standing = if needs_way_round { find_standing() } else { Vec::new() };
         if is_over_budget && !standing.is_empty() {
             // The bystanders mark it as wanting a way round when it asks again.
             new = KeptRoute { asked: old.asked, bystanders: Some(standing.into()), ..new };
         } else if !standing.is_empty() {
-            ways_round += 1;
-            if let Some(plan) = terrain.plan_round(request, &standing) {
+            self.ways_round += 1;
+            let (ground, planner) = terrain.with_planner();
+            if let Some(plan) = planner.plan_round(ground, request(agent, old), &standing, self.most_work) {
                 new = KeptRoute { plan, bystanders: Some(standing.into()), ..new };
             }
         }
         if new.plan.says_no_way() && !old.plan.says_no_way() && old.aim != Aim::Measure {
-            events.push(Event::Unreachable { agent: agent.id(), goal: old.goal });
+            self.events.push(Event::Unreachable { agent: agent.id(), goal });
         }
-        answers.push((agent.rank(), slot, new));
+        self.answered += u64::from(new.asked.is_none());
+        let rank = agent.rank();
+        state.agents.routes_mut(rank)[slot] = new;
     }
-    let answered = answers.len() as u64;
-    for (rank, slot, route) in answers {
-        agents.at_mut(rank).mind.routes[slot] = route;
-    }
-    answered
-}
-
-/// They come in order of id, with the agent that asks and which of its routes it asks for.
-fn waiting_requests<'a>(
-    agents: &'a Agents,
-    terrain: &Terrain,
-) -> (Vec<(Agent<'a>, usize)>, Vec<RouteRequest<'a>>) {
-    let (mut askers, mut requests) = (Vec::new(), Vec::new());
-    for agent in agents.living() {
-        for (slot, route) in agent.mind().routes.iter().enumerate() {
-            let Some(since) = route.asked else { continue };
-            askers.push((agent, slot));
-            requests.push(RouteRequest {
-                since,
-                start: departure(agent, terrain),
-                goal: route.goal,
-                aim: route.aim,
-                radius: agent.radius(),
-                max_speed: agent.vehicle().max_speed,
-                access: agent.access(),
-            });
-        }
-    }
-    (askers, requests)
-}
-
-/// Returns where an agent will next be free to walk: at the end of its link, or outside what it has been put in.
-fn departure(agent: Agent, terrain: &Terrain) -> Vec3 {
-    let freed = || Sweeper::default().put_outside(terrain, agent.position(), agent.radius(), agent.access());
-    let landing = agent.transit().map(|transit| transit.to);
-    landing.or_else(|| agent.motion().is_placed.then(freed)?).unwrap_or(agent.position())
 }

@@ -30,6 +30,7 @@ macro_rules! world {
             teams: &$simulation.state.teams,
             powers: &$simulation.loader.host.powers,
             followers: Followers::default(),
+            layouts: Default::default(),
             inbox: &$simulation.scratch.inbox,
             switched_off: &$simulation.active.switched_off,
             muted: &$simulation.active.muted,

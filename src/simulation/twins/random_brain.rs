@@ -83,8 +83,13 @@ const ODDITIES: &[&str] = &[
 ];
 const RADII: &[&str] = &["3", "3", "p.reach", "(me.id % 4)", "0", "-1", "50", "math.huge"];
 const TAGS: &[&str] = &["'it'", "'odd'", "'rare'", "''", "'none'", "(me.id % 2 == 0 and 'it' or 'rare')"];
-const LISTS: &[&str] =
-    &["me:neighbours($r)", "me:neighbours($r, $t)", "me:followers()", "other:followers($t)"];
+const LISTS: &[&str] = &[
+    "me:neighbours($r)",
+    "me:neighbours($r, $t)",
+    "me:neighbours($r, $t, 3)",
+    "me:followers()",
+    "other:followers($t)",
+];
 
 const LOCALS: &str =
     "local n1, n2, v1, v2, b1, other = me.id, -2, me.velocity, vec(1, 2), me.id % 3 == 0, me";

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::obstacles::{PartKind, Touch};
+use super::obstacles::Touch;
+use super::part_tree::PartKind;
 use crate::space::{Bounds, GroundAccess, ObstacleId, Part, Piece, Space, Terrain};
 
 /// The height of a body where there is no level to say.
@@ -29,9 +30,10 @@ impl Terrain {
         self.obstacles.options(id).heights.is_none_or(|heights| heights.reaches(feet, tall))
     }
 
-    /// Returns whether the obstacle is a gate that is open to `access`.
+    /// Returns whether the obstacle is a gate that is open to `access`, or one that it overlooks.
     pub fn lets_through(&self, id: ObstacleId, access: GroundAccess) -> bool {
-        access.has_any(&self.obstacles.options(id).lets_through)
+        let options = self.obstacles.options(id);
+        (options.is_moving() && access.overlooks_moving) || access.has_any(&options.lets_through)
     }
 
     fn is_open_to(&self, part: &Part, access: GroundAccess) -> bool {
@@ -139,6 +141,30 @@ impl Terrain {
         !self.obstacles.along(start, motion, radius).any(blocks)
             && self.sides().take(4).all(|side| side.hit(start, motion, radius).is_none())
             && self.floor_between(from, to).is_none()
+    }
+
+    /// Returns the first of the obstacles that keep moving which a body of `padding` touches, if it takes so many `seconds`
+    /// over its way. It looks no further aside than that way is long.
+    #[inline]
+    pub fn first_moving(
+        &self,
+        (from, to): (DVec3, DVec3),
+        seconds: f64,
+        padding: f64,
+        access: GroundAccess,
+    ) -> Option<ObstacleId> {
+        let (start, end) = (from.truncate(), to.truncate());
+        let reach = padding + start.distance(end);
+        let (min, max) = (start.min(end) - reach, start.max(end) + reach);
+        if !self.obstacles.moving().may_meet(min, max) {
+            return None;
+        }
+        let hit = |part: &Part| {
+            let drift = self.obstacles.options(part.key.0).motion?.as_dvec3() * seconds;
+            let (share, _) = part.piece.hit(start.extend(0.0), (end - start).extend(0.0) - drift, padding)?;
+            self.stops(part, (from, to), share, access).then_some((share.to_bits(), part.key.0))
+        };
+        self.obstacles.moving().within(min, max).filter_map(hit).min().map(|(_, id)| id)
     }
 
     /// Returns whether a point that goes from `from` to `to` meets a solid edge, or a part that `counts`.

@@ -14,6 +14,8 @@ use crate::space::{GroundAccess, Obstacle, ObstacleId, Part, Piece, Terrain};
 const NUDGE: f64 = 4.0;
 /// Places tried by the search that goes round corners.
 const MOST_PLACES: usize = 4000;
+/// Finding open ground to start from is as much work as this many looks at the walls.
+const SETTING_OUT_WORK: usize = 8;
 
 struct Escape<'a> {
     sweeper: &'a mut Sweeper,
@@ -27,6 +29,10 @@ struct Escape<'a> {
 }
 
 impl Sweeper {
+    pub fn fits(&mut self, terrain: &Terrain, position: Vec3, radius: f32, access: GroundAccess) -> bool {
+        self.is_free(terrain, position.as_dvec3(), f64::from(radius).max(LEAST_RADIUS), access)
+    }
+
     /// Returns a free place near `position`, if the body overlaps something there and has anywhere to go.
     pub fn put_outside(
         &mut self,
@@ -39,6 +45,7 @@ impl Sweeper {
         if self.is_free(terrain, given, radius, access) {
             return None;
         }
+        self.work += SETTING_OUT_WORK;
         let start = onto_open_ground(terrain, given, radius)?;
         let around = terrain.obstacles_around(start, access);
         let mut escape = Escape { sweeper: self, terrain, access, radius, around, crosses_fillings: false };
@@ -54,8 +61,8 @@ fn onto_open_ground(terrain: &Terrain, mut point: DVec3, radius: f64) -> Option<
             point += gap.normal * (radius.min(0.01) + skin(point) - gap.distance);
         }
     }
-    if let Some(map) = terrain.map.as_ref().filter(|map| map.blocks(point.truncate())) {
-        point = map.nearest_free(point.truncate())?.extend(point.z);
+    if terrain.map.as_ref().is_some_and(|map| map.blocks(point.truncate())) {
+        point = terrain.nearest_free_cell(point.truncate())?.extend(point.z);
     }
     terrain.ground.as_ref().map_or(Some(point), |ground| ground.nearest(point))
 }
@@ -86,7 +93,8 @@ impl Escape<'_> {
     }
 
     /// Returns where its middle ends up if it goes straight towards `to`, unless something is in the way.
-    fn go(&self, from: DVec3, to: DVec3) -> Option<DVec3> {
+    fn go(&mut self, from: DVec3, to: DVec3) -> Option<DVec3> {
+        self.sweeper.work += 1;
         let is_filled = |part: &Part| match self.terrain.obstacles.shapes().get(&part.key.0) {
             Some(Obstacle::Polygon { points }) => points.len() > 2,
             _ => matches!(part.piece, Piece::Ball { .. }),
@@ -118,6 +126,7 @@ impl Escape<'_> {
             (0..24).find_map(|turn| {
                 let (sin, cos) = libm::sincos(f64::from(turn) * TAU / 24.0);
                 let place = start + DVec3::new(cos, sin, 0.0) * ring;
+                self.sweeper.work += 1;
                 let is_open = !self.terrain.buries(place, self.access);
                 is_open.then(|| self.ease(start, place)).flatten()
             })

@@ -5,5 +5,6 @@ mod freeing;
 pub(super) mod obstacle;
 pub(super) mod obstacles;
 mod occupancy;
+pub(super) mod part_tree;
 pub(super) mod piece;
 pub(super) mod sweep;

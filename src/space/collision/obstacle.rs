@@ -64,6 +64,8 @@ pub enum Obstacle {
 pub struct ObstacleOptions {
     pub(crate) lets_through: Vec<Arc<str>>,
     pub(crate) heights: Option<Heights>,
+    /// The game keeps moving it at this velocity, so it is no part of the ground that routes are planned on.
+    pub(crate) motion: Option<Vec3>,
 }
 
 impl ObstacleOptions {
@@ -75,6 +77,14 @@ impl ObstacleOptions {
     /// It stands from `low` to `high`. Bodies pass over it, and under it if there is headroom.
     pub fn heights(self, low: f32, high: f32) -> Self {
         Self { heights: Some(Heights { low, high }), ..self }
+    }
+
+    pub(crate) fn is_moving(&self) -> bool {
+        self.motion.is_some()
+    }
+
+    pub(crate) fn is_gate(&self) -> bool {
+        !self.lets_through.is_empty()
     }
 
     pub(crate) fn is_plain(&self) -> bool {

@@ -1,8 +1,8 @@
 //! Moves bodies without letting them into or through anything solid.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
-use super::obstacles::Part;
+use super::part_tree::Part;
 use super::piece::Gap;
 use crate::space::{GroundAccess, Piece, Terrain};
 
@@ -12,9 +12,14 @@ pub(super) const LEAST_RADIUS: f64 = 1e-4;
 /// How often a body may slide onto a new surface in one move.
 const SLIDES: usize = 4;
 
-/// On a level a move is made in hops of this length, as which walls count depends on the floor.
+/// A long move is made in hops of this many metres. On a level, which walls count depends on the floor, and
+/// elsewhere a hop must look at all that it might meet.
 const HOP: f32 = 1.0;
-const MOST_HOPS: f32 = 1000.0;
+/// A move ends after this many hops, or once so many of them have met something. The body keeps its velocity.
+const MOST_HOPS: usize = 1000;
+const MOST_KNOCKS: usize = 2;
+/// Off a level, it skips the open ground before each hop. It looks this many hops ahead, and further each time.
+const FIRST_SKIP: f32 = 4.0;
 
 /// The gap left between a body and what it touches: more than rounding to `f32` can close.
 pub(in crate::space) fn skin(point: DVec3) -> f64 {
@@ -41,11 +46,14 @@ pub(crate) struct Moved {
 pub(crate) struct Sweeper {
     parts: Vec<Part>,
     pieces: Vec<Piece>,
+    /// This counts its looks at the walls.
+    pub work: usize,
 }
 
 impl Sweeper {
     fn gather(&mut self, terrain: &Terrain, point: DVec3, reach: f64, access: GroundAccess) {
         terrain.parts_near(point, reach, access, &mut self.parts);
+        self.work += 1 + self.parts.len() / 8;
         self.pieces.clear();
         self.pieces.extend(self.parts.iter().map(|part| part.piece));
         self.pieces.extend(terrain.sides().filter(|side| side.gap(point).distance <= reach));
@@ -86,32 +94,48 @@ impl Sweeper {
         velocity: Vec3,
         (radius, access): (f64, GroundAccess),
     ) -> Moved {
-        let Some(ground) = &terrain.ground else {
-            return self.hop(terrain, from, motion, velocity, (radius, access));
-        };
-        let motion = motion.with_z(0.0).clamp_length_max(HOP * MOST_HOPS);
-        let hops = (motion.length() / HOP).ceil();
-        let mut moved = Moved { position: from, velocity, corrected: false };
-        for _ in 0..hops as usize {
-            let next = self.hop(terrain, moved.position, motion / hops, moved.velocity, (radius, access));
-            let guess = next.position.with_z(moved.position.z).as_dvec3();
-            let height = ground.height_near(guess, ground.band);
-            let Some(height) = height.or_else(|| ground.walk(moved.position.as_dvec3(), guess.truncate()))
-            else {
+        if terrain.ground.is_some() && motion.truncate() == Vec2::ZERO {
+            return Moved { position: from, velocity, corrected: false };
+        }
+        let mut left = if terrain.ground.is_some() { motion.with_z(0.0) } else { motion };
+        let length = if terrain.ground.is_some() { HOP } else { HOP.max(radius as f32) };
+        let (mut moved, mut knocks) = (Moved { position: from, velocity, corrected: false }, 0);
+        let mut skip = FIRST_SKIP * length;
+        for _ in 0..MOST_HOPS {
+            if terrain.ground.is_none() && left.length() > 2.0 * length {
+                let ahead = left.clamp_length_max(skip);
+                let (start, end) = (moved.position.as_dvec3(), (moved.position + ahead).as_dvec3());
+                let (touch, _) =
+                    terrain.cast(start, end, radius + skin(start.abs() + end.abs()) / 2.0, access);
+                let open = touch.map_or(1.0, |touch| touch.share as f32) * ahead.length();
+                let skipped = ahead.clamp_length_max((open - length / 2.0).max(0.0));
+                (moved.position, left, skip) = (moved.position + skipped, left - skipped, 2.0 * skip);
+            }
+            let stride = left.clamp_length_max(length);
+            left -= stride;
+            let next =
+                self.hop(terrain, moved.position, (stride, &mut left), moved.velocity, (radius, access));
+            let Some(position) = on_ground(terrain, moved.position, next.position) else {
                 return Moved { velocity: Vec3::ZERO, corrected: true, ..moved };
             };
-            let position = next.position.with_z(height as f32);
+            if next.corrected {
+                (knocks, skip) = (knocks + 1, FIRST_SKIP * length);
+            }
             moved = Moved { position, velocity: next.velocity, corrected: moved.corrected || next.corrected };
+            if left == Vec3::ZERO || knocks == MOST_KNOCKS {
+                break;
+            }
         }
         moved
     }
 
-    /// On a level, the height of the result means nothing.
+    /// The `onward` motion, which comes after this hop, slides as the body does. On a level, the height of the result means
+    /// nothing.
     fn hop(
         &mut self,
         terrain: &Terrain,
         from: Vec3,
-        motion: Vec3,
+        (motion, onward): (Vec3, &mut Vec3),
         velocity: Vec3,
         (radius, access): (f64, GroundAccess),
     ) -> Moved {
@@ -138,6 +162,7 @@ impl Sweeper {
             let still_touching = touching.filter(|_| share < 1e-6);
             left = slide(left * (1.0 - share), normal, still_touching);
             kept = slide(kept, normal, still_touching);
+            *onward = slide(onward.as_dvec3(), normal, still_touching).as_vec3();
             touching = Some(normal);
         }
         if let Some(gap) = self.nearest(at).filter(|gap| gap.distance < radius.midpoint(padding)) {
@@ -178,6 +203,15 @@ impl Sweeper {
         self.clearance(terrain.space.confine_exact(point)) >= radius * (1.0 - 1e-6)
             && !terrain.buries(point, access)
     }
+}
+
+/// Returns `to` at the height of the level's floor that `from` is on, unless that has given out.
+fn on_ground(terrain: &Terrain, from: Vec3, to: Vec3) -> Option<Vec3> {
+    let Some(ground) = &terrain.ground else { return Some(to) };
+    let guess = to.with_z(from.z).as_dvec3();
+    let height =
+        ground.height_near(guess, ground.band).or_else(|| ground.walk(from.as_dvec3(), guess.truncate()))?;
+    Some(to.with_z(height as f32))
 }
 
 /// Returns what is left of `vector` against a surface, and against the one it was already touching.

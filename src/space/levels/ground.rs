@@ -1,5 +1,7 @@
 //! A level's walkable ground: its heights, its floors and its rim.
 
+use std::sync::OnceLock;
+
 use glam::{DVec2, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -37,6 +39,8 @@ pub(crate) struct Ground {
     pub band: f64,
     /// This is where the ground ends.
     pub rim: Vec<[Vec3; 2]>,
+    /// The ground never changes, so its share of the hash is worked out once.
+    pub digest: OnceLock<u64>,
 }
 
 impl Walkable {
@@ -54,8 +58,14 @@ fn just_inside(face: &Face, point: DVec3) -> DVec3 {
 impl Ground {
     pub fn new(walkable: Walkable) -> Self {
         let (surface, band) = (Surface::new(walkable.corners()), walkable.climb.max(walkable.headroom / 2.0));
-        let mut ground =
-            Self { walkable, surface, islands: Islands::default(), band: band.into(), rim: Vec::new() };
+        let mut ground = Self {
+            walkable,
+            surface,
+            islands: Islands::default(),
+            band: band.into(),
+            rim: Vec::new(),
+            digest: OnceLock::new(),
+        };
         (ground.rim, ground.islands) = ground.find_rim_and_islands();
         ground
     }

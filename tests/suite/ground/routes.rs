@@ -111,7 +111,7 @@ fn a_small_budget_delays_routes_and_a_shared_goal_costs_less() {
     };
     let (apart, together) =
         (steps_to_answer(|number| at(8.0 + number / 10.0, 0.0)), steps_to_answer(|_| at(10.0, 0.0)));
-    assert!(together > 3 && apart > together * 3 / 2, "{apart} {together}");
+    assert!(together > 3 && apart > together * 5 / 4, "{apart} {together}");
 }
 
 #[test]

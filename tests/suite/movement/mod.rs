@@ -10,6 +10,7 @@ mod journeys;
 mod making_way;
 mod mixed_worlds;
 mod paths;
+mod piles;
 mod properties;
 mod real_people;
 mod together;

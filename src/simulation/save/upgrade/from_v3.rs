@@ -27,6 +27,7 @@ pub(in crate::simulation::save) fn from_v3(
     let terrain = terrain(old_terrain, placement);
     let agents =
         agents.into_iter().zip(additions).map(|(old, additions)| agent(old, additions, dt)).collect();
+    let (planning, moved_obstacles) = (v4::Planning { is_prepared: true, ..Default::default() }, Vec::new());
     Some(v4::Save {
         dt,
         seed,
@@ -40,6 +41,8 @@ pub(in crate::simulation::save) fn from_v3(
         next_agent,
         mail,
         switched_off,
+        planning,
+        moved_obstacles,
     })
 }
 
@@ -72,6 +75,12 @@ fn terrain(old: v2::Terrain, v3::Placement { origin, cell }: v3::Placement) -> v
         arc: 0.0,
     };
     let links = links.into_iter().map(|(id, old)| (id, link(old))).collect();
+    let fixed = |v2::ObstacleOptions { lets_through, heights }| v4::ObstacleOptions {
+        lets_through,
+        heights,
+        motion: None,
+    };
+    let options = options.into_iter().map(|(id, old)| (id, fixed(old))).collect();
     let map = map.map(|cells| v4::Map { origin, cell, cells });
     v4::Terrain {
         space,

@@ -1,0 +1,68 @@
+//! A short search, which gives a body a corner to make for while it waits for the long one.
+
+use glam::Vec3;
+
+use super::errand::RouteRequest;
+use super::funnel::pull_tight;
+use super::mesh::square::Area;
+use super::patch::comfort;
+use super::planner::Planner;
+use super::planning::Planning;
+use super::route_filter::{Jumps, RouteFilter};
+use super::search::{Entrance, Search, SearchBuffers};
+use crate::space::Terrain;
+
+/// It weighs this many forks, which is enough to see round the nearest few obstacles.
+const CHOICES: usize = 8;
+/// Easing the corner, and looking at it, is this much work.
+const CORNER_WORK: usize = 24;
+
+impl Planner {
+    /// Returns a corner in sight that leads towards the goal. It takes its work from `budget`.
+    pub fn first_corner(
+        &mut self,
+        terrain: &Terrain,
+        planning: &mut Planning,
+        request: RouteRequest,
+        budget: &mut usize,
+    ) -> Option<Vec3> {
+        let (profile, mut jumps) = (request.errand(terrain, [].into_iter()).profile, Jumps::default());
+        let (mut filter, _) = self.workshop.filter(terrain, &profile, &mut jumps, Some(&mut planning.meshed));
+        let corner = search_briefly(&mut filter, &mut self.brief_buffers, request);
+        *budget = budget.saturating_sub(filter.work);
+        corner
+    }
+}
+
+fn search_briefly(
+    filter: &mut RouteFilter,
+    buffers: &mut SearchBuffers,
+    request: RouteRequest,
+) -> Option<Vec3> {
+    let (start, goal) = (filter.spot(request.start.as_dvec3())?, request.goal.truncate().as_dvec2());
+    let mut search = Search::towards(filter, std::mem::take(buffers), start, Area::round([goal]), &[]);
+    (0..CHOICES).for_each(|_| drop(search.advance(filter)));
+    let best = search.best_so_far();
+    *buffers = search.buffers;
+    let portal = |entrance: &Entrance| if let Entrance::Through(it) = entrance { Some(*it) } else { None };
+    let portals: Vec<_> = best?.iter().rev().skip(1).map_while(portal).collect();
+    let (radius, end) = (filter.profile.radius, portals.last().map(|it| it.left.midpoint(it.right))?);
+    let room = radius + comfort(radius);
+    filter.work += portals.len();
+    let (terrain, access, mut found) = (filter.terrain, filter.access, None);
+    for corner in pull_tight(start.point.truncate(), &portals, end, room).into_iter().chain([end]) {
+        filter.work += CORNER_WORK;
+        let Some(corner) = terrain.follow_ground(start.point, corner.extend(start.point.z)) else { break };
+        let corner = filter.patch.ease(terrain, corner, (radius, room), access).point;
+        let is_allowed = terrain.regions.forbidden_stretches(start.point, corner, access).is_empty();
+        if !(is_allowed && terrain.is_clear(start.point, corner, radius / 2.0, access)) {
+            break;
+        }
+        found = Some(corner.as_vec3());
+        // A corner that the body is already beside would not take it far.
+        if corner.distance(start.point) > 2.0 * room {
+            break;
+        }
+    }
+    found
+}
