@@ -2,12 +2,8 @@
 
 use moonsteer::{AgentId, Bounds, Builder, Edge, Obstacle, Simulation, Vec3};
 
-use crate::workloads::{OWN_PACK, best, cost};
+use crate::workloads::{OWN_PACK, at, best, cost};
 use crate::{peers, report};
-
-fn at(x: f32, y: f32) -> Vec3 {
-    Vec3::new(x, y, 0.0)
-}
 
 fn walled(side: f32) -> Builder {
     Simulation::builder().bounds(Bounds::new(Vec3::ZERO, at(side, side), Edge::Solid))

@@ -5,15 +5,11 @@ use std::process::Command;
 use moonsteer::{Event, Level, Map, Obstacle, Simulation, Vec3};
 
 use crate::report;
-use crate::steadiness::{report_spikes, step_times};
-use crate::workloads::{best, cost, scatter, seconds};
+use crate::steadiness::report_spikes;
+use crate::workloads::{at, best, cost, scatter, seconds};
 
 const WALKERS: usize = 200;
 const WALKING_STEPS: usize = 3600;
-
-fn at(x: f32, y: f32) -> Vec3 {
-    Vec3::new(x, y, 0.0)
-}
 
 /// The numbers that the peer's driver prints.
 fn detour(driver: &str, mode: &str, level: &str, last: usize) -> Vec<f32> {
@@ -92,7 +88,7 @@ pub fn orders() {
         }
         sim
     };
-    report_spikes("1,000 orders at once: slowest / median step", step_times(600, ordered), 5.0);
+    report_spikes("1,000 orders at once: slowest / median step", 600, ordered, 4.0);
     let mut sim = ordered();
     let starts: Vec<_> = sim.agents().map(|agent| agent.position()).collect();
     let is_waiting = |(agent, &start): (moonsteer::AgentRef, &Vec3)| {

@@ -1,13 +1,17 @@
 //! `cargo bench`: moonsteer beside its peers, as ratios within one run.
 //!
 //! Name sections to run only those, as in `cargo bench -- flocks circle`. It fails if a target is missed.
+//! `SCENE=pile` runs only that one of the `hitches`.
 
 mod games;
 mod ground;
+mod growth;
+mod hitches;
 mod peers;
 mod rollback;
 mod speed;
 mod steadiness;
+mod whole_games;
 mod workloads;
 
 use std::process::ExitCode;
@@ -25,7 +29,7 @@ fn report(what: &str, figure: f64, target: std::ops::RangeInclusive<f64>, detail
     let limit = if *target.start() > 0.0 {
         format!("at least {}", target.start())
     } else {
-        format!("at most {}", target.end())
+        format!("at most {}", (target.end() * 100.0).round() / 100.0)
     };
     HAS_MISSED.fetch_or(!target.contains(&figure), Ordering::Relaxed);
     println!(
@@ -35,7 +39,7 @@ fn report(what: &str, figure: f64, target: std::ops::RangeInclusive<f64>, detail
 }
 
 fn main() -> ExitCode {
-    let sections: [(&str, fn()); 15] = [
+    let sections: [(&str, fn()); _] = [
         ("flocks", speed::flocks),
         ("games", games::games),
         ("circle", speed::circle),
@@ -45,6 +49,11 @@ fn main() -> ExitCode {
         ("awkward", speed::awkward_worlds),
         ("memory", steadiness::memory),
         ("spikes", steadiness::spikes),
+        ("hitches", hitches::hitches),
+        ("growth", growth::growth),
+        ("rts", whole_games::rts::rts),
+        ("survivors", whole_games::survivors::survivors),
+        ("open_world", whole_games::open_world::open_world),
         ("level", ground::level),
         ("orders", ground::orders),
         ("door", ground::door),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use moonsteer::glam::Vec2;
 
-use crate::workloads::{TIMED, WARM_UP, scatter, seconds, side};
+use crate::workloads::{TIMED, WARM_UP, best, scatter, seconds, side};
 
 /// Points by square cell.
 struct Cells {
@@ -140,4 +140,9 @@ pub fn circle() -> (f64, usize) {
         }
     });
     (time * 1e9 / (steps * 250) as f64, steps)
+}
+
+/// Returns F, which is the seconds that one step of the plain flock takes with 10,000 agents.
+pub fn flock_step() -> f64 {
+    best(|| [flock(10_000)])[0] * 1e-5
 }

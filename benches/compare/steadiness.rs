@@ -4,17 +4,13 @@ use std::time::Duration;
 
 use moonsteer::{Event, Simulation};
 
-use crate::workloads::{PACK, cost, flock, flock_with, median, seconds};
+use crate::workloads::{PACK, cost, flock, flock_with, median, seconds, steadied, worst};
 use crate::{ALLOCATOR, report};
 
 /// Lua's memory comes from the same allocator.
 fn held() -> f64 {
     let stats = ALLOCATOR.stats();
     stats.bytes_allocated as f64 - stats.bytes_deallocated as f64
-}
-
-fn worst(times: &[f64]) -> f64 {
-    times.iter().copied().fold(0.0, f64::max)
 }
 
 pub fn memory() {
@@ -39,23 +35,22 @@ pub fn memory() {
     report("kilobytes gained in 1,000 reloads", (late - early).max(0.0) / 1e3, 0.0..=100.0, String::new());
 }
 
-/// Two equal runs, and the lesser time for each step: that drops the machine's own hiccups.
-pub fn step_times(steps: usize, make: impl Fn() -> Simulation) -> [Vec<f64>; 2] {
-    let [first, second] = [(); 2].map(|()| {
+/// Reports the slowest of so many steps against their median.
+pub fn report_spikes(what: &str, steps: usize, make: impl Fn() -> Simulation, most: f64) {
+    let times = steadied(|| {
         let mut sim = make();
-        (0..steps).map(|_| seconds(|| sim.step())).collect::<Vec<_>>()
+        (0..steps).map(|_| seconds(|| sim.step())).collect()
     });
-    [first.iter().zip(second).map(|(first, second)| first.min(second)).collect(), first]
-}
-
-pub fn report_spikes(what: &str, [steady, raw]: [Vec<f64>; 2], most: f64) {
-    let detail =
-        format!("median {:.2} ms; {:.2} in one run alone", median(&steady) * 1e3, worst(&raw) / median(&raw));
-    report(what, worst(&steady) / median(&steady), 0.0..=most, detail);
+    report(
+        what,
+        worst(&times) / median(&times),
+        0.0..=most,
+        format!("median {:.2} ms", median(&times) * 1e3),
+    );
 }
 
 pub fn spikes() {
-    report_spikes("slowest / median of 1,000 steps", step_times(1000, || flock("own_boid", 10_000, 1)), 2.0);
+    report_spikes("slowest / median of 1,000 steps", 1000, || flock("own_boid", 10_000, 1), 2.0);
 }
 
 pub fn reload() {

@@ -8,6 +8,10 @@ pub const OWN_PACK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/compare
 pub const WARM_UP: usize = 10;
 pub const TIMED: usize = 60;
 
+pub fn at(x: f32, y: f32) -> Vec3 {
+    Vec3::new(x, y, 0.0)
+}
+
 /// The side of a square that holds `count` agents at 0.1 a square metre.
 pub fn side(count: usize) -> f32 {
     (count as f32 * 10.0).sqrt()
@@ -59,8 +63,29 @@ pub fn best<const N: usize>(round: impl Fn() -> [f64; N]) -> [f64; N] {
         .fold([f64::MAX; N], |best, round| std::array::from_fn(|at| best[at].min(round[at])))
 }
 
-pub fn median(values: &[f64]) -> f64 {
+/// Makes two equal runs, and keeps the lesser time for each frame. That drops the machine's own hiccups.
+pub fn steadied_together<const N: usize>(mut run: impl FnMut() -> [Vec<f64>; N]) -> [Vec<f64>; N] {
+    let (first, second) = (run(), run());
+    std::array::from_fn(|at| {
+        first[at].iter().zip(&second[at]).map(|(first, second)| first.min(*second)).collect()
+    })
+}
+
+pub fn steadied(mut run: impl FnMut() -> Vec<f64>) -> Vec<f64> {
+    let [times] = steadied_together(|| [run()]);
+    times
+}
+
+pub fn percentile(values: &[f64], percent: usize) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_by(f64::total_cmp);
-    sorted[sorted.len() / 2]
+    sorted[sorted.len() * percent / 100]
+}
+
+pub fn median(values: &[f64]) -> f64 {
+    percentile(values, 50)
+}
+
+pub fn worst(times: &[f64]) -> f64 {
+    times.iter().copied().fold(0.0, f64::max)
 }

@@ -1,0 +1,6 @@
+//! Whole games, with all that a host does in each frame.
+
+mod dice;
+pub mod open_world;
+pub mod rts;
+pub mod survivors;
