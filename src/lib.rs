@@ -102,8 +102,8 @@ pub use crate::simulation::{
     AgentRef, Builder, Error, Hit, NoSuchAgent, Simulation, Snapshot, Spawn, StepTimes, Telemetry,
 };
 pub use crate::space::{
-    Axes, Bounds, Edge, FlowField, Level, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Path,
-    Region, RegionId, Space, Up,
+    Axes, BakedLevel, Bounds, Edge, FlowField, Level, Link, LinkId, Map, Obstacle, ObstacleId,
+    ObstacleOptions, Path, Region, RegionId, Space, Up,
 };
 
 /// Why an agent moved as it did, and what its scripts drew: see [`Simulation::explain`].
@@ -113,7 +113,7 @@ pub mod explain {
 
 /// The manual's Rust examples run as tests.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"), include_str!("../docs/ground.md"))]
 struct Manual;
 
 /// Property tests run the same cases every time.

@@ -3,6 +3,7 @@
 //! Name sections to run only those, as in `cargo bench -- flocks circle`. It fails if a target is missed.
 //! `SCENE=pile` runs only that one of the `hitches`.
 
+mod big_worlds;
 mod games;
 mod ground;
 mod growth;
@@ -54,6 +55,9 @@ fn main() -> ExitCode {
         ("rts", whole_games::rts::rts),
         ("survivors", whole_games::survivors::survivors),
         ("open_world", whole_games::open_world::open_world),
+        ("baking", big_worlds::baking),
+        ("streaming", big_worlds::streaming),
+        ("detail", big_worlds::detail),
         ("level", ground::level),
         ("orders", ground::orders),
         ("door", ground::door),

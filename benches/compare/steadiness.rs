@@ -8,7 +8,7 @@ use crate::workloads::{PACK, cost, flock, flock_with, median, seconds, steadied,
 use crate::{ALLOCATOR, report};
 
 /// Lua's memory comes from the same allocator.
-fn held() -> f64 {
+pub fn held() -> f64 {
     let stats = ALLOCATOR.stats();
     stats.bytes_allocated as f64 - stats.bytes_deallocated as f64
 }

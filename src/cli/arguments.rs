@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::talk::{Misuse, describe, is_broken_pipe, tell};
-use super::{check, list, new, play, run, test, tune};
+use super::{bake, check, list, new, play, run, test, tune};
 
 /// Steering behaviours written in Lua and tuned in RON while they run.
 #[derive(Parser)]
@@ -27,6 +27,8 @@ enum Command {
     Test(test::Test),
     /// Search for the values that best meet an aim
     Tune(tune::Tune),
+    /// Find a level's walkable ground, and write it to a .ground file
+    Bake(bake::Bake),
     /// Show the recipes with their params, and the brains, behaviours and scenes
     List(list::List),
     /// Write a small working pack to start from
@@ -42,6 +44,7 @@ pub fn main() -> ExitCode {
         Command::Check(check) => check.execute(),
         Command::Test(test) => test.execute(),
         Command::Tune(tune) => tune.execute(),
+        Command::Bake(bake) => bake.execute(),
         Command::List(list) => list.execute(),
         Command::New(new) => new.execute(),
     };

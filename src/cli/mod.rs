@@ -1,6 +1,7 @@
 //! The command line. It is public only so that the binary can reach it.
 
 mod arguments;
+mod bake;
 mod check;
 mod findings;
 mod list;

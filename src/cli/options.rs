@@ -4,22 +4,25 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 
 use crate::pack::is_pack;
 use crate::scene::SceneSource;
 use crate::simulation::{Builder, Simulation};
 
-/// Ground with fewer tiles than this is meshed in a moment, and shows no progress.
-const MANY_TILES: usize = 2000;
+/// Ground in fewer parts than this is ready in a moment, and shows no progress.
+const MANY_PARTS: usize = 500;
 
-/// Returns a function that shows on a terminal how many tiles are meshed.
-fn meshing_bar() -> impl Fn(usize, usize) + Send + Sync {
-    let style = ProgressStyle::with_template("{wide_bar} meshing the ground, {eta} left");
-    let bar = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+/// Returns a function that shows on a terminal how much of the ground has been baked or meshed.
+pub(super) fn ground_bar() -> impl Fn(usize, usize) + Send + Sync {
+    let bar = Mutex::new(None::<ProgressBar>);
     move |done, all| {
-        if all >= MANY_TILES {
-            bar.set_length(all as u64);
-            if done < all { bar.set_position(done as u64) } else { bar.finish_and_clear() }
+        let style = || ProgressStyle::with_template("{wide_bar} preparing the ground, {eta} left");
+        if done == all {
+            bar.lock().take().inspect(|bar| bar.finish_and_clear());
+        } else if all >= MANY_PARTS {
+            let new = || style().into_iter().fold(ProgressBar::new(all as u64), ProgressBar::with_style);
+            bar.lock().get_or_insert_with(new).set_position(done as u64);
         }
     }
 }
@@ -65,7 +68,7 @@ impl Packs {
     }
 
     pub fn builder_without_packs(&self) -> Builder {
-        let builder = Simulation::builder().on_progress(meshing_bar());
+        let builder = Simulation::builder().on_progress(ground_bar());
         self.settings.iter().fold(builder, |builder, (path, value)| builder.set(path, value))
     }
 

@@ -52,23 +52,23 @@ pub(crate) struct Contacts {
 impl Contacts {
     /// `rights_of_way` is indexed by rank. Bodies are taken in order of id, so the grid's cells change no result.
     pub fn resolve(&mut self, agents: &mut Agents, rights_of_way: &[RightOfWay], terrain: &Terrain, dt: f32) {
-        let solid = |agent: Agent| {
-            (agent.summary().is_solid && agent.is_on_foot()).then(|| Solid {
-                position: terrain.space.confine(agent.position()),
-                velocity: agent.whole_velocity(),
-                start: terrain.space.confine(agent.previous_pose().position),
-                longest_move: longest_move(agent, dt),
-                walked: agent.velocity().length() * dt,
-                braced: None,
-                rank: agent.rank(),
-                radius: agent.radius(),
-                give: if agent.is_scripted() { 1.0 / agent.vehicle().mass } else { 0.0 },
-                awake_until: 1,
-                is_moved: false,
-            })
+        let solid = |agent: Agent| Solid {
+            position: terrain.space.confine(agent.position()),
+            velocity: agent.whole_velocity(),
+            start: terrain.space.confine(agent.previous_pose().position),
+            longest_move: longest_move(agent, dt),
+            walked: agent.velocity().length() * dt,
+            braced: None,
+            rank: agent.rank(),
+            radius: agent.radius(),
+            give: if agent.is_scripted() { 1.0 / agent.vehicle().mass } else { 0.0 },
+            awake_until: 1,
+            is_moved: false,
         };
         self.solids.clear();
-        self.solids.extend(agents.living().filter_map(solid));
+        let is_solid =
+            |agent: Agent| agent.summary().is_solid && !agent.motion().pace.is_far() && agent.is_on_foot();
+        agents.awake_by_id(is_solid).for_each(|agent| self.solids.push(solid(agent)));
         self.contacts.clear();
         self.has_strayed.clear();
         self.has_strayed.resize(self.solids.len(), true);

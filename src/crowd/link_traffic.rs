@@ -83,7 +83,7 @@ impl<'a> LinkTraffic<'a> {
     pub fn new(agents: &'a Agents, senses: &'a Senses, terrain: &'a Terrain, dt: f32) -> Self {
         let mut traffic =
             Self { agents, senses, terrain, riders: BTreeMap::new(), places_taken: FxHashMap::default() };
-        for agent in agents.living() {
+        for agent in agents.awake_by_id(|agent| agent.transit().is_some()) {
             if let Some(transit) = agent.transit() {
                 let seconds_left = if transit.is_manual {
                     agent.position().distance(transit.to) / agent.limits().unscaled_speed.max(1e-3)
@@ -199,7 +199,7 @@ impl<'a> LinkTraffic<'a> {
     /// Links that join the same two ends have one queue.
     fn waiters(&self, rights_of_way: &[RightOfWay]) -> BTreeMap<[EndKey; 2], Vec<Waiter<'a>>> {
         let mut waiters = BTreeMap::<_, Vec<_>>::new();
-        for agent in self.agents.living().filter(|agent| agent.is_on_foot()) {
+        for agent in self.agents.awake_by_id(Agent::is_on_foot) {
             let is_solid = agent.summary().is_solid;
             let wished = rights_of_way[agent.rank() as usize].wished;
             let passages = agent

@@ -48,9 +48,7 @@ pub(crate) struct RightOfWay {
 impl RightOfWay {
     /// `acceleration` is what the agent's stack asks for, and `excess` says how far that is over its force.
     pub fn of(agent: Agent, acceleration: Vec3, excess: f32, dt: f32) -> Self {
-        let (vehicle, drive, is_idle) = (agent.vehicle(), agent.drive(dt), agent.is_idle());
-        let can_move = agent.is_scripted() && drive.max_speed > 0.0 && drive.max_acceleration > 0.0;
-        let is_off = |post: Vec3| post.distance(agent.position()) > vehicle.radius * CROWD.off_post_radii;
+        let drive = agent.drive(dt);
         let wished = drive.wished_velocity(agent.velocity(), acceleration).truncate();
         // By `wished`, one that a stream carries along would seem to want to go with that.
         let whole_wish = if drive.has_turning_circle() {
@@ -61,23 +59,37 @@ impl RightOfWay {
         Self {
             wished,
             course: whole_wish.normalize_or_zero(),
+            unrest: wished.distance(agent.velocity().truncate()),
+            is_hampered: agent.velocity().truncate().dot(whole_wish)
+                < CROWD.hampered_share * whole_wish.length_squared(),
+            ..Self::going_on(agent)
+        }
+    }
+
+    /// Makes one for an agent that wishes to go on just as it is.
+    #[inline(always)]
+    pub fn going_on(agent: Agent) -> Self {
+        let (vehicle, limits, is_idle) = (agent.vehicle(), agent.limits(), agent.is_idle());
+        let can_move = agent.is_scripted() && limits.max_speed > 0.0 && limits.max_acceleration > 0.0;
+        let is_off = |post: Vec3| post.distance(agent.position()) > vehicle.radius * CROWD.off_post_radii;
+        let (wished, speed) = (agent.velocity().truncate(), agent.velocity().length());
+        Self {
+            wished,
+            course: wished / speed.max(f32::MIN_POSITIVE),
             target: agent.mind().target,
             id: agent.id(),
             priority: vehicle.priority,
             mass: vehicle.mass,
             radius: vehicle.radius,
-            speed: agent.velocity().length(),
-            unrest: wished.distance(agent.velocity().truncate()),
-            top_speed: drive.max_speed,
+            speed,
+            unrest: 0.0,
+            top_speed: limits.max_speed,
             is_solid: agent.summary().is_solid,
-            avoids: can_move
-                && agent.limits().avoid_horizon > 0.0
-                && !(is_idle && drive.has_turning_circle()),
-            is_nimble: can_move && !drive.has_turning_circle(),
+            avoids: can_move && limits.avoid_horizon > 0.0 && !(is_idle && limits.has_turning_circle),
+            is_nimble: can_move && !limits.has_turning_circle,
             is_idle,
             is_disturbed: agent.progress().post.is_some_and(is_off),
-            is_hampered: agent.velocity().truncate().dot(whole_wish)
-                < CROWD.hampered_share * whole_wish.length_squared(),
+            is_hampered: false,
             is_held_up: agent.progress().stalled_for > 0.0,
             waits_for_link: false,
             is_stalled: agent.progress().is_stalled(),

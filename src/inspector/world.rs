@@ -16,7 +16,7 @@ const LEAST_FLOOR: f32 = 0.02;
 /// Returns the heights at which most of a level's ground lies, lowest first, and at least its headroom apart.
 fn floors(ground: &Ground) -> Vec<f32> {
     let mut areas = BTreeMap::<i64, f32>::new();
-    for [a, b, c] in ground.walkable.corners() {
+    for [a, b, c] in ground.corners() {
         *areas.entry(((a.z + b.z + c.z) / 3.0 * 4.0).round() as i64).or_default() +=
             (b - a).cross(c - a).z.abs();
     }
@@ -27,7 +27,7 @@ fn floors(ground: &Ground) -> Vec<f32> {
         by_area.into_iter().filter(|&(_, area)| area >= least).map(|(quarters, _)| quarters as f32 / 4.0)
     {
         floors.extend(
-            floors.iter().all(|floor| (floor - height).abs() >= ground.walkable.headroom).then_some(height),
+            floors.iter().all(|floor| (floor - height).abs() >= ground.stature.headroom).then_some(height),
         );
     }
     floors.sort_by(f32::total_cmp);
@@ -35,10 +35,10 @@ fn floors(ground: &Ground) -> Vec<f32> {
 }
 
 fn level(ground: &Ground) -> Json {
-    let mut faces: Vec<_> = ground.walkable.corners().collect();
+    let mut faces: Vec<_> = ground.corners().collect();
     let top = |face: &[Vec3; 3]| face[0].z + face[1].z + face[2].z;
     faces.sort_by(|a, b| top(a).total_cmp(&top(b)));
-    json!({ "faces": faces, "rim": ground.rim, "floors": floors(ground), "headroom": ground.walkable.headroom })
+    json!({ "faces": faces, "rim": ground.rim(), "floors": floors(ground), "headroom": ground.stature.headroom })
 }
 
 pub(super) fn world_json(simulation: &Simulation, version: &str) -> Json {

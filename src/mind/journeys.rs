@@ -62,7 +62,9 @@ impl Turn<'_> {
             order,
             step,
             dt: dt as f32,
-            steering_period: steering_period(self.world, agent).unwrap_or(1),
+            steering_period: steering_period(self.world, agent)
+                .max(agent.stride().map(|it| it.period))
+                .unwrap_or(1),
         };
         let stage = settling.advance();
         let (after, work) = (settling.journey, settling.crowd.work.get());

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::desire::Focus;
 use super::message::Message;
 use super::power::Power;
-use crate::agents::{Agent, AgentId, Agents, Random, Record, Target, Teams};
+use crate::agents::{Agent, AgentId, Agents, Pace, Random, Record, Tag, Target, Teams};
 use crate::crowd::{Formation, Member};
 use crate::pack::Limits;
 use crate::program::Program;
@@ -90,13 +90,29 @@ impl<'a> World<'a> {
                 Some(Target::Agent(leader)) => Some((leader, agent.id(), agent.rank())),
                 _ => None,
             };
-            let mut all: Vec<_> = self.agents.living().filter_map(following).collect();
+            let mut all: Vec<_> = self.agents.awake().filter_map(following).collect();
             all.sort_unstable();
             all
         });
         let (first, end) =
             (all.partition_point(|it| it.0 < leader), all.partition_point(|it| it.0 <= leader));
         all[first..end].iter().map(|&(.., rank)| rank)
+    }
+
+    /// Returns whether the agent at `rank` has `tag`, whose name is `name`. The senses know only the tags of the awake.
+    #[inline]
+    pub fn has_tag(&self, rank: u32, tag: Tag, name: &[u8]) -> bool {
+        let is_asleep = rank as usize >= self.agents.awake_count();
+        let own =
+            is_asleep.then(|| self.agent(rank).own_tags().iter().find(|(own, _)| own.as_bytes() == name));
+        own.flatten()
+            .map_or_else(|| tag.includes(rank, self.senses.body(rank).behaviour), |&(_, is_on)| is_on)
+    }
+
+    /// Returns whether the agent runs its scripts in this step.
+    #[inline]
+    pub(super) fn has_turn(&self, agent: Agent) -> bool {
+        agent.motion().pace != Pace::Striding || self.is_rehearsal
     }
 
     pub fn seconds_since(&self, step: u64) -> f64 {

@@ -1,6 +1,6 @@
 //! Following a planned route, and knowing when to ask for another.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use super::plan::{Corner, Plan};
 use super::route::{Aim, KeptRoute, Sighting};
@@ -74,7 +74,7 @@ impl RouteFollower<'_> {
         aim: Aim,
         distance: f32,
     ) -> Option<usize> {
-        let moved = |route: &KeptRoute| route.goal.truncate().distance(goal.truncate());
+        let moved = |route: &KeptRoute| self.terrain.space.confine(route.goal - goal).length();
         let drift = match aim {
             Aim::Measure => GOAL_DRIFT_TO_MEASURE * distance,
             Aim::Arrive | Aim::Approach => (GOAL_DRIFT_TO_FOLLOW * distance).max(1.0),
@@ -114,13 +114,13 @@ impl RouteFollower<'_> {
             .sighting
             .filter(|seen| is_undisturbed && seen.goal.distance(goal) <= STRAY * self.radius)?;
         let (found, stride) = match &route.plan {
-            _ if seen.is_direct => (self.towards(goal, 0.0, Vec2::ZERO, goal.z), f32::INFINITY),
+            _ if seen.is_direct => (self.towards(goal, 0.0, Vec3::ZERO), f32::INFINITY),
             Plan::Found { corners, next, falls_short } => {
                 let (corner, is_last) = (&corners[*next], next + 1 == corners.len());
                 if !is_last && self.distance_to(corner) < self.closeness() + f64::from(self.radius) {
                     return None;
                 }
-                (self.towards_corner(corners, *next, *falls_short, goal.z), STRIDE * self.radius)
+                (self.towards_corner(corners, *next, *falls_short), STRIDE * self.radius)
             }
             _ => return None,
         };
@@ -175,7 +175,7 @@ impl RouteFollower<'_> {
         }
         let (terrain, grounded) = (self.terrain, self.terrain.settle(goal));
         let goal = grounded.unwrap_or(goal);
-        let direct = self.towards(goal, 0.0, Vec2::ZERO, goal.z);
+        let direct = self.towards(goal, 0.0, Vec3::ZERO);
         let is_plain = terrain.is_open() && terrain.regions.is_empty() && terrain.links.is_empty();
         if is_plain && !self.wants_way_round && routes.iter().all(|route| route.bystanders.is_none()) {
             return (Some(direct), None);
@@ -225,9 +225,9 @@ impl RouteFollower<'_> {
         if corners_ahead < 2
             && is_grounded
             && self.is_straight_best(goal, is_last_leg)
-            && let Some(found) = self.without_a_plan(direct)
+            && self.sees(goal, 0.0)
         {
-            return (Some(found), self.note_direct(routes, slot, goal, aim));
+            return (Some(direct), self.note_direct(routes, slot, goal, aim));
         }
         match slot {
             Some(slot) => self.follow(&routes[slot], slot, direct),
@@ -264,7 +264,7 @@ impl RouteFollower<'_> {
         direct: Directions,
     ) -> (Option<Directions>, Option<RouteUpdate>) {
         let (goal, age) = (direct.corner, self.age_of(route));
-        let moved = route.goal.truncate().distance(goal.truncate());
+        let moved = self.terrain.space.confine(route.goal - goal).length();
         let waiting = self.waiting();
         let may_have_a_way =
             route.plan.says_no_way() && goal != route.goal && !self.answer_holds_for(route, goal);
@@ -279,7 +279,7 @@ impl RouteFollower<'_> {
                 );
             }
             &Plan::Begun(Some(corner)) => {
-                let found = self.towards(corner, 0.0, Vec2::ZERO, corner.z);
+                let found = self.towards(corner, 0.0, Vec3::ZERO);
                 new_plan = (f64::from(found.left) <= self.closeness()).then_some(Plan::Begun(None));
                 Some(Directions { left: f32::INFINITY, ..found })
             }
@@ -323,11 +323,11 @@ impl RouteFollower<'_> {
                     (at != next).then(|| Plan::Found { corners: corners.clone(), next: at, falls_short });
                 // While a new plan is awaited, a graze is not worth stopping for.
                 let aim = aim.or_else(|| self.sees(point, -GRAZE * f64::from(self.radius)).then_some(point));
-                let found = self.towards_corner(corners, at, falls_short, goal.z);
+                let found = self.towards_corner(corners, at, falls_short);
                 Some(match aim {
                     Some(aim) if aim == point => found,
                     Some(aim) => Directions {
-                        direction: (aim - self.position).with_z(0.0).normalize_or_zero(),
+                        direction: self.terrain.space.confine(aim - self.position).normalize_or_zero(),
                         ..found
                     },
                     None => Directions { left: found.left.max(self.radius), ..waiting },

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::air::{Air, Flight};
 use super::errand::Errand;
 use super::mesh::strait::RadiusClass;
 use super::mesh::tiles::Tiles;
@@ -16,7 +17,7 @@ use super::profile::Profile;
 use super::reach::DeadEnds;
 use super::route_filter::{Jumps, RouteFilter};
 use super::search::SearchBuffers;
-use crate::space::{Terrain, squeezed};
+use crate::space::{Space, Terrain, squeezed};
 
 /// A wedged body plans as one that takes this share of the room it has, so that it surely fits.
 const SQUEEZE: f64 = 0.97;
@@ -74,16 +75,18 @@ pub(super) struct Job {
     waiting: Vec<(Profile, Vec<usize>)>,
     serving: Option<(Profile, Party)>,
     jumps: Jumps,
+    /// In a volume that has things to fly over, this is the traveller that is being served.
+    flying: Option<(usize, Flight)>,
 }
 
 impl Job {
     pub fn new(errand: Arc<Errand>, dead_ends: DeadEnds) -> Self {
         let waiting = vec![(errand.profile.clone(), (0..errand.travellers.len()).collect())];
-        Self { errand, ticks: 0, dead_ends, waiting, serving: None, jumps: Jumps::default() }
+        Self { errand, ticks: 0, dead_ends, waiting, serving: None, jumps: Jumps::default(), flying: None }
     }
 
     pub fn is_done(&self) -> bool {
-        self.serving.is_none() && self.waiting.is_empty()
+        self.serving.is_none() && self.flying.is_none() && self.waiting.is_empty()
     }
 
     /// Gives `answer` each plan that it finishes, with its traveller's index. Returns the work done.
@@ -95,6 +98,9 @@ impl Job {
         allowance: Allowance,
         mut answer: impl FnMut(usize, Plan),
     ) -> usize {
+        if terrain.obstacles.airspace().is_some() {
+            return self.fly(terrain, allowance, answer);
+        }
         let mut work = 0;
         while work < allowance.work && self.ticks < allowance.ticks {
             let Some((profile, party)) = &mut self.serving else {
@@ -114,6 +120,10 @@ impl Job {
                 self.ticks += 1;
                 match party.advance(&mut filter, &self.errand, &mut self.dead_ends, buffers) {
                     Outcome::Working => {}
+                    Outcome::Answered(traveller, plan) if terrain.space == Space::Volume => answer(
+                        traveller,
+                        plan.climbing([self.errand.travellers[traveller].start.z, self.errand.goal.z]),
+                    ),
                     Outcome::Answered(traveller, plan) => answer(traveller, plan),
                     // It has outgrown the place, and goes as a body that fits there would.
                     Outcome::Wedged(traveller, position) if profile.radius == self.errand.profile.radius => {
@@ -137,5 +147,25 @@ impl Job {
             }
         }
         work
+    }
+
+    /// Does what [`run`](Self::run) does, through the air and for one traveller at a time.
+    fn fly(&mut self, terrain: &Terrain, allowance: Allowance, mut answer: impl FnMut(usize, Plan)) -> usize {
+        let mut air = Air::new(terrain, &self.errand.profile);
+        while air.work < allowance.work && self.ticks < allowance.ticks {
+            self.ticks += 1;
+            if let Some((traveller, flight)) = &mut self.flying {
+                let Some(plan) = flight.advance(&mut air) else { continue };
+                answer(*traveller, plan);
+                self.flying = None;
+                continue;
+            }
+            let Some((_, travellers)) = self.waiting.last_mut() else { break };
+            let traveller = travellers.remove(0);
+            self.flying =
+                Some((traveller, Flight::new(&mut air, self.errand.travellers[traveller], self.errand.goal)));
+            self.waiting.pop_if(|(_, travellers)| travellers.is_empty());
+        }
+        air.work
     }
 }

@@ -14,8 +14,9 @@ use crate::space::Terrain;
 
 /// A block's side is this many of its class's radii, so it holds a few tiles of a dense forest.
 const BLOCK_RADII: f64 = 16.0;
-/// Building one cell is this much work.
+/// Building one cell is this much work, and this much on a level, where each side must find its floor.
 const CELL_WORK: f64 = 40.0;
+const LEVEL_CELL_WORK: f64 = 100.0;
 /// With more blocks than this to list, it is simpler to count none as meshed.
 const MOST_BLOCKS: usize = 16_384;
 /// A world with no more pieces than this is meshed in a step or so, and is never charged for it.
@@ -40,12 +41,12 @@ fn block_at(point: DVec2, radius: f64) -> Block {
 impl MeshedBlocks {
     /// Returns whether no search with this class of mesh will be charged.
     pub(super) fn is_free(&self, radius_class: RadiusClass, terrain: &Terrain) -> bool {
-        terrain.obstacles.fixed().count() <= FEW_PIECES
+        terrain.fixed_parts() <= FEW_PIECES
             || (self.is_prepared && radius_class == RadiusClass::USUAL && self.exceptions.is_empty())
     }
 
     /// Returns the work of meshing the block that `tile` is in, which from then on counts as meshed.
-    pub(super) fn charge(&mut self, tile: &Tile, radius_class: RadiusClass) -> usize {
+    pub(super) fn charge(&mut self, tile: &Tile, radius_class: RadiusClass, terrain: &Terrain) -> usize {
         let block = block_at(tile.square.middle(), radius_class.radius);
         let was_prepared = self.is_prepared && radius_class == RadiusClass::USUAL;
         if self.exceptions.contains(&block) != was_prepared {
@@ -53,7 +54,8 @@ impl MeshedBlocks {
         }
         self.set(block, !was_prepared);
         let tiles_across = (BLOCK_RADII * radius_class.radius / tile.square.size).max(1.0);
-        (CELL_WORK * tile.cells.len() as f64 * tiles_across * tiles_across) as usize
+        let each = if terrain.ground.is_some() { LEVEL_CELL_WORK } else { CELL_WORK };
+        (each * tile.cells.len() as f64 * tiles_across * tiles_across) as usize
     }
 
     /// Counts the ground near `area` as not meshed.

@@ -8,7 +8,9 @@
 //! A script's `route` leaves a request in the agent's [`KeptRoute`]. The `planner` makes a `job` of the requests that
 //! have one goal. That asks `reach` whether there is a way, `search` for the triangles that it crosses, and `smoothing`
 //! for its corners. Each of those advances a little at a time, so a job can pause when a step's budget is spent.
+//! In a volume with things to fly over, a job searches the `air` in place of the mesh.
 
+mod air;
 mod alteration;
 mod approach;
 mod cone;

@@ -69,7 +69,8 @@ impl RouteFollower<'_> {
         else {
             return Order::Unreachable;
         };
-        let slot = self.slot_for(routes, goal, aim, self.position.truncate().distance(goal.truncate()));
+        let slot =
+            self.slot_for(routes, goal, aim, self.terrain.space.confine(goal - self.position).length());
         let ahead = slot.map_or(&[][..], |slot| routes[slot].plan.ahead());
         let is_waiting = found.direction == Vec3::ZERO && found.left > 0.0 && found.corner == self.position;
         let aimed_at = |corner: &Corner| corner.point.truncate() == found.corner.truncate();

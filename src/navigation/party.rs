@@ -69,7 +69,7 @@ pub(super) struct Party {
     stage: Stage,
 }
 
-/// A volume is planned from above.
+/// A volume with nothing to fly over is planned from above.
 fn on_mesh(terrain: &Terrain, point: Vec3) -> DVec3 {
     if terrain.ground.is_some() { point } else { point.with_z(0.0) }.as_dvec3()
 }

@@ -50,7 +50,7 @@ impl Patch {
         terrain.parts_near(centre, reach, access, &mut self.parts);
         self.pieces.clear();
         let sides = terrain.sides().take(4).filter(|side| side.gap(centre).distance <= reach);
-        self.pieces.extend(self.parts.iter().map(|part| part.piece.flat()).chain(sides));
+        self.pieces.extend(self.parts.iter().map(|part| part.piece).chain(sides));
     }
 
     /// Moves `point` away from what is nearest, until it is `wanted` from everything or half-way to

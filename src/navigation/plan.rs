@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use crate::space::LinkId;
+use crate::space::{LinkId, Space};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Corner {
@@ -37,14 +37,26 @@ pub(crate) enum Plan {
 }
 
 impl Plan {
-    pub(super) fn along(mut corners: Vec<Corner>, falls_short: bool) -> Self {
+    pub(super) fn along(mut corners: Vec<Corner>, falls_short: bool, space: Space) -> Self {
         for at in (1..corners.len()).rev() {
             let leg = corners[at].point - corners[at - 1].point;
             // A ladder has a length too.
-            let length = if corners[at - 1].link.is_some() { leg.length() } else { leg.truncate().length() };
+            let length =
+                if corners[at - 1].link.is_some() { leg.length() } else { space.confine(leg).length() };
             corners[at - 1].left = corners[at].left + length;
         }
         Self::Found { corners: corners.into(), next: 1, falls_short }
+    }
+
+    /// Makes a plan that was found from above climb steadily from one height to another.
+    pub(super) fn climbing(self, [from, to]: [f32; 2]) -> Self {
+        let Self::Found { corners, falls_short, .. } = self else { return self };
+        let share = |corner: &Corner| corner.left / corners[0].left.max(f32::MIN_POSITIVE);
+        let raised = |corner: &Corner| Corner {
+            point: corner.point.with_z(to + (from - to) * share(corner)),
+            ..*corner
+        };
+        Self::along(corners.iter().map(raised).collect(), falls_short, Space::Volume)
     }
 
     pub fn says_no_way(&self) -> bool {

@@ -55,13 +55,15 @@ impl Planner {
     /// Meshes the terrain for bodies of ordinary size, unless it is too large. Returns whether it has. `progress` is told
     /// the tiles that are done, and how many there are.
     pub fn prepare(&mut self, terrain: &Terrain, progress: &dyn Fn(usize, usize)) -> bool {
-        let ([min, max], pieces) = (terrain.obstacles.fixed().spread(), terrain.obstacles.fixed().count());
-        let can_prepare = (1..=MOST_PIECES_AHEAD).contains(&pieces);
-        if can_prepare {
-            let index = self.workshop.mesh_for(RadiusClass::USUAL);
-            self.workshop.meshes[index].build_all(Area { min, max }, terrain, progress);
-        }
-        can_prepare
+        let Some([min, max]) = terrain
+            .spread()
+            .filter(|_| terrain.fixed_parts() <= MOST_PIECES_AHEAD && terrain.obstacles.airspace().is_none())
+        else {
+            return false;
+        };
+        let index = self.workshop.mesh_for(RadiusClass::USUAL);
+        self.workshop.meshes[index].build_all(Area { min, max }, terrain, progress);
+        true
     }
 
     /// Call it after each change to `terrain`.
@@ -111,8 +113,7 @@ impl Planner {
     /// Returns the work that a step may do, given the usual `budget`.
     pub fn budget(planning: &Planning, terrain: &Terrain, budget: usize) -> usize {
         let least = if terrain.ground.is_some() { LEVEL_SLOWNESS } else { 1.0 };
-        let slowness =
-            (terrain.obstacles.fixed().count() as f64 / PIECES_IN_CACHE).clamp(least, MOST_SLOWNESS);
+        let slowness = (terrain.fixed_parts() as f64 / PIECES_IN_CACHE).clamp(least, MOST_SLOWNESS);
         ((budget as f64 / slowness * libm::pow(SETBACK_FACTOR, planning.setbacks.into())) as usize).max(1)
     }
 

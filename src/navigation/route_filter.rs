@@ -100,7 +100,8 @@ impl RouteFilter<'_> {
     #[inline]
     pub fn come_to(&mut self, tile: u32) {
         if let Some(meshed) = &mut self.meshed {
-            self.work += meshed.charge(&self.tiles.slot(tile).tile, self.tiles.meshing.radius_class);
+            self.work +=
+                meshed.charge(&self.tiles.slot(tile).tile, self.tiles.meshing.radius_class, self.terrain);
         }
     }
 

@@ -1,11 +1,11 @@
 //! A body on its way: what it can see from where it stands, and where it should aim.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::Vec3;
 
 use super::patch::comfort;
 use super::plan::Corner;
 use super::route::Bystander;
-use crate::space::{FORBIDDEN, GroundAccess, Piece, Space, Terrain, squeezed};
+use crate::space::{FORBIDDEN, GroundAccess, Piece, Terrain, squeezed};
 
 /// A body counts as at least this many metres in radius, so that it cannot slip through the joint of two walls.
 const LEAST_RADIUS: f64 = 1e-4;
@@ -17,10 +17,6 @@ const CLIP_SHARE: f64 = 1.0 / 8.0;
 const FORBIDDEN_GRAZE: f64 = 1.0;
 /// A line that costs under this many times the least possible is the best, within rounding.
 const COST_TOLERANCE: f64 = 1.001;
-/// A sphere within this many radii of where a cast stopped is what stopped it.
-const TOUCHING: f64 = 1.01;
-/// A flyer aims this many times further along a sphere than out from it, so that it goes round smoothly.
-const SPHERE_LEAD: f64 = 3.0;
 /// A drifting body allows for at most this share of the comfort. More would hide corners that it can reach.
 const MOST_DRIFT_SHARE: f64 = 1.0 / 4.0;
 /// A body first tries to rejoin its line this many radii ahead, which is a gentle angle.
@@ -99,10 +95,7 @@ impl RouteFollower<'_> {
         if onward.left.is_infinite() {
             return self.waiting();
         }
-        Directions {
-            falls_short: onward.falls_short,
-            ..self.towards(landing, onward.left, Vec2::ZERO, landing.z)
-        }
+        Directions { falls_short: onward.falls_short, ..self.towards(landing, onward.left, Vec3::ZERO) }
     }
 
     /// As a smaller body, if it has outgrown its place.
@@ -115,23 +108,11 @@ impl RouteFollower<'_> {
         (radius < self.radius).then_some(Self { radius, ..*self })
     }
 
-    /// Returns the directions to `point`. In a volume it climbs steadily, so as to reach `height` after `beyond` more.
-    pub(super) fn towards(&self, point: Vec3, beyond: f32, onward: Vec2, height: f32) -> Directions {
-        let level = point.truncate().distance(self.position.truncate());
-        let (corner, climb) = match (self.terrain.space, height - self.position.z) {
-            (Space::Plane, _) => (point, 0.0),
-            (_, climb) if beyond > 0.0 => {
-                (point.with_z(self.position.z + climb * level / (level + beyond)), climb)
-            }
-            (_, climb) => (point.with_z(height), climb),
-        };
-        Directions {
-            direction: self.terrain.space.confine(corner - self.position).normalize_or_zero(),
-            left: Vec2::new(level + beyond, climb).length(),
-            corner,
-            onward: onward.extend(0.0),
-            falls_short: false,
-        }
+    /// Returns the directions to `point`, from which the way goes `onward` for `beyond` more metres.
+    pub(super) fn towards(&self, point: Vec3, beyond: f32, onward: Vec3) -> Directions {
+        let (direction, length) = self.terrain.space.confine(point - self.position).normalize_and_length();
+        let direction = if length > 0.0 { direction } else { Vec3::ZERO };
+        Directions { direction, left: length + beyond, corner: point, onward, falls_short: false }
     }
 
     /// Returns whether no region or link could make a longer way to `goal` the better one. With `is_last_leg`, a plan
@@ -149,37 +130,8 @@ impl RouteFollower<'_> {
             || (cost <= least * length * COST_TOLERANCE && !has_shortcut())
     }
 
-    /// Returns the real distance to the nearest of the spheres that the body would overlap from above at `point`.
-    fn sphere_gap(&self, point: DVec3, radius: f64) -> Option<f64> {
-        let mut parts = Vec::new();
-        self.terrain.parts_near(point, radius, self.access, &mut parts);
-        let spheres = parts.iter().map(|part| part.piece).filter(|piece| matches!(piece, Piece::Ball { .. }));
-        let overlapped = spheres.filter(|sphere| sphere.flat().gap(point.with_z(0.0)).distance < radius);
-        overlapped.map(|sphere| sphere.gap(point).distance).min_by(f64::total_cmp)
-    }
-
-    /// Returns the way to a goal that is in sight, or that a plan made from above cannot serve.
-    pub(super) fn without_a_plan(&self, direct: Directions) -> Option<Directions> {
-        if self.terrain.space == Space::Plane {
-            return self.sees(direct.corner, 0.0).then_some(direct);
-        }
-        let (start, goal) = (self.position.as_dvec3(), direct.corner.as_dvec3());
-        let radius = f64::from(self.radius).max(LEAST_RADIUS);
-        let Some(hit) = self.terrain.cast(start, goal, radius, self.access).0 else { return Some(direct) };
-        let touch = start.lerp(goal, hit.share);
-        let sphere = self.sphere_gap(touch, radius * TOUCHING).filter(|&gap| gap < radius * TOUCHING);
-        let is_stacked = |end| self.sphere_gap(end, radius).is_some_and(|gap| gap > 0.0);
-        (sphere.is_some() && (is_stacked(start) || is_stacked(goal))).then(|| {
-            let aside = (goal - start).reject_from_normalized(hit.normal).try_normalize();
-            let aside = aside.unwrap_or_else(|| hit.normal.any_orthonormal_vector());
-            let corner = (touch + (hit.normal + aside * SPHERE_LEAD) * comfort(radius)).as_vec3();
-            let direction = (corner - self.position).normalize_or_zero();
-            Directions { direction, corner, onward: aside.as_vec3(), ..direct }
-        })
-    }
-
     pub(super) fn distance_to(&self, corner: &Corner) -> f64 {
-        corner.point.truncate().distance(self.position.truncate()).into()
+        self.terrain.space.confine(corner.point - self.position).length().into()
     }
 
     /// A body that is this near a corner has come to it.
@@ -202,10 +154,10 @@ impl RouteFollower<'_> {
         }
         let behind = Some(&corners[next - 1]).filter(|behind| behind.link.is_none());
         let (from, to) = (behind.map_or(self.position, |behind| behind.point), corner.point);
-        let (way, length) = (to - from).truncate().normalize_and_length();
-        let offset = (self.position - from).truncate();
+        let (way, length) = self.terrain.space.confine(to - from).normalize_and_length();
+        let offset = self.terrain.space.confine(self.position - from);
         // A body that is off the planned line is likely to be drifting further off.
-        let margin = f64::from(offset.perp_dot(way).abs() / 2.0).min(room * MOST_DRIFT_SHARE);
+        let margin = f64::from(offset.cross(way).length() / 2.0).min(room * MOST_DRIFT_SHARE);
         if self.sees(to, margin) {
             return (next, Some(to));
         }
@@ -221,17 +173,12 @@ impl RouteFollower<'_> {
         (next, points.find(|&point| self.sees(point, 0.0)))
     }
 
-    pub(super) fn towards_corner(
-        &self,
-        corners: &[Corner],
-        at: usize,
-        falls_short: bool,
-        height: f32,
-    ) -> Directions {
+    pub(super) fn towards_corner(&self, corners: &[Corner], at: usize, falls_short: bool) -> Directions {
         let Corner { point, left, link } = corners[at];
         let after = corners.get(at + 1).filter(|_| link.is_none());
-        let onward = after.map_or(Vec2::ZERO, |after| (after.point - point).truncate().normalize_or_zero());
-        let straight = self.towards(point, left, onward, height);
+        let onward = after
+            .map_or(Vec3::ZERO, |after| self.terrain.space.confine(after.point - point).normalize_or_zero());
+        let straight = self.towards(point, left, onward);
         Directions {
             falls_short,
             direction: self.swing_out(corners, at).unwrap_or(straight.direction),

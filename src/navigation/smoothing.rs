@@ -7,7 +7,7 @@ use super::patch::comfort;
 use super::plan::{Corner, Plan};
 use super::route_filter::{Portal, RouteFilter};
 use super::search::Entrance;
-use crate::space::LinkId;
+use crate::space::{LinkId, Space};
 
 /// The work counted for one cast, or for easing one point.
 const CAST: usize = 12;
@@ -96,7 +96,7 @@ impl Smoothing {
     pub fn advance(&mut self, filter: &mut RouteFilter) -> Option<Plan> {
         let Some(walk) = &mut self.walk else {
             let Some(Stretch { from, portals, to, link }) = self.stretches.pop() else {
-                return Some(Plan::along(std::mem::take(&mut self.corners), self.falls_short));
+                return Some(Plan::along(std::mem::take(&mut self.corners), self.falls_short, Space::Plane));
             };
             filter.work += 1 + portals.len() / 2;
             let room = filter.profile.radius + comfort(filter.profile.radius);

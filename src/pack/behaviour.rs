@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use super::{Diagnostic, Diagnostics, Keyed, Limits, Name, Node, Place, SourceFile};
+use crate::agents::Tier;
 use crate::agents::Value;
 use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
 
@@ -16,6 +17,7 @@ pub(crate) struct BehaviourFile {
     pub solid: Option<bool>,
     pub think_interval: Option<f64>,
     pub steer_interval: Option<f64>,
+    pub detail: Option<Vec<Tier>>,
     pub weights: Vec<Keyed<f32>>,
     pub params: Vec<Keyed<Value>>,
     pub scores: Vec<Keyed<f32>>,
@@ -23,7 +25,7 @@ pub(crate) struct BehaviourFile {
     pub vary: Vec<Keyed<f32>>,
 }
 
-pub(super) const FIELDS: [&str; 13] = [
+pub(super) const FIELDS: [&str; 14] = [
     "extends",
     "script",
     "tags",
@@ -32,6 +34,7 @@ pub(super) const FIELDS: [&str; 13] = [
     "vehicle",
     "think_interval",
     "steer_interval",
+    "detail",
     "weights",
     "params",
     "scores",
@@ -48,6 +51,28 @@ fn table<'a, T>(
     let keep =
         |Keyed { key, place, value }| Some(Keyed { value: found.keep(read(value, &key))?, key, place });
     entries.into_iter().filter_map(keep).collect()
+}
+
+/// Returns them with the nearest first.
+fn tiers(node: Node) -> Result<Vec<Tier>, Diagnostic> {
+    let mut tiers = node.list(|node| {
+        let fields = node.record("a tier of detail", &["beyond", "every"])?;
+        let every = fields.need("every")?;
+        let every = if every.is_infinite() {
+            f64::INFINITY
+        } else {
+            every.number_in("every", 0.0..=Tier::LONGEST)?
+        };
+        Ok(Tier { beyond: fields.need("beyond")?.amount("beyond")? as f32, every })
+    })?;
+    tiers.sort_by(|a, b| a.beyond.total_cmp(&b.beyond));
+    if tiers.len() > Tier::MOST {
+        Err(node.error(format!("`detail` may have {} tiers", Tier::MOST)))
+    } else if tiers.windows(2).any(|pair| pair[0].beyond == pair[1].beyond || pair[0].every > pair[1].every) {
+        Err(node.error("each tier needs a `beyond` of its own, and one that is further off cannot have a shorter `every`"))
+    } else {
+        Ok(tiers)
+    }
 }
 
 impl BehaviourFile {
@@ -71,6 +96,7 @@ impl BehaviourFile {
             public: strings("public", found),
             think_interval: seconds("think_interval", found),
             steer_interval: seconds("steer_interval", found),
+            detail: found.keep(fields.read("detail", tiers)).flatten(),
             weights: table(fields.get("weights"), found, |node, key| Ok(node.amount(key)? as f32)),
             params: table(fields.get("params"), found, |node, _| {
                 if node.is_infinite() { Ok(f64::INFINITY.into()) } else { node.plain_value() }

@@ -23,16 +23,16 @@ fn shade(share: f32) -> Color {
 impl Canvas {
     /// Higher ground is lighter, and covers what is under it. The rim of a covered floor is dashed.
     fn draw_ground(&mut self, ground: &Ground) {
-        let mut faces: Vec<_> = ground.walkable.corners().collect();
+        let mut faces: Vec<_> = ground.corners().collect();
         faces.sort_by(|a, b| a.iter().sum::<Vec3>().z.total_cmp(&b.iter().sum::<Vec3>().z));
-        let heights = || ground.walkable.vertices.iter().map(|vertex| vertex.z);
+        let heights = || ground.corners().flatten().map(|vertex| vertex.z);
         let lowest = heights().fold(f32::MAX, f32::min);
         let span = (heights().fold(f32::MIN, f32::max) - lowest).max(1.0);
         for corners in faces {
             let shaded = self.slope_paint(corners, |height| shade((height - lowest) / span));
             self.fill(self.outline(corners.map(Vec3::truncate)), &shaded);
         }
-        for &[from, to] in &ground.rim {
+        for &[from, to] in &ground.rim() {
             let (middle, ends) = (from.midpoint(to).as_dvec3(), [from.truncate(), to.truncate()]);
             // The rim of the floor above may run right over this one.
             let inside =

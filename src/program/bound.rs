@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::definitions::{Choice, Function};
 use super::param::ParamTable;
 use super::variation::Variation;
-use crate::agents::{Agent, BehaviourTags, Knob, Mind, Scope, Timer};
+use crate::agents::{Agent, BehaviourTags, Knob, Mind, Scope, Tier, Timer};
 use crate::motion::{StackKind, Vehicle, VehicleNumber};
 use crate::pack::{Diagnostics, Place, SourceFile};
 use crate::space::BehaviourAccess;
@@ -181,6 +181,8 @@ pub(crate) struct Behaviour {
     pub think_interval: f64,
     pub think_variation: Option<Variation>,
     pub steer_interval: f64,
+    /// The nearest tier comes first.
+    pub detail: Vec<Tier>,
     /// This is the number of the brain's table of params.
     pub params: usize,
     /// The first is its root.

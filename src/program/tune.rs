@@ -61,6 +61,7 @@ impl Tuner<'_> {
         behaviour.vehicle.solid = file.solid.unwrap_or(behaviour.vehicle.solid);
         behaviour.think_interval = file.think_interval.unwrap_or(behaviour.think_interval);
         behaviour.steer_interval = file.steer_interval.unwrap_or(behaviour.steer_interval);
+        file.detail.iter().for_each(|detail| behaviour.detail.clone_from(detail));
         let [weights, params, scores] = tables;
         for (table, written) in [(weights, &file.weights), (scores, &file.scores)] {
             for Keyed { key, place, value } in by_length(written) {

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::SceneSource;
@@ -8,7 +9,7 @@ use super::scenery::NamedObstacle;
 use super::timeline::{Action, AgentAction, Cue};
 use crate::pack::{Keyed, Name, Place, SourceFile};
 use crate::simulation::Builder;
-use crate::space::{Bounds, FlowField, Ground, Link, Map, Path, Region, Space};
+use crate::space::{BakedLevel, Bounds, FlowField, Link, MAIN_PIECE, Map, Path, Region, Space};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scene {
@@ -21,7 +22,9 @@ pub(crate) struct Scene {
     pub(super) bounds: Option<Bounds>,
     pub(super) map: Option<Map>,
     pub(super) map_file: Option<Arc<SourceFile>>,
-    pub(super) ground: Option<Arc<Ground>>,
+    pub(super) ground: Option<BakedLevel>,
+    /// These pieces of level are there from the start.
+    pub(super) pieces: Vec<Keyed<BakedLevel>>,
     pub(super) regions: Vec<Keyed<Region>>,
     pub(super) links: Vec<Keyed<Link>>,
     pub(super) obstacles: Vec<NamedObstacle>,
@@ -41,6 +44,16 @@ impl Scene {
         let builder = builder.dt(self.dt).seed(self.seed).space(self.space).ground(self.ground.clone());
         let builder = self.bounds.into_iter().fold(builder, Builder::bounds);
         self.map.clone().into_iter().fold(builder, Builder::map)
+    }
+
+    /// Returns the name of every piece of level that it ever has, with that piece's key.
+    pub(super) fn piece_keys(&self) -> BTreeMap<String, u64> {
+        let put = |cue: &Cue| {
+            if let Action::PutLevel(name, _) = &cue.action { Some(name.key.clone()) } else { None }
+        };
+        let names =
+            self.pieces.iter().map(|piece| piece.key.clone()).chain(self.timeline.iter().filter_map(put));
+        names.zip(MAIN_PIECE + 1..).collect()
     }
 
     /// Returns the comment that the file opens with.

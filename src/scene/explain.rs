@@ -47,6 +47,11 @@ pub(crate) fn explain_step(
             _ => {}
         }
     }
+    if agent.is_suspended() {
+        writeln!(out, "  suspended: it is too far from every viewer, or has no free ground")?;
+    } else if agent.turn_interval() > 0.0 {
+        writeln!(out, "  far from every viewer: it has a turn every {:.2} s", agent.turn_interval())?;
+    }
     if let Some(region) = agent.region() {
         writeln!(out, "  region: {}", region.escape_debug())?;
     }

@@ -1,50 +1,8 @@
-//! The parts of a scene file that describe its ground: the level, regions and links.
+//! The parts of a scene file that describe its ground: regions and links.
 
-use std::path::Path;
-use std::sync::Arc;
-
-use super::SceneSource;
 use super::scenery::heights;
-use crate::pack::{Diagnostic, Keyed, Limits, Node};
-use crate::space::{Ground, Level, LevelFault, Link, Region, Up};
-
-/// Returns the level, baked.
-pub(super) fn level(node: Node, source: &SceneSource, limits: &Limits) -> Result<Arc<Ground>, Diagnostic> {
-    let fields =
-        node.record("a level", &["file", "node", "up", "scale", "climb", "slope", "headroom", "baked"])?;
-    let is_z_up = fields.read("up", |node| node.variant("an axis", &["Y", "Z"]))? == Some("Z");
-    let file = fields.need("file")?;
-    let name = file.string()?;
-    let blame = |LevelFault { line, cause }| {
-        file.error(format!(
-            "the level `{name}`{}: {cause}",
-            line.map_or(String::new(), |line| format!(", line {line}"))
-        ))
-    };
-    let path = Path::new(&name);
-    let bytes = source.sibling_bytes(path, limits.level_bytes).map_err(|cause| blame(cause.into()))?;
-    let neighbour = |other: &str| source.sibling_bytes(&path.with_file_name(other), limits.level_bytes);
-    let part = fields.read("node", Node::string)?;
-    let mut level =
-        Level::parse(path, &bytes, part.as_deref(), &neighbour, limits.level_triangles).map_err(blame)?;
-
-    type Setter = fn(Level, f32) -> Level;
-    let numbers: [(_, Setter); 4] = [
-        ("scale", Level::scale),
-        ("climb", Level::climb),
-        ("slope", Level::slope),
-        ("headroom", Level::headroom),
-    ];
-    for (key, set) in numbers {
-        if let Some(number) = fields.read(key, Node::number)? {
-            level = set(level, number as f32);
-        }
-    }
-    level = level
-        .up(if is_z_up { Up::Z } else { Up::Y })
-        .baked(fields.read("baked", Node::boolean)? == Some(true));
-    level.bake(limits.level_triangles).map(Arc::new).map_err(|cause| node.error(cause))
-}
+use crate::pack::{Diagnostic, Keyed, Node};
+use crate::space::{Link, Region};
 
 /// Each is under its name.
 pub(super) fn region(node: Node) -> Result<Keyed<Region>, Diagnostic> {

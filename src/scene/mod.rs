@@ -9,6 +9,7 @@ pub mod fuzzing;
 mod ground;
 mod groups;
 mod judging;
+mod level;
 mod loading;
 mod map_file;
 mod obstacle_ids;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::ground::{level, link, region};
+use super::ground::{link, region};
 use super::groups::{datum, group};
 use super::judging::expectation::Expectation;
 use super::judging::measure::Measure;
+use super::level::LevelReader;
 use super::map_file::read_map;
 use super::scenery::{bounds, field, obstacle, path};
 use super::timeline::Cue;
@@ -14,7 +15,7 @@ use crate::pack::{Diagnostic, Diagnostics, Fields, Limits, Node, SourceFile};
 use crate::simulation::STEP_LENGTHS;
 use crate::space::{Map, Space};
 
-const FIELDS: [&str; 17] = [
+const FIELDS: [&str; 18] = [
     "dt",
     "steps",
     "seed",
@@ -23,6 +24,7 @@ const FIELDS: [&str; 17] = [
     "obstacles",
     "map",
     "level",
+    "pieces",
     "regions",
     "links",
     "paths",
@@ -76,6 +78,7 @@ impl Scene {
         let fields = Node::root(file, limits.nesting)?.fields("a scene", &FIELDS, &mut found)?;
         let mut reader = Reader { fields, found };
         let (map, map_file) = reader.optional("map", |node| map(node, source, limits)).unzip();
+        let levels = LevelReader::new(source, limits);
         let mut scene = Self {
             source: source.clone(),
             file: file.clone(),
@@ -86,7 +89,10 @@ impl Scene {
             bounds: reader.optional("bounds", bounds),
             map,
             map_file,
-            ground: reader.optional("level", |node| level(node, source, limits)),
+            ground: reader.optional("level", |node| levels.read(node)),
+            pieces: reader
+                .optional("pieces", |node| node.table(|node| levels.read(node)))
+                .unwrap_or_default(),
             regions: reader.list("regions", region),
             links: reader.list("links", link),
             obstacles: reader.list("obstacles", obstacle),
@@ -94,11 +100,16 @@ impl Scene {
             fields: reader.optional("fields", |node| node.table(field)).unwrap_or_default(),
             vars: reader.optional("vars", |node| node.table(datum)).unwrap_or_default(),
             groups: reader.list("agents", group),
-            timeline: reader.list("timeline", Cue::read),
+            timeline: reader.list("timeline", |node| Cue::read(node, &levels)),
             measures: reader.optional("measures", |node| node.table(Measure::read)).unwrap_or_default(),
             expectations: reader.list("expect", Expectation::read),
         };
-        if let Some(node) = reader.fields.get("level").filter(|_| scene.space == Space::Volume) {
+        if let Some(node) = reader
+            .fields
+            .get("level")
+            .or(reader.fields.get("pieces"))
+            .filter(|_| scene.space == Space::Volume)
+        {
             reader.found.push(node.error("a `Volume` cannot have a level"));
         }
         scene.timeline.sort_by(|a, b| a.at.total_cmp(&b.at));

@@ -1,5 +1,7 @@
 //! Sets a scene up in a simulation, and plays its timeline.
 
+use std::collections::BTreeMap;
+
 use super::Scene;
 use super::groups::Datum;
 use super::obstacle_ids::ObstacleIds;
@@ -22,6 +24,7 @@ pub(crate) struct Stage {
     repeating: Vec<usize>,
     /// The world before any agent is in it.
     furnished: Snapshot,
+    piece_keys: BTreeMap<String, u64>,
 }
 
 impl Timeline for Stage {
@@ -67,7 +70,8 @@ impl Stage {
         let repeating =
             (0..scene.timeline.len()).filter(|&index| scene.timeline[index].repeat.is_some()).collect();
         let (obstacle_ids, furnished) = (ObstacleIds::new(&scene), simulation.snapshot());
-        let mut stage = Self { obstacle_ids, scene, roster, repeating, furnished };
+        let mut stage =
+            Self { obstacle_ids, piece_keys: scene.piece_keys(), scene, roster, repeating, furnished };
         stage.furnish(simulation).map_err(Diagnostics::from)?;
         simulation.mesh_ahead();
         stage.furnished = simulation.snapshot();
@@ -99,6 +103,9 @@ impl Stage {
 
     fn furnish(&self, simulation: &mut Simulation) -> Result<(), Diagnostic> {
         let scene = &self.scene;
+        for piece in &scene.pieces {
+            simulation.put_piece(self.piece_keys[&piece.key], &piece.value).map_err(at(&piece.place))?;
+        }
         for NamedObstacle { shape, options, place, .. } in &scene.obstacles {
             simulation.add_obstacle_with(shape.clone(), options.clone()).map_err(at(place))?;
         }
@@ -165,6 +172,11 @@ impl Stage {
             }
             Action::RemoveObstacle(name) => {
                 self.remove_obstacle(name, index, simulation);
+                Ok(())
+            }
+            Action::PutLevel(name, level) => simulation.put_piece(self.piece_keys[&name.key], level),
+            Action::RemoveLevel(name) => {
+                self.piece_keys.get(&name.key).and_then(|&key| simulation.remove_piece(key));
                 Ok(())
             }
             Action::SetVar(key, datum) => simulation.set_var(key, self.value(datum, simulation)),

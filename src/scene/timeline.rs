@@ -2,9 +2,10 @@ use glam::Vec3;
 
 use super::ground::{link, region};
 use super::groups::{Datum, Group, WrittenTarget, datum, group, target};
+use super::level::LevelReader;
 use super::scenery::{NamedObstacle, obstacle};
 use crate::pack::{Diagnostic, Name, Node, Place};
-use crate::space::{Link, Region};
+use crate::space::{BakedLevel, Link, Region};
 
 /// What happens to each agent of one name.
 #[derive(Clone, Debug)]
@@ -29,6 +30,8 @@ pub(super) enum Action {
     RemoveRegion(Name),
     AddLink(Link),
     RemoveLink(Name),
+    PutLevel(Name, BakedLevel),
+    RemoveLevel(Name),
     SetVar(String, Option<Datum>),
     Spawn(Vec<Group>),
     Agents(Name, AgentAction),
@@ -51,13 +54,15 @@ pub(super) struct Cue {
 }
 
 /// These are each action's arguments, which may be given by name or in this order.
-const ACTIONS: [(&str, &[&str]); 18] = [
+const ACTIONS: [(&str, &[&str]); 20] = [
     ("AddObstacle", &["obstacle"]),
     ("RemoveObstacle", &["name"]),
     ("AddRegion", &["region"]),
     ("RemoveRegion", &["name"]),
     ("AddLink", &["link"]),
     ("RemoveLink", &["name"]),
+    ("PutLevel", &["name", "level"]),
+    ("RemoveLevel", &["name"]),
     ("SetVar", &["key", "value"]),
     ("Spawn", &["agents"]),
     ("Despawn", &["agent"]),
@@ -78,7 +83,7 @@ fn groups(node: Node) -> Result<Vec<Group>, Diagnostic> {
 }
 
 impl Action {
-    fn read(node: Node) -> Result<Self, Diagnostic> {
+    fn read(node: Node, levels: &LevelReader) -> Result<Self, Diagnostic> {
         // `Spawn(behaviour: …)` means what `Spawn((behaviour: …))` does.
         let is_bare = |argument| {
             node.has_names() && node.entries().is_ok_and(|all| all.iter().all(|it| it.key != argument))
@@ -98,6 +103,8 @@ impl Action {
             "RemoveRegion" => Action::RemoveRegion(fields.need("name")?.name()?),
             "AddLink" => Action::AddLink(link(fields.need("link")?)?.value),
             "RemoveLink" => Action::RemoveLink(fields.need("name")?.name()?),
+            "PutLevel" => Action::PutLevel(fields.need("name")?.name()?, levels.read(fields.need("level")?)?),
+            "RemoveLevel" => Action::RemoveLevel(fields.need("name")?.name()?),
             "SetVar" => Action::SetVar(fields.need("key")?.string()?, fields.read("value", datum)?),
             "Spawn" => Action::Spawn(groups(fields.need("agents")?)?),
             "Push" => for_agents(AgentAction::Push(fields.need("impulse")?.vector()?))?,
@@ -118,7 +125,7 @@ impl Action {
 }
 
 impl Cue {
-    pub fn read(node: Node) -> Result<Self, Diagnostic> {
+    pub fn read(node: Node, levels: &LevelReader) -> Result<Self, Diagnostic> {
         let fields = node.record("a timeline item", &["at", "every", "until", "action"])?;
         let seconds = |name| fields.read(name, |node| node.amount(name));
         let every = fields.read("every", |node| node.number_in("every", 1e-6..=1e9))?;
@@ -133,7 +140,7 @@ impl Cue {
             _ => {}
         }
         let (repeat, action) = (every.map(|every| Repeat { every, until }), fields.need("action")?);
-        Ok(Self { at, repeat, place: action.place(), action: Action::read(action)? })
+        Ok(Self { at, repeat, place: action.place(), action: Action::read(action, levels)? })
     }
 
     /// It is played for the `nth` time, from 0, once this many steps are done. It is never played

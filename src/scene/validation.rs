@@ -31,9 +31,10 @@ pub(super) fn vet(scene: &Scene, roster: &Roster, program: &Program, found: &mut
             _ => false,
         };
     }
-    let gone = BTreeSet::new();
+    let (gone, piece_keys) = (BTreeSet::new(), scene.piece_keys());
+    let piece_names = piece_keys.keys().map(String::as_str).collect();
     let mut validator =
-        Validator { scene, roster, program, region_names, link_names, is_at_start: true, gone };
+        Validator { scene, roster, program, region_names, link_names, piece_names, is_at_start: true, gone };
     for group in &scene.groups {
         if !found.is_full() {
             found.keep(validator.group(group));
@@ -99,6 +100,7 @@ struct Validator<'a> {
     program: &'a Program,
     region_names: BTreeSet<&'a str>,
     link_names: BTreeSet<&'a str>,
+    piece_names: BTreeSet<&'a str>,
     is_at_start: bool,
     /// These are names that the timeline has despawned so far, for good.
     gone: BTreeSet<&'a str>,
@@ -125,7 +127,9 @@ impl<'a> Validator<'a> {
             Action::AddObstacle(_)
             | Action::RemoveObstacle(_)
             | Action::AddRegion(_)
+            | Action::PutLevel(..)
             | Action::AddLink(_) => return Ok(()),
+            Action::RemoveLevel(name) => return is_among("piece of level", name, &self.piece_names),
             Action::RemoveRegion(name) => return is_among("region", name, &self.region_names),
             Action::RemoveLink(name) => return is_among("link", name, &self.link_names),
             Action::SetVar(_, value) => return value.iter().try_for_each(|datum| self.datum(datum)),

@@ -34,7 +34,7 @@ pub(super) fn time_in_state<'w>(turn: &mut Turn<'w>, _: u32) -> Scalar<'w> {
 
 pub(super) fn has_tag<'w>(turn: &mut Turn<'w>, given: &Arguments) -> Answers<'w> {
     let both = turn.tag(given.bytes(0)).zip(given.subject);
-    one(both.is_some_and(|(tag, rank)| tag.includes(rank, turn.world.senses.body(rank).behaviour)))
+    one(both.is_some_and(|(tag, rank)| turn.world.has_tag(rank, tag, given.bytes(0))))
 }
 
 pub(super) fn flock<'w>(turn: &mut Turn<'w>, given: &Arguments) -> Answers<'w> {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::agents::{Agent, AgentId, Agents, BehaviourTags, BodyTables, Exceptions, Random, Tag};
+use crate::agents::{Agent, AgentId, Agents, BehaviourTags, BodyTables, Exceptions, Pace, Random, Tag};
 use crate::space::{Grid, Hits, Space};
 
 /// A tag with no more members than this is searched by list, however wide the radius.
@@ -28,6 +28,15 @@ pub(crate) struct Body {
     pub speed: f32,
     pub id: AgentId,
     pub behaviour: u32,
+}
+
+impl Body {
+    #[inline]
+    fn of(agent: Agent) -> Self {
+        let (position, velocity, heading) = (agent.position(), agent.whole_velocity(), agent.heading());
+        let (id, behaviour) = (agent.id(), agent.behaviour());
+        Self { position, velocity, heading, radius: agent.radius(), speed: velocity.length(), id, behaviour }
+    }
 }
 
 /// These are sums over a neighbourhood.
@@ -82,33 +91,39 @@ impl Senses {
         self.cell = cell;
         self.space = space;
         let is_sensed = |agent: &Agent| !agent.motion().is_suspended;
-        let sensed = agents.ranked().filter(is_sensed).map(|agent| (agent.summary().index, agent.position()));
+        let sensed =
+            agents.unparked().filter(is_sensed).map(|agent| (agent.summary().index, agent.position()));
         self.grid.rebuild_indexed(sensed, cell, space);
-        if self.grid.sources().len() == agents.count() {
-            agents.reorder(self.grid.sources(), &mut self.spare_tables);
+        if self.grid.sources().len() == agents.unparked_count() {
+            agents.reorder(self.grid.sources(), self.grid.sources().len(), &mut self.spare_tables);
         } else {
-            // The suspended come last, in order of id, and are in no cell.
-            let ranks: Vec<_> = agents.ranked().filter(is_sensed).map(Agent::rank).collect();
-            let sensed = self.grid.sources().iter().map(|&source| ranks[source as usize]);
-            let sources: Vec<_> =
-                sensed.chain(agents.living().filter(|it| !is_sensed(it)).map(Agent::rank)).collect();
-            agents.reorder(&sources, &mut self.spare_tables);
+            // The suspended are in no cell. Those of them that are awake come next, in order of id.
+            let (sensed, mut rest): (Vec<_>, Vec<_>) = agents.unparked().partition(is_sensed);
+            let is_awake = |agent: &Agent| agent.motion().pace != Pace::Asleep;
+            rest.sort_unstable_by_key(|agent| if is_awake(agent) { agent.summary().index } else { u32::MAX });
+            let awake = sensed.len() + rest.partition_point(is_awake);
+            let sensed = self.grid.sources().iter().map(|&source| sensed[source as usize]);
+            let sources: Vec<_> = sensed.chain(rest).map(Agent::rank).collect();
+            agents.reorder(&sources, awake, &mut self.spare_tables);
         }
         self.bodies.resize(agents.count(), Body::default());
         self.members.resize(behaviours, Vec::new());
         self.members.iter_mut().for_each(Vec::clear);
         self.exceptions.clear();
         (self.widest, self.fastest, self.has_solids, self.has_avoiders) = (0.0, 0.0, false, false);
-        for agent in agents.ranked() {
-            let (rank, id, behaviour) = (agent.rank(), agent.id(), agent.behaviour());
-            let (position, heading, radius) = (agent.position(), agent.heading(), agent.radius());
-            let velocity = agent.whole_velocity();
-            let speed = velocity.length();
+        // A script may still read a sleeping agent that is its target.
+        let asleep =
+            (agents.awake_count() as u32..agents.unparked_count() as u32).chain(agents.take_newly_parked());
+        for rank in asleep.filter(|&rank| (rank as usize) < agents.count()) {
+            self.bodies[rank as usize] = Body::of(agents.at(rank));
+        }
+        for agent in agents.awake() {
+            let (rank, body @ Body { radius, speed, behaviour, .. }) = (agent.rank(), Body::of(agent));
             self.widest = self.widest.max(radius);
             self.fastest = self.fastest.max(speed);
             self.has_solids |= agent.summary().is_solid;
             self.has_avoiders |= agent.limits().avoid_horizon > 0.0 || agent.limits().has_turning_circle;
-            self.bodies[rank as usize] = Body { position, velocity, heading, radius, speed, id, behaviour };
+            self.bodies[rank as usize] = body;
             let members = &mut self.members[behaviour as usize];
             if members.len() <= FEW {
                 members.push(rank);

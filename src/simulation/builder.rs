@@ -16,7 +16,7 @@ use crate::luau::{Loader, Scripts};
 use crate::mind::{Desire, Host, Power, Situation};
 use crate::pack::{Diagnostics, Files, Limits, Pack, Setting, SourceFile};
 use crate::reload::Reloader;
-use crate::space::{Bounds, Ground, Level, Map, Space, Terrain};
+use crate::space::{BakedLevel, Bounds, Ground, Level, MAIN_PIECE, Map, Space, Terrain};
 
 type StartObserver = Box<dyn FnOnce(&mut Simulation) -> Result<Box<dyn Observer>, Error> + Send>;
 type Populate = Box<dyn FnOnce(&mut Simulation) -> Result<Arc<dyn Timeline>, Error> + Send>;
@@ -38,7 +38,7 @@ pub struct Builder {
     map: Option<Map>,
     level: Option<Level>,
     /// A level that is already baked.
-    ground: Option<Arc<Ground>>,
+    ground: Option<BakedLevel>,
     companions: Vec<Arc<SourceFile>>,
     /// These are packs that have been read and compiled already.
     compiled: Option<(Arc<Files>, Arc<Scripts>)>,
@@ -160,7 +160,7 @@ impl Builder {
         Self { level: Some(level), ..self }
     }
 
-    pub(crate) fn ground(self, ground: Option<Arc<Ground>>) -> Self {
+    pub(crate) fn ground(self, ground: Option<BakedLevel>) -> Self {
         Self { ground, ..self }
     }
 
@@ -274,7 +274,8 @@ impl Builder {
     pub fn build(mut self) -> Result<Simulation, Error> {
         self.check_numbers().map_err(Error::Invalid)?;
         if let Some(level) = &self.level {
-            self.ground = Some(Arc::new(level.bake(self.limits.level_triangles).map_err(Error::Invalid)?));
+            self.ground =
+                Some(level.bake_within(self.limits.level_triangles, &self.progress).map_err(Error::Invalid)?);
         }
         self.ground.iter().try_for_each(|_| need_plane(self.space, "a level"))?;
         let loader = self.loader();
@@ -288,9 +289,10 @@ impl Builder {
         outbox.post_printed(&mut loaded.printed);
         let watcher = || Reloader::start(loader.clone(), files, loaded.scripts.clone(), self.companions);
         let reloader = self.watch.then(watcher).transpose()?;
+        let ground = self.ground.map(|level| Ground::new(&[(MAIN_PIECE, level)].into()));
         let mut simulation = Simulation {
             state: State::new(self.dt, self.seed),
-            terrain: CachedTerrain::new(Terrain::new(self.space, self.bounds, self.map, self.ground)),
+            terrain: CachedTerrain::new(Terrain::new(self.space, self.bounds, self.map, ground)),
             proximity: Proximity::default(),
             timeline: None,
             overlay: Vec::new(),

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use crate::navigation::{Alteration, Plan, Planner, Planning, RouteRequest};
 use crate::space::{Layout, Terrain};
 
-/// It is told the tiles that have been meshed, and how many there are.
+/// It is told how many parts of the ground have been baked or meshed, and how many there are.
 pub(super) type MeshingProgress = Box<dyn Fn(usize, usize) + Send + Sync>;
 
 /// The terrain at one time, which snapshots share for as long as it stays so.

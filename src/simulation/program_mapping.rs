@@ -37,6 +37,10 @@ impl<'a> ProgramMapping<'a> {
             }
             let successor = |role| self.roles[role as usize];
             self.new.assign_behaviour(agent, behaviour, successor, Random::new(state.seed), state.steps);
+            // The `enter` of a state that has just begun must run in the next step.
+            if agent.mind.stays.iter().any(|stay| stay.since == state.steps) {
+                agent.body().wake();
+            }
         });
     }
 }

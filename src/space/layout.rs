@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::terrain::Footprint;
 use super::{
-    Bounds, FlowField, Ground, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Region, RegionId,
-    Space, Terrain, Track,
+    BakedLevel, Bounds, FlowField, Ground, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions,
+    PiecesByKey, Region, RegionId, Space, Terrain, Track,
 };
 
 /// With more cells or obstacles than this to change, building afresh is quicker.
@@ -18,7 +18,7 @@ pub(crate) struct Layout {
     pub space: Space,
     pub bounds: Option<Bounds>,
     pub map: Option<Arc<Map>>,
-    pub ground: Option<Arc<Ground>>,
+    pub ground: Option<Arc<PiecesByKey>>,
     pub obstacles: BTreeMap<ObstacleId, (Obstacle, ObstacleOptions)>,
     pub regions: BTreeMap<RegionId, Region>,
     pub links: BTreeMap<LinkId, Link>,
@@ -44,7 +44,7 @@ impl Layout {
             space,
             bounds,
             map: terrain.map.clone(),
-            ground: terrain.ground.clone(),
+            ground: terrain.ground.as_ref().map(|ground| ground.pieces().levels().clone()),
             obstacles: terrain.placed().map(with_options).collect(),
             regions: terrain.regions.all().clone(),
             links: terrain.links.all().clone(),
@@ -58,8 +58,9 @@ impl Layout {
 
     /// Returns the columns and rows in which `other`'s map differs. `None` if more than cells do.
     fn cells_to_flip(&self, other: &Self) -> Option<Vec<(usize, usize)>> {
-        let is_one_ground = self.ground.as_ref().map(Arc::as_ptr) == other.ground.as_ref().map(Arc::as_ptr);
-        if !is_one_ground || (self.space, self.bounds) != (other.space, other.bounds) {
+        if (self.space, self.bounds, self.ground.is_some())
+            != (other.space, other.bounds, other.ground.is_some())
+        {
             return None;
         }
         match (&self.map, &other.map) {
@@ -98,6 +99,14 @@ impl Layout {
                 }
             }
             terrain.map = self.map.clone();
+            if let (Some(ground), Some(old), Some(new)) = (&mut terrain.ground, &present.ground, &self.ground)
+            {
+                for key in differences(old, new) {
+                    touched
+                        .extend([old, new].into_iter().filter_map(|it| it.get(&key)).map(BakedLevel::reach));
+                    ground.put(key, new.get(&key).cloned());
+                }
+            }
         } else {
             *terrain = self.walls_alone();
         }
@@ -119,7 +128,7 @@ impl Layout {
     }
 
     fn walls_alone(&self) -> Terrain {
-        let (map, ground) = (self.map.clone(), self.ground.clone());
+        let (map, ground) = (self.map.clone(), self.ground.as_deref().map(Ground::new));
         let mut terrain =
             Terrain { space: self.space, bounds: self.bounds, map, ground, ..Terrain::default() };
         let shapes = self.obstacles.iter().map(|(&id, (shape, _))| (id, shape.clone()));

@@ -34,8 +34,11 @@ pub(crate) use heights::Heights;
 pub(crate) use layout::Layout;
 #[cfg(feature = "level-files")]
 pub(crate) use level_file::{LevelFault, read_bytes};
-pub(crate) use levels::ground::{GROUND_REACH, Ground, Walkable};
+pub use levels::baked::BakedLevel;
+pub(crate) use levels::ground::{GROUND_REACH, Ground};
 pub use levels::level::{Level, Up};
+pub(crate) use levels::pieces::{MAIN_PIECE, PiecesByKey};
+pub(crate) use levels::walkable::{Stature, Walkable};
 pub use link::{Link, LinkId};
 pub(crate) use links::{LinkEnd, Links};
 pub use map::Map;

@@ -69,7 +69,7 @@ impl Terrain {
     pub fn has_room(&self, point: Vec3, radius: f64, access: GroundAccess) -> (bool, usize) {
         let (mut sweeper, point) = (Sweeper::default(), point.as_dvec3());
         let floor = self.ground.as_ref().and_then(|ground| {
-            ground.floor_of(point).filter(|floor| point.z - floor <= ground.walkable.headroom.into())
+            ground.floor_of(point).filter(|floor| point.z - floor <= ground.stature.headroom.into())
         });
         let point = point.with_z(floor.unwrap_or(point.z));
         let is_free = !self.regions.forbids(point, access) && sweeper.is_free(self, point, radius, access);

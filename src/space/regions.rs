@@ -120,7 +120,9 @@ impl Regions {
         access: GroundAccess,
         parts: &mut Vec<Part>,
     ) -> SmallVec<[Gap; 4]> {
-        self.outlines.near(point.with_z(0.0), reach, parts);
+        parts.clear();
+        self.outlines.within(point.truncate() - reach, point.truncate() + reach, parts);
+        parts.sort_unstable_by_key(|part| part.key);
         if parts.is_empty() {
             return SmallVec::new();
         }

@@ -28,8 +28,9 @@ pub(crate) struct Terrain {
     pub space: Space,
     pub bounds: Option<Bounds>,
     pub map: Option<Arc<Map>>,
-    pub ground: Option<Arc<Ground>>,
-    /// The host's obstacles, the map's walls and the level's rim.
+    /// A world that has had a piece of level keeps this, even when that has gone.
+    pub ground: Option<Ground>,
+    /// These are the host's obstacles, and the map's walls.
     pub obstacles: Obstacles,
     pub regions: Regions,
     pub links: Links,
@@ -41,7 +42,7 @@ pub(crate) struct Terrain {
 }
 
 impl Terrain {
-    pub fn new(space: Space, bounds: Option<Bounds>, map: Option<Map>, ground: Option<Arc<Ground>>) -> Self {
+    pub fn new(space: Space, bounds: Option<Bounds>, map: Option<Map>, ground: Option<Ground>) -> Self {
         let mut terrain = Self { space, bounds, map: map.map(Arc::new), ground, ..Self::default() };
         terrain.replace_obstacles(BTreeMap::new(), BTreeMap::new());
         terrain
@@ -54,8 +55,7 @@ impl Terrain {
         options: BTreeMap<ObstacleId, ObstacleOptions>,
     ) {
         placed.extend(self.map.iter().flat_map(|map| map_walls(map, map.borders())));
-        let rim = self.ground.as_ref().map_or(&[][..], |ground| &ground.rim);
-        self.obstacles = Obstacles::new(placed, options, rim, self.space);
+        self.obstacles = Obstacles::new(placed, options, self.space);
     }
 
     /// Returns the obstacles that are not part of the map.
@@ -114,10 +114,19 @@ impl Terrain {
         self.map.as_ref()?.free_cell_beside(point - gap.normal.truncate() * gap.distance, point)
     }
 
-    pub fn set_ground(&mut self, ground: Option<Arc<Ground>>) {
-        self.ground = ground;
-        let placed = self.placed().map(|(id, obstacle)| (id, obstacle.clone())).collect();
-        self.replace_obstacles(placed, self.obstacles.all_options().clone());
+    /// Returns how many parts stand still, with those of a level's rim.
+    pub fn fixed_parts(&self) -> usize {
+        self.obstacles.fixed().count() + self.ground.as_ref().map_or(0, |ground| ground.pieces().rim_edges())
+    }
+
+    /// Returns the box round those, unless there are none.
+    pub fn spread(&self) -> Option<Footprint> {
+        let levels = self.ground.iter().flat_map(|ground| ground.pieces().levels().values());
+        let obstacles = (self.obstacles.fixed().count() > 0).then(|| self.obstacles.fixed().spread());
+        levels
+            .map(|level| level.footprint())
+            .chain(obstacles)
+            .reduce(|[min, max], [low, high]| [min.min(low), max.max(high)])
     }
 
     /// Returns whether an agent's tags make any difference to where it can go.
@@ -158,7 +167,7 @@ impl Terrain {
 
     /// Returns whether nothing can stop a body.
     pub fn is_open(&self) -> bool {
-        self.obstacles.is_empty() && self.solid_bounds().is_none()
+        self.obstacles.is_empty() && self.ground.is_none() && self.solid_bounds().is_none()
     }
 
     pub fn solid_bounds(&self) -> Option<&Bounds> {

@@ -10,8 +10,8 @@ use super::heading::{turn, turn_walker};
 use super::mover::{Mover, glide};
 use super::pilot::Pilot;
 use crate::agents::{
-    AgentId, BodyBatch, BodyMut, CROWD, CrowdState, Effort, Manoeuvre, PreviousPose, Progress, Transit,
-    stride,
+    AgentId, BodyBatch, BodyMut, CROWD, CrowdState, Effort, Manoeuvre, Motion, Pace, PreviousPose, Progress,
+    Transit, stride,
 };
 use crate::lanes::Mask;
 use crate::motion::{Drive, Gear, Slide, bank, truncate, turn_heading};
@@ -25,6 +25,8 @@ const EDGING_SHARE: f32 = 0.3;
 /// So one that is still gathering speed has not stalled, and one that has no force has.
 const GAINING_TIME: f32 = 0.5;
 const LEAST_GAIN: f32 = 0.1;
+/// A stride of no more than this many metres stays close enough to a level's floor without asking for it.
+const LONGEST_STRAIGHT: f32 = 0.75;
 
 /// These are one thread's buffers. The lists hold what has happened since they were last drained.
 #[derive(Debug, Default)]
@@ -70,6 +72,8 @@ impl Accelerations<'_> {
 struct Kinds {
     on_links: Mask,
     suspended: Mask,
+    /// These are far from every viewer.
+    striding: Mask,
     sliding: Mask,
     moved_by_game: Mask,
     /// These have a turning circle, a least speed or a reverse speed.
@@ -92,6 +96,9 @@ impl Integrator {
         for lane in kinds.on_links {
             self.carry_along_link(&mut batch.body(lane), dt);
         }
+        for lane in kinds.striding {
+            self.stride(&mut batch.body(lane), asked.of(lane), terrain, dt);
+        }
         for lane in kinds.sliding {
             self.slide(&mut batch.body(lane), terrain, dt);
         }
@@ -105,6 +112,36 @@ impl Integrator {
         for lane in kinds.plain {
             let body = &mut batch.body(lane);
             self.step_walker(body, body.limits.plain_drive(dt), asked.of(lane), terrain);
+        }
+    }
+
+    /// Takes a far body one step along its stride. On its turn it first makes the whole move, and then goes back.
+    #[inline]
+    fn stride(&mut self, body: &mut BodyMut, asked: Acceleration, terrain: &Terrain, dt: f32) {
+        let Some(mut stride) = body.rare.or_none().stride else { return };
+        let steps = stride.until.saturating_sub(self.step).max(1) as f32;
+        if body.motion.pace != Pace::Striding {
+            self.step_constrained(body, asked, Vec3::ZERO, terrain, steps * dt);
+            (stride.end, stride.heading) = (body.motion.position, body.motion.heading);
+            (body.motion.position, body.motion.heading) = (body.previous.position, body.previous.heading);
+            body.rare.make_mut().stride = Some(stride);
+        }
+        let Motion { position, heading, .. } = *body.motion;
+        if steps == 1.0 {
+            (body.motion.position, body.motion.heading) = (stride.end, stride.heading);
+            return;
+        }
+        body.motion.position += (stride.end - position) / steps;
+        if heading != stride.heading {
+            body.motion.heading =
+                turn_heading(heading, stride.heading, angle(heading, stride.heading) / steps);
+        }
+        if let Some(ground) = &terrain.ground
+            && stride.end.z != position.z
+            && body.motion.velocity.length() * stride.period as f32 * dt > LONGEST_STRAIGHT
+            && let Some(height) = ground.height_near(body.motion.position.as_dvec3(), ground.band)
+        {
+            body.motion.position.z = height as f32;
         }
     }
 
@@ -270,6 +307,11 @@ impl Integrator {
     }
 }
 
+/// Returns the radians between two unit vectors.
+fn angle(one: Vec3, other: Vec3) -> f32 {
+    libm::atan2f(one.cross(other).length(), one.dot(other))
+}
+
 /// Keeps each body's pose for drawing, and sorts the bodies by how they move.
 #[inline]
 fn begin_step(batch: &mut BodyBatch, last_turns: &mut Vec<Vec3>) -> Kinds {
@@ -289,6 +331,9 @@ fn begin_step(batch: &mut BodyBatch, last_turns: &mut Vec<Vec3>) -> Kinds {
             if rare.transit.is_some() {
                 kinds.on_links.insert(lane);
                 continue;
+            } else if body.motion.pace.is_far() {
+                kinds.striding.insert(lane);
+                continue;
             } else if rare.slide.is_moving() {
                 kinds.sliding.insert(lane);
             }
@@ -300,7 +345,15 @@ fn begin_step(batch: &mut BodyBatch, last_turns: &mut Vec<Vec3>) -> Kinds {
             last_turns.push(last_turn);
         }
     }
-    Kinds { plain: all - kinds.suspended - kinds.on_links - kinds.moved_by_game - kinds.constrained, ..kinds }
+    Kinds {
+        plain: all
+            - kinds.suspended
+            - kinds.striding
+            - kinds.on_links
+            - kinds.moved_by_game
+            - kinds.constrained,
+        ..kinds
+    }
 }
 
 /// Returns the wish by which a walker's progress is judged. One that is pushed back, and wishes to go on as it has been, is

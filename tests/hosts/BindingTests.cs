@@ -106,6 +106,26 @@ static class BindingTests
         }
     }
 
+    static void AnAgentWaitsWhileItsPieceOfLevelIsOut()
+    {
+        var corners = new[] { new Vec3(0, 0, 3), new Vec3(20, 0, 3), new Vec3(20, 20, 3), new Vec3(0, 20, 3) };
+        using (var baked = new Level { Vertices = corners, Triangles = new[] { 0, 1, 2, 0, 2, 3 }, Cell = 0.2f }.Bake())
+        using (var read = BakedLevel.FromBytes(baked.ToBytes()))
+        using (var sim = Simulation.Builder().Build())
+        {
+            sim.PutLevelPiece(7, baked);
+            var id = sim.Spawn("deer", new Vec3(5, 5, 3));
+            Expect(sim.LevelPieces().Single(), 7u);
+            sim.RemoveLevelPiece(7);
+            sim.Step();
+            Expect(sim.Agent(id).IsSuspended, true);
+            sim.PutLevelPiece(7, read);
+            sim.Step();
+            Expect(sim.Agent(id).IsSuspended, false);
+            Thrown<MoonsteerException>(() => BakedLevel.FromBytes(new byte[3]));
+        }
+    }
+
     static void TheGameFinishesAManualLink()
     {
         using (var sim = Arena())
@@ -218,6 +238,7 @@ static class BindingTests
         ASceneHasItsPinnedHashAcrossASaveAndARollback(System.IO.File.ReadAllText(arguments[0]));
         EventsValuesAndCallbacksCross();
         TheGroundCanBeShapedAndAsked();
+        AnAgentWaitsWhileItsPieceOfLevelIsOut();
         TheGameFinishesAManualLink();
         ACrowdIsReadInOneCall();
         VectorsHaveArithmetic();

@@ -7,7 +7,7 @@ import { join, relative } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-const { AgentValue, Simulation } = await import(pathToFileURL(join(process.env.PACKAGE, "moonsteer.js")));
+const { AgentValue, BakedLevel, Simulation } = await import(pathToFileURL(join(process.env.PACKAGE, "moonsteer.js")));
 
 function filesIn(folder) {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((it) => it.isFile());
@@ -225,6 +225,27 @@ test("the ground can be shaped and asked", async () => {
   assert.equal(Math.round(floor.agent(floor.spawn("deer", [5, 5, 2])).position.z), 3);
   floor.setLevel(null);
   assert.equal(floor.hasLevel(), false);
+});
+
+test("an agent waits while its piece of level is out", async () => {
+  const vertices = [
+    [0, 0, 3],
+    [20, 0, 3],
+    [20, 20, 3],
+    [0, 20, 3],
+  ];
+  const baked = await BakedLevel.bake({ vertices, triangles: [0, 1, 2, 0, 2, 3], cell: 0.2 });
+  const [bytes, sim] = [baked.toBytes(), await Simulation.builder().build()];
+  sim.putLevelPiece(7, baked);
+  const id = sim.spawn("deer", [5, 5, 3]);
+  assert.deepEqual(sim.levelPieces(), [7]);
+  sim.removeLevelPiece(7);
+  sim.step();
+  assert.equal(sim.agent(id).isSuspended, true);
+  sim.putLevelPiece(7, await BakedLevel.fromBytes(bytes));
+  sim.step();
+  assert.equal(sim.agent(id).isSuspended, false);
+  await assert.rejects(BakedLevel.fromBytes(bytes.slice(0, -1)), { name: "MoonsteerError" });
 });
 
 test("a mistake is an error that changes nothing", async () => {

@@ -1,5 +1,6 @@
 //! Whole games, with all that a host does in each frame.
 
+pub mod countryside;
 mod dice;
 pub mod open_world;
 pub mod rts;

@@ -22,6 +22,8 @@ namespace Moonsteer
         public readonly float SpeedScale;
         public readonly float StalledFor;
         public readonly Vec3 DesiredVelocity;
+        public readonly double TurnInterval;
+        public readonly bool IsSuspended;
 
         internal Agent(SimulationHandle handle, RawAgent raw)
         {
@@ -42,6 +44,8 @@ namespace Moonsteer
             SpeedScale = raw.SpeedScale;
             StalledFor = raw.StalledFor;
             DesiredVelocity = raw.DesiredVelocity;
+            TurnInterval = raw.TurnInterval;
+            IsSuspended = raw.IsSuspended;
         }
 
         public bool IsIn(string state)

@@ -51,6 +51,11 @@ namespace Moonsteer
         protected override bool ReleaseHandle() => Native.Free(handle) == Status.Ok;
     }
 
+    internal sealed class BakedLevelHandle : Handle
+    {
+        protected override bool ReleaseHandle() => Native.BakedLevelFree(handle) == Status.Ok;
+    }
+
     internal sealed class SnapshotHandle : Handle
     {
         protected override bool ReleaseHandle() => Native.SnapshotFree(handle) == Status.Ok;

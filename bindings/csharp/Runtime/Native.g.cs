@@ -237,6 +237,8 @@ namespace Moonsteer
         public float SpeedScale;
         public float StalledFor;
         public Vec3 DesiredVelocity;
+        public double TurnInterval;
+        byte _is_suspended; public bool IsSuspended { get => _is_suspended != 0; set => _is_suspended = (byte)(value ? 1 : 0); }
     }
 
     internal unsafe struct RawListAgentId
@@ -322,6 +324,7 @@ namespace Moonsteer
         public float* Headroom;
         byte _baked; public bool Baked { get => _baked != 0; set => _baked = (byte)(value ? 1 : 0); }
         public byte* Node;
+        public float* Cell;
     }
 
     public partial struct Limits
@@ -668,7 +671,7 @@ namespace Moonsteer
 
     internal static unsafe partial class Native
     {
-        public const uint Interface = 1197602014;
+        public const uint Interface = 1949326463;
         [DllImport(Library, EntryPoint = "moonsteer_agent", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Agent(SimulationHandle @sim, AgentId @id, out RawAgent @out);
         [DllImport(Library, EntryPoint = "moonsteer_agents", CallingConvention = CallingConvention.Cdecl)]
@@ -855,6 +858,20 @@ namespace Moonsteer
         public static extern Status Set(SimulationHandle @sim, byte* @path, byte* @value);
         [DllImport(Library, EntryPoint = "moonsteer_pack_hash", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status PackHash(SimulationHandle @sim, out ulong @out);
+        [DllImport(Library, EntryPoint = "moonsteer_bake", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status Bake(RawLevel* @level, out BakedLevelHandle @out);
+        [DllImport(Library, EntryPoint = "moonsteer_baked_level_from_bytes", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status BakedLevelFromBytes(RawListU8 @bytes, out BakedLevelHandle @out);
+        [DllImport(Library, EntryPoint = "moonsteer_baked_level_to_bytes", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status BakedLevelToBytes(BakedLevelHandle @baked, out RawListU8 @out);
+        [DllImport(Library, EntryPoint = "moonsteer_baked_level_free", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status BakedLevelFree(IntPtr @baked);
+        [DllImport(Library, EntryPoint = "moonsteer_put_level_piece", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status PutLevelPiece(SimulationHandle @sim, uint @key, BakedLevelHandle @piece);
+        [DllImport(Library, EntryPoint = "moonsteer_remove_level_piece", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status RemoveLevelPiece(SimulationHandle @sim, uint @key);
+        [DllImport(Library, EntryPoint = "moonsteer_level_pieces", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status LevelPieces(SimulationHandle @sim, out RawListU32 @out);
         [DllImport(Library, EntryPoint = "moonsteer_cast", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Cast(SimulationHandle @sim, Vec3 @from, Vec3 @to, float @padding, out Hit* @out);
         [DllImport(Library, EntryPoint = "moonsteer_is_free", CallingConvention = CallingConvention.Cdecl)]

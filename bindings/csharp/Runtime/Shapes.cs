@@ -36,6 +36,7 @@ namespace Moonsteer
         public float? Climb;
         public float? Slope;
         public float? Headroom;
+        public float? Cell;
         public bool Baked;
         /// <summary>The only node or object of the file to read.</summary>
         public string Node;
@@ -52,7 +53,19 @@ namespace Moonsteer
             Headroom = scratch.Optional(Headroom),
             Baked = Baked,
             Node = scratch.Text(Node),
+            Cell = scratch.Optional(Cell),
         };
+
+        /// <summary>Finds its walkable ground. Any thread may do this.</summary>
+        public BakedLevel Bake()
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                var raw = ToRaw(scratch);
+                Native.Bake(&raw, out var answer).Check();
+                return new BakedLevel(answer);
+            }
+        }
     }
 
     /// <summary>Something solid that stands still.</summary>

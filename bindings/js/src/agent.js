@@ -46,6 +46,10 @@ export class Agent {
     this.stalledFor = facts.stalledFor;
     /** What it wants after avoidance and before its limit on force. @type {Vec3} */
     this.desiredVelocity = facts.desiredVelocity;
+    /** The seconds between its turns, which are 0 near a viewer. @type {number} */
+    this.turnInterval = facts.turnInterval;
+    /** @type {boolean} */
+    this.isSuspended = facts.isSuspended;
   }
 
   /**

@@ -1,4 +1,5 @@
 import { Agent } from "./agent.js";
+import { bakedLevels } from "./baked_level.js";
 import { Builder } from "./builder.js";
 import { MoonsteerError, mustBe } from "./error.js";
 import { listFiles } from "./files.js";
@@ -8,6 +9,7 @@ import { NO_AGENT } from "./reading.js";
 import { AgentValue, Fields } from "./value.js";
 import { vector } from "./writing.js";
 
+/** @import { BakedLevel } from "./baked_level.js" */
 /** @import { Explanation, Files, FlowField, Hit, Level, Link, Obstacle, ObstacleOptions, Path } from "./types.js" */
 /** @import { Poses, Region, Route, SimulationEvent, Space, Spawn, Telemetry } from "./types.js" */
 /** @import { Summary, Value, Vec3, Vector, Whole } from "./types.js" */
@@ -522,6 +524,27 @@ export class Simulation {
   /** @param {Level | null} level */
   setLevel(level) {
     this.#handle.call("set_level", level);
+  }
+
+  /**
+   * @param {number} key
+   * @param {BakedLevel} piece
+   */
+  putLevelPiece(key, piece) {
+    const handle = bakedLevels.get(piece);
+    if (!handle) throw mustBe("piece", "a `BakedLevel`");
+    if (handle.library !== this.#handle.library) throw new MoonsteerError("Panicked", "it was lost in a crash");
+    this.#handle.call("put_level_piece", key, handle.pointer);
+  }
+
+  /** @param {number} key */
+  removeLevelPiece(key) {
+    this.#handle.call("remove_level_piece", key);
+  }
+
+  /** The keys of the pieces that are in. @returns {number[]} */
+  levelPieces() {
+    return [...this.#handle.call("level_pieces")];
   }
 
   /**

@@ -23,7 +23,7 @@
  * @typedef {{ min: Vector, max: Vector, edge?: "Solid" | "Wrap" }} Bounds
  * @typedef {{ columns: number, blocked: ArrayLike<number | boolean>, origin?: Vector, cell?: number }} GridMap
  * @typedef {{ vertices: Vector[], triangles: ArrayLike<number>, up?: "Y" | "Z" | "YLeftHanded" | "ZLeftHanded",
- *   scale?: number, climb?: number, slope?: number, headroom?: number, baked?: boolean }} Level
+ *   scale?: number, climb?: number, slope?: number, headroom?: number, cell?: number, baked?: boolean }} Level
  *   There are three indices for each triangle.
  * @typedef {{ kind: "Circle", centre: Vector, radius: number } | { kind: "Wall", from: Vector, to: Vector } |
  *   { kind: "Polygon", points: Vector[] }} Obstacle

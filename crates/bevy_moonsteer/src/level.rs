@@ -33,6 +33,8 @@ pub struct LevelSettings {
     pub slope: Option<f32>,
     /// See [`Level::headroom`].
     pub headroom: Option<f32>,
+    /// See [`Level::cell`].
+    pub cell: Option<f32>,
     /// See [`Level::baked`].
     pub baked: bool,
 }
@@ -91,6 +93,7 @@ fn level_of(
     let level = Level::new(vertices, triangles).baked(settings.baked);
     let level = settings.climb.into_iter().fold(level, Level::climb);
     let level = settings.slope.into_iter().fold(level, Level::slope);
+    let level = settings.cell.into_iter().fold(level, Level::cell);
     Ok(settings.headroom.into_iter().fold(level, Level::headroom))
 }
 

@@ -38,6 +38,7 @@ mod pace;
 mod pack_files;
 #[cfg(feature = "assets")]
 mod packs;
+mod pieces;
 mod plugin;
 mod restoring;
 mod steering;
@@ -53,6 +54,7 @@ pub use gizmos::{Explained, SteeringGizmos, SteeringGizmosPlugin};
 pub use level::{LevelMesh, LevelSettings};
 pub use moonsteer;
 pub use obstacles::SteeringObstacle;
+pub use pieces::LevelPiece;
 pub use plugin::{SteeringPlugin, SteeringSystems};
 pub use steering::Steering;
 pub use stepping::SteeringEvent;

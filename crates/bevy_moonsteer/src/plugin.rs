@@ -81,7 +81,7 @@ impl Plugin for SteeringPlugin {
             .register_type::<SteeringObstacle>();
 
         let unlink = (restoring::follow_restore, linking::unlink_agents).chain();
-        let link = (obstacles::place_obstacles, linking::link_agents);
+        let link = (crate::pieces::place_pieces, obstacles::place_obstacles, linking::link_agents);
         let read = (inputs::read_minds, inputs::read_bodies, inputs::read_targets);
         // The inspector rewinds inside `advance`.
         let step =

@@ -18,7 +18,7 @@
 #define MOONSTEER_NO_AGENT 18446744073709551615ull
 
 // A fingerprint of this header's declarations.
-#define MOONSTEER_INTERFACE 1197602014
+#define MOONSTEER_INTERFACE 1949326463
 
 typedef enum MoonsteerStatus {
   MOONSTEER_STATUS_OK,
@@ -164,6 +164,9 @@ typedef enum MoonsteerOrderKind {
   MOONSTEER_ORDER_KIND_UNREACHABLE,
 } MoonsteerOrderKind;
 
+// The walkable ground of a level. Any thread may use it, and several at once.
+typedef struct MoonsteerBakedLevel MoonsteerBakedLevel;
+
 // Building, checking and a scene that fails each use it up. It must still be freed.
 typedef struct MoonsteerBuilder MoonsteerBuilder;
 
@@ -263,6 +266,10 @@ typedef struct MoonsteerAgent {
   float stalled_for;
   // What it wants after avoidance and before its limit on force, for root motion.
   struct MoonsteerVec3 desired_velocity;
+  // The seconds between its turns: 0 near a viewer, and infinite while it is suspended.
+  double turn_interval;
+  // It is too far from every viewer, or has no free ground.
+  bool is_suspended;
 } MoonsteerAgent;
 
 // `items` may be NULL if `count` is 0.
@@ -361,6 +368,8 @@ typedef struct MoonsteerLevel {
   bool baked;
   // The name of the only node or object of `file` to read, or NULL for all.
   MoonsteerText node;
+  // The width of a voxel, in metres: 0.1.
+  const float *cell;
 } MoonsteerLevel;
 
 // Start from `moonsteer_default_limits`. docs/limits.md says what each means.
@@ -1156,6 +1165,31 @@ enum MoonsteerStatus moonsteer_set(const struct MoonsteerSimulation *sim, Moonst
 
 // A fingerprint of the files and values in use, to compare before a lockstep game.
 enum MoonsteerStatus moonsteer_pack_hash(const struct MoonsteerSimulation *sim, uint64_t *out);
+
+// Finds a level's walkable ground, for `moonsteer_baked_level_free` to free. It needs no simulation, so any thread may call it.
+enum MoonsteerStatus moonsteer_bake(const struct MoonsteerLevel *level,
+                                    struct MoonsteerBakedLevel **out);
+
+// Reads the contents of a `.ground` file, for `moonsteer_baked_level_free` to free.
+enum MoonsteerStatus moonsteer_baked_level_from_bytes(struct MoonsteerListU8 bytes, struct MoonsteerBakedLevel **out);
+
+// The contents of a `.ground` file.
+enum MoonsteerStatus moonsteer_baked_level_to_bytes(const struct MoonsteerBakedLevel *baked,
+                                                    struct MoonsteerListU8 *out);
+
+// A world that has it as a piece keeps that. NULL is ignored.
+enum MoonsteerStatus moonsteer_baked_level_free(struct MoonsteerBakedLevel *baked);
+
+// Adds a piece of level under a number of the game's own, or replaces the one that has that number.
+enum MoonsteerStatus moonsteer_put_level_piece(const struct MoonsteerSimulation *sim,
+                                               uint32_t key,
+                                               const struct MoonsteerBakedLevel *piece);
+
+// The agents that stood on it are suspended until it comes back.
+enum MoonsteerStatus moonsteer_remove_level_piece(const struct MoonsteerSimulation *sim, uint32_t key);
+
+// The keys of the pieces that are in, in order.
+enum MoonsteerStatus moonsteer_level_pieces(const struct MoonsteerSimulation *sim, struct MoonsteerListU32 *out);
 
 #if defined(MOONSTEER_PLAYGROUND)
 // The pack must still be empty.

@@ -99,6 +99,10 @@ pub struct Agent {
     stalled_for: f32,
     /// What it wants after avoidance and before its limit on force, for root motion.
     desired_velocity: Vec3,
+    /// The seconds between its turns: 0 near a viewer, and infinite while it is suspended.
+    turn_interval: f64,
+    /// It is too far from every viewer, or has no free ground.
+    is_suspended: bool,
 }
 
 impl Agent {
@@ -125,6 +129,8 @@ impl Agent {
             speed_scale: agent.speed_scale(),
             stalled_for: agent.stalled_for(),
             desired_velocity: agent.desired_velocity().into(),
+            turn_interval: agent.turn_interval(),
+            is_suspended: agent.is_suspended(),
         }
     }
 }

@@ -15,6 +15,7 @@ mod ground;
 mod limits;
 mod map;
 mod packs;
+mod pieces;
 #[cfg(feature = "web")]
 mod playground;
 mod questions;

@@ -107,6 +107,8 @@ pub struct Level<'a> {
     baked: bool,
     /// The name of the only node or object of `file` to read, or NULL for all.
     node: Text,
+    /// The width of a voxel, in metres: 0.1.
+    cell: Option<&'a f32>,
 }
 
 impl Level<'_> {
@@ -130,6 +132,7 @@ impl Level<'_> {
         let level = with(level.baked(self.baked), self.scale, moonsteer::Level::scale);
         let level = with(level, self.climb, moonsteer::Level::climb);
         let level = with(level, self.slope, moonsteer::Level::slope);
+        let level = with(level, self.cell, moonsteer::Level::cell);
         Ok(with(level, self.headroom, moonsteer::Level::headroom))
     }
 }

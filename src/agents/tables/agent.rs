@@ -6,7 +6,8 @@ use super::body_tables::{BodyRow, BodyTables};
 use super::details::Details;
 use super::rows::{Motion, MotionLimits, RareMotion, Summary};
 use crate::agents::{
-    AgentId, AvoidanceState, Individual, Knob, Mind, Pose, Progress, Record, Target, Transit, Value,
+    AgentId, AvoidanceState, Individual, Knob, Mind, Pace, Pose, Progress, Record, Stride, Target, Transit,
+    Value,
 };
 use crate::motion::{Drive, Vehicle, is_sane};
 use crate::navigation::{KeptRoute, RouteFollower};
@@ -100,6 +101,18 @@ impl<'a> Agent<'a> {
     #[inline]
     pub fn transit(self) -> Option<&'a Transit> {
         self.rare_motion().transit.as_ref()
+    }
+
+    #[inline]
+    pub fn stride(self) -> Option<&'a Stride> {
+        self.rare_motion().stride.as_ref()
+    }
+
+    /// Returns the seconds that its move in the step `step` covers, if one step lasts `dt`.
+    #[inline]
+    pub fn move_time(self, step: u64, dt: f32) -> f32 {
+        let is_turn = matches!(self.motion().pace, Pace::Thinking | Pace::Steering);
+        is_turn.then(|| self.stride()).flatten().map_or(dt, |stride| (stride.until - step) as f32 * dt)
     }
 
     /// Returns whether it can move and be touched, which it cannot on a link or while it is suspended.

@@ -5,7 +5,7 @@ use super::agent_mut::AgentMut;
 use super::body_mut::BodyMut;
 use super::body_tables::{BodyBatch, BodyRow, BodyTables};
 use super::details::Details;
-use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Record, Target};
+use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Record, Target};
 use crate::navigation::KeptRoute;
 
 /// An agent that has been removed has this in place of a rank.
@@ -18,7 +18,9 @@ const DETAILS_FOR_EACH_SPARE: usize = 8;
 
 /// This holds every agent. An id leads to an index, and an index to a rank, so rows are free to move.
 ///
-/// Ranks and indices hold from the start of a step until an agent is added or removed.
+/// Ranks and indices hold from the start of a step until an agent is added, removed, or changed by its id.
+///
+/// The rows are in three parts: those that are awake in this step, those that are asleep, and those that are also parked.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Agents {
     bodies: BodyTables,
@@ -26,6 +28,10 @@ pub(crate) struct Agents {
     ids: Vec<AgentId>,
     ranks: Vec<u32>,
     details: Vec<Details>,
+    awake: usize,
+    parked: usize,
+    /// Other agents have come to these ranks among the parked, since they were last asked for.
+    newly_parked: Vec<u32>,
     pub next_id: u64,
     /// It counts the living agents that scripts spawned.
     pub offspring: usize,
@@ -38,6 +44,16 @@ impl Agents {
         self.bodies.summary.len()
     }
 
+    #[inline]
+    pub fn awake_count(&self) -> usize {
+        self.awake
+    }
+
+    #[inline]
+    pub fn unparked_count(&self) -> usize {
+        self.count() - self.parked
+    }
+
     /// They come in order of id.
     pub fn living(&self) -> impl Iterator<Item = Agent<'_>> + Clone {
         let living = self.ranks.iter().zip(&self.details).filter(|(rank, _)| **rank != GONE);
@@ -48,6 +64,26 @@ impl Agents {
     #[inline]
     pub fn ranked(&self) -> impl Iterator<Item = Agent<'_>> {
         (0..self.count() as u32).map(|rank| self.at(rank))
+    }
+
+    /// Returns those that take part in this step, in order of rank.
+    #[inline]
+    pub fn awake(&self) -> impl Iterator<Item = Agent<'_>> {
+        (0..self.awake as u32).map(|rank| self.at(rank))
+    }
+
+    /// Returns those of them that are `wanted`, in order of id.
+    pub fn awake_by_id<'a>(&'a self, wanted: impl Fn(Agent<'a>) -> bool) -> impl Iterator<Item = Agent<'a>> {
+        let (is_all, mut some) = (self.awake == self.count(), Vec::new());
+        some.extend(self.awake().take_while(|_| !is_all).filter(|&agent| wanted(agent)));
+        some.sort_unstable_by_key(|agent| agent.summary().index);
+        is_all.then(|| self.living().filter(move |&agent| wanted(agent))).into_iter().flatten().chain(some)
+    }
+
+    /// They come in order of rank.
+    #[inline]
+    pub fn unparked(&self) -> impl Iterator<Item = Agent<'_>> + Clone {
+        (0..self.first_parked()).map(|rank| self.at(rank))
     }
 
     #[inline]
@@ -100,10 +136,11 @@ impl Agents {
     }
 
     pub fn get_mut(&mut self, id: AgentId) -> Option<AgentMut<'_>> {
-        self.rank_of(id).map(|rank| self.at_mut(rank))
+        self.rank_of(id).map(|rank| self.unpark(rank)).map(|rank| self.at_mut(rank))
     }
 
     pub fn for_each_mut(&mut self, mut change: impl FnMut(&mut AgentMut)) {
+        self.unpark_all();
         (0..self.count() as u32).for_each(|rank| change(&mut self.at_mut(rank)));
     }
 
@@ -132,16 +169,74 @@ impl Agents {
         }
     }
 
-    /// They come in order of rank. Each but the last has `size` bodies.
+    /// These are the awake, in order of rank. Each but the last has `size` bodies.
     pub fn body_batches(&mut self, size: usize) -> impl ExactSizeIterator<Item = BodyBatch<'_>> + Send {
-        self.bodies.batches(size, &self.details)
+        self.bodies.batches((size, self.awake), &self.details)
     }
 
-    /// Gives each agent a new rank. `sources` has the old rank for each new one, and `spare` is room to work in.
-    pub fn reorder(&mut self, sources: &[u32], spare: &mut BodyTables) {
+    /// Gives each agent that is not parked a new rank. `sources` has the old rank for each new one, and the first so many
+    /// are `awake`. `spare` is room to work in.
+    pub fn reorder(&mut self, sources: &[u32], awake: usize, spare: &mut BodyTables) {
+        self.awake = awake;
         self.bodies.reorder(sources, spare);
-        for (summary, rank) in self.bodies.summary.iter().zip(0..) {
+        for (summary, rank) in self.bodies.summary[..sources.len()].iter().zip(0..) {
             self.ranks[summary.index as usize] = rank;
+        }
+    }
+}
+
+/// These park agents, which must be asleep. Nothing may change a parked one.
+impl Agents {
+    fn first_parked(&self) -> u32 {
+        self.unparked_count() as u32
+    }
+
+    fn swap(&mut self, ranks: [u32; 2]) {
+        self.bodies.swap(ranks[0] as usize, ranks[1] as usize);
+        for rank in ranks {
+            self.ranks[self.bodies.summary[rank as usize].index as usize] = rank;
+            self.newly_parked.extend((rank >= self.first_parked()).then_some(rank));
+        }
+    }
+
+    /// The last agent that is not parked takes its rank.
+    pub fn park(&mut self, rank: u32) {
+        self.parked += 1;
+        self.swap([rank, self.first_parked()]);
+    }
+
+    /// Returns its new rank.
+    fn unpark(&mut self, rank: u32) -> u32 {
+        let first = self.first_parked();
+        if rank >= first {
+            self.parked -= 1;
+            self.swap([rank, first]);
+        }
+        rank.min(first)
+    }
+
+    pub fn unpark_unless(&mut self, can_stay: impl Fn(Agent) -> bool) {
+        for rank in self.first_parked()..self.count() as u32 {
+            if !can_stay(self.at(rank)) {
+                self.unpark(rank);
+            }
+        }
+    }
+
+    pub fn unpark_all(&mut self) {
+        self.parked = 0;
+    }
+
+    /// Some of these may no longer be anyone's rank.
+    pub fn take_newly_parked(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.newly_parked)
+    }
+
+    /// Gives an agent a turn in the next step, if it is there.
+    #[inline]
+    pub fn wake(&mut self, id: AgentId) {
+        if self.get(id).is_some_and(|agent| agent.motion().pace != Pace::Near) {
+            self.get_mut(id).iter_mut().for_each(|agent| agent.body().wake());
         }
     }
 }
@@ -165,26 +260,39 @@ impl Agents {
         self.ids.push(details.id);
         self.ranks.push(rank);
         self.details.push(details);
-        rank
+        let place = rank - self.parked as u32;
+        if place != rank {
+            self.swap([place, rank]);
+        }
+        place
     }
 
     /// Undoes the last `add`, so that its id is given out next.
     pub fn take_back(&mut self) {
-        if let Some(id) = self.ids.pop() {
+        if let Some(&id) = self.ids.last() {
+            self.remove_row(self.ranks[self.ids.len() - 1]);
             self.next_id = id.0;
+            self.ids.pop();
             self.ranks.pop();
             self.details.pop();
-            self.bodies.swap_remove(self.count() - 1);
         }
+    }
+
+    fn remove_row(&mut self, rank: u32) {
+        let (rank, last) = (self.unpark(rank), self.count() as u32 - 1);
+        // It goes to the end by way of the last place before the parked, so that those stay together.
+        let before_parked = self.first_parked() - 1;
+        self.swap([rank, before_parked]);
+        self.swap([before_parked, last]);
+        self.newly_parked.extend((self.parked > 0).then_some(before_parked));
+        self.bodies.pop();
+        self.awake = self.awake.min(self.count());
     }
 
     pub fn remove(&mut self, id: AgentId) -> Option<()> {
         let rank = self.rank_of(id)?;
         let index = self.bodies.summary[rank as usize].index as usize;
-        self.bodies.swap_remove(rank as usize);
-        if let Some(moved) = self.bodies.summary.get(rank as usize) {
-            self.ranks[moved.index as usize] = rank;
-        }
+        self.remove_row(rank);
         self.ranks[index] = GONE;
         let removed = std::mem::replace(&mut self.details[index], Details::new(id));
         self.offspring -= usize::from(removed.is_offspring);
@@ -219,7 +327,7 @@ mod tests {
         let mut speeds = BTreeMap::new();
         for round in 0..3000 {
             let any = AgentId(random.u64(..=agents.next_id));
-            match random.u8(..10) {
+            match random.u8(..11) {
                 0..3 => {
                     let mut agent = agents.add(Vec3::X * speeds.len() as f32);
                     let mark = Vec3::splat(agent.id.0 as f32 + 1.0);
@@ -236,10 +344,11 @@ mod tests {
                     agents.get_mut(any).into_iter().for_each(|mut it| it.vehicle.max_speed = round as f32);
                     speeds.entry(any).and_modify(|speed| *speed = round as f32);
                 }
+                9 if agents.unparked_count() > 0 => agents.park(random.u32(..agents.unparked_count() as u32)),
                 _ => {
-                    let mut sources: Vec<_> = (0..agents.count() as u32).collect();
+                    let mut sources: Vec<_> = (0..agents.unparked_count() as u32).collect();
                     random.shuffle(&mut sources);
-                    agents.reorder(&sources, &mut spare);
+                    agents.reorder(&sources, 0, &mut spare);
                 }
             }
             assert!(agents.living().map(Agent::id).eq(speeds.keys().copied()), "{round}");

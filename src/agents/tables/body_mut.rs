@@ -2,7 +2,7 @@ use glam::Vec3;
 
 use super::details::Details;
 use super::rows::{Motion, MotionLimits, PreviousPose, RareMotion, Summary};
-use crate::agents::{AvoidanceState, Progress, Rare, Transit};
+use crate::agents::{AvoidanceState, Pace, Progress, Rare, Transit};
 use crate::motion::{Drive, square_to};
 use crate::space::Space;
 
@@ -55,7 +55,29 @@ impl BodyMut<'_> {
         self.rare.change(|rare| rare.transit.take())
     }
 
+    /// Has it steer again from where it is, which is only roughly where a body could stand.
+    pub fn cut_stride_short(&mut self) {
+        if self.rare.or_none().stride.is_some() {
+            self.rare.change(|rare| rare.stride = None);
+            self.motion.is_placed = true;
+        }
+    }
+
+    /// Gives it a turn in the next step, however far off it is.
+    pub fn wake(&mut self) {
+        self.cut_stride_short();
+        self.motion.pace = Pace::Near;
+    }
+
+    /// It stays just as it is, also for the eye. The ground may have changed by the time that it wakes.
+    pub fn fall_asleep(&mut self) {
+        *self.previous = PreviousPose { position: self.motion.position, heading: self.motion.heading };
+        self.rare.get_mut().into_iter().for_each(|rare| rare.previous_up = rare.up);
+        (self.motion.is_suspended, self.motion.is_placed) = (true, true);
+    }
+
     pub fn push(&mut self, impulse: Vec3) {
+        self.wake();
         self.rare.change(|rare| rare.slide.push(impulse, self.details.vehicle.mass));
     }
 

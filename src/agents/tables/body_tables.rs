@@ -3,7 +3,7 @@ use glam::Vec3;
 use super::body_mut::BodyMut;
 use super::details::Details;
 use super::rows::{Motion, MotionLimits, PreviousPose, RareMotion, Summary};
-use crate::agents::{AvoidanceState, Progress, Rare};
+use crate::agents::{AvoidanceState, Pace, Progress, Rare};
 
 /// A table keeps room for one more row in this many, so that a few spawns do not move it in memory.
 const ROWS_FOR_EACH_SPARE: usize = 32;
@@ -32,6 +32,8 @@ impl BodyRow {
                 heading: Vec3::X,
                 is_placed: true,
                 is_suspended: false,
+                is_groundless: false,
+                pace: Pace::Near,
             },
             previous: PreviousPose { position, heading: Vec3::X },
             remainder: Vec3::ZERO,
@@ -71,21 +73,33 @@ impl BodyTables {
         self.summary.push(Summary::of(details, index));
     }
 
-    /// The last row takes the place of the one that goes.
-    pub(super) fn swap_remove(&mut self, rank: usize) {
+    pub(super) fn pop(&mut self) {
         let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
-        motion.swap_remove(rank);
-        previous.swap_remove(rank);
-        remainder.swap_remove(rank);
-        desired.swap_remove(rank);
-        progress.swap_remove(rank);
-        avoidance.swap_remove(rank);
-        rare.swap_remove(rank);
-        limits.swap_remove(rank);
-        summary.swap_remove(rank);
+        motion.pop();
+        previous.pop();
+        remainder.pop();
+        desired.pop();
+        progress.pop();
+        avoidance.pop();
+        rare.pop();
+        limits.pop();
+        summary.pop();
     }
 
-    /// Moves row `sources[rank]` to `rank`. `spare` is room to work in.
+    pub(super) fn swap(&mut self, one: usize, other: usize) {
+        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
+        motion.swap(one, other);
+        previous.swap(one, other);
+        remainder.swap(one, other);
+        desired.swap(one, other);
+        progress.swap(one, other);
+        avoidance.swap(one, other);
+        rare.swap(one, other);
+        limits.swap(one, other);
+        summary.swap(one, other);
+    }
+
+    /// Moves row `sources[rank]` to `rank`, and leaves any rows after those. `spare` is room to work in.
     pub(super) fn reorder(&mut self, sources: &[u32], spare: &mut Self) {
         let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
         reorder(motion, sources, &mut spare.motion, |row| *row);
@@ -122,10 +136,10 @@ impl BodyTables {
         }
     }
 
-    /// Each batch but the last has `size` bodies.
+    /// Each batch but the last has `size` bodies, and they have `count` in all.
     pub(super) fn batches<'a>(
         &'a mut self,
-        size: usize,
+        (size, count): (usize, usize),
         details: &'a [Details],
     ) -> impl ExactSizeIterator<Item = BodyBatch<'a>> + Send {
         let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
@@ -137,7 +151,7 @@ impl BodyTables {
         let mut rare = rare.chunks_mut(size);
         let mut limits = limits.chunks(size);
         let mut summary = summary.chunks(size);
-        motion.chunks_mut(size).map(move |motion| BodyBatch {
+        motion[..count].chunks_mut(size).map(move |motion| BodyBatch {
             motion,
             previous: previous.next().unwrap_or_default(),
             remainder: remainder.next().unwrap_or_default(),
@@ -161,7 +175,11 @@ fn reorder<T>(table: &mut Vec<T>, sources: &[u32], spare: &mut Vec<T>, take: imp
     }
     let rows = table.as_mut_slice();
     spare.extend(sources.iter().map(|&source| take(&mut rows[source as usize])));
-    std::mem::swap(table, spare);
+    if sources.len() == table.len() {
+        std::mem::swap(table, spare);
+    } else {
+        table[..sources.len()].swap_with_slice(spare);
+    }
 }
 
 /// These are bodies of consecutive ranks, which one thread moves.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::details::Details;
-use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Progress, Rare, Transit};
+use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Progress, Rare, Stride, Transit};
 use crate::motion::{Drive, Slide};
 
 const _: () = assert!(size_of::<Motion>() <= 40);
@@ -22,8 +22,12 @@ pub(crate) struct Motion {
     pub heading: Vec3,
     /// The body may overlap an obstacle, because it did not get here by moving.
     pub is_placed: bool,
-    /// It waits to be put outside an obstacle. It does not move in this step, and nothing senses or touches it.
+    /// It does not move in this step, and nothing senses or touches it. It is asleep, or has no ground, or waits to be put
+    /// outside an obstacle.
     pub is_suspended: bool,
+    /// The piece of level that it stood on has gone.
+    pub is_groundless: bool,
+    pub pace: Pace,
 }
 
 /// The pose before the last step, which is kept for drawing between steps.
@@ -39,6 +43,7 @@ pub(crate) struct RareMotion {
     pub slide: Slide,
     pub transit: Option<Transit>,
     pub manoeuvre: Manoeuvre,
+    pub stride: Option<Stride>,
     /// Only a body in a volume has an `up` other than +z.
     pub up: Vec3,
     pub previous_up: Vec3,
@@ -49,6 +54,7 @@ impl RareMotion {
         slide: Slide(Vec3::ZERO),
         transit: None,
         manoeuvre: Manoeuvre::NONE,
+        stride: None,
         up: Vec3::Z,
         previous_up: Vec3::Z,
     };

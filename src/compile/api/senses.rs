@@ -48,8 +48,8 @@ impl<'w> Run<'_, 'w> {
     }
 
     pub fn has_tag(&mut self, ranks: &Column<u32>, name: &str, lanes: Mask) -> Operand {
-        let (tag, senses) = (self.tag(name), self.turn.world.senses);
-        let has = |rank| tag.is_some_and(|tag| tag.includes(rank, senses.body(rank).behaviour));
+        let (tag, world) = (self.tag(name), self.turn.world);
+        let has = |rank| tag.is_some_and(|tag| world.has_tag(rank, tag, name.as_bytes()));
         Operand::Truth(lanes.filter(|lane| has(ranks.get(lane))))
     }
 

@@ -147,7 +147,7 @@ impl VelocityLimits {
     /// Drops the neighbours that are behind a wall.
     fn forget_the_hidden(&mut self, context: &AvoidanceContext, agent: Agent) {
         let (terrain, from) = (context.terrain, agent.position().as_dvec3());
-        if terrain.obstacles.is_empty() {
+        if terrain.obstacles.is_empty() && terrain.ground.is_none() {
             return;
         }
         let place = |neighbour| context.body_and_right_of_way(neighbour).0.position.as_dvec3();
@@ -164,7 +164,10 @@ impl VelocityLimits {
     }
 
     fn limit_by_ground(&mut self, terrain: &Terrain, agent: Agent, drive: &Drive) {
-        self.limit_by_obstacles(terrain, agent, drive);
+        // To keep clear of walls for the whole of a long stride would slow a far agent down.
+        if !agent.motion().pace.is_far() {
+            self.limit_by_obstacles(terrain, agent, drive);
+        }
         if !terrain.regions.is_empty() {
             self.limit_by_forbidden_ground(terrain, agent, drive);
         }

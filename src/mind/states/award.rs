@@ -23,7 +23,7 @@ pub(crate) fn award_places(agents: &mut Agents, program: &Program, step: u64, dt
 /// Returns, by rank, the place of each agent's winning bid.
 fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> Vec<Option<usize>> {
     let mut queue = Vec::new();
-    for agent in agents.living() {
+    for agent in agents.awake_by_id(|agent| !agent.mind().bids().is_empty()) {
         queue.extend(
             agent.mind().bids().iter().enumerate().map(|(choice, bid)| (bid.since, choice, agent.rank())),
         );
@@ -33,7 +33,7 @@ fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> Vec<O
     }
     // It is already in order of id, which a stable sort keeps.
     queue.sort_by_key(|&(since, ..)| since);
-    let mut winners = vec![None; agents.count()];
+    let mut winners = vec![None; agents.awake_count()];
 
     let mut holders = HashMap::<_, u32>::new();
     for claim in agents.living().flat_map(|agent| distinct(agent.mind().claims())) {

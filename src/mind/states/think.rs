@@ -6,7 +6,7 @@ use super::admission::{Admission, ask, ask_for_places, drop_bids};
 use super::scores::{Pick, pick, rank_children};
 use super::state_change::{end, go_to, resume, retreat};
 use super::timers::run_timers;
-use crate::agents::Agent;
+use crate::agents::{Agent, Pace};
 use crate::lanes::{Column, Mask};
 use crate::mind::caller::Caller;
 use crate::mind::message::Message;
@@ -17,9 +17,10 @@ use crate::program::Role;
 
 pub(crate) fn think(caller: &mut Caller<impl Runner>) {
     let (turn, world) = (&*caller.turn, caller.turn.world);
-    let brainy = turn
-        .lanes()
-        .filter(|lane| world.program.behaviour(world.senses.body(turn.rank_in(lane)).behaviour).thinks);
+    let brainy = turn.lanes().filter(|lane| {
+        let agent = turn.agent_in(lane);
+        world.program.behaviour(agent.behaviour()).thinks && world.has_turn(agent)
+    });
     let together = caller.companions(brainy);
     take_turns(caller, together);
     for lane in brainy - together {
@@ -125,8 +126,12 @@ fn is_due(world: &World, agent: Agent) -> bool {
             behaviour.think_variation.map_or(1.0, |variation| variation.factor(world.seed, agent.id()));
         behaviour.think_interval * factor
     });
+    let is_due = |period| match agent.motion().pace {
+        Pace::Near => world.steps_since_due(agent, period) == 0,
+        _ => world.step.saturating_sub(agent.details().last_thought) >= period,
+    };
     world.is_rehearsal
-        || world.period_of(interval).is_none_or(|period| world.steps_since_due(agent, period) == 0)
+        || (agent.motion().pace != Pace::Steering && world.period_of(interval).is_none_or(is_due))
 }
 
 /// Asks each level, from the outside in, until one changes the state. The agents are all in `role`.

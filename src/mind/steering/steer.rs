@@ -22,7 +22,8 @@ impl SteeringBatch {
         let (world, dt) = (turn.world, turn.world.dt as f32);
         let (mut page, [mut scripted, mut seldom, mut individuals]) = (Page::default(), [Mask::NONE; 3]);
         let roles = page.lanes_mut();
-        let drives = Drives::gather(turn.lanes(), dt, |lane| {
+        let lanes = turn.lanes().filter(|lane| world.has_turn(turn.agent_in(lane)));
+        let drives = Drives::gather(lanes, dt, |lane| {
             let agent = turn.agent_in(lane);
             roles.set(lane, agent.summary().role);
             if agent.is_scripted() {

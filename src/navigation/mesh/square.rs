@@ -121,7 +121,7 @@ impl Area {
                 let furthest = (self.min - centre).abs().max((self.max - centre).abs()).length();
                 (self.distance(centre)..=furthest).contains(&radius)
             }
-            Piece::Beyond { .. } => false,
+            Piece::Panel { .. } | Piece::Lid { .. } | Piece::Beyond { .. } => false,
         }
     }
 }

@@ -84,7 +84,7 @@ pub(in crate::navigation) fn tips(piece: Piece) -> SmallVec<[(DVec2, f64); 2]> {
     match piece {
         Piece::Edge { from, to } => smallvec![(from, 0.0), (to, 0.0)],
         Piece::Ball { centre, radius } => smallvec![(centre.truncate(), radius)],
-        Piece::Beyond { .. } => smallvec![],
+        Piece::Panel { .. } | Piece::Lid { .. } | Piece::Beyond { .. } => smallvec![],
     }
 }
 

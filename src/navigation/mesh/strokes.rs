@@ -62,7 +62,8 @@ pub(super) fn parts_in(terrain: &Terrain, area: Area, meshing: Meshing) -> impl 
     let moving =
         terrain.obstacles.moving().within(area.min, area.max).filter(move |_| meshing.has_moving_obstacles);
     let obstacles = terrain.obstacles.fixed().within(area.min, area.max).chain(moving);
-    let parts = obstacles.map(|part| Part { piece: part.piece.flat(), ..*part }).chain(sides);
+    let rim = terrain.ground.iter().flat_map(move |ground| ground.pieces().rim_within(area.min, area.max));
+    let parts = obstacles.copied().chain(rim).chain(sides);
     parts.filter(move |part| area.is_crossed_by(part.piece))
 }
 
@@ -86,7 +87,7 @@ impl TileOutlines {
                         .windows(2)
                         .for_each(|side| sketch.add(area, [side[0], side[1]], Meaning::Wall(part)));
                 }
-                Piece::Beyond { .. } => {}
+                Piece::Panel { .. } | Piece::Lid { .. } | Piece::Beyond { .. } => {}
             }
         }
         // Far enough that rounding cannot leave a slit.

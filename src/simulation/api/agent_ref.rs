@@ -4,7 +4,7 @@ use crate::agents::{Agent, AgentId, Course, Mind, Pose, Scope, Target, Value};
 use crate::motion::{Vehicle, square_to, turn_heading};
 use crate::navigation::Aim;
 use crate::simulation::{Simulation, Spawn};
-use crate::space::{Region, Space};
+use crate::space::Region;
 
 /// This is an agent, to read.
 #[derive(Clone, Copy)]
@@ -97,6 +97,20 @@ impl<'a> AgentRef<'a> {
         let heading = turn_heading(previous.heading, heading, turned);
         let up = square_to(previous.up.lerp(up, share), heading);
         Pose { position: previous.position.lerp(position, share), heading, up }
+    }
+
+    /// Returns whether it stands as it is, and nothing senses or touches it. It is too far from every viewer, or its ground
+    /// has gone, or it waits to be put outside an obstacle.
+    pub fn is_suspended(&self) -> bool {
+        let motion = self.agent.motion();
+        motion.is_suspended || (motion.is_groundless && self.agent.is_scripted())
+    }
+
+    /// Returns the seconds between its turns, by its behaviour's `detail`. It is 0 if it is near a viewer, and infinite if it
+    /// is suspended.
+    pub fn turn_interval(&self) -> f64 {
+        let period = self.agent.stride().map_or(0, |stride| stride.period);
+        if self.is_suspended() { f64::INFINITY } else { period as f64 * self.simulation.dt() }
     }
 
     /// Returns its body and limits, with its own variation.
@@ -218,9 +232,7 @@ impl<'a> AgentRef<'a> {
     pub(crate) fn route(&self) -> Option<Vec<Vec3>> {
         let followed = self.agent.mind().routes.iter().filter(|route| route.aim != Aim::Measure);
         let corners = followed.max_by_key(|route| route.planned)?.plan.ahead();
-        let height = (self.simulation.space() == Space::Volume).then_some(self.agent.position().z);
-        let points = corners.iter().map(|corner| corner.point.with_z(height.unwrap_or(corner.point.z)));
-        (!corners.is_empty()).then(|| points.collect())
+        (!corners.is_empty()).then(|| corners.iter().map(|corner| corner.point).collect())
     }
 
     /// On a level, it returns the ground that is nearest to `point`.

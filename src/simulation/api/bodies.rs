@@ -42,6 +42,8 @@ impl Simulation {
         };
         let progress = *body.progress;
         body.place(position);
+        body.cut_stride_short();
+        body.motion.is_groundless = false;
         if !is_teleport {
             // Progress is still measured from where it was, so a body that physics holds back stalls.
             *body.progress = progress;
@@ -59,6 +61,7 @@ impl Simulation {
         let transit =
             body.leave_link().ok_or_else(|| Error::Invalid(format!("agent {id} is not on a link")))?;
         body.place(transit.to);
+        body.wake();
         self.outbox.post(Event::LinkLeft { agent: id, link: transit.link });
         self.proximity.note_move(id);
         Ok(())

@@ -18,6 +18,9 @@ impl Simulation {
             Target::Agent(other) => Target::Agent(self.agent(other)?.id()),
         };
         let mut agent = self.agent_mut(id)?;
+        if agent.mind.target != Some(target) {
+            agent.body().wake();
+        }
         let order = agent.mind.order;
         agent.mind.retarget(Some(target));
         if agent.mind.order != order {
@@ -28,7 +31,12 @@ impl Simulation {
 
     /// Sets `me.target` to nil.
     pub fn clear_target(&mut self, id: AgentId) -> Result<(), NoSuchAgent> {
-        self.agent_mut(id).map(|mut agent| agent.mind.retarget(None))
+        let mut agent = self.agent_mut(id)?;
+        if agent.mind.target.is_some() {
+            agent.body().wake();
+        }
+        agent.mind.retarget(None);
+        Ok(())
     }
 
     /// Sets `me.path` to a path given to [`add_path`](Self::add_path), or to nil.
@@ -38,6 +46,7 @@ impl Simulation {
             return Err(Error::unknown("path", name, paths.keys()));
         }
         self.agent_mut(id)?.mind.path = name.map(|name| Course::Named(name.into()));
+        self.state.agents.wake(id);
         Ok(())
     }
 
@@ -47,6 +56,7 @@ impl Simulation {
         let (behaviour, program) = (self.behaviour_named(behaviour)?, &self.active.program);
         let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
         program.change_behaviour(agent, behaviour, Random::new(self.state.seed), self.state.steps);
+        agent.body().wake();
         Ok(())
     }
 
@@ -60,6 +70,7 @@ impl Simulation {
         // A brain that never thinks has one state, and nothing to do on entering it.
         if self.active.program.behaviour(agent.behaviour).thinks {
             agent.mind.rare.make_mut().forced_state = role.state.clone();
+            agent.body().wake();
         }
         Ok(())
     }

@@ -1,14 +1,12 @@
-//! What a host does to the ground between steps: obstacles, regions, links, the map and the level.
-
-use std::sync::Arc;
+//! What a host does to the ground between steps: obstacles, regions, links and the map.
 
 use glam::Vec3;
 
 use crate::navigation::Alteration;
 use crate::simulation::{Error, Simulation};
 use crate::space::{
-    Footprint, GROUND_REACH, Heights, Level, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions,
-    Region, RegionId, Space,
+    Footprint, GROUND_REACH, Heights, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Region,
+    RegionId, Space,
 };
 
 pub(super) fn off_the_ground(what: &str, point: Vec3) -> Error {
@@ -77,7 +75,12 @@ impl Simulation {
         options: ObstacleOptions,
     ) -> Result<(), Error> {
         obstacle.check().map_err(Error::invalid)?;
-        self.check_heights(options.heights)?;
+        match options.heights {
+            Some(_) if self.space() == Space::Volume && matches!(obstacle, Obstacle::Circle { .. }) => {
+                return Err(Error::invalid("a circle in a `Volume` is a sphere, and cannot have `heights`"));
+            }
+            heights => heights.into_iter().try_for_each(Heights::check).map_err(Error::invalid)?,
+        }
         let (old, old_options) = (self.terrain.obstacle(id), self.terrain.obstacles.options(id));
         let has_same_options =
             *old_options == ObstacleOptions { motion: old_options.motion, ..options.clone() };
@@ -248,41 +251,6 @@ impl Simulation {
             .into_iter()
             .filter(|wall| !is_within(wall))
             .for_each(|wall| self.alter(Alteration::of_mesh(wall)));
-        Ok(())
-    }
-
-    /// Returns whether the ground is a level, so that agents on a `Plane` have heights.
-    pub fn has_level(&self) -> bool {
-        self.terrain.ground.is_some()
-    }
-
-    /// Replaces the level, or removes it. It is baked at once, and every agent goes to the new ground.
-    /// It is an error if a scripted agent has none in reach. Links, paths and targets keep the heights that they
-    /// have, and have none without a level, so give those afterwards.
-    pub fn set_level(&mut self, level: Option<Level>) -> Result<(), Error> {
-        need_plane(self.space(), "a level")?;
-        let bake = |level: Level| level.bake(self.loader.limits.level_triangles).map(Arc::new);
-        let ground = level.map(bake).transpose().map_err(Error::Invalid)?;
-        let is_lost =
-            |position: Vec3| ground.as_ref().is_some_and(|it| it.nearest(position.as_dvec3()).is_none());
-        if let Some(lost) =
-            self.state.agents.living().find(|agent| agent.is_scripted() && is_lost(agent.position()))
-        {
-            return Err(off_the_ground("agent at", lost.position()));
-        }
-        let terrain = self.terrain.edit();
-        terrain.set_ground(ground);
-        let settle = |point| terrain.settle(terrain.confine_point(point)).unwrap_or(point);
-        self.state.agents.for_each_mut(|agent| {
-            agent.mind.routes.clear();
-            let mut body = agent.body();
-            body.place(settle(body.motion.position));
-            body.rare
-                .change(|rare| rare.transit.iter_mut().for_each(|transit| transit.to = settle(transit.to)));
-        });
-        self.terrain.forget_mesh();
-        self.mesh_ahead();
-        self.proximity.forget();
         Ok(())
     }
 }

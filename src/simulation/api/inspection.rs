@@ -76,7 +76,7 @@ impl Simulation {
     }
 
     pub(crate) fn ground(&self) -> Option<&Ground> {
-        self.terrain.ground.as_deref()
+        self.terrain.ground.as_ref()
     }
 
     pub(crate) fn obstacle_options(&self, id: ObstacleId) -> &ObstacleOptions {
@@ -102,8 +102,7 @@ impl Simulation {
 
     /// Returns the corners of the box round all obstacles, if there are any.
     pub(crate) fn obstacle_extent(&self) -> Option<[Vec2; 2]> {
-        let fixed = self.terrain.obstacles.fixed();
-        (fixed.count() > 0).then(|| fixed.spread().map(|corner| corner.as_vec2()))
+        self.terrain.spread().map(|corners| corners.map(|corner| corner.as_vec2()))
     }
 }
 

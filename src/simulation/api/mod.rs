@@ -10,6 +10,7 @@ mod compilation;
 mod explaining;
 pub(super) mod ground;
 mod inspection;
+mod levels;
 mod orders;
 pub(super) mod questions;
 mod rebinding;

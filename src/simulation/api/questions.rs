@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::motion::{Vehicle, is_sane};
 use crate::navigation::{Aim, Plan, Route, RouteRequest};
 use crate::simulation::{AgentRef, Simulation};
-use crate::space::{GroundAccess, Region, Space, Sweeper};
+use crate::space::{GroundAccess, Region, Sweeper};
 
 /// Where a cast met something.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,16 +62,8 @@ impl Asker<'_> {
             RouteRequest { asker: 0, since: 0, start, goal, aim: Aim::Arrive, radius, max_speed, access };
         let plan = terrain.plan_now(request)?;
         let Plan::Found { corners, .. } = &plan else { return None };
-        let first_leg = start.truncate().distance(corners[0].point.truncate());
-        let mut route = Route::along(plan.ahead(), first_leg + corners[0].left);
-        if terrain.space == Space::Volume {
-            // It is planned from above, and climbs steadily.
-            for (point, corner) in route.corners.iter_mut().zip(plan.ahead()) {
-                point.z = goal.z - (goal.z - start.z) * corner.left / route.length.max(f32::MIN_POSITIVE);
-            }
-            route.length = glam::Vec2::new(route.length, goal.z - start.z).length();
-        }
-        Some(route)
+        let first_leg = terrain.space.confine(corners[0].point - start).length();
+        Some(Route::along(plan.ahead(), first_leg + corners[0].left))
     }
 }
 

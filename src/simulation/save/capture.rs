@@ -8,8 +8,8 @@ use super::v4;
 use super::values::{capture_record, capture_value};
 use crate::agents::{
     Agent, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, Details, Headway, Individual, Journey,
-    Manoeuvre, Mind, Motion, PreviousPose, Progress, RareMotion, RareState, Record, Stop, Subject, Target,
-    Timer, Transit, Wait,
+    Manoeuvre, Mind, Motion, Pace, PreviousPose, Progress, RareMotion, RareState, Record, Stop, Stride,
+    Subject, Target, Timer, Transit, Wait,
 };
 use crate::mind::Message;
 use crate::motion::Gear;
@@ -95,9 +95,9 @@ fn agent(agent: Agent, roles: &mut Roles) -> v4::Agent {
         rare,
     } = agent.body_row();
     // Each step works out afresh who is suspended.
-    let Motion { position, velocity, heading, is_placed, is_suspended: _ } = motion;
+    let Motion { position, velocity, heading, is_placed, pace, is_groundless, is_suspended: _ } = motion;
     let PreviousPose { position: previous_position, heading: previous_heading } = previous;
-    let &RareMotion { slide, transit: ref own_transit, manoeuvre, up, previous_up } = rare.or_none();
+    let &RareMotion { slide, transit: ref own_transit, manoeuvre, up, previous_up, stride } = rare.or_none();
     let ups = [up, previous_up];
     v4::Agent {
         role: roles.number(own_mind.role),
@@ -122,6 +122,17 @@ fn agent(agent: Agent, roles: &mut Roles) -> v4::Agent {
         corrections: *corrections,
         desired_velocity: desired.into(),
         user_data: *user_data,
+        pace: match pace {
+            Pace::Near => v4::Pace::Near,
+            Pace::Thinking | Pace::Steering | Pace::Striding => {
+                v4::Pace::Far(stride.map(|Stride { end, heading, until, period }| {
+                    v4::Stride { end: end.into(), heading: heading.into(), until, period }.into()
+                }))
+            }
+            Pace::Drowsy => v4::Pace::Drowsy,
+            Pace::Asleep => v4::Pace::Asleep,
+        },
+        is_groundless,
         remainder: (remainder != Vec3::ZERO).then(|| remainder.into()),
         game_speed: Some(*game_speed).filter(|&speed| speed != 1.0),
         arrival: arrival.as_deref().map(|&Arrival { order, goal, distance }| v4::Arrival {

@@ -76,7 +76,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<v4::Save, Error> {
         _ => postcard::from_bytes(body).map(Some),
     }
     .map_err(damaged)?
-    .ok_or_else(|| damaged("an agent is incomplete"))
+    .ok_or_else(|| damaged("an agent or the level is incomplete"))
 }
 
 fn split(bytes: &[u8]) -> Option<(u32, u64, &[u8])> {

@@ -1,17 +1,17 @@
 //! The terrain, to and from a save.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
 
 use super::envelope::{COUNTABLE, damaged, ensure};
 use super::{v2, v4};
-use crate::motion::is_sane;
 use crate::pack::Limits;
 use crate::simulation::Error;
 use crate::space::{
-    Bounds, Edge, FlowField, Ground, Heights, Layout, Link, LinkId, Map, Obstacle, ObstacleId,
-    ObstacleOptions, Path, Region, RegionId, Space, Terrain, Track, Walkable,
+    BakedLevel, Bounds, Edge, FlowField, Heights, Layout, Link, LinkId, MAIN_PIECE, Map, Obstacle,
+    ObstacleId, ObstacleOptions, Path, PiecesByKey, Region, RegionId, Space, Terrain, Track,
 };
 
 fn arrays(vectors: &[Vec3]) -> Vec<[f32; 3]> {
@@ -48,16 +48,10 @@ pub(super) fn capture_terrain(terrain: &Layout) -> v4::Terrain {
             cell: map.cell,
             cells: v2::Map::new(map.columns as u64, &map.blocked),
         }),
-        ground: terrain.ground.as_ref().map(|ground| {
-            let Walkable { ref vertices, ref triangles, climb, headroom, is_seamless } = ground.walkable;
-            v4::Ground {
-                vertices: arrays(vertices),
-                triangles: triangles.clone(),
-                climb,
-                headroom,
-                is_seamless,
-            }
-        }),
+        ground: terrain
+            .ground
+            .as_ref()
+            .map(|pieces| pieces.iter().map(|(&key, it)| (key, it.to_bytes())).collect()),
         obstacles: terrain.obstacles.iter().map(|(id, (shape, _))| (id.0, capture_obstacle(shape))).collect(),
         options: options.collect(),
         regions: terrain.regions.iter().map(|(id, region)| (id.0, capture_region(region))).collect(),
@@ -97,7 +91,7 @@ fn capture_field(field: &FlowField) -> v4::Field {
     v4::Field { origin: origin.into(), cell, columns: columns as u64, vectors: arrays(vectors) }
 }
 
-/// It shares `present`'s level, if that is the same.
+/// It shares those of `present`'s pieces of level that are the same.
 pub(super) fn restore_terrain(
     mut saved: v4::Terrain,
     present: &Terrain,
@@ -168,14 +162,16 @@ pub(super) fn restore_terrain(
     Ok(terrain)
 }
 
-fn restore_ground(saved: v4::Ground, present: &Terrain) -> Result<Arc<Ground>, Error> {
-    let v4::Ground { vertices, triangles, climb, headroom, is_seamless } = saved;
-    let walkable = Walkable { vertices: vectors(vertices), triangles, climb, headroom, is_seamless };
-    ensure(walkable.triangles.iter().flatten().all(|&index| (index as usize) < walkable.vertices.len()))?;
-    ensure(walkable.vertices.iter().copied().all(is_sane))?;
-    ensure([climb, headroom].iter().all(|height| (0.0..=100.0).contains(height)))?;
-    let same = present.ground.clone().filter(|ground| ground.walkable == walkable);
-    Ok(same.unwrap_or_else(|| Arc::new(Ground::new(walkable))))
+fn restore_ground(saved: BTreeMap<u64, Vec<u8>>, present: &Terrain) -> Result<Arc<PiecesByKey>, Error> {
+    let restore = |(key, bytes): (u64, Vec<u8>)| {
+        ensure(key < 2 * MAIN_PIECE)?;
+        let known = present.ground.as_ref().and_then(|ground| ground.pieces().levels().get(&key));
+        let same = known.filter(|known| BakedLevel::digest_in(&bytes) == Some(known.digest()));
+        Ok((key, same.cloned().map_or_else(|| BakedLevel::decode(&bytes).map_err(damaged), Ok)?))
+    };
+    let pieces: PiecesByKey = saved.into_iter().map(restore).collect::<Result<_, Error>>()?;
+    let statures: Vec<_> = pieces.values().map(|piece| piece.walkable().stature).collect();
+    ensure(statures.windows(2).all(|pair| pair[0] == pair[1])).map(|()| pieces.into())
 }
 
 fn restore_obstacle(saved: v4::Obstacle) -> Obstacle {

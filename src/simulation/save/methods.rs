@@ -25,10 +25,8 @@ fn digest_of_terrain(layout: &Layout, buffer: &mut Vec<u8>) -> u64 {
         hash =
             xxh3_64_with_seed(bytemuck::cast_slice(blocked), digest(&(columns, origin, cell), hash, buffer));
     }
-    if let Some(ground) = &layout.ground {
-        let alone = || Layout { ground: Some(ground.clone()), ..Layout::default() };
-        let of_ground = *ground.digest.get_or_init(|| digest(&capture_terrain(&alone()), 0, buffer));
-        hash = digest(&of_ground, hash, buffer);
+    if let Some(pieces) = &layout.ground {
+        hash = digest(&Vec::from_iter(pieces.iter().map(|(key, piece)| (key, piece.digest()))), hash, buffer);
     }
     hash
 }

@@ -10,11 +10,11 @@ use super::v4;
 use super::values::{restore_record, restore_value};
 use crate::agents::{
     AgentId, Agents, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, CrowdState, Details, Headway,
-    Individual, Journey, Lingering, Manoeuvre, Mind, Motion, PreviousPose, Progress, Random, RareMotion,
-    RareState, Scope, Stop, Subject, Target, Teams, Timer, Transit, Wait,
+    Individual, Journey, Lingering, Manoeuvre, Mind, Motion, Pace, PreviousPose, Progress, Random,
+    RareMotion, RareState, Scope, Stop, Stride, Subject, Target, Teams, Timer, Transit, Wait,
 };
 use crate::mind::Message;
-use crate::motion::{Gear, Slide};
+use crate::motion::{Gear, Slide, is_sane};
 use crate::navigation::{Bystander, Corner, KeptRoute, Plan, Sighting};
 use crate::program::Program;
 use crate::simulation::Error;
@@ -74,7 +74,21 @@ pub(super) fn restore(save: v4::Save, program: &Program) -> Result<State, Error>
 fn agent(mut saved: v4::Agent) -> Result<(Details, BodyRow), Error> {
     let [up, previous_up] = saved.up.map_or([Vec3::Z; 2], |both| both.map(Into::into));
     let (legs, done, order) = saved.avoidance.manoeuvre;
+    let (pace, stride) = match saved.pace {
+        v4::Pace::Near => (Pace::Near, None),
+        v4::Pace::Far(stride) => (Pace::Striding, stride),
+        v4::Pace::Drowsy => (Pace::Drowsy, None),
+        v4::Pace::Asleep => (Pace::Asleep, None),
+    };
+    let stride = stride.map(|it| Stride {
+        end: it.end.into(),
+        heading: it.heading.into(),
+        until: it.until,
+        period: it.period,
+    });
+    ensure(stride.is_none_or(|it| is_sane(it.end) && it.heading.is_normalized()))?;
     let rare = RareMotion {
+        stride,
         slide: Slide(saved.slide.unwrap_or_default().into()),
         transit: saved.transit.map(|it| Transit {
             link: it.link,
@@ -95,7 +109,9 @@ fn agent(mut saved: v4::Agent) -> Result<(Details, BodyRow), Error> {
             velocity: saved.velocity.into(),
             heading: saved.heading.into(),
             is_placed: saved.placed,
-            is_suspended: false,
+            is_suspended: pace == Pace::Asleep,
+            pace,
+            is_groundless: saved.is_groundless,
         },
         previous: PreviousPose {
             position: saved.previous_position.into(),

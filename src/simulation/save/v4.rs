@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use super::v2::{
-    Aim, AvoidanceState, Bid, Bounds, Claim, Corner, Course, Edge, Field, Gear, Ground, Individual, Item,
-    Message, Obstacle, Part, Path, Plan, Progress, Region, Role, Route, Sighting, Slot, Space, Subject,
-    SwitchedOff, Target, Timer, Value, Vector,
+    Aim, AvoidanceState, Bid, Bounds, Claim, Corner, Course, Edge, Field, Gear, Individual, Item, Message,
+    Obstacle, Part, Path, Plan, Progress, Region, Role, Route, Sighting, Slot, Space, Subject, SwitchedOff,
+    Target, Timer, Value, Vector,
 };
 pub use super::v3::Arrival;
 
@@ -37,7 +37,8 @@ pub struct Terrain {
     pub space: Space,
     pub bounds: Option<Bounds>,
     pub map: Option<Map>,
-    pub ground: Option<Ground>,
+    /// Each piece of level is as a `.ground` file has it.
+    pub ground: Option<BTreeMap<u64, Vec<u8>>>,
     pub obstacles: BTreeMap<u64, Obstacle>,
     pub options: BTreeMap<u64, ObstacleOptions>,
     pub regions: BTreeMap<u64, Region>,
@@ -97,6 +98,25 @@ pub struct Agent {
     pub game_speed: Option<f32>,
     pub arrival: Option<Arrival>,
     pub user_data: u64,
+    pub pace: Pace,
+    pub is_groundless: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Pace {
+    Near,
+    /// It has no stride if that has been cut short.
+    Far(Option<Box<Stride>>),
+    Drowsy,
+    Asleep,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Stride {
+    pub end: Vector,
+    pub heading: Vector,
+    pub until: u64,
+    pub period: u64,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -63,6 +63,7 @@ impl Simulation {
                 Act::Become(behaviour) => {
                     if let Some(mut agent) = agents.get_mut(agent) {
                         self.active.program.change_behaviour(&mut agent, behaviour, seed, self.state.steps);
+                        agent.body().wake();
                     }
                 }
                 Act::Push(impulse) => {

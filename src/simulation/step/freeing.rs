@@ -1,6 +1,6 @@
 //! Before a step: agents notice how the ground has changed, and bodies are put outside what they are in.
 
-use crate::agents::Agent;
+use crate::agents::{Agent, Motion, Pace};
 use crate::simulation::Simulation;
 use crate::space::Sweeper;
 use crate::vehicles::in_range;
@@ -13,8 +13,17 @@ const FREEING_WORK_FOR_EACH_AGENT: usize = 2;
 impl Simulation {
     pub(in crate::simulation) fn notice_alterations(&mut self) {
         let (alterations, agents) = (self.state.planning.take_alterations(), &mut self.state.agents);
-        for rank in (0..agents.count() as u32).take_while(|_| !alterations.is_empty()) {
-            let (position, radius) = (agents.at(rank).position(), agents.at(rank).radius());
+        for rank in (0..agents.unparked_count() as u32).take_while(|_| !alterations.is_empty()) {
+            let agent = agents.at(rank);
+            let (position, radius) = (agent.position(), agent.radius());
+            if agent.motion().pace == Pace::Asleep {
+                continue;
+            } else if agent
+                .stride()
+                .is_some_and(|it| alterations.may_cover(position, radius + position.distance(it.end)))
+            {
+                agents.body_mut(rank).cut_stride_short();
+            }
             agents.body_mut(rank).motion.is_placed |= alterations.may_cover(position, radius);
             let routes = agents.routes_mut(rank);
             routes.iter_mut().for_each(|route| route.notice(&alterations, position, radius, &self.terrain));
@@ -35,10 +44,12 @@ impl Simulation {
     pub(super) fn free_bodies(&mut self) {
         let agents = &self.state.agents;
         let is_doubtful = |agent: &Agent| {
-            agent.motion().is_suspended || (agent.is_scripted() && self.may_be_buried(*agent))
+            let Motion { is_suspended, is_groundless, pace, .. } = *agent.motion();
+            pace != Pace::Asleep
+                && (is_suspended || is_groundless || (agent.is_scripted() && self.may_be_buried(*agent)))
         };
         let mut doubtful: Vec<_> =
-            agents.ranked().filter(is_doubtful).map(|it| (it.summary().index, it.rank())).collect();
+            agents.unparked().filter(is_doubtful).map(|it| (it.summary().index, it.rank())).collect();
         doubtful.sort_unstable();
         let (terrain, mut sweeper) = (&self.terrain, Sweeper::default());
         let mut budget = FREEING_WORK + FREEING_WORK_FOR_EACH_AGENT * agents.count();
@@ -46,19 +57,26 @@ impl Simulation {
             let mut body = self.state.agents.body_mut(rank);
             let (position, radius, access) =
                 (body.motion.position, body.limits.radius, body.details.access());
-            body.motion.is_suspended = false;
-            if !body.summary.is_scripted || body.rare.or_none().transit.is_some() {
+            // It may have asked for a route while it could have none.
+            self.scratch.is_routing |= body.motion.is_suspended;
+            body.motion.is_suspended = body.motion.is_groundless && body.summary.is_scripted;
+            if body.motion.is_suspended || !body.summary.is_scripted || body.rare.or_none().transit.is_some()
+            {
                 continue;
             }
             if terrain.is_open() || sweeper.fits(terrain, position, radius, access) {
                 body.motion.is_placed = false;
             } else if budget == 0 {
+                body.wake();
                 (body.motion.is_suspended, body.motion.is_placed) = (true, true);
             } else {
                 sweeper.work = 0;
                 let outside = sweeper.put_outside(terrain, position, radius, access);
                 budget = budget.saturating_sub(sweeper.work);
-                outside.into_iter().for_each(|outside| body.place(in_range(outside)));
+                if let Some(outside) = outside {
+                    body.place(in_range(outside));
+                    body.wake();
+                }
                 body.motion.is_placed = false;
                 if outside.is_some() {
                     self.state.agents.at_mut(rank).corrections += 1;

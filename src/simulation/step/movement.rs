@@ -1,7 +1,7 @@
 //! The passes that turn wishes into motion: avoid, integrate and contacts.
 
 use super::scratch::Scratch;
-use crate::agents::{Agent, Agents, AvoidanceState, CrowdState, Manoeuvre, Random};
+use crate::agents::{Agent, Agents, AvoidanceState, CrowdState, Manoeuvre, Pace, Random};
 use crate::crowd::{AvoidanceContext, Avoided, LinkTraffic, RightOfWay};
 use crate::lanes::LANES;
 use crate::mind::Event;
@@ -13,17 +13,17 @@ use crate::vehicles::Accelerations;
 
 /// Turns each agent's wished acceleration into an allowed one, and changes its crowd state.
 pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch) {
-    let (agents, dt) = (&mut state.agents, state.dt as f32);
+    let (agents, step, dt) = (&mut state.agents, state.steps, state.dt as f32);
     scratch.allowed.clear();
     let has_link_traffic =
         terrain.links.has_limited_places() || (scratch.senses.has_solids && !terrain.links.is_empty());
     if !(scratch.senses.has_solids || scratch.senses.has_avoiders || has_link_traffic) {
-        for rank in 0..agents.count() as u32 {
+        for rank in 0..agents.awake_count() as u32 {
             agents.set_avoidance(rank, AvoidanceState::default(), Manoeuvre::NONE);
         }
         return;
     }
-    find_rights_of_way(agents, scratch, dt);
+    find_rights_of_way(agents, scratch, step, dt);
     let Scratch { workers, tools, senses, outputs, rights_of_way, avoided, allowed, radii, .. } = scratch;
     let random = Random::new(!state.seed).branch(state.steps);
     let traffic = has_link_traffic.then(|| LinkTraffic::new(agents, senses, terrain, dt));
@@ -34,7 +34,7 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     }
     let context = AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, dt };
     let waits_for_link = |agent: Agent| steers_itself(agent) && link_circles.contains_key(&agent.rank());
-    avoided.resize(agents.count(), Avoided::default());
+    avoided.resize(agents.awake_count(), Avoided::default());
     let batches = avoided.chunks_mut(LANES).zip(outputs.iter_mut()).enumerate();
     workers.run_in_parallel(tools, batches, |tools, (batch, (avoided, output))| {
         output.radii = Radii::default();
@@ -42,8 +42,18 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
             avoided.iter_mut().zip(&output.accelerations).zip(batch * LANES..)
         {
             let agent = agents.at(rank as u32);
-            *avoided = if looks_ahead(agent) || can_get_stuck(agent) || waits_for_link(agent) {
-                tools.avoider.avoid(&context, agent, acceleration)
+            *avoided = if agent.motion().pace == Pace::Striding {
+                Avoided {
+                    acceleration,
+                    avoidance: agent.avoidance(),
+                    manoeuvre: agent.rare_motion().manoeuvre,
+                }
+            } else if looks_ahead(agent) || can_get_stuck(agent) || waits_for_link(agent) {
+                tools.avoider.avoid(
+                    &AvoidanceContext { dt: agent.move_time(step, dt), ..context },
+                    agent,
+                    acceleration,
+                )
             } else {
                 Avoided { acceleration, ..Avoided::default() }
             };
@@ -76,14 +86,23 @@ fn can_get_stuck(agent: Agent) -> bool {
     steers_itself(agent) && (agent.summary().is_solid || agent.limits().has_turning_circle)
 }
 
-fn find_rights_of_way(agents: &Agents, scratch: &mut Scratch, dt: f32) {
+fn find_rights_of_way(agents: &Agents, scratch: &mut Scratch, step: u64, dt: f32) {
     let Scratch { workers, tools, outputs, rights_of_way, .. } = scratch;
-    rights_of_way.resize(agents.count(), RightOfWay::default());
+    rights_of_way.resize(agents.awake_count(), RightOfWay::default());
     let batches = rights_of_way.chunks_mut(LANES).zip(outputs.iter()).enumerate();
     workers.run_in_parallel(tools, batches, |_, (batch, (rights_of_way, output))| {
         for (lane, right_of_way) in rights_of_way.iter_mut().enumerate() {
             let agent = agents.at((batch * LANES + lane) as u32);
-            *right_of_way = RightOfWay::of(agent, output.accelerations[lane], output.excesses[lane], dt);
+            *right_of_way = if agent.motion().pace == Pace::Striding {
+                RightOfWay::going_on(agent)
+            } else {
+                RightOfWay::of(
+                    agent,
+                    output.accelerations[lane],
+                    output.excesses[lane],
+                    agent.move_time(step, dt),
+                )
+            };
         }
     });
 }

@@ -4,6 +4,8 @@ use std::time::Instant;
 
 use super::movement::{avoid, integrate, resolve_contacts};
 use super::routing::route;
+use super::strides::plan_strides;
+use crate::agents::Pace;
 use crate::lanes::LANES;
 use crate::mind::{Event, Output, Pass};
 use crate::simulation::Simulation;
@@ -19,7 +21,10 @@ impl Simulation {
             Self::think,
             Self::steer,
             Self::route,
-            |it| avoid(&mut it.state, &it.terrain, &mut it.scratch),
+            |it| {
+                plan_strides(&mut it.state, &it.active.program, &it.terrain, &mut it.scratch);
+                avoid(&mut it.state, &it.terrain, &mut it.scratch)
+            },
             |it| {
                 integrate(
                     &mut it.state,
@@ -53,8 +58,11 @@ impl Simulation {
     pub(in crate::simulation) fn sense(&mut self) {
         let (state, terrain) = (&mut self.state, &self.terrain);
         if !terrain.regions.is_empty() {
-            for rank in 0..state.agents.count() as u32 {
+            for rank in 0..state.agents.unparked_count() as u32 {
                 let agent = state.agents.at(rank);
+                if matches!(agent.motion().pace, Pace::Striding | Pace::Asleep) {
+                    continue;
+                }
                 let speed =
                     terrain.regions.at(agent.position().as_dvec3()).map_or(1.0, |region| region.speed);
                 if speed != agent.limits().region_speed {
@@ -69,9 +77,10 @@ impl Simulation {
     fn sort_and_sense(&mut self) {
         self.settle_obstacles_at_rest();
         self.notice_alterations();
+        self.choose_paces();
         self.free_bodies();
         self.sense();
-        let (scratch, count) = (&mut self.scratch, self.state.agents.count());
+        let (scratch, count) = (&mut self.scratch, self.state.agents.awake_count());
         scratch.outputs.resize_with(count.div_ceil(LANES), Output::default);
         scratch.fuel.begin(&self.loader.limits, count);
         scratch.inbox.clear();

@@ -57,7 +57,7 @@ pub(super) fn route(
     let mut is_routing = true;
     if state.planning.paused.is_none() && budget > 0 {
         let (ground, planner) = terrain.with_planner();
-        let waiting = state.agents.living().flat_map(waiting_requests);
+        let waiting = state.agents.awake_by_id(is_waiting).flat_map(waiting_requests);
         let requests: Vec<_> = waiting.collect();
         is_routing = !requests.is_empty();
         for answer in planner.work(ground, &mut state.planning, &requests, &mut budget) {
@@ -81,7 +81,7 @@ fn set_off(state: &mut State, terrain: &mut CachedTerrain, budget: usize) -> usi
             && route.asked.is_some_and(|asked| steps.saturating_sub(asked) as f64 * dt >= LONGEST_STANDING)
     };
     let (mut corners, mut left, (ground, planner)) = (Vec::new(), budget, terrain.with_planner());
-    for agent in state.agents.living().filter(|agent| agent.is_on_foot()) {
+    for agent in state.agents.awake_by_id(|agent| agent.is_on_foot() && is_waiting(agent)) {
         for (slot, route) in agent.mind().routes.iter().enumerate().filter(|it| has_long_waited(it.1)) {
             if left > 0 {
                 let corner =
@@ -98,7 +98,7 @@ fn set_off(state: &mut State, terrain: &mut CachedTerrain, budget: usize) -> usi
 
 fn take_blocking(agents: &mut Agents) -> Vec<ObstacleId> {
     let mut blocking = Vec::new();
-    for rank in 0..agents.count() as u32 {
+    for rank in 0..agents.awake_count() as u32 {
         blocking.extend(agents.routes_mut(rank).iter_mut().filter_map(|route| route.blocked_by.take()));
     }
     blocking.sort_unstable();
@@ -107,9 +107,12 @@ fn take_blocking(agents: &mut Agents) -> Vec<ObstacleId> {
 }
 
 /// A suspended agent has nowhere to start from yet.
+fn is_waiting(agent: Agent) -> bool {
+    !agent.motion().is_suspended && agent.mind().routes.iter().any(|route| route.asked.is_some())
+}
+
 fn waiting_requests(agent: Agent<'_>) -> impl Iterator<Item = RouteRequest<'_>> {
-    let waiting =
-        agent.mind().routes.iter().filter(move |route| route.asked.is_some() && !agent.motion().is_suspended);
+    let waiting = agent.mind().routes.iter().filter(|route| route.asked.is_some());
     waiting.map(move |route| request(agent, route))
 }
 
@@ -144,7 +147,10 @@ impl Delivery<'_> {
         terrain: &mut CachedTerrain,
         Answer { traveller, goal, plan }: Answer,
     ) {
-        let Some(agent) = state.agents.get(AgentId(traveller.asker)) else { return };
+        let Some(agent) = state.agents.get(AgentId(traveller.asker)).filter(|it| !it.motion().is_suspended)
+        else {
+            return;
+        };
         let is_for_it =
             |route: &KeptRoute| route.asked.is_some() && (route.goal, route.aim) == (goal, traveller.aim);
         let Some(slot) = agent.mind().routes.iter().position(is_for_it) else { return };

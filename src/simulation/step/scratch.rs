@@ -1,6 +1,7 @@
 use glam::Vec3;
 
 use super::fuel::StepFuel;
+use super::viewers::Viewers;
 use super::workers::Workers;
 use crate::crowd::{Avoided, Avoider, Contacts, RightOfWay};
 use crate::mind::{DeferredCommand, Message, Output, TeamWrite};
@@ -37,6 +38,10 @@ pub(in crate::simulation) struct Scratch {
     pub radii: Radii,
     /// Somebody may be waiting for a route.
     pub is_routing: bool,
+    /// Somebody is far from every viewer, and not asleep.
+    pub has_far: bool,
+    /// The viewers were here when the parked agents were last looked at.
+    pub anchors: Viewers,
 }
 
 impl Scratch {

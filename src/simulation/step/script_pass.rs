@@ -45,7 +45,7 @@ macro_rules! world {
 }
 
 fn ranks_of(batch: usize, world: &World) -> Range<u32> {
-    (batch * LANES) as u32..world.agents.count().min((batch + 1) * LANES) as u32
+    (batch * LANES) as u32..world.agents.awake_count().min((batch + 1) * LANES) as u32
 }
 
 fn run_batch(vm: &mut Vm, world: &World, ranks: Range<u32>, allowance: u64, output: &mut Output) {

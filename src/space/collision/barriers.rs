@@ -20,14 +20,20 @@ impl Terrain {
                     from.extend(heights[0].into()).lerp(to.extend(heights[1].into()), share),
                 )
             }
-            (PartKind::Conditional, ..) => self.is_at_height(part.key.0, point.z),
+            // In a volume, a piece has its heights in its shape.
+            (PartKind::Conditional, ..) => {
+                self.space == Space::Volume || self.is_at_height(part.key.0, point.z)
+            }
             _ => true,
         }
     }
 
     fn is_at_height(&self, id: ObstacleId, feet: f64) -> bool {
-        let tall = self.ground.as_ref().map_or(TALL, |ground| ground.walkable.headroom.into());
-        self.obstacles.options(id).heights.is_none_or(|heights| heights.reaches(feet, tall))
+        let tall = self.ground.as_ref().map_or(TALL, |ground| ground.stature.headroom.into());
+        self.obstacles.options(id).heights.is_none_or(|heights| match self.space {
+            Space::Plane => heights.reaches(feet, tall),
+            Space::Volume => (heights.low.into()..=heights.high.into()).contains(&feet),
+        })
     }
 
     /// Returns whether the obstacle is a gate that is open to `access`, or one that it overlooks.
@@ -44,9 +50,15 @@ impl Terrain {
     /// Returns how many it tried.
     #[inline]
     pub fn parts_near(&self, point: DVec3, reach: f64, access: GroundAccess, found: &mut Vec<Part>) -> usize {
-        self.obstacles.near(point, reach, found);
+        let (min, max) = (point.truncate() - reach, point.truncate() + reach);
+        found.clear();
+        self.obstacles.within(min, max, found);
+        self.ground
+            .iter()
+            .for_each(|ground| ground.pieces().rim_within(min, max).for_each(|part| found.push(part)));
+        found.sort_unstable_by_key(|part| part.key);
         let tried = found.len();
-        if !self.obstacles.are_all_plain() {
+        if !self.obstacles.are_all_plain() || self.ground.is_some() {
             found.retain(|part| {
                 part.kind == PartKind::Plain
                     || (part.piece.gap(point.with_z(0.0)).distance <= reach || self.space == Space::Volume)
@@ -55,6 +67,22 @@ impl Terrain {
             });
         }
         tried
+    }
+
+    /// Returns whether `test` holds for any part that a body of `padding` may touch on its way. They come in no fixed order.
+    #[inline]
+    fn any_along(
+        &self,
+        start: DVec3,
+        motion: DVec3,
+        padding: f64,
+        mut test: impl FnMut(&Part) -> bool,
+    ) -> bool {
+        self.obstacles.along(start, motion, padding).any(&mut test)
+            || self
+                .ground
+                .as_ref()
+                .is_some_and(|it| it.pieces().rim_along(start, motion, padding).any(|part| test(&part)))
     }
 
     /// Returns whether `part`, which a body meets after `share` of its way, is solid to it there.
@@ -105,7 +133,7 @@ impl Terrain {
             from.with_z(self.ground.as_ref().and_then(|ground| ground.floor_under(from)).unwrap_or(from.z));
         let (start, motion) = (self.space.confine_exact(from), self.space.confine_exact(to - from));
         let (mut first, mut tried) = (None::<(Touch, (ObstacleId, u32))>, 0);
-        for part in self.obstacles.along(start, motion, padding) {
+        self.any_along(start, motion, padding, |part| {
             tried += if part.kind == PartKind::Plain { 1 } else { 4 };
             // Ties go to the lowest key, as the order of the parts does not repeat.
             if let Some((share, normal)) = part.piece.hit(start, motion, padding)
@@ -114,7 +142,8 @@ impl Terrain {
             {
                 first = Some((Touch { share, normal }, part.key));
             }
-        }
+            false
+        });
         let sides = self.sides().filter_map(|side| side.hit(start, motion, padding));
         let hits =
             first.map(|(hit, _)| hit).into_iter().chain(sides.map(|(share, normal)| Touch { share, normal }));
@@ -131,14 +160,14 @@ impl Terrain {
         (gap.abs() > ground.band).then(|| DVec3::Z * gap.signum())
     }
 
-    /// Returns whether a body can go straight from `from` to `to`, seen from above, where a sphere is a disc.
+    /// Returns whether a body can go straight from `from` to `to`.
     pub fn is_clear(&self, from: DVec3, to: DVec3, radius: f64, access: GroundAccess) -> bool {
-        let (start, motion) = (from.with_z(0.0), (to - from).with_z(0.0));
+        let (start, motion) = (self.space.confine_exact(from), self.space.confine_exact(to - from));
         let blocks = |part: &Part| {
-            let hit = part.piece.flat().hit(start, motion, radius);
+            let hit = part.piece.hit(start, motion, radius);
             hit.is_some_and(|(share, _)| self.stops(part, (from, to), share, access))
         };
-        !self.obstacles.along(start, motion, radius).any(blocks)
+        !self.any_along(start, motion, radius, blocks)
             && self.sides().take(4).all(|side| side.hit(start, motion, radius).is_none())
             && self.floor_between(from, to).is_none()
     }
@@ -181,7 +210,7 @@ impl Terrain {
             let hit = part.piece.hit(start, motion, 1e-9).filter(|_| part.piece.gap(start).distance > 1e-9);
             hit.is_some_and(|(share, _)| counts(part) && self.stops(part, (from, to), share, access))
         };
-        self.obstacles.along(start, motion, 1e-9).any(blocks)
+        self.any_along(start, motion, 1e-9, blocks)
             || self.sides().any(|side| side.gap(start + motion).distance <= 0.0)
     }
 

@@ -7,4 +7,5 @@ pub(super) mod obstacles;
 mod occupancy;
 pub(super) mod part_tree;
 pub(super) mod piece;
+mod prism;
 pub(super) mod sweep;

@@ -34,7 +34,8 @@ impl ObstacleId {
     }
 }
 
-/// Something solid that stands still. Walls and polygons are vertical, and endlessly tall.
+/// Something solid that stands still. Walls and polygons are vertical, and endlessly tall unless they have
+/// [heights](ObstacleOptions::heights).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Obstacle {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3};
 use rstar::{AABB, RTree};
 
 use super::part_tree::{Part, PartKind, PartTree};
-use crate::space::{Obstacle, ObstacleId, ObstacleOptions, Space};
+use crate::space::{Heights, Obstacle, ObstacleId, ObstacleOptions, Space};
 
 type Filling = rstar::primitives::GeomWithData<rstar::primitives::Rectangle<[f64; 2]>, ObstacleId>;
 
@@ -23,8 +23,9 @@ pub(crate) struct Obstacles {
     shapes: BTreeMap<ObstacleId, Obstacle>,
     /// Only obstacles that are not plain are listed.
     options: BTreeMap<ObstacleId, ObstacleOptions>,
-    has_rim: bool,
     gates: usize,
+    /// In a volume, this counts the obstacles that end at each height.
+    ends: BTreeMap<i64, usize>,
     /// The parts of those that keep moving are apart, so that to move one is quick.
     fixed: PartTree,
     moving: PartTree,
@@ -33,25 +34,37 @@ pub(crate) struct Obstacles {
 
 static PLAIN: ObstacleOptions = ObstacleOptions { lets_through: Vec::new(), heights: None, motion: None };
 
-/// The pieces of a level's rim take ids from here up, clear of any that a host is given.
-const FIRST_RIM: u64 = 1 << 63;
-
 fn parts_of(
     id: ObstacleId,
     obstacle: &Obstacle,
-    is_plain: bool,
+    options: &ObstacleOptions,
     space: Space,
 ) -> impl Iterator<Item = Part> + use<> {
-    let (extent, kind) = (obstacle.extent(), if is_plain { PartKind::Plain } else { PartKind::Conditional });
+    let (extent, kind) =
+        (obstacle.extent(), if options.is_plain() { PartKind::Plain } else { PartKind::Conditional });
     let part = move |(piece, number)| Part { key: (id, number), piece, kind, extent };
-    obstacle.pieces(space).into_iter().zip(0..).map(part)
+    let pieces = match options.heights.filter(|_| space == Space::Volume) {
+        Some(heights) => obstacle.prism(obstacle.pieces(space), heights),
+        None => obstacle.pieces(space),
+    };
+    pieces.into_iter().zip(0..).map(part)
 }
 
-fn rim_parts(rim: &[[Vec3; 2]]) -> impl Iterator<Item = Part> {
-    rim.iter().zip(FIRST_RIM..).flat_map(|(&[from, to], id)| {
-        let wall = parts_of(ObstacleId(id), &Obstacle::Wall { from, to }, true, Space::Plane);
-        wall.map(move |part| Part { kind: PartKind::Rim([from.z, to.z]), ..part })
-    })
+/// Returns the heights at which an obstacle in a volume ends, in whole metres and outwards.
+fn ends_of(
+    obstacle: &Obstacle,
+    options: &ObstacleOptions,
+    space: Space,
+) -> impl Iterator<Item = i64> + use<> {
+    let ends = match *obstacle {
+        Obstacle::Circle { centre, radius } => Some([centre.z - radius, centre.z + radius]),
+        _ => options.heights.map(|Heights { low, high }| [low, high]),
+    };
+    let ends = ends
+        .filter(|_| space == Space::Volume)
+        .into_iter()
+        .flat_map(|[low, high]| [low.floor(), high.ceil()]);
+    ends.map(|height| if height.is_finite() { height as i64 } else { 0 })
 }
 
 fn filling_of(id: ObstacleId, obstacle: &Obstacle) -> Option<Filling> {
@@ -64,22 +77,27 @@ impl Obstacles {
     pub fn new(
         shapes: BTreeMap<ObstacleId, Obstacle>,
         options: BTreeMap<ObstacleId, ObstacleOptions>,
-        rim: &[[Vec3; 2]],
         space: Space,
     ) -> Self {
-        let parts = shapes.iter().flat_map(|(&id, it)| parts_of(id, it, !options.contains_key(&id), space));
+        let parts =
+            shapes.iter().flat_map(|(&id, it)| parts_of(id, it, options.get(&id).unwrap_or(&PLAIN), space));
         let is_moving = |part: &Part| options.get(&part.key.0).is_some_and(|it| it.is_moving());
-        let (moving, fixed) = parts.chain(rim_parts(rim)).partition(is_moving);
+        let (moving, fixed) = parts.partition(is_moving);
         let fillings = shapes.iter().filter_map(|(&id, obstacle)| filling_of(id, obstacle)).collect();
         let (fixed, moving, fillings) =
             (PartTree::new(fixed), PartTree::new(moving), RTree::bulk_load(fillings));
         let gates = options.values().filter(|it| it.is_gate()).count();
-        Self { shapes, options, gates, has_rim: !rim.is_empty(), fixed, moving, fillings }
+        let mut ends = BTreeMap::new();
+        let all_ends =
+            shapes.iter().flat_map(|(id, it)| ends_of(it, options.get(id).unwrap_or(&PLAIN), space));
+        all_ends.for_each(|end| *ends.entry(end).or_default() += 1);
+        Self { shapes, options, gates, ends, fixed, moving, fillings }
     }
 
     pub fn insert(&mut self, id: ObstacleId, obstacle: Obstacle, options: ObstacleOptions, space: Space) {
         let tree = if options.is_moving() { &mut self.moving } else { &mut self.fixed };
-        parts_of(id, &obstacle, options.is_plain(), space).for_each(|part| tree.insert(part));
+        parts_of(id, &obstacle, &options, space).for_each(|part| tree.insert(part));
+        ends_of(&obstacle, &options, space).for_each(|end| *self.ends.entry(end).or_default() += 1);
         self.gates += usize::from(options.is_gate());
         self.options.extend((!options.is_plain()).then_some((id, options)));
         if let Some(filling) = filling_of(id, &obstacle) {
@@ -91,7 +109,11 @@ impl Obstacles {
     pub fn remove(&mut self, id: ObstacleId, space: Space) -> Option<Obstacle> {
         let (obstacle, options) = (self.shapes.remove(&id)?, self.options.remove(&id).unwrap_or_default());
         let tree = if options.is_moving() { &mut self.moving } else { &mut self.fixed };
-        parts_of(id, &obstacle, options.is_plain(), space).for_each(|part| tree.remove(&part));
+        parts_of(id, &obstacle, &options, space).for_each(|part| tree.remove(&part));
+        for end in ends_of(&obstacle, &options, space) {
+            let others = self.ends.remove(&end).unwrap_or(1) - 1;
+            self.ends.extend((others > 0).then_some((end, others)));
+        }
         self.gates -= usize::from(options.is_gate());
         if let Some(filling) = filling_of(id, &obstacle) {
             self.fillings.remove(&filling);
@@ -107,6 +129,11 @@ impl Obstacles {
     #[inline]
     pub fn moving(&self) -> &PartTree {
         &self.moving
+    }
+
+    /// Returns the heights between which there is something that can be flown over or under, if there is any.
+    pub fn airspace(&self) -> Option<[f64; 2]> {
+        Some([*self.ends.first_key_value()?.0 as f64, *self.ends.last_key_value()?.0 as f64])
     }
 
     pub fn has_gates(&self) -> bool {
@@ -133,7 +160,7 @@ impl Obstacles {
     /// Returns whether every part is solid for everyone, everywhere.
     #[inline]
     pub fn are_all_plain(&self) -> bool {
-        self.options.is_empty() && !self.has_rim
+        self.options.is_empty()
     }
 
     /// False only if no part's box meets that from `min` to `max`.
@@ -142,14 +169,11 @@ impl Obstacles {
         self.fixed.may_meet(min, max) || self.moving.may_meet(min, max)
     }
 
-    /// Fills `found` with the parts whose boxes come within `reach` of `point`, by key.
-    pub fn near(&self, point: DVec3, reach: f64, found: &mut Vec<Part>) {
-        found.clear();
-        let (min, max) = (point.truncate() - reach, point.truncate() + reach);
+    /// Adds to `found` the parts whose boxes meet that from `min` to `max`, in no fixed order.
+    pub fn within(&self, min: DVec2, max: DVec2, found: &mut Vec<Part>) {
         for tree in [&self.fixed, &self.moving].into_iter().filter(|tree| tree.may_meet(min, max)) {
             found.extend(tree.within(min, max));
         }
-        found.sort_unstable_by_key(|part| part.key);
     }
 
     /// Returns the parts that a body of `padding` may touch on its way, in no fixed order.

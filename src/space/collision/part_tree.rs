@@ -39,6 +39,17 @@ pub(crate) struct Part {
     pub extent: (Vec3, f32),
 }
 
+impl Part {
+    pub(in crate::space) fn of_rim([from, to]: [Vec3; 2], (edge, number): (u64, u32)) -> Self {
+        Self {
+            key: (ObstacleId(edge), number),
+            piece: Piece::Edge { from: from.truncate().as_dvec2(), to: to.truncate().as_dvec2() },
+            kind: PartKind::Rim([from.z, to.z]),
+            extent: (from.midpoint(to), from.truncate().distance(to.truncate()) / 2.0),
+        }
+    }
+}
+
 impl RTreeObject for Part {
     type Envelope = Envelope;
 
@@ -49,7 +60,10 @@ impl RTreeObject for Part {
 
 impl PointDistance for Part {
     fn distance_2(&self, point: &[f64; 2]) -> f64 {
-        let distance = self.piece.flat().gap(DVec2::from(*point).extend(0.0)).distance.max(0.0);
+        let distance = match self.piece {
+            Piece::Edge { .. } => self.piece.gap(DVec2::from(*point).extend(0.0)).distance,
+            _ => return self.envelope().distance_2(point),
+        };
         distance * distance
     }
 }
@@ -101,7 +115,7 @@ fn occupancy_of(parts: &RTree<Part>) -> Occupancy {
 }
 
 impl PartTree {
-    pub(super) fn new(parts: Vec<Part>) -> Self {
+    pub(in crate::space) fn new(parts: Vec<Part>) -> Self {
         let parts = RTree::bulk_load(parts);
         Self { occupancy: occupancy_of(&parts), parts, stale_marks: 0 }
     }

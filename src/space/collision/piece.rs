@@ -1,7 +1,10 @@
 //! The convex parts that obstacles are made of. They work in `f64`, so that a body far from the
 //! origin, or against a very long wall, cannot slip through on rounding.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec2};
+
+/// A line that only grazes a corner halves its distance in each step, and is taken to touch it after so many.
+const MOST_STEPS: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Piece {
@@ -13,6 +16,16 @@ pub(crate) enum Piece {
     Edge {
         from: DVec2,
         to: DVec2,
+    },
+    /// This is a wall in a volume that stands between two heights.
+    Panel {
+        ends: [Vec2; 2],
+        heights: [f32; 2],
+    },
+    /// This is a level triangle, anticlockwise, of the top or the bottom of a polygon in a volume.
+    Lid {
+        corners: [Vec2; 3],
+        height: f32,
     },
     /// Everything where `dot(point, normal)` is under `offset`: the outside of solid bounds.
     Beyond {
@@ -38,11 +51,61 @@ impl Piece {
                 let out = point.truncate() - (from + (to - from) * self.share_nearest(point.truncate()));
                 (out.extend(0.0), 0.0, (to - from).perp())
             }
+            Self::Panel { .. } | Self::Lid { .. } => return self.gap_to_face(point),
             Self::Beyond { normal, offset } => return Gap { distance: point.dot(normal) - offset, normal },
         };
         let length = out.length();
         let normal = if length > 1e-12 { out / length } else { fallback.normalize_or(DVec2::X).extend(0.0) };
         Gap { distance: length - radius, normal }
+    }
+
+    #[inline(never)]
+    fn gap_to_face(&self, point: DVec3) -> Gap {
+        let place = point.truncate();
+        let nearest_on = |from: Vec2, to: Vec2| {
+            let (from, to) = (from.as_dvec2(), to.as_dvec2());
+            from.lerp(to, Self::Edge { from, to }.share_nearest(place))
+        };
+        let (nearest, fallback) = match *self {
+            Self::Panel { ends: [from, to], heights: [low, high] } => {
+                let across = (to - from).perp().as_dvec2().normalize_or(DVec2::X).extend(0.0);
+                (nearest_on(from, to).extend(point.z.clamp(low.into(), high.into())), across)
+            }
+            Self::Lid { corners: [a, b, c], height } => {
+                let sides = [(a, b), (b, c), (c, a)];
+                let is_over = |&(from, to): &(Vec2, Vec2)| {
+                    (to.as_dvec2() - from.as_dvec2()).perp_dot(place - from.as_dvec2()) >= 0.0
+                };
+                let on_sides =
+                    sides.iter().filter(|side| !is_over(side)).map(|&(from, to)| nearest_on(from, to));
+                let nearest =
+                    on_sides.min_by(|a, b| a.distance_squared(place).total_cmp(&b.distance_squared(place)));
+                (nearest.unwrap_or(place).extend(height.into()), DVec3::Z)
+            }
+            _ => return self.gap(point),
+        };
+        let (out, distance) = (point - nearest, point.distance(nearest));
+        Gap { distance, normal: if distance > 1e-12 { out / distance } else { fallback } }
+    }
+
+    /// Goes forward by as much as is sure to be clear, again and again. On a convex piece that soon comes to the touch.
+    #[inline(never)]
+    fn hit_by_steps(&self, start: DVec3, motion: DVec3, padding: f64) -> Option<(f64, DVec3)> {
+        // A point needs a little width, or it would land exactly on the face and have no side to come from.
+        let (padding, mut share, mut normal) = (padding.max(1e-7), 0.0, DVec3::ZERO);
+        for _ in 0..MOST_STEPS {
+            let gap = self.gap(start + motion * share);
+            let closing = -motion.dot(gap.normal);
+            normal = gap.normal;
+            if gap.distance - padding <= 1e-8 {
+                break;
+            }
+            share += (gap.distance - padding) / closing;
+            if closing <= 0.0 || share > 1.0 {
+                return None;
+            }
+        }
+        Some((share, normal))
     }
 
     /// Returns the share of `motion` after which a body of `padding` first touches this piece. A body that already
@@ -63,18 +126,10 @@ impl Piece {
         let (share, normal) = match *self {
             Self::Ball { centre, radius } => hit_ball(start - centre, motion, radius + padding)?,
             Self::Edge { from, to } => hit_edge(from, to, start.truncate(), motion.truncate(), padding)?,
+            Self::Panel { .. } | Self::Lid { .. } => self.hit_by_steps(start, motion, padding)?,
             Self::Beyond { normal, .. } => ((gap.distance - padding) / closing, normal),
         };
         (share <= 1.0).then_some((share.max(0.0), normal))
-    }
-
-    /// As it is seen from above, where a sphere is a disc.
-    #[inline]
-    pub fn flat(self) -> Self {
-        match self {
-            Self::Ball { centre, radius } => Self::Ball { centre: centre.with_z(0.0), radius },
-            _ => self,
-        }
     }
 
     /// Returns how far along an edge its nearest point to `point` is, from 0 to 1.
@@ -98,6 +153,8 @@ impl Piece {
         match *self {
             Self::Ball { centre, radius } => (centre.truncate() - radius, centre.truncate() + radius),
             Self::Edge { from, to } => (from.min(to), from.max(to)),
+            Self::Panel { ends: [a, b], .. } => (a.min(b).as_dvec2(), a.max(b).as_dvec2()),
+            Self::Lid { corners: [a, b, c], .. } => (a.min(b).min(c).as_dvec2(), a.max(b).max(c).as_dvec2()),
             Self::Beyond { .. } => (DVec2::MIN, DVec2::MAX),
         }
     }

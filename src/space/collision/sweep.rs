@@ -126,6 +126,12 @@ impl Sweeper {
                 break;
             }
         }
+        // Whether the ground is plainly open depends on what was once there, so the hops must round as one move would.
+        let end = terrain.space.confine(from) + motion;
+        let is_whole = terrain.ground.is_none() && !moved.corrected && left == Vec3::ZERO;
+        if is_whole && motion.length() > length && self.clearance(end.as_dvec3()) >= 1.5 * radius {
+            moved.position = end;
+        }
         moved
     }
 

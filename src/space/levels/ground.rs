@@ -1,52 +1,29 @@
-//! A level's walkable ground: its heights, its floors and its rim.
-
-use std::sync::OnceLock;
+//! A world's walkable ground: its heights and its floors, whichever pieces they are in.
 
 use glam::{DVec2, DVec3, Vec3};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::baked::BakedLevel;
 use super::face::Face;
-use super::islands::Islands;
-use super::surface::{CRACK, Surface};
+use super::pieces::{LevelPieces, PiecesByKey};
+use super::surface::{CRACK, FloorHit};
+use super::walkable::Stature;
+use crate::space::collision::part_tree::PartKind;
+use crate::space::collision::piece::Piece;
 
 /// How far a point may be from the ground, and still be brought to it.
 pub(crate) const GROUND_REACH: f64 = 5.0;
 /// How far past the edge of an upper floor a point that is level with it still belongs to it, in metres.
 const EDGE_REACH: f64 = 1.0;
-/// The step that the ground's own unevenness needs, in metres, whatever a level's `climb`.
-const LEAST_CLIMB: f64 = 0.1;
 /// No ground rises faster than this over any distance that matters, stairs included.
 const STEEPEST: f64 = 4.0;
 
-/// The triangles that can be walked on, as they are saved.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Walkable {
-    pub vertices: Vec<Vec3>,
-    pub triangles: Vec<[u32; 3]>,
-    pub climb: f32,
-    pub headroom: f32,
-    /// Faces that are joined meet exactly. Those that overlap or nearly meet have a thin wall between them.
-    pub is_seamless: bool,
-}
-
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Ground {
-    pub walkable: Walkable,
-    surface: Surface,
-    islands: Islands,
+    pieces: LevelPieces,
+    pub stature: Stature,
     /// Heights that differ by no more than this, at one place, are of one floor.
     pub band: f64,
-    /// This is where the ground ends.
-    pub rim: Vec<[Vec3; 2]>,
-    /// The ground never changes, so its share of the hash is worked out once.
-    pub digest: OnceLock<u64>,
-}
-
-impl Walkable {
-    pub fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        self.triangles.iter().map(|triangle| triangle.map(|index| self.vertices[index as usize]))
-    }
 }
 
 /// Returns the place on `face` that is nearest to `point` as seen from above, and clear of its edge.
@@ -56,102 +33,106 @@ fn just_inside(face: &Face, point: DVec3) -> DVec3 {
 }
 
 impl Ground {
-    pub fn new(walkable: Walkable) -> Self {
-        let (surface, band) = (Surface::new(walkable.corners()), walkable.climb.max(walkable.headroom / 2.0));
-        let mut ground = Self {
-            walkable,
-            surface,
-            islands: Islands::default(),
-            band: band.into(),
-            rim: Vec::new(),
-            digest: OnceLock::new(),
-        };
-        (ground.rim, ground.islands) = ground.find_rim_and_islands();
+    pub fn new(levels: &PiecesByKey) -> Self {
+        let mut ground =
+            Self { pieces: LevelPieces::default(), stature: Stature::USUAL, band: Stature::USUAL.band() };
+        levels.iter().for_each(|(&key, level)| drop(ground.put(key, Some(level.clone()))));
         ground
     }
 
-    /// A side of a face is on the rim if it has no ground beyond it, and otherwise joins that ground.
-    fn find_rim_and_islands(&self) -> (Vec<[Vec3; 2]>, Islands) {
-        let sides = || {
-            let corners = self.surface.faces.iter().map(|face| face.corners).zip(0..);
-            corners.flat_map(|([a, b, c], face)| [[a, b], [b, c], [c, a]].map(|side| (side, face)))
-        };
-        let key = |ends: [DVec3; 2]| ends.map(|end| (end + 0.0).to_array().map(f64::to_bits));
-        // Of faces that repeat a side, the last speaks for all.
-        let owners: FxHashMap<_, u32> = sides().map(|(side, face)| (key(side), face)).collect();
-        let (mut rim, mut joins) = (Vec::new(), Vec::new());
-        for ([from, to], face) in sides() {
-            let repeated = || Some(owners[&key([from, to])]).filter(|&owner| owner != face);
-            if let Some(other) = owners.get(&key([to, from])).copied().or_else(repeated) {
-                joins.push([face, other]);
-                continue;
-            }
-            for ends in self.split_at_neighbours(from, to).windows(2) {
-                match self.face_beyond(ends[0], ends[1]) {
-                    Some(other) => joins.push([face, other]),
-                    None => rim.push([ends[0].as_vec3(), ends[1].as_vec3()]),
-                }
-            }
-        }
-        (rim, Islands::new(self.surface.faces.len(), joins))
+    #[inline]
+    pub fn pieces(&self) -> &LevelPieces {
+        &self.pieces
     }
 
-    /// Returns a side, with the corners of other faces that lie along it.
-    fn split_at_neighbours(&self, from: DVec3, to: DVec3) -> Vec<DVec3> {
-        let (way, length) = (to - from).truncate().normalize_and_length();
-        let near = self.surface.faces_near(from.midpoint(to).truncate(), length / 2.0);
-        let share_at = |corner: DVec3| {
-            let offset = (corner - from).truncate();
-            let share = offset.dot(way) / length;
-            let is_on_it = (CRACK..length - CRACK).contains(&offset.dot(way))
-                && offset.perp_dot(way).abs() < CRACK
-                && (from.lerp(to, share).z - corner.z).abs() <= self.walkable.climb.into();
-            is_on_it.then_some(share)
-        };
-        let mut shares: Vec<_> = near.flat_map(|face| face.corners).filter_map(share_at).collect();
-        shares.sort_unstable_by(f64::total_cmp);
-        shares.dedup_by(|later, earlier| (*later - *earlier) * length < CRACK);
-        [from].into_iter().chain(shares.into_iter().map(|share| from.lerp(to, share))).chain([to]).collect()
+    /// Adds, replaces or removes a piece, and returns the old one.
+    pub fn put(&mut self, key: u64, level: Option<BakedLevel>) -> Option<BakedLevel> {
+        let old = self.pieces.put(key, level);
+        self.stature =
+            self.pieces.levels().values().next().map_or(Stature::USUAL, |it| it.walkable().stature);
+        self.band = self.stature.band();
+        old
     }
 
-    /// Returns one of the faces beyond a side, if the ground goes on all along it.
-    fn face_beyond(&self, from: DVec3, to: DVec3) -> Option<u32> {
-        let rounding = 1e-4 + 4e-7 * from.abs().max_element();
-        let outward = -(to - from).truncate().perp().normalize_or_zero();
-        let outward = outward * if self.walkable.is_seamless { rounding } else { CRACK };
-        let floor_hit_at = |share: f64| {
-            let point = from.lerp(to, share);
-            self.surface.floor_hits(point.truncate() + outward).find(|floor_hit| {
-                !floor_hit.is_beside
-                    && (floor_hit.height - point.z).abs() <= f64::from(self.walkable.climb).max(LEAST_CLIMB)
-                    && !(self.walkable.is_seamless && floor_hit.face.covers(point.truncate() - outward))
-            })
+    /// Returns every piece's triangles.
+    pub fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.pieces.levels().values().flat_map(|level| level.walkable().corners())
+    }
+
+    /// Returns where the ground ends.
+    pub fn rim(&self) -> Vec<[Vec3; 2]> {
+        let mut parts: Vec<_> = self.pieces.rim_within(DVec2::MIN, DVec2::MAX).collect();
+        parts.sort_unstable_by_key(|part| part.key);
+        let ends = |piece, kind| match (piece, kind) {
+            (Piece::Edge { from, to }, PartKind::Rim([low, high])) => {
+                Some([from.as_vec2().extend(low), to.as_vec2().extend(high)])
+            }
+            _ => None,
         };
-        floor_hit_at(0.2)
-            .and_then(|_| floor_hit_at(0.8))
-            .and_then(|_| floor_hit_at(0.5))
-            .map(|floor_hit| floor_hit.index)
+        parts.into_iter().filter_map(|part| ends(part.piece, part.kind)).collect()
+    }
+
+    /// Calls `visit` with each face that is under or over `point`, or just beside it.
+    #[inline]
+    fn floor_hits(&self, point: DVec2, mut visit: impl FnMut(FloorHit)) {
+        self.pieces.at(point).for_each(|piece| {
+            piece.baked().surface.floor_hits(point).for_each(&mut visit);
+            piece.bridges().into_iter().for_each(|bridges| bridges.floor_hits(point).for_each(&mut visit));
+        });
+    }
+
+    /// Returns the floor that is nearest to `point`'s height, if one is within `reach` of that. A bridge is the last resort.
+    #[inline]
+    fn floor_hit(&self, point: DVec3, reach: f64) -> Option<FloorHit<'_>> {
+        let (mut best, near) = (None::<FloorHit>, || self.pieces.at(point.truncate()));
+        let rank = |hit: &FloorHit| (hit.is_beside, (hit.height - point.z).abs());
+        near().for_each(|piece| {
+            if let Some(hit) = piece.baked().surface.floor_hit(point, reach)
+                && best.is_none_or(|best| rank(&hit) < rank(&best))
+            {
+                best = Some(hit);
+            }
+        });
+        best.or_else(|| near().find_map(|piece| piece.bridges()?.floor_hit(point, reach)))
+    }
+
+    /// Returns the faces in order, with some that are further off.
+    fn faces_near(&self, point: DVec2, reach: f64) -> impl Iterator<Item = &Face> {
+        let near = self.pieces.within(point - reach, point + reach);
+        near.flat_map(move |piece| piece.baked().surface.faces_near(point, reach))
+    }
+
+    /// Returns the piece and the island of the floor at `point`.
+    fn island_at(&self, point: DVec3) -> Option<(u64, u32)> {
+        self.pieces.at(point.truncate()).find_map(|piece| {
+            let hit = piece.baked().surface.floor_hit(point, self.band)?;
+            Some((piece.key, piece.baked().walkable.islands[hit.index as usize]))
+        })
     }
 
     /// Returns the height of each floor at `point`, from the lowest.
     pub fn floors(&self, point: DVec2) -> SmallVec<[f64; 4]> {
-        let mut heights: SmallVec<_> =
-            self.surface.floor_hits(point).map(|floor_hit| floor_hit.height).collect();
+        let mut heights = SmallVec::new();
+        self.floor_hits(point, |floor_hit| heights.push(floor_hit.height));
         heights.sort_unstable_by(f64::total_cmp);
         heights.dedup_by(|higher, lower| *higher - *lower <= self.band);
         heights
     }
 
-    /// Returns the highest floor that a point at `height` belongs to. With no steps at all, rounding still needs some
-    /// room.
+    /// Returns the highest floor that a point at `height` belongs to.
     fn highest_floor_for(&self, height: f64) -> f64 {
-        height + f64::from(self.walkable.climb).max(LEAST_CLIMB)
+        height + self.stature.step()
     }
 
     /// Returns the height of the floor that `point` belongs to: the one under it, or one that is a step above it.
     pub fn floor_of(&self, point: DVec3) -> Option<f64> {
-        let heights = self.surface.floor_hits(point.truncate()).map(|floor_hit| floor_hit.height);
-        heights.filter(|&height| height <= self.highest_floor_for(point.z)).max_by(f64::total_cmp)
+        let (highest, mut best) = (self.highest_floor_for(point.z), None);
+        self.floor_hits(point.truncate(), |FloorHit { height, .. }| {
+            if height <= highest && best.is_none_or(|best| height > best) {
+                best = Some(height);
+            }
+        });
+        best
     }
 
     /// Returns what [`floor_of`](Self::floor_of) does, or else the lowest floor that is over `point`.
@@ -161,7 +142,7 @@ impl Ground {
 
     /// Returns the height of the nearest floor, if that is within `reach` of `point`'s.
     pub fn height_near(&self, point: DVec3, reach: f64) -> Option<f64> {
-        self.surface.floor_hit(point, reach).map(|floor_hit| floor_hit.height)
+        self.floor_hit(point, reach).map(|floor_hit| floor_hit.height)
     }
 
     /// Returns the height at which a straight walk from `from` reaches `to`. `None` if the ground gives out.
@@ -169,7 +150,7 @@ impl Ground {
         let (way, length) = (to - from.truncate()).normalize_and_length();
         let (mut at, mut walked) = (from, 0.0);
         loop {
-            let face = self.surface.floor_hit(at, self.band)?.face;
+            let face = self.floor_hit(at, self.band)?.face;
             walked += face.room_along(at.truncate(), way) + 1.5 * CRACK;
             if walked >= length {
                 return Some(face.nearest(to).z);
@@ -199,13 +180,12 @@ impl Ground {
 
     /// Returns the ground that `point` belongs to, within [`GROUND_REACH`]. That is its own floor, if it has one.
     pub fn nearest(&self, point: DVec3) -> Option<DVec3> {
-        let heights = || {
-            let plumb = self.surface.floor_hits(point.truncate()).filter(|floor_hit| !floor_hit.is_beside);
-            plumb.map(|floor_hit| floor_hit.height).filter(|height| (height - point.z).abs() <= GROUND_REACH)
-        };
+        let mut plumb = SmallVec::<[f64; 4]>::new();
+        self.floor_hits(point.truncate(), |hit| plumb.extend((!hit.is_beside).then_some(hit.height)));
+        let heights = || plumb.iter().copied().filter(|height| (height - point.z).abs() <= GROUND_REACH);
         let highest = self.highest_floor_for(point.z);
         match heights().filter(|&height| height <= highest).max_by(f64::total_cmp) {
-            Some(floor) if point.z - floor <= self.walkable.headroom.into() => Some(point.with_z(floor)),
+            Some(floor) if point.z - floor <= self.stature.headroom.into() => Some(point.with_z(floor)),
             // It is a storey up, and may be just inside a wall there, or just over an edge.
             Some(floor) => {
                 let is_level_with_it = |height: f64| (height - point.z).abs() <= highest - point.z;
@@ -224,11 +204,8 @@ impl Ground {
     /// Returns where `point` comes out, if it is inside a hill that rises from the ground `beside` it. The top of a
     /// block cannot be walked to, and the storey over a wall is further off than the wall's foot.
     fn top_of_hill(&self, point: DVec3, beside: DVec3, overhead: Option<DVec3>) -> Option<DVec3> {
-        let is_joined = |&high: &DVec3| {
-            let floor_hits =
-                self.surface.floor_hit(beside, self.band).zip(self.surface.floor_hit(high, self.band));
-            floor_hits.is_some_and(|(low, high)| self.islands.are_joined(low.index, high.index))
-        };
+        let is_joined =
+            |&high: &DVec3| self.island_at(beside).is_some_and(|low| Some(low) == self.island_at(high));
         let is_as_near = |high: &DVec3| high.z - self.highest_floor_for(point.z) <= beside.distance(point);
         let straight_up =
             overhead.filter(|high| (is_as_near(high) && is_joined(high)) || self.leads_to(beside, *high));
@@ -237,7 +214,7 @@ impl Ground {
         let spare = Some(sideways(beside) - EDGE_REACH).filter(|&spare| spare > 0.0);
         straight_up.or_else(|| {
             let spare = spare?;
-            let faces = self.surface.faces_near(point.truncate(), spare);
+            let faces = self.faces_near(point.truncate(), spare);
             let places = faces.map(|face| just_inside(face, point)).filter(|&place| sideways(place) < spare);
             places.filter(is_as_near).filter(is_joined).min_by(|&a, &b| sideways(a).total_cmp(&sideways(b)))
         })
@@ -249,7 +226,7 @@ impl Ground {
 
     /// Returns the nearest ground within `reach` whose height `suits`.
     fn nearest_beside(&self, point: DVec3, reach: f64, suits: impl Fn(f64) -> bool) -> Option<DVec3> {
-        let places = self.surface.faces_near(point.truncate(), reach).map(|face| just_inside(face, point));
+        let places = self.faces_near(point.truncate(), reach).map(|face| just_inside(face, point));
         let gap = |place: &DVec3| place.distance(point);
         places.filter(|place| gap(place) <= reach && suits(place.z)).min_by(|a, b| gap(a).total_cmp(&gap(b)))
     }

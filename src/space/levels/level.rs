@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 
-use super::ground::{Ground, Walkable};
+use super::walkable::Stature;
 use crate::motion::is_sane;
 use crate::space::axes::Axes;
 
@@ -49,6 +49,7 @@ pub struct Level {
     pub(in crate::space) parts: Vec<NamedMesh>,
     axes: Axes,
     scale: f32,
+    pub(super) cell: Option<f32>,
     pub(super) climb: f32,
     pub(super) slope: f32,
     pub(in crate::space) headroom: f32,
@@ -71,9 +72,10 @@ impl Level {
             parts: Vec::new(),
             axes: Axes::Z_UP,
             scale: 1.0,
-            climb: 0.5,
+            cell: None,
+            climb: Stature::USUAL.climb,
             slope: 0.79,
-            headroom: 1.8,
+            headroom: Stature::USUAL.headroom,
             baked: false,
         }
     }
@@ -108,6 +110,12 @@ impl Level {
         Self { headroom, ..self }
     }
 
+    /// Sets the width of the voxels that walls and steps are found with, in metres. It is an eighteenth of the headroom
+    /// by default, which is 0.1. A larger one bakes sooner, and may close narrow doors.
+    pub fn cell(self, cell: f32) -> Self {
+        Self { cell: Some(cell), ..self }
+    }
+
     /// Says that the triangles are already a navigation mesh, and all of them can be walked on.
     pub fn baked(self, baked: bool) -> Self {
         Self { baked, ..self }
@@ -120,6 +128,7 @@ impl Level {
             ("climb", self.climb, 0.0, 100.0),
             ("headroom", self.headroom, 0.01, 100.0),
             ("slope", self.slope, 0.0, 1.571),
+            ("cell", self.cell.unwrap_or(self.headroom), self.headroom / 180.0, self.headroom),
         ];
         if let Some((name, value, least, most)) =
             ranges.iter().find(|(_, it, least, most)| !(least..=most).contains(&it))
@@ -154,24 +163,5 @@ impl Level {
     /// Returns the `up` that it does not have.
     pub(super) fn other_up(&self) -> Up {
         if self.axes.to_sim(Vec3::Y).z > 0.0 { Up::Z } else { Up::Y }
-    }
-
-    /// Makes the ground that is made of these triangles.
-    pub(super) fn ground_of(&self, triangles: impl Iterator<Item = [Vec3; 3]>) -> Ground {
-        let (mut vertices, mut indices) = (Vec::new(), rustc_hash::FxHashMap::default());
-        let mut index_of = |corner: Vec3| {
-            *indices.entry(corner.to_array().map(f32::to_bits)).or_insert_with(|| {
-                vertices.push(corner);
-                vertices.len() as u32 - 1
-            })
-        };
-        let triangles = triangles.map(|corners| corners.map(&mut index_of)).collect();
-        Ground::new(Walkable {
-            vertices,
-            triangles,
-            climb: self.climb,
-            headroom: self.headroom,
-            is_seamless: !self.baked,
-        })
     }
 }

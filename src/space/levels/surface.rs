@@ -38,12 +38,21 @@ impl Surface {
     }
 
     pub fn of_faces(faces: Vec<Face>) -> Self {
+        Self::with_squares(faces, SQUARES.1)
+    }
+
+    /// It is quick to make, and slower to ask.
+    pub fn sparse(triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
+        Self::with_squares(triangles.filter_map(Face::new).collect(), 1.0)
+    }
+
+    fn with_squares(faces: Vec<Face>, least_squares: f64) -> Self {
         let (mut area, mut length) = (0.0, 0.0);
         for [a, b, c] in faces.iter().map(|face| face.corners.map(DVec3::truncate)) {
             area += (b - a).perp_dot(c - a) / 2.0;
             length += a.distance(b).max(b.distance(c)).max(c.distance(a));
         }
-        let squares = (SQUARES.0 * faces.len() as f64).max(SQUARES.1);
+        let squares = (SQUARES.0 * faces.len() as f64).max(least_squares);
         let side = (area / squares).sqrt().max(length / (2.0 * squares)).max(10.0 * CRACK);
         let mut surface =
             Self { faces, squares_per_metre: 1.0 / side, squares: FxHashMap::default(), listed: Vec::new() };

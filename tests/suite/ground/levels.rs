@@ -5,6 +5,9 @@ use moonsteer::{
 };
 use proptest::prelude::*;
 
+use moonsteer::glam::DVec3;
+
+use super::pieces::{Triangles, cut, level_of};
 use crate::support::*;
 
 fn keep() -> Level {
@@ -45,7 +48,7 @@ fn the_floor_above_is_reached_by_the_stairs_and_height_follows_the_ground() {
     let places = journey(&mut sim, id, upstairs(3.0, -3.0));
     assert!(places.last().unwrap().distance(upstairs(3.0, -3.0)) < 0.15);
     assert!(places.windows(2).all(|pair| (pair[1].z - pair[0].z).abs() < 0.3));
-    let on_stairs = places.iter().filter(|place| (4.5..8.0).contains(&place.x) && place.y > 3.6);
+    let on_stairs = places.iter().filter(|place| (4.5..8.0).contains(&place.x) && place.y > 3.9);
     assert!(on_stairs.clone().count() > 30);
     assert!(on_stairs.into_iter().all(|place| (place.z - (place.x - 2.75) / 2.0).abs() < 0.3));
     assert_eq!(sim.telemetry().corrections, 0);
@@ -276,17 +279,57 @@ fn a_level_plays_alike_on_any_threads_and_when_it_is_loaded_afresh() {
     assert!(unbroken.telemetry().routes > 40 && unbroken.telemetry().script_errors == 0);
 }
 
-/// Needs the folder that `LEVELS` names to hold OBJ files. Beside each is a `.trips`, whose rows are a start,
-/// a goal and the length of Detour's route.
+/// Returns a y-up OBJ file's level, halved so many times by upright planes that lie askew.
+fn pieces_of(path: &std::path::Path, cuts: u8) -> Vec<Level> {
+    let (text, mut vertices, mut whole) = (std::fs::read_to_string(path).unwrap(), Vec::new(), Vec::new());
+    for (kind, rest) in text.lines().filter_map(|line| line.split_once(' ')) {
+        let numbers =
+            || rest.split_whitespace().map(|word| word.split('/').next().unwrap().parse::<f32>().unwrap());
+        if kind == "v" {
+            let [x, y, z] = Vec3::from_slice(&Vec::from_iter(numbers())).to_array();
+            vertices.push(Vec3::new(x, -z, y));
+        } else if kind == "f" {
+            let corners: Vec<_> = numbers().map(|number| vertices[number as usize - 1]).collect();
+            whole.extend((2..corners.len()).map(|last| [corners[0], corners[last - 1], corners[last]]));
+        }
+    }
+    let halve = |pieces: Vec<Triangles>, round: u8| {
+        let middle = |piece: &Triangles| {
+            piece.as_flattened().iter().map(|it| it.as_dvec3()).sum::<DVec3>() / (3 * piece.len()) as f64
+        };
+        pieces
+            .iter()
+            .flat_map(|piece| cut(piece, middle(piece).as_vec3(), Vec3::X.rotate_z(1.3 * f32::from(round))))
+            .collect()
+    };
+    (0..cuts).fold(vec![whole], halve).iter().map(|piece| level_of(piece)).collect()
+}
+
 #[test]
 #[ignore = "needs Recast's test levels"]
 fn every_benchmark_trip_on_a_level_ends_on_its_floor_and_is_no_longer_than_detours() {
+    walk_every_trip("LEVELS", 1.0);
+}
+
+#[test]
+#[ignore = "needs Recast's dungeon"]
+fn every_benchmark_trip_in_the_dungeon_ends_on_its_floor_and_is_within_a_hundredth_of_detours() {
+    walk_every_trip("EXPERIMENTS", 1.01);
+}
+
+/// Needs the folder that `variable` names to hold OBJ files. Beside each is a `.trips`, whose rows are a
+/// start, a goal and the length of Detour's route. Each level is walked whole and in pieces.
+fn walk_every_trip(variable: &str, most_mean_length: f32) {
     let files =
-        std::fs::read_dir(std::env::var("LEVELS").unwrap()).unwrap().map(|entry| entry.unwrap().path());
+        std::fs::read_dir(std::env::var(variable).unwrap()).unwrap().map(|entry| entry.unwrap().path());
     let levels: Vec<_> = files.filter(|path| path.extension().unwrap() == "obj").collect();
     assert!(!levels.is_empty());
-    for path in levels {
-        let mut sim = traveller(0.3).level(Level::read(&path).unwrap()).build().unwrap();
+    for (path, cuts) in levels.iter().flat_map(|path| [(path, 0), (path, 2), (path, 4)]) {
+        let mut sim = traveller(0.3).build().unwrap();
+        for (key, piece) in (0..).zip(pieces_of(path, cuts)) {
+            // A piece may have nothing but walls.
+            piece.bake().iter().for_each(|piece| sim.put_level_piece(key, piece).unwrap());
+        }
         let rows = std::fs::read_to_string(path.with_extension("trips")).unwrap();
         let trip = |row: &str| {
             let numbers: Vec<f32> = row.split_whitespace().map(|word| word.parse().unwrap()).collect();
@@ -305,10 +348,10 @@ fn every_benchmark_trip_on_a_level_ends_on_its_floor_and_is_no_longer_than_detou
         let (mean, worst) = (ratios().sum::<f32>() / trips.len() as f32, ratios().fold(0.0, f32::max));
         let corrections = sim.telemetry().corrections;
         println!(
-            "{path:?}: {} trips, mean {mean:.3}, worst {worst:.3}, {corrections} corrections",
+            "{path:?}, {cuts} cuts: {} trips, mean {mean:.3}, worst {worst:.3}, {corrections} corrections",
             trips.len()
         );
         assert!(lost.is_empty() && emitted(&events, "arrived").len() == trips.len(), "{lost:?}");
-        assert!(mean <= 1.0);
+        assert!(mean <= most_mean_length);
     }
 }

@@ -1,6 +1,7 @@
 //! Obstacles, levels, regions and links, and the routes through them.
 
 mod budgets;
+mod flight;
 mod floors;
 mod freeing;
 mod gates;
@@ -9,6 +10,7 @@ mod level_files;
 mod levels;
 mod links;
 mod moving_obstacles;
+mod pieces;
 mod regions;
 mod route_answers;
 mod routes;

@@ -4,6 +4,7 @@ mod catalogue;
 mod contract;
 mod crowds;
 mod desired_velocity;
+mod detail;
 mod formations;
 mod games;
 mod journeys;

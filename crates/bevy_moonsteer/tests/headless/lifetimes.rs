@@ -144,3 +144,20 @@ fn a_save_brings_no_obstacles_that_have_no_entity() {
     fresh.update();
     assert_eq!(simulation(&fresh).obstacles().count(), 1);
 }
+
+#[test]
+fn a_piece_of_level_is_in_for_as_long_as_its_entity_is() {
+    let corners = [(0.0, 0.0), (20.0, 0.0), (20.0, 20.0), (0.0, 20.0)].map(|(x, y)| moonsteer::Vec3::new(x, y, 3.0));
+    let level = moonsteer::Level::new(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]]).bake().unwrap();
+    let mut app = app(SteeringPlugin::in_3d(plain()));
+    let piece = app.world_mut().spawn(LevelPiece { key: 7, level: level.clone() }).id();
+    let (start, goal) = (Vec3::new(2.0, 3.0, -2.0), Vec3::new(8.0, 3.0, -2.0));
+    let walker = send(&mut app, start, goal);
+    play(&mut app, 10);
+    app.world_mut().despawn(piece);
+    play(&mut app, 200);
+    assert!(simulation(&app).level_pieces().next().is_none() && place(&app, walker).distance(start) < 1.0);
+    app.world_mut().spawn(LevelPiece { key: 7, level });
+    play(&mut app, 200);
+    assert!(place(&app, walker).distance(goal) < 0.3);
+}

@@ -1,7 +1,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::motion::is_sane;
 use crate::simulation::save::{v2, v3, v4};
+use crate::space::{BakedLevel, MAIN_PIECE, Stature, Walkable};
+use glam::Vec3;
+
+/// No old save says how wide its voxels were. They were at least this many metres.
+const USUAL_CELL: f32 = 0.1;
 
 /// Returns `None` unless each agent has its additions.
 pub(in crate::simulation::save) fn from_v3(
@@ -24,7 +30,7 @@ pub(in crate::simulation::save) fn from_v3(
     if agents.len() != additions.len() {
         return None;
     }
-    let terrain = terrain(old_terrain, placement);
+    let terrain = terrain(old_terrain, placement)?;
     let agents =
         agents.into_iter().zip(additions).map(|(old, additions)| agent(old, additions, dt)).collect();
     let (planning, moved_obstacles) = (v4::Planning { is_prepared: true, ..Default::default() }, Vec::new());
@@ -47,7 +53,7 @@ pub(in crate::simulation::save) fn from_v3(
 }
 
 /// Only format 1 needed the count of changes to the terrain, to know which of its routes were stale.
-fn terrain(old: v2::Terrain, v3::Placement { origin, cell }: v3::Placement) -> v4::Terrain {
+fn terrain(old: v2::Terrain, v3::Placement { origin, cell }: v3::Placement) -> Option<v4::Terrain> {
     let v2::Terrain {
         space,
         bounds,
@@ -82,7 +88,8 @@ fn terrain(old: v2::Terrain, v3::Placement { origin, cell }: v3::Placement) -> v
     };
     let options = options.into_iter().map(|(id, old)| (id, fixed(old))).collect();
     let map = map.map(|cells| v4::Map { origin, cell, cells });
-    v4::Terrain {
+    let ground = if let Some(old) = ground { Some([(MAIN_PIECE, piece(old)?)].into()) } else { None };
+    Some(v4::Terrain {
         space,
         bounds,
         map,
@@ -96,7 +103,19 @@ fn terrain(old: v2::Terrain, v3::Placement { origin, cell }: v3::Placement) -> v
         next_link,
         paths,
         fields,
-    }
+    })
+}
+
+/// It does not say where walls stand on its rim, so ground that was found with voxels is joined to no other piece.
+fn piece(v2::Ground { vertices, triangles, climb, headroom, is_seamless }: v2::Ground) -> Option<Vec<u8>> {
+    let corner =
+        |index: u32| vertices.get(index as usize).map(|&it| Vec3::from(it)).filter(|&it| is_sane(it));
+    let corners = triangles.into_iter().map(|[a, b, c]| Some([corner(a)?, corner(b)?, corner(c)?]));
+    let (corners, cell) = (corners.collect::<Option<Vec<_>>>()?, if is_seamless { USUAL_CELL } else { 0.0 });
+    let (mut walkable, _) =
+        Walkable::outlined(corners.into_iter(), Stature { climb, headroom }, cell, &|_| false);
+    walkable.rim.iter_mut().for_each(|edge| edge.is_open = !is_seamless);
+    Some(BakedLevel::new(walkable)?.to_bytes())
 }
 
 fn agent(old: v2::Agent, additions: v3::Additions, dt: f64) -> v4::Agent {
@@ -111,6 +130,8 @@ fn agent(old: v2::Agent, additions: v3::Additions, dt: f64) -> v4::Agent {
         is_manual: false,
     };
     v4::Agent {
+        pace: v4::Pace::Near,
+        is_groundless: false,
         role: old.role,
         radius: old.radius,
         id: old.id,
