@@ -110,6 +110,17 @@ impl Progress {
         self.post = None;
     }
 
+    /// Keeps a stall back until the next window, and says whether there was one. A stride is recorded as it begins, so
+    /// its time has not yet passed. `before` is how long it had really got nowhere.
+    pub fn put_off_stall(&mut self, before: f32) -> bool {
+        let nearly = CROWD.stall_time.next_down();
+        let is_early = before < nearly && self.is_stalled();
+        if is_early {
+            self.stalled_for = nearly;
+        }
+        is_early
+    }
+
     /// Adds a step, and says whether a stall has just begun.
     #[inline]
     pub fn record(&mut self, position: Vec3, velocity: Vec3, effort: Effort, dt: f32) -> bool {

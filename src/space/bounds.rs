@@ -82,6 +82,12 @@ impl Bounds {
         if space == Space::Volume && self.min.z < self.max.z { 3 } else { 2 }
     }
 
+    /// Returns how far `position` is from the nearest edge, in a wrapping world.
+    pub(crate) fn way_to_wrap(&self, position: Vec3, space: Space) -> Option<f32> {
+        let gaps = (position - self.min).min(self.max - position).to_array();
+        gaps.into_iter().take(self.axes(space)).reduce(f32::min).filter(|_| self.edge == Edge::Wrap)
+    }
+
     /// Returns where `position` comes back in, if it has left a wrapping world.
     #[inline]
     pub(crate) fn wrapped(&self, mut position: Vec3, space: Space) -> Option<Vec3> {

@@ -84,6 +84,11 @@ impl Regions {
         shares
     }
 
+    /// Returns the share of a line at which it first crosses a border, if it does.
+    pub fn first_border(&self, from: DVec3, to: DVec3) -> Option<f64> {
+        Some(self.stretches(from, to)[1]).filter(|&share| share < 1.0)
+    }
+
     /// Returns the cost of one metre at `point`.
     fn cost_at(&self, point: DVec3, access: GroundAccess) -> f64 {
         self.at(point).map_or(1.0, |region| access.cost(&region.name, region.cost).min(FORBIDDEN))

@@ -121,7 +121,11 @@ impl Integrator {
         let Some(mut stride) = body.rare.or_none().stride else { return };
         let steps = stride.until.saturating_sub(self.step).max(1) as f32;
         if body.motion.pace != Pace::Striding {
+            let (stalled_for, stalls) = (body.progress.stalled_for, self.stalled.len());
             self.step_constrained(body, asked, Vec3::ZERO, terrain, steps * dt);
+            if steps > 1.0 && body.progress.put_off_stall(stalled_for) {
+                self.stalled.truncate(stalls);
+            }
             (stride.end, stride.heading) = (body.motion.position, body.motion.heading);
             (body.motion.position, body.motion.heading) = (body.previous.position, body.previous.heading);
             body.rare.make_mut().stride = Some(stride);

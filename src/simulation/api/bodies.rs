@@ -27,6 +27,11 @@ impl Simulation {
             agent.mind.journeys.iter_mut().for_each(|journey| journey.headway = None);
         }
         let mut body = agent.body();
+        if body.motion.is_groundless && position == before {
+            // A game that hands back what it read must not move it off to the nearest piece.
+            body.set_whole_velocity(velocity);
+            return Ok(());
+        }
         let position = match &body.rare.or_none().transit {
             // Only on a link has a body a height over flat ground.
             Some(transit) if transit.is_manual => position,
@@ -76,8 +81,8 @@ impl Simulation {
             Some(transit) if transit.is_manual => {
                 return self.set_motion(id, agent.position() + whole_offset, agent.whole_velocity());
             }
-            Some(_) => return Ok(()),
-            None => {}
+            None if !agent.motion().is_groundless => {}
+            _ => return Ok(()),
         }
         let (radius, mut sweeper) = (agent.radius(), Sweeper::default());
         let free = || sweeper.put_outside(&self.terrain, agent.position(), radius, agent.access());

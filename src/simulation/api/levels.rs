@@ -164,9 +164,10 @@ impl Simulation {
             let place =
                 body.rare.or_none().transit.as_ref().map_or(body.motion.position, |it| it.to).as_dvec3();
             let floor = ground.height_near(place, ground.band).map(|height| place.with_z(height));
-            // A new wall may stand where it does.
-            let beside =
-                || new.filter(|new| was_flat || new.encloses(place)).and_then(|_| ground.nearest(place));
+            // A new wall may stand where it does, or its own floor may have been raised or lowered.
+            let had_old = old.as_ref().is_some_and(|old| old.encloses(place)) && !body.motion.is_groundless;
+            let is_home = |new: &&BakedLevel| new.encloses(place) || had_old && new.covers(place.truncate());
+            let beside = || new.filter(|new| was_flat || is_home(new)).and_then(|_| ground.nearest(place));
             let found = floor.or_else(beside).map(|found| found.as_vec3());
             body.motion.is_groundless = found.is_none();
             body.cut_stride_short();

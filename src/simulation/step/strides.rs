@@ -28,7 +28,7 @@ const MOST_OVERLAPS: usize = 16;
 fn longest_stride(
     agent: Agent,
     wish: Vec3,
-    (agents, program): (&Agents, &Program),
+    (agents, program, terrain): (&Agents, &Program, &Terrain),
     step: u64,
     dt: f64,
 ) -> u64 {
@@ -51,7 +51,16 @@ fn longest_stride(
     let turning =
         agent.limits().has_turning_circle.then(|| agent.vehicle().turning_radius * CHORD_SHARE / speed);
     let turning = turning.map(|seconds| f64::from(seconds.max(LEAST_CHORD_TIME)));
-    let seconds = to_corners.chain(to_target).chain(turning).fold(f64::INFINITY, f64::min);
+    // A stride is one straight move at one top speed, so it ends before the world wraps or the region changes.
+    let to_edge = terrain.bounds.and_then(|bounds| bounds.way_to_wrap(agent.position(), terrain.space));
+    let to_edge = to_edge.map(|metres| f64::from(metres / agent.limits().max_speed.max(velocity.length())));
+    let to_border = agent.stride().filter(|_| !terrain.regions.is_empty()).map(|stride| {
+        let (from, seconds) = (agent.position().as_dvec3(), (stride.until - step) as f64 * dt);
+        let to = from + (wish.normalize_or(velocity.normalize_or_zero()) * speed).as_dvec3() * seconds;
+        Some(terrain.regions.first_border(from, to)? * seconds)
+    });
+    let seconds = [to_target, turning, to_edge, to_border.flatten()].into_iter().flatten();
+    let seconds = seconds.chain(to_corners).fold(f64::INFINITY, f64::min);
     let timers = mind.stays.iter().filter_map(|stay| {
         let length = program.role(stay.role).lasts.as_ref()?.length_of(stay, dt)?;
         Some(u64::from(stay.left(length, step))).filter(|&left| left > 0)
@@ -90,7 +99,8 @@ pub(super) fn plan_strides(state: &mut State, program: &Program, terrain: &Terra
         let (drive, velocity) = (agent.drive(dt as f32), agent.velocity());
         let mut wish = velocity
             + drive.unlimited(output.accelerations[lane], output.excesses[lane]) * drive.response_time;
-        let steps = longest_stride(agent, wish, (&state.agents, program), step, dt).min(stride.until - step);
+        let steps =
+            longest_stride(agent, wish, (&state.agents, program, terrain), step, dt).min(stride.until - step);
         let drive = agent.drive((steps as f64 * dt) as f32);
         if agent.summary().is_solid && agent.limits().is_plain {
             wish +=

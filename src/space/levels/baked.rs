@@ -70,6 +70,12 @@ impl BakedLevel {
         [min - margin, max + margin]
     }
 
+    /// Returns whether `point` is in its footprint.
+    pub(crate) fn covers(&self, point: DVec2) -> bool {
+        let [min, max] = self.footprint();
+        point.cmpge(min).all() && point.cmple(max).all()
+    }
+
     /// Returns whether `point` is in the box round it, or is on a floor that could be.
     pub(crate) fn encloses(&self, point: DVec3) -> bool {
         let slack = DVec3::Z * self.0.walkable.stature.band();

@@ -177,6 +177,9 @@ fn an_agent_whose_ground_has_gone_waits_where_it_is_and_carries_on_when_it_comes
     run(&mut sim, 0.2);
     let (piece, place) = (sim.remove_level_piece(1).unwrap(), position(&sim, on_it));
     assert_eq!(unreachable(&run(&mut sim, 3.0)), 1);
+    sim.set_motion(on_it, place, Vec3::X).unwrap();
+    sim.nudge(on_it, Vec3::X).unwrap();
+    sim.step();
     assert!(position(&sim, on_it) == place && sim.agent(on_it).unwrap().is_suspended());
     assert!(!sim.agent(before_it).unwrap().is_suspended() && sim.remove_level_piece(1).is_err());
     let mut loaded = traveller(0.3).build().unwrap();
@@ -186,6 +189,18 @@ fn an_agent_whose_ground_has_gone_waits_where_it_is_and_carries_on_when_it_comes
         assert_eq!(emitted(&run(sim, 12.0), "arrived").len(), 2);
     }
     assert_eq!(sim.hash(), loaded.hash());
+}
+
+#[test]
+fn an_agent_goes_on_when_its_piece_is_replaced_by_a_higher_or_a_lower_one() {
+    for z in [-1.0, 1.0] {
+        let mut sim = with_pieces(&[floor([0.0, 0.0], [10.0, 6.0], 0.0)]);
+        let id = send(&mut sim, at(1.0, 3.0), at(9.0, 3.0));
+        run(&mut sim, 0.5);
+        sim.put_level_piece(0, &baked(&floor([0.0, 0.0], [10.0, 6.0], z))).unwrap();
+        run(&mut sim, 6.0);
+        assert!(position(&sim, id).distance(Vec3::new(9.0, 3.0, z)) < 0.3, "{}", position(&sim, id));
+    }
 }
 
 #[test]

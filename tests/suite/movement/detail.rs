@@ -1,6 +1,8 @@
 //! Agents that are far from every viewer take turns seldom, or sleep.
 
-use moonsteer::{AgentId, Builder, Map, Simulation, Spawn, Value, Vec3};
+use moonsteer::{
+    AgentId, Bounds, Builder, Edge, Event, Map, Obstacle, Region, Simulation, Spawn, Value, Vec3,
+};
 
 use crate::support::*;
 
@@ -40,6 +42,37 @@ fn a_far_agent_keeps_its_pace_and_moves_smoothly_and_touches_no_wall() {
             "{near:?} {far:?} {further:?}"
         );
     }
+}
+
+#[test]
+fn a_far_agent_stays_inside_a_wrapping_world_and_stops_at_a_wall_just_past_its_edge() {
+    for speed in [3, 4, 5, 6] {
+        let bounds = Bounds::new(Vec3::ZERO, at(60.0, 300.0), Edge::Wrap);
+        let builder = world(r#"return brain { steer = "seek" }"#, &format!("max_speed: {speed}"));
+        let mut sim = builder.bounds(bounds).build().unwrap();
+        sim.add_obstacle(Obstacle::Wall { from: at(0.8, 0.0), to: at(0.8, 10.0) }).unwrap();
+        viewer(&mut sim, at(30.0, 150.0));
+        let id = send(&mut sim, at(50.0, 5.0), at(90.0, 5.0));
+        watch(&mut sim, 6.0, |sim| assert!((0.0..=60.0).contains(&position(sim, id).x)));
+        assert!(position(&sim, id).x < 0.8 && sim.agent(id).unwrap().turn_interval() == 1.0);
+    }
+}
+
+#[test]
+fn a_far_agent_is_slowed_from_the_border_of_a_region_and_stalls_no_sooner_than_a_near_one() {
+    let [near, far] = [0.0, 150.0].map(|y| {
+        let mut sim = world(r#"return brain { steer = "seek" }"#, "").build().unwrap();
+        let strip = [at(5.0, -9.0), at(5.5, -9.0), at(5.5, 9.0), at(5.0, 9.0)];
+        sim.add_region(Region::new("mud", strip).speed(0.0)).unwrap();
+        sim.add_obstacle(Obstacle::Wall { from: at(-0.41, -9.0), to: at(-0.41, 9.0) }).unwrap();
+        viewer(&mut sim, at(0.0, y));
+        let [wader, _] = [(2.0, 60.0), (-2.0, -60.0)].map(|(y, x)| send(&mut sim, at(0.0, y), at(x, y)));
+        let is_stall = |event: &Event| matches!(event, Event::Stalled { agent } if *agent != wader);
+        let steps = (0..300).position(|_| step(&mut sim).iter().any(is_stall)).unwrap();
+        run(&mut sim, 5.0);
+        (steps, position(&sim, wader).x)
+    });
+    assert!((near.0 - 10..near.0 + 120).contains(&far.0) && (far.1 - near.1).abs() < 0.2, "{near:?} {far:?}");
 }
 
 const COUNTER: &str = r#"return brain {

@@ -147,7 +147,8 @@ fn a_save_brings_no_obstacles_that_have_no_entity() {
 
 #[test]
 fn a_piece_of_level_is_in_for_as_long_as_its_entity_is() {
-    let corners = [(0.0, 0.0), (20.0, 0.0), (20.0, 20.0), (0.0, 20.0)].map(|(x, y)| moonsteer::Vec3::new(x, y, 3.0));
+    let corners =
+        [(0.0, 0.0), (20.0, 0.0), (20.0, 20.0), (0.0, 20.0)].map(|(x, y)| moonsteer::Vec3::new(x, y, 3.0));
     let level = moonsteer::Level::new(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]]).bake().unwrap();
     let mut app = app(SteeringPlugin::in_3d(plain()));
     let piece = app.world_mut().spawn(LevelPiece { key: 7, level: level.clone() }).id();
