@@ -62,7 +62,7 @@ impl Drive {
     }
 
     /// Returns the velocity that `acceleration` is making for. Hard braking asks for a stop, not a reversal.
-    #[inline]
+    #[inline(always)]
     pub fn wished_velocity(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
         let mut wished = velocity + acceleration * self.response_time;
         let (onward, squared) = (wished.dot(velocity), velocity.length_squared());
@@ -87,7 +87,7 @@ impl Drive {
 
     /// Returns the velocity that a walker's stack wishes for, whatever its force. It has asked for `acceleration`, with
     /// this [`excess`].
-    #[inline]
+    #[inline(always)]
     pub fn whole_wish(&self, velocity: Vec3, acceleration: Vec3, excess: f32) -> Vec3 {
         let unlimited = self.unlimited(acceleration, excess);
         let wish = velocity + unlimited * self.response_time;
@@ -98,7 +98,7 @@ impl Drive {
     }
 
     /// Returns what is left of that `wish`, once avoidance has `allowed` another acceleration than the `wished` one.
-    #[inline]
+    #[inline(always)]
     pub fn after_avoidance(&self, velocity: Vec3, wish: Vec3, wished: Vec3, allowed: Vec3) -> Vec3 {
         if allowed == wished {
             return wish;
@@ -127,7 +127,7 @@ impl Drive {
     }
 
     /// Returns the velocity after one step.
-    #[inline]
+    #[inline(always)]
     pub fn accelerate(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
         let next =
             truncate(velocity + truncate(acceleration, self.max_acceleration) * self.dt, self.max_speed);
