@@ -108,6 +108,8 @@ impl Inspector {
             "maxAcceleration": vehicle.max_force / vehicle.mass,
             "radius": vehicle.radius,
             "stalledFor": agent.stalled_for(),
+            "isSuspended": agent.is_suspended(),
+            "turnInterval": Some(agent.turn_interval()).filter(|seconds| seconds.is_finite() && *seconds > 0.0),
             "region": agent.region(),
             "link": agent.link(),
             "target": agent.target_position(),

@@ -158,3 +158,17 @@ scenario("a floor is chosen, and what is put there goes on it", { files: {}, arg
     await it.shows("#agent-motion", height);
   }
 });
+
+const STREAMED = {
+  "scenes/floor.obj": "v 0 0 0\nv 20 0 0\nv 20 20 0\nv 0 20 0\nf 1 2 3 4\n",
+  "scenes/s.ron": `(
+    pieces: { "only": (file: "floor.obj", up: Z) },
+    agents: [(behaviour: "walker", position: (5, 5))],
+    timeline: [(at: 0.1, action: RemoveLevel("only"))],
+  )`,
+};
+
+scenario("an agent whose piece of level has gone is shown as suspended", { files: STREAMED }, async (it) => {
+  await it.select();
+  await it.shows("#agent-motion", "suspended");
+});

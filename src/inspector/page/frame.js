@@ -12,6 +12,7 @@
  * @typedef {[key: string, text: string, isPlain: boolean][]} Keys
  * @typedef {{ id: number, label: string, behaviour: string, state: string | null, position: Point, velocity: Point,
  *   acceleration: Point, maxAcceleration: number, radius: number, stalledFor: number, region: string | null,
+ *   isSuspended: boolean, turnInterval: number | null,
  *   link: string | null, target: Point | null, quarry: Somebody | null, route: Point[] | null, entries: Entry[],
  *   drawings: Drawing[], states: State[], memory: Keys, team: string, teamRecord: Keys, ownValues: Keys,
  *   transitions: [step: number, from: string, to: string][] }} Selection

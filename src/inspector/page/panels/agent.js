@@ -25,6 +25,8 @@ export function showAgent(frame) {
     `${Math.hypot(...agent.velocity).toFixed(2)} m/s at ${place(agent.position)}`,
     agent.region !== null && `in ${agent.region}`,
     agent.link !== null && `on the link ${agent.link}`,
+    agent.isSuspended && "suspended",
+    agent.turnInterval !== null && `a turn every ${agent.turnInterval.toFixed(2)} s`,
     agent.stalledFor > 0 && `stalled for ${agent.stalledFor.toFixed(1)} s`,
   ];
   say(part("agent-motion"), motion.filter(Boolean).join(", "));
