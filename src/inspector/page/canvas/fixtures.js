@@ -32,6 +32,13 @@ function middle(points) {
 }
 
 /**
+ * @param {Point} point
+ * @param {number} z
+ * @returns {Point}
+ */
+const raised = ([x, y], z) => [x, y, z];
+
+/**
  * @param {Pen} pen
  * @param {Region} region
  * @param {boolean} isNamed
@@ -49,22 +56,29 @@ function drawRegion(pen, { name, points, cost }, isNamed) {
  * @param {Obstacle} obstacle
  * @param {World} world
  */
-function drawObstacle(pen, { shape, letsThrough }, { volume, bounds }) {
+function drawObstacle(pen, { shape, letsThrough, heights }, { volume, bounds }) {
   const isGate = letsThrough.length > 0;
-  if (!shape.Wall) trace(pen.begin(isGate ? GATE : SOLID, 1, isGate ? 0.4 : 1), shape).fill();
-  const edge = isGate ? GATE : shape.Wall ? GUIDE : "#566079";
-  trace(pen.begin(edge, shape.Wall ? 3 : 1, 1, isGate ? [6, 7] : []), shape).stroke();
+  const drawEnd = (/** @type {Shape} */ end) => {
+    if (!end.Wall) trace(pen.begin(isGate ? GATE : SOLID, 1, isGate ? 0.4 : 1), end).fill();
+    const edge = isGate ? GATE : end.Wall ? GUIDE : "#566079";
+    trace(pen.begin(edge, end.Wall ? 3 : 1, 1, isGate ? [6, 7] : []), end).stroke();
+  };
+  if (volume && !shape.Circle) {
+    const sky = bounds && bounds.max[2] > bounds.min[2] ? bounds.max[2] : 10;
+    const [low, high] = [heights?.[0] ?? 0, heights?.[1] ?? sky];
+    const outline = shape.Wall ? pointsOf(shape) : closed(pointsOf(shape));
+    for (const [index, to] of outline.slice(1).entries()) {
+      const from = outline[index];
+      pen
+        .begin(SOLID, 1, 0.4)
+        .line([raised(from, low), raised(to, low), raised(to, high), raised(from, high)])
+        .fill();
+    }
+    // One that has a top is shown by that. An endless one would hide the world, and is shown by its foot.
+    const points = pointsOf(shape).map((point) => raised(point, heights?.[1] ?? low));
+    drawEnd(shape.Wall ? { Wall: { from: points[0], to: points[1] } } : { Polygon: { points } });
+  } else drawEnd(shape);
   if (isGate) pen.begin(GATE).write(`gate: ${letsThrough.join(", ")}`, middle(pointsOf(shape)), -10);
-  if (!volume || shape.Circle) return;
-  const top = bounds && bounds.max[2] > bounds.min[2] ? bounds.max[2] : 10;
-  const outline = shape.Wall ? pointsOf(shape) : closed(pointsOf(shape));
-  for (const [index, to] of outline.slice(1).entries()) {
-    const from = outline[index];
-    pen
-      .begin(SOLID, 1, 0.4)
-      .line([from, to, [to[0], to[1], top], [from[0], from[1], top]])
-      .fill();
-  }
 }
 
 /**
