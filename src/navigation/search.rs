@@ -20,6 +20,8 @@ use crate::space::{FORBIDDEN, LinkEnd};
 /// cells are then tried, and the way may be that much longer.
 const HASTE: f64 = 1.3;
 const PATIENCE: usize = 3000;
+/// In judging a way that is not finished, what is left counts this many times, so that one which has got further wins.
+const GREED: f64 = 2.0;
 /// Cells with one way on that are passed without weighing them. There must be a limit, as they may form a ring.
 const LONGEST_PASSAGE: usize = 12;
 
@@ -151,11 +153,14 @@ impl Search {
         }
     }
 
-    /// Returns the most promising way, from its tip back.
+    /// Returns the most promising way, from its tip back. That is not the next to be tried, which may have hardly begun.
     pub fn best_so_far(&self) -> Option<Vec<Entrance>> {
-        let Reverse(key) = *self.buffers.open.peek()?;
-        let Task::Extend { tip, .. } = self.buffers.tasks[!(key as u32) as usize] else { return None };
-        Some(self.way_back(tip.trail))
+        let promise = |key: &Reverse<u64>| match self.buffers.tasks[!(key.0 as u32) as usize] {
+            Task::Extend { tip, spent, left, .. } => Some((spent + left * GREED, tip.trail)),
+            Task::Answer { .. } => None,
+        };
+        let ways = self.buffers.open.iter().filter_map(promise);
+        Some(self.way_back(ways.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?.1))
     }
 
     fn way_back(&self, trail: u32) -> Vec<Entrance> {

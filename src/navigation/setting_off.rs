@@ -1,6 +1,6 @@
 //! A short search, which gives a body a corner to make for while it waits for the long one.
 
-use glam::Vec3;
+use glam::{DVec2, Vec3};
 
 use super::errand::RouteRequest;
 use super::funnel::pull_tight;
@@ -16,6 +16,10 @@ use crate::space::Terrain;
 const CHOICES: usize = 8;
 /// Easing the corner, and looking at it, is this much work.
 const CORNER_WORK: usize = 24;
+/// The way there is tried with this share of the radius, because the body may just touch a wall.
+const CLEAR_SHARE: f64 = 0.99;
+/// With no corner in sight, it looks at the middles of this many gaps.
+const MOST_MIDDLES: usize = 3;
 
 impl Planner {
     /// Returns a corner in sight that leads towards the goal. It takes its work from `budget`.
@@ -50,19 +54,22 @@ fn search_briefly(
     let room = radius + comfort(radius);
     filter.work += portals.len();
     let (terrain, access, mut found) = (filter.terrain, filter.access, None);
-    for corner in pull_tight(start.point.truncate(), &portals, end, room).into_iter().chain([end]) {
+    let mut in_sight = |corner: DVec2| {
         filter.work += CORNER_WORK;
-        let Some(corner) = terrain.follow_ground(start.point, corner.extend(start.point.z)) else { break };
+        let corner = terrain.follow_ground(start.point, corner.extend(start.point.z))?;
         let corner = filter.patch.ease(terrain, corner, (radius, room), access).point;
         let is_allowed = terrain.regions.forbidden_stretches(start.point, corner, access).is_empty();
-        if !(is_allowed && terrain.is_clear(start.point, corner, radius / 2.0, access)) {
-            break;
-        }
-        found = Some(corner.as_vec3());
+        (is_allowed && terrain.is_clear(start.point, corner, CLEAR_SHARE * radius, access)).then_some(corner)
+    };
+    for corner in pull_tight(start.point.truncate(), &portals, end, room).into_iter().chain([end]) {
+        let Some(corner) = in_sight(corner) else { break };
+        found = Some(corner);
         // A corner that the body is already beside would not take it far.
         if corner.distance(start.point) > 2.0 * room {
             break;
         }
     }
-    found
+    // The way to the first corner may graze a wall. The middle of a gap has more room.
+    let mut middles = portals.iter().take(MOST_MIDDLES).rev().map(|it| it.left.midpoint(it.right));
+    Some(found.or_else(|| middles.find_map(in_sight))?.as_vec3())
 }
