@@ -11,7 +11,7 @@ local ONCOMING_WEIGHT = 0.25
 --- Two people are going opposite ways if the cosine between their ways is under this. Those who merge at a door are not.
 local OPPOSITE = -0.9
 --- People close up in single file, so a narrower gap counts as this many metres wide.
-local LEAST_WIDTH = 0.65
+local LEAST_WIDTH = 0.45
 --- It begins to make room for oncoming people this many metres off, which is over a second before they meet.
 local VEER_AHEAD = 4
 --- It minds those within this many metres of its line. More would press each stream into a single file.
