@@ -7,6 +7,8 @@ use super::route::{Aim, KeptRoute, Sighting};
 use super::route_follower::{Directions, RouteFollower};
 use crate::space::Space;
 
+/// A body that sets off without a route goes no faster than lets it stop in this many metres.
+const WARY_RUN_UP: f32 = 0.1;
 /// Routes kept for one agent, whose brain may be weighing several goals: to follow, and to measure.
 const MOST_ROUTES: (usize, usize) = (32, 256);
 /// A route is kept for at least this many seconds.
@@ -281,7 +283,9 @@ impl RouteFollower<'_> {
             &Plan::Begun(Some(corner)) => {
                 let found = self.towards(corner, 0.0, Vec3::ZERO);
                 new_plan = (f64::from(found.left) <= self.closeness()).then_some(Plan::Begun(None));
-                Some(Directions { left: f32::INFINITY, ..found })
+                // The route may come at any moment and go any way, so the body is kept ready to turn right round.
+                let corner = self.position.move_towards(corner, 2.0 * self.radius + WARY_RUN_UP);
+                Some(Directions { left: f32::INFINITY, corner, onward: -found.direction, ..found })
             }
             Plan::Unknown | Plan::Begun(None) => Some(waiting),
             Plan::Unreachable => {
