@@ -9,6 +9,7 @@ use super::maths::argument;
 use super::operand::{Operand, Operands, View};
 use super::reasons;
 use super::run::Run;
+use crate::agents::Target;
 use crate::lanes::{Column, Mask};
 use crate::mind::{Answer, Departure, Desires, Focus, Group, Reply, Request, Turn};
 use crate::program::Hook;
@@ -66,8 +67,18 @@ impl Run<'_, '_> {
         let mut arguments = smallvec![Operand::Me, Operand::View(View::Params)];
         if matches!(self.group.request, Request::Desire) && parameters > 2 {
             let (turn, foci) = (&*self.turn, self.group.foci.as_ref());
-            let focus =
-                |lane| foci.map_or_else(|| turn.world.focus_on(turn.mind_in(lane).target), |it| it.get(lane));
+            // A crowd often has one target, which is then looked up once.
+            let mut last = (None, Focus::Nothing);
+            let mut focus = |lane| match (foci, turn.target_in(lane)) {
+                (Some(foci), _) => foci.get(lane),
+                (None, target @ Some(Target::Agent(_))) => {
+                    if last.0 != target {
+                        last = (target, turn.world.focus_on(target));
+                    }
+                    last.1
+                }
+                (None, target) => turn.world.focus_on(target),
+            };
             let (targets, _) = gather(self.group.lanes, turn.rank_in(0), |lane| focus(lane).into());
             arguments.extend([targets, Operand::View(View::Own)]);
         }

@@ -32,7 +32,7 @@ pub(crate) fn bystanders(
     is_whole: bool,
 ) -> Vec<Bystander> {
     let mut hits = Hits::default();
-    let own = RightOfWay::without_wish(agent);
+    let own = RightOfWay::going_on(agent);
     let as_bystander = |it: Agent| Bystander { position: it.position(), radius: it.radius() };
     let link_ends =
         route.next_passage(terrain, agent.access()).into_iter().flat_map(|it| [it.entry, it.landing]);
@@ -54,7 +54,7 @@ pub(crate) fn bystanders(
                 && !found.contains(&other.rank());
             if is_new
                 && terrain.is_one_floor(position, other.position())
-                && bars((other, &RightOfWay::without_wish(other)), &own)
+                && bars((other, &RightOfWay::going_on(other)), &own)
             {
                 found.push(other.rank());
                 places.push(as_bystander(other));

@@ -232,10 +232,10 @@ impl<'a> LinkTraffic<'a> {
         if !agent.summary().is_solid {
             return is_full.then_some(Blockage::Traffic);
         }
-        let own = RightOfWay::without_wish(agent);
+        let own = RightOfWay::going_on(agent);
         let others_at =
             |end| self.solids_near(end, agent.radius()).filter(|other| other.rank() != agent.rank());
-        let will_not_move = |other: &Agent| !RightOfWay::without_wish(*other).will_yield_to(&own);
+        let will_not_move = |other: &Agent| !RightOfWay::going_on(*other).will_yield_to(&own);
         // Two that stand on opposite ends would otherwise each wait for the other.
         let is_boarding = |other: &Agent| other.mind().routes.iter().any(|route| route.is_boarding);
         let in_the_way: Vec<_> = others_at(passage.landing)

@@ -66,10 +66,10 @@ impl TestCrowd {
 
     fn rights_of_way(&mut self) -> Vec<RightOfWay> {
         self.senses.rebuild(&mut self.agents, 1, &Default::default(), 4.0, self.terrain.space);
-        self.agents
-            .ranked()
-            .map(|agent| RightOfWay::of(agent, self.wished_acceleration(agent), 1.0, DT))
-            .collect()
+        let wished: Vec<_> = self.agents.ranked().map(|agent| self.wished_acceleration(agent)).collect();
+        let mut found = vec![RightOfWay::default(); wished.len()];
+        RightOfWay::of_batch(&self.agents, 0, (&wished, &vec![1.0; wished.len()]), (0, DT), &mut found);
+        found
     }
 
     /// Avoids and moves, but resolves no contacts. The crowd must fit in one batch.

@@ -8,12 +8,14 @@ mod lane_set;
 mod lone;
 mod mask;
 mod page;
+mod wide;
 mod width;
 
 pub(crate) use column::Column;
 pub(crate) use lane_set::{LaneSet, Values};
 pub(crate) use lone::Lone;
 pub(crate) use mask::{CHUNK, LANES, Mask};
+pub(crate) use wide::{PackedNumbers, PackedVectors, WIDTH, WideVector, greatest, least};
 pub(crate) use page::{Lane, Page, Pool, plain_lanes};
 #[cfg(test)]
 pub(crate) use width::NARROWEST;

@@ -11,7 +11,7 @@ use super::failure::{Failure, Fault, OutsideInput};
 use super::output::{Mention, Output};
 use super::record_log::RecordView;
 use super::world::{Pass, World};
-use crate::agents::{Agent, Mind, Random, Record, Scope, Value};
+use crate::agents::{Agent, Mind, Random, Record, Scope, Target, Value};
 use crate::lanes::{LANES, Mask};
 use crate::program::Role;
 use crate::space::Track;
@@ -159,6 +159,12 @@ impl<'a> Turn<'a> {
     #[inline]
     pub(super) fn write(&mut self, scope: Scope, key: &str, value: Option<Value>) -> bool {
         self.output.records.set(self.lane, self.world.agent(self.rank()).record(), scope, key, value)
+    }
+
+    /// Returns a lane's target with this pass's changes. It spares a look at the agent's details.
+    #[inline]
+    pub fn target_in(&self, lane: usize) -> Option<Target> {
+        self.output.minds.get(lane).map_or_else(|| self.agent_in(lane).intent().target, |draft| draft.target)
     }
 
     /// Returns the running entry's target.

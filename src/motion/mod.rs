@@ -9,6 +9,7 @@ mod shares;
 mod slide;
 mod vector;
 mod vehicle;
+mod wide_wish;
 
 pub(crate) use drive::{Drive, excess};
 pub(crate) use drive_columns::Drives;
@@ -19,4 +20,5 @@ pub(crate) use slide::Slide;
 use vector::truncate_modest;
 pub(crate) use vector::{FURTHEST, MOST_COORDINATE, is_identical, is_sane, magnitude, truncate};
 pub use vehicle::Vehicle;
+pub(crate) use wide_wish::PackedWishes;
 pub(crate) use vehicle::{VEHICLE_NUMBERS, VehicleNumber};

@@ -6,6 +6,7 @@ pub(crate) const MOST_COORDINATE: f64 = 1e12;
 pub(crate) const FURTHEST: f32 = MOST_COORDINATE as f32;
 
 /// Returns whether every coordinate is a number that distances can be taken between.
+#[inline(always)]
 pub(crate) fn is_sane(vector: Vec3) -> bool {
     vector.abs().cmple(Vec3::splat(FURTHEST)).all()
 }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::snapshot::{FEW, Senses};
 use crate::agents::Tag;
-use crate::lanes::{Column, Mask, widest};
+use crate::lanes::{Column, Mask, WIDTH, widest};
 
 /// A lane with more to look through is `crowded`.
 pub(super) const MOST_CANDIDATES: usize = 4096;
@@ -17,8 +17,6 @@ pub(super) const MOST_CANDIDATES: usize = 4096;
 const SURPLUS: usize = 8;
 /// Up to this many are sorted by counting, whose work grows with their square.
 const MOST_COUNTED: usize = 256;
-/// A cluster has this many lanes, and a row this many candidates, because one instruction tests so many.
-pub(super) const WIDTH: usize = 8;
 /// The radii that a cluster's search may span, along a row of the grid and across it.
 const LARGEST_CLUSTER: Vec3 = Vec3::new(10.0, 3.0, 3.0);
 

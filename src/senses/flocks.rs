@@ -4,9 +4,9 @@
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, dispatch, f32x8, u32x8};
 use glam::Vec3;
 
-use super::candidates::{Candidates, Cluster, WIDTH};
+use super::candidates::{Candidates, Cluster};
 use super::snapshot::{Flock, SAME_SPOT, Senses, edge_of_view};
-use crate::lanes::{Column, Mask, Page, widest};
+use crate::lanes::{Column, Mask, Page, WIDTH, widest};
 
 #[derive(Clone, Default)]
 pub(crate) struct Flocks {

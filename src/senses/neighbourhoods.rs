@@ -5,9 +5,9 @@ use std::ops::Range;
 use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, f32x8, u32x8};
 use glam::Vec3;
 
-use super::candidates::{Candidates, MOST_CANDIDATES, Row, WIDTH};
+use super::candidates::{Candidates, MOST_CANDIDATES, Row};
 use super::snapshot::Senses;
-use crate::lanes::{LANES, widest};
+use crate::lanes::{LANES, WIDTH, widest};
 
 pub(crate) struct Neighbourhoods {
     /// Every list, one after another. Those past `length` are room to work in.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::agents::{Agent, AgentId, Agents, BehaviourTags, BodyTables, Exceptions, Pace, Random, Tag};
+use crate::agents::{Agent, AgentId, Agents, BehaviourTags, Exceptions, Pace, Random, Tag};
 use crate::space::{Grid, Hits, Space};
 
 /// A tag with no more members than this is searched by list, however wide the radius.
@@ -67,8 +67,6 @@ pub(crate) struct Senses {
     exceptions: FxHashMap<Box<[u8]>, Exceptions>,
     cell: f32,
     space: Space,
-    /// The agents' rows are sorted through these.
-    spare_tables: BodyTables,
 }
 
 /// Returns the way from `other` to `me` when they share a spot: opposite for the two, and fixed.
@@ -95,7 +93,7 @@ impl Senses {
             agents.unparked().filter(is_sensed).map(|agent| (agent.summary().index, agent.position()));
         self.grid.rebuild_indexed(sensed, cell, space);
         if self.grid.sources().len() == agents.unparked_count() {
-            agents.reorder(self.grid.sources(), self.grid.sources().len(), &mut self.spare_tables);
+            agents.reorder(self.grid.sources(), self.grid.sources().len());
         } else {
             // The suspended are in no cell. Those of them that are awake come next, in order of id.
             let (sensed, mut rest): (Vec<_>, Vec<_>) = agents.unparked().partition(is_sensed);
@@ -104,7 +102,7 @@ impl Senses {
             let awake = sensed.len() + rest.partition_point(is_awake);
             let sensed = self.grid.sources().iter().map(|&source| sensed[source as usize]);
             let sources: Vec<_> = sensed.chain(rest).map(Agent::rank).collect();
-            agents.reorder(&sources, awake, &mut self.spare_tables);
+            agents.reorder(&sources, awake);
         }
         self.bodies.resize(agents.count(), Body::default());
         self.members.resize(behaviours, Vec::new());

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::body_tables::{BodyRow, BodyTables};
 use super::details::Details;
-use super::rows::{Motion, MotionLimits, RareMotion, Summary};
+use super::rows::{Intent, Motion, MotionLimits, RareMotion, Summary};
 use crate::agents::{
     AgentId, AvoidanceState, Individual, Knob, Mind, Pace, Pose, Progress, Record, Stride, Target, Transit,
     Value,
@@ -39,6 +39,16 @@ impl<'a> Agent<'a> {
     #[inline]
     pub fn limits(self) -> &'a MotionLimits {
         &self.bodies.limits[self.rank]
+    }
+
+    #[inline]
+    pub fn intent(self) -> &'a Intent {
+        &self.bodies.intent[self.rank]
+    }
+
+    #[inline]
+    pub fn previous_position(self) -> Vec3 {
+        self.bodies.previous[self.rank].position
     }
 
     #[inline]

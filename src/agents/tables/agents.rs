@@ -5,6 +5,7 @@ use super::agent_mut::AgentMut;
 use super::body_mut::BodyMut;
 use super::body_tables::{BodyBatch, BodyRow, BodyTables};
 use super::details::Details;
+use super::reordering::Reordering;
 use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Record, Target};
 use crate::navigation::KeptRoute;
 
@@ -175,13 +176,12 @@ impl Agents {
     }
 
     /// Gives each agent that is not parked a new rank. `sources` has the old rank for each new one, and the first so many
-    /// are `awake`. `spare` is room to work in.
-    pub fn reorder(&mut self, sources: &[u32], awake: usize, spare: &mut BodyTables) {
+    /// are `awake`.
+    pub fn reorder(&mut self, sources: &[u32], awake: usize) {
+        let reordering = Reordering::new(sources);
         self.awake = awake;
-        self.bodies.reorder(sources, spare);
-        for (summary, rank) in self.bodies.summary[..sources.len()].iter().zip(0..) {
-            self.ranks[summary.index as usize] = rank;
-        }
+        self.bodies.reorder(&reordering);
+        reordering.changed().for_each(|rank| self.ranks[self.bodies.summary[rank].index as usize] = rank as u32);
     }
 }
 
@@ -323,7 +323,7 @@ mod tests {
     #[test]
     fn each_id_keeps_its_own_rows_through_any_spawns_removals_and_reorderings() {
         let mut random = fastrand::Rng::with_seed(1);
-        let (mut agents, mut spare) = (Agents::default(), BodyTables::default());
+        let mut agents = Agents::default();
         let mut speeds = BTreeMap::new();
         for round in 0..3000 {
             let any = AgentId(random.u64(..=agents.next_id));
@@ -348,7 +348,7 @@ mod tests {
                 _ => {
                     let mut sources: Vec<_> = (0..agents.unparked_count() as u32).collect();
                     random.shuffle(&mut sources);
-                    agents.reorder(&sources, 0, &mut spare);
+                    agents.reorder(&sources, 0);
                 }
             }
             assert!(agents.living().map(Agent::id).eq(speeds.keys().copied()), "{round}");

@@ -1,15 +1,16 @@
-//! The rows of the body tables. Each step copies all of them, so their sizes are asserted.
+//! The rows of the body tables. Each step slides many of them along, so their sizes are asserted.
 
 use glam::Vec3;
 
 use super::details::Details;
-use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Progress, Rare, Stride, Transit};
+use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Progress, Rare, Stride, Target, Transit};
 use crate::motion::{Drive, Slide};
 
 const _: () = assert!(size_of::<Motion>() <= 40);
 const _: () = assert!(size_of::<PreviousPose>() <= 24);
 const _: () = assert!(size_of::<MotionLimits>() <= 36);
 const _: () = assert!(size_of::<Summary>() <= 24);
+const _: () = assert!(size_of::<Intent>() <= 32);
 const _: () = assert!(size_of::<Progress>() <= 76);
 const _: () = assert!(size_of::<AvoidanceState>() <= 16);
 const _: () = assert!(size_of::<Rare<RareMotion>>() <= 8);
@@ -158,6 +159,31 @@ impl Summary {
             is_solid: details.vehicle.solid && details.vehicle.has_body(),
             has_own_tags: !details.mind.tags().is_empty(),
             is_individual: details.individual.get().is_some(),
+        }
+    }
+}
+
+/// What the crowd needs to know of a body's [`Details`]. It is made again whenever those change.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Intent {
+    pub target: Option<Target>,
+    pub priority: f32,
+    pub mass: f32,
+    /// It goes to its target in order to stop there, where a hunter would run it down.
+    pub means_to_stop: bool,
+    /// It has a place in a formation.
+    pub keeps_slot: bool,
+}
+
+impl Intent {
+    #[inline]
+    pub(super) fn of(Details { mind, vehicle, .. }: &Details) -> Self {
+        Self {
+            target: mind.target,
+            priority: vehicle.priority,
+            mass: vehicle.mass,
+            means_to_stop: !mind.journeys.is_empty(),
+            keeps_slot: mind.spacing() > 0.0,
         }
     }
 }

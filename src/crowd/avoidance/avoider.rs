@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::context::AvoidanceContext;
 use super::limits::{RESTING, VelocityLimits, turned};
-use super::transitions::Transition;
+use super::transitions::{Transition, unhindered};
 use crate::agents::{Agent, AvoidanceState, CrowdState, Manoeuvre};
 use crate::crowd::KeepClear;
 use crate::motion::{Drive, Gear};
@@ -31,7 +31,16 @@ pub(crate) struct Avoider {
 
 impl Avoider {
     /// `acceleration` is what the agent's stack asks for.
+    #[inline]
     pub fn avoid(&mut self, context: &AvoidanceContext, agent: Agent, acceleration: Vec3) -> Avoided {
+        match unhindered(context, agent) {
+            Some(avoidance) => Avoided { acceleration, avoidance, manoeuvre: Manoeuvre::NONE },
+            None => self.look_round(context, agent, acceleration),
+        }
+    }
+
+    #[inline(never)]
+    fn look_round(&mut self, context: &AvoidanceContext, agent: Agent, acceleration: Vec3) -> Avoided {
         let (own, drive) = (&context.rights_of_way[agent.rank() as usize], agent.drive(context.dt));
         let link_circle = context.link_circles.get(&agent.rank());
         let transition = Transition { context, agent, own, drive, link_circle };

@@ -60,6 +60,13 @@ impl Neighbour {
     }
 }
 
+/// Returns the furthest that a body can be, and still be met within `horizon`.
+#[inline]
+pub(in crate::crowd) fn avoidance_range(senses: &Senses, me: &Body, horizon: f32, max_speed: f32) -> f32 {
+    let Senses { widest, fastest, .. } = *senses;
+    (me.radius + widest) * BERTH + horizon * (max_speed + fastest).min(USUAL_CLOSING * max_speed.max(fastest))
+}
+
 impl AvoidanceContext<'_> {
     #[inline]
     pub(super) fn body_and_right_of_way(&self, neighbour: Neighbour) -> (&Body, &RightOfWay) {
@@ -100,19 +107,12 @@ impl AvoidanceContext<'_> {
             let room = (me.radius + other.radius) * BERTH + margin + horizon * theirs.unrest;
             other.radius > 0.0 && (offset - closing * seconds).length_squared() <= room * room
         };
-        let (count, range) = (hits.ranks().len(), self.range(me, horizon, own.top_speed));
+        let (count, range) = (hits.ranks().len(), avoidance_range(senses, me, horizon, own.top_speed));
         let has_seen_enough = (count >= NEIGHBOURS || reach >= range)
             && count < MOST_SEEN
             && senses.widest <= me.radius * ALIKE_SIZE;
         (has_seen_enough && !hits.ranks().iter().any(is_a_threat))
             .then(|| range.min(reach * (USUAL_COUNT / count.max(1) as f32).sqrt().sqrt()))
-    }
-
-    /// Returns the furthest that a body can be, and still be met within `horizon`.
-    fn range(&self, me: &Body, horizon: f32, max_speed: f32) -> f32 {
-        let Senses { widest, fastest, .. } = *self.senses;
-        (me.radius + widest) * BERTH
-            + horizon * (max_speed + fastest).min(USUAL_CLOSING * max_speed.max(fastest))
     }
 
     /// Keeps a few of the `hits` that overlap `me` deeply. Returns whether there are enough for a pile.
@@ -144,7 +144,7 @@ impl AvoidanceContext<'_> {
             let distance = body.position.distance(me.position) - bulge(body.radius);
             Neighbour::new(if distance > 0.0 { distance } else { 0.0 }, senses.grid.indices()[other as usize])
         };
-        let range = self.range(me, horizon, max_speed);
+        let range = avoidance_range(senses, me, horizon, max_speed);
         // This goes by its own speed, as one body that is flung across the world makes `range` vast for all.
         let least = me.radius.max(horizon * max_speed * FIRST_REACH_SHARE);
         let mut reach = last_reach.max(least).min(range);

@@ -15,7 +15,7 @@ use crate::senses::Body;
 use crate::space::{BORDER_BERTH, Hits, Part, Space, Terrain, squeezed};
 
 /// A body that is slower than this, in metres a second, is at rest. With nobody near, it has nothing to avoid.
-pub(super) const RESTING: f32 = 1e-4;
+pub(in crate::crowd) const RESTING: f32 = 1e-4;
 /// A stack that pulls away from forbidden ground with more than this share of its force does not mean to go there.
 const PULLING_AWAY: f32 = 0.01;
 /// A wholly blocked agent leans this far to its right. It is the tangent of an angle.

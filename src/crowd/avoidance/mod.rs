@@ -15,3 +15,5 @@ mod velocity_obstacle;
 
 pub(crate) use avoider::{Avoided, Avoider};
 pub(crate) use context::AvoidanceContext;
+pub(super) use context::avoidance_range;
+pub(super) use limits::RESTING;

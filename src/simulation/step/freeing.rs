@@ -51,6 +51,7 @@ impl Simulation {
         let mut doubtful: Vec<_> =
             agents.unparked().filter(is_doubtful).map(|it| (it.summary().index, it.rank())).collect();
         doubtful.sort_unstable();
+        self.scratch.freed = doubtful.iter().map(|&(index, _)| index).collect();
         let (terrain, mut sweeper) = (&self.terrain, Sweeper::default());
         let mut budget = FREEING_WORK + FREEING_WORK_FOR_EACH_AGENT * agents.count();
         for (_, rank) in doubtful {

@@ -2,7 +2,7 @@
 
 use super::scratch::Scratch;
 use crate::agents::{Agent, Agents, AvoidanceState, CrowdState, Manoeuvre, Pace, Random};
-use crate::crowd::{AvoidanceContext, Avoided, LinkTraffic, RightOfWay};
+use crate::crowd::{AvoidanceContext, Avoided, LinkTraffic, RightOfWay, find_those_at_rest};
 use crate::lanes::LANES;
 use crate::mind::Event;
 use crate::senses::Radii;
@@ -24,7 +24,7 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
         return;
     }
     find_rights_of_way(agents, scratch, step, dt);
-    let Scratch { workers, tools, senses, outputs, rights_of_way, avoided, allowed, radii, .. } = scratch;
+    let Scratch { workers, tools, senses, outputs, rights_of_way, avoided, allowed, radii, freed, .. } = scratch;
     let random = Random::new(!state.seed).branch(state.steps);
     let traffic = has_link_traffic.then(|| LinkTraffic::new(agents, senses, terrain, dt));
     let link_circles = &traffic.as_ref().map(|traffic| traffic.circles(rights_of_way)).unwrap_or_default();
@@ -32,6 +32,9 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     for (&rank, circle) in link_circles {
         rights_of_way[rank as usize].waits_for_link = circle.is_waiting;
     }
+    let accelerations = outputs.iter().flat_map(|output| &output.accelerations).copied();
+    let stirred = freed.iter().map(|&index| agents.rank_at_index(index)).chain(link_circles.keys().copied());
+    find_those_at_rest((agents, senses), accelerations, stirred, rights_of_way, dt);
     let context = AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, dt };
     let waits_for_link = |agent: Agent| steers_itself(agent) && link_circles.contains_key(&agent.rank());
     avoided.resize(agents.awake_count(), Avoided::default());
@@ -91,19 +94,8 @@ fn find_rights_of_way(agents: &Agents, scratch: &mut Scratch, step: u64, dt: f32
     rights_of_way.resize(agents.awake_count(), RightOfWay::default());
     let batches = rights_of_way.chunks_mut(LANES).zip(outputs.iter()).enumerate();
     workers.run_in_parallel(tools, batches, |_, (batch, (rights_of_way, output))| {
-        for (lane, right_of_way) in rights_of_way.iter_mut().enumerate() {
-            let agent = agents.at((batch * LANES + lane) as u32);
-            *right_of_way = if agent.motion().pace == Pace::Striding {
-                RightOfWay::going_on(agent)
-            } else {
-                RightOfWay::of(
-                    agent,
-                    output.accelerations[lane],
-                    output.excesses[lane],
-                    agent.move_time(step, dt),
-                )
-            };
-        }
+        let asked = (output.accelerations.as_slice(), output.excesses.as_slice());
+        RightOfWay::of_batch(agents, (batch * LANES) as u32, asked, (step, dt), rights_of_way);
     });
 }
 

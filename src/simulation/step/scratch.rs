@@ -34,6 +34,8 @@ pub(in crate::simulation) struct Scratch {
     /// It has each rank's acceleration after avoidance. It is empty if no body is solid, avoids others or has a
     /// turning circle.
     pub allowed: Vec<Vec3>,
+    /// These are the indices of the bodies that this step has checked for being inside something.
+    pub freed: Vec<u32>,
     pub contacts: Contacts,
     pub radii: Radii,
     /// Somebody may be waiting for a route.

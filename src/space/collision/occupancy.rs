@@ -1,4 +1,4 @@
-//! A coarse map of where obstacles may be, which spares a body in the open a walk of the tree.
+//! A coarse map of where things may be, which spares a body in the open a search for them.
 //!
 //! It repeats across the world, and forgets nothing, so it may say "perhaps" where there is nothing.
 
@@ -12,7 +12,7 @@ const CELLS_PER_METRE: f64 = 0.25;
 
 /// A row of bits for each y.
 #[derive(Debug)]
-pub(super) struct Occupancy(Box<[u128; SIDE as usize]>);
+pub(crate) struct Occupancy(Box<[u128; SIDE as usize]>);
 
 impl Default for Occupancy {
     fn default() -> Self {
