@@ -146,5 +146,10 @@ pub fn rapier() {
         [ours, deepest_overlap(&places(&sim), 0.3), theirs, deepest_overlap(&their_places, 0.3)]
     });
     report("horde / rapier2d", ours / theirs, 0.0..=1.0, format!("{ours:.0} and {theirs:.0} ns"));
-    report("horde, deepest overlap in metres", overlap, 0.0..=0.05, format!("rapier2d's is {their_overlap:.2}"));
+    report(
+        "horde, deepest overlap in metres",
+        overlap,
+        0.0..=0.05,
+        format!("rapier2d's is {their_overlap:.2}"),
+    );
 }

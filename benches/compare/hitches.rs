@@ -4,7 +4,7 @@ use moonsteer::{AgentId, Builder, Event, Map, Order, Power, Simulation, Vec3};
 
 use crate::peers::flock_step;
 use crate::report;
-use crate::workloads::{is_wanted, at, seconds, steadied, worst};
+use crate::workloads::{at, is_wanted, seconds, steadied, worst};
 
 /// The largest map that the default limits allow has this side.
 const LARGEST_SIDE: usize = 2048;

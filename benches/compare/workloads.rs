@@ -63,7 +63,8 @@ pub fn is_wanted(scene: &str) -> bool {
 
 /// Returns the metres by which the two nearest of these bodies overlap.
 pub fn deepest_overlap(places: &[Vec3], radius: f32) -> f64 {
-    let gaps = places.iter().enumerate().flat_map(|(at, a)| places[..at].iter().map(|b| a.distance_squared(*b)));
+    let gaps =
+        places.iter().enumerate().flat_map(|(at, a)| places[..at].iter().map(|b| a.distance_squared(*b)));
     (2.0 * radius - gaps.fold(f32::MAX, f32::min).sqrt()).max(0.0).into()
 }
 

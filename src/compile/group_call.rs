@@ -12,6 +12,7 @@ use super::run::Run;
 use crate::agents::Target;
 use crate::lanes::{Column, Mask};
 use crate::mind::{Answer, Departure, Desires, Focus, Group, Reply, Request, Turn};
+use crate::motion::is_within;
 use crate::program::Hook;
 
 /// Does what [`Runner::call_together`](crate::mind::Runner::call_together) does, for the library's function at `index`.
@@ -91,7 +92,7 @@ impl Run<'_, '_> {
             Request::Desire => {
                 let wishing = lanes - first.nil_in(lanes);
                 let velocities = self.vectors(first, wishing);
-                self.leave(velocities.test(wishing, |it| !it.is_finite()), reasons::NOT_FINITE);
+                self.leave(velocities.test(wishing, |it| !is_within(it, f32::MAX)), reasons::NOT_FINITE);
                 let urgencies =
                     self.amounts_or(argument(results, 1), 1.0, wishing).map(wishing, |it| it as f32);
                 Replies::Desires(Desires { lanes: wishing, velocities, urgencies })

@@ -104,8 +104,7 @@ impl Journal {
             let (lanes, mut most_for_one) = (lanes & staying, 0);
             match effect {
                 Effect::Query { radii, uses_grid, found } => {
-                    let found = lanes.iter().map(|lane| found.get(lane) as usize).sum();
-                    turn.count_queries(&radii, lanes, uses_grid, found);
+                    turn.count_queries(&radii, lanes, uses_grid, found.most_and_sum(lanes).1 as usize);
                 }
                 Effect::Routes(updates) => {
                     for (lane, update) in updates.into_iter().filter(|(lane, _)| lanes.contains(*lane)) {

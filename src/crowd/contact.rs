@@ -58,7 +58,11 @@ pub(super) struct Contact {
 impl Contact {
     /// `offset` is from `b` to `a`. Returns `None` if neither can be moved.
     #[inline(always)]
-    pub fn new((a, own): (&Solid, &RightOfWay), (b, theirs): (&Solid, &RightOfWay), offset: Vec3) -> Option<Self> {
+    pub fn new(
+        (a, own): (&Solid, &RightOfWay),
+        (b, theirs): (&Solid, &RightOfWay),
+        offset: Vec3,
+    ) -> Option<Self> {
         let (mut gives, mut is_in_crush) = ([a.give, b.give], false);
         match own.contact_precedence(theirs) {
             Ordering::Greater if b.give > 0.0 => gives[0] = a.give.min(FIRMNESS * b.give),

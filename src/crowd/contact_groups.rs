@@ -3,14 +3,14 @@
 //! No body is in a group twice, and each meets its contacts in the order in which they were added. So the result is that of
 //! taking them one by one, however they are grouped.
 
-use fearless_simd::{Select, Simd, SimdBase, SimdCombine, SimdFloat, SimdMask, SimdSplit, dispatch, f32x4, f32x8, mask32x8};
+use fearless_simd::{
+    Select, Simd, SimdBase, SimdCombine, SimdFloat, SimdMask, SimdSplit, dispatch, f32x4, f32x8, mask32x8,
+};
 use glam::Vec3;
 
 use super::contact::{Contact, Shoved, Solid};
 use crate::lanes::{PackedNumbers, PackedVectors, WIDTH, WideVector, greatest, least, widest};
 
-/// A crush is never quite at rest, so its contacts take part in only the first few iterations.
-const CRUSH_ITERATIONS: u8 = 4;
 /// Overlap that is let be, as a share of the two radii. Resting bodies then stay at rest.
 const SLACK: f32 = 0.004;
 /// Bodies are parted until this share is left. With none left, each press would end in a hop that the eye can see.
@@ -24,16 +24,18 @@ const MOST_GIVE_RATIO: f32 = 4.0;
 /// A shove is nearly dead on if it has at least this cosine with the line between the bodies.
 const DEAD_ON: f32 = 0.7;
 
+/// A body's contacts are at least this many groups apart, so that the processor can work on two groups at once.
+const SPACING: u32 = 2;
+
 /// Its spare places hold a body that is after all the real ones.
 #[derive(Clone, Debug, Default)]
 struct ContactGroup {
-    /// These two have the first body of each pair, and then the second.
+    /// These two have the first body of each pair, and then the second. A pair's gives add up to 1.
     solids: [[u32; WIDTH]; 2],
     gives: [PackedNumbers; 2],
     radii: PackedNumbers,
-    /// These three have a bit for each pair.
+    /// These two have a bit for each pair.
     filled: u8,
-    crushed: u8,
     heaped: u8,
 }
 
@@ -42,7 +44,7 @@ pub(super) struct ContactGroups {
     groups: Vec<ContactGroup>,
     /// Each group has itself here while it has room, and then a later one.
     open: Vec<u32>,
-    /// Each body has the first group that is after all its contacts.
+    /// Each body has the first group that its next contact may be in.
     free_from: Vec<u32>,
 }
 
@@ -63,34 +65,41 @@ impl ContactGroups {
             self.open[number] = self.open.get(later as usize).copied().unwrap_or(later);
             number = self.open[number] as usize;
         }
-        if number == self.groups.len() {
+        while number >= self.groups.len() {
             let solids = [[self.free_from.len() as u32; WIDTH]; 2];
+            self.open.push(self.groups.len() as u32);
             self.groups.push(ContactGroup { solids, ..ContactGroup::default() });
-            self.open.push(number as u32);
         }
         let group = &mut self.groups[number];
         let at = group.filled.trailing_ones() as usize % WIDTH;
         (group.solids[0][at], group.solids[1][at]) = (first, second);
-        group.gives[0].set(at, contact.gives[0]);
-        group.gives[1].set(at, contact.gives[1]);
+        let share = contact.gives[0] / (contact.gives[0] + contact.gives[1]);
+        group.gives[0].set(at, share);
+        group.gives[1].set(at, 1.0 - share);
         group.radii.set(at, contact.radii);
         group.filled |= 1 << at;
-        group.crushed |= u8::from(contact.is_in_crush) << at;
         group.heaped |= u8::from(contact.is_heaped) << at;
         self.open[number] += u32::from(at + 1 == WIDTH);
-        (self.free_from[first as usize], self.free_from[second as usize]) = (number as u32 + 1, number as u32 + 1);
+        (self.free_from[first as usize], self.free_from[second as usize]) =
+            (number as u32 + SPACING, number as u32 + SPACING);
     }
 
     /// Goes once over the contacts of the bodies that are awake, and returns how many pairs it has parted.
     ///
     /// `shoved` has one more row than there are bodies. So has `braced`, if any of them is braced, and else it has none.
-    /// `parting` gives a way from the second body of a pair to the first, if they share a spot.
-    pub fn separate(&self, iteration: u8, shoved: &mut [Shoved], braced: &[Solid], parting: &dyn Fn([u32; 2]) -> Vec3) -> usize {
+    /// `parting` gives a way from the second body of a pair to the first, if they share a spot. With `may_glance`, a shove that
+    /// is nearly dead on is tilted.
+    pub fn separate(
+        &self,
+        (iteration, may_glance): (u8, bool),
+        shoved: &mut [Shoved],
+        braced: &[Solid],
+        parting: &dyn Fn([u32; 2]) -> Vec3,
+    ) -> usize {
         let (rows, mut parted) = (bytemuck::cast_slice_mut(shoved), 0);
         dispatch!(widest(), simd => for group in &self.groups {
-            let pairs = if iteration < CRUSH_ITERATIONS { group.filled } else { group.filled & !group.crushed };
-            if pairs != 0 {
-                parted += group.separate(simd, (pairs, iteration.into()), rows, braced, parting);
+            if group.filled != 0 {
+                parted += group.separate(simd, (iteration.into(), may_glance), rows, braced, parting);
             }
         });
         parted
@@ -107,52 +116,65 @@ impl ContactGroup {
     fn separate<S: Simd>(
         &self,
         simd: S,
-        (pairs, iteration): (u8, f32),
+        (iteration, may_glance): (f32, bool),
         rows: &mut [Row],
         braced: &[Solid],
         parting: &dyn Fn([u32; 2]) -> Vec3,
     ) -> usize {
         let ([firsts, seconds], radii, zero) = (&self.solids, self.radii.load(simd), f32x8::splat(simd, 0.0));
-        let ((a, a_awake), (b, b_awake)) = (read(simd, rows, firsts, PLACE), read(simd, rows, seconds, PLACE));
+        let ((a, a_awake), (b, b_awake)) =
+            (read(simd, rows, firsts, PLACE), read(simd, rows, seconds, PLACE));
         let (offset, touching) = (a - b, radii * (1.0 - SLACK));
         let squared = offset.length_squared();
-        let overlaps = squared.simd_lt(touching * touching)
-            & greatest(a_awake, b_awake).simd_gt(iteration)
-            & mask32x8::from_bitmask(simd, pairs.into());
+        let overlaps = squared.simd_lt(touching * touching) & greatest(a_awake, b_awake).simd_gt(iteration);
         let overlapping = overlaps.to_bitmask() as u8;
         if overlapping == 0 {
             return 0;
         }
         let (a_velocity, a_longest) = read(simd, rows, firsts, MOTION);
         let (b_velocity, b_longest) = read(simd, rows, seconds, MOTION);
-        let distance = squared.sqrt();
+        let (distance, one) = (squared.sqrt(), f32x8::splat(simd, 1.0));
         let is_apart = distance.simd_gt(touching * 1e-6);
-        let mut normal = offset * is_apart.select(f32x8::splat(simd, 1.0) / distance, zero);
-        if overlapping & !self.crushed != 0 {
-            normal = normal.where_or(mask32x8::from_bitmask(simd, self.crushed.into()), glancing(normal, a_velocity, b_velocity));
+        let mut normal = offset * is_apart.select(one / distance, zero);
+        if may_glance {
+            normal = glancing(normal, (a_velocity, b_velocity), overlaps);
         }
         if (overlaps & !is_apart).any_true() {
-            normal = normal.where_or(is_apart, self.partings((overlaps & !is_apart).to_bitmask(), parting).load(simd));
+            normal = normal
+                .where_or(is_apart, self.partings((overlaps & !is_apart).to_bitmask(), parting).load(simd));
         }
         let (a_gives, b_gives) = (self.gives[0].load(simd), self.gives[1].load(simd));
-        let (mut a_yields, mut b_yields, mut give) = (normal * a_gives, -normal * b_gives, a_gives + b_gives);
+        let (mut a_yields, mut b_yields) = (normal * a_gives, -normal * b_gives);
+        let mut push = radii * (1.0 - RESTING_OVERLAP) - distance;
+        let mut stop = greatest((b_velocity - a_velocity).dot(normal), zero);
         if let Some([a_braced, b_braced]) = self.bracings(braced) {
             let (a_braced, b_braced) = (a_braced.load(simd), b_braced.load(simd));
             a_yields = a_yields - a_braced * least(a_yields.dot(a_braced), zero);
             b_yields = b_yields - b_braced * least(b_yields.dot(b_braced), zero);
             // The floor keeps a body that is pinned to a wall from shooting out along it.
             let firmer = greatest(least(a_gives, b_gives), greatest(a_gives, b_gives) * 1e-3);
-            let floor = least(give, firmer * MOST_GIVE_RATIO) * LEAST_BRACED_GIVE;
+            let floor = least(one, firmer * MOST_GIVE_RATIO) * LEAST_BRACED_GIVE;
             let is_braced = (a_braced.length_squared() + b_braced.length_squared()).simd_gt(0.0);
-            give = is_braced.select(greatest((a_yields - b_yields).dot(normal), floor), give);
+            let give = is_braced.select(greatest((a_yields - b_yields).dot(normal), floor), one);
+            (push, stop) = (push / give, stop / give);
         }
-        let push = (radii * (1.0 - RESTING_OVERLAP) - distance) / give;
-        let stop = greatest((b_velocity - a_velocity).dot(normal), zero) / give;
         let is_heaped = mask32x8::from_bitmask(simd, self.heaped.into());
         let longest = is_heaped.select(f32x8::splat(simd, f32::INFINITY), greatest(a_longest, b_longest));
         let awake = f32x8::splat(simd, iteration + 2.0);
-        write(rows, firsts, PLACE, (a + a_yields * push).where_or(overlaps, a), overlaps.select(awake, a_awake));
-        write(rows, seconds, PLACE, (b + b_yields * push).where_or(overlaps, b), overlaps.select(awake, b_awake));
+        write(
+            rows,
+            firsts,
+            PLACE,
+            (a + a_yields * push).where_or(overlaps, a),
+            overlaps.select(awake, a_awake),
+        );
+        write(
+            rows,
+            seconds,
+            PLACE,
+            (b + b_yields * push).where_or(overlaps, b),
+            overlaps.select(awake, b_awake),
+        );
         let a_velocity = (a_velocity + a_yields * stop).where_or(overlaps, a_velocity);
         let b_velocity = (b_velocity + b_yields * stop).where_or(overlaps, b_velocity);
         write(rows, firsts, MOTION, a_velocity, overlaps.select(longest, a_longest));
@@ -185,13 +207,22 @@ impl ContactGroup {
 }
 
 /// Tilts the `normal`, from `b` to `a`, of a shove that is nearly dead on. Otherwise one body
-/// would drive the other along ahead of it. `a` and `b` are their velocities.
+/// would drive the other along ahead of it. `a` and `b` are their velocities. Only those that `count` matter.
 #[inline(always)]
-fn glancing<S: Simd>(normal: WideVector<S>, a: WideVector<S>, b: WideVector<S>) -> WideVector<S> {
-    let (simd, shove) = (normal.x.simd, b.where_or((a + b).dot(normal).simd_gt(0.0), -a));
-    let along = shove.direction_or(WideVector::splat(simd, Vec3::ZERO));
-    let tilted = normal + along.left() * f32x8::splat(simd, SLIP).copysign(normal.dot(along.left()));
-    tilted.direction_or(normal).where_or(along.dot(normal).simd_gt(DEAD_ON), normal)
+fn glancing<S: Simd>(
+    normal: WideVector<S>,
+    (a, b): (WideVector<S>, WideVector<S>),
+    count: mask32x8<S>,
+) -> WideVector<S> {
+    let shove = b.where_or((a + b).dot(normal).simd_gt(0.0), -a);
+    let (along, squared) = (shove.dot(normal), shove.length_squared());
+    let is_dead_on =
+        (along * along.abs()).simd_gt(squared * (DEAD_ON * DEAD_ON)) & squared.simd_gt(1e-30) & count;
+    if !is_dead_on.any_true() {
+        return normal;
+    }
+    let slip = f32x8::splat(normal.x.simd, SLIP).copysign(normal.dot(shove.left()));
+    (normal * squared.sqrt() + shove.left() * slip).direction_or(normal).where_or(is_dead_on, normal)
 }
 
 #[inline(always)]
@@ -216,7 +247,13 @@ fn read<S: Simd>(simd: S, rows: &[Row], solids: &[u32; WIDTH], half: usize) -> (
 }
 
 #[inline(always)]
-fn write<S: Simd>(rows: &mut [Row], solids: &[u32; WIDTH], half: usize, vector: WideVector<S>, number: f32x8<S>) {
+fn write<S: Simd>(
+    rows: &mut [Row],
+    solids: &[u32; WIDTH],
+    half: usize,
+    vector: WideVector<S>,
+    number: f32x8<S>,
+) {
     let (x, y, z, w) = (vector.x.split(), vector.y.split(), vector.z.split(), number.split());
     let halves = [transposed([x.0, y.0, z.0, w.0]), transposed([x.1, y.1, z.1, w.1])];
     for at in 0..WIDTH {
@@ -238,14 +275,15 @@ mod tests {
 
     /// Returns the bodies after one iteration over `pairs`, and how many of those it has parted.
     fn separate(bodies: &[(Shoved, Solid)], pairs: &[[u32; 2]]) -> (Vec<Shoved>, usize) {
-        let (mut shoved, solids): (Vec<_>, Vec<_>) = bodies.iter().copied().chain([Default::default()]).unzip();
+        let (mut shoved, solids): (Vec<_>, Vec<_>) =
+            bodies.iter().copied().chain([Default::default()]).unzip();
         let (mut groups, equal) = (ContactGroups::default(), RightOfWay::default());
         groups.clear(bodies.len());
         for &pair in pairs {
             let [a, b] = pair.map(|at| (&solids[at as usize], &equal));
             Contact::new(a, b, Vec3::ZERO).into_iter().for_each(|contact| groups.add(pair, contact));
         }
-        let parted = groups.separate(0, &mut shoved, &solids, &|_| Vec3::Y);
+        let parted = groups.separate((0, true), &mut shoved, &solids, &|_| Vec3::Y);
         shoved.pop();
         (shoved, parted)
     }
@@ -261,10 +299,17 @@ mod tests {
             assert_eq!(parted, 1);
             let totals = |pair: &[Shoved]| {
                 let sum = |part: fn(&Shoved) -> Vec3| part(&pair[0]) / gives[0] + part(&pair[1]) / gives[1];
-                (sum(|it| it.position), sum(|it| it.velocity), sum(|it| it.velocity * it.velocity).element_sum())
+                (
+                    sum(|it| it.position),
+                    sum(|it| it.velocity),
+                    sum(|it| it.velocity * it.velocity).element_sum(),
+                )
             };
             let (old, new) = (totals(&before.map(|it| it.0)), totals(&after));
-            assert!(old.0.distance(new.0) < 1e-4 && old.1.distance(new.1) < 1e-4 && new.2 < old.2 + 1e-3, "{case}");
+            assert!(
+                old.0.distance(new.0) < 1e-4 && old.1.distance(new.1) < 1e-4 && new.2 < old.2 + 1e-3,
+                "{case}"
+            );
             // A glancing push leaves a little for the next iteration.
             assert!((0.9..1.001).contains(&after[0].position.distance(after[1].position)), "{case}");
         }

@@ -22,8 +22,10 @@ const MARGIN: f32 = 1.15;
 const LEAST_PARTING: f32 = 2.0;
 /// A shoved body is taken to go on for this many seconds before it can stop.
 const BRAKING_TIME: f32 = 0.2;
-const ROUNDS: u8 = 4;
 const ITERATIONS: u8 = 8;
+/// A crush is never quite at rest, so its contacts take part in only so many of each round's. In a later round, each more
+/// would wake another ring of bodies round the few that began it.
+const CRUSH_ITERATIONS: [u8; 4] = [4, 2, 2, 2];
 /// A body can touch no more than this many of its own size, unless they are heaped on one spot.
 const MOST_PAIRS: usize = 12;
 /// A body of the usual size looks at no more than this many others, and a larger one at more for its area.
@@ -66,7 +68,9 @@ pub(crate) struct Contacts {
     grid: Grid,
     hits: Hits,
     pairs: Pairs,
-    groups: ContactGroups,
+    /// These are the contacts that are in a crush, and the others.
+    crushed: ContactGroups,
+    loose: ContactGroups,
     /// These solids have gone far enough to meet a body that they were not paired with. They are in order.
     strayed: Vec<u32>,
     /// No solid is more than this many metres from where the grid has it.
@@ -80,7 +84,7 @@ impl Contacts {
     pub fn resolve(&mut self, agents: &mut Agents, rights_of_way: &[RightOfWay], terrain: &Terrain, dt: f32) {
         self.gather(agents, rights_of_way, terrain, dt);
         let mut budget = CONTACT_WORK + CONTACT_WORK_FOR_EACH_BODY * self.ranks.len();
-        for round in 0..ROUNDS {
+        for (round, crush_iterations) in CRUSH_ITERATIONS.into_iter().enumerate() {
             let piled = if round == 0 { self.pair_all() } else { self.pair_strayed() };
             self.add_contacts(agents, rights_of_way, terrain);
             budget = budget.saturating_sub(piled * CONTACT_WORK_FOR_EACH_BODY);
@@ -88,7 +92,11 @@ impl Contacts {
             let parting = |[a, b]: [u32; 2]| parting(id(a), id(b), terrain.space);
             let braced = if self.has_braced { self.solids.as_slice() } else { &[] };
             (0..ITERATIONS).all(|iteration| {
-                let parted = self.groups.separate(iteration, &mut self.shoved, braced, &parting);
+                let mut parted = 0;
+                if iteration < crush_iterations {
+                    parted += self.crushed.separate((iteration, false), &mut self.shoved, braced, &parting);
+                }
+                parted += self.loose.separate((iteration, true), &mut self.shoved, braced, &parting);
                 budget = budget.saturating_sub(parted);
                 parted > 0 && budget > 0
             });
@@ -118,7 +126,9 @@ impl Contacts {
 
         self.solids.resize(self.ranks.len() + 1, Solid::default());
         self.shoved.resize(self.ranks.len() + 1, Shoved::default());
-        for ((solid, shoved), &source) in self.solids.iter_mut().zip(&mut self.shoved).zip(self.grid.sources()) {
+        for ((solid, shoved), &source) in
+            self.solids.iter_mut().zip(&mut self.shoved).zip(self.grid.sources())
+        {
             let agent = agents.at(self.ranks[source as usize]);
             *solid = Solid {
                 braced: Vec3::ZERO,
@@ -135,7 +145,8 @@ impl Contacts {
                 longest_move_squared: longest_move_squared(agent, dt),
             };
         }
-        self.groups.clear(self.ranks.len());
+        self.crushed.clear(self.ranks.len());
+        self.loose.clear(self.ranks.len());
         (self.drift, self.has_braced) = (0.0, false);
     }
 
@@ -143,7 +154,9 @@ impl Contacts {
     /// widen every search. Returns how many bodies are in a pile.
     fn pair_all(&mut self) -> usize {
         let (solids, small) = (&self.solids, self.sizes.small);
-        let reach = |solid: usize| Some(solids[solid].radius).filter(|&it| it <= small).map(|it| (it + small) * MARGIN);
+        let reach = |solid: usize| {
+            Some(solids[solid].radius).filter(|&it| it <= small).map(|it| (it + small) * MARGIN)
+        };
         let mut piled = self.grid.pairs_within(reach, MOST_PAIRS, &mut self.pairs);
         if self.sizes.widest > small {
             self.pairs.retain(|[_, second]| solids[second as usize].radius <= small);
@@ -163,8 +176,9 @@ impl Contacts {
         let mut has_strayed = vec![false; if strayed.is_empty() { 0 } else { self.ranks.len() }];
         strayed.iter().for_each(|&solid| has_strayed[solid as usize] = true);
         let large = (0..has_strayed.len() as u32).take_while(|_| widest > usual);
-        let large: Vec<_> =
-            large.filter(|&it| self.solids[it as usize].radius > usual && !has_strayed[it as usize]).collect();
+        let large: Vec<_> = large
+            .filter(|&it| self.solids[it as usize].radius > usual && !has_strayed[it as usize])
+            .collect();
         let mut piled = 0;
         for &first in strayed.iter().chain(&large) {
             let looks = |second: u32, other: &Solid| has_strayed[second as usize] || other.radius > usual;
@@ -213,10 +227,13 @@ impl Contacts {
             let offset = self.shoved[first as usize].position - self.shoved[second as usize].position;
             let place = |solid: &Solid| agents.at(solid.rank).position();
             if (terrain.ground.is_none() || terrain.is_one_floor(place(a), place(b)))
-                && let Some(contact) =
-                    Contact::new((a, &rights_of_way[a.rank as usize]), (b, &rights_of_way[b.rank as usize]), offset)
+                && let Some(contact) = Contact::new(
+                    (a, &rights_of_way[a.rank as usize]),
+                    (b, &rights_of_way[b.rank as usize]),
+                    offset,
+                )
             {
-                self.groups.add(pair, contact);
+                if contact.is_in_crush { &mut self.crushed } else { &mut self.loose }.add(pair, contact);
             }
         }
     }
@@ -232,7 +249,8 @@ impl Contacts {
                 let awake_until = self.shoved[at].awake_until;
                 let mut stays_awake = awake_until == f32::from(ITERATIONS + 1);
                 if awake_until > 1.0 && self.solids[at].give > 0.0 {
-                    let is_open = *is_open.get_or_insert_with(|| self.is_open(at..together.end, agents, terrain));
+                    let is_open =
+                        *is_open.get_or_insert_with(|| self.is_open(at..together.end, agents, terrain));
                     let (is_stopped, gone_squared) = self.shove(at, agents, terrain, is_open);
                     let has_strayed = gone_squared > (self.solids[at].radius * (MARGIN - 1.0)).powi(2);
                     self.strayed.extend(has_strayed.then_some(at as u32));
@@ -268,9 +286,11 @@ impl Contacts {
         let (solid, shoved) = (&mut self.solids[at], &mut self.shoved[at]);
         let body = &mut agents.body_mut(solid.rank);
         let (now, mut aim) = (terrain.space.confine(body.motion.position), shoved.position);
-        let (asked, most) = (solid.start.distance_squared(aim), shoved.longest_move_squared + solid.walked_squared);
+        let (asked, most) =
+            (solid.start.distance_squared(aim), shoved.longest_move_squared + solid.walked_squared);
         if asked > most {
-            aim = solid.start + truncate(aim - solid.start, most.max(solid.start.distance_squared(now)).sqrt());
+            aim =
+                solid.start + truncate(aim - solid.start, most.max(solid.start.distance_squared(now)).sqrt());
         }
         let border = border_ahead(terrain, body, aim - now + shoved.velocity * BRAKING_TIME);
         let along_border = |it: Vec3| border.map_or(it, |normal| it - normal * it.dot(normal).min(0.0));

@@ -14,7 +14,7 @@ mod settling;
 #[cfg(test)]
 mod test_crowd;
 
-pub(crate) use avoidance::{AvoidanceContext, Avoided, Avoider};
+pub(crate) use avoidance::{AvoidanceContext, Avoider};
 pub(crate) use bystanders::bystanders;
 pub(crate) use contacts::Contacts;
 pub(crate) use formation::{Formation, Member};

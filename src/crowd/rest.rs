@@ -21,7 +21,8 @@ fn is_still(agent: Agent, own: &RightOfWay, acceleration: Vec3) -> bool {
     is_standing && {
         let avoidance = agent.avoidance();
         // One that has just become solid, or has just begun to avoid, has yet to look round.
-        let has_looked = (!own.is_solid || avoidance.remaining < 0.0) && (!own.avoids || avoidance.reach > 0.0);
+        let has_looked =
+            (!own.is_solid || avoidance.remaining < 0.0) && (!own.avoids || avoidance.reach > 0.0);
         has_looked
             && avoidance.remaining <= 0.0
             && acceleration.length_squared() < RESTING * RESTING
@@ -67,9 +68,15 @@ pub(crate) fn find_those_at_rest(
     for (own, body) in rights_of_way.iter().zip(&senses.bodies).filter(|(own, _)| !own.is_at_rest) {
         motion.mark(square_round(body, body.radius + (body.speed + own.top_speed) * dt));
     }
-    for ((own, body), rank) in rights_of_way.iter_mut().zip(&senses.bodies).zip(0..).filter(|it| it.0.0.is_at_rest) {
+    for ((own, body), rank) in
+        rights_of_way.iter_mut().zip(&senses.bodies).zip(0..).filter(|it| it.0.0.is_at_rest)
+    {
         let horizon = agents.at(rank).limits().avoid_horizon;
-        let sight = if horizon > 0.0 { avoidance_range(senses, body, horizon.max(dt), own.top_speed) } else { 0.0 };
+        let sight = if horizon > 0.0 {
+            avoidance_range(senses, body.radius, horizon.max(dt), own.top_speed)
+        } else {
+            0.0
+        };
         let (min, max) = square_round(body, sight.max(SHOVE_RADII * body.radius));
         own.is_at_rest = !motion.may_meet(min, max);
     }

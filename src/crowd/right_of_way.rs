@@ -65,8 +65,10 @@ impl RightOfWay {
             let (mut wishing, mut driving) = (0u8, 0u8);
             for (at, found) in found.iter_mut().enumerate() {
                 let (agent, acceleration) = (agents.at(first + (start + at) as u32), accelerations[start + at]);
-                *found = Self::going_on(agent);
-                if agent.motion().pace != Pace::Striding && (found.speed > 0.0 || acceleration != Vec3::ZERO) {
+                *found = Self::standing(agent);
+                if agent.motion().pace == Pace::Striding {
+                    *found = Self::going_on(agent);
+                } else if agent.velocity() != Vec3::ZERO || acceleration != Vec3::ZERO {
                     let drive = agent.drive(agent.move_time(step, dt));
                     wishes.set(at, &drive, agent.velocity(), acceleration, excesses[start + at]);
                     wishing |= 1 << at;
@@ -88,32 +90,41 @@ impl RightOfWay {
         let soon = wish.soon(is_driving).planar();
         // By `soon`, one that a stream carries along would seem to want to go with that.
         let (whole, velocity) = (soon.where_or(is_driving, wish.whole().planar()), wish.velocity.planar());
-        let hampered = velocity.dot(whole).simd_lt(whole.length_squared() * CROWD.hampered_share).to_bitmask();
+        let hampered =
+            velocity.dot(whole).simd_lt(whole.length_squared() * CROWD.hampered_share).to_bitmask();
         let (wished, courses) = (PackedVectors::from(soon), PackedVectors::from(whole.direction_or(zero)));
-        let unrests = PackedNumbers::from((soon - velocity).length());
+        let (speeds, unrests) =
+            (PackedNumbers::from(wish.velocity.length()), PackedNumbers::from((soon - velocity).length()));
         for (at, found) in found.iter_mut().enumerate().filter(|(at, _)| wishing >> at & 1 == 1) {
             (found.wished, found.course) = (wished.get(at).truncate(), courses.get(at).truncate());
-            (found.unrest, found.is_hampered) = (unrests.get(at), hampered >> at & 1 == 1);
+            (found.speed, found.unrest, found.is_hampered) =
+                (speeds.get(at), unrests.get(at), hampered >> at & 1 == 1);
         }
     }
 
     /// Makes one for an agent that wishes to go on just as it is.
-    #[inline(always)]
     pub fn going_on(agent: Agent) -> Self {
+        let (wished, speed) = (agent.velocity().truncate(), agent.velocity().length());
+        Self { wished, course: wished / speed.max(f32::MIN_POSITIVE), speed, ..Self::standing(agent) }
+    }
+
+    /// Makes one as if the agent had no velocity, and no wish.
+    #[inline(always)]
+    fn standing(agent: Agent) -> Self {
         let (intent, limits, is_idle) = (agent.intent(), agent.limits(), agent.is_idle());
         let can_move = agent.is_scripted() && limits.max_speed > 0.0 && limits.max_acceleration > 0.0;
-        let is_off =
-            |post: Vec3| post.distance_squared(agent.position()) > (limits.radius * CROWD.off_post_radii).powi(2);
-        let (wished, speed) = (agent.velocity().truncate(), agent.velocity().length());
+        let is_off = |post: Vec3| {
+            post.distance_squared(agent.position()) > (limits.radius * CROWD.off_post_radii).powi(2)
+        };
         Self {
-            wished,
-            course: wished * speed.max(f32::MIN_POSITIVE).recip(),
+            wished: Vec2::ZERO,
+            course: Vec2::ZERO,
             target: intent.target,
             id: agent.id(),
             priority: intent.priority,
             mass: intent.mass,
             radius: limits.radius,
-            speed,
+            speed: 0.0,
             unrest: 0.0,
             top_speed: limits.max_speed,
             is_solid: agent.summary().is_solid,
@@ -149,8 +160,23 @@ impl RightOfWay {
     }
 
     /// `Greater` if it has the right of way over `other`.
-    #[inline]
+    #[inline(always)]
     pub fn precedence(&self, other: &Self) -> Ordering {
+        // Two walkers of one kind are by far the most usual pair.
+        let is_either_special = self.is_idle
+            | other.is_idle
+            | self.waits_for_link
+            | other.waits_for_link
+            | self.keeps_slot
+            | other.keeps_slot;
+        if !is_either_special & (self.priority == other.priority) & (self.mass == other.mass) {
+            Ordering::Equal
+        } else {
+            self.unusual_precedence(other)
+        }
+    }
+
+    fn unusual_precedence(&self, other: &Self) -> Ordering {
         if self.priority != other.priority {
             return self.priority.total_cmp(&other.priority);
         }

@@ -78,15 +78,25 @@ impl TestCrowd {
         let Self { agents, senses, terrain, .. } = &*self;
         let random = Random::new(self.steps);
         let link_circles = &Default::default();
-        let context =
-            AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, dt: DT };
+        let context = AvoidanceContext {
+            agents,
+            senses,
+            terrain,
+            rights_of_way,
+            link_circles,
+            random,
+            step: 0,
+            dt: DT,
+        };
         let wished: Vec<_> = agents.ranked().map(|agent| self.wished_acceleration(agent)).collect();
-        let avoid = |(agent, &wished)| Avoider::default().avoid(&context, agent, wished);
-        let avoided: Vec<_> = agents.ranked().zip(&wished).map(avoid).collect();
-        for (avoided, rank) in avoided.iter().zip(0..) {
-            self.agents.set_avoidance(rank, avoided.avoidance, avoided.manoeuvre);
-        }
-        let allowed: Vec<_> = avoided.iter().map(|avoided| avoided.acceleration).collect();
+        let (mut avoider, mut allowed, mut states) =
+            (Avoider::default(), wished.clone(), vec![Default::default(); wished.len()]);
+        avoider.avoid(&context, 0, &mut states, &mut allowed);
+        self.agents.avoidance_mut().copy_from_slice(&states);
+        avoider
+            .manoeuvres
+            .into_iter()
+            .for_each(|(rank, manoeuvre)| self.agents.set_manoeuvre(rank, manoeuvre));
         let mut integrator = Integrator::default();
         let asked = Accelerations { wished: &wished, excesses: &vec![1.0; wished.len()], allowed: &allowed };
         integrator.step(self.agents.body_batches(LANES).next().unwrap(), asked, &self.terrain, 0, DT);

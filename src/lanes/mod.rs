@@ -7,6 +7,7 @@ mod column;
 mod lane_set;
 mod lone;
 mod mask;
+mod octet;
 mod page;
 mod wide;
 mod width;
@@ -15,8 +16,9 @@ pub(crate) use column::Column;
 pub(crate) use lane_set::{LaneSet, Values};
 pub(crate) use lone::Lone;
 pub(crate) use mask::{CHUNK, LANES, Mask};
-pub(crate) use wide::{PackedNumbers, PackedVectors, WIDTH, WideVector, greatest, least};
+pub(crate) use octet::Octet;
 pub(crate) use page::{Lane, Page, Pool, plain_lanes};
+pub(crate) use wide::{PackedNumbers, PackedVectors, WIDTH, WideVector, greatest, least};
 #[cfg(test)]
 pub(crate) use width::NARROWEST;
 pub(crate) use width::widest;

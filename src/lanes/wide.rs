@@ -144,6 +144,22 @@ impl<S: Simd> WideVector<S> {
         (self * scale).where_or(scale.simd_gt(0.0) & scale.simd_lt(f32::INFINITY), fallback)
     }
 
+    /// Returns the lowest corner of the box round those that `count`. A zero may have either sign.
+    #[inline(always)]
+    fn lowest(self, count: mask32x8<S>) -> Vec3 {
+        let Self { x, y, z } = self.where_or(count, Self::splat(self.x.simd, Vec3::INFINITY));
+        Vec3::new(x.reduce_min(), y.reduce_min(), z.reduce_min())
+    }
+
+    /// Returns the lowest and highest corners of the box round those lines to `ends` that `count`.
+    #[inline(always)]
+    pub fn box_round(self, ends: Self, count: mask32x8<S>) -> [Vec3; 2] {
+        let low = Self { x: least(self.x, ends.x), y: least(self.y, ends.y), z: least(self.z, ends.z) };
+        let high =
+            Self { x: greatest(self.x, ends.x), y: greatest(self.y, ends.y), z: greatest(self.z, ends.z) };
+        [low.lowest(count), -(-high).lowest(count)]
+    }
+
     /// Shortens a finite vector to at most `limit`, however long it is.
     #[inline(always)]
     pub fn truncate(self, limit: f32x8<S>) -> Self {

@@ -14,6 +14,7 @@ use super::world::{Pass, World};
 use crate::agents::{Agent, Mind, Random, Record, Scope, Target, Value};
 use crate::lanes::{LANES, Mask};
 use crate::program::Role;
+use crate::senses::Body;
 use crate::space::Track;
 
 /// What holds for one call only.
@@ -68,6 +69,18 @@ impl<'a> Turn<'a> {
     #[inline]
     pub fn lanes(&self) -> Mask {
         Mask::first(self.ranks.len())
+    }
+
+    /// Returns the body in each lane.
+    #[inline]
+    pub fn bodies(&self) -> &'a [Body] {
+        &self.world.senses.bodies[self.ranks.start as usize..self.ranks.end as usize]
+    }
+
+    /// Returns the lanes whose minds this pass has changed.
+    #[inline]
+    pub fn drafted(&self) -> Mask {
+        self.output.minds.lanes()
     }
 
     #[inline]
@@ -140,7 +153,7 @@ impl<'a> Turn<'a> {
         self.record_in(self.lane)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn record_in(&self, lane: usize) -> RecordView<'_> {
         self.output.records.view(lane, self.agent_in(lane).record())
     }
@@ -156,7 +169,7 @@ impl<'a> Turn<'a> {
     }
 
     /// It checks no limit. `None` removes the key. Returns whether the key is new.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&mut self, scope: Scope, key: &str, value: Option<Value>) -> bool {
         self.output.records.set(self.lane, self.world.agent(self.rank()).record(), scope, key, value)
     }
@@ -179,8 +192,10 @@ impl<'a> Turn<'a> {
     }
 
     /// Returns the path that it follows.
+    #[inline]
     pub fn track(&self) -> Option<&Arc<Track>> {
-        self.mind().path.as_ref()?.track(self.world.terrain)
+        let may_have_one = self.agent().intent().has_path || self.output.minds.get(self.lane).is_some();
+        may_have_one.then(|| self.mind().path.as_ref())??.track(self.world.terrain)
     }
 
     /// Returns the top speed that the running entry sees. Compiled code does not set `entry_speed`, so a row of the
@@ -191,7 +206,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Returns a lane's top speed with this pass's changes, and without any entry's `speed`.
-    #[inline]
+    #[inline(always)]
     pub fn max_speed_in(&self, lane: usize) -> f32 {
         let agent = self.agent_in(lane);
         match self.output.minds.get(lane) {

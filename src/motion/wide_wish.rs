@@ -72,7 +72,11 @@ impl<S: Simd> WideWish<S> {
     /// Returns the velocity that `acceleration` is making for. Hard braking asks for a stop and not a reversal, unless
     /// the wish `is_meant` as it stands.
     #[inline(always)]
-    fn made_for(&self, acceleration: WideVector<S>, is_meant: impl FnOnce(WideVector<S>) -> mask32x8<S>) -> WideVector<S> {
+    fn made_for(
+        &self,
+        acceleration: WideVector<S>,
+        is_meant: impl FnOnce(WideVector<S>) -> mask32x8<S>,
+    ) -> WideVector<S> {
         let wish = self.velocity + acceleration * self.response_time;
         let (onward, squared) = (wish.dot(self.velocity), self.velocity.length_squared());
         let is_braking = onward.simd_lt(0.0)
@@ -85,14 +89,22 @@ impl<S: Simd> WideWish<S> {
     /// Returns as much of the wish as its force can give soon. Where it `is_meant`, a backward one is not braking.
     #[inline(always)]
     pub fn soon(&self, is_meant: mask32x8<S>) -> WideVector<S> {
-        self.made_for(self.acceleration, #[inline(always)] |_| is_meant)
+        self.made_for(
+            self.acceleration,
+            #[inline(always)]
+            |_| is_meant,
+        )
     }
 
     /// Returns the wish by which its progress is judged. One that is pushed back, and wishes to go on the way that it has been
     /// `bound`, is not braking.
     #[inline(always)]
     pub fn pursued(&self, bound: WideVector<S>) -> WideVector<S> {
-        self.made_for(self.acceleration, #[inline(always)] |wish| wish.dot(bound).simd_gt(0.0))
+        self.made_for(
+            self.acceleration,
+            #[inline(always)]
+            |wish| wish.dot(bound).simd_gt(0.0),
+        )
     }
 
     /// Returns the velocity that its stack wishes for, whatever its force.
@@ -103,9 +115,11 @@ impl<S: Simd> WideWish<S> {
         let effort = least(self.acceleration.length_squared() / most, self.all(1.0));
         let top = self.max_speed * self.max_speed;
         // A recipe brakes by a backward wish of any size. One that means to turn round asks for its top speed.
-        self.made_for(self.acceleration * ((self.excess - 1.0) * effort + 1.0), #[inline(always)] |wish| {
-            (wish.length_squared() - top).abs().simd_le(top * FULL_SPEED_TOLERANCE)
-        })
+        self.made_for(
+            self.acceleration * ((self.excess - 1.0) * effort + 1.0),
+            #[inline(always)]
+            |wish| (wish.length_squared() - top).abs().simd_le(top * FULL_SPEED_TOLERANCE),
+        )
     }
 
     /// Returns what is left of the `whole` wish, once avoidance has `allowed` an acceleration.
@@ -114,14 +128,17 @@ impl<S: Simd> WideWish<S> {
         let Self { velocity, acceleration, dt, .. } = *self;
         // Avoidance has chosen the next velocity. The rest of the wish counts as far as that follows it.
         let followed = allowed.dot(acceleration) / greatest(acceleration.length_squared(), self.all(1e-30));
-        let rest = (whole - (velocity + acceleration * dt)) * least(greatest(followed, self.all(0.0)), self.all(1.0));
-        whole.where_or(allowed.equals(acceleration), (velocity + allowed * dt + rest).truncate(self.max_speed))
+        let rest = (whole - (velocity + acceleration * dt))
+            * least(greatest(followed, self.all(0.0)), self.all(1.0));
+        whole
+            .where_or(allowed.equals(acceleration), (velocity + allowed * dt + rest).truncate(self.max_speed))
     }
 
     /// Returns the velocity after one step of the `allowed` acceleration.
     #[inline(always)]
     pub fn next_velocity(&self, allowed: WideVector<S>) -> WideVector<S> {
-        let next = (self.velocity + allowed.truncate(self.max_acceleration) * self.dt).truncate(self.max_speed);
+        let next =
+            (self.velocity + allowed.truncate(self.max_acceleration) * self.dt).truncate(self.max_speed);
         WideVector { x: flushed(next.x), y: flushed(next.y), z: flushed(next.z) }
     }
 }

@@ -31,7 +31,7 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    #[inline]
+    #[inline(always)]
     fn of(agent: Agent) -> Self {
         let (position, velocity, heading) = (agent.position(), agent.whole_velocity(), agent.heading());
         let (id, behaviour) = (agent.id(), agent.behaviour());
@@ -61,6 +61,10 @@ pub(crate) struct Senses {
     /// Whether any is solid, and whether any avoids others.
     pub has_solids: bool,
     pub has_avoiders: bool,
+    /// Some body has been knocked back.
+    pub has_sliders: bool,
+    /// No body is off the ground plane, or moves off it.
+    pub(super) is_flat: bool,
     /// Each behaviour has the ranks of its first few members. One more than `FEW` means many.
     members: Vec<Vec<u32>>,
     /// The key is a tag.
@@ -108,19 +112,23 @@ impl Senses {
         self.members.resize(behaviours, Vec::new());
         self.members.iter_mut().for_each(Vec::clear);
         self.exceptions.clear();
-        (self.widest, self.fastest, self.has_solids, self.has_avoiders) = (0.0, 0.0, false, false);
+        self.has_sliders = false;
         // A script may still read a sleeping agent that is its target.
         let asleep =
             (agents.awake_count() as u32..agents.unparked_count() as u32).chain(agents.take_newly_parked());
         for rank in asleep.filter(|&rank| (rank as usize) < agents.count()) {
             self.bodies[rank as usize] = Body::of(agents.at(rank));
         }
+        let (mut widest, mut fastest, mut has_solids, mut has_avoiders, mut is_flat) =
+            (0.0, 0.0, false, false, true);
         for agent in agents.awake() {
             let (rank, body @ Body { radius, speed, behaviour, .. }) = (agent.rank(), Body::of(agent));
-            self.widest = self.widest.max(radius);
-            self.fastest = self.fastest.max(speed);
-            self.has_solids |= agent.summary().is_solid;
-            self.has_avoiders |= agent.limits().avoid_horizon > 0.0 || agent.limits().has_turning_circle;
+            widest = if radius > widest { radius } else { widest };
+            fastest = if speed > fastest { speed } else { fastest };
+            has_solids |= agent.summary().is_solid;
+            has_avoiders |= (agent.limits().avoid_horizon > 0.0) | agent.limits().has_turning_circle;
+            self.has_sliders |= agent.is_sliding();
+            is_flat &= (body.position.z == 0.0) & (body.velocity.z == 0.0);
             self.bodies[rank as usize] = body;
             let members = &mut self.members[behaviour as usize];
             if members.len() <= FEW {
@@ -132,6 +140,8 @@ impl Senses {
                 }
             }
         }
+        (self.widest, self.fastest, self.is_flat) = (widest, fastest, is_flat);
+        (self.has_solids, self.has_avoiders) = (has_solids, has_avoiders);
     }
 
     #[cold]

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, f32x8, mask32x8, u32x8};
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 
 use super::Space;
 use crate::lanes::{WIDTH, widest};
@@ -151,9 +151,12 @@ impl Grid {
         self.cells_per_metre =
             Vec3::new(SLIVERS, 1.0, if space == Space::Plane { 1e-20 } else { 1.0 }) / radius;
         let (_, first) = self.points.first().copied().unwrap_or_default();
-        let (min, max) =
-            self.points.iter().fold((first, first), |(min, max), &(_, p)| (min.min(p), max.max(p)));
-        (self.low, self.high) = (self.cell_of(min), self.cell_of(max));
+        // These have one instruction for all three axes.
+        let both = |(min, max): (Vec3A, Vec3A), &(_, point): &(_, Vec3)| {
+            (min.min(point.into()), max.max(point.into()))
+        };
+        let (min, max) = self.points.iter().fold((first.into(), first.into()), both);
+        (self.low, self.high) = (self.cell_of(min.into()), self.cell_of(max.into()));
         self.order.resize(count, 0);
         self.sources.resize(count, 0);
 
@@ -217,7 +220,7 @@ impl Grid {
     }
 
     /// Far-off points share the outermost cells, which slows a query but never fails it.
-    #[inline]
+    #[inline(always)]
     fn cell_of(&self, point: Vec3) -> IVec3 {
         /// A sum with this has the other number, rounded, in its lowest bits. That is quick on every processor.
         const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
@@ -227,7 +230,7 @@ impl Grid {
         IVec3::new(round(scaled.x), round(scaled.y), round(scaled.z))
     }
 
-    #[inline]
+    #[inline(always)]
     fn table_index(&self, cell: IVec3) -> usize {
         let (size, at) = (self.high - self.low + 1, cell - self.low);
         ((at.z * size.y + at.y) * size.x + at.x) as usize
@@ -236,6 +239,12 @@ impl Grid {
     /// Returns the index of the point at each rank.
     pub fn indices(&self) -> &[u32] {
         &self.order
+    }
+
+    /// Returns the x and the y of the points of a run.
+    #[inline(always)]
+    pub fn plan_of(&self, run: Range<usize>) -> [&[f32]; 2] {
+        [&self.axes[0][run.clone()], &self.axes[1][run]]
     }
 
     /// Puts `hits` in order of index, which unlike rank does not depend on the size of the cells.
@@ -355,7 +364,12 @@ impl Grid {
     /// Pairs each point that has a `radius` with the later ones that are within it, in order. It stops at about `most` for each,
     /// and gives up on a run that is far denser than that allows for. Returns how many points have stopped so.
     #[inline(always)]
-    pub fn pairs_within(&self, radius: impl Fn(usize) -> Option<f32>, most: usize, pairs: &mut Pairs) -> usize {
+    pub fn pairs_within(
+        &self,
+        radius: impl Fn(usize) -> Option<f32>,
+        most: usize,
+        pairs: &mut Pairs,
+    ) -> usize {
         let (mut stopped, longest) = (0, PILE_DENSITY as usize * WIDTH * most);
         pairs.clear();
         dispatch!(widest(), simd => for rank in 0..self.order.len() {

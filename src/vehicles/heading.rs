@@ -5,7 +5,7 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat, f32x8};
+use fearless_simd::{Select, Simd, SimdBase, f32x8};
 use glam::Vec3;
 
 use crate::agents::BodyMut;

@@ -12,8 +12,8 @@ use super::mover::{Mover, glide, move_in_the_open};
 use super::pilot::Pilot;
 use super::walkers::{Acceleration, WalkerGroup};
 use crate::agents::{
-    AgentId, BodyBatch, BodyMut, CROWD, CrowdState, Effort, Manoeuvre, Motion, Pace, PreviousPose, Progress,
-    Transit, stride,
+    AgentId, BodyBatch, BodyMut, CROWD, CrowdState, Effort, Manoeuvre, Motion, Pace, Progress, Transit,
+    stride,
 };
 use crate::lanes::{LANES, Mask, WIDTH, widest};
 use crate::motion::{Drive, Gear, Slide, bank, truncate, turn_heading};
@@ -64,7 +64,14 @@ impl Accelerations<'_> {
 
 impl Integrator {
     /// `step` is the number of this step, which lasts `dt`.
-    pub fn step(&mut self, mut batch: BodyBatch, asked: Accelerations, terrain: &Terrain, step: u64, dt: f32) {
+    pub fn step(
+        &mut self,
+        mut batch: BodyBatch,
+        asked: Accelerations,
+        terrain: &Terrain,
+        step: u64,
+        dt: f32,
+    ) {
         (self.step, self.dt, self.walkers) = (step, dt, 0);
         self.groups.resize_with(LANES / WIDTH, WalkerGroup::default);
         let mut unusual = Mask::NONE;
@@ -78,7 +85,8 @@ impl Integrator {
                 unusual.insert(lane);
             }
         }
-        let striding = unusual.filter(|lane| self.begin_unusual(lane, &mut batch.body(lane), asked.of(lane), terrain));
+        let striding =
+            unusual.filter(|lane| self.begin_unusual(lane, &mut batch.body(lane), asked.of(lane), terrain));
         self.walk(&mut batch, terrain);
         for lane in striding {
             self.stride(&mut batch.body(lane), terrain, dt);
@@ -86,7 +94,13 @@ impl Integrator {
     }
 
     /// Moves a body, or puts it among the walkers. Returns whether it is far from every viewer, and so takes strides.
-    fn begin_unusual(&mut self, lane: usize, body: &mut BodyMut, asked: Acceleration, terrain: &Terrain) -> bool {
+    fn begin_unusual(
+        &mut self,
+        lane: usize,
+        body: &mut BodyMut,
+        asked: Acceleration,
+        terrain: &Terrain,
+    ) -> bool {
         let (last_turn, dt) = (body.motion.heading - body.previous.heading, self.dt);
         keep_pose(body);
         if body.motion.is_suspended {
@@ -147,7 +161,14 @@ impl Integrator {
 
     /// Puts a body with no turning circle among the walkers, unless it only stands.
     #[inline(always)]
-    fn begin_walk(&mut self, lane: usize, body: &mut BodyMut, drive: Drive, asked: Acceleration, terrain: &Terrain) {
+    fn begin_walk(
+        &mut self,
+        lane: usize,
+        body: &mut BodyMut,
+        drive: Drive,
+        asked: Acceleration,
+        terrain: &Terrain,
+    ) {
         if body.progress.post.is_some()
             && [body.motion.velocity, asked.wished, asked.allowed, *body.remainder] == [Vec3::ZERO; 4]
             && !body.motion.is_placed
@@ -194,7 +215,13 @@ impl Integrator {
 
     /// The body had the velocity `before`, and has `pursued` a wish.
     #[inline(always)]
-    fn end_walk(&mut self, body: &mut BodyMut, drive: Drive, (before, pursued): (Vec3, Vec3), terrain: &Terrain) {
+    fn end_walk(
+        &mut self,
+        body: &mut BodyMut,
+        drive: Drive,
+        (before, pursued): (Vec3, Vec3),
+        terrain: &Terrain,
+    ) {
         if body.limits.has_facing {
             turn(body, drive.dt);
         }
@@ -352,7 +379,9 @@ fn angle(one: Vec3, other: Vec3) -> f32 {
 /// Keeps a body's pose for drawing.
 #[inline(always)]
 fn keep_pose(body: &mut BodyMut) {
-    *body.previous = PreviousPose { position: body.motion.position, heading: body.motion.heading };
+    // A whole new pose would be put together on the stack, and reading that back stalls the processor.
+    body.previous.position = body.motion.position;
+    body.previous.heading = body.motion.heading;
 }
 
 /// A body that the game moves keeps the velocity that it was given.

@@ -1,11 +1,11 @@
 //! Eight bodies with no turning circle, packed so that their arithmetic is done together.
 
-use fearless_simd::{Select, Simd, SimdBase, SimdMask, f32x8, mask32x8};
+use fearless_simd::{Simd, SimdMask, mask32x8};
 use glam::Vec3;
 
 use super::heading::WideTurn;
 use crate::agents::BodyMut;
-use crate::lanes::{PackedNumbers, PackedVectors, WIDTH, WideVector};
+use crate::lanes::{PackedNumbers, PackedVectors, WIDTH};
 use crate::motion::{Drive, PackedWishes};
 
 /// What one body has asked for.
@@ -56,7 +56,8 @@ impl WalkerGroup {
         self.heading.set(at, body.motion.heading);
         self.unscaled_speed.set(at, body.limits.unscaled_speed);
         self.turn_rate.set(at, body.limits.turn_rate);
-        self.widest = if at > 0 && self.widest > body.limits.radius { self.widest } else { body.limits.radius };
+        self.widest =
+            if at > 0 && self.widest > body.limits.radius { self.widest } else { body.limits.radius };
         let progress = &body.progress;
         self.pursued.set(at, if progress.post.is_none() { progress.lingering.owed } else { Vec3::ZERO });
     }
@@ -70,9 +71,9 @@ impl WalkerGroup {
         self.velocity = velocity.into();
         self.pursued = wish.pursued(self.pursued.load(simd)).into();
 
-        let (is_member, from) = (mask32x8::from_bitmask(simd, (1 << self.count) - 1), self.position.load(simd));
-        let to = from + velocity * wish.dt;
-        self.sweep = [lowest(from, to, is_member), -lowest(-from, -to, is_member)];
+        let (is_member, from) =
+            (mask32x8::from_bitmask(simd, (1 << self.count) - 1), self.position.load(simd));
+        self.sweep = from.box_round(from + velocity * wish.dt, is_member);
     }
 
     /// `velocity` must be what walls have left of it.
@@ -88,15 +89,4 @@ impl WalkerGroup {
         };
         self.heading = turn.headings(simd).into();
     }
-}
-
-/// Returns the lowest corner of the box round those points that `count`.
-#[inline(always)]
-fn lowest<S: Simd>(one: WideVector<S>, other: WideVector<S>, count: mask32x8<S>) -> Vec3 {
-    let beyond = f32x8::splat(one.x.simd, f32::INFINITY);
-    Vec3::new(
-        count.select(one.x.min(other.x), beyond).reduce_min(),
-        count.select(one.y.min(other.y), beyond).reduce_min(),
-        count.select(one.z.min(other.z), beyond).reduce_min(),
-    )
 }

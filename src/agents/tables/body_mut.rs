@@ -24,7 +24,7 @@ pub(crate) struct BodyMut<'a> {
 impl BodyMut<'_> {
     #[inline]
     pub fn drive(&self, dt: f32) -> Drive {
-        self.limits.drive(self.details, dt)
+        self.limits.drive(|| self.details, dt)
     }
 
     /// Puts it somewhere else at once, with no glide for the eye to follow.

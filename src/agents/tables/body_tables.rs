@@ -74,7 +74,8 @@ impl BodyTables {
     }
 
     pub(super) fn pop(&mut self) {
-        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent } = self;
+        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent } =
+            self;
         motion.pop();
         previous.pop();
         remainder.pop();
@@ -88,7 +89,8 @@ impl BodyTables {
     }
 
     pub(super) fn swap(&mut self, one: usize, other: usize) {
-        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent } = self;
+        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent } =
+            self;
         motion.swap(one, other);
         previous.swap(one, other);
         remainder.swap(one, other);
@@ -102,7 +104,8 @@ impl BodyTables {
     }
 
     pub(super) fn reorder(&mut self, reordering: &Reordering) {
-        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent } = self;
+        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent } =
+            self;
         reordering.apply(motion);
         reordering.apply(previous);
         reordering.apply(remainder);
@@ -123,7 +126,7 @@ impl BodyTables {
         self.intent[rank] = Intent::of(details);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn body_mut<'a>(&'a mut self, rank: usize, details: &'a Details) -> BodyMut<'a> {
         BodyMut {
             motion: &mut self.motion[rank],
@@ -145,7 +148,18 @@ impl BodyTables {
         (size, count): (usize, usize),
         details: &'a [Details],
     ) -> impl ExactSizeIterator<Item = BodyBatch<'a>> + Send {
-        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent: _ } = self;
+        let Self {
+            motion,
+            previous,
+            remainder,
+            desired,
+            progress,
+            avoidance,
+            rare,
+            limits,
+            summary,
+            intent: _,
+        } = self;
         let mut previous = previous.chunks_mut(size);
         let mut remainder = remainder.chunks_mut(size);
         let mut desired = desired.chunks_mut(size);

@@ -57,7 +57,12 @@ impl Reordering {
     }
 
     #[inline(always)]
-    fn apply_with<T>(&self, table: &mut [T], lift: impl Fn(&mut T) -> T, slide: impl Fn(&mut [T], Range<usize>, usize)) {
+    fn apply_with<T>(
+        &self,
+        table: &mut [T],
+        lift: impl Fn(&mut T) -> T,
+        slide: impl Fn(&mut [T], Range<usize>, usize),
+    ) {
         let lifted: Vec<_> = self.leaps.iter().map(|&(row, _)| lift(&mut table[row])).collect();
         self.slides.iter().for_each(|(rows, rank)| slide(table, rows.clone(), *rank));
         self.leaps.iter().zip(lifted).for_each(|(&(_, rank), row)| table[rank] = row);
@@ -80,10 +85,14 @@ mod tests {
                 stretch[..length].rotate_left(random.usize(..=length));
             }
             let plan = Reordering::new(&sources);
-            let (mut copied, mut owned): (Vec<u32>, Vec<_>) = (0..64).map(|row| (row, Some(Box::new(row)))).unzip();
+            let (mut copied, mut owned): (Vec<u32>, Vec<_>) =
+                (0..64).map(|row| (row, Some(Box::new(row)))).unzip();
             plan.apply(&mut copied);
             plan.apply_to_owned(&mut owned);
-            assert!(copied.iter().copied().eq(sources.iter().copied().chain(sources.len() as u32..64)), "{case}");
+            assert!(
+                copied.iter().copied().eq(sources.iter().copied().chain(sources.len() as u32..64)),
+                "{case}"
+            );
             assert!(owned.iter().map(|row| row.as_deref()).eq(copied.iter().map(Some)), "{case}");
             let changed: Vec<_> = plan.changed().collect();
             assert!((0..64).all(|rank| copied[rank] == rank as u32 || changed.contains(&rank)), "{case}");

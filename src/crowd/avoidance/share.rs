@@ -34,7 +34,7 @@ pub(super) struct AvoidanceShare {
 }
 
 impl AvoidanceShare {
-    #[inline]
+    #[inline(always)]
     pub fn towards(
         (me, own): (&Body, &RightOfWay),
         (other, theirs): (&Body, &RightOfWay),
@@ -148,6 +148,5 @@ fn are_walking(one: &RightOfWay, other: &RightOfWay) -> bool {
 /// Returns whether both are walking in one direction, or to one place.
 #[inline]
 fn are_fellows(one: &RightOfWay, other: &RightOfWay) -> bool {
-    let is_alike = || one.course.dot(other.course) > ALIKE;
-    are_walking(one, other) && (one.shares_goal_with(other) || is_alike())
+    are_walking(one, other) && (one.course.dot(other.course) > ALIKE || one.shares_goal_with(other))
 }

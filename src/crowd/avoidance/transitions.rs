@@ -32,8 +32,8 @@ pub(super) struct Transition<'a> {
 
 /// Returns what [`AvoidanceState::remaining`] has come down to in this step.
 #[inline]
-fn remaining(context: &AvoidanceContext, agent: Agent) -> f32 {
-    (agent.avoidance().remaining - context.dt).max(-CROWD.longest_pause)
+fn remaining(agent: Agent, dt: f32) -> f32 {
+    (agent.avoidance().remaining - dt).max(-CROWD.longest_pause)
 }
 
 #[inline]
@@ -42,9 +42,12 @@ fn is_stuck(own: &RightOfWay, remaining: f32) -> bool {
 }
 
 /// Returns the next state of an agent that need not look at anyone. It is at rest, or it does not avoid and is not stuck.
-#[inline]
+#[inline(always)]
 pub(super) fn unhindered(context: &AvoidanceContext, agent: Agent) -> Option<AvoidanceState> {
-    let (own, remaining) = (&context.rights_of_way[agent.rank() as usize], remaining(context, agent));
+    let (own, remaining) = (
+        &context.rights_of_way[agent.rank() as usize],
+        remaining(agent, agent.move_time(context.step, context.dt)),
+    );
     let just_walks = || {
         agent.limits().avoid_horizon == 0.0
             && !(agent.limits().has_turning_circle || own.is_disturbed || is_stuck(own, remaining))
@@ -52,14 +55,15 @@ pub(super) fn unhindered(context: &AvoidanceContext, agent: Agent) -> Option<Avo
             && !context.link_circles.contains_key(&agent.rank())
     };
     let state = if own.is_idle { CrowdState::Settled } else { CrowdState::Moving };
-    let next = AvoidanceState { state, remaining, wants_way_round: false, is_in_queue: false, ..agent.avoidance() };
+    let next =
+        AvoidanceState { state, remaining, wants_way_round: false, is_in_queue: false, ..agent.avoidance() };
     (own.is_at_rest || just_walks()).then_some(next)
 }
 
 impl Transition<'_> {
     #[inline]
     pub fn remaining(&self) -> f32 {
-        remaining(self.context, self.agent)
+        remaining(self.agent, self.context.dt)
     }
 
     /// Returns whether it has got nowhere for long enough to try something else.

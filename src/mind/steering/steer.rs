@@ -20,27 +20,32 @@ struct SteeringBatch {
 impl SteeringBatch {
     fn of(turn: &Turn) -> Self {
         let (world, dt) = (turn.world, turn.world.dt as f32);
-        let (mut page, [mut scripted, mut seldom, mut individuals]) = (Page::default(), [Mask::NONE; 3]);
-        let roles = page.lanes_mut();
-        let lanes = turn.lanes().filter(|lane| world.has_turn(turn.agent_in(lane)));
-        let drives = Drives::gather(lanes, dt, |lane| {
+        let (mut page, [mut unscripted, mut striding, mut individuals]) = (Page::default(), [Mask::NONE; 3]);
+        let (roles, mut seldom) = (page.lanes_mut(), Mask::NONE);
+        let drives = Drives::gather(turn.lanes().count(), dt, |lane| {
             let agent = turn.agent_in(lane);
-            roles.set(lane, agent.summary().role);
-            if agent.is_scripted() {
-                scripted.insert(lane);
+            let summary = agent.summary();
+            roles.set(lane, summary.role);
+            if !summary.is_scripted {
+                unscripted.insert(lane);
+            }
+            if !world.has_turn(agent) {
+                striding.insert(lane);
+            }
+            if summary.is_individual && !agent.own_values().is_empty() {
+                individuals.insert(lane);
             }
             if steering_period(world, agent).is_some() {
                 seldom.insert(lane);
             }
-            if !agent.own_values().is_empty() {
-                individuals.insert(lane);
-            }
             (agent.drive(dt), agent.velocity())
         });
-        let roles = Column::gather(scripted, |lane| world.program.role(page.get(lane)).steered_by);
+        let lanes = turn.lanes() - unscripted - striding;
+        let roles =
+            Column::Each(page).condensed(lanes).map_each(lanes, |role| world.program.role(role).steered_by);
         Self {
-            seldom: seldom & scripted,
-            everyone: SteeringGroup { lanes: scripted, roles, drives, individuals, keeps_wishes: true },
+            seldom: seldom & lanes,
+            everyone: SteeringGroup { lanes, roles, drives, individuals, keeps_wishes: true },
         }
     }
 
@@ -86,9 +91,11 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
 fn steer_group<L: LaneSet>(caller: &mut Caller<impl Runner>, steering_group: &SteeringGroup<L>) {
     if !caller.turn.output.is_halted() {
         let (accelerations, excesses) = StackRun::new(caller, steering_group).run_all();
+        let output = &mut *caller.turn.output;
+        let (all_accelerations, all_excesses) =
+            (output.accelerations.as_mut_slice(), output.excesses.as_mut_slice());
         steering_group.lanes.for_each(|lane| {
-            caller.turn.output.accelerations[lane] = accelerations.get(lane);
-            caller.turn.output.excesses[lane] = excesses.get(lane);
+            (all_accelerations[lane], all_excesses[lane]) = (accelerations.get(lane), excesses.get(lane));
         });
         if steering_group.keeps_wishes {
             steering_group.lanes.for_each(|lane| {

@@ -25,8 +25,12 @@ impl Simulation {
                 agents.body_mut(rank).cut_stride_short();
             }
             agents.body_mut(rank).motion.is_placed |= alterations.may_cover(position, radius);
-            let routes = agents.routes_mut(rank);
-            routes.iter_mut().for_each(|route| route.notice(&alterations, position, radius, &self.terrain));
+            if !agents.at(rank).mind().routes.is_empty() {
+                let routes = &mut agents.at_mut(rank).mind.routes;
+                routes
+                    .iter_mut()
+                    .for_each(|route| route.notice(&alterations, position, radius, &self.terrain));
+            }
         }
     }
 

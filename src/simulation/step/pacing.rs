@@ -83,7 +83,9 @@ impl Simulation {
                 body.fall_asleep();
                 // It will not hear of changes to the ground.
                 agents
-                    .routes_mut(rank)
+                    .at_mut(rank)
+                    .mind
+                    .routes
                     .iter_mut()
                     .for_each(|route| (route.is_stale, route.sighting) = (true, None));
             }

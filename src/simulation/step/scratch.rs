@@ -3,7 +3,8 @@ use glam::Vec3;
 use super::fuel::StepFuel;
 use super::viewers::Viewers;
 use super::workers::Workers;
-use crate::crowd::{Avoided, Avoider, Contacts, RightOfWay};
+use crate::agents::AvoidanceState;
+use crate::crowd::{Avoider, Contacts, RightOfWay};
 use crate::mind::{DeferredCommand, Message, Output, TeamWrite};
 use crate::senses::{Radii, Senses};
 use crate::vehicles::Integrator;
@@ -30,7 +31,7 @@ pub(in crate::simulation) struct Scratch {
     pub outputs: Vec<Output>,
     /// These two are indexed by rank.
     pub rights_of_way: Vec<RightOfWay>,
-    pub avoided: Vec<Avoided>,
+    pub next_states: Vec<AvoidanceState>,
     /// It has each rank's acceleration after avoidance. It is empty if no body is solid, avoids others or has a
     /// turning circle.
     pub allowed: Vec<Vec3>,

@@ -42,6 +42,12 @@ impl Terrain {
         (options.is_moving() && access.overlooks_moving) || access.has_any(&options.lets_through)
     }
 
+    /// Returns as much of a body's `access` as obstacles heed. That is seldom in the processor's cache, and seldom matters.
+    #[inline]
+    pub fn access_to_gates<'a>(&self, access: impl FnOnce() -> GroundAccess<'a>) -> GroundAccess<'a> {
+        if self.obstacles.has_gates() { access() } else { GroundAccess::NOBODY }
+    }
+
     fn is_open_to(&self, part: &Part, access: GroundAccess) -> bool {
         part.kind == PartKind::Conditional && self.lets_through(part.key.0, access)
     }

@@ -136,6 +136,7 @@ impl Obstacles {
         Some([*self.ends.first_key_value()?.0 as f64, *self.ends.last_key_value()?.0 as f64])
     }
 
+    #[inline]
     pub fn has_gates(&self) -> bool {
         self.gates > 0
     }

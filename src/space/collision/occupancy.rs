@@ -2,7 +2,7 @@
 //!
 //! It repeats across the world, and forgets nothing, so it may say "perhaps" where there is nothing.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use glam::{DVec2, I64Vec2};
 
@@ -21,16 +21,22 @@ impl Default for Occupancy {
 }
 
 /// Returns its rows, before they wrap, and its bits in each.
-#[inline]
-fn cells_of(min: DVec2, max: DVec2) -> (RangeInclusive<i64>, u128) {
-    // Any rounding that keeps order will do, and this one is quick.
-    let [low, high] = [min, max].map(|corner| (corner * CELLS_PER_METRE + 1e9).as_i64vec2());
-    let more = high.saturating_sub(low).clamp(I64Vec2::ZERO, I64Vec2::splat(SIDE - 1));
+#[inline(always)]
+fn cells_of(min: DVec2, max: DVec2) -> (Range<i64>, u128) {
+    /// A sum with this has the other number, rounded, in its lowest bits. Any rounding that keeps order will do.
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+    const OUTERMOST: DVec2 = DVec2::splat(1e14);
+    let [low, high] = [min, max].map(|corner| {
+        let sum = (corner * CELLS_PER_METRE).max(-OUTERMOST).min(OUTERMOST) + ROUNDER;
+        I64Vec2::new(sum.x.to_bits().cast_signed(), sum.y.to_bits().cast_signed())
+    });
+    let more = (high - low).clamp(I64Vec2::ZERO, I64Vec2::splat(SIDE - 1));
     let (column, row) = (low.x.rem_euclid(SIDE), low.y.rem_euclid(SIDE));
-    (row..=row + more.y, (u128::MAX >> (SIDE - 1 - more.x)).rotate_left(column as u32))
+    (row..row + more.y + 1, (u128::MAX >> (SIDE - 1 - more.x)).rotate_left(column as u32))
 }
 
 impl Occupancy {
+    #[inline]
     pub fn mark(&mut self, (min, max): (DVec2, DVec2)) {
         let (rows, bits) = cells_of(min, max);
         rows.for_each(|row| self.0[(row % SIDE) as usize] |= bits);
@@ -39,8 +45,8 @@ impl Occupancy {
     /// False only if no marked box meets this one.
     #[inline]
     pub fn may_meet(&self, min: DVec2, max: DVec2) -> bool {
-        let (mut rows, bits) = cells_of(min, max);
-        rows.any(|row| self.0[row as usize % SIDE as usize] & bits != 0)
+        let (rows, bits) = cells_of(min, max);
+        rows.fold(0, |all, row| all | self.0[row as usize % SIDE as usize]) & bits != 0
     }
 }
 

@@ -90,7 +90,7 @@ impl Sweeper {
             return Moved { position: terrain.space.confine(from) + motion, velocity, corrected: false };
         }
         let radius = f64::from(radius).max(LEAST_RADIUS);
-        self.sweep_among_obstacles(terrain, from, motion, velocity, (radius, access()))
+        self.sweep_among_obstacles(terrain, from, motion, velocity, (radius, terrain.access_to_gates(access)))
     }
 
     fn sweep_among_obstacles(
