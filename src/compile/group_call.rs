@@ -34,6 +34,7 @@ pub(crate) fn call_together(
     let replies = run.replies(&results);
     let Run { turn, staying, journal, exit, fuel, most_fuel, locals, batch, .. } = run;
     batch.spare_locals = locals;
+    turn.output.steadiness.add_fuel(most_fuel);
     match journal.commit(turn, staying) {
         Ok((all, most)) if most_fuel + most <= turn.world.limits.fuel => turn.charge((fuel + all) as usize),
         // That halts the batch, and the VM's run of the pass decides whether a limit is passed.
@@ -80,8 +81,8 @@ impl Run<'_, '_> {
                 }
                 (None, target) => turn.world.focus_on(target),
             };
-            let (targets, _) = gather(self.group.lanes, turn.rank_in(0), |lane| focus(lane).into());
-            arguments.extend([targets, Operand::View(View::Own)]);
+            let targets = gather(self.group.lanes, turn.rank_in(0), |lane| focus(lane).into());
+            arguments.extend([self.gathered(targets), Operand::View(View::Own)]);
         }
         arguments
     }

@@ -135,7 +135,7 @@ impl Contacts {
                 rank: agent.rank(),
                 radius: agent.radius(),
                 give: if agent.is_scripted() { 1.0 / agent.intent().mass } else { 0.0 },
-                start: terrain.space.confine(agent.previous_position()),
+                start: terrain.space.confine(agent.previous().position),
                 walked_squared: agent.velocity().length_squared() * dt * dt,
             };
             *shoved = Shoved {
@@ -333,7 +333,7 @@ fn border_ahead(terrain: &Terrain, body: &BodyMut, offset: Vec3) -> Option<Vec3>
 /// Returns the square of how far a body may shove another in this step. One that stands may still walk out of a heap.
 #[inline]
 fn longest_move_squared(agent: Agent, dt: f32) -> f32 {
-    let gone = agent.position().distance_squared(agent.previous_position());
+    let gone = agent.position().distance_squared(agent.previous().position);
     // The game may have put its body anywhere, so that may clear its whole width.
     if agent.is_scripted() {
         gone.max((agent.limits().unscaled_speed.max(LEAST_PARTING * agent.radius()) * dt).powi(2))

@@ -26,7 +26,7 @@ fn is_still(agent: Agent, own: &RightOfWay, acceleration: Vec3) -> bool {
         has_looked
             && avoidance.remaining <= 0.0
             && acceleration.length_squared() < RESTING * RESTING
-            && agent.position() == agent.previous_position()
+            && agent.position() == agent.previous().position
             && agent.is_scripted()
             && agent.is_on_foot()
             && agent.motion().pace == Pace::Near

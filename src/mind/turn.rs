@@ -224,9 +224,16 @@ impl<'a> Turn<'a> {
         }
     }
 
+    /// Notes that the agent's stack may do something else in the next step, even if the agent stays as it is.
+    #[inline]
+    pub(super) fn unsteady(&mut self) {
+        self.output.steadiness.holds_until(self.lane, 0);
+    }
+
     /// Returns the agent's next number in `0..1`.
     #[inline]
     pub fn chance(&mut self) -> f64 {
+        self.unsteady();
         let chance = self.foresee_chance(self.lane, 0);
         self.skip_chances(self.lane, 1);
         chance

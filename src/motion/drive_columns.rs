@@ -13,13 +13,13 @@ pub(crate) struct Drives<L: LaneSet> {
 }
 
 impl Drives<Mask> {
-    /// `vehicle` gives the drive and velocity of each of the first `count` lanes.
+    /// `vehicle` gives a lane's drive and velocity.
     #[inline(always)]
-    pub fn gather(count: usize, dt: f32, mut vehicle: impl FnMut(usize) -> (Drive, Vec3)) -> Self {
+    pub fn gather(lanes: Mask, dt: f32, mut vehicle: impl FnMut(usize) -> (Drive, Vec3)) -> Self {
         let (mut velocities, mut max_accelerations, mut response_times) =
             <(Page<_>, Page<_>, Page<_>)>::default();
         let pages = (velocities.lanes_mut(), max_accelerations.lanes_mut(), response_times.lanes_mut());
-        for lane in 0..count {
+        for lane in lanes {
             let (drive, velocity) = vehicle(lane);
             pages.0.set(lane, velocity);
             pages.1.set(lane, drive.max_acceleration);

@@ -21,6 +21,8 @@ const HELD_UP_REST: f64 = 1.0;
 /// one before it looks for a corner to cut.
 const STRAY: f32 = 0.1;
 const STRIDE: f32 = 1.5;
+/// A line that was seen to be clear still serves if its goal has moved by no more than this share of the way there.
+const GOAL_SWAY: f32 = 0.03;
 /// How far a goal may be from an old one and still share its route, as a share of the distance to it. A route
 /// that is followed is planned again on the way. A length must be right at once.
 pub(super) const GOAL_DRIFT_TO_FOLLOW: f32 = 0.25;
@@ -111,12 +113,22 @@ impl RouteFollower<'_> {
 
     /// Returns the way to `goal`, if the body is still on the line that `route` last saw to be clear.
     fn as_before(&self, route: &KeptRoute, goal: Vec3) -> Option<Directions> {
-        let is_undisturbed = !self.is_stalled && !self.wants_way_round;
-        let seen = route
-            .sighting
-            .filter(|seen| is_undisturbed && seen.goal.distance(goal) <= STRAY * self.radius)?;
+        let seen = route.sighting.filter(|_| !self.is_stalled && !self.wants_way_round)?;
+        let has_moved = seen.goal.distance_squared(goal) > (STRAY * self.radius).powi(2);
+        // A far goal that is on the move hardly changes the way, so a body may go on for one stride.
+        if has_moved
+            && (route.aim == Aim::Measure
+                || route.plan.says_no_way()
+                || seen.goal.distance_squared(goal)
+                    > GOAL_SWAY * GOAL_SWAY * self.position.distance_squared(goal))
+        {
+            return None;
+        }
         let (found, stride) = match &route.plan {
-            _ if seen.is_direct => (self.towards(goal, 0.0, Vec3::ZERO), f32::INFINITY),
+            _ if seen.is_direct => (
+                self.towards(goal, 0.0, Vec3::ZERO),
+                if has_moved { STRIDE * self.radius } else { f32::INFINITY },
+            ),
             Plan::Found { corners, next, falls_short } => {
                 let (corner, is_last) = (&corners[*next], next + 1 == corners.len());
                 if !is_last && self.distance_to(corner) < self.closeness() + f64::from(self.radius) {
@@ -126,12 +138,16 @@ impl RouteFollower<'_> {
             }
             _ => return None,
         };
-        let (moved, ahead) = (self.position - seen.from, (found.corner - seen.from).truncate());
-        let along = ahead.normalize_or_zero() * moved.truncate().length().min(ahead.length());
+        let end = if seen.is_direct { seen.goal } else { found.corner };
+        let (moved, ahead) = (self.position - seen.from, (end - seen.from).truncate());
+        // This is how much of the line is behind the body.
+        let share =
+            (moved.truncate().dot(ahead) / ahead.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let along = ahead * share;
         // A body that has jumped may be on another floor.
         let is_on_floor = self.terrain.space == Space::Plane && moved.z.abs() <= ONE_FLOOR;
-        let is_on_line = moved.truncate().distance(along) <= STRAY * self.radius;
-        (is_on_floor && is_on_line && along.length() <= stride).then_some(found)
+        let is_on_line = moved.truncate().distance_squared(along) <= (STRAY * self.radius).powi(2);
+        (is_on_floor && is_on_line && along.length_squared() <= stride * stride).then_some(found)
     }
 
     /// Returns which way to go now, or `None` if there is no way; and any change to the agent's routes.
@@ -173,14 +189,14 @@ impl RouteFollower<'_> {
         }
         let is_for_it = |route: &&KeptRoute| route.aim == aim;
         if let Some(found) = routes.iter().filter(is_for_it).find_map(|route| self.as_before(route, goal)) {
-            return (Some(found), None);
+            return (Some(Directions { is_steady: true, ..found }), None);
         }
         let (terrain, grounded) = (self.terrain, self.terrain.settle(goal));
         let goal = grounded.unwrap_or(goal);
         let direct = self.towards(goal, 0.0, Vec3::ZERO);
         let is_plain = terrain.is_open() && terrain.regions.is_empty() && terrain.links.is_empty();
         if is_plain && !self.wants_way_round && routes.iter().all(|route| route.bystanders.is_none()) {
-            return (Some(direct), None);
+            return (Some(Directions { is_steady: true, ..direct }), None);
         }
         let slot = self.slot_for(routes, goal, aim, direct.left);
         let route_follower =

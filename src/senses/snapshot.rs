@@ -61,6 +61,8 @@ pub(crate) struct Senses {
     /// Whether any is solid, and whether any avoids others.
     pub has_solids: bool,
     pub has_avoiders: bool,
+    /// Some body has no velocity.
+    pub has_standers: bool,
     /// Some body has been knocked back.
     pub has_sliders: bool,
     /// No body is off the ground plane, or moves off it.
@@ -112,7 +114,7 @@ impl Senses {
         self.members.resize(behaviours, Vec::new());
         self.members.iter_mut().for_each(Vec::clear);
         self.exceptions.clear();
-        self.has_sliders = false;
+        (self.has_standers, self.has_sliders) = (false, false);
         // A script may still read a sleeping agent that is its target.
         let asleep =
             (agents.awake_count() as u32..agents.unparked_count() as u32).chain(agents.take_newly_parked());
@@ -127,6 +129,7 @@ impl Senses {
             fastest = if speed > fastest { speed } else { fastest };
             has_solids |= agent.summary().is_solid;
             has_avoiders |= (agent.limits().avoid_horizon > 0.0) | agent.limits().has_turning_circle;
+            self.has_standers |= speed == 0.0;
             self.has_sliders |= agent.is_sliding();
             is_flat &= (body.position.z == 0.0) & (body.velocity.z == 0.0);
             self.bodies[rank as usize] = body;

@@ -64,14 +64,15 @@ impl<S: Simd> WideTurn<S> {
         let Self { heading, velocity, wish, unscaled_speed, turn_rate, dt } = self;
         let (zero, one, speed) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0), velocity.length());
         let is_moving = speed.simd_gt(least(unscaled_speed, one) * RESTING_SPEED) & speed.simd_gt(1e-15);
-        let (slowness, wish) = (one / speed, wish.direction_or(heading));
-        let course = velocity * slowness;
+        let wish = wish.direction_or(heading);
+        // Dividing keeps a course along an axis exact.
+        let course = WideVector { x: velocity.x / speed, y: velocity.y / speed, z: velocity.z / speed };
         let (along, along_wish) = (heading.dot(course), heading.dot(wish));
         let is_wished_that_way =
             course.dot(wish).simd_gt(along * along_wish) | greatest(along, along_wish).simd_lt(0.0);
         let off_course = angle_between(heading, course);
         let meant = is_wished_that_way.select(least(off_course, angle_between(heading, wish)), zero);
-        let astray = off_course - unscaled_speed * SIDESTEP_SHARE * slowness;
+        let astray = off_course - unscaled_speed * SIDESTEP_SHARE / speed;
         let angle = least(greatest(dt * CALM_TURN_RATE, greatest(meant, astray) - SLACK), turn_rate * dt);
 
         let across = course - heading * along;

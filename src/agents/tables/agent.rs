@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::body_tables::{BodyRow, BodyTables};
 use super::details::Details;
-use super::rows::{Intent, Motion, MotionLimits, RareMotion, Summary};
+use super::rows::{Intent, Motion, MotionLimits, PreviousPose, RareMotion, Summary};
 use crate::agents::{
     AgentId, AvoidanceState, Individual, Knob, Mind, Pace, Pose, Progress, Record, Scope, Stride, Target,
     Transit, Value,
@@ -53,8 +53,8 @@ impl<'a> Agent<'a> {
     }
 
     #[inline(always)]
-    pub fn previous_position(self) -> Vec3 {
-        self.rows.bodies.previous[self.rank].position
+    pub fn previous(self) -> &'a PreviousPose {
+        &self.rows.bodies.previous[self.rank]
     }
 
     #[inline(always)]

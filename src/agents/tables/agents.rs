@@ -6,6 +6,7 @@ use super::body_mut::BodyMut;
 use super::body_tables::{BodyBatch, BodyRow};
 use super::details::Details;
 use super::reordering::Reordering;
+use super::rows::Steady;
 use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Record, Target};
 
 /// An agent that has been removed has this in place of a rank.
@@ -143,6 +144,7 @@ impl Agents {
 
     #[inline]
     pub fn record_mut(&mut self, rank: u32) -> &mut Record {
+        self.set_steady(rank, Steady::default());
         &mut self.rows.details[self.rows.bodies.summary[rank as usize].index as usize].record
     }
 
@@ -150,6 +152,16 @@ impl Agents {
     pub fn body_mut(&mut self, rank: u32) -> BodyMut<'_> {
         let details = &self.rows.details[self.rows.bodies.summary[rank as usize].index as usize];
         self.rows.bodies.body_mut(rank as usize, details)
+    }
+
+    #[inline]
+    pub fn set_steady(&mut self, rank: u32, steady: Steady) {
+        self.rows.bodies.intent[rank as usize].steady = steady;
+    }
+
+    /// Has every agent's stack run again.
+    pub fn unsteady_all(&mut self) {
+        self.rows.bodies.intent[..self.awake].iter_mut().for_each(|intent| intent.steady = Steady::default());
     }
 
     /// Returns the crowd states of the awake, by rank.

@@ -21,4 +21,4 @@ pub(crate) use agents::Agents;
 pub(crate) use body_mut::BodyMut;
 pub(crate) use body_tables::{BodyBatch, BodyRow};
 pub(crate) use details::Details;
-pub(crate) use rows::{Motion, PreviousPose, RareMotion};
+pub(crate) use rows::{Motion, PreviousPose, RareMotion, Steady};

@@ -11,7 +11,7 @@ const _: () = assert!(size_of::<Motion>() <= 40);
 const _: () = assert!(size_of::<PreviousPose>() <= 24);
 const _: () = assert!(size_of::<MotionLimits>() <= 36);
 const _: () = assert!(size_of::<Summary>() <= 24);
-const _: () = assert!(size_of::<Intent>() <= 40);
+const _: () = assert!(size_of::<Intent>() <= 56);
 const _: () = assert!(size_of::<Progress>() <= 76);
 const _: () = assert!(size_of::<AvoidanceState>() <= 16);
 const _: () = assert!(size_of::<Rare<RareMotion>>() <= 8);
@@ -191,6 +191,15 @@ pub(crate) struct Intent {
     pub is_blocked: bool,
     /// After this step it has no state to enter, and no first thought to have.
     pub unsettled_until: u64,
+    /// Any change to the details ends this.
+    pub steady: Steady,
+}
+
+/// An agent's stack is sure to ask it to stand until this step, for no more than this fuel in each. It is never saved.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Steady {
+    pub until: u64,
+    pub fuel: u32,
 }
 
 impl Intent {
@@ -212,6 +221,7 @@ impl Intent {
             is_boarding: mind.routes.iter().any(|route| route.is_boarding),
             is_blocked: mind.routes.iter().any(|route| route.blocked_by.is_some()),
             unsettled_until: if mind.forced_state().is_some() { u64::MAX } else { entered },
+            steady: Steady::default(),
         }
     }
 }

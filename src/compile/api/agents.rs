@@ -118,6 +118,7 @@ impl Run<'_, '_> {
             }
             _ => {}
         }
+        self.unsteady(lanes);
         self.spend(1, 2 * INTERRUPT + member.fuel as u64, lanes);
         match member.form {
             Form::Property(read) if member.compiled != Compiled::Never => {

@@ -43,6 +43,7 @@ impl Run<'_, '_> {
         let (having, mut most_keys) = if matches!(record, View::Memory | View::Own) {
             self.lanes_with_keys(scope, lanes)
         } else {
+            self.unsteady(lanes);
             (lanes, 0)
         };
         let (turn, world, mut most_bytes) = (&*self.turn, self.turn.world, 0);

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::context::{AvoidanceContext, DISTANCE_BITS, GIANT, Lookout, MOST_SEEN};
 use super::velocity_obstacle::{BERTH, NEIGHBOURS};
-use crate::lanes::{Column, LANES, Mask, Page, WideVector, greatest, least, widest};
+use crate::lanes::{Column, LANES, Mask, Page, WIDTH, WideVector, greatest, least, widest};
 use crate::senses::{Candidates, Circles, Cluster};
 
 /// A cluster may have this many candidates, so that the place of each fits beside the bits of a distance.
@@ -39,6 +39,8 @@ pub(super) struct Glances {
     by_lane: Vec<Glance>,
     /// The other lanes have seen too few or too many, or a body that may be on another floor.
     served: Mask,
+    /// Each candidate has a key for each lane of a cluster, which is its distance and then its place.
+    unsorted: Vec<[u32; WIDTH]>,
 }
 
 /// What the lanes look with.
@@ -67,6 +69,7 @@ impl Glances {
         let blank =
             Glance { nearest: [0; NEIGHBOURS], count: 0, lookout, next_reach: 0.0, is_threatened: true };
         self.by_lane.resize(LANES, blank);
+        self.unsorted.resize(MOST_CANDIDATES, [NOBODY; WIDTH]);
         let (mut numbers, mut vectors) = <([Page<f32>; 5], [Page<Vec3>; 2])>::default();
         let [searches, reaches, radii, horizons, margins] = numbers.each_mut().map(Page::lanes_mut);
         let [positions, velocities] = vectors.each_mut().map(Page::lanes_mut);
@@ -113,7 +116,7 @@ impl Glances {
             (lanes.numbers(simd, &lookers.horizons), lanes.numbers(simd, &lookers.margins));
         let (velocity, zero) = (lanes.vectors(simd, &lookers.velocities), f32x8::splat(simd, 0.0));
         let band = terrain.ground.as_ref().map_or(f32::INFINITY, |ground| (ground.band as f32).next_down());
-        let (mut keys, mut seen) = ([u32x8::splat(simd, NOBODY); NEIGHBOURS], i32x8::splat(simd, 0));
+        let (unsorted, mut count, mut seen) = (self.unsorted.as_mut_slice(), 0, i32x8::splat(simd, 0));
         let (mut threatened, mut doubtful) = (mask32x8::splat(simd, false), mask32x8::splat(simd, false));
         for (&rank, place) in others.iter().zip(0u32..) {
             let (other, theirs) = context.body_and_right_of_way(rank);
@@ -140,9 +143,14 @@ impl Glances {
             );
             threatened |= is_near & (miss.x * miss.x + miss.y * miss.y).simd_le(room * room);
 
-            // The key sinks through the sorted ones, and the greatest drops out.
-            let mut key =
-                is_near.select(distance.to_bits() & DISTANCE_BITS | place, u32x8::splat(simd, NOBODY));
+            unsorted[count] =
+                is_near.select(distance.to_bits() & DISTANCE_BITS | place, u32x8::splat(simd, NOBODY)).into();
+            count += 1;
+        }
+        // Each key sinks through the sorted ones, and the greatest drops out. This loop needs all the registers to itself.
+        let mut keys = [u32x8::splat(simd, NOBODY); NEIGHBOURS];
+        for key in &unsorted[..count] {
+            let mut key = u32x8::load_array_ref(simd, key);
             for kept in &mut keys {
                 (*kept, key) = (kept.min(key), kept.max(key));
             }

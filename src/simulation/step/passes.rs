@@ -99,6 +99,12 @@ impl Simulation {
     }
 
     fn steer(&mut self) {
+        let (active, scratch) = (&self.active, &mut self.scratch);
+        // With nobody standing, the pass does not look at who was steady.
+        let counts = [self.terrain.edition, self.telemetry.restores, scratch.senses.has_standers.into()];
+        if scratch.surroundings.update(&active.program, &active.switched_off, &active.muted, counts) {
+            self.state.agents.unsteady_all();
+        }
         self.run_scripts(Pass::Steer);
         self.explain_kept_wish();
     }

@@ -1,6 +1,7 @@
 use glam::Vec3;
 
 use super::fuel::StepFuel;
+use super::surroundings::Surroundings;
 use super::viewers::Viewers;
 use super::workers::Workers;
 use crate::agents::AvoidanceState;
@@ -39,6 +40,7 @@ pub(in crate::simulation) struct Scratch {
     pub freed: Vec<u32>,
     pub contacts: Contacts,
     pub radii: Radii,
+    pub surroundings: Surroundings,
     /// Somebody may be waiting for a route.
     pub is_routing: bool,
     /// Somebody is far from every viewer, and not asleep.
