@@ -44,7 +44,7 @@ pub(crate) fn bystanders(
     while let Some(&Bystander { position, radius }) = places.get(next).filter(|_| found.len() < most) {
         next += 1;
         let reach = radius + WALL_GAP * agent.radius();
-        senses.grid.some_within(position, reach + senses.widest, agent.rank(), 2 * MOST, &mut hits);
+        senses.grid.some_within(position, reach + senses.census.widest, agent.rank(), 2 * MOST, &mut hits);
         senses.grid.sort_by_index(&mut hits);
         for other in hits.ranks().iter().map(|&rank| agents.at(rank)) {
             let is_new = found.len() < most

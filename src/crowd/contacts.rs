@@ -8,16 +8,16 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::RightOfWay;
-use super::contact::{Contact, Shoved, Solid};
+use super::contact::{Shoved, Solid};
 use super::contact_groups::ContactGroups;
+use super::contact_search::{ContactSearch, MARGIN, Sizes, SolidCrowd};
 use crate::agents::{Agent, Agents, BodyMut};
+use crate::lanes::{STRETCH, Workers};
 use crate::motion::truncate;
 use crate::senses::parting;
-use crate::space::{Grid, Hits, Pairs, Sweeper, Terrain};
+use crate::space::{Grid, Sweeper, Terrain};
 use crate::vehicles::{Mover, move_in_the_open};
 
-/// A pair is listed within this many times the sum of its radii, as pushing one body moves it towards others.
-const MARGIN: f32 = 1.15;
 /// Even a body that cannot walk leaves an overlap at this many radii a second.
 const LEAST_PARTING: f32 = 2.0;
 /// A shoved body is taken to go on for this many seconds before it can stop.
@@ -26,10 +26,6 @@ const ITERATIONS: u8 = 8;
 /// A crush is never quite at rest, so its contacts take part in only so many of each round's. In a later round, each more
 /// would wake another ring of bodies round the few that began it.
 const CRUSH_ITERATIONS: [u8; 4] = [4, 2, 2, 2];
-/// A body can touch no more than this many of its own size, unless they are heaped on one spot.
-const MOST_PAIRS: usize = 12;
-/// A body of the usual size looks at no more than this many others, and a larger one at more for its area.
-const MOST_SEEN: f32 = 32.0;
 /// A step may part this many pairs, and this many more for each body. A crush needs fewer. A body in a pile uses up its
 /// share by being there, and goes on in the next step.
 const CONTACT_WORK: usize = 30_000;
@@ -40,22 +36,12 @@ const CELL_RADII: f32 = 4.0;
 const LEAST_CELL: f32 = 0.01;
 /// A body of up to this many mean radii is of the usual size. The excess covers rounding in the mean.
 const USUAL_SIZE: f32 = 1.01;
-/// Bodies of up to this many times the least radius are *small*, and are paired in one sweep of the grid.
+/// Bodies of up to this many times the least radius are small.
 const SMALL_SIZE: f32 = 1.5;
 /// Radii are added up in this many parts of a metre. Whole numbers have one sum in any order.
 const RADIUS_PARTS: f64 = 65_536.0;
 /// This many bodies that are next to each other share one glance at the obstacles.
 const GLANCE: usize = 8;
-
-/// These are radii, among the bodies that take part.
-#[derive(Clone, Copy, Debug, Default)]
-struct Sizes {
-    /// Bodies up to this size wait to be found, unless they have strayed themselves.
-    usual: f32,
-    /// This is the greatest among the small.
-    small: f32,
-    widest: f32,
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Contacts {
@@ -66,13 +52,13 @@ pub(crate) struct Contacts {
     ranks: Vec<u32>,
     sizes: Sizes,
     grid: Grid,
-    hits: Hits,
-    pairs: Pairs,
+    /// There is one for each stretch of the bodies.
+    searches: Vec<ContactSearch>,
     /// These are the contacts that are in a crush, and the others.
     crushed: ContactGroups,
     loose: ContactGroups,
-    /// These solids have gone far enough to meet a body that they were not paired with. They are in order.
-    strayed: Vec<u32>,
+    /// These solids have gone far enough to meet a body that they were not paired with.
+    has_strayed: Vec<bool>,
     /// No solid is more than this many metres from where the grid has it.
     drift: f32,
     has_braced: bool,
@@ -81,13 +67,21 @@ pub(crate) struct Contacts {
 
 impl Contacts {
     /// `rights_of_way` is indexed by rank. Bodies are taken in the order of a grid of their own, so ranks change no result.
-    pub fn resolve(&mut self, agents: &mut Agents, rights_of_way: &[RightOfWay], terrain: &Terrain, dt: f32) {
-        self.gather(agents, rights_of_way, terrain, dt);
+    pub fn resolve(
+        &mut self,
+        agents: &mut Agents,
+        rights_of_way: &[RightOfWay],
+        terrain: &Terrain,
+        dt: f32,
+        workers: &Workers,
+    ) {
+        self.gather(agents, rights_of_way, terrain, dt, workers);
         let mut budget = CONTACT_WORK + CONTACT_WORK_FOR_EACH_BODY * self.ranks.len();
         for (round, crush_iterations) in CRUSH_ITERATIONS.into_iter().enumerate() {
-            let piled = if round == 0 { self.pair_all() } else { self.pair_strayed() };
-            self.add_contacts(agents, rights_of_way, terrain);
-            budget = budget.saturating_sub(piled * CONTACT_WORK_FOR_EACH_BODY);
+            if round == 0 || self.has_strayed.contains(&true) {
+                let piled = self.add_contacts((agents, rights_of_way, terrain), round == 0, workers);
+                budget = budget.saturating_sub(piled * CONTACT_WORK_FOR_EACH_BODY);
+            }
             let id = |solid: u32| agents.at(self.solids[solid as usize].rank).id();
             let parting = |[a, b]: [u32; 2]| parting(id(a), id(b), terrain.space);
             let braced = if self.has_braced { self.solids.as_slice() } else { &[] };
@@ -107,7 +101,14 @@ impl Contacts {
     }
 
     /// Lists the bodies that take part.
-    fn gather(&mut self, agents: &Agents, rights_of_way: &[RightOfWay], terrain: &Terrain, dt: f32) {
+    fn gather(
+        &mut self,
+        agents: &Agents,
+        rights_of_way: &[RightOfWay],
+        terrain: &Terrain,
+        dt: f32,
+        workers: &Workers,
+    ) {
         let (mut least, mut widest, mut parts) = (f32::INFINITY, 0f32, 0u64);
         self.ranks.clear();
         for (_, rank) in rights_of_way.iter().zip(0..).filter(|(own, _)| own.is_solid && !own.is_at_rest) {
@@ -126,123 +127,64 @@ impl Contacts {
 
         self.solids.resize(self.ranks.len() + 1, Solid::default());
         self.shoved.resize(self.ranks.len() + 1, Shoved::default());
-        for ((solid, shoved), &source) in
-            self.solids.iter_mut().zip(&mut self.shoved).zip(self.grid.sources())
-        {
-            let agent = agents.at(self.ranks[source as usize]);
-            *solid = Solid {
-                braced: Vec3::ZERO,
-                rank: agent.rank(),
-                radius: agent.radius(),
-                give: if agent.is_scripted() { 1.0 / agent.intent().mass } else { 0.0 },
-                start: terrain.space.confine(agent.previous().position),
-                walked_squared: agent.velocity().length_squared() * dt * dt,
-            };
-            *shoved = Shoved {
-                position: place(agent),
-                awake_until: 1.0,
-                velocity: agent.whole_velocity(),
-                longest_move_squared: longest_move_squared(agent, dt),
-            };
-        }
+        let rows = self.solids.chunks_mut(STRETCH).zip(self.shoved.chunks_mut(STRETCH));
+        let ranks = &self.ranks;
+        workers.share(rows.zip(self.grid.sources().chunks(STRETCH)), |((solids, shoved), sources)| {
+            for ((solid, shoved), &source) in solids.iter_mut().zip(shoved).zip(sources) {
+                let agent = agents.at(ranks[source as usize]);
+                *solid = Solid {
+                    braced: Vec3::ZERO,
+                    rank: agent.rank(),
+                    radius: agent.radius(),
+                    give: if agent.is_scripted() { 1.0 / agent.intent().mass } else { 0.0 },
+                    start: terrain.space.confine(agent.previous().position),
+                    walked_squared: agent.velocity().length_squared() * dt * dt,
+                };
+                *shoved = Shoved {
+                    position: place(agent),
+                    awake_until: 1.0,
+                    velocity: agent.whole_velocity(),
+                    longest_move_squared: longest_move_squared(agent, dt),
+                };
+            }
+        });
+        self.has_strayed.resize(self.ranks.len(), false);
         self.crushed.clear(self.ranks.len());
         self.loose.clear(self.ranks.len());
         (self.drift, self.has_braced) = (0.0, false);
     }
 
-    /// Lists the pairs that may touch. Of two that differ in size the wider finds the other, so that one giant does not
-    /// widen every search. Returns how many bodies are in a pile.
-    fn pair_all(&mut self) -> usize {
-        let (solids, small) = (&self.solids, self.sizes.small);
-        let reach = |solid: usize| {
-            Some(solids[solid].radius).filter(|&it| it <= small).map(|it| (it + small) * MARGIN)
-        };
-        let mut piled = self.grid.pairs_within(reach, MOST_PAIRS, &mut self.pairs);
-        if self.sizes.widest > small {
-            self.pairs.retain(|[_, second]| solids[second as usize].radius <= small);
-            for first in 0..self.ranks.len() as u32 {
-                if self.solids[first as usize].radius > small {
-                    piled += usize::from(self.look_round(first, 0.0, |_, _| true, |_| true));
-                }
-            }
-        }
-        piled
-    }
-
-    /// Does the same for the pairs that have a body which has strayed.
-    fn pair_strayed(&mut self) -> usize {
-        self.pairs.clear();
-        let (strayed, Sizes { usual, widest, .. }) = (std::mem::take(&mut self.strayed), self.sizes);
-        let mut has_strayed = vec![false; if strayed.is_empty() { 0 } else { self.ranks.len() }];
-        strayed.iter().for_each(|&solid| has_strayed[solid as usize] = true);
-        let large = (0..has_strayed.len() as u32).take_while(|_| widest > usual);
-        let large: Vec<_> = large
-            .filter(|&it| self.solids[it as usize].radius > usual && !has_strayed[it as usize])
-            .collect();
-        let mut piled = 0;
-        for &first in strayed.iter().chain(&large) {
-            let looks = |second: u32, other: &Solid| has_strayed[second as usize] || other.radius > usual;
-            let is_new = |second: u32| has_strayed[first as usize] || has_strayed[second as usize];
-            piled += usize::from(self.look_round(first, usual, looks, is_new));
-        }
-        piled
-    }
-
-    /// Pairs the solid `first` with those that are `wanted`, except the wider ones for which `looks` holds. It is sure to find
-    /// those of its own size, and of the radius `least`. Returns whether it is in a pile.
-    fn look_round(
+    /// Adds the contacts of all the bodies, or else of those that have strayed. Returns how many are in a pile.
+    fn add_contacts(
         &mut self,
-        first: u32,
-        least: f32,
-        looks: impl Fn(u32, &Solid) -> bool,
-        wanted: impl Fn(u32) -> bool,
-    ) -> bool {
-        let (radius, position) = (self.solids[first as usize].radius, self.shoved[first as usize].position);
-        let most = (MOST_SEEN * (radius / self.sizes.usual).max(1.0).powi(2)) as usize;
-        // Two that have both gone further than this are in a heap, and find each other in the next step.
-        let reach = (radius + radius.max(least)) * MARGIN + self.drift.min(self.sizes.usual);
-        self.grid.sample_within(position, reach, first, most, &mut self.hits);
-        let mut alike = 0;
-        for &second in self.hits.ranks() {
-            let other = &self.solids[second as usize];
-            let is_its_to_find = !looks(second, other) || (radius, second) > (other.radius, first);
-            let reach = (radius + other.radius) * MARGIN;
-            if is_its_to_find
-                && wanted(second)
-                && position.distance_squared(self.shoved[second as usize].position) < reach * reach
-            {
-                self.pairs.push([first, second]);
-                alike += usize::from(other.radius > radius / 2.0);
+        (agents, rights_of_way, terrain): (&Agents, &[RightOfWay], &Terrain),
+        is_for_all: bool,
+        workers: &Workers,
+    ) -> usize {
+        let Self { ref grid, ref solids, ref shoved, ref has_strayed, sizes, drift, .. } = *self;
+        let crowd = &SolidCrowd { agents, rights_of_way, terrain, grid, solids, shoved, sizes, drift };
+        let count = self.ranks.len();
+        self.searches.resize_with(count.div_ceil(STRETCH), ContactSearch::default);
+        let find = |(number, search): (usize, &mut ContactSearch)| {
+            let stretch = number * STRETCH..count.min((number + 1) * STRETCH);
+            if is_for_all {
+                search.find_all(crowd, stretch)
+            } else {
+                search.find_strayed(crowd, stretch, has_strayed)
             }
-            if alike == MOST_PAIRS {
-                break;
-            }
+        };
+        workers.share(self.searches.iter_mut().enumerate(), find);
+        for &(pair, contact) in self.searches.iter().flat_map(|search| &search.contacts) {
+            if contact.is_in_crush { &mut self.crushed } else { &mut self.loose }.add(pair, contact);
         }
-        self.hits.ranks().len() >= most
-    }
-
-    fn add_contacts(&mut self, agents: &Agents, rights_of_way: &[RightOfWay], terrain: &Terrain) {
-        for pair @ [first, second] in self.pairs.iter() {
-            let (a, b) = (&self.solids[first as usize], &self.solids[second as usize]);
-            let offset = self.shoved[first as usize].position - self.shoved[second as usize].position;
-            let place = |solid: &Solid| agents.at(solid.rank).position();
-            if (terrain.ground.is_none() || terrain.is_one_floor(place(a), place(b)))
-                && let Some(contact) = Contact::new(
-                    (a, &rights_of_way[a.rank as usize]),
-                    (b, &rights_of_way[b.rank as usize]),
-                    offset,
-                )
-            {
-                if contact.is_in_crush { &mut self.crushed } else { &mut self.loose }.add(pair, contact);
-            }
-        }
+        self.searches.iter().map(|search| search.piled).sum()
     }
 
     /// Moves the agents to where they were pushed, as far as obstacles allow. Returns whether any
     /// was stopped short, or has strayed.
     fn commit(&mut self, agents: &mut Agents, terrain: &Terrain) -> bool {
         let (mut is_unsettled, mut furthest, count) = (false, 0f32, self.ranks.len());
-        self.strayed.clear();
+        self.has_strayed.fill(false);
         for first in (0..count).step_by(GLANCE) {
             let (together, mut is_open) = (first..count.min(first + GLANCE), None);
             for at in together.clone() {
@@ -253,7 +195,7 @@ impl Contacts {
                         *is_open.get_or_insert_with(|| self.is_open(at..together.end, agents, terrain));
                     let (is_stopped, gone_squared) = self.shove(at, agents, terrain, is_open);
                     let has_strayed = gone_squared > (self.solids[at].radius * (MARGIN - 1.0)).powi(2);
-                    self.strayed.extend(has_strayed.then_some(at as u32));
+                    self.has_strayed[at] = has_strayed;
                     furthest = if gone_squared > furthest { gone_squared } else { furthest };
                     stays_awake |= is_stopped || has_strayed;
                 }

@@ -263,7 +263,7 @@ impl<'a> LinkTraffic<'a> {
     /// Returns the solid bodies on the ground whose edges are within `reach` of `point`.
     fn solids_near(&self, point: Vec3, reach: f32) -> impl Iterator<Item = Agent<'a>> {
         let mut hits = Hits::default();
-        self.senses.grid.within(point, reach + self.senses.widest, u32::MAX, &mut hits);
+        self.senses.grid.within(point, reach + self.senses.census.widest, u32::MAX, &mut hits);
         let found: Vec<_> = hits.ranks().iter().map(|&rank| self.agents.at(rank)).collect();
         found.into_iter().filter(move |other| {
             other.summary().is_solid

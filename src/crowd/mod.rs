@@ -4,6 +4,7 @@ mod avoidance;
 mod bystanders;
 mod contact;
 mod contact_groups;
+mod contact_search;
 mod contacts;
 mod formation;
 mod goal_crowd;

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::{AvoidanceContext, Avoider, Contacts, RightOfWay};
 use crate::agents::{Agent, AgentId, Agents, Random};
-use crate::lanes::LANES;
+use crate::lanes::{LANES, Workers};
 use crate::motion::Vehicle;
 use crate::senses::Senses;
 use crate::space::{Obstacle, ObstacleId, Terrain};
@@ -65,7 +65,13 @@ impl TestCrowd {
     }
 
     fn rights_of_way(&mut self) -> Vec<RightOfWay> {
-        self.senses.rebuild(&mut self.agents, 1, &Default::default(), 4.0, self.terrain.space);
+        self.senses.rebuild(
+            &mut self.agents,
+            1,
+            &Default::default(),
+            (4.0, self.terrain.space),
+            &Workers::default(),
+        );
         let wished: Vec<_> = self.agents.ranked().map(|agent| self.wished_acceleration(agent)).collect();
         let mut found = vec![RightOfWay::default(); wished.len()];
         RightOfWay::of_batch(&self.agents, 0, (&wished, &vec![1.0; wished.len()]), (0, DT), &mut found);
@@ -108,6 +114,6 @@ impl TestCrowd {
     pub fn resolve_contacts(&mut self) {
         self.agents.for_each_mut(|agent| agent.body().previous.position = agent.body().motion.position);
         let rights_of_way = self.rights_of_way();
-        Contacts::default().resolve(&mut self.agents, &rights_of_way, &self.terrain, DT);
+        Contacts::default().resolve(&mut self.agents, &rights_of_way, &self.terrain, DT, &Workers::default());
     }
 }

@@ -11,6 +11,7 @@ mod octet;
 mod page;
 mod wide;
 mod width;
+mod workers;
 
 pub(crate) use column::Column;
 pub(crate) use lane_set::{LaneSet, Values};
@@ -22,3 +23,4 @@ pub(crate) use wide::{PackedNumbers, PackedVectors, WIDTH, WideVector, greatest,
 #[cfg(test)]
 pub(crate) use width::NARROWEST;
 pub(crate) use width::widest;
+pub(crate) use workers::{STRETCH, Workers};

@@ -41,7 +41,7 @@ impl Flocks {
         let mut left = lanes;
         dispatch!(widest(), simd => for cluster in &candidates.clusters {
             let (lanes, view) = (cluster.lanes, (&headings, &edges));
-            let sums = if senses.is_flat && blinkered.is_empty() {
+            let sums = if !senses.census.has_heights && blinkered.is_empty() {
                 sum_cluster::<_, true>(simd, candidates, cluster, senses, view)
             } else {
                 sum_cluster::<_, false>(simd, candidates, cluster, senses, view)

@@ -361,18 +361,19 @@ impl Grid {
         work
     }
 
-    /// Pairs each point that has a `radius` with the later ones that are within it, in order. It stops at about `most` for each,
+    /// Pairs each of the ranks `firsts` that has a `radius` with the later ones within that, in order. It stops at about `most` for each,
     /// and gives up on a run that is far denser than that allows for. Returns how many points have stopped so.
     #[inline(always)]
     pub fn pairs_within(
         &self,
+        firsts: Range<usize>,
         radius: impl Fn(usize) -> Option<f32>,
         most: usize,
         pairs: &mut Pairs,
     ) -> usize {
         let (mut stopped, longest) = (0, PILE_DENSITY as usize * WIDTH * most);
         pairs.clear();
-        dispatch!(widest(), simd => for rank in 0..self.order.len() {
+        dispatch!(widest(), simd => for rank in firsts {
             let Some(radius) = radius(rank) else { continue };
             let centre = Vec3::new(self.axes[0][rank], self.axes[1][rank], self.axes[2][rank]);
             let ((mut low, high), enough) = (self.bounds(centre, radius), pairs.count + most);

@@ -8,6 +8,7 @@ use super::details::Details;
 use super::reordering::Reordering;
 use super::rows::Steady;
 use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Record, Target};
+use crate::lanes::Workers;
 
 /// An agent that has been removed has this in place of a rank.
 const GONE: u32 = u32::MAX;
@@ -16,6 +17,8 @@ const GONE: u32 = u32::MAX;
 const INDICES_FOR_EACH_GAP: usize = 8;
 /// The details grow by one in this many. They are large, so doubling would waste a fifth of all memory.
 const DETAILS_FOR_EACH_SPARE: usize = 8;
+/// One thread reorders fewer rows than this sooner than another could be woken.
+const LEAST_ROWS_TO_SHARE: usize = 4096;
 
 /// This holds every agent. An id leads to an index, and an index to a rank, so rows are free to move.
 ///
@@ -184,10 +187,13 @@ impl Agents {
 
     /// Gives each agent that is not parked a new rank. `sources` has the old rank for each new one, and the first so many
     /// are `awake`.
-    pub fn reorder(&mut self, sources: &[u32], awake: usize) {
+    pub fn reorder(&mut self, sources: &[u32], awake: usize, workers: &Workers) {
         let reordering = Reordering::new(sources);
         self.awake = awake;
-        self.rows.bodies.reorder(&reordering);
+        let alone = Workers::default();
+        self.rows
+            .bodies
+            .reorder(&reordering, if sources.len() < LEAST_ROWS_TO_SHARE { &alone } else { workers });
         reordering
             .changed()
             .for_each(|rank| self.ranks[self.rows.bodies.summary[rank].index as usize] = rank as u32);
@@ -357,7 +363,7 @@ mod tests {
                 _ => {
                     let mut sources: Vec<_> = (0..agents.unparked_count() as u32).collect();
                     random.shuffle(&mut sources);
-                    agents.reorder(&sources, 0);
+                    agents.reorder(&sources, 0, &Workers::default());
                 }
             }
             assert!(agents.living().map(Agent::id).eq(speeds.keys().copied()), "{round}");

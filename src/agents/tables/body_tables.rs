@@ -5,6 +5,7 @@ use super::details::Details;
 use super::reordering::Reordering;
 use super::rows::{Intent, Motion, MotionLimits, PreviousPose, RareMotion, Summary};
 use crate::agents::{AvoidanceState, Pace, Progress, Rare};
+use crate::lanes::Workers;
 
 /// What a save holds of one body. The limits, the summary and the intent are made from the agent's details.
 #[derive(Clone, Debug)]
@@ -103,19 +104,22 @@ impl BodyTables {
         intent.swap(one, other);
     }
 
-    pub(super) fn reorder(&mut self, reordering: &Reordering) {
+    pub(super) fn reorder(&mut self, reordering: &Reordering, workers: &Workers) {
         let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent } =
             self;
-        reordering.apply(motion);
-        reordering.apply(previous);
-        reordering.apply(remainder);
-        reordering.apply(desired);
-        reordering.apply(progress);
-        reordering.apply(avoidance);
-        reordering.apply_to_owned(rare);
-        reordering.apply(limits);
-        reordering.apply(summary);
-        reordering.apply(intent);
+        let tables: [&mut (dyn FnMut() + Send); _] = [
+            &mut || reordering.apply(progress),
+            &mut || reordering.apply(intent),
+            &mut || reordering.apply(motion),
+            &mut || reordering.apply(limits),
+            &mut || reordering.apply(previous),
+            &mut || reordering.apply(summary),
+            &mut || reordering.apply(avoidance),
+            &mut || reordering.apply(remainder),
+            &mut || reordering.apply(desired),
+            &mut || reordering.apply_to_owned(rare),
+        ];
+        workers.share(tables.into_iter(), |reorder| reorder());
     }
 
     /// Makes the rows that come from an agent's details again.

@@ -73,7 +73,7 @@ impl Run<'_, '_> {
 
     fn own_body_field(&self, field: BodyField) -> Operand {
         let (turn, senses) = (&*self.turn, self.turn.world.senses);
-        if senses.has_sliders && matches!(field, BodyField::Velocity | BodyField::Speed) {
+        if senses.census.has_sliders && matches!(field, BodyField::Velocity | BodyField::Speed) {
             let own: Vec<_> = turn.lanes().iter().map(|lane| senses.own_body(turn.agent_in(lane))).collect();
             return Bodies::InOrder(&own).field(field);
         }

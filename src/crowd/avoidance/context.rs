@@ -68,7 +68,7 @@ impl Lookout {
         Self {
             reach: agent.avoidance().reach.max(least).min(range),
             range,
-            bulge: bulge(senses.widest, radius),
+            bulge: bulge(senses.census.widest, radius),
         }
     }
 
@@ -88,7 +88,7 @@ fn bulge(radius: f32, own: f32) -> f32 {
 /// Returns the furthest that a body can be, and still be met within `horizon`.
 #[inline]
 pub(in crate::crowd) fn avoidance_range(senses: &Senses, radius: f32, horizon: f32, max_speed: f32) -> f32 {
-    let Senses { widest, fastest, .. } = *senses;
+    let (widest, fastest) = (senses.census.widest, senses.census.fastest);
     (radius + widest) * BERTH + horizon * (max_speed + fastest).min(USUAL_CLOSING * max_speed.max(fastest))
 }
 

@@ -94,7 +94,7 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
 /// Returns the lanes that are left.
 fn spare_the_steady(caller: &mut Caller<impl Runner>) -> Mask {
     let (lanes, first, world) = (caller.turn.lanes(), caller.turn.rank_in(0), caller.turn.world);
-    if !world.senses.has_standers {
+    if !world.senses.census.has_standers {
         return lanes;
     }
     let may_be_spared = caller.companions(lanes);

@@ -16,4 +16,3 @@ mod strides;
 mod surroundings;
 pub(super) mod tallies;
 mod viewers;
-pub(super) mod workers;

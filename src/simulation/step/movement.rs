@@ -15,8 +15,8 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     let (agents, step, dt) = (&mut state.agents, state.steps, state.dt as f32);
     scratch.allowed.clear();
     let has_link_traffic =
-        terrain.links.has_limited_places() || (scratch.senses.has_solids && !terrain.links.is_empty());
-    if !(scratch.senses.has_solids || scratch.senses.has_avoiders || has_link_traffic) {
+        terrain.links.has_limited_places() || (scratch.senses.census.has_solids && !terrain.links.is_empty());
+    if !(scratch.senses.census.has_solids || scratch.senses.census.has_avoiders || has_link_traffic) {
         agents.avoidance_mut().fill(AvoidanceState::default());
         (0..agents.awake_count() as u32).for_each(|rank| agents.set_manoeuvre(rank, Manoeuvre::NONE));
         return;
@@ -92,7 +92,7 @@ pub(super) fn integrate(
 }
 
 pub(super) fn resolve_contacts(agents: &mut Agents, terrain: &Terrain, scratch: &mut Scratch, dt: f32) {
-    if scratch.senses.has_solids {
-        scratch.contacts.resolve(agents, &scratch.rights_of_way, terrain, dt);
+    if scratch.senses.census.has_solids {
+        scratch.contacts.resolve(agents, &scratch.rights_of_way, terrain, dt, &scratch.workers);
     }
 }

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::movement::{avoid, integrate, resolve_contacts};
 use super::routing::route;
+use super::scratch::Scratch;
 use super::strides::plan_strides;
 use crate::agents::Pace;
 use crate::lanes::LANES;
@@ -71,7 +72,8 @@ impl Simulation {
             }
         }
         let (behaviours, tags) = (self.active.program.behaviours.len(), &self.active.program.tags);
-        self.scratch.senses.rebuild(&mut state.agents, behaviours, tags, state.cell, terrain.space);
+        let Scratch { senses, workers, .. } = &mut self.scratch;
+        senses.rebuild(&mut state.agents, behaviours, tags, (state.cell, terrain.space), workers);
     }
 
     fn sort_and_sense(&mut self) {
@@ -101,7 +103,8 @@ impl Simulation {
     fn steer(&mut self) {
         let (active, scratch) = (&self.active, &mut self.scratch);
         // With nobody standing, the pass does not look at who was steady.
-        let counts = [self.terrain.edition, self.telemetry.restores, scratch.senses.has_standers.into()];
+        let counts =
+            [self.terrain.edition, self.telemetry.restores, scratch.senses.census.has_standers.into()];
         if scratch.surroundings.update(&active.program, &active.switched_off, &active.muted, counts) {
             self.state.agents.unsteady_all();
         }

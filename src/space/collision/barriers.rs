@@ -44,8 +44,9 @@ impl Terrain {
 
     /// Returns as much of a body's `access` as obstacles heed. That is seldom in the processor's cache, and seldom matters.
     #[inline]
-    pub fn access_to_gates<'a>(&self, access: impl FnOnce() -> GroundAccess<'a>) -> GroundAccess<'a> {
-        if self.obstacles.has_gates() { access() } else { GroundAccess::NOBODY }
+    pub fn access_to_gates<'a>(&self, access: impl Fn() -> GroundAccess<'a>) -> GroundAccess<'a> {
+        // The compiler would otherwise read it ahead of the test.
+        if self.obstacles.has_gates() { std::hint::black_box(&access)() } else { GroundAccess::NOBODY }
     }
 
     fn is_open_to(&self, part: &Part, access: GroundAccess) -> bool {

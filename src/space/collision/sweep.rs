@@ -84,7 +84,7 @@ impl Sweeper {
         from: Vec3,
         motion: Vec3,
         velocity: Vec3,
-        (radius, access): (f32, impl FnOnce() -> GroundAccess<'a>),
+        (radius, access): (f32, impl Fn() -> GroundAccess<'a>),
     ) -> Moved {
         if Self::is_plainly_free(terrain, [from, from + motion], radius) {
             return Moved { position: terrain.space.confine(from) + motion, velocity, corrected: false };

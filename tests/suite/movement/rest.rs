@@ -41,8 +41,8 @@ fn meddle(sim: &mut Simulation, ids: &[AgentId]) {
         48 => sim.set_motion(ids[4], at(8.0, 50.0), Vec3::ZERO).unwrap(),
         54 => sim.set_heading(ids[5], Vec3::Y).unwrap(),
         60 => sim.set_tag(ids[6], "alarmed", true).unwrap(),
-        66 => drop(sim.spawn("player", at(20.0, 1.2)).unwrap()),
-        72 => drop(sim.add_obstacle(Obstacle::Circle { centre: at(30.0, 20.0), radius: 1.0 }).unwrap()),
+        66 => _ = sim.spawn("player", at(20.0, 1.2)).unwrap(),
+        72 => _ = sim.add_obstacle(Obstacle::Circle { centre: at(30.0, 20.0), radius: 1.0 }).unwrap(),
         78 => sim.set_var("alarm", yes).unwrap(),
         _ => {}
     }
@@ -92,7 +92,7 @@ fn a_body_at_rest_is_parted_in_the_next_step_from_one_that_comes_to_overlap_it()
     let ghost = r#"(script: "stop", vehicle: (radius: 0.5))"#;
     let solid = r#"(script: "stop", vehicle: (radius: 0.5, solid: true))"#;
     let disturbances: [fn(&mut Simulation, [AgentId; 2]); 5] = [
-        |sim, _| drop(sim.spawn("solid", at(0.0, 0.7)).unwrap()),
+        |sim, _| _ = sim.spawn("solid", at(0.0, 0.7)).unwrap(),
         |sim, [far, _]| sim.set_motion(far, at(0.0, 0.7), Vec3::ZERO).unwrap(),
         |sim, [far, _]| sim.set_own_value(far, "vehicle.radius", Some(Value::Number(29.8))).unwrap(),
         |sim, [far, _]| sim.push(far, at(-29.4 * 62.5, 0.0)).unwrap(),
