@@ -71,8 +71,9 @@ impl Contact {
                 // The one behind gives more. Pressure then dies away within a few bodies, where it
                 // would otherwise add up through the whole crowd, and take an iteration for each body to undo.
                 let (onward, offset) = (own.wished + theirs.wished, offset.truncate());
-                let lead = onward.dot(offset)
-                    / (onward.length_squared() * offset.length_squared()).sqrt().max(1e-20);
+                let (along, lengths) =
+                    (onward.dot(offset), onward.length_squared() * offset.length_squared());
+                let lead = along / (lengths + 1e-36).sqrt();
                 let most = if own.avoids || theirs.avoids { MOST_LEAD_IF_AVOIDING } else { MOST_LEAD };
                 let lead = (2.0 * lead).clamp(-most, most);
                 (gives, is_in_crush) = ([a.give * (1.0 - lead), b.give * (1.0 + lead)], true);

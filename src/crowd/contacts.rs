@@ -22,10 +22,9 @@ use crate::vehicles::{Mover, move_in_the_open};
 const LEAST_PARTING: f32 = 2.0;
 /// A shoved body is taken to go on for this many seconds before it can stop.
 const BRAKING_TIME: f32 = 0.2;
-const ITERATIONS: u8 = 8;
-/// A crush is never quite at rest, so its contacts take part in only so many of each round's. In a later round, each more
-/// would wake another ring of bodies round the few that began it.
-const CRUSH_ITERATIONS: [u8; 4] = [4, 2, 2, 2];
+/// Each round has so many iterations. A crush is never quite at rest, so its contacts take part in only the second number of
+/// them. In a later round, each more would wake another ring of bodies round the few that began it.
+const ROUNDS: [(u8, u8); 4] = [(8, 4), (6, 2), (6, 2), (4, 1)];
 /// A step may part this many pairs, and this many more for each body. A crush needs fewer. A body in a pile uses up its
 /// share by being there, and goes on in the next step.
 const CONTACT_WORK: usize = 30_000;
@@ -77,7 +76,7 @@ impl Contacts {
     ) {
         self.gather(agents, rights_of_way, terrain, dt, workers);
         let mut budget = CONTACT_WORK + CONTACT_WORK_FOR_EACH_BODY * self.ranks.len();
-        for (round, crush_iterations) in CRUSH_ITERATIONS.into_iter().enumerate() {
+        for (round, (iterations, crush_iterations)) in ROUNDS.into_iter().enumerate() {
             if round == 0 || self.has_strayed.contains(&true) {
                 let piled = self.add_contacts((agents, rights_of_way, terrain), round == 0, workers);
                 budget = budget.saturating_sub(piled * CONTACT_WORK_FOR_EACH_BODY);
@@ -85,7 +84,7 @@ impl Contacts {
             let id = |solid: u32| agents.at(self.solids[solid as usize].rank).id();
             let parting = |[a, b]: [u32; 2]| parting(id(a), id(b), terrain.space);
             let braced = if self.has_braced { self.solids.as_slice() } else { &[] };
-            (0..ITERATIONS).all(|iteration| {
+            (0..iterations).all(|iteration| {
                 let mut parted = 0;
                 if iteration < crush_iterations {
                     parted += self.crushed.separate((iteration, false), &mut self.shoved, braced, &parting);
@@ -94,7 +93,7 @@ impl Contacts {
                 budget = budget.saturating_sub(parted);
                 parted > 0 && budget > 0
             });
-            if !self.commit(agents, terrain) || budget == 0 {
+            if !self.commit(agents, terrain, iterations) || budget == 0 {
                 break;
             }
         }
@@ -181,15 +180,15 @@ impl Contacts {
     }
 
     /// Moves the agents to where they were pushed, as far as obstacles allow. Returns whether any
-    /// was stopped short, or has strayed.
-    fn commit(&mut self, agents: &mut Agents, terrain: &Terrain) -> bool {
+    /// was stopped short, has strayed, or was still being pushed in the last of the round's `iterations`.
+    fn commit(&mut self, agents: &mut Agents, terrain: &Terrain, iterations: u8) -> bool {
         let (mut is_unsettled, mut furthest, count) = (false, 0f32, self.ranks.len());
         self.has_strayed.fill(false);
         for first in (0..count).step_by(GLANCE) {
             let (together, mut is_open) = (first..count.min(first + GLANCE), None);
             for at in together.clone() {
                 let awake_until = self.shoved[at].awake_until;
-                let mut stays_awake = awake_until == f32::from(ITERATIONS + 1);
+                let mut stays_awake = awake_until == f32::from(iterations + 1);
                 if awake_until > 1.0 && self.solids[at].give > 0.0 {
                     let is_open =
                         *is_open.get_or_insert_with(|| self.is_open(at..together.end, agents, terrain));

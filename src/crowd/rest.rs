@@ -1,4 +1,4 @@
-//! Finds the bodies that are at rest, which avoidance and contacts can pass by.
+//! Finds the bodies that are at rest, which avoidance, contacts and the integrator can pass by.
 //!
 //! A body is *still* if it did not move in the last step, and does not wish to. It is *at rest* if all those that it would
 //! look at are still too. Nothing is remembered, so nothing has to be woken, and a save needs no more.
@@ -20,7 +20,7 @@ fn is_still(agent: Agent, own: &RightOfWay, acceleration: Vec3) -> bool {
     let is_standing = own.is_idle && !own.is_disturbed && own.speed < RESTING;
     is_standing && {
         let avoidance = agent.avoidance();
-        // One that has just become solid, or has just begun to avoid, has yet to look round.
+        // One that has just begun to avoid, or was saved before it became solid, has yet to look round.
         let has_looked =
             (!own.is_solid || avoidance.remaining < 0.0) && (!own.avoids || avoidance.reach > 0.0);
         has_looked
@@ -31,6 +31,7 @@ fn is_still(agent: Agent, own: &RightOfWay, acceleration: Vec3) -> bool {
             && agent.is_on_foot()
             && agent.motion().pace == Pace::Near
             && !agent.is_sliding()
+            && !own.is_held_up
             && !agent.rare_motion().manoeuvre.is_under_way()
     }
 }
@@ -42,18 +43,19 @@ fn square_round(body: &Body, reach: f32) -> (DVec2, DVec2) {
 }
 
 /// Sets [`RightOfWay::is_at_rest`]. `accelerations` are what the stacks ask for, in order of rank. The bodies at the ranks
-/// `stirred` have been put down, have changed, or are wanted out of the way.
+/// `stirred` have been put down, have changed, or are wanted out of the way. Returns whether any body is still.
 pub(crate) fn find_those_at_rest(
     (agents, senses): (&Agents, &Senses),
     accelerations: impl Iterator<Item = Vec3>,
     stirred: impl Iterator<Item = u32>,
     rights_of_way: &mut [RightOfWay],
     dt: f32,
-) {
+) -> bool {
     let mut still = 0;
     accelerations.zip(0..).for_each(|(acceleration, rank)| {
         let own = &mut rights_of_way[rank as usize];
         own.is_at_rest = own.is_idle && is_still(agents.at(rank), own, acceleration);
+        own.is_motionless = own.is_at_rest && is_motionless(agents.at(rank), acceleration);
         still += usize::from(own.is_at_rest);
     });
     for rank in stirred {
@@ -62,7 +64,7 @@ pub(crate) fn find_those_at_rest(
         }
     }
     if still == 0 || still == rights_of_way.len() {
-        return;
+        return still > 0;
     }
     let mut motion = Occupancy::default();
     for (own, body) in rights_of_way.iter().zip(&senses.bodies).filter(|(own, _)| !own.is_at_rest) {
@@ -80,4 +82,16 @@ pub(crate) fn find_those_at_rest(
         let (min, max) = square_round(body, sight.max(SHOVE_RADII * body.radius));
         own.is_at_rest = !motion.may_meet(min, max);
     }
+    true
+}
+
+/// Returns whether a body that is at rest has nothing at all left to change, so that it need not be integrated either.
+#[inline]
+fn is_motionless(agent: Agent, acceleration: Vec3) -> bool {
+    let progress = agent.progress();
+    [agent.velocity(), acceleration, agent.desired_velocity()] == [Vec3::ZERO; 3]
+        && (progress.post, progress.wished, progress.lingering.seconds) == (Some(agent.position()), 0.0, 0.0)
+        && agent.heading() == agent.previous().heading
+        && agent.limits().is_plain
+        && !(agent.limits().has_facing || agent.limits().may_be_circling || agent.has_rare_motion())
 }

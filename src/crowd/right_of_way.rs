@@ -44,6 +44,8 @@ pub(crate) struct RightOfWay {
     pub waits_for_link: bool,
     /// It stands still, and so does everyone near it. Avoidance and contacts then pass it by.
     pub is_at_rest: bool,
+    /// If it is at rest, so does the integrator.
+    pub is_motionless: bool,
     is_stalled: bool,
     keeps_slot: bool,
     /// It goes to its target in order to stop there, where a hunter would run it down.
@@ -136,6 +138,7 @@ impl RightOfWay {
             is_held_up: agent.progress().stalled_for > 0.0,
             waits_for_link: false,
             is_at_rest: false,
+            is_motionless: false,
             is_stalled: agent.progress().is_stalled(),
             means_to_stop: intent.means_to_stop,
             keeps_slot: intent.keeps_slot,

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::{AvoidanceContext, Avoider, Contacts, RightOfWay};
 use crate::agents::{Agent, AgentId, Agents, Random};
-use crate::lanes::{LANES, Workers};
+use crate::lanes::{LANES, Mask, Workers};
 use crate::motion::Vehicle;
 use crate::senses::Senses;
 use crate::space::{Obstacle, ObstacleId, Terrain};
@@ -104,7 +104,12 @@ impl TestCrowd {
             .into_iter()
             .for_each(|(rank, manoeuvre)| self.agents.set_manoeuvre(rank, manoeuvre));
         let mut integrator = Integrator::default();
-        let asked = Accelerations { wished: &wished, excesses: &vec![1.0; wished.len()], allowed: &allowed };
+        let asked = Accelerations {
+            wished: &wished,
+            excesses: &vec![1.0; wished.len()],
+            allowed: &allowed,
+            motionless: Mask::NONE,
+        };
         integrator.step(self.agents.body_batches(LANES).next().unwrap(), asked, &self.terrain, 0, DT);
         self.corrections += integrator.corrected.len();
         self.steps += 1;

@@ -300,6 +300,7 @@ impl<'a> Turn<'a> {
             outside_input: OutsideInput::None,
         };
         self.output.faults.push(fault);
+        self.output.steadiness.unsteady(Mask::ALL);
     }
 
     #[inline]

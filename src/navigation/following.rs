@@ -44,12 +44,16 @@ const LEAST_BOARDING_REACH: f64 = 0.05;
 /// A line that cuts this many radii into a corner only grazes it, and the body slides past.
 const GRAZE: f64 = 0.3;
 
-/// A route to store, and the one that it replaces.
-pub(crate) struct RouteUpdate(pub(super) Option<usize>, pub(super) KeptRoute);
+/// This is the slot of a route to replace, and the route to store. Most steps have none, so it takes little room.
+pub(crate) struct RouteUpdate(pub(super) Option<usize>, pub(super) Box<KeptRoute>);
 
 impl RouteUpdate {
+    pub(super) fn new(slot: Option<usize>, route: KeptRoute) -> Self {
+        Self(slot, route.into())
+    }
+
     pub fn apply(self, routes: &mut Vec<KeptRoute>) {
-        let Self(slot, new) = self;
+        let (slot, new) = (self.0, *self.1);
         if let Some(slot) = slot {
             return routes[slot] = new;
         }
@@ -169,12 +173,12 @@ impl RouteFollower<'_> {
             Some(Err(obstacle)) => {
                 let RouteUpdate(slot, route) = update.unwrap_or_else(|| {
                     let slot = self.slot_for(routes, goal, aim, self.position.distance(goal));
-                    RouteUpdate(
+                    RouteUpdate::new(
                         slot,
                         slot.map_or(KeptRoute::new(goal, aim, self.step), |slot| routes[slot].clone()),
                     )
                 });
-                (found, Some(RouteUpdate(slot, KeptRoute { blocked_by: Some(obstacle), ..route })))
+                (found, Some(RouteUpdate::new(slot, KeptRoute { blocked_by: Some(obstacle), ..*route })))
             }
         }
     }
@@ -219,10 +223,10 @@ impl RouteFollower<'_> {
             return None;
         }
         let Some(route) = slot.map(|slot| &routes[slot]) else {
-            return Some(RouteUpdate(None, KeptRoute::new(goal, aim, self.step)));
+            return Some(RouteUpdate::new(None, KeptRoute::new(goal, aim, self.step)));
         };
         let is_rested = route.asked.is_none() && self.age_of(route) >= HELD_UP_REST;
-        is_rested.then(|| RouteUpdate(slot, KeptRoute { goal, asked: Some(self.step), ..route.clone() }))
+        is_rested.then(|| RouteUpdate::new(slot, KeptRoute { goal, asked: Some(self.step), ..route.clone() }))
     }
 
     /// Seconds since it was planned.
@@ -253,7 +257,9 @@ impl RouteFollower<'_> {
         match slot {
             Some(slot) => self.follow(&routes[slot], slot, direct),
             None if aim == Aim::Measure => self.measure_new_goal(routes, direct),
-            None => (Some(self.waiting()), Some(RouteUpdate(None, KeptRoute::new(goal, aim, self.step)))),
+            None => {
+                (Some(self.waiting()), Some(RouteUpdate::new(None, KeptRoute::new(goal, aim, self.step))))
+            }
         }
     }
 
@@ -275,7 +281,7 @@ impl RouteFollower<'_> {
         let route =
             planned.cloned().unwrap_or(KeptRoute { asked: None, ..KeptRoute::new(goal, aim, self.step) });
         let sighting = Some(Sighting { from: self.position, goal, is_direct: true });
-        Some(RouteUpdate(slot, KeptRoute { sighting, ..route }))
+        Some(RouteUpdate::new(slot, KeptRoute { sighting, ..route }))
     }
 
     pub(super) fn follow(
@@ -296,7 +302,7 @@ impl RouteFollower<'_> {
             Plan::Unknown if route.asked.is_none() => {
                 return (
                     Some(waiting),
-                    Some(RouteUpdate(Some(slot), KeptRoute::new(goal, route.aim, self.step))),
+                    Some(RouteUpdate::new(Some(slot), KeptRoute::new(goal, route.aim, self.step))),
                 );
             }
             &Plan::Begun(Some(corner)) => {
@@ -362,7 +368,7 @@ impl RouteFollower<'_> {
             .then(|| {
                 let (goal, asked) = if asks { (goal, Some(self.step)) } else { (route.goal, route.asked) };
                 let plan = new_plan.unwrap_or_else(|| route.plan.clone());
-                RouteUpdate(
+                RouteUpdate::new(
                     Some(slot),
                     KeptRoute { goal, asked, plan, is_boarding, sighting, ..route.clone() },
                 )

@@ -53,6 +53,8 @@ pub(crate) struct Accelerations<'a> {
     pub excesses: &'a [f32],
     /// Avoidance has allowed this.
     pub allowed: &'a [Vec3],
+    /// These lanes are at rest, and a step would change nothing of them.
+    pub motionless: Mask,
 }
 
 impl Accelerations<'_> {
@@ -75,7 +77,7 @@ impl Integrator {
         (self.step, self.dt, self.walkers) = (step, dt, 0);
         self.groups.resize_with(LANES / WIDTH, WalkerGroup::default);
         let mut unusual = Mask::NONE;
-        for lane in 0..batch.count() {
+        for lane in Mask::first(batch.count()) - asked.motionless {
             let (body, asked) = (&mut batch.body(lane), asked.of(lane));
             let is_plain = body.limits.is_plain && body.summary.is_scripted && !body.motion.is_suspended;
             if is_plain && body.rare.get().is_none() {
@@ -172,6 +174,7 @@ impl Integrator {
         if body.progress.post.is_some()
             && [body.motion.velocity, asked.wished, asked.allowed, *body.remainder] == [Vec3::ZERO; 4]
             && !body.motion.is_placed
+            && terrain.is_in_bounds(body.motion.position)
         {
             *body.desired = Vec3::ZERO;
             return self.end_walk(body, drive, (Vec3::ZERO, Vec3::ZERO), terrain);

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::agents::{BodyMut, Motion};
 use crate::motion::{FURTHEST, is_sane};
-use crate::space::{Bounds, Space, Sweeper, Terrain};
+use crate::space::{Space, Sweeper, Terrain};
 
 /// Nearer the origin than this, in metres, rounding takes under 4 microns from a move.
 const FAR_OUT: f32 = 128.0;
@@ -71,8 +71,7 @@ impl Mover {
 pub(crate) fn move_in_the_open(body: &mut BodyMut, offset: Vec3, terrain: &Terrain) -> bool {
     let (from, offset) = (body.motion.position, offset + *body.remainder);
     let to = from + offset;
-    let is_inside = |bounds: &Bounds| bounds.holds(to, terrain.space);
-    if body.motion.is_placed || !is_sane(to) || !terrain.bounds.as_ref().is_none_or(is_inside) {
+    if body.motion.is_placed || !is_sane(to) || !terrain.is_in_bounds(to) {
         return false;
     }
     (body.motion.position, *body.remainder) = (to, Vec3::ZERO);

@@ -153,6 +153,7 @@ impl<'a> Agent<'a> {
         if self.is_sliding() { self.velocity() + self.rare_motion().slide.0 } else { self.velocity() }
     }
 
+    #[inline]
     pub fn desired_velocity(self) -> Vec3 {
         self.rows.bodies.desired[self.rank]
     }
@@ -198,6 +199,7 @@ impl<'a> Agent<'a> {
         self.own_value(knob)?.as_number()
     }
 
+    #[inline]
     pub fn pose(self) -> Pose {
         Pose { position: self.position(), heading: self.heading(), up: self.rare_motion().up }
     }

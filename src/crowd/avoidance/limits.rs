@@ -245,7 +245,9 @@ impl VelocityLimits {
         self.encounters.clear();
         for (other, theirs) in others.filter(|(_, theirs)| !(is_pressed && can_shoulder(own, theirs))) {
             let part = AvoidanceShare::towards((me, own), (other, theirs), horizon);
-            if let Some(half) = own_half(me, other, context, drive.max_speed).filter(|_| part.keeps_off) {
+            if part.keeps_off
+                && let Some(half) = own_half(me, other, context, drive.max_speed)
+            {
                 self.allowed.planes.push(half);
             }
             let horizon = if part.horizon > context.dt { part.horizon } else { context.dt };

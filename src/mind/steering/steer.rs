@@ -97,7 +97,12 @@ fn spare_the_steady(caller: &mut Caller<impl Runner>) -> Mask {
     if !world.senses.census.has_standers {
         return lanes;
     }
-    let may_be_spared = caller.companions(lanes);
+    // One that is about to wrap will seem not to have moved.
+    let (bodies, terrain) = (caller.turn.bodies(), world.terrain);
+    let mut may_be_spared = caller.companions(lanes);
+    if terrain.bounds.is_some() {
+        may_be_spared = may_be_spared.filter(|lane| terrain.is_in_bounds(bodies[lane].position));
+    }
     let output = &mut *caller.turn.output;
     let (spared, fuel) =
         output.steadiness.begin(|lane| world.agent(first + lane as u32), (lanes, may_be_spared), world.step);

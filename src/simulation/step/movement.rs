@@ -3,7 +3,7 @@
 use super::scratch::Scratch;
 use crate::agents::{Agents, AvoidanceState, CrowdState, Manoeuvre, Random};
 use crate::crowd::{AvoidanceContext, LinkTraffic, RightOfWay, find_those_at_rest};
-use crate::lanes::LANES;
+use crate::lanes::{LANES, Mask};
 use crate::mind::Event;
 use crate::simulation::state::State;
 use crate::simulation::telemetry::Telemetry;
@@ -14,6 +14,7 @@ use crate::vehicles::Accelerations;
 pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch) {
     let (agents, step, dt) = (&mut state.agents, state.steps, state.dt as f32);
     scratch.allowed.clear();
+    scratch.has_resting = false;
     let has_link_traffic =
         terrain.links.has_limited_places() || (scratch.senses.census.has_solids && !terrain.links.is_empty());
     if !(scratch.senses.census.has_solids || scratch.senses.census.has_avoiders || has_link_traffic) {
@@ -34,7 +35,7 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     }
     let accelerations = outputs.iter().flat_map(|output| &output.accelerations).copied();
     let stirred = freed.iter().map(|&index| agents.rank_at_index(index)).chain(link_circles.keys().copied());
-    find_those_at_rest((agents, senses), accelerations, stirred, rights_of_way, dt);
+    scratch.has_resting = find_those_at_rest((agents, senses), accelerations, stirred, rights_of_way, dt);
     let context =
         &AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, step, dt };
     next_states.resize(agents.awake_count(), AvoidanceState::default());
@@ -73,11 +74,14 @@ pub(super) fn integrate(
     telemetry: &mut Telemetry,
 ) {
     let (agents, step, dt) = (&mut state.agents, state.steps, state.dt as f32);
-    let Scratch { workers, tools, outputs, allowed, .. } = scratch;
+    let Scratch { workers, tools, outputs, allowed, rights_of_way, has_resting, .. } = scratch;
     workers.run_in_parallel(tools, agents.body_batches(LANES).enumerate(), |tools, (batch, bodies)| {
         let wished = outputs[batch].accelerations.as_slice();
         let allowed = if allowed.is_empty() { wished } else { &allowed[batch * LANES..] };
-        let asked = Accelerations { wished, excesses: &outputs[batch].excesses, allowed };
+        let is_motionless = |own: &RightOfWay| own.is_at_rest & own.is_motionless;
+        let motionless = Mask::first(if *has_resting { wished.len() } else { 0 })
+            .filter(|lane| is_motionless(&rights_of_way[batch * LANES + lane]));
+        let asked = Accelerations { wished, excesses: &outputs[batch].excesses, allowed, motionless };
         tools.integrator.step(bodies, asked, terrain, step, dt);
     });
     for integrator in tools.iter_mut().map(|tools| &mut tools.integrator) {

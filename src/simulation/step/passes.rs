@@ -61,7 +61,7 @@ impl Simulation {
         if !terrain.regions.is_empty() {
             for rank in 0..state.agents.unparked_count() as u32 {
                 let agent = state.agents.at(rank);
-                if matches!(agent.motion().pace, Pace::Striding | Pace::Asleep) {
+                if agent.motion().pace == Pace::Asleep {
                     continue;
                 }
                 let speed =

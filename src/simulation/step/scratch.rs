@@ -41,6 +41,8 @@ pub(in crate::simulation) struct Scratch {
     pub contacts: Contacts,
     pub radii: Radii,
     pub surroundings: Surroundings,
+    /// Some body may be at rest in this step.
+    pub has_resting: bool,
     /// Somebody may be waiting for a route.
     pub is_routing: bool,
     /// Somebody is far from every viewer, and not asleep.

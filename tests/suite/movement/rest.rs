@@ -1,6 +1,6 @@
 //! Bodies at rest are passed by, and yet react as promptly as any.
 
-use moonsteer::{AgentId, Builder, Obstacle, Simulation, Value, Vec3};
+use moonsteer::{AgentId, Bounds, Builder, Edge, Obstacle, Simulation, Value, Vec3};
 
 use crate::support::*;
 
@@ -108,5 +108,39 @@ fn a_body_at_rest_is_parted_in_the_next_step_from_one_that_comes_to_overlap_it()
         disturb(&mut sim, [far, ghost]);
         sim.step();
         assert_ne!(position(&sim, resting), Vec3::ZERO, "{case}");
+    }
+}
+
+#[test]
+fn parked_cars_that_overlap_are_parted_as_soon_as_they_become_solid() {
+    let mut sim = behaviour(r#"(script: "stop", vehicle: (radius: 1, turning_radius: 4))"#).build().unwrap();
+    let ids = [0.0, 1.5].map(|x| sim.spawn("it", at(x, 0.0)).unwrap());
+    run(&mut sim, 2.0);
+    ids.iter().for_each(|&id| sim.set_own_value(id, "vehicle.solid", Some(Value::Bool(true))).unwrap());
+    sim.step();
+    assert!(position(&sim, ids[0]).x < 0.0);
+}
+
+#[test]
+fn a_standing_body_that_is_nudged_or_knocked_over_a_wrapping_edge_comes_back_and_is_asked_again() {
+    let source = "return recipe { desire = function(me) if me.position.y > 5 then return vec(1, 0) end end }";
+    for (vehicle, is_knocked) in [("radius: 0.5", false), ("radius: 0.5", true), ("turning_radius: 2", false)]
+    {
+        let file = format!(r#"(script: "it", vehicle: ({vehicle}))"#);
+        let builder = pack(&[("scripts/recipes/it.lua", source), ("behaviours/it.ron", &file)]);
+        let bounds = Bounds::new(at(-10.0, -0.005), at(90.0, 10.0), Edge::Wrap);
+        let (mut sim, ids) = standing_crowd(builder.bounds(bounds), "it");
+        run(&mut sim, 1.0);
+        if is_knocked {
+            sim.push(ids[0], at(0.0, -1.0)).unwrap();
+        } else {
+            sim.set_motion(ids[0], at(0.0, -0.01), Vec3::ZERO).unwrap();
+        }
+        run(&mut sim, 0.5);
+        assert!(
+            position(&sim, ids[0]).cmpgt(at(0.1, 9.0) - Vec3::Z).all(),
+            "{vehicle} {}",
+            position(&sim, ids[0])
+        );
     }
 }
