@@ -1,12 +1,13 @@
 //! Pushes pairs of bodies apart, eight pairs at a time.
 //!
-//! No body is in a group twice, and each meets its contacts in the order in which they were added. So the result is that of
-//! taking them one by one, however they are grouped.
+//! Each contact gets the first *colour* that neither of its bodies has yet, so no two contacts of one colour share a body. The
+//! result is that of taking the colours in order, and the contacts of each one by one.
 
 use fearless_simd::{
     Select, Simd, SimdBase, SimdCombine, SimdFloat, SimdMask, SimdSplit, dispatch, f32x4, f32x8, mask32x8,
 };
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
 use super::contact::{Contact, Shoved, Solid};
 use crate::lanes::{PackedNumbers, PackedVectors, WIDTH, WideVector, greatest, least, widest};
@@ -24,9 +25,6 @@ const MOST_GIVE_RATIO: f32 = 4.0;
 /// A shove is nearly dead on if it has at least this cosine with the line between the bodies.
 const DEAD_ON: f32 = 0.7;
 
-/// A body's contacts are at least this many groups apart, so that the processor can work on two groups at once.
-const SPACING: u32 = 2;
-
 /// Its spare places hold a body that is after all the real ones.
 #[derive(Clone, Debug, Default)]
 struct ContactGroup {
@@ -34,54 +32,68 @@ struct ContactGroup {
     solids: [[u32; WIDTH]; 2],
     gives: [PackedNumbers; 2],
     radii: PackedNumbers,
-    /// These two have a bit for each pair.
-    filled: u8,
+    count: u8,
+    /// This has a bit for each pair.
     heaped: u8,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct ContactGroups {
-    groups: Vec<ContactGroup>,
-    /// Each group has itself here while it has room, and then a later one.
-    open: Vec<u32>,
-    /// Each body has the first group that its next contact may be in.
-    free_from: Vec<u32>,
+    /// Each colour has its groups. Only the last may have spare places.
+    colours: Vec<Vec<ContactGroup>>,
+    /// Each body has a bit for each of the first colours that it has.
+    taken: Vec<u32>,
+    /// A giant needs more colours than that. Each such body has the next that it may take.
+    beyond: FxHashMap<u32, u32>,
 }
 
 impl ContactGroups {
     /// Begins afresh, for so many bodies.
     pub fn clear(&mut self, bodies: usize) {
-        self.groups.clear();
-        self.open.clear();
-        self.free_from.clear();
-        self.free_from.resize(bodies, 0);
+        self.colours.retain(|groups| !groups.is_empty());
+        self.colours.iter_mut().for_each(Vec::clear);
+        self.beyond.clear();
+        self.taken.clear();
+        self.taken.resize(bodies, 0);
+    }
+
+    #[inline(always)]
+    fn colour_for(&mut self, pair: [u32; 2]) -> usize {
+        let [first, second] = pair.map(|body| body as usize);
+        let mut colour = (self.taken[first] | self.taken[second]).trailing_ones();
+        if colour < u32::BITS {
+            self.taken[first] |= 1 << colour;
+            self.taken[second] |= 1 << colour;
+        } else {
+            colour =
+                pair.iter().filter_map(|body| self.beyond.get(body)).fold(colour, |all, &next| all.max(next));
+            self.beyond.extend(pair.map(|body| (body, colour + 1)));
+        }
+        colour as usize
     }
 
     #[inline(always)]
     pub fn add(&mut self, [first, second]: [u32; 2], contact: Contact) {
-        let mut number = self.free_from[first as usize].max(self.free_from[second as usize]) as usize;
-        while let Some(&later) = self.open.get(number).filter(|&&later| later as usize != number) {
-            // The next search skips more at once.
-            self.open[number] = self.open.get(later as usize).copied().unwrap_or(later);
-            number = self.open[number] as usize;
+        let colour = self.colour_for([first, second]);
+        if colour >= self.colours.len() {
+            self.colours.resize_with(colour + 1, Vec::new);
         }
-        while number >= self.groups.len() {
-            let solids = [[self.free_from.len() as u32; WIDTH]; 2];
-            self.open.push(self.groups.len() as u32);
-            self.groups.push(ContactGroup { solids, ..ContactGroup::default() });
+        let groups = &mut self.colours[colour];
+        if groups.last().is_none_or(|group| usize::from(group.count) == WIDTH) {
+            groups.push(ContactGroup {
+                solids: [[self.taken.len() as u32; WIDTH]; 2],
+                ..ContactGroup::default()
+            });
         }
-        let group = &mut self.groups[number];
-        let at = group.filled.trailing_ones() as usize % WIDTH;
+        let Some(group) = groups.last_mut() else { return };
+        let at = usize::from(group.count) % WIDTH;
         (group.solids[0][at], group.solids[1][at]) = (first, second);
         let share = contact.gives[0] / (contact.gives[0] + contact.gives[1]);
         group.gives[0].set(at, share);
         group.gives[1].set(at, 1.0 - share);
         group.radii.set(at, contact.radii);
-        group.filled |= 1 << at;
+        group.count += 1;
         group.heaped |= u8::from(contact.is_heaped) << at;
-        self.open[number] += u32::from(at + 1 == WIDTH);
-        (self.free_from[first as usize], self.free_from[second as usize]) =
-            (number as u32 + SPACING, number as u32 + SPACING);
     }
 
     /// Goes once over the contacts of the bodies that are awake, and returns how many pairs it has parted.
@@ -97,8 +109,8 @@ impl ContactGroups {
         parting: &dyn Fn([u32; 2]) -> Vec3,
     ) -> usize {
         let (rows, mut parted) = (bytemuck::cast_slice_mut(shoved), 0);
-        dispatch!(widest(), simd => for group in &self.groups {
-            if group.filled != 0 {
+        dispatch!(widest(), simd => for groups in &self.colours {
+            for group in groups {
                 parted += group.separate(simd, (iteration.into(), may_glance), rows, braced, parting);
             }
         });
@@ -338,9 +350,15 @@ mod tests {
         let mut vector = |most: f32| Vec3::new(random.f32(), random.f32(), 0.0) * most;
         let mut bodies: Vec<_> = (0..60).map(|_| body(vector(2.0), vector(3.0), 1.0)).collect();
         bodies.iter_mut().step_by(7).for_each(|body| body.1.braced = Vec3::X);
-        let pairs = (0..600).map(|_| [random.u32(..60), random.u32(..60)]);
-        let pairs: Vec<_> = pairs.filter(|[a, b]| a != b).collect();
+        let pairs = (0..1200).map(|_| [random.u32(..60), random.u32(..60)]);
+        let mut pairs: Vec<_> = pairs.filter(|[a, b]| a != b).collect();
         let (together, parted) = separate(&bodies, &pairs);
+        let mut painter = ContactGroups::default();
+        painter.clear(60);
+        let colours: Vec<_> = pairs.iter().map(|&pair| painter.colour_for(pair)).collect();
+        assert!(!painter.beyond.is_empty());
+        let mut colours = colours.into_iter();
+        pairs.sort_by_cached_key(|_| colours.next());
         for &pair in &pairs {
             let (after, _) = separate(&bodies, &[pair]);
             bodies.iter_mut().zip(after).for_each(|(body, after)| body.0 = after);

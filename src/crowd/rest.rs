@@ -89,7 +89,7 @@ pub(crate) fn find_those_at_rest(
 #[inline]
 fn is_motionless(agent: Agent, acceleration: Vec3) -> bool {
     let progress = agent.progress();
-    [agent.velocity(), acceleration, agent.desired_velocity()] == [Vec3::ZERO; 3]
+    agent.velocity().abs() + acceleration.abs() + agent.desired_velocity().abs() == Vec3::ZERO
         && (progress.post, progress.wished, progress.lingering.seconds) == (Some(agent.position()), 0.0, 0.0)
         && agent.heading() == agent.previous().heading
         && agent.limits().is_plain

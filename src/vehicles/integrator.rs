@@ -172,7 +172,8 @@ impl Integrator {
         terrain: &Terrain,
     ) {
         if body.progress.post.is_some()
-            && [body.motion.velocity, asked.wished, asked.allowed, *body.remainder] == [Vec3::ZERO; 4]
+            && body.motion.velocity.abs() + asked.wished.abs() + asked.allowed.abs() + body.remainder.abs()
+                == Vec3::ZERO
             && !body.motion.is_placed
             && terrain.is_in_bounds(body.motion.position)
         {
