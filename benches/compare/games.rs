@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use moonsteer::{AgentId, Bounds, Builder, Edge, Obstacle, Simulation, Vec3};
 
-use crate::workloads::{OWN_PACK, TIMED, at, best, cost, deepest_overlap, flock, is_wanted};
+use crate::workloads::{OWN_PACK, TIMED, at, best, cost, deepest_overlap, flock, flock_with, is_wanted};
 use crate::{peers, report};
 
 const HORDE_STEPS: usize = 360;
@@ -95,6 +95,23 @@ fn standing(has_orders: bool) -> Simulation {
     sim
 }
 
+/// Fifty different brains have four agents each, which is too few to compile.
+fn many_brains() -> Simulation {
+    let files = (0..50).flat_map(|kind| {
+        let steer = format!(r#"{{ "separation", weight = {} }}, "alignment", "cohesion""#, 2 + kind);
+        [
+            (
+                format!("scripts/brains/kind{kind}.lua"),
+                format!("return brain {{ steer = blend {{ {steer} }} }}"),
+            ),
+            (format!("behaviours/kind{kind}.ron"), format!(r#"(script: "kind{kind}")"#)),
+        ]
+    });
+    flock_with(Simulation::builder().pack_from_memory("kinds", files), 200, |number| {
+        format!("kind{}", number % 50)
+    })
+}
+
 /// A name, what makes the world, the steps to time, and the most that each agent may cost against the plain flock.
 type Workload = (&'static str, fn() -> Simulation, usize, f64);
 
@@ -122,6 +139,7 @@ pub fn flocks() {
     compare(&[
         ("catalogue_flock", || flock("catalogue_boid", 10_000, 1), TIMED, 0.8),
         ("own_flock", || flock("own_boid", 10_000, 1), TIMED, 0.8),
+        ("many_brains", many_brains, 600, 9.0),
         ("shoal", || flock("shoaler", 10_000, 1), TIMED, 1.2),
     ]);
 }
@@ -149,7 +167,7 @@ pub fn rapier() {
     report(
         "horde, deepest overlap in metres",
         overlap,
-        0.0..=0.05,
+        0.0..=0.015,
         format!("rapier2d's is {their_overlap:.2}"),
     );
 }

@@ -118,14 +118,16 @@ impl Journal {
                         turn.mind_mut().keep_journey(journey);
                     }
                 }
+                // Most stores are of a number, which a loop of its own need not copy from place to place.
+                Effect::Store { scope, key, value: Operand::Number(numbers) } => {
+                    let store = |turn: &mut Turn, lane| {
+                        turn.store(scope, &key, Some(Value::Number(numbers.get(lane))))
+                    };
+                    most_for_one = for_each_turn(turn, lanes, &mut all, store)?;
+                }
                 effect => {
-                    for lane in lanes {
-                        turn.pass_to(lane);
-                        turn.begin_call();
-                        apply(&effect, turn, lane)?;
-                        let fuel = turn.take_charges();
-                        (all, most_for_one) = (all + fuel, most_for_one.max(fuel));
-                    }
+                    most_for_one =
+                        for_each_turn(turn, lanes, &mut all, |turn, lane| apply(&effect, turn, lane))?
                 }
             }
             most += most_for_one;
@@ -135,6 +137,25 @@ impl Journal {
         }
         Ok((all, most))
     }
+}
+
+/// Adds the fuel for all the lanes to `all`, and returns the most for one.
+#[inline(always)]
+fn for_each_turn(
+    turn: &mut Turn,
+    lanes: Mask,
+    all: &mut u64,
+    act: impl Fn(&mut Turn, usize) -> Result<(), Failure>,
+) -> Result<u64, Failure> {
+    let mut most = 0;
+    for lane in lanes {
+        turn.pass_to(lane);
+        turn.begin_call();
+        act(turn, lane)?;
+        let fuel = turn.take_charges();
+        (*all, most) = (*all + fuel, most.max(fuel));
+    }
+    Ok(most)
 }
 
 /// It is that lane's turn.

@@ -172,7 +172,7 @@ impl Obstacles {
 
     /// Adds to `found` the parts whose boxes meet that from `min` to `max`, in no fixed order.
     pub fn within(&self, min: DVec2, max: DVec2, found: &mut Vec<Part>) {
-        for tree in [&self.fixed, &self.moving].into_iter().filter(|tree| tree.may_meet(min, max)) {
+        for tree in [&self.fixed, &self.moving].into_iter().filter(|tree| tree.count() > 0) {
             found.extend(tree.within(min, max));
         }
     }
