@@ -139,7 +139,7 @@ pub fn flocks() {
     compare(&[
         ("catalogue_flock", || flock("catalogue_boid", 10_000, 1), TIMED, 0.8),
         ("own_flock", || flock("own_boid", 10_000, 1), TIMED, 0.8),
-        ("many_brains", many_brains, 600, 9.0),
+        ("many_brains", many_brains, 600, 15.0),
         ("shoal", || flock("shoaler", 10_000, 1), TIMED, 1.2),
     ]);
 }
@@ -165,9 +165,9 @@ pub fn rapier() {
     });
     report("horde / rapier2d", ours / theirs, 0.0..=1.0, format!("{ours:.0} and {theirs:.0} ns"));
     report(
-        "horde, deepest overlap in metres",
-        overlap,
-        0.0..=0.015,
-        format!("rapier2d's is {their_overlap:.2}"),
+        "horde, deepest overlap in millimetres",
+        overlap * 1e3,
+        0.0..=15.0,
+        format!("rapier2d's is {:.0}", their_overlap * 1e3),
     );
 }

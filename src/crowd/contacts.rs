@@ -23,8 +23,8 @@ const LEAST_PARTING: f32 = 2.0;
 /// A shoved body is taken to go on for this many seconds before it can stop.
 const BRAKING_TIME: f32 = 0.2;
 /// Each round has so many iterations. A crush is never quite at rest, so its contacts take part in only the second number of
-/// them. In a later round, each more would wake another ring of bodies round the few that began it.
-const ROUNDS: [(u8, u8); 4] = [(8, 4), (6, 2), (6, 2), (4, 1)];
+/// them. With fewer, bodies in a crush begin to shake.
+const ROUNDS: [(u8, u8); 4] = [(8, 6), (6, 4), (6, 4), (4, 4)];
 /// A step may part this many pairs, and this many more for each body. A crush needs fewer. A body in a pile uses up its
 /// share by being there, and goes on in the next step.
 const CONTACT_WORK: usize = 30_000;
