@@ -139,7 +139,7 @@ pub fn flocks() {
     compare(&[
         ("catalogue_flock", || flock("catalogue_boid", 10_000, 1), TIMED, 0.8),
         ("own_flock", || flock("own_boid", 10_000, 1), TIMED, 0.8),
-        ("many_brains", many_brains, 600, 15.0),
+        ("many_brains", many_brains, 600, 13.5),
         ("shoal", || flock("shoaler", 10_000, 1), TIMED, 1.2),
     ]);
 }

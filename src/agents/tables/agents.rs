@@ -74,7 +74,7 @@ impl Agents {
         (0..self.awake as u32).map(|rank| self.at(rank))
     }
 
-    /// Returns those of them that are `wanted`, in order of id.
+    /// Returns those of them that are `wanted`, in order of id. That test should read only the body tables.
     pub fn awake_by_id<'a>(&'a self, wanted: impl Fn(Agent<'a>) -> bool) -> impl Iterator<Item = Agent<'a>> {
         let mut indices: Vec<_> =
             self.awake().filter(|&it| wanted(it)).map(|it| it.summary().index).collect();
