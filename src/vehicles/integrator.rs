@@ -171,9 +171,8 @@ impl Integrator {
         asked: Acceleration,
         terrain: &Terrain,
     ) {
-        if body.progress.post.is_some()
-            && body.motion.velocity.abs() + asked.wished.abs() + asked.allowed.abs() + body.remainder.abs()
-                == Vec3::ZERO
+        if body.motion.velocity == Vec3::ZERO
+            && asked.wished.abs() + asked.allowed.abs() + body.remainder.abs() == Vec3::ZERO
             && !body.motion.is_placed
             && terrain.is_in_bounds(body.motion.position)
         {
