@@ -361,8 +361,8 @@ impl Grid {
         work
     }
 
-    /// Pairs each of the ranks `firsts` that has a `radius` with the later ones within that, in order. It stops at about `most` for each,
-    /// and gives up on a run that is far denser than that allows for. Returns how many points have stopped so.
+    /// Pairs each of the ranks `firsts` that has a `radius` with the later ones within that, in order. It stops at about
+    /// `most` for each, and gives up on a run that is far denser than that allows for. Returns how many have stopped so.
     #[inline(always)]
     pub fn pairs_within(
         &self,

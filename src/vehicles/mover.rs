@@ -70,7 +70,7 @@ impl Mover {
 #[inline(always)]
 pub(crate) fn move_in_the_open(body: &mut BodyMut, offset: Vec3, terrain: &Terrain) -> bool {
     let (from, offset) = (body.motion.position, offset + *body.remainder);
-    let to = from + offset;
+    let to = terrain.space.confine(from) + offset;
     if body.motion.is_placed || !is_sane(to) || !terrain.is_in_bounds(to) {
         return false;
     }
