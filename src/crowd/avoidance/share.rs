@@ -91,6 +91,10 @@ impl AvoidanceShare {
                 match (own.is_hampered, theirs.is_hampered) {
                     (true, false) => Self { share: 0.0, ..usual },
                     (false, true) => Self { share: 1.0, velocity: theirs.wished, ..usual },
+                    // Where two streams have jammed across each other, keeping off would leave no way through.
+                    (true, true) if can_press && own.course.dot(theirs.course) > -ALIKE => {
+                        Self { keeps_off: false, ..usual }
+                    }
                     _ => usual,
                 }
             }
