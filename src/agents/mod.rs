@@ -39,7 +39,8 @@ pub(crate) use random::Random;
 pub(crate) use rare::Rare;
 pub(crate) use record::{Record, Scope, Slot};
 pub(crate) use tables::{
-    Agent, AgentMut, Agents, BodyBatch, BodyMut, BodyRow, Details, Motion, PreviousPose, RareMotion, Steady,
+    Agent, AgentMut, Agents, BodyBatch, BodyMut, BodyRow, BodyTables, Details, Motion, PreviousPose,
+    RareMotion,
 };
 pub(crate) use tags::{BehaviourTags, Exceptions, Tag};
 pub(crate) use teams::Teams;

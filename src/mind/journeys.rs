@@ -67,8 +67,7 @@ impl Turn<'_> {
                 .unwrap_or(1),
         };
         let stage = settling.advance();
-        let (after, work, until) = (settling.journey, settling.crowd.work.get(), settling.holds_until());
-        self.output.steadiness.holds_until(self.lane(), until);
+        let (after, work) = (settling.journey, settling.crowd.work.get());
         self.charge(work);
         (stage, (after != before).then_some(after))
     }

@@ -23,7 +23,6 @@ mod runner;
 mod situation;
 mod slots;
 mod states;
-mod steadiness;
 mod steering;
 mod turn;
 mod world;

@@ -13,7 +13,6 @@ use super::explanation::Explanation;
 use super::failure::Fault;
 use super::message::Message;
 use super::record_log::RecordLog;
-use super::steadiness::Steadiness;
 use super::world::Layouts;
 use crate::agents::{AgentId, Arrival, Mind};
 use crate::senses::{Flock, Radii};
@@ -76,7 +75,6 @@ pub(crate) struct Output {
     pub accelerations: Vec<Vec3>,
     /// Each acceleration would be this many times greater, were there no limit on force.
     pub excesses: Vec<f32>,
-    pub steadiness: Steadiness,
     pub events: Vec<Event>,
     /// The agents of these ranks have reached their targets.
     pub arrivals: Vec<(u32, Arrival)>,
@@ -128,7 +126,6 @@ impl Output {
         self.records.clear();
         self.accelerations.clear();
         self.excesses.clear();
-        self.steadiness.clear();
         self.events.clear();
         self.arrivals.clear();
         self.messages.clear();

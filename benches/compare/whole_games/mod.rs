@@ -2,7 +2,6 @@
 
 pub mod countryside;
 mod dice;
-mod frames;
 pub mod open_world;
 pub mod rts;
 pub mod survivors;

@@ -14,6 +14,5 @@ mod paths;
 mod piles;
 mod properties;
 mod real_people;
-mod rest;
 mod together;
 mod vehicles;
