@@ -14,6 +14,8 @@ pub(crate) struct RouteRequest<'a> {
     pub asker: u64,
     /// The step on which it was made.
     pub since: u64,
+    /// The body has no way to go meanwhile, so it is served before others that asked in that step.
+    pub is_stranded: bool,
     pub start: Vec3,
     pub goal: Vec3,
     pub aim: Aim,

@@ -90,8 +90,11 @@ impl RouteFollower<'_> {
         let candidates = routes.iter().enumerate().filter(|(_, route)| is_for_it(route));
         let (slot, route) = candidates.min_by(|a, b| moved(a.1).total_cmp(&moved(b.1)))?;
         // An order that has no way keeps its route, so that the game hears of that only once.
+        let is_refused = aim != Aim::Measure && route.plan.says_no_way();
+        // A goal that passes through a rock would otherwise be a new one in every step.
+        let is_buried = |point| aim != Aim::Measure && !self.terrain.has_room(point, 0.0, self.access).0;
         let is_on_the_move =
-            || (aim != Aim::Measure && route.plan.says_no_way()) || self.answer_holds_for(route, goal);
+            || is_refused || self.answer_holds_for(route, goal) || (is_buried(goal) && is_buried(route.goal));
         let is_same = moved(route) == 0.0 || (route.asked != Some(self.step) && is_on_the_move());
         is_same.then_some(slot)
     }

@@ -139,7 +139,8 @@ impl Planner {
         order.sort_by_cached_key(|&index| (requests[index].search_key(), requests[index].since));
         let mut searches: Vec<_> =
             order.chunk_by(|&a, &b| requests[a].search_key() == requests[b].search_key()).collect();
-        searches.sort_by_key(|indices| (requests[indices[0]].since, indices[0]));
+        let is_stranded = |&index: &usize| requests[index].is_stranded;
+        searches.sort_by_cached_key(|it| (requests[it[0]].since, !it.iter().any(is_stranded), it[0]));
         let mut answers = Vec::new();
         for indices in searches {
             let mut waiting = indices.to_vec();

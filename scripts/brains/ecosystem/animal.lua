@@ -33,7 +33,8 @@ end
 ---@type Score
 local function fear(me, p)
   local threat = me.memory.threat
-  return threat and p.wariness > 0 and 2 - distance(me.position, threat.position) / p.wariness
+  -- Scores are also asked for between thoughts, and by then the threat may have died.
+  return threat and threat.alive and p.wariness > 0 and 2 - distance(me.position, threat.position) / p.wariness
 end
 
 ---@type Score

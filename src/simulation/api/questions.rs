@@ -58,8 +58,17 @@ impl Asker<'_> {
         let ([from, to], terrain) = (self.checked_points([from, to])?, &self.simulation.terrain);
         let (start, goal) = (terrain.settle(from)?, terrain.settle(to)?);
         let Self { radius, max_speed, access, .. } = *self;
-        let request =
-            RouteRequest { asker: 0, since: 0, start, goal, aim: Aim::Arrive, radius, max_speed, access };
+        let request = RouteRequest {
+            asker: 0,
+            since: 0,
+            is_stranded: false,
+            start,
+            goal,
+            aim: Aim::Arrive,
+            radius,
+            max_speed,
+            access,
+        };
         let plan = terrain.plan_now(request)?;
         let Plan::Found { corners, .. } = &plan else { return None };
         let first_leg = terrain.space.confine(corners[0].point - start).length();

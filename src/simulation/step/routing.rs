@@ -120,6 +120,7 @@ fn request<'a>(agent: Agent<'a>, route: &KeptRoute) -> RouteRequest<'a> {
     RouteRequest {
         asker: agent.id().0,
         since: route.asked.unwrap_or_default(),
+        is_stranded: matches!(route.plan, Plan::Begun(None)),
         start: agent.transit().map_or(agent.position(), |transit| transit.to),
         goal: route.goal,
         aim: route.aim,

@@ -69,6 +69,20 @@ fn one_that_has_waited_for_a_moment_sets_off_round_what_is_before_it() {
     assert_eq!(agent.cast(agent.position() + agent.velocity().normalize() * 3.0, 0.25), None);
 }
 
+#[test]
+fn those_who_chase_one_that_walks_through_a_rock_do_not_keep_a_route_for_each_step() {
+    let mut sim = with_route_work(1).build().unwrap();
+    sim.add_obstacle(Obstacle::Circle { centre: Vec3::ZERO, radius: 3.0 }).unwrap();
+    let (quarry, chaser) =
+        (sim.spawn("player", at(0.0, -2.5)).unwrap(), sim.spawn("it", at(7.0, 0.0)).unwrap());
+    sim.set_motion(quarry, at(0.0, -2.5), at(0.0, 2.0)).unwrap();
+    sim.set_target(chaser, quarry).unwrap();
+    run(&mut sim, 0.2);
+    let early = sim.save().len();
+    run(&mut sim, 0.6);
+    assert!(sim.save().len() < early + 200, "{early} {}", sim.save().len());
+}
+
 /// One step, after something that depends only on `seed`.
 fn meddle(sim: &mut Simulation, seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
