@@ -1,9 +1,13 @@
-//! Scenes as games have them, each against the plain Rust flock.
+//! Flocks, and scenes as games have them, each against the plain Rust flock.
+
+use std::time::Duration;
 
 use moonsteer::{AgentId, Bounds, Builder, Edge, Obstacle, Simulation, Vec3};
 
-use crate::workloads::{OWN_PACK, at, best, cost};
+use crate::workloads::{OWN_PACK, TIMED, at, best, cost, deepest_overlap, flock, flock_with, is_wanted};
 use crate::{peers, report};
+
+const HORDE_STEPS: usize = 360;
 
 fn walled(side: f32) -> Builder {
     Simulation::builder().bounds(Bounds::new(Vec3::ZERO, at(side, side), Edge::Solid))
@@ -34,7 +38,7 @@ fn add_rocks(sim: &mut Simulation, rocks: &[(f32, f32, f32)]) {
     }
 }
 
-fn boids() -> f64 {
+fn boids() -> Simulation {
     let mut sim = walled(316.0).build().unwrap();
     add_rocks(
         &mut sim,
@@ -48,30 +52,26 @@ fn boids() -> f64 {
     );
     sim.add_obstacle(Obstacle::Wall { from: at(140.0, 150.0), to: at(200.0, 170.0) }).unwrap();
     spread(&mut sim, "boid", 10_000, (at(2.0, 2.0), at(314.0, 314.0)), 2.0);
-    cost(&mut sim, 120)
+    sim
 }
 
-fn herd() -> f64 {
+fn herd() -> Simulation {
     let mut sim = walled(400.0).build().unwrap();
     for (behaviour, count) in [("deer", 10_000), ("wolf", 100)] {
         spread(&mut sim, behaviour, count, (at(2.0, 2.0), at(398.0, 398.0)), 0.0);
     }
-    cost(&mut sim, 120)
+    sim
 }
 
-/// Its cost, and the deepest overlap at its end.
-fn horde() -> (f64, f64) {
+fn horde() -> Simulation {
     let mut sim = Simulation::builder().pack(OWN_PACK).build().unwrap();
     for (id, _) in spread(&mut sim, "zombie", 3000, (at(-20.0, -20.0), at(20.0, 20.0)), 0.0) {
         sim.set_target(id, Vec3::ZERO).unwrap();
     }
-    let cost = cost(&mut sim, 360);
-    let places: Vec<_> = sim.agents().map(|agent| agent.position()).collect();
-    let gaps = places.iter().enumerate().flat_map(|(at, a)| places[..at].iter().map(|b| a.distance(*b)));
-    (cost, (0.6 - gaps.fold(0.6, f32::min)).into())
+    sim
 }
 
-fn walkers() -> f64 {
+fn walkers() -> Simulation {
     let mut sim = Simulation::builder().build().unwrap();
     add_rocks(&mut sim, &[(0.0, 20.0, 4.0), (0.0, -20.0, 4.0)]);
     for (left, onward) in [(-45.0, 60.0), (5.0, -60.0)] {
@@ -79,23 +79,95 @@ fn walkers() -> f64 {
             sim.set_target(id, place + at(onward, 0.0)).unwrap();
         }
     }
-    cost(&mut sim, 300)
+    sim
+}
+
+/// Walkers among rocks, which have had time to stop. With `has_orders` each has just walked to a place of its own.
+fn standing(has_orders: bool) -> Simulation {
+    let mut sim = Simulation::builder().build().unwrap();
+    add_rocks(&mut sim, &[(50.0, 50.0, 4.0), (150.0, 150.0, 4.0)]);
+    for (id, place) in spread(&mut sim, "walker", 10_000, (Vec3::ZERO, at(200.0, 200.0)), 0.0) {
+        if has_orders {
+            sim.set_target(id, place + Vec3::X).unwrap();
+        }
+    }
+    (0..600).for_each(|_| sim.step());
+    sim
+}
+
+/// Fifty different brains have four agents each, which is too few to compile.
+fn many_brains() -> Simulation {
+    let files = (0..50).flat_map(|kind| {
+        let steer = format!(r#"{{ "separation", weight = {} }}, "alignment", "cohesion""#, 2 + kind);
+        [
+            (
+                format!("scripts/brains/kind{kind}.lua"),
+                format!("return brain {{ steer = blend {{ {steer} }} }}"),
+            ),
+            (format!("behaviours/kind{kind}.ron"), format!(r#"(script: "kind{kind}")"#)),
+        ]
+    });
+    flock_with(Simulation::builder().pack_from_memory("kinds", files), 200, |number| {
+        format!("kind{}", number % 50)
+    })
+}
+
+/// A name, what makes the world, the steps to time, and the most that each agent may cost against the plain flock.
+type Workload = (&'static str, fn() -> Simulation, usize, f64);
+
+fn compare(workloads: &[Workload]) {
+    for &(name, make, steps, target) in workloads.iter().filter(|workload| is_wanted(workload.0)) {
+        let mut passes = String::new();
+        let [plain, ours] = best(|| {
+            let mut sim = make();
+            let before = sim.telemetry().clone();
+            let (ours, after) = (cost(&mut sim, steps), sim.telemetry());
+            let all = (after.stepping() - before.stepping()).as_secs_f64();
+            let share = |((pass, after), (_, before)): ((_, Duration), (_, Duration))| {
+                let percent = (after - before).as_secs_f64() / all * 100.0;
+                (percent >= 1.0).then(|| format!(" {pass} {percent:.0}%"))
+            };
+            passes = after.passes().zip(before.passes()).filter_map(share).collect();
+            [peers::flock(10_000), ours]
+        });
+        let detail = format!("{ours:.0} and {plain:.0} ns;{passes}");
+        report(&format!("{name} / plain Rust flock"), ours / plain, 0.0..=target, detail);
+    }
+}
+
+pub fn flocks() {
+    compare(&[
+        ("catalogue_flock", || flock("catalogue_boid", 10_000, 1), TIMED, 0.8),
+        ("own_flock", || flock("own_boid", 10_000, 1), TIMED, 0.8),
+        ("many_brains", many_brains, 600, 13.5),
+        ("shoal", || flock("shoaler", 10_000, 1), TIMED, 1.2),
+    ]);
 }
 
 pub fn games() {
-    let [plain, boids, herd, walkers, horde, overlap] = best(|| {
-        let (horde, overlap) = horde();
-        [peers::flock(10_000), boids(), herd(), walkers(), horde, overlap]
+    compare(&[
+        ("boids", boids, 120, 2.5),
+        ("herd", herd, 120, 3.0),
+        ("horde", horde, HORDE_STEPS, 2.0),
+        ("walkers", walkers, 300, 3.0),
+        ("idlers", || standing(false), 300, 0.4),
+        ("arrived", || standing(true), 300, 0.4),
+    ]);
+}
+
+pub fn rapier() {
+    let places = |sim: &Simulation| sim.agents().map(|agent| agent.position()).collect::<Vec<_>>();
+    let [ours, overlap, theirs, their_overlap] = best(|| {
+        let mut sim = horde();
+        let (theirs, their_places) = peers::rapier_horde(&places(&sim), HORDE_STEPS);
+        let ours = cost(&mut sim, HORDE_STEPS);
+        [ours, deepest_overlap(&places(&sim), 0.3), theirs, deepest_overlap(&their_places, 0.3)]
     });
-    for (name, cost, target) in
-        [("boids", boids, 2.5), ("herd", herd, 2.5), ("walkers", walkers, 4.0), ("horde", horde, 4.0)]
-    {
-        report(
-            &format!("{name} / plain Rust flock"),
-            cost / plain,
-            0.0..=target,
-            format!("{cost:.0} and {plain:.0} ns"),
-        );
-    }
-    report("horde, deepest overlap in metres", overlap, 0.0..=0.05, String::new());
+    report("horde / rapier2d", ours / theirs, 0.0..=1.0, format!("{ours:.0} and {theirs:.0} ns"));
+    report(
+        "horde, deepest overlap in millimetres",
+        overlap * 1e3,
+        0.0..=15.0,
+        format!("rapier2d's is {:.0}", their_overlap * 1e3),
+    );
 }

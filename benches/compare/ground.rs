@@ -53,7 +53,7 @@ pub fn level() {
     report(
         "walkers / DetourCrowd, each agent-step",
         each / their_each,
-        0.0..=0.5,
+        0.0..=0.35,
         format!("{each:.0} and {their_each:.0} ns"),
     );
     report(

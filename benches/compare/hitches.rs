@@ -4,7 +4,7 @@ use moonsteer::{AgentId, Builder, Event, Map, Order, Power, Simulation, Vec3};
 
 use crate::peers::flock_step;
 use crate::report;
-use crate::workloads::{at, seconds, steadied, worst};
+use crate::workloads::{at, is_wanted, seconds, steadied, worst};
 
 /// The largest map that the default limits allow has this side.
 const LARGEST_SIDE: usize = 2048;
@@ -148,10 +148,8 @@ pub fn hitches() {
         ("huddle", huddle, 10),
         ("blast", blast, 30),
     ];
-    let (unit, only) = (flock_step(), std::env::var("SCENE").ok());
-    for (name, make, steps) in
-        scenes.into_iter().filter(|scene| only.as_ref().is_none_or(|name| name == scene.0))
-    {
+    let unit = flock_step();
+    for (name, make, steps) in scenes.into_iter().filter(|scene| is_wanted(scene.0)) {
         for times in [1, 10] {
             let mut outcome = Outcome::default();
             let slowest = worst(&steadied(|| play(make(times), steps, &mut outcome)));

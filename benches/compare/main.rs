@@ -1,7 +1,7 @@
 //! `cargo bench`: moonsteer beside its peers, as ratios within one run.
 //!
 //! Name sections to run only those, as in `cargo bench -- flocks circle`. It fails if a target is missed.
-//! `SCENE=pile` runs only that one of the `hitches`.
+//! `SCENE=pile` runs only that one of the `flocks`, `games`, `survivors` or `hitches`.
 
 mod big_worlds;
 mod games;
@@ -41,8 +41,9 @@ fn report(what: &str, figure: f64, target: std::ops::RangeInclusive<f64>, detail
 
 fn main() -> ExitCode {
     let sections: [(&str, fn()); _] = [
-        ("flocks", speed::flocks),
+        ("flocks", games::flocks),
         ("games", games::games),
+        ("rapier", games::rapier),
         ("circle", speed::circle),
         ("squads", speed::squads),
         ("scale", speed::scale),

@@ -1,8 +1,9 @@
-//! The same workloads with no scripts: a flock in plain Rust, and the Circle on dodgy_2d.
+//! The same workloads with no scripts: a flock in plain Rust, the Circle on dodgy_2d, and the horde on rapier2d.
 
 use std::borrow::Cow;
+use std::process::{Command, Stdio};
 
-use moonsteer::glam::Vec2;
+use moonsteer::glam::{Vec2, Vec3};
 
 use crate::workloads::{TIMED, WARM_UP, best, scatter, seconds, side};
 
@@ -140,6 +141,20 @@ pub fn circle() -> (f64, usize) {
         }
     });
     (time * 1e9 / (steps * 250) as f64, steps)
+}
+
+/// Returns the nanoseconds for each agent-step of `crates/rapier_peer`, and where its circles end.
+pub fn rapier_horde(starts: &[Vec3], steps: usize) -> (f64, Vec<Vec3>) {
+    let output = Command::new(env!("CARGO"))
+        .args(["run", "--quiet", "--release", "--package", "rapier_peer", "--", &steps.to_string()])
+        .args(starts.iter().flat_map(|start| [start.x, start.y]).map(|number| number.to_string()))
+        .stderr(Stdio::inherit())
+        .output()
+        .unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    let numbers: Vec<f32> = text.split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let ends = numbers[1..].chunks(2).map(|place| Vec2::from_slice(place).extend(0.0));
+    (f64::from(numbers[0]) * 1e9 / (steps * starts.len()) as f64, ends.collect())
 }
 
 /// Returns F, which is the seconds that one step of the plain flock takes with 10,000 agents.

@@ -1,27 +1,11 @@
 use moonsteer::{Obstacle, Simulation, Vec3};
 
-use crate::workloads::{PACK, TIMED, best, cost, flock, flock_with, scatter, seconds};
+use crate::workloads::{PACK, TIMED, best, cost, deepest_overlap, flock, flock_with, scatter, seconds};
 use crate::{peers, report};
-
-pub fn flocks() {
-    let ours = |behaviour| cost(&mut flock(behaviour, 10_000, 1), TIMED);
-    let [plain, catalogue, own, shoal] =
-        best(|| [peers::flock(10_000), ours("catalogue_boid"), ours("own_boid"), ours("shoaler")]);
-    for (name, cost, target) in
-        [("catalogue_flock", catalogue, 0.8), ("own_flock", own, 0.8), ("shoal", shoal, 1.2)]
-    {
-        report(
-            &format!("{name} / plain Rust"),
-            cost / plain,
-            0.0..=target,
-            format!("{cost:.0} and {plain:.0} ns"),
-        );
-    }
-}
 
 /// Nanoseconds for each agent-step, the steps until all have arrived, and the deepest overlap.
 fn our_circle() -> [f64; 3] {
-    let (mut sim, mut deepest) = (Simulation::builder().dt(0.25).build().unwrap(), 0f32);
+    let (mut sim, mut deepest) = (Simulation::builder().dt(0.25).build().unwrap(), 0f64);
     let starts: Vec<_> = peers::ring().iter().map(|start| start.extend(0.0)).collect();
     for &start in &starts {
         let id = sim.spawn("circler", start).unwrap();
@@ -32,14 +16,12 @@ fn our_circle() -> [f64; 3] {
     {
         sim.step();
         let places: Vec<_> = sim.agents().map(|agent| agent.position()).collect();
-        let gaps =
-            places.iter().enumerate().flat_map(|(at, a)| places[..at].iter().map(|b| a.distance_squared(*b)));
-        deepest = deepest.max(3.0 - gaps.fold(9.0, f32::min).sqrt());
+        deepest = deepest.max(deepest_overlap(&places, 1.5));
     }
     [
         sim.telemetry().stepping().as_secs_f64() * 1e9 / sim.telemetry().agent_steps as f64,
         sim.steps() as f64,
-        deepest.into(),
+        deepest,
     ]
 }
 

@@ -56,8 +56,20 @@ pub fn cost(sim: &mut Simulation, steps: usize) -> f64 {
     cost
 }
 
+/// Returns whether a scene is to run. `SCENE` may name the only one.
+pub fn is_wanted(scene: &str) -> bool {
+    std::env::var("SCENE").map_or(true, |only| only == scene)
+}
+
+/// Returns the metres by which the two nearest of these bodies overlap.
+pub fn deepest_overlap(places: &[Vec3], radius: f32) -> f64 {
+    let gaps =
+        places.iter().enumerate().flat_map(|(at, a)| places[..at].iter().map(|b| a.distance_squared(*b)));
+    (2.0 * radius - gaps.fold(f32::MAX, f32::min).sqrt()).max(0.0).into()
+}
+
 /// The least of three rounds of each figure. Taking turns shares out the machine's moods.
-pub fn best<const N: usize>(round: impl Fn() -> [f64; N]) -> [f64; N] {
+pub fn best<const N: usize>(mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
     (0..3)
         .map(|_| round())
         .fold([f64::MAX; N], |best, round| std::array::from_fn(|at| best[at].min(round[at])))

@@ -39,8 +39,7 @@ pub(crate) use random::Random;
 pub(crate) use rare::Rare;
 pub(crate) use record::{Record, Scope, Slot};
 pub(crate) use tables::{
-    Agent, AgentMut, Agents, BodyBatch, BodyMut, BodyRow, BodyTables, Details, Motion, PreviousPose,
-    RareMotion,
+    Agent, AgentMut, Agents, BodyBatch, BodyMut, BodyRow, Details, Motion, PreviousPose, RareMotion, Steady,
 };
 pub(crate) use tags::{BehaviourTags, Exceptions, Tag};
 pub(crate) use teams::Teams;

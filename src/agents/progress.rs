@@ -122,7 +122,7 @@ impl Progress {
     }
 
     /// Adds a step, and says whether a stall has just begun.
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, position: Vec3, velocity: Vec3, effort: Effort, dt: f32) -> bool {
         let speed = effort.wished.length();
         let leads_along =
@@ -154,6 +154,7 @@ impl Progress {
         self.elapsed >= CROWD.window && self.end_window(position, effort)
     }
 
+    #[cold]
     fn end_window(&mut self, position: Vec3, effort: Effort) -> bool {
         let was_stalled = self.is_stalled();
         let expected = self.wished.min(effort.reach_in_a_second * self.elapsed * self.elapsed);

@@ -11,6 +11,12 @@ impl Scope {
     /// The wish that an agent keeps between steerings. Like an `own`, it is emptied by a change of state.
     pub const KEPT_WISH: Self = Self(u32::MAX);
 
+    /// Returns one bit of 32, which it may share with other scopes.
+    #[inline(always)]
+    pub fn bit(self) -> u32 {
+        1 << (self.0 % u32::BITS)
+    }
+
     /// Taken from the name, so that an entry finds its keys again after a reload.
     pub fn of_entry(name: &str) -> Self {
         Self((xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32).clamp(1, u32::MAX - 1))
@@ -57,9 +63,12 @@ impl Record {
     }
 
     /// Returns the key's position among the [`slots`](Self::slots).
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, scope: Scope, key: &[u8]) -> Option<usize> {
-        self.0.iter().position(|slot| slot.scope == scope && slot.key.as_bytes() == key)
+        // Keys are short, so a call to compare them would cost more than the comparison.
+        let is_key =
+            |own: &[u8]| own.len() == key.len() && own.iter().zip(key).all(|(own, byte)| own == byte);
+        self.0.iter().position(|slot| slot.scope == scope && is_key(slot.key.as_bytes()))
     }
 
     pub fn get(&self, scope: Scope, key: &[u8]) -> Option<&Value> {

@@ -53,6 +53,7 @@ impl Value {
     }
 
     /// Returns the bytes it holds beyond its own, as limits count them.
+    #[inline]
     pub(crate) fn bulk(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),

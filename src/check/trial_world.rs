@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::agents::{AgentId, Agents, Course, Random, Record, Target, Teams, Timer};
+use crate::lanes::Workers;
 use crate::luau::Loader;
 use crate::mind::{Followers, Pass, World};
 use crate::program::Program;
@@ -73,8 +74,8 @@ impl TrialWorld {
             &mut self.agents,
             program.behaviours.len(),
             &program.tags,
-            CELL,
-            self.terrain.space,
+            (CELL, self.terrain.space),
+            &Workers::default(),
         );
         self
     }

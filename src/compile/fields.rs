@@ -11,7 +11,7 @@ use super::run::{INTERRUPT, Run};
 use super::tree::syntax::{Key, LONGEST_TEXT};
 use crate::lanes::{Column, Mask};
 use crate::motion::magnitude;
-use crate::script_api::{BodyField, Custom, Form, Owner, Scalar, find};
+use crate::script_api::{BodyField, Compiled, Custom, Form, Owner, Scalar, find};
 
 pub(super) const UNKNOWN_FIELD: &str = reasons::VM_FIELD;
 
@@ -142,6 +142,9 @@ impl Run<'_, '_> {
     fn view_field(&mut self, owner: Owner, key: &Key, lanes: Mask) -> Operand {
         let Some(member) = find(owner, key.text.as_bytes()) else { return self.leave(lanes, UNKNOWN_FIELD) };
         let world = self.turn.world;
+        if matches!(member.form, Form::WorldField(_)) && member.compiled != Compiled::Constant {
+            self.unsteady(lanes);
+        }
         match member.form {
             Form::WorldField(read) => self.uniform(read(world), lanes),
             Form::BoundsField(read) => self.uniform(world.terrain.bounds.as_ref().map(read).into(), lanes),

@@ -9,8 +9,10 @@ use super::maths::argument;
 use super::operand::{Operand, Operands, View};
 use super::reasons;
 use super::run::Run;
+use crate::agents::Target;
 use crate::lanes::{Column, Mask};
 use crate::mind::{Answer, Departure, Desires, Focus, Group, Reply, Request, Turn};
+use crate::motion::is_within;
 use crate::program::Hook;
 
 /// Does what [`Runner::call_together`](crate::mind::Runner::call_together) does, for the library's function at `index`.
@@ -32,6 +34,7 @@ pub(crate) fn call_together(
     let replies = run.replies(&results);
     let Run { turn, staying, journal, exit, fuel, most_fuel, locals, batch, .. } = run;
     batch.spare_locals = locals;
+    turn.output.steadiness.add_fuel(most_fuel);
     match journal.commit(turn, staying) {
         Ok((all, most)) if most_fuel + most <= turn.world.limits.fuel => turn.charge((fuel + all) as usize),
         // That halts the batch, and the VM's run of the pass decides whether a limit is passed.
@@ -66,10 +69,20 @@ impl Run<'_, '_> {
         let mut arguments = smallvec![Operand::Me, Operand::View(View::Params)];
         if matches!(self.group.request, Request::Desire) && parameters > 2 {
             let (turn, foci) = (&*self.turn, self.group.foci.as_ref());
-            let focus =
-                |lane| foci.map_or_else(|| turn.world.focus_on(turn.mind_in(lane).target), |it| it.get(lane));
-            let (targets, _) = gather(self.group.lanes, turn.rank_in(0), |lane| focus(lane).into());
-            arguments.extend([targets, Operand::View(View::Own)]);
+            // A crowd often has one target, which is then looked up once.
+            let mut last = (None, Focus::Nothing);
+            let mut focus = |lane| match (foci, turn.target_in(lane)) {
+                (Some(foci), _) => foci.get(lane),
+                (None, target @ Some(Target::Agent(_))) => {
+                    if last.0 != target {
+                        last = (target, turn.world.focus_on(target));
+                    }
+                    last.1
+                }
+                (None, target) => turn.world.focus_on(target),
+            };
+            let targets = gather(self.group.lanes, turn.rank_in(0), |lane| focus(lane).into());
+            arguments.extend([self.gathered(targets), Operand::View(View::Own)]);
         }
         arguments
     }
@@ -80,7 +93,7 @@ impl Run<'_, '_> {
             Request::Desire => {
                 let wishing = lanes - first.nil_in(lanes);
                 let velocities = self.vectors(first, wishing);
-                self.leave(velocities.test(wishing, |it| !it.is_finite()), reasons::NOT_FINITE);
+                self.leave(velocities.test(wishing, |it| !is_within(it, f32::MAX)), reasons::NOT_FINITE);
                 let urgencies =
                     self.amounts_or(argument(results, 1), 1.0, wishing).map(wishing, |it| it as f32);
                 Replies::Desires(Desires { lanes: wishing, velocities, urgencies })

@@ -104,8 +104,7 @@ impl Journal {
             let (lanes, mut most_for_one) = (lanes & staying, 0);
             match effect {
                 Effect::Query { radii, uses_grid, found } => {
-                    let found = lanes.iter().map(|lane| found.get(lane) as usize).sum();
-                    turn.count_queries(&radii, lanes, uses_grid, found);
+                    turn.count_queries(&radii, lanes, uses_grid, found.most_and_sum(lanes).1 as usize);
                 }
                 Effect::Routes(updates) => {
                     for (lane, update) in updates.into_iter().filter(|(lane, _)| lanes.contains(*lane)) {
@@ -119,14 +118,16 @@ impl Journal {
                         turn.mind_mut().keep_journey(journey);
                     }
                 }
+                // Most stores are of a number, which a loop of its own need not copy from place to place.
+                Effect::Store { scope, key, value: Operand::Number(numbers) } => {
+                    let store = |turn: &mut Turn, lane| {
+                        turn.store(scope, &key, Some(Value::Number(numbers.get(lane))))
+                    };
+                    most_for_one = for_each_turn(turn, lanes, &mut all, store)?;
+                }
                 effect => {
-                    for lane in lanes {
-                        turn.pass_to(lane);
-                        turn.begin_call();
-                        apply(&effect, turn, lane)?;
-                        let fuel = turn.take_charges();
-                        (all, most_for_one) = (all + fuel, most_for_one.max(fuel));
-                    }
+                    most_for_one =
+                        for_each_turn(turn, lanes, &mut all, |turn, lane| apply(&effect, turn, lane))?
                 }
             }
             most += most_for_one;
@@ -136,6 +137,25 @@ impl Journal {
         }
         Ok((all, most))
     }
+}
+
+/// Adds the fuel for all the lanes to `all`, and returns the most for one.
+#[inline(always)]
+fn for_each_turn(
+    turn: &mut Turn,
+    lanes: Mask,
+    all: &mut u64,
+    act: impl Fn(&mut Turn, usize) -> Result<(), Failure>,
+) -> Result<u64, Failure> {
+    let mut most = 0;
+    for lane in lanes {
+        turn.pass_to(lane);
+        turn.begin_call();
+        act(turn, lane)?;
+        let fuel = turn.take_charges();
+        (*all, most) = (*all + fuel, most.max(fuel));
+    }
+    Ok(most)
 }
 
 /// It is that lane's turn.

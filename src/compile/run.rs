@@ -117,6 +117,12 @@ impl<'r, 'w> Run<'r, 'w> {
         }
     }
 
+    /// Notes that these lanes have read something that may change, or have changed something.
+    #[inline]
+    pub fn unsteady(&mut self, lanes: Mask) {
+        self.turn.output.steadiness.unsteady(lanes);
+    }
+
     /// Counts `steps`, and `fuel` for each of `lanes`. It bounds every loop.
     #[inline]
     pub fn spend(&mut self, steps: usize, fuel: u64, lanes: Mask) {
@@ -155,6 +161,11 @@ impl<'r, 'w> Run<'r, 'w> {
     #[inline]
     pub fn gathered(&mut self, (operand, irregular): (Operand, Mask)) -> Operand {
         self.leave(irregular, reasons::IRREGULAR_VALUE);
+        for (lanes, _) in
+            operand.parts(self.staying).filter(|(_, part)| matches!(part, Operand::Me | Operand::Other(_)))
+        {
+            self.unsteady(lanes);
+        }
         operand
     }
 
@@ -179,6 +190,7 @@ impl<'r, 'w> Run<'r, 'w> {
 
     /// Puts an effect in the journal.
     pub fn note(&mut self, effect: Effect, lanes: Mask) {
+        self.unsteady(lanes);
         if self.journal.len() == Journal::MOST_EFFECTS {
             self.leave(lanes, reasons::TOO_MANY_EFFECTS);
         } else if !(lanes & self.staying).is_empty() {

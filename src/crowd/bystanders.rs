@@ -32,7 +32,7 @@ pub(crate) fn bystanders(
     is_whole: bool,
 ) -> Vec<Bystander> {
     let mut hits = Hits::default();
-    let own = RightOfWay::without_wish(agent);
+    let own = RightOfWay::going_on(agent);
     let as_bystander = |it: Agent| Bystander { position: it.position(), radius: it.radius() };
     let link_ends =
         route.next_passage(terrain, agent.access()).into_iter().flat_map(|it| [it.entry, it.landing]);
@@ -44,7 +44,7 @@ pub(crate) fn bystanders(
     while let Some(&Bystander { position, radius }) = places.get(next).filter(|_| found.len() < most) {
         next += 1;
         let reach = radius + WALL_GAP * agent.radius();
-        senses.grid.some_within(position, reach + senses.widest, agent.rank(), 2 * MOST, &mut hits);
+        senses.grid.some_within(position, reach + senses.census.widest, agent.rank(), 2 * MOST, &mut hits);
         senses.grid.sort_by_index(&mut hits);
         for other in hits.ranks().iter().map(|&rank| agents.at(rank)) {
             let is_new = found.len() < most
@@ -54,7 +54,7 @@ pub(crate) fn bystanders(
                 && !found.contains(&other.rank());
             if is_new
                 && terrain.is_one_floor(position, other.position())
-                && bars((other, &RightOfWay::without_wish(other)), &own)
+                && bars((other, &RightOfWay::going_on(other)), &own)
             {
                 found.push(other.rank());
                 places.push(as_bystander(other));

@@ -45,7 +45,7 @@ impl<'a> GoalCrowd<'a> {
         // The middle of a big body on the goal is as far off as the goal is.
         let is_held_near = self.left < CROWD.near_goal_radii * radius && self.is_slow(self.agent);
         let to_holder = if is_held_near { (self.left + radius).max(CROWD.giant_reach * radius) } else { 0.0 };
-        let reach = (2.0 * radius + room).max(to_holder).min(radius + self.senses.widest + room);
+        let reach = (2.0 * radius + room).max(to_holder).min(radius + self.senses.census.widest + room);
         self.bodies_near(position, reach, |mut others| {
             (&mut others).any(|other| {
                 let touching = other.radius() + radius;
@@ -91,7 +91,7 @@ impl<'a> GoalCrowd<'a> {
                 && self.is_slow(other)
                 && (self.means_to_stay(other) || (other.is_idle() && is_bound_elsewhere(other)))
         };
-        self.bodies_near(self.goal, radius + self.senses.widest, |others| {
+        self.bodies_near(self.goal, radius + self.senses.census.widest, |others| {
             others.filter(holds).min_by_key(|other| self.senses.nearness(self.agent.rank(), other.rank()))
         })
     }

@@ -232,10 +232,10 @@ impl<'a> LinkTraffic<'a> {
         if !agent.summary().is_solid {
             return is_full.then_some(Blockage::Traffic);
         }
-        let own = RightOfWay::without_wish(agent);
+        let own = RightOfWay::going_on(agent);
         let others_at =
             |end| self.solids_near(end, agent.radius()).filter(|other| other.rank() != agent.rank());
-        let will_not_move = |other: &Agent| !RightOfWay::without_wish(*other).will_yield_to(&own);
+        let will_not_move = |other: &Agent| !RightOfWay::going_on(*other).will_yield_to(&own);
         // Two that stand on opposite ends would otherwise each wait for the other.
         let is_boarding = |other: &Agent| other.mind().routes.iter().any(|route| route.is_boarding);
         let in_the_way: Vec<_> = others_at(passage.landing)
@@ -263,7 +263,7 @@ impl<'a> LinkTraffic<'a> {
     /// Returns the solid bodies on the ground whose edges are within `reach` of `point`.
     fn solids_near(&self, point: Vec3, reach: f32) -> impl Iterator<Item = Agent<'a>> {
         let mut hits = Hits::default();
-        self.senses.grid.within(point, reach + self.senses.widest, u32::MAX, &mut hits);
+        self.senses.grid.within(point, reach + self.senses.census.widest, u32::MAX, &mut hits);
         let found: Vec<_> = hits.ranks().iter().map(|&rank| self.agents.at(rank)).collect();
         found.into_iter().filter(move |other| {
             other.summary().is_solid

@@ -2,9 +2,12 @@
 
 use std::cmp::Ordering;
 
+use fearless_simd::{Simd, SimdBase, SimdMask, dispatch};
 use glam::{Vec2, Vec3};
 
-use crate::agents::{Agent, AgentId, CROWD, Target};
+use crate::agents::{Agent, AgentId, Agents, CROWD, Pace, Target};
+use crate::lanes::{PackedNumbers, PackedVectors, WIDTH, WideVector, widest};
+use crate::motion::PackedWishes;
 
 /// A body must be this many times heavier than another for that to give it the right of way.
 const HEAVIER: f32 = 2.0;
@@ -39,6 +42,10 @@ pub(crate) struct RightOfWay {
     pub is_held_up: bool,
     /// It waits for its turn at a link.
     pub waits_for_link: bool,
+    /// It stands still, and so does everyone near it. Avoidance and contacts then pass it by.
+    pub is_at_rest: bool,
+    /// If it is at rest, so does the integrator.
+    pub is_motionless: bool,
     is_stalled: bool,
     keeps_slot: bool,
     /// It goes to its target in order to stop there, where a hunter would run it down.
@@ -46,42 +53,80 @@ pub(crate) struct RightOfWay {
 }
 
 impl RightOfWay {
-    /// `acceleration` is what the agent's stack asks for, and `excess` says how far that is over its force.
-    pub fn of(agent: Agent, acceleration: Vec3, excess: f32, dt: f32) -> Self {
-        let drive = agent.drive(dt);
-        let wished = drive.wished_velocity(agent.velocity(), acceleration).truncate();
-        // By `wished`, one that a stream carries along would seem to want to go with that.
-        let whole_wish = if drive.has_turning_circle() {
-            wished
-        } else {
-            drive.whole_wish(agent.velocity(), acceleration, excess).truncate()
-        };
-        Self {
-            wished,
-            course: whole_wish.normalize_or_zero(),
-            unrest: wished.distance(agent.velocity().truncate()),
-            is_hampered: agent.velocity().truncate().dot(whole_wish)
-                < CROWD.hampered_share * whole_wish.length_squared(),
-            ..Self::going_on(agent)
+    /// Fills in those of the agents from the rank `first` on. Their stacks have asked for `accelerations`, and `excesses` say
+    /// how far those are over their force. This is the step `step`, which lasts `dt`.
+    pub fn of_batch(
+        agents: &Agents,
+        first: u32,
+        (accelerations, excesses): (&[Vec3], &[f32]),
+        (step, dt): (u64, f32),
+        found: &mut [Self],
+    ) {
+        let mut wishes = PackedWishes::default();
+        dispatch!(widest(), simd => for (found, start) in found.chunks_mut(WIDTH).zip((0..).step_by(WIDTH)) {
+            let (mut wishing, mut driving) = (0u8, 0u8);
+            for (at, found) in found.iter_mut().enumerate() {
+                let (agent, acceleration) = (agents.at(first + (start + at) as u32), accelerations[start + at]);
+                *found = Self::standing(agent);
+                if agent.motion().pace == Pace::Striding {
+                    *found = Self::going_on(agent);
+                } else if agent.velocity() != Vec3::ZERO || acceleration != Vec3::ZERO {
+                    let drive = agent.drive(agent.move_time(step, dt));
+                    wishes.set(at, &drive, agent.velocity(), acceleration, excesses[start + at]);
+                    wishing |= 1 << at;
+                    driving |= u8::from(drive.has_turning_circle()) << at;
+                }
+            }
+            if wishing != 0 {
+                Self::add_wishes(simd, &wishes, (wishing, driving), found);
+            }
+        });
+    }
+
+    /// `wishing` has a bit for each that has one of `wishes`, and `driving` for each of those with a turning circle.
+    #[inline(always)]
+    fn add_wishes<S: Simd>(simd: S, wishes: &PackedWishes, (wishing, driving): (u8, u8), found: &mut [Self]) {
+        let (wish, zero) = (wishes.load(simd), WideVector::splat(simd, Vec3::ZERO));
+        // A vehicle has gears, so its backward wish is never just braking.
+        let is_driving = SimdMask::from_bitmask(simd, driving.into());
+        let soon = wish.soon(is_driving).planar();
+        // By `soon`, one that a stream carries along would seem to want to go with that.
+        let (whole, velocity) = (soon.where_or(is_driving, wish.whole().planar()), wish.velocity.planar());
+        let hampered =
+            velocity.dot(whole).simd_lt(whole.length_squared() * CROWD.hampered_share).to_bitmask();
+        let (wished, courses) = (PackedVectors::from(soon), PackedVectors::from(whole.direction_or(zero)));
+        let (speeds, unrests) =
+            (PackedNumbers::from(wish.velocity.length()), PackedNumbers::from((soon - velocity).length()));
+        for (at, found) in found.iter_mut().enumerate().filter(|(at, _)| wishing >> at & 1 == 1) {
+            (found.wished, found.course) = (wished.get(at).truncate(), courses.get(at).truncate());
+            (found.speed, found.unrest, found.is_hampered) =
+                (speeds.get(at), unrests.get(at), hampered >> at & 1 == 1);
         }
     }
 
     /// Makes one for an agent that wishes to go on just as it is.
-    #[inline(always)]
     pub fn going_on(agent: Agent) -> Self {
-        let (vehicle, limits, is_idle) = (agent.vehicle(), agent.limits(), agent.is_idle());
-        let can_move = agent.is_scripted() && limits.max_speed > 0.0 && limits.max_acceleration > 0.0;
-        let is_off = |post: Vec3| post.distance(agent.position()) > vehicle.radius * CROWD.off_post_radii;
         let (wished, speed) = (agent.velocity().truncate(), agent.velocity().length());
+        Self { wished, course: wished / speed.max(f32::MIN_POSITIVE), speed, ..Self::standing(agent) }
+    }
+
+    /// Makes one as if the agent had no velocity, and no wish.
+    #[inline(always)]
+    fn standing(agent: Agent) -> Self {
+        let (intent, limits, is_idle) = (agent.intent(), agent.limits(), agent.is_idle());
+        let can_move = agent.is_scripted() && limits.max_speed > 0.0 && limits.max_acceleration > 0.0;
+        let is_off = |post: Vec3| {
+            post.distance_squared(agent.position()) > (limits.radius * CROWD.off_post_radii).powi(2)
+        };
         Self {
-            wished,
-            course: wished / speed.max(f32::MIN_POSITIVE),
-            target: agent.mind().target,
+            wished: Vec2::ZERO,
+            course: Vec2::ZERO,
+            target: intent.target,
             id: agent.id(),
-            priority: vehicle.priority,
-            mass: vehicle.mass,
-            radius: vehicle.radius,
-            speed,
+            priority: intent.priority,
+            mass: intent.mass,
+            radius: limits.radius,
+            speed: 0.0,
             unrest: 0.0,
             top_speed: limits.max_speed,
             is_solid: agent.summary().is_solid,
@@ -92,15 +137,12 @@ impl RightOfWay {
             is_hampered: false,
             is_held_up: agent.progress().stalled_for > 0.0,
             waits_for_link: false,
+            is_at_rest: false,
+            is_motionless: false,
             is_stalled: agent.progress().is_stalled(),
-            means_to_stop: !agent.mind().journeys.is_empty(),
-            keeps_slot: agent.mind().spacing() > 0.0,
+            means_to_stop: intent.means_to_stop,
+            keeps_slot: intent.keeps_slot,
         }
-    }
-
-    /// Makes one for questions that do not turn on the agent's wish.
-    pub fn without_wish(agent: Agent) -> Self {
-        Self::of(agent, Vec3::ZERO, 1.0, 1.0)
     }
 
     /// Returns whether both are bound for one place, where there is room for only one.
@@ -121,8 +163,23 @@ impl RightOfWay {
     }
 
     /// `Greater` if it has the right of way over `other`.
-    #[inline]
+    #[inline(always)]
     pub fn precedence(&self, other: &Self) -> Ordering {
+        // Two walkers of one kind are by far the most usual pair.
+        let is_either_special = self.is_idle
+            | other.is_idle
+            | self.waits_for_link
+            | other.waits_for_link
+            | self.keeps_slot
+            | other.keeps_slot;
+        if !is_either_special & (self.priority == other.priority) & (self.mass == other.mass) {
+            Ordering::Equal
+        } else {
+            self.unusual_precedence(other)
+        }
+    }
+
+    fn unusual_precedence(&self, other: &Self) -> Ordering {
         if self.priority != other.priority {
             return self.priority.total_cmp(&other.priority);
         }

@@ -8,7 +8,7 @@
 //! | circling | it has gone far and got no nearer | it is nearer than ever, or the goal moves |
 
 use super::goal_crowd::GoalCrowd;
-use crate::agents::{CROWD, Headway, Journey, Stop, Wait};
+use crate::agents::{CROWD, Headway, Journey, Stop, Target, Wait};
 use crate::navigation::{Aim, KeptRoute};
 
 /// This is one agent's journey, in one step.
@@ -52,6 +52,25 @@ impl Settling<'_> {
         if has_stopped && !self.is_reported() { Stage::Arrived } else { Stage::Settled }
     }
 
+    /// Returns the first step in which an agent that stays where it is may be told something else. Call it after
+    /// [`advance`](Self::advance) has changed nothing.
+    #[inline]
+    pub fn holds_until(&self) -> u64 {
+        let (Some(Stop { leash: Some(leash), .. }), false) =
+            (self.journey.stop, matches!(self.crowd.target, Some(Target::Agent(_))))
+        else {
+            return 0;
+        };
+        if self.crowd.left <= 2.0 * self.stop_radius {
+            u64::MAX
+        } else if self.crowd.left > leash - self.stop_radius {
+            0
+        } else {
+            let (period, phase) = self.rhythm(CROWD.waking_time);
+            if phase < self.steering_period { 0 } else { self.step.saturating_add(period - phase) }
+        }
+    }
+
     fn can_stop(&self) -> bool {
         self.crowd.agent.limits().is_plain || self.crowd.agent.vehicle().min_speed == 0.0
     }
@@ -72,8 +91,14 @@ impl Settling<'_> {
 
     /// Returns whether this step is the agent's one in so many `seconds`.
     fn is_due(&self, seconds: f32) -> bool {
+        self.rhythm(seconds).1 < self.steering_period
+    }
+
+    /// Returns the steps in so many `seconds`, and how many of them the agent has taken.
+    #[inline]
+    fn rhythm(&self, seconds: f32) -> (u64, u64) {
         let period = ((seconds / self.dt) as u64).saturating_add(1);
-        self.step.wrapping_add(self.crowd.agent.id().0) % period < self.steering_period
+        (period, self.step.wrapping_add(self.crowd.agent.id().0) % period)
     }
 
     fn stays_settled(&mut self) -> bool {

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::{AvoidanceContext, Avoider, Contacts, RightOfWay};
 use crate::agents::{Agent, AgentId, Agents, Random};
-use crate::lanes::LANES;
+use crate::lanes::{LANES, Mask, Workers};
 use crate::motion::Vehicle;
 use crate::senses::Senses;
 use crate::space::{Obstacle, ObstacleId, Terrain};
@@ -65,11 +65,17 @@ impl TestCrowd {
     }
 
     fn rights_of_way(&mut self) -> Vec<RightOfWay> {
-        self.senses.rebuild(&mut self.agents, 1, &Default::default(), 4.0, self.terrain.space);
-        self.agents
-            .ranked()
-            .map(|agent| RightOfWay::of(agent, self.wished_acceleration(agent), 1.0, DT))
-            .collect()
+        self.senses.rebuild(
+            &mut self.agents,
+            1,
+            &Default::default(),
+            (4.0, self.terrain.space),
+            &Workers::default(),
+        );
+        let wished: Vec<_> = self.agents.ranked().map(|agent| self.wished_acceleration(agent)).collect();
+        let mut found = vec![RightOfWay::default(); wished.len()];
+        RightOfWay::of_batch(&self.agents, 0, (&wished, &vec![1.0; wished.len()]), (0, DT), &mut found);
+        found
     }
 
     /// Avoids and moves, but resolves no contacts. The crowd must fit in one batch.
@@ -78,17 +84,32 @@ impl TestCrowd {
         let Self { agents, senses, terrain, .. } = &*self;
         let random = Random::new(self.steps);
         let link_circles = &Default::default();
-        let context =
-            AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, dt: DT };
+        let context = AvoidanceContext {
+            agents,
+            senses,
+            terrain,
+            rights_of_way,
+            link_circles,
+            random,
+            step: 0,
+            dt: DT,
+        };
         let wished: Vec<_> = agents.ranked().map(|agent| self.wished_acceleration(agent)).collect();
-        let avoid = |(agent, &wished)| Avoider::default().avoid(&context, agent, wished);
-        let avoided: Vec<_> = agents.ranked().zip(&wished).map(avoid).collect();
-        for (avoided, rank) in avoided.iter().zip(0..) {
-            self.agents.set_avoidance(rank, avoided.avoidance, avoided.manoeuvre);
-        }
-        let allowed: Vec<_> = avoided.iter().map(|avoided| avoided.acceleration).collect();
+        let (mut avoider, mut allowed, mut states) =
+            (Avoider::default(), wished.clone(), vec![Default::default(); wished.len()]);
+        avoider.avoid(&context, 0, &mut states, &mut allowed);
+        self.agents.avoidance_mut().copy_from_slice(&states);
+        avoider
+            .manoeuvres
+            .into_iter()
+            .for_each(|(rank, manoeuvre)| self.agents.set_manoeuvre(rank, manoeuvre));
         let mut integrator = Integrator::default();
-        let asked = Accelerations { wished: &wished, excesses: &vec![1.0; wished.len()], allowed: &allowed };
+        let asked = Accelerations {
+            wished: &wished,
+            excesses: &vec![1.0; wished.len()],
+            allowed: &allowed,
+            motionless: Mask::NONE,
+        };
         integrator.step(self.agents.body_batches(LANES).next().unwrap(), asked, &self.terrain, 0, DT);
         self.corrections += integrator.corrected.len();
         self.steps += 1;
@@ -98,6 +119,6 @@ impl TestCrowd {
     pub fn resolve_contacts(&mut self) {
         self.agents.for_each_mut(|agent| agent.body().previous.position = agent.body().motion.position);
         let rights_of_way = self.rights_of_way();
-        Contacts::default().resolve(&mut self.agents, &rights_of_way, &self.terrain, DT);
+        Contacts::default().resolve(&mut self.agents, &rights_of_way, &self.terrain, DT, &Workers::default());
     }
 }

@@ -3,7 +3,7 @@
 //! An operation works on whole chunks, so its function is also given those meaningless values. It
 //! must be cheap, and must not panic. [`Column::gather`] is for functions that are not.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Select, Simd, SimdBase, SimdMask, dispatch, mask32x8, mask32x16, u32x16};
 
 use super::mask::{CHUNK, CHUNKS, Mask};
 use super::page::{Lane, Page};
@@ -36,12 +36,13 @@ fn chunk_of<T: Lane>(mut value: impl FnMut(usize) -> T) -> T::Chunk {
 }
 
 #[inline(always)]
-fn bits_of(test: impl Fn(usize) -> bool) -> u16 {
-    let mut bits = 0u32;
-    for at in 0..CHUNK {
-        bits |= if test(at) { 1 << at } else { 0 };
+fn bits_of<S: Simd>(simd: S, test: impl Fn(usize) -> bool) -> u16 {
+    let mut choices = [0; CHUNK];
+    for (at, choice) in choices.iter_mut().enumerate() {
+        *choice = -i32::from(test(at));
     }
-    bits as u16
+    let (low, high) = choices.split_at(CHUNK / 2);
+    (mask32x8::from_slice(simd, low).to_bitmask() | mask32x8::from_slice(simd, high).to_bitmask() << 8) as u16
 }
 
 /// This has each byte's bits, as -1 and 0. Were they worked out, the compiler would see through them and use masked
@@ -57,8 +58,8 @@ static CHOICES: [[i32; 8]; 256] = {
 
 /// Runs `$body` with the widest instructions, and with each `$column` as a [`Reader`].
 macro_rules! kernel {
-    ($($column:ident),* => $body:expr) => {
-        dispatch!(widest(), _ => {
+    ($simd:pat, $($column:ident),* => $body:expr) => {
+        dispatch!(widest(), $simd => {
             $(
                 let mut spread = None;
                 let $column = $column.reader(&mut spread);
@@ -73,7 +74,7 @@ macro_rules! compute {
     ($lanes:ident, $($column:ident: $kind:ident),* => $value:expr) => {{
         let mut page = Page::default();
         let chunks = &mut page.lanes_mut().0;
-        kernel!($($column),* => $lanes.for_each_chunk(#[inline(always)] |chunk, _| {
+        kernel!(_, $($column),* => $lanes.for_each_chunk(#[inline(always)] |chunk, _| {
             $(let $column = $column.chunk(chunk);)*
             chunks[chunk] = chunk_of(#[inline(always)] |at| {
                 $(let $column = $kind::get(&$column, at);)*
@@ -88,9 +89,9 @@ macro_rules! compute {
 macro_rules! select {
     ($lanes:ident, $($column:ident: $kind:ident),* => $test:expr) => {{
         let mut passed = [0; CHUNKS];
-        kernel!($($column),* => $lanes.for_each_chunk(#[inline(always)] |chunk, bits| {
+        kernel!(simd, $($column),* => $lanes.for_each_chunk(#[inline(always)] |chunk, bits| {
             $(let $column = $column.chunk(chunk);)*
-            passed[chunk] = bits & bits_of(#[inline(always)] |at| {
+            passed[chunk] = bits & bits_of(simd, #[inline(always)] |at| {
                 $(let $column = $kind::get(&$column, at);)*
                 $test
             });
@@ -107,9 +108,27 @@ impl<A: Lane> Column<A> {
             return Self::Same(value(lane));
         }
         let mut page = Page::default();
-        let chunks = page.lanes_mut();
-        for lane in lanes {
-            chunks.set(lane, value(lane));
+        let chunks = &mut page.lanes_mut().0;
+        lanes.for_each_chunk(
+            #[inline(always)]
+            |number, mut bits| {
+                let chunk = &mut chunks[number];
+                while bits != 0 {
+                    let at = bits.trailing_zeros() as usize % CHUNK;
+                    A::set(chunk, at, value(number * CHUNK + at));
+                    bits &= bits - 1;
+                }
+            },
+        );
+        Self::Each(page)
+    }
+
+    /// Does the same with a row for each lane.
+    #[inline(always)]
+    pub fn of_rows<R>(rows: &[R], value: impl Fn(&R) -> A) -> Self {
+        let mut page = Page::default();
+        for (chunk, rows) in page.lanes_mut().0.iter_mut().zip(rows.chunks(CHUNK)) {
+            rows.iter().take(CHUNK).enumerate().for_each(|(at, row)| A::set(chunk, at, value(row)));
         }
         Self::Each(page)
     }
@@ -148,6 +167,7 @@ impl<A: Lane> Column<A> {
     }
 
     /// This is like [`map`](Self::map), but for a function that is too slow to waste on other lanes.
+    #[inline(always)]
     pub fn map_each<T: Lane>(&self, lanes: Mask, function: impl Fn(A) -> T) -> Column<T> {
         match self {
             Self::Same(a) => Column::Same(function(*a)),
@@ -215,7 +235,7 @@ impl<A: Lane> Column<A> {
         }
         let Self::Each(page) = self else { return };
         let chunks = &mut page.lanes_mut().0;
-        kernel!(new => lanes.for_each_chunk(#[inline(always)] |chunk, bits| {
+        kernel!(_, new => lanes.for_each_chunk(#[inline(always)] |chunk, bits| {
             let (old, new) = (chunks[chunk], new.chunk(chunk));
             let choices = bits.to_le_bytes().map(|bits| CHOICES[usize::from(bits)]);
             chunks[chunk] = chunk_of(#[inline(always)] |at| {
@@ -233,6 +253,27 @@ impl<T: Lane> Default for Column<T> {
 }
 
 impl Column<u32> {
+    /// Returns the greatest value in `lanes`, and their sum, which must fit.
+    pub fn most_and_sum(&self, lanes: Mask) -> (u32, u32) {
+        let column = self;
+        kernel!(simd, column => {
+            let none = u32x16::splat(simd, 0);
+            let (mut most, mut sum) = (none, none);
+            lanes.for_each_chunk(#[inline(always)] |chunk, bits| {
+                let values = u32x16::load_array(simd, column.chunk(chunk));
+                let values = mask32x16::from_bitmask(simd, bits.into()).select(values, none);
+                (most, sum) = (most.max(values), sum + values);
+            });
+            (most.reduce_max(), sum.reduce_sum())
+        })
+    }
+
+    /// Returns the same column, as one number if that is all it has.
+    pub fn condensed(self, lanes: Mask) -> Self {
+        let first = lanes.iter().next().map_or(0, |lane| self.get(lane));
+        if self.test(lanes, |value| value == first) == lanes { Self::Same(first) } else { self }
+    }
+
     /// Splits `lanes` into the sets that have one value.
     pub fn groups(&self, mut lanes: Mask) -> impl Iterator<Item = (u32, Mask)> {
         std::iter::from_fn(move || {

@@ -48,6 +48,10 @@ impl Mask {
 
     #[inline]
     pub fn count(self) -> usize {
+        // Not every processor can count bits in one instruction, and most masks are full.
+        if self == Self::ALL {
+            return LANES;
+        }
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
@@ -82,11 +86,24 @@ impl Mask {
     #[inline(always)]
     pub(super) fn for_each_chunk(self, mut visit: impl FnMut(usize, u16)) {
         let chunks: [u16; CHUNKS] = bytemuck::cast(self.0.map(u64::to_le));
-        for (chunk, bits) in chunks.into_iter().enumerate() {
+        for (chunk, &bits) in chunks.iter().enumerate() {
             if bits != 0 {
                 visit(chunk, u16::from_le(bits));
             }
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn to_bytes(self) -> [u8; LANES / 8] {
+        bytemuck::cast(self.0.map(u64::to_le))
+    }
+
+    /// Returns the lanes for which the byte `number` has `bits`.
+    #[inline(always)]
+    pub(super) fn of_byte(number: usize, bits: u8) -> Self {
+        Self(std::array::from_fn(
+            |word| if word == number / 8 { u64::from(bits) << (number % 8 * 8) } else { 0 },
+        ))
     }
 
     #[inline(always)]

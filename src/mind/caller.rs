@@ -51,6 +51,7 @@ impl<R: Runner> Caller<'_, '_, R> {
     #[inline(always)]
     fn call_with(&mut self, hook: &Hook, table: usize, request: Request) -> Option<Reply> {
         self.turn.call = CallState { site: hook.site, table, ..CallState::default() };
+        self.turn.unsteady();
         let started = self.is_timed().then(Instant::now);
         let result = match hook.function.code {
             Code::Script(_) => self.scripts.call(self.turn, hook, request),
@@ -81,6 +82,7 @@ impl<R: Runner> Caller<'_, '_, R> {
             self.turn.output.samples.push((hook.site, started.elapsed()));
             self.turn.forget_search();
             let fuel = self.turn.take_charges();
+            self.turn.output.steadiness.add_fuel(CALL);
             self.spend(hook.site, fuel.saturating_add(CALL * finished.count() as u64));
             done = group.lanes.within(finished);
         }

@@ -20,6 +20,11 @@ impl<T: Clone + Default> Drafts<T> {
     }
 
     #[inline]
+    pub(super) fn lanes(&self) -> Mask {
+        self.lanes
+    }
+
+    #[inline]
     pub(super) fn get(&self, lane: usize) -> Option<&T> {
         self.lanes.contains(lane).then(|| &self.items[usize::from(self.places[lane])].1)
     }

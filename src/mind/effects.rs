@@ -49,6 +49,7 @@ impl Turn<'_> {
     }
 
     /// Sets a key of `memory` or of an `own`. `None` removes it.
+    #[inline(always)]
     pub fn store(&mut self, scope: Scope, key: &str, value: Option<Value>) -> Result<(), Failure> {
         let limits = self.world.limits;
         self.charge(self.record().len() / 2 + key.len() / 16);

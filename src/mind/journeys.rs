@@ -67,7 +67,8 @@ impl Turn<'_> {
                 .unwrap_or(1),
         };
         let stage = settling.advance();
-        let (after, work) = (settling.journey, settling.crowd.work.get());
+        let (after, work, until) = (settling.journey, settling.crowd.work.get(), settling.holds_until());
+        self.output.steadiness.holds_until(self.lane(), until);
         self.charge(work);
         (stage, (after != before).then_some(after))
     }

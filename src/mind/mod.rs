@@ -23,6 +23,7 @@ mod runner;
 mod situation;
 mod slots;
 mod states;
+mod steadiness;
 mod steering;
 mod turn;
 mod world;

@@ -13,6 +13,7 @@ use super::explanation::Explanation;
 use super::failure::Fault;
 use super::message::Message;
 use super::record_log::RecordLog;
+use super::steadiness::Steadiness;
 use super::world::Layouts;
 use crate::agents::{AgentId, Arrival, Mind};
 use crate::senses::{Flock, Radii};
@@ -75,6 +76,7 @@ pub(crate) struct Output {
     pub accelerations: Vec<Vec3>,
     /// Each acceleration would be this many times greater, were there no limit on force.
     pub excesses: Vec<f32>,
+    pub steadiness: Steadiness,
     pub events: Vec<Event>,
     /// The agents of these ranks have reached their targets.
     pub arrivals: Vec<(u32, Arrival)>,
@@ -126,6 +128,7 @@ impl Output {
         self.records.clear();
         self.accelerations.clear();
         self.excesses.clear();
+        self.steadiness.clear();
         self.events.clear();
         self.arrivals.clear();
         self.messages.clear();

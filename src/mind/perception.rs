@@ -6,7 +6,7 @@ use super::explanation::{Purpose, Shape};
 use super::output::Mention;
 use super::turn::Turn;
 use super::world::World;
-use crate::agents::Tag;
+use crate::agents::{Tag, Target};
 use crate::lanes::{Column, Mask};
 use crate::navigation::{Aim, Directions, RouteUpdate};
 use crate::senses::Flock;
@@ -229,6 +229,12 @@ impl<'a> Turn<'a> {
         let (agent, goal) = (self.agent(), self.world.agents.destination(goal, self.mind().target));
         let route_follower = agent.route_follower(self.world.terrain, self.world.step, self.world.dt);
         self.charge(self.mind().routes.len() + self.fuel_to_follow(agent.position(), goal));
-        route_follower.directions(&self.mind().routes, goal, aim)
+        let answer = route_follower.directions(&self.mind().routes, goal, aim);
+        if !answer.0.is_some_and(|found| found.is_steady)
+            || matches!(self.mind().target, Some(Target::Agent(_)))
+        {
+            self.unsteady();
+        }
+        answer
     }
 }

@@ -37,7 +37,7 @@ pub(crate) struct RecordView<'a> {
 }
 
 impl<'a> From<&'a Record> for RecordView<'a> {
-    #[inline]
+    #[inline(always)]
     fn from(record: &'a Record) -> Self {
         Self { record, writes: &[], latest: None }
     }
@@ -45,12 +45,12 @@ impl<'a> From<&'a Record> for RecordView<'a> {
 
 impl<'a> RecordView<'a> {
     /// It counts the keys in every scope.
-    #[inline]
+    #[inline(always)]
     pub fn len(self) -> usize {
         self.record.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, scope: Scope, key: &[u8]) -> Option<&'a Value> {
         self.record.find(scope, key).map(|position| self.value_at(position))
     }
@@ -64,13 +64,13 @@ impl<'a> RecordView<'a> {
         self.record.slots().iter().map(|slot| slot.scope)
     }
 
-    #[inline]
+    #[inline(always)]
     fn value_at(self, position: usize) -> &'a Value {
         self.write_to(position)
             .map_or(&self.record.slots()[position].value, |place| &self.writes[place].value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_to(self, position: usize) -> Option<usize> {
         let places = std::iter::successors(self.latest, |&place| self.writes[place as usize].earlier);
         places.map(|place| place as usize).find(|&place| self.writes[place].position as usize == position)
@@ -85,7 +85,12 @@ impl RecordLog {
         self.drafts.clear();
     }
 
-    #[inline]
+    /// Returns the lanes that may have gained or lost a key.
+    pub fn drafted(&self) -> Mask {
+        self.drafts.lanes()
+    }
+
+    #[inline(always)]
     pub(super) fn view<'a>(&'a self, lane: usize, original: &'a Record) -> RecordView<'a> {
         RecordView {
             record: self.drafts.get(lane).unwrap_or(original),
@@ -95,7 +100,7 @@ impl RecordLog {
     }
 
     /// `None` removes the key. Returns whether the key is new.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set(
         &mut self,
         lane: usize,
@@ -147,15 +152,17 @@ impl RecordLog {
         self.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     fn latest_of(&self, lane: usize) -> Option<u32> {
         self.written.contains(lane).then(|| self.latest[lane])
     }
 
-    #[inline]
+    #[inline(always)]
     fn append(&mut self, write: Write) {
         let lane = usize::from(write.lane);
-        self.latest.resize(LANES, 0);
+        if self.latest.is_empty() {
+            self.latest = vec![0; LANES];
+        }
         self.latest[lane] = self.writes.len() as u32;
         self.written.insert(lane);
         self.writes.push(write);

@@ -11,9 +11,10 @@ use super::failure::{Failure, Fault, OutsideInput};
 use super::output::{Mention, Output};
 use super::record_log::RecordView;
 use super::world::{Pass, World};
-use crate::agents::{Agent, Mind, Random, Record, Scope, Value};
+use crate::agents::{Agent, Mind, Random, Record, Scope, Target, Value};
 use crate::lanes::{LANES, Mask};
 use crate::program::Role;
+use crate::senses::Body;
 use crate::space::Track;
 
 /// What holds for one call only.
@@ -68,6 +69,18 @@ impl<'a> Turn<'a> {
     #[inline]
     pub fn lanes(&self) -> Mask {
         Mask::first(self.ranks.len())
+    }
+
+    /// Returns the body in each lane.
+    #[inline]
+    pub fn bodies(&self) -> &'a [Body] {
+        &self.world.senses.bodies[self.ranks.start as usize..self.ranks.end as usize]
+    }
+
+    /// Returns the lanes whose minds this pass has changed.
+    #[inline]
+    pub fn drafted(&self) -> Mask {
+        self.output.minds.lanes()
     }
 
     #[inline]
@@ -140,7 +153,7 @@ impl<'a> Turn<'a> {
         self.record_in(self.lane)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn record_in(&self, lane: usize) -> RecordView<'_> {
         self.output.records.view(lane, self.agent_in(lane).record())
     }
@@ -156,9 +169,15 @@ impl<'a> Turn<'a> {
     }
 
     /// It checks no limit. `None` removes the key. Returns whether the key is new.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&mut self, scope: Scope, key: &str, value: Option<Value>) -> bool {
         self.output.records.set(self.lane, self.world.agent(self.rank()).record(), scope, key, value)
+    }
+
+    /// Returns a lane's target with this pass's changes. It spares a look at the agent's details.
+    #[inline]
+    pub fn target_in(&self, lane: usize) -> Option<Target> {
+        self.output.minds.get(lane).map_or_else(|| self.agent_in(lane).intent().target, |draft| draft.target)
     }
 
     /// Returns the running entry's target.
@@ -173,8 +192,10 @@ impl<'a> Turn<'a> {
     }
 
     /// Returns the path that it follows.
+    #[inline]
     pub fn track(&self) -> Option<&Arc<Track>> {
-        self.mind().path.as_ref()?.track(self.world.terrain)
+        let may_have_one = self.agent().intent().has_path || self.output.minds.get(self.lane).is_some();
+        may_have_one.then(|| self.mind().path.as_ref())??.track(self.world.terrain)
     }
 
     /// Returns the top speed that the running entry sees. Compiled code does not set `entry_speed`, so a row of the
@@ -185,7 +206,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Returns a lane's top speed with this pass's changes, and without any entry's `speed`.
-    #[inline]
+    #[inline(always)]
     pub fn max_speed_in(&self, lane: usize) -> f32 {
         let agent = self.agent_in(lane);
         match self.output.minds.get(lane) {
@@ -203,9 +224,16 @@ impl<'a> Turn<'a> {
         }
     }
 
+    /// Notes that the agent's stack may do something else in the next step, even if the agent stays as it is.
+    #[inline]
+    pub(super) fn unsteady(&mut self) {
+        self.output.steadiness.holds_until(self.lane, 0);
+    }
+
     /// Returns the agent's next number in `0..1`.
     #[inline]
     pub fn chance(&mut self) -> f64 {
+        self.unsteady();
         let chance = self.foresee_chance(self.lane, 0);
         self.skip_chances(self.lane, 1);
         chance
@@ -272,6 +300,7 @@ impl<'a> Turn<'a> {
             outside_input: OutsideInput::None,
         };
         self.output.faults.push(fault);
+        self.output.steadiness.unsteady(Mask::ALL);
     }
 
     #[inline]

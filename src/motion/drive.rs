@@ -16,9 +16,6 @@ pub(crate) struct Drive {
     pub dt: f32,
 }
 
-/// A wish is for the top speed if its square is within this share of that speed's.
-const FULL_SPEED_TOLERANCE: f32 = 0.02;
-
 /// Returns how many times the limit on force it would take to change a velocity by so much, from 1 to 1,000.
 #[inline(always)]
 pub(crate) fn excess(change: f32, max_acceleration: f32, response_time: f32) -> f32 {
@@ -61,19 +58,10 @@ impl Drive {
         truncate(desired - velocity, self.max_acceleration * self.response_time) * self.response_time.recip()
     }
 
-    /// Returns the velocity that `acceleration` is making for. Hard braking asks for a stop, not a reversal.
+    /// Returns the velocity that a body with a turning circle is making for with `acceleration`.
     #[inline(always)]
     pub fn wished_velocity(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
-        let mut wished = velocity + acceleration * self.response_time;
-        let (onward, squared) = (wished.dot(velocity), velocity.length_squared());
-        if onward < 0.0
-            && !self.has_turning_circle()
-            && acceleration.length_squared() * self.dt * self.dt <= squared * 1.001
-            && squared > 1e-30
-        {
-            wished -= velocity * (onward / squared);
-        }
-        truncate(wished, self.max_speed)
+        truncate(velocity + acceleration * self.response_time, self.max_speed)
     }
 
     /// Returns what a stack's `acceleration` would be with no limit on force. Its wishes had this [`excess`].
@@ -83,30 +71,6 @@ impl Drive {
         let effort =
             acceleration.length_squared() / (self.max_acceleration * self.max_acceleration).max(1e-30);
         acceleration * (1.0 + (excess - 1.0) * effort.min(1.0))
-    }
-
-    /// Returns the velocity that a walker's stack wishes for, whatever its force. It has asked for `acceleration`, with
-    /// this [`excess`].
-    #[inline(always)]
-    pub fn whole_wish(&self, velocity: Vec3, acceleration: Vec3, excess: f32) -> Vec3 {
-        let unlimited = self.unlimited(acceleration, excess);
-        let wish = velocity + unlimited * self.response_time;
-        // A recipe brakes by a backward wish of any size. One that means to turn round asks for its top speed.
-        let top = self.max_speed * self.max_speed;
-        let is_meant = (wish.length_squared() - top).abs() <= FULL_SPEED_TOLERANCE * top;
-        if is_meant { truncate(wish, self.max_speed) } else { self.wished_velocity(velocity, unlimited) }
-    }
-
-    /// Returns what is left of that `wish`, once avoidance has `allowed` another acceleration than the `wished` one.
-    #[inline(always)]
-    pub fn after_avoidance(&self, velocity: Vec3, wish: Vec3, wished: Vec3, allowed: Vec3) -> Vec3 {
-        if allowed == wished {
-            return wish;
-        }
-        // Avoidance has chosen the next velocity. The rest of the wish counts as far as that follows it.
-        let followed = (allowed.dot(wished) / wished.length_squared().max(1e-30)).clamp(0.0, 1.0);
-        let rest = wish - (velocity + wished * self.dt);
-        truncate(velocity + allowed * self.dt + rest * followed, self.max_speed)
     }
 
     /// Returns the acceleration that keeps a body with no turning circle at its `min_speed`. Where `acceleration` would
@@ -124,14 +88,5 @@ impl Drive {
             turn,
         );
         (way * self.min_speed - velocity) / self.dt
-    }
-
-    /// Returns the velocity after one step.
-    #[inline(always)]
-    pub fn accelerate(&self, velocity: Vec3, acceleration: Vec3) -> Vec3 {
-        let next =
-            truncate(velocity + truncate(acceleration, self.max_acceleration) * self.dt, self.max_speed);
-        // Easing towards zero would end in subnormal numbers, which are slow to work with.
-        Vec3::select(next.abs().cmplt(Vec3::splat(1e-15)), Vec3::ZERO, next)
     }
 }

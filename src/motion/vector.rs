@@ -6,8 +6,15 @@ pub(crate) const MOST_COORDINATE: f64 = 1e12;
 pub(crate) const FURTHEST: f32 = MOST_COORDINATE as f32;
 
 /// Returns whether every coordinate is a number that distances can be taken between.
+#[inline(always)]
 pub(crate) fn is_sane(vector: Vec3) -> bool {
-    vector.abs().cmple(Vec3::splat(FURTHEST)).all()
+    is_within(vector, FURTHEST)
+}
+
+/// Returns whether no coordinate is NaN or beyond `most`. It has no branch, so that it can be vectorised.
+#[inline(always)]
+pub(crate) fn is_within(vector: Vec3, most: f32) -> bool {
+    (vector.x.abs() <= most) & (vector.y.abs() <= most) & (vector.z.abs() <= most)
 }
 
 /// Unlike `==`, this tells zero from minus zero, as a script can.

@@ -21,6 +21,8 @@ const HELD_UP_REST: f64 = 1.0;
 /// one before it looks for a corner to cut.
 const STRAY: f32 = 0.1;
 const STRIDE: f32 = 1.5;
+/// A line that was seen to be clear still serves if its goal has moved by no more than this share of the way there.
+const GOAL_SWAY: f32 = 0.03;
 /// How far a goal may be from an old one and still share its route, as a share of the distance to it. A route
 /// that is followed is planned again on the way. A length must be right at once.
 pub(super) const GOAL_DRIFT_TO_FOLLOW: f32 = 0.25;
@@ -42,12 +44,16 @@ const LEAST_BOARDING_REACH: f64 = 0.05;
 /// A line that cuts this many radii into a corner only grazes it, and the body slides past.
 const GRAZE: f64 = 0.3;
 
-/// A route to store, and the one that it replaces.
-pub(crate) struct RouteUpdate(pub(super) Option<usize>, pub(super) KeptRoute);
+/// This is the slot of a route to replace, and the route to store. Most steps have none, so it takes little room.
+pub(crate) struct RouteUpdate(pub(super) Option<usize>, pub(super) Box<KeptRoute>);
 
 impl RouteUpdate {
+    pub(super) fn new(slot: Option<usize>, route: KeptRoute) -> Self {
+        Self(slot, route.into())
+    }
+
     pub fn apply(self, routes: &mut Vec<KeptRoute>) {
-        let Self(slot, new) = self;
+        let (slot, new) = (self.0, *self.1);
         if let Some(slot) = slot {
             return routes[slot] = new;
         }
@@ -114,12 +120,22 @@ impl RouteFollower<'_> {
 
     /// Returns the way to `goal`, if the body is still on the line that `route` last saw to be clear.
     fn as_before(&self, route: &KeptRoute, goal: Vec3) -> Option<Directions> {
-        let is_undisturbed = !self.is_stalled && !self.wants_way_round;
-        let seen = route
-            .sighting
-            .filter(|seen| is_undisturbed && seen.goal.distance(goal) <= STRAY * self.radius)?;
+        let seen = route.sighting.filter(|_| !self.is_stalled && !self.wants_way_round)?;
+        let has_moved = seen.goal.distance_squared(goal) > (STRAY * self.radius).powi(2);
+        // A far goal that is on the move hardly changes the way, so a body may go on for one stride.
+        if has_moved
+            && (route.aim == Aim::Measure
+                || route.plan.says_no_way()
+                || seen.goal.distance_squared(goal)
+                    > GOAL_SWAY * GOAL_SWAY * self.position.distance_squared(goal))
+        {
+            return None;
+        }
         let (found, stride) = match &route.plan {
-            _ if seen.is_direct => (self.towards(goal, 0.0, Vec3::ZERO), f32::INFINITY),
+            _ if seen.is_direct => (
+                self.towards(goal, 0.0, Vec3::ZERO),
+                if has_moved { STRIDE * self.radius } else { f32::INFINITY },
+            ),
             Plan::Found { corners, next, falls_short } => {
                 let (corner, is_last) = (&corners[*next], next + 1 == corners.len());
                 if !is_last && self.distance_to(corner) < self.closeness() + f64::from(self.radius) {
@@ -129,12 +145,16 @@ impl RouteFollower<'_> {
             }
             _ => return None,
         };
-        let (moved, ahead) = (self.position - seen.from, (found.corner - seen.from).truncate());
-        let along = ahead.normalize_or_zero() * moved.truncate().length().min(ahead.length());
+        let end = if seen.is_direct { seen.goal } else { found.corner };
+        let (moved, ahead) = (self.position - seen.from, (end - seen.from).truncate());
+        // This is how much of the line is behind the body.
+        let share =
+            (moved.truncate().dot(ahead) / ahead.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let along = ahead * share;
         // A body that has jumped may be on another floor.
         let is_on_floor = self.terrain.space == Space::Plane && moved.z.abs() <= ONE_FLOOR;
-        let is_on_line = moved.truncate().distance(along) <= STRAY * self.radius;
-        (is_on_floor && is_on_line && along.length() <= stride).then_some(found)
+        let is_on_line = moved.truncate().distance_squared(along) <= (STRAY * self.radius).powi(2);
+        (is_on_floor && is_on_line && along.length_squared() <= stride * stride).then_some(found)
     }
 
     /// Returns which way to go now, or `None` if there is no way; and any change to the agent's routes.
@@ -153,12 +173,12 @@ impl RouteFollower<'_> {
             Some(Err(obstacle)) => {
                 let RouteUpdate(slot, route) = update.unwrap_or_else(|| {
                     let slot = self.slot_for(routes, goal, aim, self.position.distance(goal));
-                    RouteUpdate(
+                    RouteUpdate::new(
                         slot,
                         slot.map_or(KeptRoute::new(goal, aim, self.step), |slot| routes[slot].clone()),
                     )
                 });
-                (found, Some(RouteUpdate(slot, KeptRoute { blocked_by: Some(obstacle), ..route })))
+                (found, Some(RouteUpdate::new(slot, KeptRoute { blocked_by: Some(obstacle), ..*route })))
             }
         }
     }
@@ -176,14 +196,14 @@ impl RouteFollower<'_> {
         }
         let is_for_it = |route: &&KeptRoute| route.aim == aim;
         if let Some(found) = routes.iter().filter(is_for_it).find_map(|route| self.as_before(route, goal)) {
-            return (Some(found), None);
+            return (Some(Directions { is_steady: true, ..found }), None);
         }
         let (terrain, grounded) = (self.terrain, self.terrain.settle(goal));
         let goal = grounded.unwrap_or(goal);
         let direct = self.towards(goal, 0.0, Vec3::ZERO);
         let is_plain = terrain.is_open() && terrain.regions.is_empty() && terrain.links.is_empty();
         if is_plain && !self.wants_way_round && routes.iter().all(|route| route.bystanders.is_none()) {
-            return (Some(direct), None);
+            return (Some(Directions { is_steady: true, ..direct }), None);
         }
         let slot = self.slot_for(routes, goal, aim, direct.left);
         let route_follower =
@@ -203,10 +223,10 @@ impl RouteFollower<'_> {
             return None;
         }
         let Some(route) = slot.map(|slot| &routes[slot]) else {
-            return Some(RouteUpdate(None, KeptRoute::new(goal, aim, self.step)));
+            return Some(RouteUpdate::new(None, KeptRoute::new(goal, aim, self.step)));
         };
         let is_rested = route.asked.is_none() && self.age_of(route) >= HELD_UP_REST;
-        is_rested.then(|| RouteUpdate(slot, KeptRoute { goal, asked: Some(self.step), ..route.clone() }))
+        is_rested.then(|| RouteUpdate::new(slot, KeptRoute { goal, asked: Some(self.step), ..route.clone() }))
     }
 
     /// Seconds since it was planned.
@@ -237,7 +257,9 @@ impl RouteFollower<'_> {
         match slot {
             Some(slot) => self.follow(&routes[slot], slot, direct),
             None if aim == Aim::Measure => self.measure_new_goal(routes, direct),
-            None => (Some(self.waiting()), Some(RouteUpdate(None, KeptRoute::new(goal, aim, self.step)))),
+            None => {
+                (Some(self.waiting()), Some(RouteUpdate::new(None, KeptRoute::new(goal, aim, self.step))))
+            }
         }
     }
 
@@ -259,7 +281,7 @@ impl RouteFollower<'_> {
         let route =
             planned.cloned().unwrap_or(KeptRoute { asked: None, ..KeptRoute::new(goal, aim, self.step) });
         let sighting = Some(Sighting { from: self.position, goal, is_direct: true });
-        Some(RouteUpdate(slot, KeptRoute { sighting, ..route }))
+        Some(RouteUpdate::new(slot, KeptRoute { sighting, ..route }))
     }
 
     pub(super) fn follow(
@@ -280,7 +302,7 @@ impl RouteFollower<'_> {
             Plan::Unknown if route.asked.is_none() => {
                 return (
                     Some(waiting),
-                    Some(RouteUpdate(Some(slot), KeptRoute::new(goal, route.aim, self.step))),
+                    Some(RouteUpdate::new(Some(slot), KeptRoute::new(goal, route.aim, self.step))),
                 );
             }
             &Plan::Begun(Some(corner)) => {
@@ -346,7 +368,7 @@ impl RouteFollower<'_> {
             .then(|| {
                 let (goal, asked) = if asks { (goal, Some(self.step)) } else { (route.goal, route.asked) };
                 let plan = new_plan.unwrap_or_else(|| route.plan.clone());
-                RouteUpdate(
+                RouteUpdate::new(
                     Some(slot),
                     KeptRoute { goal, asked, plan, is_boarding, sighting, ..route.clone() },
                 )

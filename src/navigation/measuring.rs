@@ -39,7 +39,7 @@ impl RouteFollower<'_> {
     ) -> (Option<Directions>, Option<RouteUpdate>) {
         let request = KeptRoute::new(direct.corner, Aim::Measure, self.step);
         let Some(slot) = self.end_of_trail(routes, direct) else {
-            return (Some(self.waiting()), Some(RouteUpdate(None, request)));
+            return (Some(self.waiting()), Some(RouteUpdate::new(None, request)));
         };
         let known = &routes[slot];
         let extend = |found: Directions| Directions {
@@ -49,7 +49,7 @@ impl RouteFollower<'_> {
         let is_spent = |route: &KeptRoute| is_left_behind(route) && self.age_of(route) > TRAIL_SECONDS;
         let is_outrun = known.goal.distance(direct.corner) > TRAIL_SPACING * length_of(known, direct);
         let update = (is_outrun || self.age_of(known) >= REST)
-            .then(|| RouteUpdate(routes.iter().position(is_spent), request));
+            .then(|| RouteUpdate::new(routes.iter().position(is_spent), request));
         (self.follow(known, slot, direct).0.map(extend), update)
     }
 

@@ -4,6 +4,9 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use glam::Vec3;
 
 use super::alteration::Alteration;
@@ -135,10 +138,12 @@ impl Planner {
         requests: &[RouteRequest],
         budget: &mut usize,
     ) -> Vec<Answer> {
-        let mut order: Vec<_> = (0..requests.len()).collect();
-        order.sort_by_cached_key(|&index| (requests[index].search_key(), requests[index].since));
-        let mut searches: Vec<_> =
-            order.chunk_by(|&a, &b| requests[a].search_key() == requests[b].search_key()).collect();
+        let mut by_key = FxHashMap::<_, SmallVec<[usize; 2]>>::default();
+        for (index, request) in requests.iter().enumerate() {
+            by_key.entry(request.search_key()).or_default().push(index);
+        }
+        let mut searches: Vec<_> = by_key.into_values().collect();
+        searches.iter_mut().for_each(|indices| indices.sort_by_key(|&index| requests[index].since));
         let is_stranded = |&index: &usize| requests[index].is_stranded;
         searches.sort_by_cached_key(|it| (requests[it[0]].since, !it.iter().any(is_stranded), it[0]));
         let mut answers = Vec::new();

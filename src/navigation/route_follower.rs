@@ -57,6 +57,8 @@ pub(crate) struct Directions {
     /// The direction from there on. Zero at the end.
     pub onward: Vec3,
     pub falls_short: bool,
+    /// A body that stays where it is would be told the same in any later step.
+    pub is_steady: bool,
 }
 
 impl RouteFollower<'_> {
@@ -82,7 +84,14 @@ impl RouteFollower<'_> {
     /// Returns the directions to give until the first plan is ready.
     pub(super) fn waiting(&self) -> Directions {
         let (direction, onward) = (Vec3::ZERO, Vec3::ZERO);
-        Directions { direction, left: f32::INFINITY, corner: self.position, onward, falls_short: false }
+        Directions {
+            direction,
+            left: f32::INFINITY,
+            corner: self.position,
+            onward,
+            falls_short: false,
+            is_steady: false,
+        }
     }
 
     /// Returns the follower as it will be when its link has ended.
@@ -112,7 +121,14 @@ impl RouteFollower<'_> {
     pub(super) fn towards(&self, point: Vec3, beyond: f32, onward: Vec3) -> Directions {
         let (direction, length) = self.terrain.space.confine(point - self.position).normalize_and_length();
         let direction = if length > 0.0 { direction } else { Vec3::ZERO };
-        Directions { direction, left: length + beyond, corner: point, onward, falls_short: false }
+        Directions {
+            direction,
+            left: length + beyond,
+            corner: point,
+            onward,
+            falls_short: false,
+            is_steady: false,
+        }
     }
 
     /// Returns whether no region or link could make a longer way to `goal` the better one. With `is_last_leg`, a plan

@@ -82,7 +82,7 @@ impl Default for Limits {
             map_cells: 2048 * 2048,
             level_triangles: Level::MOST_TRIANGLES,
             level_bytes: Level::MOST_BYTES,
-            route_work: 40_000,
+            route_work: 35_000,
         }
     }
 }

@@ -18,6 +18,8 @@ impl Program {
         let Behaviour { script, vehicle, vehicle_variations, behaviour_access, .. } =
             self.behaviour(behaviour);
         let before = (agent.vehicle.radius, agent.is_scripted);
+        // One that is being loaded has no vehicle yet.
+        let could_overlap = agent.behaviour_access.is_some() && !agent.vehicle.solid;
         agent.behaviour = behaviour;
         agent.is_scripted = script.is_some();
         agent.vehicle = *vehicle;
@@ -33,6 +35,9 @@ impl Program {
             .is_some_and(|old| old != *behaviour_access);
         if has_new_access || before != (agent.vehicle.radius, agent.is_scripted) {
             agent.reassess_ground();
+        }
+        if could_overlap && agent.vehicle.solid {
+            agent.body().motion.is_placed = true;
         }
         self.carry_over(agent, behaviour, successor, step);
         self.start_at_once(agent, step);

@@ -111,6 +111,8 @@ pub(crate) enum Compiled {
     Generic,
     /// It does the same, and counts the call towards the limits on events and messages.
     Traffic,
+    /// It is the same in every step.
+    Constant,
     /// It hands the call to the VM.
     Never,
     /// These read or make changes that are still in the journal.

@@ -168,10 +168,12 @@ pub(crate) static MEMBERS: &[Member] = &[
     Path.has("project", &["number"], Query(functions::project)).takes(&[POINT, ALONG_PATH.named("from_s").or(f64::NAN)])
         .doc("The nearest `s`; with `from_s`, only just ahead of that."),
 
-    World.has("dt", &["number"], WorldField(|world| world.dt.into())).doc("Seconds in a step."),
+    World.has("dt", &["number"], WorldField(|world| world.dt.into())).compiled(Compiled::Constant)
+        .doc("Seconds in a step."),
     World.has("time", &["number"], WorldField(|world| world.seconds_since(0).into()))
         .doc("Seconds simulated before this step."),
-    World.has("space", &[r#""Plane"|"Volume""#], WorldField(|world| world.terrain.space.name().into())),
+    World.has("space", &[r#""Plane"|"Volume""#], WorldField(|world| world.terrain.space.name().into()))
+        .compiled(Compiled::Constant),
     World.has("bounds", &["Bounds?"], Form::Custom(Custom::Bounds)),
     World.has("vars", &["Record"], Form::Custom(Custom::Vars)).doc("Set by the game. Read-only."),
     World.has("cast", &["number?", "vector", "vector"], Query(functions::cast)).fuel(10).compiled(Compiled::Cast)

@@ -1,12 +1,12 @@
 //! [`Senses::flock`] for a whole batch. Each candidate is added for eight agents at once, in the
 //! same order and with the same arithmetic.
 
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, dispatch, f32x8, u32x8};
+use fearless_simd::{Simd, SimdBase, SimdFloat, SimdInt, SimdMask, dispatch, f32x8, i32x8, mask32x8};
 use glam::Vec3;
 
-use super::candidates::{Candidates, Cluster, WIDTH};
+use super::candidates::{Candidates, Circles, Cluster};
 use super::snapshot::{Flock, SAME_SPOT, Senses, edge_of_view};
-use crate::lanes::{Column, Mask, Page, widest};
+use crate::lanes::{Column, Mask, Page, WideVector, greatest, widest};
 
 #[derive(Clone, Default)]
 pub(crate) struct Flocks {
@@ -18,48 +18,50 @@ pub(crate) struct Flocks {
     pub pushes: Column<Vec3>,
 }
 
-/// A cluster's sums, axis by axis.
-struct Sums {
-    found: [f32; WIDTH],
-    counts: [f32; WIDTH],
-    /// These are offsets, velocities and pushes.
-    vectors: [[[f32; WIDTH]; 3]; 3],
-    /// A bit for each that shares its spot with a neighbour.
-    coincident: u64,
+/// These are a cluster's sums.
+struct Sums<S: Simd> {
+    found: i32x8<S>,
+    counts: i32x8<S>,
+    offsets: WideVector<S>,
+    velocities: WideVector<S>,
+    pushes: WideVector<S>,
+    /// These share their spot with a neighbour.
+    coincident: mask32x8<S>,
 }
 
 impl Flocks {
     /// Also returns the lanes that it has not summed, which must be [set](Self::set) one by one.
     pub fn sum(candidates: &Candidates, senses: &Senses, fovs: &Column<f32>, lanes: Mask) -> (Self, Mask) {
         let edges = fovs.map_each(lanes, edge_of_view);
-        let (mut found, mut counts, mut vectors) = <(Page<u32>, Page<f32>, [Page<Vec3>; 3])>::default();
-        let pages = (found.lanes_mut(), counts.lanes_mut(), vectors.each_mut().map(Page::lanes_mut));
+        let blinkered = edges.test(lanes, |edge| edge >= -1.0);
+        let headings = Column::gather(blinkered, |lane| senses.body(candidates.first + lane as u32).heading);
+        let (mut found, mut counts, mut vectors) = <(Page<f32>, Page<f32>, [Page<Vec3>; 3])>::default();
+        let (found_page, count_page) = (found.lanes_mut(), counts.lanes_mut());
+        let [centre_page, velocity_page, push_page] = vectors.each_mut().map(Page::lanes_mut);
         let mut left = lanes;
         dispatch!(widest(), simd => for cluster in &candidates.clusters {
-            let sums = sum_cluster(simd, candidates, cluster, senses, &edges);
-            for (at, lane) in cluster.lanes.iter().map(|&lane| usize::from(lane)).enumerate().take(WIDTH) {
-                pages.0.set(lane, sums.found[at] as u32);
-                pages.1.set(lane, sums.counts[at]);
-                for (which, [x, y, z]) in sums.vectors.iter().enumerate() {
-                    pages.2[which].set(lane, Vec3::new(x[at], y[at], z[at]));
-                }
-                if sums.coincident >> at & 1 == 0 {
-                    left.remove(lane);
-                }
-            }
+            let (lanes, view) = (cluster.lanes, (&headings, &edges));
+            let sums = if !senses.census.has_heights && blinkered.is_empty() {
+                sum_cluster::<_, true>(simd, candidates, cluster, senses, view)
+            } else {
+                sum_cluster::<_, false>(simd, candidates, cluster, senses, view)
+            };
+            let (one, counts) = (f32x8::splat(simd, 1.0), sums.counts.to_float());
+            let mean = one / greatest(counts, one);
+            lanes.set_numbers(found_page, sums.found.to_float());
+            lanes.set_numbers(count_page, counts);
+            lanes.set_vectors(centre_page, lanes.vectors(simd, &candidates.positions) + sums.offsets * mean);
+            lanes.set_vectors(velocity_page, sums.velocities * mean);
+            lanes.set_vectors(push_page, sums.pushes);
+            left -= lanes.with(lanes.bits & !sums.coincident.to_bitmask() as u8).mask();
         });
-        let (counts, [offsets, velocities, pushes]) = (Column::Each(counts), vectors.map(Column::Each));
-        let positions = Column::gather(lanes, |lane| senses.body(candidates.first + lane as u32).position);
-        let means = counts.map(lanes, |count| 1.0 / count.max(1.0));
-        let flocks = Self {
-            found: Column::Each(found),
-            counts: counts.map(lanes, f64::from),
-            centres: positions
-                .zip3((&offsets, &means), lanes, |position, offset, mean| position + offset * mean),
-            velocities: velocities.zip(&means, lanes, |velocity, mean| velocity * mean),
-            pushes,
-        };
-        (flocks, left)
+        let [centres, velocities, pushes] = vectors.map(Column::Each);
+        // A small whole number is in the lowest bits of this sum.
+        let found = Column::Each(found).map(lanes, |found| (found + 8_388_608.0).to_bits() & 0x7f_ffff);
+        (
+            Self { found, counts: Column::Each(counts).map(lanes, f64::from), centres, velocities, pushes },
+            left,
+        )
     }
 
     /// Keeps what it has in `kept`.
@@ -72,66 +74,43 @@ impl Flocks {
     }
 }
 
+/// With `IS_PLAIN`, all heights are zero and everyone sees all round. Leaving those out changes no bit.
 #[inline(always)]
-fn sum_cluster<S: Simd>(
+fn sum_cluster<S: Simd, const IS_PLAIN: bool>(
     simd: S,
     candidates: &Candidates,
     cluster: &Cluster,
     senses: &Senses,
-    edges: &Column<f32>,
-) -> Sums {
-    // Spare places have a position that is near nothing.
-    let (mut ranks, mut own) = ([0; WIDTH], [[f32::NAN; WIDTH]; 8]);
-    for (at, lane) in cluster.lanes.iter().map(|&lane| usize::from(lane)).enumerate().take(WIDTH) {
-        ranks[at] = candidates.first + lane as u32;
-        let body = senses.body(ranks[at]);
-        let ([x, y, z], [a, b, c]) = (body.position.to_array(), body.heading.to_array());
-        for (row, value) in
-            own.iter_mut().zip([x, y, z, a, b, c, candidates.radii.get(lane), edges.get(lane)])
-        {
-            row[at] = value;
-        }
-    }
-    let [x, y, z, ahead_x, ahead_y, ahead_z, radius, edge] = own.map(
-        #[inline(always)]
-        |row| f32x8::load_array(simd, row),
-    );
-    let (zero, one, ranks) =
-        (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0), u32x8::load_array(simd, ranks));
-    let (limit, fade, is_blinkered) = (radius * radius, one / radius.max(1e-20), edge.simd_ge(-1.0));
-    let (mut found, mut counts, mut sums, mut coincident) = (zero, zero, [[zero; 3]; 3], 0);
-    let rows = &candidates.rows[cluster.rows.clone()];
-    for place in 0..cluster.count {
-        let rank = rows[place / WIDTH].ranks[place % WIDTH];
+    (headings, edges): (&Column<Vec3>, &Column<f32>),
+) -> Sums<S> {
+    let Circles { centres, radii_squared, ranks } = candidates.circles(simd, cluster.lanes);
+    let (heading, edge) = (cluster.lanes.vectors(simd, headings), cluster.lanes.numbers(simd, edges));
+    let (zero, one) = (WideVector::splat(simd, Vec3::ZERO), f32x8::splat(simd, 1.0));
+    let fade = one / greatest(cluster.lanes.numbers(simd, &candidates.radii), f32x8::splat(simd, 1e-20));
+    let (none, coincident) = (i32x8::splat(simd, 0), mask32x8::splat(simd, false));
+    let mut sums =
+        Sums { found: none, counts: none, offsets: zero, velocities: zero, pushes: zero, coincident };
+    for &rank in candidates.of(cluster) {
         let other = senses.body(rank);
-        let offset = [
-            f32x8::splat(simd, other.position.x) - x,
-            f32x8::splat(simd, other.position.y) - y,
-            f32x8::splat(simd, other.position.z) - z,
-        ];
-        let squared = offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2];
-        let near = squared.simd_le(limit) & !ranks.simd_eq(rank);
-        let (distance, ahead) =
-            (squared.sqrt(), offset[0] * ahead_x + offset[1] * ahead_y + offset[2] * ahead_z);
-        let seen = near & !(is_blinkered & ahead.simd_lt(edge * distance));
-        coincident |= (seen & distance.simd_le(SAME_SPOT)).to_bitmask();
-        let (strength, velocity) = (fade - one / distance, other.velocity.to_array());
-        // A sum that starts at zero is never minus zero, so adding zero leaves its bits alone.
-        found += near.select(one, zero);
-        counts += seen.select(one, zero);
-        for axis in 0..3 {
-            sums[0][axis] += seen.select(offset[axis], zero);
-            sums[1][axis] += seen.select(f32x8::splat(simd, velocity[axis]), zero);
-            sums[2][axis] += seen.select(offset[axis] * strength, zero);
+        let offset = WideVector::splat(simd, other.position) - centres;
+        let squared =
+            if IS_PLAIN { offset.x * offset.x + offset.y * offset.y } else { offset.length_squared() };
+        let (distance, mut seen) = (squared.sqrt(), squared.simd_le(radii_squared) & !ranks.simd_eq(rank));
+        if !IS_PLAIN {
+            sums.found -= seen.to_vector();
+            seen &= !(edge.simd_ge(-1.0) & offset.dot(heading).simd_lt(edge * distance));
         }
+        sums.counts -= seen.to_vector();
+        sums.coincident |= seen & distance.simd_le(SAME_SPOT);
+        // A sum that starts at zero is never minus zero, so adding zero leaves its bits alone.
+        sums.offsets = sums.offsets + offset.where_or(seen, zero);
+        sums.velocities = sums.velocities + WideVector::splat(simd, other.velocity).where_or(seen, zero);
+        sums.pushes = sums.pushes + (offset * (fade - one / distance)).where_or(seen, zero);
     }
-    Sums {
-        found: found.into(),
-        counts: counts.into(),
-        vectors: sums.map(
-            #[inline(always)]
-            |sum| sum.map(Into::into),
-        ),
-        coincident,
+    if IS_PLAIN {
+        let (offsets, velocities, pushes) =
+            (sums.offsets.planar(), sums.velocities.planar(), sums.pushes.planar());
+        return Sums { found: sums.counts, offsets, velocities, pushes, ..sums };
     }
+    sums
 }

@@ -6,7 +6,7 @@ mod nearest_few;
 mod neighbourhoods;
 mod snapshot;
 
-pub(crate) use candidates::Candidates;
+pub(crate) use candidates::{Candidates, Circles, Cluster};
 pub(crate) use flocks::Flocks;
 pub(crate) use neighbourhoods::Neighbourhoods;
 pub(crate) use snapshot::{Body, Flock, Radii, Senses, parting};

@@ -2,12 +2,19 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, f32x8, u32x8};
+use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, u32x8};
 use glam::Vec3;
 
-use super::candidates::{Candidates, MOST_CANDIDATES, Row, WIDTH};
+use super::candidates::{Candidates, MOST_CANDIDATES};
 use super::snapshot::Senses;
-use crate::lanes::{LANES, widest};
+use crate::lanes::{LANES, PackedVectors, WIDTH, WideVector, widest};
+
+/// These are eight candidates. Spare places have a position that is near nothing.
+#[derive(Clone, Copy)]
+struct Row {
+    ranks: [u32; WIDTH],
+    positions: PackedVectors,
+}
 
 pub(crate) struct Neighbourhoods {
     /// Every list, one after another. Those past `length` are room to work in.
@@ -26,11 +33,19 @@ impl Default for Neighbourhoods {
 impl Neighbourhoods {
     /// Returns what [`Senses::neighbours`] finds for each lane.
     pub fn within(candidates: &Candidates, senses: &Senses) -> Self {
-        let mut found = Self::default();
+        let (mut found, mut rows) = (Self::default(), Vec::new());
         dispatch!(widest(), simd => for cluster in &candidates.clusters {
-            for lane in cluster.lanes.iter().map(|&lane| usize::from(lane)) {
-                let (rank, rows) = (candidates.first + lane as u32, &candidates.rows[cluster.rows.clone()]);
-                let end = found.sift(simd, rows, (rank, senses.body(rank).position), candidates.radii.get(lane));
+            let (ranks, nowhere) = (candidates.of(cluster), WideVector::splat(simd, Vec3::NAN).into());
+            rows.clear();
+            rows.resize(ranks.len().div_ceil(WIDTH), Row { ranks: [0; WIDTH], positions: nowhere });
+            for (at, &rank) in ranks.iter().enumerate() {
+                let row = &mut rows[at / WIDTH];
+                row.ranks[at % WIDTH] = rank;
+                row.positions.set(at, senses.body(rank).position);
+            }
+            for lane in cluster.lanes.places().map(|at| cluster.lanes.base() + at) {
+                let own = (candidates.first + lane as u32, candidates.positions.get(lane));
+                let end = found.sift(simd, &rows, own, candidates.radii.get(lane));
                 found.close(lane, end);
             }
         });
@@ -82,12 +97,10 @@ impl Neighbourhoods {
             self.ranks.resize(2 * end + (rows.len() + 2 * LANES) * WIDTH, 0);
         }
         let room = self.ranks.as_mut_slice();
-        for Row { ranks, axes: [xs, ys, zs] } in rows {
-            let x = f32x8::from_slice(simd, xs) - centre.x;
-            let y = f32x8::from_slice(simd, ys) - centre.y;
-            let z = f32x8::from_slice(simd, zs) - centre.z;
-            let ranks = u32x8::from_slice(simd, ranks);
-            let near = (x * x + y * y + z * z).simd_le(radius * radius) & !ranks.simd_eq(rank);
+        for Row { ranks, positions } in rows {
+            let (ranks, offsets) =
+                (u32x8::from_slice(simd, ranks), positions.load(simd) - WideVector::splat(simd, centre));
+            let near = offsets.length_squared().simd_le(radius * radius) & !ranks.simd_eq(rank);
             ranks.compress(near).store_slice(&mut room[end..end + WIDTH]);
             end += near.to_bitmask().count_ones() as usize;
         }

@@ -1,9 +1,11 @@
 //! What agents can learn of each other, from a snapshot taken as the step begins.
 
 use glam::Vec3;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use crate::agents::{Agent, AgentId, Agents, BehaviourTags, BodyTables, Exceptions, Pace, Random, Tag};
+use crate::agents::{Agent, AgentId, Agents, BehaviourTags, Exceptions, Pace, Random, Tag};
+use crate::lanes::{STRETCH, Workers};
 use crate::space::{Grid, Hits, Space};
 
 /// A tag with no more members than this is searched by list, however wide the radius.
@@ -31,7 +33,7 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    #[inline]
+    #[inline(always)]
     fn of(agent: Agent) -> Self {
         let (position, velocity, heading) = (agent.position(), agent.whole_velocity(), agent.heading());
         let (id, behaviour) = (agent.id(), agent.behaviour());
@@ -48,6 +50,47 @@ pub(crate) struct Flock {
     pub push: Vec3,
 }
 
+/// What is true of the awake as a whole.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Census {
+    /// These are the greatest radius and speed.
+    pub widest: f32,
+    pub fastest: f32,
+    /// Each says that some body is solid, avoids others, has no velocity, or has been knocked back.
+    pub has_solids: bool,
+    pub has_avoiders: bool,
+    pub has_standers: bool,
+    pub has_sliders: bool,
+    /// Some body is off the ground plane, or moves off it.
+    pub(super) has_heights: bool,
+}
+
+impl Census {
+    #[inline(always)]
+    fn of(agent: Agent, body: &Body) -> Self {
+        Self {
+            widest: body.radius,
+            fastest: body.speed,
+            has_solids: agent.summary().is_solid,
+            has_avoiders: (agent.limits().avoid_horizon > 0.0) | agent.limits().has_turning_circle,
+            has_standers: body.velocity == Vec3::ZERO,
+            has_sliders: agent.is_sliding(),
+            has_heights: (body.position.z != 0.0) | (body.velocity.z != 0.0),
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, other: Self) {
+        self.widest = if other.widest > self.widest { other.widest } else { self.widest };
+        self.fastest = if other.fastest > self.fastest { other.fastest } else { self.fastest };
+        self.has_solids |= other.has_solids;
+        self.has_avoiders |= other.has_avoiders;
+        self.has_standers |= other.has_standers;
+        self.has_sliders |= other.has_sliders;
+        self.has_heights |= other.has_heights;
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Senses {
     /// Goes up with each rebuild, from 1.
@@ -55,20 +98,13 @@ pub(crate) struct Senses {
     pub grid: Grid,
     /// These are indexed by rank.
     pub bodies: Vec<Body>,
-    /// The greatest radius and speed of any body.
-    pub widest: f32,
-    pub fastest: f32,
-    /// Whether any is solid, and whether any avoids others.
-    pub has_solids: bool,
-    pub has_avoiders: bool,
+    pub census: Census,
     /// Each behaviour has the ranks of its first few members. One more than `FEW` means many.
     members: Vec<Vec<u32>>,
     /// The key is a tag.
     exceptions: FxHashMap<Box<[u8]>, Exceptions>,
     cell: f32,
     space: Space,
-    /// The agents' rows are sorted through these.
-    spare_tables: BodyTables,
 }
 
 /// Returns the way from `other` to `me` when they share a spot: opposite for the two, and fixed.
@@ -84,8 +120,8 @@ impl Senses {
         agents: &mut Agents,
         behaviours: usize,
         tags: &BehaviourTags,
-        cell: f32,
-        space: Space,
+        (cell, space): (f32, Space),
+        workers: &Workers,
     ) {
         self.snapshot += 1;
         self.cell = cell;
@@ -95,7 +131,7 @@ impl Senses {
             agents.unparked().filter(is_sensed).map(|agent| (agent.summary().index, agent.position()));
         self.grid.rebuild_indexed(sensed, cell, space);
         if self.grid.sources().len() == agents.unparked_count() {
-            agents.reorder(self.grid.sources(), self.grid.sources().len(), &mut self.spare_tables);
+            agents.reorder(self.grid.sources(), self.grid.sources().len(), workers);
         } else {
             // The suspended are in no cell. Those of them that are awake come next, in order of id.
             let (sensed, mut rest): (Vec<_>, Vec<_>) = agents.unparked().partition(is_sensed);
@@ -104,26 +140,31 @@ impl Senses {
             let awake = sensed.len() + rest.partition_point(is_awake);
             let sensed = self.grid.sources().iter().map(|&source| sensed[source as usize]);
             let sources: Vec<_> = sensed.chain(rest).map(Agent::rank).collect();
-            agents.reorder(&sources, awake, &mut self.spare_tables);
+            agents.reorder(&sources, awake, workers);
         }
         self.bodies.resize(agents.count(), Body::default());
         self.members.resize(behaviours, Vec::new());
         self.members.iter_mut().for_each(Vec::clear);
         self.exceptions.clear();
-        (self.widest, self.fastest, self.has_solids, self.has_avoiders) = (0.0, 0.0, false, false);
         // A script may still read a sleeping agent that is its target.
         let asleep =
             (agents.awake_count() as u32..agents.unparked_count() as u32).chain(agents.take_newly_parked());
         for rank in asleep.filter(|&rank| (rank as usize) < agents.count()) {
             self.bodies[rank as usize] = Body::of(agents.at(rank));
         }
+        let (agents, census) = (&*agents, Mutex::new(Census::default()));
+        let stretches = self.bodies[..agents.awake_count()].chunks_mut(STRETCH).enumerate();
+        workers.share(stretches, |(number, bodies)| {
+            let mut own = Census::default();
+            for (body, rank) in bodies.iter_mut().zip((number * STRETCH) as u32..) {
+                *body = Body::of(agents.at(rank));
+                own.add(Census::of(agents.at(rank), body));
+            }
+            census.lock().add(own);
+        });
+        self.census = census.into_inner();
         for agent in agents.awake() {
-            let (rank, body @ Body { radius, speed, behaviour, .. }) = (agent.rank(), Body::of(agent));
-            self.widest = self.widest.max(radius);
-            self.fastest = self.fastest.max(speed);
-            self.has_solids |= agent.summary().is_solid;
-            self.has_avoiders |= agent.limits().avoid_horizon > 0.0 || agent.limits().has_turning_circle;
-            self.bodies[rank as usize] = body;
+            let (rank, behaviour) = (agent.rank(), agent.behaviour());
             let members = &mut self.members[behaviour as usize];
             if members.len() <= FEW {
                 members.push(rank);

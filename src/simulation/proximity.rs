@@ -38,8 +38,9 @@ impl Proximity {
     pub fn within(&self, state: &State, space: Space, centre: Vec3, radius: f32) -> Vec<AgentId> {
         let (grid, ids) = self.sorted.get_or_init(|| {
             let mut grid = Grid::default();
-            grid.rebuild(state.agents.living().map(|agent| agent.position()), state.cell, space);
-            (grid, state.agents.living().map(|agent| agent.id()).collect())
+            // In order of rank they are nearly sorted already.
+            grid.rebuild(state.agents.ranked().map(|agent| agent.position()), state.cell, space);
+            (grid, state.agents.ranked().map(|agent| agent.id()).collect())
         });
         let mut hits = Hits::default();
         grid.within(centre, radius, u32::MAX, &mut hits);

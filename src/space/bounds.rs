@@ -78,8 +78,16 @@ impl Bounds {
     }
 
     /// Returns how many axes are limited.
+    #[inline]
     pub(crate) fn axes(&self, space: Space) -> usize {
         if space == Space::Volume && self.min.z < self.max.z { 3 } else { 2 }
+    }
+
+    /// Returns whether `position` is inside, or on an edge.
+    #[inline(always)]
+    pub(crate) fn holds(&self, position: Vec3, space: Space) -> bool {
+        let is_within = position.cmpge(self.min) & position.cmple(self.max);
+        is_within.x && is_within.y && (self.axes(space) == 2 || is_within.z)
     }
 
     /// Returns how far `position` is from the nearest edge, in a wrapping world.

@@ -6,15 +6,14 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, f32x8, u32x8};
-use glam::{IVec3, Vec3};
+use fearless_simd::{Simd, SimdBase, SimdMask, dispatch, f32x8, mask32x8, u32x8};
+use glam::{IVec3, Vec3, Vec3A};
 
 use super::Space;
-use crate::lanes::widest;
+use crate::lanes::{WIDTH, widest};
 
 /// Cells are this many times narrower along a row, which tightens a run at no cost.
 const SLIVERS: f32 = 4.0;
-const LANES: usize = 8;
 /// A run is a pile if it is this many times as dense as a search expects.
 const PILE_DENSITY: f32 = 4.0;
 
@@ -81,6 +80,48 @@ impl Hits {
     }
 }
 
+/// Pairs of ranks.
+#[derive(Debug, Default)]
+pub(crate) struct Pairs {
+    /// These are the first of each pair, and the second. Those past `count` are room to work in.
+    ranks: [Vec<u32>; 2],
+    count: usize,
+}
+
+impl Pairs {
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.ranks[0][..self.count].iter().zip(&self.ranks[1]).map(|(&first, &second)| [first, second])
+    }
+
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    #[inline]
+    fn make_room(&mut self, more: usize) {
+        if self.ranks[0].len() < self.count + more {
+            self.ranks.iter_mut().for_each(|ranks| ranks.resize(2 * self.count + more, 0));
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, pair: [u32; 2]) {
+        self.make_room(1);
+        [self.ranks[0][self.count], self.ranks[1][self.count]] = pair;
+        self.count += 1;
+    }
+
+    pub fn retain(&mut self, keep: impl Fn([u32; 2]) -> bool) {
+        for at in 0..std::mem::take(&mut self.count) {
+            let pair = [self.ranks[0][at], self.ranks[1][at]];
+            if keep(pair) {
+                self.push(pair);
+            }
+        }
+    }
+}
+
 fn key(cell: IVec3, source: u32) -> u128 {
     let unsigned = |coordinate: i32| u128::from(coordinate.cast_unsigned() ^ (1 << 31));
     unsigned(cell.z) << 96 | unsigned(cell.y) << 64 | unsigned(cell.x) << 32 | u128::from(source)
@@ -110,9 +151,12 @@ impl Grid {
         self.cells_per_metre =
             Vec3::new(SLIVERS, 1.0, if space == Space::Plane { 1e-20 } else { 1.0 }) / radius;
         let (_, first) = self.points.first().copied().unwrap_or_default();
-        let (min, max) =
-            self.points.iter().fold((first, first), |(min, max), &(_, p)| (min.min(p), max.max(p)));
-        (self.low, self.high) = (self.cell_of(min), self.cell_of(max));
+        // These have one instruction for all three axes.
+        let both = |(min, max): (Vec3A, Vec3A), &(_, point): &(_, Vec3)| {
+            (min.min(point.into()), max.max(point.into()))
+        };
+        let (min, max) = self.points.iter().fold((first.into(), first.into()), both);
+        (self.low, self.high) = (self.cell_of(min.into()), self.cell_of(max.into()));
         self.order.resize(count, 0);
         self.sources.resize(count, 0);
 
@@ -124,7 +168,7 @@ impl Grid {
         }
         let [xs, ys, zs] = &mut self.axes;
         for axis in [&mut *xs, ys, zs] {
-            axis.resize(count + LANES, 0.0);
+            axis.resize(count + WIDTH, 0.0);
         }
         for (rank, &source) in self.sources.iter().enumerate() {
             let (index, point) = self.points[source as usize];
@@ -176,7 +220,7 @@ impl Grid {
     }
 
     /// Far-off points share the outermost cells, which slows a query but never fails it.
-    #[inline]
+    #[inline(always)]
     fn cell_of(&self, point: Vec3) -> IVec3 {
         /// A sum with this has the other number, rounded, in its lowest bits. That is quick on every processor.
         const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
@@ -186,7 +230,7 @@ impl Grid {
         IVec3::new(round(scaled.x), round(scaled.y), round(scaled.z))
     }
 
-    #[inline]
+    #[inline(always)]
     fn table_index(&self, cell: IVec3) -> usize {
         let (size, at) = (self.high - self.low + 1, cell - self.low);
         ((at.z * size.y + at.y) * size.x + at.x) as usize
@@ -197,16 +241,22 @@ impl Grid {
         &self.order
     }
 
+    /// Returns the x and the y of the points of a run.
+    #[inline(always)]
+    pub fn plan_of(&self, run: Range<usize>) -> [&[f32]; 2] {
+        [&self.axes[0][run.clone()], &self.axes[1][run]]
+    }
+
     /// Puts `hits` in order of index, which unlike rank does not depend on the size of the cells.
     #[inline]
     pub fn sort_by_index(&self, hits: &mut Hits) {
         let found = &mut hits.ranks[..hits.count];
-        match found.len().div_ceil(LANES) {
+        match found.len().div_ceil(WIDTH) {
             0 => {}
-            1 => self.sort_few::<LANES>(found),
-            2 => self.sort_few::<{ 2 * LANES }>(found),
-            3 | 4 => self.sort_few::<{ 4 * LANES }>(found),
-            5..=8 => self.sort_few::<{ 8 * LANES }>(found),
+            1 => self.sort_few::<WIDTH>(found),
+            2 => self.sort_few::<{ 2 * WIDTH }>(found),
+            3 | 4 => self.sort_few::<{ 4 * WIDTH }>(found),
+            5..=8 => self.sort_few::<{ 8 * WIDTH }>(found),
             _ => found.sort_by_key(|&rank| self.order[rank as usize]),
         }
     }
@@ -248,7 +298,7 @@ impl Grid {
         if radius >= 0.0 {
             let (low, high) = self.bounds(centre, radius);
             dispatch!(widest(), simd => self.runs_between(low, high, #[inline(always)] |run| {
-                work += 1 + run.len() / LANES;
+                work += 1 + run.len() / WIDTH;
                 self.sift(simd, run, (centre, except), (radius * radius, usize::MAX), hits);
             }));
         }
@@ -304,11 +354,60 @@ impl Grid {
                             tried += self.sift(simd, part, (centre, except), (radius * radius, most), hits);
                         }
                     }
-                    work += 1 + tried / LANES;
+                    work += 1 + tried / WIDTH;
                 })
             });
         }
         work
+    }
+
+    /// Pairs each of the ranks `firsts` that has a `radius` with the later ones within that, in order. It stops at about
+    /// `most` for each, and gives up on a run that is far denser than that allows for. Returns how many have stopped so.
+    #[inline(always)]
+    pub fn pairs_within(
+        &self,
+        firsts: Range<usize>,
+        radius: impl Fn(usize) -> Option<f32>,
+        most: usize,
+        pairs: &mut Pairs,
+    ) -> usize {
+        let (mut stopped, longest) = (0, PILE_DENSITY as usize * WIDTH * most);
+        pairs.clear();
+        dispatch!(widest(), simd => for rank in firsts {
+            let Some(radius) = radius(rank) else { continue };
+            let centre = Vec3::new(self.axes[0][rank], self.axes[1][rank], self.axes[2][rank]);
+            let ((mut low, high), enough) = (self.bounds(centre, radius), pairs.count + most);
+            // Earlier layers and rows hold only earlier points.
+            if self.low.z == self.high.z { low.y = centre.y } else { low.z = centre.z }
+            pairs.make_room(most + WIDTH);
+            let ([firsts, seconds], mut count) = (pairs.ranks.each_mut().map(Vec::as_mut_slice), pairs.count);
+            self.runs_between(low, high, #[inline(always)] |run| {
+                let mut at = run.start.max(rank + 1);
+                let end = run.end.min(at + longest);
+                while at < end && count < enough {
+                    let (ranks, near) = self.near(simd, at..end, centre, radius * radius);
+                    u32x8::splat(simd, rank as u32).store_slice(&mut firsts[count..count + WIDTH]);
+                    ranks.compress(near).store_slice(&mut seconds[count..count + WIDTH]);
+                    count += near.to_bitmask().count_ones() as usize;
+                    at += WIDTH;
+                }
+            });
+            stopped += usize::from(count >= enough);
+            pairs.count = count.min(enough);
+        });
+        stopped
+    }
+
+    /// Returns the first eight ranks from the start of a run, and which of them are in it and near to `centre`.
+    /// `limit` is the square of a radius.
+    #[inline(always)]
+    fn near<S: Simd>(&self, simd: S, run: Range<usize>, centre: Vec3, limit: f32) -> (u32x8<S>, mask32x8<S>) {
+        let (at, [xs, ys, zs]) = (run.start, &self.axes);
+        let x = f32x8::from_slice(simd, &xs[at..at + WIDTH]) - centre.x;
+        let y = f32x8::from_slice(simd, &ys[at..at + WIDTH]) - centre.y;
+        let z = f32x8::from_slice(simd, &zs[at..at + WIDTH]) - centre.z;
+        let ranks = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + at as u32;
+        (ranks, (x * x + y * y + z * z).simd_le(limit) & ranks.simd_lt(run.end as u32))
     }
 
     /// Returns the corners of a box that holds every point within `radius`.
@@ -374,23 +473,17 @@ impl Grid {
         (limit, most): (f32, usize),
         hits: &mut Hits,
     ) -> usize {
-        let room = hits.count + run.len().min(most) + 2 * LANES;
+        let room = hits.count + run.len().min(most) + 2 * WIDTH;
         if hits.ranks.len() < room {
             hits.ranks.resize(room, 0);
         }
         let (mut at, mut count, found) = (run.start, hits.count, hits.ranks.as_mut_slice());
-        let [xs, ys, zs] = self.axes.each_ref().map(Vec::as_slice);
         loop {
-            let x = f32x8::from_slice(simd, &xs[at..at + LANES]) - centre.x;
-            let y = f32x8::from_slice(simd, &ys[at..at + LANES]) - centre.y;
-            let z = f32x8::from_slice(simd, &zs[at..at + LANES]) - centre.z;
-            let ranks = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + at as u32;
-            let near = (x * x + y * y + z * z).simd_le(limit)
-                & ranks.simd_lt(run.end as u32)
-                & !ranks.simd_eq(except);
-            ranks.compress(near).store_slice(&mut found[count..count + LANES]);
+            let (ranks, near) = self.near(simd, at..run.end, centre, limit);
+            let near = near & !ranks.simd_eq(except);
+            ranks.compress(near).store_slice(&mut found[count..count + WIDTH]);
             count += near.to_bitmask().count_ones() as usize;
-            at += LANES;
+            at += WIDTH;
             if at >= run.end || count >= most {
                 break;
             }

@@ -25,11 +25,12 @@ pub use axes::Axes;
 pub use bounds::{Bounds, Edge, Space};
 pub use collision::obstacle::{Obstacle, ObstacleId, ObstacleOptions};
 pub(crate) use collision::obstacles::Obstacles;
+pub(crate) use collision::occupancy::Occupancy;
 pub(crate) use collision::part_tree::{Part, PartKind};
 pub(crate) use collision::piece::{Gap, Piece};
 pub(crate) use collision::sweep::{Sweeper, squeezed};
 pub use field::FlowField;
-pub(crate) use grid::{Grid, Hits};
+pub(crate) use grid::{Grid, Hits, Pairs};
 pub(crate) use heights::Heights;
 pub(crate) use layout::Layout;
 #[cfg(feature = "level-files")]

@@ -166,10 +166,17 @@ impl Terrain {
     }
 
     /// Returns whether nothing can stop a body.
+    #[inline]
     pub fn is_open(&self) -> bool {
         self.obstacles.is_empty() && self.ground.is_none() && self.solid_bounds().is_none()
     }
 
+    #[inline(always)]
+    pub fn is_in_bounds(&self, position: Vec3) -> bool {
+        self.bounds.as_ref().is_none_or(|bounds| bounds.holds(position, self.space))
+    }
+
+    #[inline]
     pub fn solid_bounds(&self) -> Option<&Bounds> {
         self.bounds.as_ref().filter(|bounds| bounds.edge == Edge::Solid)
     }

@@ -1,24 +1,24 @@
 //! Takes a batch of bodies through one step: they accelerate, move and turn.
 //!
-//! Each kind of body has a loop of its own, so that the loop for plain ones stays short.
+//! Each kind of body has a loop of its own. Those with no turning circle are the most, and go eight at a time.
 
 use std::sync::Arc;
 
+use fearless_simd::dispatch;
 use glam::Vec3;
 
-use super::heading::{turn, turn_walker};
-use super::mover::{Mover, glide};
+use super::heading::{resting_speed, turn};
+use super::mover::{Mover, glide, move_in_the_open};
 use super::pilot::Pilot;
+use super::walkers::{Acceleration, WalkerGroup};
 use crate::agents::{
-    AgentId, BodyBatch, BodyMut, CROWD, CrowdState, Effort, Manoeuvre, Motion, Pace, PreviousPose, Progress,
-    Transit, stride,
+    AgentId, BodyBatch, BodyMut, CROWD, CrowdState, Effort, Manoeuvre, Motion, Pace, Progress, Transit,
+    stride,
 };
-use crate::lanes::Mask;
+use crate::lanes::{LANES, Mask, WIDTH, widest};
 use crate::motion::{Drive, Gear, Slide, bank, truncate, turn_heading};
-use crate::space::{Space, Terrain};
+use crate::space::{Space, Sweeper, Terrain};
 
-/// Slower than this, in metres a second, is not real motion, and does not turn the heading.
-const RESTING_SPEED: f32 = 0.02;
 /// Under this share of its top speed, a walker that goes to and fro is only edging into its place.
 const EDGING_SHARE: f32 = 0.3;
 /// A vehicle is expected to gain what its engine gives in this many seconds, and this many metres a second more.
@@ -32,9 +32,12 @@ const LONGEST_STRAIGHT: f32 = 0.75;
 #[derive(Debug, Default)]
 pub(crate) struct Integrator {
     mover: Mover,
+    /// This is the number of the step, which lasts `dt`.
     step: u64,
-    /// These are the changes of heading in the last step, for the constrained lanes in order.
-    last_turns: Vec<Vec3>,
+    dt: f32,
+    /// These hold so many of the batch's walkers.
+    groups: Vec<WalkerGroup>,
+    walkers: usize,
     /// An obstacle or a solid edge has stopped these. Each is an agent's index.
     pub corrected: Vec<u32>,
     pub stalled: Vec<AgentId>,
@@ -50,14 +53,8 @@ pub(crate) struct Accelerations<'a> {
     pub excesses: &'a [f32],
     /// Avoidance has allowed this.
     pub allowed: &'a [Vec3],
-}
-
-/// This is one lane of [`Accelerations`].
-#[derive(Clone, Copy)]
-struct Acceleration {
-    wished: Vec3,
-    excess: f32,
-    allowed: Vec3,
+    /// These lanes are at rest, and a step would change nothing of them.
+    pub motionless: Mask,
 }
 
 impl Accelerations<'_> {
@@ -65,20 +62,6 @@ impl Accelerations<'_> {
     fn of(self, lane: usize) -> Acceleration {
         Acceleration { wished: self.wished[lane], excess: self.excesses[lane], allowed: self.allowed[lane] }
     }
-}
-
-/// The lanes of a batch, by how their bodies move. A sliding body also moves in one of the last three ways.
-#[derive(Default)]
-struct Kinds {
-    on_links: Mask,
-    suspended: Mask,
-    /// These are far from every viewer.
-    striding: Mask,
-    sliding: Mask,
-    moved_by_game: Mask,
-    /// These have a turning circle, a least speed or a reverse speed.
-    constrained: Mask,
-    plain: Mask,
 }
 
 impl Integrator {
@@ -91,41 +74,70 @@ impl Integrator {
         step: u64,
         dt: f32,
     ) {
-        self.step = step;
-        let kinds = begin_step(&mut batch, &mut self.last_turns);
-        for lane in kinds.on_links {
-            self.carry_along_link(&mut batch.body(lane), dt);
+        (self.step, self.dt, self.walkers) = (step, dt, 0);
+        self.groups.resize_with(LANES / WIDTH, WalkerGroup::default);
+        let mut unusual = Mask::NONE;
+        for lane in Mask::first(batch.count()) - asked.motionless {
+            let (body, asked) = (&mut batch.body(lane), asked.of(lane));
+            let is_plain = body.limits.is_plain && body.summary.is_scripted && !body.motion.is_suspended;
+            if is_plain && body.rare.get().is_none() {
+                keep_pose(body);
+                self.begin_walk(lane, body, body.limits.plain_drive(dt), asked, terrain);
+            } else {
+                unusual.insert(lane);
+            }
         }
-        for lane in kinds.striding {
-            self.stride(&mut batch.body(lane), asked.of(lane), terrain, dt);
-        }
-        for lane in kinds.sliding {
-            self.slide(&mut batch.body(lane), terrain, dt);
-        }
-        for lane in kinds.moved_by_game {
-            coast(&mut batch.body(lane), terrain, dt);
-        }
-        for (number, lane) in kinds.constrained.into_iter().enumerate() {
-            let last_turn = self.last_turns[number];
-            self.step_constrained(&mut batch.body(lane), asked.of(lane), last_turn, terrain, dt);
-        }
-        for lane in kinds.plain {
-            let body = &mut batch.body(lane);
-            self.step_walker(body, body.limits.plain_drive(dt), asked.of(lane), terrain);
+        let striding =
+            unusual.filter(|lane| self.begin_unusual(lane, &mut batch.body(lane), asked.of(lane), terrain));
+        self.walk(&mut batch, terrain);
+        for lane in striding {
+            self.stride(&mut batch.body(lane), terrain, dt);
         }
     }
 
-    /// Takes a far body one step along its stride. On its turn it first makes the whole move, and then goes back.
+    /// Moves a body, or puts it among the walkers. Returns whether it is far from every viewer, and so takes strides.
+    fn begin_unusual(
+        &mut self,
+        lane: usize,
+        body: &mut BodyMut,
+        asked: Acceleration,
+        terrain: &Terrain,
+    ) -> bool {
+        let (last_turn, dt) = (body.motion.heading - body.previous.heading, self.dt);
+        keep_pose(body);
+        if body.motion.is_suspended {
+            return false;
+        }
+        if let Some(rare) = body.rare.get_mut() {
+            rare.previous_up = rare.up;
+            if rare.transit.is_some() {
+                self.carry_along_link(body, dt);
+                return false;
+            } else if body.motion.pace.is_far() {
+                // On its turn it makes the whole move, and `stride` then takes it back.
+                if let Some(stride) = rare.stride.filter(|_| body.motion.pace != Pace::Striding) {
+                    let drive = body.drive(stride.until.saturating_sub(self.step).max(1) as f32 * dt);
+                    self.begin_move(lane, body, drive, (asked, Vec3::ZERO), terrain);
+                }
+                return true;
+            } else if rare.slide.is_moving() {
+                self.slide(body, terrain, dt);
+            }
+        }
+        if body.summary.is_scripted {
+            self.begin_move(lane, body, body.drive(dt), (asked, last_turn), terrain);
+        } else {
+            coast(body, terrain, dt);
+        }
+        false
+    }
+
+    /// Takes a far body one step along its stride.
     #[inline]
-    fn stride(&mut self, body: &mut BodyMut, asked: Acceleration, terrain: &Terrain, dt: f32) {
+    fn stride(&mut self, body: &mut BodyMut, terrain: &Terrain, dt: f32) {
         let Some(mut stride) = body.rare.or_none().stride else { return };
         let steps = stride.until.saturating_sub(self.step).max(1) as f32;
         if body.motion.pace != Pace::Striding {
-            let (stalled_for, stalls) = (body.progress.stalled_for, self.stalled.len());
-            self.step_constrained(body, asked, Vec3::ZERO, terrain, steps * dt);
-            if steps > 1.0 && body.progress.put_off_stall(stalled_for) {
-                self.stalled.truncate(stalls);
-            }
             (stride.end, stride.heading) = (body.motion.position, body.motion.heading);
             (body.motion.position, body.motion.heading) = (body.previous.position, body.previous.heading);
             body.rare.make_mut().stride = Some(stride);
@@ -149,49 +161,97 @@ impl Integrator {
         }
     }
 
-    /// Moves a body that can accelerate in any direction.
+    /// Puts a body with no turning circle among the walkers, unless it only stands.
     #[inline(always)]
-    fn step_walker(
+    fn begin_walk(
+        &mut self,
+        lane: usize,
+        body: &mut BodyMut,
+        drive: Drive,
+        asked: Acceleration,
+        terrain: &Terrain,
+    ) {
+        if body.motion.velocity == Vec3::ZERO
+            && asked.wished.abs() + asked.allowed.abs() + body.remainder.abs() == Vec3::ZERO
+            && !body.motion.is_placed
+            && terrain.is_in_bounds(body.motion.position)
+        {
+            *body.desired = Vec3::ZERO;
+            return self.end_walk(body, drive, (Vec3::ZERO, Vec3::ZERO), terrain);
+        }
+        self.groups[self.walkers / WIDTH].set(self.walkers % WIDTH, lane, body, &drive, asked);
+        self.walkers += 1;
+    }
+
+    /// Takes the walkers through their step. Each stage is done for all, so that none waits for the one before it.
+    fn walk(&mut self, batch: &mut BodyBatch, terrain: &Terrain) {
+        let mut all = std::mem::take(&mut self.groups);
+        let groups = &mut all[..self.walkers.div_ceil(WIDTH)];
+        dispatch!(widest(), simd => for group in &mut *groups { group.accelerate(simd) });
+        for group in &mut *groups {
+            let is_open = terrain.is_open() || Sweeper::is_plainly_free(terrain, group.sweep, group.widest);
+            for (at, lane) in group.members() {
+                let (body, velocity) = (&mut batch.body(lane), group.velocity.get(at));
+                (*body.desired, body.motion.velocity) = (group.desired.get(at), velocity);
+                let offset = velocity * group.wishes.dt.get(at);
+                if !(is_open && move_in_the_open(body, offset, terrain)) {
+                    if self.mover.move_by(body, offset, terrain) {
+                        self.corrected.push(body.summary.index);
+                    }
+                    group.velocity.set(at, body.motion.velocity);
+                }
+            }
+        }
+        dispatch!(widest(), simd => for group in &mut *groups { group.turn(simd) });
+        for group in &*groups {
+            for (at, lane) in group.members() {
+                let body = &mut batch.body(lane);
+                if !body.limits.has_facing {
+                    body.motion.heading = group.heading.get(at);
+                }
+                let drive = body.drive(group.wishes.dt.get(at));
+                self.end_walk(body, drive, (group.wishes.velocity.get(at), group.pursued.get(at)), terrain);
+            }
+        }
+        self.groups = all;
+    }
+
+    /// The body had the velocity `before`, and has `pursued` a wish.
+    #[inline(always)]
+    fn end_walk(
         &mut self,
         body: &mut BodyMut,
         drive: Drive,
-        Acceleration { wished, excess, allowed }: Acceleration,
+        (before, pursued): (Vec3, Vec3),
         terrain: &Terrain,
     ) {
-        let before = body.motion.velocity;
-        let wish = drive.whole_wish(before, wished, excess);
-        *body.desired = drive.after_avoidance(before, wish, wished, allowed);
-        body.motion.velocity = drive.accelerate(before, allowed);
-        if self.mover.move_by(body, body.motion.velocity * drive.dt, terrain) {
-            self.corrected.push(body.summary.index);
+        if body.limits.has_facing {
+            turn(body, drive.dt);
         }
-        turn_walker(body, wish, resting_speed(body), drive.dt);
         lean(body, before, terrain.space, drive.dt);
-        self.note_progress(body, drive, pursued_velocity(body, drive, before, wished));
+        self.note_progress(body, drive, pursued);
     }
 
-    #[inline(never)]
-    fn step_constrained(
+    /// Moves a body that has a turning circle, and puts any other among the walkers. `last_turn` is its change of heading
+    /// in the last step.
+    fn begin_move(
         &mut self,
+        lane: usize,
         body: &mut BodyMut,
-        asked: Acceleration,
-        last_turn: Vec3,
+        drive: Drive,
+        (asked, last_turn): (Acceleration, Vec3),
         terrain: &Terrain,
-        dt: f32,
     ) {
-        let (drive, before) = (body.drive(dt), body.motion.velocity);
-        let Acceleration { wished, allowed, .. } = asked;
+        let (before, Acceleration { wished, mut allowed, .. }) = (body.motion.velocity, asked);
         if !drive.has_turning_circle() {
-            let allowed = if drive.min_speed > 0.0 {
-                drive.keep_up(before, body.motion.heading, allowed)
-            } else {
-                allowed
-            };
-            return self.step_walker(body, drive, Acceleration { allowed, ..asked }, terrain);
+            if drive.min_speed > 0.0 {
+                allowed = drive.keep_up(before, body.motion.heading, allowed);
+            }
+            return self.begin_walk(lane, body, drive, Acceleration { allowed, ..asked }, terrain);
         }
         *body.desired = drive.wished_velocity(before, allowed);
         self.drive_on(body, drive, allowed, last_turn, terrain);
-        lean(body, before, terrain.space, dt);
+        lean(body, before, terrain.space, drive.dt);
         // A turn that takes it away from its wish is still progress, and so is gathering speed.
         let (velocity, heading) = (body.motion.velocity, body.motion.heading);
         let within_reach = velocity.length() + drive.max_acceleration * GAINING_TIME + LEAST_GAIN;
@@ -213,7 +273,10 @@ impl Integrator {
             is_circling: body.limits.may_be_circling
                 && body.details.mind.journeys.iter().any(|journey| journey.is_circling(self.step)),
         };
-        if body.progress.record(body.motion.position, body.motion.velocity, effort, drive.dt) {
+        let before = body.progress.stalled_for;
+        let has_stalled = body.progress.record(body.motion.position, body.motion.velocity, effort, drive.dt);
+        let is_put_off = drive.dt > self.dt && body.progress.put_off_stall(before);
+        if has_stalled && !is_put_off {
             self.stalled.push(body.summary.id);
         }
     }
@@ -279,7 +342,7 @@ impl Integrator {
             body.motion.velocity = truncate(stride.with_z(0.0) / dt, body.limits.max_speed);
         }
         *body.desired = body.motion.velocity;
-        turn(body, RESTING_SPEED, dt);
+        turn(body, dt);
         let transit = if transit.is_manual {
             Some(transit)
         } else if transit.steps_left > 1 {
@@ -316,74 +379,20 @@ fn angle(one: Vec3, other: Vec3) -> f32 {
     libm::atan2f(one.cross(other).length(), one.dot(other))
 }
 
-/// Keeps each body's pose for drawing, and sorts the bodies by how they move.
-#[inline]
-fn begin_step(batch: &mut BodyBatch, last_turns: &mut Vec<Vec3>) -> Kinds {
-    last_turns.clear();
-    let mut kinds = Kinds::default();
-    let all = Mask::first(batch.count());
-    for lane in 0..batch.count() {
-        let body = batch.body(lane);
-        let last_turn = body.motion.heading - body.previous.heading;
-        *body.previous = PreviousPose { position: body.motion.position, heading: body.motion.heading };
-        if body.motion.is_suspended {
-            kinds.suspended.insert(lane);
-            continue;
-        }
-        if let Some(rare) = body.rare.get_mut() {
-            rare.previous_up = rare.up;
-            if rare.transit.is_some() {
-                kinds.on_links.insert(lane);
-                continue;
-            } else if body.motion.pace.is_far() {
-                kinds.striding.insert(lane);
-                continue;
-            } else if rare.slide.is_moving() {
-                kinds.sliding.insert(lane);
-            }
-        }
-        if !body.summary.is_scripted {
-            kinds.moved_by_game.insert(lane);
-        } else if !body.limits.is_plain {
-            kinds.constrained.insert(lane);
-            last_turns.push(last_turn);
-        }
-    }
-    Kinds {
-        plain: all
-            - kinds.suspended
-            - kinds.striding
-            - kinds.on_links
-            - kinds.moved_by_game
-            - kinds.constrained,
-        ..kinds
-    }
-}
-
-/// Returns the wish by which a walker's progress is judged. One that is pushed back, and wishes to go on as it has been, is
-/// not braking.
+/// Keeps a body's pose for drawing.
 #[inline(always)]
-fn pursued_velocity(body: &BodyMut, drive: Drive, velocity: Vec3, acceleration: Vec3) -> Vec3 {
-    let wish = velocity + acceleration * drive.response_time;
-    if body.progress.post.is_none() && wish.dot(body.progress.lingering.owed) > 0.0 {
-        truncate(wish, drive.max_speed)
-    } else {
-        drive.wished_velocity(velocity, acceleration)
-    }
+fn keep_pose(body: &mut BodyMut) {
+    // A whole new pose would be put together on the stack, and reading that back stalls the processor.
+    body.previous.position = body.motion.position;
+    body.previous.heading = body.motion.heading;
 }
 
 /// A body that the game moves keeps the velocity that it was given.
 fn coast(body: &mut BodyMut, terrain: &Terrain, dt: f32) {
     *body.desired = body.motion.velocity;
     glide(body, body.motion.velocity * dt, terrain);
-    turn(body, RESTING_SPEED, dt);
+    turn(body, dt);
     lean(body, body.motion.velocity, terrain.space, dt);
-}
-
-/// Returns the speed under which the heading does not turn. It is lower for a very slow vehicle.
-#[inline(always)]
-fn resting_speed(body: &BodyMut) -> f32 {
-    RESTING_SPEED * body.limits.unscaled_speed.min(1.0)
 }
 
 /// `before` is the body's velocity before this step.

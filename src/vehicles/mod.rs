@@ -5,7 +5,8 @@ mod integrator;
 mod mover;
 mod pilot;
 mod tight_spot;
+mod walkers;
 
 pub(crate) use integrator::{Accelerations, Integrator};
-pub(crate) use mover::{Mover, in_range};
+pub(crate) use mover::{Mover, in_range, move_in_the_open};
 pub(crate) use tight_spot::TightSpot;

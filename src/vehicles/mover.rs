@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::agents::{BodyMut, Motion};
-use crate::motion::FURTHEST;
+use crate::motion::{FURTHEST, is_sane};
 use crate::space::{Space, Sweeper, Terrain};
 
 /// Nearer the origin than this, in metres, rounding takes under 4 microns from a move.
@@ -16,7 +16,6 @@ pub(crate) struct Mover {
 
 impl Mover {
     /// Moves a body by `offset`. Returns whether an obstacle or a solid edge stopped it, or it began inside one.
-    #[inline(always)]
     pub fn move_by(&mut self, body: &mut BodyMut, offset: Vec3, terrain: &Terrain) -> bool {
         let mut is_corrected = self.move_out_of_obstacles(body, terrain);
         let (from, offset) = (body.motion.position, with_remainder(body, offset));
@@ -66,6 +65,20 @@ impl Mover {
     }
 }
 
+/// Does what [`Mover::move_by`] does, for a body that has no obstacle near. It declines, and returns false, if the body has just
+/// been put there or would wrap.
+#[inline(always)]
+pub(crate) fn move_in_the_open(body: &mut BodyMut, offset: Vec3, terrain: &Terrain) -> bool {
+    let (from, offset) = (body.motion.position, offset + *body.remainder);
+    let to = terrain.space.confine(from) + offset;
+    if body.motion.is_placed || !is_sane(to) || !terrain.is_in_bounds(to) {
+        return false;
+    }
+    (body.motion.position, *body.remainder) = (to, Vec3::ZERO);
+    keep_remainder(body, from, offset, terrain.space);
+    true
+}
+
 /// Moves a body that the game steers by `offset`. Nothing stops it, but it stays on a level's ground.
 pub(super) fn glide(body: &mut BodyMut, offset: Vec3, terrain: &Terrain) {
     let (from, offset) = (body.motion.position, with_remainder(body, offset));
@@ -91,7 +104,7 @@ fn with_remainder(body: &mut BodyMut, offset: Vec3) -> Vec3 {
 /// Far out, a slow body's whole move can be lost to rounding. What a wall has taken is not kept.
 #[inline(always)]
 fn keep_remainder(body: &mut BodyMut, from: Vec3, offset: Vec3, space: Space) {
-    if from.abs().max_element() >= FAR_OUT {
+    if from.abs().cmpge(Vec3::splat(FAR_OUT)).any() {
         let lost = space.confine(offset - (body.motion.position - from));
         let is_rounding = lost.abs().cmple(body.motion.position.abs() * f32::EPSILON);
         *body.remainder = Vec3::select(is_rounding, lost, Vec3::ZERO);

@@ -2,6 +2,7 @@
 
 pub mod countryside;
 mod dice;
+mod frames;
 pub mod open_world;
 pub mod rts;
 pub mod survivors;

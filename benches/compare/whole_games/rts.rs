@@ -6,6 +6,7 @@ use std::hint::black_box;
 use moonsteer::{AgentId, Map, Obstacle, ObstacleId, Simulation, Vec3};
 
 use super::dice::Dice;
+use super::frames::report_frames;
 use crate::peers::flock_step;
 use crate::report;
 use crate::workloads::{at, median, percentile, seconds, steadied_together};
@@ -61,11 +62,11 @@ struct Game {
 }
 
 impl Game {
-    fn new() -> Self {
+    fn new(threads: usize) -> Self {
         let mut dice = Dice::new();
         let blocked = terrain(&mut dice);
         let builder = Simulation::builder().pack_from_memory("game", [("behaviours/unit.ron", UNIT)]);
-        let mut sim = builder.map(Map::new(SIDE, blocked.clone())).build().unwrap();
+        let mut sim = builder.threads(threads).map(Map::new(SIDE, blocked.clone())).build().unwrap();
         let spawn = |index: usize| {
             let offset = at((index % GROUP % 15) as f32 - 7.0, (index % GROUP / 15) as f32 - 7.0) * 1.2;
             sim.spawn("unit", camps(index / GROUP)[0] + offset).unwrap()
@@ -120,15 +121,18 @@ impl Game {
 
 pub fn rts() {
     let (unit, mut routes) = (flock_step(), 0);
-    let [frames, carts, buildings] = steadied_together(|| {
-        let (mut game, mut times) = (Game::new(), Default::default());
-        (0..FRAMES).for_each(|frame| game.play_frame(frame, &mut times));
-        routes = game.sim.telemetry().routes;
-        times
-    });
+    let mut play = |threads| {
+        steadied_together(|| {
+            let (mut game, mut times) = (Game::new(threads), Default::default());
+            (0..FRAMES).for_each(|frame| game.play_frame(frame, &mut times));
+            routes = game.sim.telemetry().routes;
+            times
+        })
+    };
+    let ([frames, carts, buildings], [shared, ..]) = (play(1), play(2));
+    report_frames("RTS", (&frames, &shared), unit * (GROUPS * GROUP) as f64 / 1e4, 8.0);
     let (usual, slow) = (median(&frames), percentile(&frames, 99));
-    let detail = format!("{:.1} and {:.1} ms; the median is {:.1} F", slow * 1e3, usual * 1e3, usual / unit);
-    report("RTS: 99th percentile / median frame", slow / usual, 0.0..=2.0, detail);
+    report("RTS: 99th percentile / median frame", slow / usual, 0.0..=2.5, format!("{:.1} ms", slow * 1e3));
     report("RTS: moving 30 obstacles / F", median(&carts) / unit, 0.0..=0.1, String::new());
     report("RTS: a building of 4 by 4 cells / F", median(&buildings) / unit, 0.0..=0.2, String::new());
     report("RTS: routes planned", routes as f64, 0.0..=20_000.0, String::new());

@@ -6,9 +6,10 @@ use std::hint::black_box;
 use moonsteer::{AgentId, Obstacle, Simulation, Spawn, Vec3};
 
 use super::dice::Dice;
+use super::frames::report_frames;
 use crate::peers::flock_step;
 use crate::report;
-use crate::workloads::{at, median, seconds, steadied, worst};
+use crate::workloads::{at, is_wanted, median, seconds, steadied, worst};
 
 const FRAMES: usize = 300;
 const KILLS_A_SECOND: f64 = 200.0;
@@ -28,10 +29,10 @@ struct Game {
 }
 
 impl Game {
-    fn new(script: &str, chasers: usize) -> Self {
+    fn new(script: &str, chasers: usize, threads: usize) -> Self {
         let chaser = format!(r#"(script: "{script}", vehicle: (max_speed: 2.5, radius: 0.4, solid: true))"#);
         let builder = Simulation::builder().pack_from_memory("game", [("behaviours/chaser.ron", chaser)]);
-        let (mut sim, mut dice) = (builder.build().unwrap(), Dice::new());
+        let (mut sim, mut dice) = (builder.threads(threads).build().unwrap(), Dice::new());
         let reach = 15.0 + (chasers as f32 * 2.0 / PI).sqrt();
         for _ in 0..200 {
             let centre = at(dice.between(-reach, reach), dice.between(-reach, reach));
@@ -71,17 +72,20 @@ impl Game {
     }
 }
 
+fn frames(script: &str, chasers: usize, threads: usize) -> Vec<f64> {
+    steadied(|| {
+        let mut game = Game::new(script, chasers, threads);
+        (0..FRAMES).map(|frame| seconds(|| game.play_frame(frame))).collect()
+    })
+}
+
 pub fn survivors() {
     let unit = flock_step();
-    for (name, script, chasers) in [("20,000 that seek", "seek", 20_000), ("5,000 that route", "go_to", 5000)]
-    {
-        let frames = steadied(|| {
-            let mut game = Game::new(script, chasers);
-            (0..FRAMES).map(|frame| seconds(|| game.play_frame(frame))).collect()
-        });
-        let (usual, slow) = (median(&frames), worst(&frames));
-        let detail =
-            format!("{:.1} and {:.1} ms; the median is {:.1} F", slow * 1e3, usual * 1e3, usual / unit);
-        report(&format!("survivors, {name}: worst / median"), slow / usual, 0.0..=2.5, detail);
+    let games = [("seek", 20_000, 1.5), ("go_to", 5000, 4.0)];
+    for (script, chasers, target) in games.into_iter().filter(|game| is_wanted(game.0)) {
+        let (name, alone) = (format!("survivors, {chasers} with {script}"), frames(script, chasers, 1));
+        report_frames(&name, (&alone, &frames(script, chasers, 2)), unit * chasers as f64 / 1e4, target);
+        let (usual, slow) = (median(&alone), worst(&alone));
+        report(&format!("{name}: worst / median"), slow / usual, 0.0..=2.5, format!("{:.1} ms", slow * 1e3));
     }
 }

@@ -1,12 +1,14 @@
 use glam::Vec3;
 
-use super::agent::Agent;
+use super::agent::{Agent, Rows};
 use super::agent_mut::AgentMut;
 use super::body_mut::BodyMut;
-use super::body_tables::{BodyBatch, BodyRow, BodyTables};
+use super::body_tables::{BodyBatch, BodyRow};
 use super::details::Details;
+use super::reordering::Reordering;
+use super::rows::Steady;
 use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Record, Target};
-use crate::navigation::KeptRoute;
+use crate::lanes::Workers;
 
 /// An agent that has been removed has this in place of a rank.
 const GONE: u32 = u32::MAX;
@@ -15,6 +17,8 @@ const GONE: u32 = u32::MAX;
 const INDICES_FOR_EACH_GAP: usize = 8;
 /// The details grow by one in this many. They are large, so doubling would waste a fifth of all memory.
 const DETAILS_FOR_EACH_SPARE: usize = 8;
+/// One thread reorders fewer rows than this sooner than another could be woken.
+const LEAST_ROWS_TO_SHARE: usize = 4096;
 
 /// This holds every agent. An id leads to an index, and an index to a rank, so rows are free to move.
 ///
@@ -23,11 +27,10 @@ const DETAILS_FOR_EACH_SPARE: usize = 8;
 /// The rows are in three parts: those that are awake in this step, those that are asleep, and those that are also parked.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Agents {
-    bodies: BodyTables,
-    /// These three are by index, and so in order of id.
+    rows: Rows,
+    /// These two are by index, and so in order of id.
     ids: Vec<AgentId>,
     ranks: Vec<u32>,
-    details: Vec<Details>,
     awake: usize,
     parked: usize,
     /// Other agents have come to these ranks among the parked, since they were last asked for.
@@ -41,7 +44,7 @@ pub(crate) struct Agents {
 impl Agents {
     #[inline]
     pub fn count(&self) -> usize {
-        self.bodies.summary.len()
+        self.rows.bodies.summary.len()
     }
 
     #[inline]
@@ -56,8 +59,7 @@ impl Agents {
 
     /// They come in order of id.
     pub fn living(&self) -> impl Iterator<Item = Agent<'_>> + Clone {
-        let living = self.ranks.iter().zip(&self.details).filter(|(rank, _)| **rank != GONE);
-        living.map(|(&rank, details)| Agent { bodies: &self.bodies, rank: rank as usize, details })
+        self.ranks.iter().filter(|&&rank| rank != GONE).map(|&rank| self.at(rank))
     }
 
     /// They come in order of rank, which is the quickest.
@@ -72,12 +74,12 @@ impl Agents {
         (0..self.awake as u32).map(|rank| self.at(rank))
     }
 
-    /// Returns those of them that are `wanted`, in order of id.
+    /// Returns those of them that are `wanted`, in order of id. That test should read only the body tables.
     pub fn awake_by_id<'a>(&'a self, wanted: impl Fn(Agent<'a>) -> bool) -> impl Iterator<Item = Agent<'a>> {
-        let (is_all, mut some) = (self.awake == self.count(), Vec::new());
-        some.extend(self.awake().take_while(|_| !is_all).filter(|&agent| wanted(agent)));
-        some.sort_unstable_by_key(|agent| agent.summary().index);
-        is_all.then(|| self.living().filter(move |&agent| wanted(agent))).into_iter().flatten().chain(some)
+        let mut indices: Vec<_> =
+            self.awake().filter(|&it| wanted(it)).map(|it| it.summary().index).collect();
+        indices.sort_unstable();
+        indices.into_iter().map(|index| self.at(self.rank_at_index(index)))
     }
 
     /// They come in order of rank.
@@ -86,10 +88,9 @@ impl Agents {
         (0..self.first_parked()).map(|rank| self.at(rank))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, rank: u32) -> Agent<'_> {
-        let rank = rank as usize;
-        Agent { bodies: &self.bodies, rank, details: &self.details[self.bodies.summary[rank].index as usize] }
+        Agent { rows: &self.rows, rank: rank as usize }
     }
 
     #[inline]
@@ -131,8 +132,8 @@ impl Agents {
     #[inline]
     pub fn at_mut(&mut self, rank: u32) -> AgentMut<'_> {
         let rank = rank as usize;
-        let details = &mut self.details[self.bodies.summary[rank].index as usize];
-        AgentMut { bodies: &mut self.bodies, rank, details }
+        let details = &mut self.rows.details[self.rows.bodies.summary[rank].index as usize];
+        AgentMut { bodies: &mut self.rows.bodies, rank, details }
     }
 
     pub fn get_mut(&mut self, id: AgentId) -> Option<AgentMut<'_>> {
@@ -146,42 +147,56 @@ impl Agents {
 
     #[inline]
     pub fn record_mut(&mut self, rank: u32) -> &mut Record {
-        &mut self.details[self.bodies.summary[rank as usize].index as usize].record
+        self.set_steady(rank, Steady::default());
+        &mut self.rows.details[self.rows.bodies.summary[rank as usize].index as usize].record
     }
 
-    #[inline]
-    pub fn routes_mut(&mut self, rank: u32) -> &mut [KeptRoute] {
-        &mut self.details[self.bodies.summary[rank as usize].index as usize].mind.routes
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn body_mut(&mut self, rank: u32) -> BodyMut<'_> {
-        let details = &self.details[self.bodies.summary[rank as usize].index as usize];
-        self.bodies.body_mut(rank as usize, details)
+        let details = &self.rows.details[self.rows.bodies.summary[rank as usize].index as usize];
+        self.rows.bodies.body_mut(rank as usize, details)
     }
 
     #[inline]
-    pub fn set_avoidance(&mut self, rank: u32, avoidance: AvoidanceState, manoeuvre: Manoeuvre) {
-        self.bodies.avoidance[rank as usize] = avoidance;
-        let rare = &mut self.bodies.rare[rank as usize];
-        if rare.or_none().manoeuvre != manoeuvre {
+    pub fn set_steady(&mut self, rank: u32, steady: Steady) {
+        self.rows.bodies.intent[rank as usize].steady = steady;
+    }
+
+    /// Has every agent's stack run again.
+    pub fn unsteady_all(&mut self) {
+        self.rows.bodies.intent[..self.awake].iter_mut().for_each(|intent| intent.steady = Steady::default());
+    }
+
+    /// Returns the crowd states of the awake, by rank.
+    pub fn avoidance_mut(&mut self) -> &mut [AvoidanceState] {
+        &mut self.rows.bodies.avoidance[..self.awake]
+    }
+
+    #[inline]
+    pub fn set_manoeuvre(&mut self, rank: u32, manoeuvre: Manoeuvre) {
+        let rare = &mut self.rows.bodies.rare[rank as usize];
+        if rare.get().map_or(manoeuvre != Manoeuvre::NONE, |rare| rare.manoeuvre != manoeuvre) {
             rare.change(|rare| rare.manoeuvre = manoeuvre);
         }
     }
 
     /// These are the awake, in order of rank. Each but the last has `size` bodies.
     pub fn body_batches(&mut self, size: usize) -> impl ExactSizeIterator<Item = BodyBatch<'_>> + Send {
-        self.bodies.batches((size, self.awake), &self.details)
+        self.rows.bodies.batches((size, self.awake), &self.rows.details)
     }
 
     /// Gives each agent that is not parked a new rank. `sources` has the old rank for each new one, and the first so many
-    /// are `awake`. `spare` is room to work in.
-    pub fn reorder(&mut self, sources: &[u32], awake: usize, spare: &mut BodyTables) {
+    /// are `awake`.
+    pub fn reorder(&mut self, sources: &[u32], awake: usize, workers: &Workers) {
+        let reordering = Reordering::new(sources);
         self.awake = awake;
-        self.bodies.reorder(sources, spare);
-        for (summary, rank) in self.bodies.summary[..sources.len()].iter().zip(0..) {
-            self.ranks[summary.index as usize] = rank;
-        }
+        let alone = Workers::default();
+        self.rows
+            .bodies
+            .reorder(&reordering, if sources.len() < LEAST_ROWS_TO_SHARE { &alone } else { workers });
+        reordering
+            .changed()
+            .for_each(|rank| self.ranks[self.rows.bodies.summary[rank].index as usize] = rank as u32);
     }
 }
 
@@ -192,9 +207,9 @@ impl Agents {
     }
 
     fn swap(&mut self, ranks: [u32; 2]) {
-        self.bodies.swap(ranks[0] as usize, ranks[1] as usize);
+        self.rows.bodies.swap(ranks[0] as usize, ranks[1] as usize);
         for rank in ranks {
-            self.ranks[self.bodies.summary[rank as usize].index as usize] = rank;
+            self.ranks[self.rows.bodies.summary[rank as usize].index as usize] = rank;
             self.newly_parked.extend((rank >= self.first_parked()).then_some(rank));
         }
     }
@@ -251,15 +266,15 @@ impl Agents {
 
     /// Its id must be higher than any that is here. Returns its rank.
     pub fn insert(&mut self, details: Details, body: BodyRow) -> u32 {
-        if self.details.len() == self.details.capacity() {
-            self.details.reserve_exact(1 + self.details.len() / DETAILS_FOR_EACH_SPARE);
+        if self.rows.details.len() == self.rows.details.capacity() {
+            self.rows.details.reserve_exact(1 + self.rows.details.len() / DETAILS_FOR_EACH_SPARE);
         }
         let rank = self.count() as u32;
-        self.bodies.push(body, &details, self.ids.len() as u32);
+        self.rows.bodies.push(body, &details, self.ids.len() as u32);
         self.offspring += usize::from(details.is_offspring);
         self.ids.push(details.id);
         self.ranks.push(rank);
-        self.details.push(details);
+        self.rows.details.push(details);
         let place = rank - self.parked as u32;
         if place != rank {
             self.swap([place, rank]);
@@ -274,7 +289,7 @@ impl Agents {
             self.next_id = id.0;
             self.ids.pop();
             self.ranks.pop();
-            self.details.pop();
+            self.rows.details.pop();
         }
     }
 
@@ -285,16 +300,16 @@ impl Agents {
         self.swap([rank, before_parked]);
         self.swap([before_parked, last]);
         self.newly_parked.extend((self.parked > 0).then_some(before_parked));
-        self.bodies.pop();
+        self.rows.bodies.pop();
         self.awake = self.awake.min(self.count());
     }
 
     pub fn remove(&mut self, id: AgentId) -> Option<()> {
         let rank = self.rank_of(id)?;
-        let index = self.bodies.summary[rank as usize].index as usize;
+        let index = self.rows.bodies.summary[rank as usize].index as usize;
         self.remove_row(rank);
         self.ranks[index] = GONE;
-        let removed = std::mem::replace(&mut self.details[index], Details::new(id));
+        let removed = std::mem::replace(&mut self.rows.details[index], Details::new(id));
         self.offspring -= usize::from(removed.is_offspring);
         if (self.ids.len() - self.count()) * INDICES_FOR_EACH_GAP > self.ids.len() {
             self.close_gaps();
@@ -304,12 +319,12 @@ impl Agents {
 
     fn close_gaps(&mut self) {
         let mut ranks = self.ranks.iter();
-        self.details.retain(|_| ranks.next() != Some(&GONE));
+        self.rows.details.retain(|_| ranks.next() != Some(&GONE));
         self.ranks.retain(|&rank| rank != GONE);
         self.ids.clear();
-        self.ids.extend(self.details.iter().map(|details| details.id));
+        self.ids.extend(self.rows.details.iter().map(|details| details.id));
         for (&rank, index) in self.ranks.iter().zip(0..) {
-            self.bodies.summary[rank as usize].index = index;
+            self.rows.bodies.summary[rank as usize].index = index;
         }
     }
 }
@@ -323,7 +338,7 @@ mod tests {
     #[test]
     fn each_id_keeps_its_own_rows_through_any_spawns_removals_and_reorderings() {
         let mut random = fastrand::Rng::with_seed(1);
-        let (mut agents, mut spare) = (Agents::default(), BodyTables::default());
+        let mut agents = Agents::default();
         let mut speeds = BTreeMap::new();
         for round in 0..3000 {
             let any = AgentId(random.u64(..=agents.next_id));
@@ -348,7 +363,7 @@ mod tests {
                 _ => {
                     let mut sources: Vec<_> = (0..agents.unparked_count() as u32).collect();
                     random.shuffle(&mut sources);
-                    agents.reorder(&sources, 0, &mut spare);
+                    agents.reorder(&sources, 0, &Workers::default());
                 }
             }
             assert!(agents.living().map(Agent::id).eq(speeds.keys().copied()), "{round}");

@@ -24,7 +24,7 @@ pub(crate) struct BodyMut<'a> {
 impl BodyMut<'_> {
     #[inline]
     pub fn drive(&self, dt: f32) -> Drive {
-        self.limits.drive(self.details, dt)
+        self.limits.drive(|| self.details, dt)
     }
 
     /// Puts it somewhere else at once, with no glide for the eye to follow.
@@ -83,6 +83,7 @@ impl BodyMut<'_> {
 
     /// It keeps as much of its slide as `velocity` keeps of its motion, so a game that hands back
     /// what it read changes nothing, and one that stops it stops the slide too.
+    #[inline]
     pub fn set_whole_velocity(&mut self, velocity: Vec3) {
         let slide = self.rare.or_none().slide;
         let whole = self.motion.velocity + slide.0;

@@ -2,13 +2,12 @@ use glam::Vec3;
 
 use super::body_mut::BodyMut;
 use super::details::Details;
-use super::rows::{Motion, MotionLimits, PreviousPose, RareMotion, Summary};
+use super::reordering::Reordering;
+use super::rows::{Intent, Motion, MotionLimits, PreviousPose, RareMotion, Summary};
 use crate::agents::{AvoidanceState, Pace, Progress, Rare};
+use crate::lanes::Workers;
 
-/// A table keeps room for one more row in this many, so that a few spawns do not move it in memory.
-const ROWS_FOR_EACH_SPARE: usize = 32;
-
-/// What a save holds of one body. The limits and the summary are made from the agent's details.
+/// What a save holds of one body. The limits, the summary and the intent are made from the agent's details.
 #[derive(Clone, Debug)]
 pub(crate) struct BodyRow {
     pub motion: Motion,
@@ -57,6 +56,7 @@ pub(crate) struct BodyTables {
     pub(super) rare: Vec<Rare<RareMotion>>,
     pub(super) limits: Vec<MotionLimits>,
     pub(super) summary: Vec<Summary>,
+    pub(super) intent: Vec<Intent>,
 }
 
 impl BodyTables {
@@ -71,10 +71,12 @@ impl BodyTables {
         self.rare.push(rare);
         self.limits.push(MotionLimits::of(details));
         self.summary.push(Summary::of(details, index));
+        self.intent.push(Intent::of(details));
     }
 
     pub(super) fn pop(&mut self) {
-        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
+        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent } =
+            self;
         motion.pop();
         previous.pop();
         remainder.pop();
@@ -84,10 +86,12 @@ impl BodyTables {
         rare.pop();
         limits.pop();
         summary.pop();
+        intent.pop();
     }
 
     pub(super) fn swap(&mut self, one: usize, other: usize) {
-        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
+        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent } =
+            self;
         motion.swap(one, other);
         previous.swap(one, other);
         remainder.swap(one, other);
@@ -97,20 +101,25 @@ impl BodyTables {
         rare.swap(one, other);
         limits.swap(one, other);
         summary.swap(one, other);
+        intent.swap(one, other);
     }
 
-    /// Moves row `sources[rank]` to `rank`, and leaves any rows after those. `spare` is room to work in.
-    pub(super) fn reorder(&mut self, sources: &[u32], spare: &mut Self) {
-        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
-        reorder(motion, sources, &mut spare.motion, |row| *row);
-        reorder(previous, sources, &mut spare.previous, |row| *row);
-        reorder(remainder, sources, &mut spare.remainder, |row| *row);
-        reorder(desired, sources, &mut spare.desired, |row| *row);
-        reorder(progress, sources, &mut spare.progress, |row| *row);
-        reorder(avoidance, sources, &mut spare.avoidance, |row| *row);
-        reorder(rare, sources, &mut spare.rare, std::mem::take);
-        reorder(limits, sources, &mut spare.limits, |row| *row);
-        reorder(summary, sources, &mut spare.summary, |row| *row);
+    pub(super) fn reorder(&mut self, reordering: &Reordering, workers: &Workers) {
+        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary, intent } =
+            self;
+        let tables: [&mut (dyn FnMut() + Send); _] = [
+            &mut || reordering.apply(progress),
+            &mut || reordering.apply(intent),
+            &mut || reordering.apply(motion),
+            &mut || reordering.apply(limits),
+            &mut || reordering.apply(previous),
+            &mut || reordering.apply(summary),
+            &mut || reordering.apply(avoidance),
+            &mut || reordering.apply(remainder),
+            &mut || reordering.apply(desired),
+            &mut || reordering.apply_to_owned(rare),
+        ];
+        workers.share(tables.into_iter(), |reorder| reorder());
     }
 
     /// Makes the rows that come from an agent's details again.
@@ -118,9 +127,10 @@ impl BodyTables {
     pub(super) fn summarise(&mut self, rank: usize, details: &Details) {
         self.limits[rank] = MotionLimits::of(details);
         self.summary[rank] = Summary::of(details, self.summary[rank].index);
+        self.intent[rank] = Intent::of(details);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn body_mut<'a>(&'a mut self, rank: usize, details: &'a Details) -> BodyMut<'a> {
         BodyMut {
             motion: &mut self.motion[rank],
@@ -142,7 +152,18 @@ impl BodyTables {
         (size, count): (usize, usize),
         details: &'a [Details],
     ) -> impl ExactSizeIterator<Item = BodyBatch<'a>> + Send {
-        let Self { motion, previous, remainder, desired, progress, avoidance, rare, limits, summary } = self;
+        let Self {
+            motion,
+            previous,
+            remainder,
+            desired,
+            progress,
+            avoidance,
+            rare,
+            limits,
+            summary,
+            intent: _,
+        } = self;
         let mut previous = previous.chunks_mut(size);
         let mut remainder = remainder.chunks_mut(size);
         let mut desired = desired.chunks_mut(size);
@@ -163,22 +184,6 @@ impl BodyTables {
             summary: summary.next().unwrap_or_default(),
             details,
         })
-    }
-}
-
-#[inline]
-fn reorder<T>(table: &mut Vec<T>, sources: &[u32], spare: &mut Vec<T>, take: impl Fn(&mut T) -> T) {
-    let room = sources.len() + sources.len() / ROWS_FOR_EACH_SPARE;
-    spare.clear();
-    if !(sources.len()..=room + sources.len() / ROWS_FOR_EACH_SPARE).contains(&spare.capacity()) {
-        *spare = Vec::with_capacity(room);
-    }
-    let rows = table.as_mut_slice();
-    spare.extend(sources.iter().map(|&source| take(&mut rows[source as usize])));
-    if sources.len() == table.len() {
-        std::mem::swap(table, spare);
-    } else {
-        table[..sources.len()].swap_with_slice(spare);
     }
 }
 

@@ -12,12 +12,13 @@ mod agents;
 mod body_mut;
 mod body_tables;
 mod details;
+mod reordering;
 mod rows;
 
 pub(crate) use agent::Agent;
 pub(crate) use agent_mut::AgentMut;
 pub(crate) use agents::Agents;
 pub(crate) use body_mut::BodyMut;
-pub(crate) use body_tables::{BodyBatch, BodyRow, BodyTables};
+pub(crate) use body_tables::{BodyBatch, BodyRow};
 pub(crate) use details::Details;
-pub(crate) use rows::{Motion, PreviousPose, RareMotion};
+pub(crate) use rows::{Motion, PreviousPose, RareMotion, Steady};

@@ -1,15 +1,17 @@
-//! The rows of the body tables. Each step copies all of them, so their sizes are asserted.
+//! The rows of the body tables. Each step slides many of them along, so their sizes are asserted.
 
 use glam::Vec3;
 
 use super::details::Details;
-use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Progress, Rare, Stride, Transit};
+use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Progress, Rare, Stride, Target, Transit};
 use crate::motion::{Drive, Slide};
+use crate::navigation::Plan;
 
 const _: () = assert!(size_of::<Motion>() <= 40);
 const _: () = assert!(size_of::<PreviousPose>() <= 24);
 const _: () = assert!(size_of::<MotionLimits>() <= 36);
 const _: () = assert!(size_of::<Summary>() <= 24);
+const _: () = assert!(size_of::<Intent>() <= 56);
 const _: () = assert!(size_of::<Progress>() <= 76);
 const _: () = assert!(size_of::<AvoidanceState>() <= 16);
 const _: () = assert!(size_of::<Rare<RareMotion>>() <= 8);
@@ -117,11 +119,12 @@ impl MotionLimits {
     }
 
     /// It reads `details` only for a body that is not plain.
-    #[inline]
-    pub(super) fn drive(&self, details: &Details, dt: f32) -> Drive {
+    #[inline(always)]
+    pub(super) fn drive<'a>(&self, details: impl FnOnce() -> &'a Details, dt: f32) -> Drive {
         if self.is_plain {
             self.plain_drive(dt)
         } else {
+            let details = details();
             Drive::new(&details.vehicle, details.speed_factor(&details.mind), dt)
         }
     }
@@ -129,7 +132,13 @@ impl MotionLimits {
     #[inline]
     pub fn plain_drive(&self, dt: f32) -> Drive {
         let Self { max_speed, max_acceleration, response_time, .. } = *self;
-        Drive { max_speed, max_acceleration, response_time: response_time.max(dt), dt, ..Drive::default() }
+        Drive {
+            max_speed,
+            max_acceleration,
+            response_time: if response_time > dt { response_time } else { dt },
+            dt,
+            ..Drive::default()
+        }
     }
 }
 
@@ -158,6 +167,61 @@ impl Summary {
             is_solid: details.vehicle.solid && details.vehicle.has_body(),
             has_own_tags: !details.mind.tags().is_empty(),
             is_individual: details.individual.get().is_some(),
+        }
+    }
+}
+
+/// What the crowd and the scripts' passes need to know of a body's [`Details`]. It is made again whenever those change.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Intent {
+    pub target: Option<Target>,
+    pub priority: f32,
+    pub mass: f32,
+    /// It goes to its target in order to stop there, where a hunter would run it down.
+    pub means_to_stop: bool,
+    /// It has a place in a formation.
+    pub keeps_slot: bool,
+    pub has_path: bool,
+    /// One of its routes waits for the planner.
+    pub awaits_route: bool,
+    /// It has yet to be given any way to go for that one.
+    pub awaits_first_plan: bool,
+    /// One is at a link that it would board, and one is blocked by a moving obstacle.
+    pub is_boarding: bool,
+    pub is_blocked: bool,
+    /// After this step it has no state to enter, and no first thought to have.
+    pub unsettled_until: u64,
+    /// Any change to the details ends this.
+    pub steady: Steady,
+}
+
+/// An agent's stack is sure to ask it to stand until this step, for no more than this fuel in each. It is never saved.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Steady {
+    pub until: u64,
+    pub fuel: u32,
+}
+
+impl Intent {
+    #[inline]
+    pub(super) fn of(Details { mind, vehicle, last_thought, .. }: &Details) -> Self {
+        let entered = mind.stays.iter().map(|stay| stay.since).fold(*last_thought, u64::max);
+        Self {
+            target: mind.target,
+            priority: vehicle.priority,
+            mass: vehicle.mass,
+            means_to_stop: !mind.journeys.is_empty(),
+            keeps_slot: mind.spacing() > 0.0,
+            has_path: mind.path.is_some(),
+            awaits_route: mind.routes.iter().any(|route| route.asked.is_some()),
+            awaits_first_plan: mind
+                .routes
+                .iter()
+                .any(|it| it.asked.is_some() && matches!(it.plan, Plan::Unknown)),
+            is_boarding: mind.routes.iter().any(|route| route.is_boarding),
+            is_blocked: mind.routes.iter().any(|route| route.blocked_by.is_some()),
+            unsettled_until: if mind.forced_state().is_some() { u64::MAX } else { entered },
+            steady: Steady::default(),
         }
     }
 }

@@ -43,6 +43,10 @@ impl Run<'_, '_> {
         if lanes.is_empty() {
             return Operands::new();
         }
+        // A cast reads only the terrain, and the other two say for themselves how long their answers hold.
+        if !matches!(member.compiled, Compiled::Cast | Compiled::Route | Compiled::Settle) {
+            self.unsteady(lanes);
+        }
         match (member.form, member.compiled) {
             // Nobody is watching these agents, so only the arguments matter.
             (Form::Drawing(_), _) => Operands::new(),
@@ -172,6 +176,7 @@ impl Run<'_, '_> {
 
     /// This is `math.random`.
     pub fn random(&mut self, arguments: &[Operand], lanes: Mask) -> Operand {
+        self.unsteady(lanes);
         let mut bound =
             |index| self.amounts(&arguments[index], lanes).map(lanes, |it| it.trunc().clamp(-9e15, 9e15));
         let range = match arguments.len() {

@@ -57,9 +57,9 @@ impl Run<'_, '_> {
     }
 
     /// Returns the lanes whose agents have values of their own.
-    fn individuals(&mut self) -> Mask {
+    pub(super) fn individuals(&mut self) -> Mask {
         let turn = &*self.turn;
-        let has_own = |lane| !turn.agent_in(lane).own_values().is_empty();
+        let has_own = |lane| turn.agent_in(lane).individual().is_some_and(|it| !it.settings.is_empty());
         *self.batch.individuals.get_or_insert_with(|| turn.lanes().filter(has_own))
     }
 }

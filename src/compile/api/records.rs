@@ -11,6 +11,7 @@ use crate::compile::reasons;
 use crate::compile::run::{INTERRUPT, Run};
 use crate::compile::tree::syntax::{Key, LONGEST_TEXT};
 use crate::lanes::{Column, Mask, Page};
+use crate::motion::is_within;
 use crate::script_api::{Assignment, Scalar};
 
 /// The most that the VM charges for reading or writing a plain value, besides finding its key.
@@ -21,10 +22,32 @@ impl Run<'_, '_> {
         if record == View::Own { self.turn.own } else { Scope::MEMORY }
     }
 
+    /// Returns those of `lanes` that may have a key in `scope`, and the most keys that any lane has. Records are seldom in the
+    /// processor's cache, and so short a loop waits for many at once.
+    fn lanes_with_keys(&mut self, scope: Scope, lanes: Mask) -> (Mask, usize) {
+        let turn = &*self.turn;
+        let (scopes, most) = self.batch.scopes.get_or_insert_with(|| {
+            let mut most = 0;
+            let scopes = Column::gather(turn.lanes(), |lane| {
+                let slots = turn.agent_in(lane).record().slots();
+                most = most.max(slots.len());
+                slots.iter().fold(0, |bits, slot| bits | slot.scope.bit())
+            });
+            (scopes, most)
+        });
+        (scopes.test(lanes, |bits| bits & scope.bit() != 0) | (turn.output.records.drafted() & lanes), *most)
+    }
+
     pub fn record_field(&mut self, record: View, key: &str, lanes: Mask) -> Operand {
-        let (turn, scope) = (&*self.turn, self.scope_of(record));
-        let (world, mut most_keys, mut most_bytes) = (turn.world, 0, 0);
-        let gathered = gather(lanes, turn.rank_in(0), |lane| {
+        let scope = self.scope_of(record);
+        let (having, mut most_keys) = if matches!(record, View::Memory | View::Own) {
+            self.lanes_with_keys(scope, lanes)
+        } else {
+            self.unsteady(lanes);
+            (lanes, 0)
+        };
+        let (turn, world, mut most_bytes) = (&*self.turn, self.turn.world, 0);
+        let gathered = gather(having, turn.rank_in(0), |lane| {
             let record = match record {
                 View::Team => world.teams.record(world.program.team_of(turn.agent_in(lane))).into(),
                 View::Vars => world.vars.into(),
@@ -37,7 +60,8 @@ impl Run<'_, '_> {
             }
             scalar
         });
-        let value = self.gathered(gathered);
+        let mut value = self.gathered(gathered);
+        value.merge(having & self.staying, Operand::Nil, lanes - having);
         let stores = self.journal.stores;
         let bytes = key.len() + if stores > 0 { LONGEST_TEXT } else { most_bytes };
         self.spend(1, ACCESS + ((most_keys + stores) / 4 + bytes / 16) as u64, lanes);
@@ -101,7 +125,9 @@ impl Run<'_, '_> {
         self.for_each_kind(value, lanes, |run, value, lanes| {
             match value {
                 Operand::Number(numbers) => run.leave(numbers.test(lanes, f64::is_nan), NAN),
-                Operand::Vector(vectors) => run.leave(vectors.test(lanes, Vec3::is_nan), NAN),
+                Operand::Vector(vectors) => {
+                    run.leave(vectors.test(lanes, |it| !is_within(it, f32::INFINITY)), NAN)
+                }
                 Operand::Point { position, .. } => return Operand::Vector(position.clone()),
                 Operand::Text(text) if text.len() <= run.turn.world.limits.record_bytes => {
                     run.spend(0, text.len() as u64 / 4, lanes);

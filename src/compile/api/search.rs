@@ -3,6 +3,8 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use glam::Vec3;
+
 use super::others::Others;
 use crate::agents::Tag;
 use crate::lanes::{Column, Mask};
@@ -20,8 +22,15 @@ pub(in crate::compile) struct Search {
 }
 
 impl Search {
-    pub fn new(turn: &Turn, radii: &Column<f32>, tag: Option<Tag>, most: usize, lanes: Mask) -> Self {
-        let candidates = Candidates::new(turn.world.senses, turn.rank_in(0), lanes, radii, tag, most);
+    /// The `circles` are the lanes' positions and radii.
+    pub fn new(
+        turn: &Turn,
+        circles: (Column<Vec3>, &Column<f32>),
+        tag: Option<Tag>,
+        most: usize,
+        lanes: Mask,
+    ) -> Self {
+        let candidates = Candidates::new(turn.world.senses, (turn.rank_in(0), lanes), circles, tag, most);
         let (tag, lanes) = (tag.map_or([0; 2], Tag::identity), lanes - candidates.crowded);
         Self { candidates, tag, lanes, others: OnceCell::new(), flocks: RefCell::new(None) }
     }

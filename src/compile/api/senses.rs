@@ -61,9 +61,9 @@ impl<'w> Run<'_, 'w> {
         } else if searches.len() == MOST_SEARCHES {
             searches.remove(0);
         }
-        let most = self.numbers(most, lanes);
-        let most = lanes.iter().map(|lane| most.get(lane) as usize).max().unwrap_or_default();
-        let search = Rc::new(Search::new(self.turn, radii, tag, most, lanes));
+        let (most, _) = self.numbers(most, lanes).map(lanes, |most| most as u32).most_and_sum(lanes);
+        let circles = (self.own_positions(), radii);
+        let search = Rc::new(Search::new(self.turn, circles, tag, most as usize, lanes));
         self.batch.searches.push(search.clone());
         self.may_make(lanes);
         self.leave(search.candidates.crowded, reasons::MANY_NEIGHBOURS);
@@ -78,8 +78,7 @@ impl<'w> Run<'_, 'w> {
         (found, wanted): (Column<u32>, &Operand),
         lanes: Mask,
     ) {
-        let (most, wanted) =
-            (lanes.iter().map(|lane| found.get(lane)).max().unwrap_or_default(), self.numbers(wanted, lanes));
+        let ((most, _), wanted) = (found.most_and_sum(lanes), self.numbers(wanted, lanes));
         let doubtful = wanted.test(lanes, |wanted| wanted < most.into());
         self.leave(
             doubtful.filter(|lane| wanted.get(lane) < found.get(lane).into()),

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use fearless_simd::{Select, SimdBase, dispatch, f32x8};
 use glam::Vec3;
 use smallvec::smallvec;
 
@@ -9,7 +10,7 @@ use crate::compile::journal::Effect;
 use crate::compile::operand::{Operand, Operands, Results, Tuple, Union};
 use crate::compile::reasons;
 use crate::compile::run::Run;
-use crate::lanes::{Column, LANES, Mask, Page};
+use crate::lanes::{Column, LANES, Mask, Page, widest};
 use crate::navigation::{Aim, Directions};
 use crate::script_api::Scalar;
 
@@ -22,9 +23,17 @@ impl Run<'_, '_> {
         let terrain = self.turn.world.terrain;
         let [from, to] = [0, 1].map(|place| self.vectors(&given[place], lanes));
         let paddings = self.numbers(&given[2], lanes);
-        let is_open =
-            |lane| terrain.is_plainly_open(from.get(lane).into(), to.get(lane).into(), paddings.get(lane));
-        if terrain.regions.is_empty() { lanes.filter(is_open) } else { Mask::NONE }
+        let (reaches, mut open) = (paddings.map(lanes, |padding| padding as f32), Mask::NONE);
+        // Lanes that are next to each other are close together, so one glance often serves eight.
+        dispatch!(widest(), simd => for octet in lanes.octets().filter(|_| terrain.regions.is_empty()) {
+            let choices = octet.choices(simd);
+            let [low, high] = octet.vectors(simd, &from).box_round(octet.vectors(simd, &to), choices);
+            let reach = choices.select(octet.numbers(simd, &reaches), f32x8::splat(simd, 0.0)).reduce_max();
+            let is_open = |lane| terrain.is_plainly_open(from.get(lane).into(), to.get(lane).into(), paddings.get(lane));
+            let are_all_open = terrain.is_plainly_open(low.into(), high.into(), reach.next_up().into());
+            open |= if are_all_open { octet.mask() } else { octet.mask().filter(is_open) };
+        });
+        open
     }
 
     /// Lanes that find as many as each other share a list.
@@ -64,6 +73,7 @@ impl Run<'_, '_> {
         let goals = self.vectors(goal, lanes);
         self.leave(lanes & (self.journal.rerouted | self.journal.retargeted), reasons::SECOND_ROUTE);
         let (mut updates, mut changed) = (Vec::new(), Mask::NONE);
+        std::hint::black_box(lanes.iter().map(|lane| self.turn.agent_in(lane).preload_ways()).sum::<usize>());
         self.each_turn(lanes, |turn, lane| {
             let (directions, update) = turn.look_up_route(goals.get(lane), aim(lane));
             directions.into_iter().for_each(|directions| found(lane, directions));

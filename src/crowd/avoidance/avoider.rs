@@ -2,12 +2,15 @@
 
 use glam::{Vec2, Vec3};
 
-use super::context::AvoidanceContext;
+use super::context::{AvoidanceContext, Lookout};
+use super::glances::Glances;
 use super::limits::{RESTING, VelocityLimits, turned};
-use super::transitions::Transition;
-use crate::agents::{Agent, AvoidanceState, CrowdState, Manoeuvre};
+use super::transitions::{Transition, unhindered};
+use crate::agents::{Agent, AvoidanceState, CrowdState, Manoeuvre, Pace};
 use crate::crowd::KeepClear;
+use crate::lanes::Mask;
 use crate::motion::{Drive, Gear};
+use crate::senses::Radii;
 
 /// A vehicle that backs off turns by a detour's angle over this, and goes at its top speed over this. So it stays slow
 /// and nearly straight, where it cannot see.
@@ -16,62 +19,122 @@ const BACKING_OFF: f32 = 3.0;
 const LEAST_COURSE_ANGLE: f32 = 0.1;
 const MOST_COURSE_ANGLE: f32 = 0.8;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Avoided {
-    pub acceleration: Vec3,
-    pub avoidance: AvoidanceState,
-    pub manoeuvre: Manoeuvre,
-}
-
 /// These are one thread's buffers.
 #[derive(Debug, Default)]
 pub(crate) struct Avoider {
     limits: VelocityLimits,
+    glances: Glances,
+    /// The agents of these ranks have begun or ended a manoeuvre, since the list was last drained.
+    pub manoeuvres: Vec<(u32, Manoeuvre)>,
+}
+
+/// Returns whether its scripts move it now. Only then has it a crowd state.
+#[inline]
+fn steers_itself(agent: Agent) -> bool {
+    agent.is_scripted() && agent.is_on_foot()
 }
 
 impl Avoider {
-    /// `acceleration` is what the agent's stack asks for.
-    pub fn avoid(&mut self, context: &AvoidanceContext, agent: Agent, acceleration: Vec3) -> Avoided {
+    /// Takes the agents from the rank `first` on. It fills in their next `states`, and turns the `accelerations` that their stacks
+    /// ask for into allowed ones. Returns the radii that they will next search.
+    pub fn avoid(
+        &mut self,
+        context: &AvoidanceContext,
+        first: u32,
+        states: &mut [AvoidanceState],
+        accelerations: &mut [Vec3],
+    ) -> Radii {
+        let (mut looking, mut glancing, mut radii) = (Mask::NONE, Mask::NONE, Radii::default());
+        for ((lane, state), rank) in states.iter_mut().enumerate().zip(first..) {
+            let agent = context.agents.at(rank);
+            let (limits, is_steered) = (agent.limits(), steers_itself(agent));
+            let (looks_ahead, can_get_stuck) =
+                (limits.avoid_horizon > 0.0, agent.summary().is_solid || limits.has_turning_circle);
+            if agent.motion().pace == Pace::Striding {
+                *state = agent.avoidance();
+            } else if !(is_steered
+                && (looks_ahead || can_get_stuck || context.link_circles.contains_key(&rank)))
+            {
+                *state = AvoidanceState::default();
+                self.note_manoeuvre(agent, Manoeuvre::NONE);
+            } else if let Some(next) = unhindered(context, agent) {
+                *state = next;
+                self.note_manoeuvre(agent, Manoeuvre::NONE);
+            } else {
+                looking.insert(lane);
+                if looks_ahead {
+                    glancing.insert(lane);
+                }
+                continue;
+            }
+            if is_steered && looks_ahead {
+                radii.note(state.reach, 1);
+            }
+        }
+        self.glances.take(context, first, glancing);
+        for lane in looking {
+            let agent = context.agents.at(first + lane as u32);
+            let context = AvoidanceContext { dt: agent.move_time(context.step, context.dt), ..*context };
+            let manoeuvre =
+                self.look_round(&context, (agent, lane), &mut states[lane], &mut accelerations[lane]);
+            self.note_manoeuvre(agent, manoeuvre);
+            if glancing.contains(lane) {
+                radii.note(states[lane].reach, 1);
+            }
+        }
+        radii
+    }
+
+    #[inline(always)]
+    fn note_manoeuvre(&mut self, agent: Agent, manoeuvre: Manoeuvre) {
+        if (agent.has_rare_motion() || manoeuvre.is_under_way()) && agent.rare_motion().manoeuvre != manoeuvre
+        {
+            self.manoeuvres.push((agent.rank(), manoeuvre));
+        }
+    }
+
+    /// Does the same for one agent, which must mind the others. Returns its manoeuvre.
+    #[inline(never)]
+    fn look_round(
+        &mut self,
+        context: &AvoidanceContext,
+        (agent, lane): (Agent, usize),
+        state: &mut AvoidanceState,
+        acceleration: &mut Vec3,
+    ) -> Manoeuvre {
         let (own, drive) = (&context.rights_of_way[agent.rank() as usize], agent.drive(context.dt));
         let link_circle = context.link_circles.get(&agent.rank());
         let transition = Transition { context, agent, own, drive, link_circle };
-        let horizon = agent.limits().avoid_horizon;
+        let (horizon, glance, limits) =
+            (agent.limits().avoid_horizon, self.glances.of(lane), &mut self.limits);
         let is_calm = !(own.is_hampered
             || own.is_disturbed
             || link_circle.is_some()
             || drive.has_turning_circle()
             || transition.remaining() > 0.0);
-        self.limits.asked = acceleration.truncate();
-        self.limits.clear();
-        self.limits.nearest.clear();
-        if is_calm
-            && horizon > 0.0
-            && !own.is_idle
-            && let Some(reach) = self.limits.reach_if_clear(context, agent, &drive)
+        limits.asked = acceleration.truncate();
+        limits.clear();
+        limits.nearest.clear();
+        if let Some(glance) = glance.filter(|glance| is_calm && !own.is_idle && !glance.is_threatened)
+            && limits.is_ground_clear(context, agent, &drive)
         {
-            return Avoided {
-                acceleration,
-                avoidance: transition.in_the_clear(reach),
-                manoeuvre: Manoeuvre::NONE,
-            };
+            *state = transition.in_the_clear(glance.next_reach);
+            return Manoeuvre::NONE;
         }
         let mut reach = agent.avoidance().reach;
         if horizon > 0.0 || transition.is_stuck() || own.is_disturbed || transition.is_manoeuvring() {
-            // A vehicle needs room to manoeuvre in.
-            let least = if drive.has_turning_circle() {
-                drive.turning_radius / drive.max_speed.max(1e-3)
-            } else {
-                0.0
+            reach = match glance {
+                Some(glance) => {
+                    limits.nearest.extend_from_slice(glance.nearest());
+                    glance.next_reach
+                }
+                None => {
+                    let lookout = Lookout::of(context, agent, &drive);
+                    context.find_nearest(agent.rank(), lookout, &mut limits.hits, &mut limits.nearest)
+                }
             };
-            let (me, horizon) = (context.senses.own_body(agent), horizon.max(context.dt));
-            let found = (&mut self.limits.hits, &mut self.limits.nearest);
-            reach = context.find_nearest(
-                &me,
-                (agent.rank(), reach),
-                (horizon.max(least), drive.max_speed),
-                found,
-            );
-            self.limits.find(context, agent, (&me, own), (horizon, is_calm), &drive);
+            let me = context.senses.own_body(agent);
+            limits.find(context, agent, (&me, own), (horizon.max(context.dt), is_calm), &drive);
         }
         let (avoidance, manoeuvre) = transition.next(&mut self.limits, reach);
         let planar_acceleration = if drive.has_turning_circle() {
@@ -87,11 +150,11 @@ impl Avoider {
         } else {
             self.avoid_as_walker(agent, own.wished, (avoidance, link_circle), &drive)
         };
-        Avoided {
-            acceleration: planar_acceleration.map_or(acceleration, |planar| planar.extend(acceleration.z)),
-            avoidance,
-            manoeuvre,
+        if let Some(planar) = planar_acceleration {
+            *acceleration = planar.extend(acceleration.z);
         }
+        *state = avoidance;
+        manoeuvre
     }
 
     /// Returns the acceleration on the ground plane of a body that can step sideways. `None` leaves it its own.

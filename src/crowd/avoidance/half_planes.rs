@@ -1,5 +1,7 @@
 //! The velocity nearest to a preferred one, among those that a set of limits allows.
 
+use std::hint::select_unpredictable;
+
 use glam::Vec2;
 
 /// Allows the velocities whose part along the unit vector `normal` is at least `least`.
@@ -30,21 +32,20 @@ fn on_edge(plane: HalfPlane, earlier: &[HalfPlane], max_speed: f32, objective: O
     let half =
         Some(max_speed * max_speed - plane.least * plane.least).filter(|&squared| squared >= 0.0)?.sqrt();
     let (mut low, mut high) = (-half, half);
+    let mut is_shut_out = false;
+    // Which way each plane slopes is a coin toss, so this has no branch.
     for other in earlier {
         let (slope, needed) = (along.dot(other.normal), other.shortfall(foot));
-        if slope > 1e-6 {
-            low = low.max(needed / slope);
-        } else if slope < -1e-6 {
-            high = high.min(needed / slope);
-        } else if needed > 1e-6 {
-            return None;
-        }
+        let crossing = needed / slope;
+        low = select_unpredictable((slope > 1e-6) & (crossing > low), crossing, low);
+        high = select_unpredictable((slope < -1e-6) & (crossing < high), crossing, high);
+        is_shut_out |= (slope.abs() <= 1e-6) & (needed > 1e-6);
     }
     let wanted = match objective {
         Objective::Near(preferred) => preferred.dot(along),
         Objective::Along(direction) => direction.dot(along).signum() * half,
     };
-    (low <= high).then(|| foot + along * wanted.max(low).min(high))
+    (low <= high && !is_shut_out).then(|| foot + along * wanted.max(low).min(high))
 }
 
 /// Adds the planes one at a time. Fails with the first that cannot be met, and the best before it.

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::context::{AvoidanceContext, Neighbour};
+use super::context::AvoidanceContext;
 use crate::agents::{Agent, CROWD};
 use crate::crowd::RightOfWay;
 use crate::crowd::bystanders::bars;
@@ -13,7 +13,7 @@ pub(super) struct HoldUp<'a> {
     pub context: &'a AvoidanceContext<'a>,
     pub agent: Agent<'a>,
     pub own: &'a RightOfWay,
-    pub nearest: &'a [Neighbour],
+    pub nearest: &'a [u32],
 }
 
 impl HoldUp<'_> {
@@ -26,12 +26,17 @@ impl HoldUp<'_> {
     }
 
     /// Returns those that are close ahead. With none, it is just a wall that holds the agent up.
+    #[inline]
     fn in_the_way(&self) -> impl Iterator<Item = (Agent<'_>, &RightOfWay)> {
-        let others = self.nearest.iter().map(|&it| self.context.agent(it));
-        others.zip(self.others().map(|(_, theirs)| theirs)).filter(|&(other, _)| {
-            let (offset, touching) = (self.offset_of(other), other.radius() + self.agent.radius());
-            offset.dot(self.own.wished) > 0.0 && offset.length() < CROWD.in_the_way_reach * touching
-        })
+        let (position, radius) = (self.agent.position(), self.agent.radius());
+        let is_in_the_way = move |&&rank: &&u32| {
+            let other = self.context.senses.body(rank);
+            let (offset, reach) =
+                ((other.position - position).truncate(), CROWD.in_the_way_reach * (other.radius + radius));
+            (offset.dot(self.own.wished) > 0.0) & (offset.length_squared() < reach * reach)
+        };
+        let found = self.nearest.iter().filter(is_in_the_way);
+        found.map(|&rank| (self.context.agents.at(rank), &self.context.rights_of_way[rank as usize]))
     }
 
     fn is_out_of_patience(&self) -> bool {

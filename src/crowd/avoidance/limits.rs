@@ -3,10 +3,10 @@
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use super::context::{AvoidanceContext, NEIGHBOURS, Neighbour};
+use super::context::AvoidanceContext;
 use super::half_planes::{HalfPlane, HalfPlanes};
 use super::share::{AvoidanceShare, can_shoulder, is_pressed_by};
-use super::velocity_obstacle::{Turning, half_plane};
+use super::velocity_obstacle::{Encounters, Turning, comes_to_height};
 use crate::agents::Agent;
 use crate::crowd::RightOfWay;
 use crate::motion::Drive;
@@ -15,7 +15,7 @@ use crate::senses::Body;
 use crate::space::{BORDER_BERTH, Hits, Part, Space, Terrain, squeezed};
 
 /// A body that is slower than this, in metres a second, is at rest. With nobody near, it has nothing to avoid.
-pub(super) const RESTING: f32 = 1e-4;
+pub(in crate::crowd) const RESTING: f32 = 1e-4;
 /// A stack that pulls away from forbidden ground with more than this share of its force does not mean to go there.
 const PULLING_AWAY: f32 = 0.01;
 /// A wholly blocked agent leans this far to its right. It is the tangent of an angle.
@@ -38,7 +38,9 @@ pub(super) struct VelocityLimits {
     /// This is the acceleration that the agent's stack asks for.
     pub asked: Vec2,
     pub hits: Hits,
-    pub nearest: Vec<Neighbour>,
+    /// These are ranks.
+    pub nearest: Vec<u32>,
+    encounters: Encounters,
     pub allowed: HalfPlanes,
     parts: Vec<Part>,
     /// This many of the first half-planes are for walls.
@@ -48,16 +50,13 @@ pub(super) struct VelocityLimits {
 }
 
 impl VelocityLimits {
-    /// Does what [`AvoidanceContext::reach_if_clear`] does, and also needs no wall to be in the way.
-    pub fn reach_if_clear(&mut self, context: &AvoidanceContext, agent: Agent, drive: &Drive) -> Option<f32> {
-        let rank = agent.rank();
-        let (me, horizon) = (context.senses.own_body(agent), agent.limits().avoid_horizon.max(context.dt));
-        let reach = context.reach_if_clear(&me, (rank, agent.avoidance().reach), horizon, &mut self.hits)?;
+    /// Returns whether no wall is in the way of an agent's wish, or of its velocity.
+    pub fn is_ground_clear(&mut self, context: &AvoidanceContext, agent: Agent, drive: &Drive) -> bool {
         self.limit_by_ground(context.terrain, agent, drive);
-        let is_clear = self.allows(context.rights_of_way[rank as usize].wished)
-            && self.allows(agent.velocity().truncate());
+        let wished = context.rights_of_way[agent.rank() as usize].wished;
+        let is_clear = self.allows(wished) && self.allows(agent.velocity().truncate());
         self.clear();
-        is_clear.then_some(reach)
+        is_clear
     }
 
     pub fn clear(&mut self) {
@@ -66,7 +65,8 @@ impl VelocityLimits {
     }
 
     fn allows(&self, velocity: Vec2) -> bool {
-        self.allowed.planes.iter().all(|plane| plane.shortfall(velocity) <= 0.0)
+        // Which plane forbids it is a coin toss, so this has no branch.
+        self.allowed.planes.iter().fold(true, |all, plane| all & (plane.shortfall(velocity) <= 0.0))
     }
 
     /// Wall queries are expensive. For an agent that `is_calm` and that nothing hinders, it does not matter
@@ -154,13 +154,17 @@ impl VelocityLimits {
         // Where few walls are near, one search is cheaper than a cast for each.
         let reach =
             self.nearest.iter().map(|&it| place(it).distance_squared(from)).fold(0.0, f64::max).sqrt();
+        if terrain.is_plainly_open(from, from, reach) {
+            return;
+        }
+        let access = terrain.access_to_gates(|| agent.access());
         if self.nearest.len() > FEW_CASTS && reach < CLOSE_RADII * f64::from(agent.radius()) {
-            terrain.parts_near(from, reach, agent.access(), &mut self.parts);
+            terrain.parts_near(from, reach, access, &mut self.parts);
             if self.parts.is_empty() {
                 return;
             }
         }
-        self.nearest.retain(|&it| terrain.cast(from, place(it), 0.0, agent.access()).0.is_none());
+        self.nearest.retain(|&it| terrain.cast(from, place(it), 0.0, access).0.is_none());
     }
 
     fn limit_by_ground(&mut self, terrain: &Terrain, agent: Agent, drive: &Drive) {
@@ -208,7 +212,7 @@ impl VelocityLimits {
         terrain.parts_near(
             agent.position().as_dvec3(),
             (radius + reach).into(),
-            agent.access(),
+            terrain.access_to_gates(|| agent.access()),
             &mut self.parts,
         );
         let gaps = self.parts.iter().map(|part| part.piece).chain(terrain.sides()).map(|it| it.gap(position));
@@ -236,34 +240,30 @@ impl VelocityLimits {
         // On a slope, bodies at different heights still meet.
         let is_level = context.terrain.space == Space::Plane;
         let others = self.nearest.iter().map(|&neighbour| context.body_and_right_of_way(neighbour));
-        let mut turns = SmallVec::<[_; NEIGHBOURS]>::new();
         self.walls = self.allowed.planes.len();
-        let is_pressed = others.clone().any(|other| is_pressed_by((me, own), other));
+        let is_pressed = own.is_idle && others.clone().any(|other| is_pressed_by((me, own), other));
+        self.encounters.clear();
         for (other, theirs) in others.filter(|(_, theirs)| !(is_pressed && can_shoulder(own, theirs))) {
             let part = AvoidanceShare::towards((me, own), (other, theirs), horizon);
-            if part.keeps_off {
-                self.allowed.planes.extend(own_half(me, other, context, drive.max_speed));
+            if part.keeps_off
+                && let Some(half) = own_half(me, other, context, drive.max_speed)
+            {
+                self.allowed.planes.push(half);
             }
-            if part.share > 0.0 {
-                let other = Body { velocity: part.velocity.extend(other.velocity.z), ..*other };
-                let me = &if part.goes_by_wish {
-                    Body { velocity: own.wished.extend(me.velocity.z), ..*me }
-                } else {
-                    *me
-                };
-                let open_side = if own.is_idle || part.goes_by_wish { self.open_side } else { Vec2::ZERO };
-                let (horizon, dt) = (part.horizon.max(context.dt), context.dt);
-                turns.extend(half_plane(
+            let horizon = if part.horizon > context.dt { part.horizon } else { context.dt };
+            if part.share > 0.0 && (is_level || comes_to_height(me, other, horizon)) {
+                let velocities =
+                    [if part.goes_by_wish { own.wished } else { me.velocity.truncate() }, part.velocity];
+                let keeps_to_open_side = own.is_idle | part.goes_by_wish;
+                self.encounters.add(
                     me,
-                    &other,
-                    Turning { share: part.share, horizon, open_side },
-                    dt,
-                    is_level,
-                ));
+                    other,
+                    Turning { share: part.share, horizon, velocities, keeps_to_open_side },
+                );
             }
         }
         self.allowed.firm = self.allowed.planes.len();
-        self.allowed.planes.extend(turns);
+        self.encounters.limit((me.id, self.open_side), context.dt, &mut self.allowed.planes);
     }
 }
 
@@ -282,10 +282,14 @@ fn closing_speed(room: f32, drive: &Drive) -> f32 {
 
 /// In a crush not every neighbour can be avoided for the whole horizon. Keeping to its own half of
 /// each gap always can be done, and then no bodies overlap.
+#[inline(always)]
 fn own_half(me: &Body, other: &Body, context: &AvoidanceContext, max_speed: f32) -> Option<HalfPlane> {
-    let (offset, step) = (me.position - other.position, 2.0 * max_speed * context.dt);
-    let gap = (context.terrain.space.confine(offset).length() - me.radius - other.radius).max(0.0);
-    let normal = (gap < step).then(|| offset.truncate().try_normalize())??;
+    let (offset, radii) =
+        (context.terrain.space.confine(me.position - other.position), me.radius + other.radius);
+    if offset.length_squared() >= (radii + 2.0 * max_speed * context.dt).powi(2) || max_speed == 0.0 {
+        return None;
+    }
+    let (gap, normal) = ((offset.length() - radii).max(0.0), offset.truncate().try_normalize()?);
     Some(HalfPlane { normal, least: -gap / (2.0 * context.dt) })
 }
 

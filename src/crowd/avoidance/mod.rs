@@ -5,6 +5,7 @@
 
 mod avoider;
 mod context;
+mod glances;
 mod half_planes;
 mod hold_up;
 mod limits;
@@ -13,5 +14,7 @@ mod single_lane;
 mod transitions;
 mod velocity_obstacle;
 
-pub(crate) use avoider::{Avoided, Avoider};
+pub(crate) use avoider::Avoider;
 pub(crate) use context::AvoidanceContext;
+pub(super) use context::avoidance_range;
+pub(super) use limits::RESTING;

@@ -34,7 +34,7 @@ pub(super) struct AvoidanceShare {
 }
 
 impl AvoidanceShare {
-    #[inline]
+    #[inline(always)]
     pub fn towards(
         (me, own): (&Body, &RightOfWay),
         (other, theirs): (&Body, &RightOfWay),
@@ -91,6 +91,10 @@ impl AvoidanceShare {
                 match (own.is_hampered, theirs.is_hampered) {
                     (true, false) => Self { share: 0.0, ..usual },
                     (false, true) => Self { share: 1.0, velocity: theirs.wished, ..usual },
+                    // Where two streams have jammed across each other, keeping off would leave no way through.
+                    (true, true) if can_press && own.course.dot(theirs.course) > -ALIKE => {
+                        Self { keeps_off: false, ..usual }
+                    }
                     _ => usual,
                 }
             }
@@ -148,6 +152,5 @@ fn are_walking(one: &RightOfWay, other: &RightOfWay) -> bool {
 /// Returns whether both are walking in one direction, or to one place.
 #[inline]
 fn are_fellows(one: &RightOfWay, other: &RightOfWay) -> bool {
-    let is_alike = || one.course.dot(other.course) > ALIKE;
-    are_walking(one, other) && (one.shares_goal_with(other) || is_alike())
+    are_walking(one, other) && (one.course.dot(other.course) > ALIKE || one.shares_goal_with(other))
 }

@@ -19,7 +19,7 @@ impl HoldUp<'_> {
         let (way, mut own_convoy) = (own.wished.normalize_or_zero(), 0.0);
         for &neighbour in self.nearest {
             let (other, theirs) =
-                (self.context.agent(neighbour), self.context.body_and_right_of_way(neighbour).1);
+                (self.context.agents.at(neighbour), self.context.body_and_right_of_way(neighbour).1);
             let (offset, touching) =
                 ((other.position() - agent.position()).truncate(), other.radius() + agent.radius());
             let is_ahead = offset.dot(way) > 0.0 && offset.perp_dot(way).abs() < touching;

@@ -30,17 +30,46 @@ pub(super) struct Transition<'a> {
     pub link_circle: Option<&'a KeepClear>,
 }
 
+/// Returns what [`AvoidanceState::remaining`] has come down to in this step.
+#[inline]
+fn remaining(agent: Agent, dt: f32) -> f32 {
+    (agent.avoidance().remaining - dt).max(-CROWD.longest_pause)
+}
+
+#[inline]
+fn is_stuck(own: &RightOfWay, remaining: f32) -> bool {
+    own.is_held_up && own.is_hampered && remaining <= -CROWD.retry_time
+}
+
+/// Returns the next state of an agent that need not look at anyone. It is at rest, or it does not avoid and is not stuck.
+#[inline(always)]
+pub(super) fn unhindered(context: &AvoidanceContext, agent: Agent) -> Option<AvoidanceState> {
+    let (own, remaining) = (
+        &context.rights_of_way[agent.rank() as usize],
+        remaining(agent, agent.move_time(context.step, context.dt)),
+    );
+    let just_walks = || {
+        agent.limits().avoid_horizon == 0.0
+            && !(agent.limits().has_turning_circle || own.is_disturbed || is_stuck(own, remaining))
+            && remaining <= 0.0
+            && !context.link_circles.contains_key(&agent.rank())
+    };
+    let state = if own.is_idle { CrowdState::Settled } else { CrowdState::Moving };
+    let next =
+        AvoidanceState { state, remaining, wants_way_round: false, is_in_queue: false, ..agent.avoidance() };
+    (own.is_at_rest || just_walks()).then_some(next)
+}
+
 impl Transition<'_> {
-    /// Returns what [`AvoidanceState::remaining`] has come down to in this step.
     #[inline]
     pub fn remaining(&self) -> f32 {
-        (self.agent.avoidance().remaining - self.context.dt).max(-CROWD.longest_pause)
+        remaining(self.agent, self.context.dt)
     }
 
     /// Returns whether it has got nowhere for long enough to try something else.
     #[inline]
     pub fn is_stuck(&self) -> bool {
-        self.own.is_held_up && self.own.is_hampered && self.remaining() <= -CROWD.retry_time
+        is_stuck(self.own, self.remaining())
     }
 
     #[inline]

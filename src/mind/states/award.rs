@@ -23,7 +23,8 @@ pub(crate) fn award_places(agents: &mut Agents, program: &Program, step: u64, dt
 /// Returns, by rank, the place of each agent's winning bid.
 fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> Vec<Option<usize>> {
     let mut queue = Vec::new();
-    for agent in agents.awake_by_id(|agent| !agent.mind().bids().is_empty()) {
+    // In order of id the details lie side by side in memory.
+    for agent in agents.living().filter(|agent| (agent.rank() as usize) < agents.awake_count()) {
         queue.extend(
             agent.mind().bids().iter().enumerate().map(|(choice, bid)| (bid.since, choice, agent.rank())),
         );

@@ -17,15 +17,41 @@ use crate::program::Role;
 
 pub(crate) fn think(caller: &mut Caller<impl Runner>) {
     let (turn, world) = (&*caller.turn, caller.turn.world);
+    // Most agents have nothing to do in most steps, which shows without a look at their details.
+    let mut last: Option<(u32, bool, Option<u64>)> = None;
     let brainy = turn.lanes().filter(|lane| {
         let agent = turn.agent_in(lane);
-        world.program.behaviour(agent.behaviour()).thinks && world.has_turn(agent)
+        let role = agent.summary().role;
+        let (_, thinks, period) =
+            *last.insert(last.filter(|(known, ..)| *known == role).unwrap_or_else(|| {
+                (role, world.program.behaviour(agent.behaviour()).thinks, plain_period(world, role))
+            }));
+        thinks
+            && world.has_turn(agent)
+            && !period.is_some_and(|period| is_between_thoughts(world, agent, period))
     });
     let together = caller.companions(brainy);
     take_turns(caller, together);
     for lane in brainy - together {
         take_turns(caller, Mask::only(lane));
     }
+}
+
+/// Returns the steps between thoughts in a role, if those are the same for all and nothing happens between them.
+fn plain_period(world: &World, role: u32) -> Option<u64> {
+    let role = world.program.role(role);
+    let behaviour = world.program.behaviour(role.behaviour);
+    let is_plain = !role.is_restless && behaviour.think_variation.is_none() && !world.is_rehearsal;
+    world.period_of(behaviour.think_interval).filter(|_| is_plain)
+}
+
+#[inline]
+fn is_between_thoughts(world: &World, agent: Agent, period: u64) -> bool {
+    agent.motion().pace == Pace::Near
+        && !agent.summary().is_individual
+        && agent.intent().unsettled_until < world.step
+        && world.steps_since_due(agent, period) != 0
+        && world.mail_for(agent.id()).is_empty()
 }
 
 /// Moves the agents whose bids have won.

@@ -18,29 +18,34 @@ struct SteeringBatch {
 }
 
 impl SteeringBatch {
-    fn of(turn: &Turn) -> Self {
+    fn of(turn: &Turn, lanes: Mask) -> Self {
         let (world, dt) = (turn.world, turn.world.dt as f32);
-        let (mut page, [mut scripted, mut seldom, mut individuals]) = (Page::default(), [Mask::NONE; 3]);
-        let roles = page.lanes_mut();
-        let lanes = turn.lanes().filter(|lane| world.has_turn(turn.agent_in(lane)));
+        let (mut page, [mut unscripted, mut striding, mut individuals]) = (Page::default(), [Mask::NONE; 3]);
+        let (roles, mut seldom) = (page.lanes_mut(), Mask::NONE);
         let drives = Drives::gather(lanes, dt, |lane| {
             let agent = turn.agent_in(lane);
-            roles.set(lane, agent.summary().role);
-            if agent.is_scripted() {
-                scripted.insert(lane);
+            let summary = agent.summary();
+            roles.set(lane, summary.role);
+            if !summary.is_scripted {
+                unscripted.insert(lane);
+            }
+            if !world.has_turn(agent) {
+                striding.insert(lane);
+            }
+            if summary.is_individual && !agent.own_values().is_empty() {
+                individuals.insert(lane);
             }
             if steering_period(world, agent).is_some() {
                 seldom.insert(lane);
             }
-            if !agent.own_values().is_empty() {
-                individuals.insert(lane);
-            }
             (agent.drive(dt), agent.velocity())
         });
-        let roles = Column::gather(scripted, |lane| world.program.role(page.get(lane)).steered_by);
+        let lanes = lanes - unscripted - striding;
+        let roles =
+            Column::Each(page).condensed(lanes).map_each(lanes, |role| world.program.role(role).steered_by);
         Self {
-            seldom: seldom & scripted,
-            everyone: SteeringGroup { lanes: scripted, roles, drives, individuals, keeps_wishes: true },
+            seldom: seldom & lanes,
+            everyone: SteeringGroup { lanes, roles, drives, individuals, keeps_wishes: true },
         }
     }
 
@@ -58,7 +63,10 @@ impl SteeringBatch {
 }
 
 pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
-    let (batch, program) = (SteeringBatch::of(caller.turn), caller.turn.world.program);
+    let unsteady = spare_the_steady(caller);
+    let (batch, program) = (SteeringBatch::of(caller.turn, unsteady), caller.turn.world.program);
+    // One that keeps its wish between steerings goes by the clock.
+    caller.turn.output.steadiness.unsteady(batch.seldom);
     let resting = if caller.turn.world.is_rehearsal {
         Mask::NONE
     } else {
@@ -83,12 +91,35 @@ pub(crate) fn steer(caller: &mut Caller<impl Runner>) {
     }
 }
 
+/// Returns the lanes that are left.
+fn spare_the_steady(caller: &mut Caller<impl Runner>) -> Mask {
+    let (lanes, first, world) = (caller.turn.lanes(), caller.turn.rank_in(0), caller.turn.world);
+    if !world.senses.census.has_standers {
+        return lanes;
+    }
+    // One that is about to wrap will seem not to have moved.
+    let (bodies, terrain) = (caller.turn.bodies(), world.terrain);
+    let mut may_be_spared = caller.companions(lanes);
+    if terrain.bounds.is_some() {
+        may_be_spared = may_be_spared.filter(|lane| terrain.is_in_bounds(bodies[lane].position));
+    }
+    let output = &mut *caller.turn.output;
+    let (spared, fuel) =
+        output.steadiness.begin(|lane| world.agent(first + lane as u32), (lanes, may_be_spared), world.step);
+    output.fuel += fuel;
+    lanes - spared
+}
+
 fn steer_group<L: LaneSet>(caller: &mut Caller<impl Runner>, steering_group: &SteeringGroup<L>) {
     if !caller.turn.output.is_halted() {
         let (accelerations, excesses) = StackRun::new(caller, steering_group).run_all();
+        // Adding zero makes the two zeros one, so that a steady agent's is the same as if its stack had run.
+        let accelerations = accelerations.map(steering_group.lanes, |acceleration| acceleration + 0.0);
+        let output = &mut *caller.turn.output;
+        let (all_accelerations, all_excesses) =
+            (output.accelerations.as_mut_slice(), output.excesses.as_mut_slice());
         steering_group.lanes.for_each(|lane| {
-            caller.turn.output.accelerations[lane] = accelerations.get(lane);
-            caller.turn.output.excesses[lane] = excesses.get(lane);
+            (all_accelerations[lane], all_excesses[lane]) = (accelerations.get(lane), excesses.get(lane));
         });
         if steering_group.keeps_wishes {
             steering_group.lanes.for_each(|lane| {
@@ -115,7 +146,9 @@ fn follow_kept_wishes(turn: &mut Turn, lanes: Mask) -> Mask {
 /// Runs one of a role's entries by itself, for `check`.
 pub(crate) fn try_entry(caller: &mut Caller<impl Runner>, role: u32, index: usize) {
     let lane = Lone::new(caller.turn.lane());
-    let steering_group =
-        SteeringGroup { roles: Lone::same(role), ..SteeringBatch::of(caller.turn).steering_group(lane) };
+    let steering_group = SteeringGroup {
+        roles: Lone::same(role),
+        ..SteeringBatch::of(caller.turn, lane.mask()).steering_group(lane)
+    };
     StackRun::new(caller, &steering_group).attempt(index, lane);
 }

@@ -15,6 +15,7 @@ pub struct AgentRef<'a> {
 
 impl<'a> AgentRef<'a> {
     /// Returns its id.
+    #[inline]
     pub fn id(&self) -> AgentId {
         self.agent.id()
     }
@@ -89,8 +90,13 @@ impl<'a> AgentRef<'a> {
 
     /// Returns where to draw it. After [`Simulation::advance`] this lies between the last two steps, so motion is
     /// smooth at any frame rate.
+    #[inline]
     pub fn pose(&self) -> Pose {
-        let Some(owed) = self.simulation.owed else { return self.agent.pose() };
+        self.simulation.owed.map_or_else(|| self.agent.pose(), |owed| self.pose_between_steps(owed))
+    }
+
+    /// So many seconds are `owed` towards the next step.
+    fn pose_between_steps(&self, owed: f64) -> Pose {
         let (Pose { position, heading, up }, previous) = (self.agent.pose(), self.agent.previous_pose());
         let share = (owed / self.simulation.dt()).clamp(0.0, 1.0) as f32;
         let turned = previous.heading.angle_between(heading) * share;

@@ -27,8 +27,11 @@ impl Simulation {
             agent.mind.journeys.iter_mut().for_each(|journey| journey.headway = None);
         }
         let mut body = agent.body();
-        if body.motion.is_groundless && position == before {
-            // A game that hands back what it read must not move it off to the nearest piece.
+        let has_floor = grounded.is_some_and(|floor| floor.distance(given) <= radius);
+        if body.motion.is_groundless && (position == before || !(is_teleport || has_floor)) {
+            // A game that hands back what it read, or nearly that, must not move it off to the nearest piece.
+            body.place(given);
+            self.proximity.note_move(id);
             body.set_whole_velocity(velocity);
             return Ok(());
         }

@@ -36,11 +36,19 @@ impl Roles<'_> {
     }
 }
 
-/// Hands each agent to `take`, and returns all else but the terrain. The hash then never holds the whole crowd.
-pub(super) fn capture(state: &State, active: &ActiveProgram, mut take: impl FnMut(v4::Agent)) -> v4::Save {
-    let program = &active.program;
+/// Hands each of `agents` to `take`, and returns the roles that they name. The hash then never holds the whole crowd.
+pub(super) fn capture_agents<'a>(
+    agents: impl Iterator<Item = Agent<'a>>,
+    program: &Program,
+    mut take: impl FnMut(v4::Agent),
+) -> Vec<v4::Role> {
     let mut roles = Roles { program, numbers: vec![None; program.roles.len()], listed: Vec::new() };
-    state.agents.living().for_each(|living| take(agent(living, &mut roles)));
+    agents.for_each(|living| take(agent(living, &mut roles)));
+    roles.listed
+}
+
+/// Returns all but the terrain, the agents and their roles.
+pub(super) fn capture(state: &State, active: &ActiveProgram) -> v4::Save {
     let switched_off = active.note_switched_off();
     v4::Save {
         dt: state.dt,
@@ -50,7 +58,7 @@ pub(super) fn capture(state: &State, active: &ActiveProgram, mut take: impl FnMu
         terrain: v4::Terrain::default(),
         vars: capture_record(&state.vars),
         teams: state.teams.0.iter().map(|(name, record)| (name.clone(), capture_record(record))).collect(),
-        roles: roles.listed,
+        roles: Vec::new(),
         agents: Vec::new(),
         next_agent: state.agents.next_id,
         mail: state.mail.iter().map(message).collect(),

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::capture::capture;
+use super::capture::{capture, capture_agents};
 use super::envelope::{append, open, seal};
 use super::ground::{capture_terrain, restore_terrain};
 use super::restore::restore;
@@ -11,6 +11,11 @@ use crate::pack::write_whole;
 use crate::simulation::active_program::SwitchedOff;
 use crate::simulation::{Error, Simulation, Snapshot};
 use crate::space::{Layout, Map};
+
+/// One thread hashes this many agents at a time. It is the same on any number of threads, so that the hash is too.
+const AGENTS_TO_A_DIGEST: usize = 64;
+/// An agent that follows a route takes about this many bytes of a save.
+const USUAL_AGENT_BYTES: usize = 512;
 
 fn digest(contents: &impl serde::Serialize, seed: u64, buffer: &mut Vec<u8>) -> u64 {
     buffer.clear();
@@ -36,17 +41,29 @@ impl Simulation {
     /// Returns a fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
     pub fn hash(&self) -> u64 {
         let (frozen, mut buffer) = (self.terrain.snapshot(), Vec::new());
-        let mut hash = *frozen.digest.get_or_init(|| digest_of_terrain(&frozen.layout, &mut buffer));
-        let add = |agent| hash = digest(&agent, hash, &mut buffer);
-        let rest = capture(&self.state, &self.active, add);
-        digest(&rest, hash, &mut buffer)
+        let terrain = *frozen.digest.get_or_init(|| digest_of_terrain(&frozen.layout, &mut buffer));
+        let (agents, program): (Vec<_>, _) = (self.state.agents.living().collect(), &*self.active.program);
+        let mut digests = vec![0; agents.len().div_ceil(AGENTS_TO_A_DIGEST)];
+        self.scratch.workers.share(
+            agents.chunks(AGENTS_TO_A_DIGEST).zip(&mut digests),
+            |(agents, digest)| {
+                let mut bytes = Vec::with_capacity(agents.len() * USUAL_AGENT_BYTES);
+                let roles =
+                    capture_agents(agents.iter().copied(), program, |agent| append(&agent, &mut bytes));
+                append(&roles, &mut bytes);
+                *digest = xxh3_64(&bytes);
+            },
+        );
+        digest(&(digests, capture(&self.state, &self.active)), terrain, &mut buffer)
     }
 
     /// Returns the whole state: agents, memory, messages, routes, obstacles and all. Packs are not in it.
     pub fn save(&self) -> Vec<u8> {
         let mut agents = Vec::with_capacity(self.agent_count());
-        let rest = capture(&self.state, &self.active, |agent| agents.push(agent));
-        seal(&v4::Save { agents, terrain: capture_terrain(&self.terrain.snapshot().layout), ..rest })
+        let roles =
+            capture_agents(self.state.agents.living(), &self.active.program, |agent| agents.push(agent));
+        let terrain = capture_terrain(&self.terrain.snapshot().layout);
+        seal(&v4::Save { agents, roles, terrain, ..capture(&self.state, &self.active) })
     }
 
     /// Writes a [`save`](Self::save) to a file. A crash meanwhile leaves the old file whole. A link

@@ -17,7 +17,7 @@ pub(super) fn board(
     events: &mut Vec<Event>,
 ) {
     let (mut traffic, mut asked) = (None, Vec::new());
-    for agent in agents.awake_by_id(|agent| agent.mind().routes.iter().any(|route| route.is_boarding)) {
+    for agent in agents.awake_by_id(|agent| agent.intent().is_boarding) {
         let mut is_aboard = agent.transit().is_some();
         for (slot, route) in agent.mind().routes.iter().enumerate().filter(|(_, route)| route.is_boarding) {
             let traffic = traffic.get_or_insert_with(|| LinkTraffic::new(agents, senses, terrain, dt as f32));

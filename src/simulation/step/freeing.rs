@@ -25,8 +25,12 @@ impl Simulation {
                 agents.body_mut(rank).cut_stride_short();
             }
             agents.body_mut(rank).motion.is_placed |= alterations.may_cover(position, radius);
-            let routes = agents.routes_mut(rank);
-            routes.iter_mut().for_each(|route| route.notice(&alterations, position, radius, &self.terrain));
+            if !agents.at(rank).mind().routes.is_empty() {
+                let routes = &mut agents.at_mut(rank).mind.routes;
+                routes
+                    .iter_mut()
+                    .for_each(|route| route.notice(&alterations, position, radius, &self.terrain));
+            }
         }
     }
 
@@ -51,6 +55,7 @@ impl Simulation {
         let mut doubtful: Vec<_> =
             agents.unparked().filter(is_doubtful).map(|it| (it.summary().index, it.rank())).collect();
         doubtful.sort_unstable();
+        self.scratch.freed = doubtful.iter().map(|&(index, _)| index).collect();
         let (terrain, mut sweeper) = (&self.terrain, Sweeper::default());
         let mut budget = FREEING_WORK + FREEING_WORK_FOR_EACH_AGENT * agents.count();
         for (_, rank) in doubtful {

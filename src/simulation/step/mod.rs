@@ -13,6 +13,6 @@ mod routing;
 pub(super) mod scratch;
 mod script_pass;
 mod strides;
+mod surroundings;
 pub(super) mod tallies;
 mod viewers;
-pub(super) mod workers;

@@ -1,11 +1,10 @@
 //! The passes that turn wishes into motion: avoid, integrate and contacts.
 
 use super::scratch::Scratch;
-use crate::agents::{Agent, Agents, AvoidanceState, CrowdState, Manoeuvre, Pace, Random};
-use crate::crowd::{AvoidanceContext, Avoided, LinkTraffic, RightOfWay};
-use crate::lanes::LANES;
+use crate::agents::{Agents, AvoidanceState, CrowdState, Manoeuvre, Random};
+use crate::crowd::{AvoidanceContext, LinkTraffic, RightOfWay, find_those_at_rest};
+use crate::lanes::{LANES, Mask};
 use crate::mind::Event;
-use crate::senses::Radii;
 use crate::simulation::state::State;
 use crate::simulation::telemetry::Telemetry;
 use crate::space::Terrain;
@@ -15,16 +14,18 @@ use crate::vehicles::Accelerations;
 pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch) {
     let (agents, step, dt) = (&mut state.agents, state.steps, state.dt as f32);
     scratch.allowed.clear();
+    scratch.has_resting = false;
     let has_link_traffic =
-        terrain.links.has_limited_places() || (scratch.senses.has_solids && !terrain.links.is_empty());
-    if !(scratch.senses.has_solids || scratch.senses.has_avoiders || has_link_traffic) {
-        for rank in 0..agents.awake_count() as u32 {
-            agents.set_avoidance(rank, AvoidanceState::default(), Manoeuvre::NONE);
-        }
+        terrain.links.has_limited_places() || (scratch.senses.census.has_solids && !terrain.links.is_empty());
+    if !(scratch.senses.census.has_solids || scratch.senses.census.has_avoiders || has_link_traffic) {
+        agents.avoidance_mut().fill(AvoidanceState::default());
+        (0..agents.awake_count() as u32).for_each(|rank| agents.set_manoeuvre(rank, Manoeuvre::NONE));
         return;
     }
     find_rights_of_way(agents, scratch, step, dt);
-    let Scratch { workers, tools, senses, outputs, rights_of_way, avoided, allowed, radii, .. } = scratch;
+    let Scratch {
+        workers, tools, senses, outputs, rights_of_way, next_states, allowed, radii, freed, ..
+    } = scratch;
     let random = Random::new(!state.seed).branch(state.steps);
     let traffic = has_link_traffic.then(|| LinkTraffic::new(agents, senses, terrain, dt));
     let link_circles = &traffic.as_ref().map(|traffic| traffic.circles(rights_of_way)).unwrap_or_default();
@@ -32,58 +33,27 @@ pub(super) fn avoid(state: &mut State, terrain: &Terrain, scratch: &mut Scratch)
     for (&rank, circle) in link_circles {
         rights_of_way[rank as usize].waits_for_link = circle.is_waiting;
     }
-    let context = AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, dt };
-    let waits_for_link = |agent: Agent| steers_itself(agent) && link_circles.contains_key(&agent.rank());
-    avoided.resize(agents.awake_count(), Avoided::default());
-    let batches = avoided.chunks_mut(LANES).zip(outputs.iter_mut()).enumerate();
-    workers.run_in_parallel(tools, batches, |tools, (batch, (avoided, output))| {
-        output.radii = Radii::default();
-        for ((avoided, &acceleration), rank) in
-            avoided.iter_mut().zip(&output.accelerations).zip(batch * LANES..)
-        {
-            let agent = agents.at(rank as u32);
-            *avoided = if agent.motion().pace == Pace::Striding {
-                Avoided {
-                    acceleration,
-                    avoidance: agent.avoidance(),
-                    manoeuvre: agent.rare_motion().manoeuvre,
-                }
-            } else if looks_ahead(agent) || can_get_stuck(agent) || waits_for_link(agent) {
-                tools.avoider.avoid(
-                    &AvoidanceContext { dt: agent.move_time(step, dt), ..context },
-                    agent,
-                    acceleration,
-                )
-            } else {
-                Avoided { acceleration, ..Avoided::default() }
-            };
-            if looks_ahead(agent) {
-                output.radii.note(avoided.avoidance.reach, 1);
-            }
-        }
+    let accelerations = outputs.iter().flat_map(|output| &output.accelerations).copied();
+    let stirred = freed.iter().map(|&index| agents.rank_at_index(index)).chain(link_circles.keys().copied());
+    scratch.has_resting = find_those_at_rest((agents, senses), accelerations, stirred, rights_of_way, dt);
+    let context =
+        &AvoidanceContext { agents, senses, terrain, rights_of_way, link_circles, random, step, dt };
+    next_states.resize(agents.awake_count(), AvoidanceState::default());
+    outputs.iter().for_each(|output| allowed.extend_from_slice(&output.accelerations));
+    let batches =
+        next_states.chunks_mut(LANES).zip(allowed.chunks_mut(LANES)).zip(outputs.iter_mut()).enumerate();
+    workers.run_in_parallel(tools, batches, |tools, (batch, ((states, allowed), output))| {
+        output.radii = tools.avoider.avoid(context, (batch * LANES) as u32, states, allowed);
     });
     outputs.iter().for_each(|output| radii.add(output.radii));
     for rank in held_riders {
-        avoided[rank as usize].avoidance.state = CrowdState::Queueing;
+        next_states[rank as usize].state = CrowdState::Queueing;
     }
     // Agents read each other's states, so none changes until all have chosen.
-    for (avoided, rank) in avoided.iter().zip(0..) {
-        agents.set_avoidance(rank, avoided.avoidance, avoided.manoeuvre);
-        allowed.push(avoided.acceleration);
+    agents.avoidance_mut().copy_from_slice(next_states);
+    for (rank, manoeuvre) in tools.iter_mut().flat_map(|tools| tools.avoider.manoeuvres.drain(..)) {
+        agents.set_manoeuvre(rank, manoeuvre);
     }
-}
-
-/// Returns whether its scripts move it now. Only then has it a crowd state.
-fn steers_itself(agent: Agent) -> bool {
-    agent.is_scripted() && agent.is_on_foot()
-}
-
-fn looks_ahead(agent: Agent) -> bool {
-    steers_itself(agent) && agent.limits().avoid_horizon > 0.0
-}
-
-fn can_get_stuck(agent: Agent) -> bool {
-    steers_itself(agent) && (agent.summary().is_solid || agent.limits().has_turning_circle)
 }
 
 fn find_rights_of_way(agents: &Agents, scratch: &mut Scratch, step: u64, dt: f32) {
@@ -91,19 +61,8 @@ fn find_rights_of_way(agents: &Agents, scratch: &mut Scratch, step: u64, dt: f32
     rights_of_way.resize(agents.awake_count(), RightOfWay::default());
     let batches = rights_of_way.chunks_mut(LANES).zip(outputs.iter()).enumerate();
     workers.run_in_parallel(tools, batches, |_, (batch, (rights_of_way, output))| {
-        for (lane, right_of_way) in rights_of_way.iter_mut().enumerate() {
-            let agent = agents.at((batch * LANES + lane) as u32);
-            *right_of_way = if agent.motion().pace == Pace::Striding {
-                RightOfWay::going_on(agent)
-            } else {
-                RightOfWay::of(
-                    agent,
-                    output.accelerations[lane],
-                    output.excesses[lane],
-                    agent.move_time(step, dt),
-                )
-            };
-        }
+        let asked = (output.accelerations.as_slice(), output.excesses.as_slice());
+        RightOfWay::of_batch(agents, (batch * LANES) as u32, asked, (step, dt), rights_of_way);
     });
 }
 
@@ -115,11 +74,14 @@ pub(super) fn integrate(
     telemetry: &mut Telemetry,
 ) {
     let (agents, step, dt) = (&mut state.agents, state.steps, state.dt as f32);
-    let Scratch { workers, tools, outputs, allowed, .. } = scratch;
+    let Scratch { workers, tools, outputs, allowed, rights_of_way, has_resting, .. } = scratch;
     workers.run_in_parallel(tools, agents.body_batches(LANES).enumerate(), |tools, (batch, bodies)| {
         let wished = outputs[batch].accelerations.as_slice();
         let allowed = if allowed.is_empty() { wished } else { &allowed[batch * LANES..] };
-        let asked = Accelerations { wished, excesses: &outputs[batch].excesses, allowed };
+        let is_motionless = |own: &RightOfWay| own.is_at_rest & own.is_motionless;
+        let motionless = Mask::first(if *has_resting { wished.len() } else { 0 })
+            .filter(|lane| is_motionless(&rights_of_way[batch * LANES + lane]));
+        let asked = Accelerations { wished, excesses: &outputs[batch].excesses, allowed, motionless };
         tools.integrator.step(bodies, asked, terrain, step, dt);
     });
     for integrator in tools.iter_mut().map(|tools| &mut tools.integrator) {
@@ -134,7 +96,7 @@ pub(super) fn integrate(
 }
 
 pub(super) fn resolve_contacts(agents: &mut Agents, terrain: &Terrain, scratch: &mut Scratch, dt: f32) {
-    if scratch.senses.has_solids {
-        scratch.contacts.resolve(agents, &scratch.rights_of_way, terrain, dt);
+    if scratch.senses.census.has_solids {
+        scratch.contacts.resolve(agents, &scratch.rights_of_way, terrain, dt, &scratch.workers);
     }
 }

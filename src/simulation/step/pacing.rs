@@ -44,8 +44,8 @@ impl Simulation {
         // Parking moves a row that has already been looked at.
         for rank in (0..agents.unparked_count() as u32).rev() {
             let agent = agents.at(rank);
-            let (motion, tiers) = (agent.motion(), &program.behaviour(agent.behaviour()).detail);
-            if tiers.is_empty() && motion.pace == Pace::Near && !motion.is_groundless {
+            let (motion, tiers) = (agent.motion(), || &program.behaviour(agent.behaviour()).detail);
+            if motion.pace == Pace::Near && !motion.is_groundless && (!has_tiers || tiers().is_empty()) {
                 continue;
             }
             let every = match motion.is_groundless {
@@ -53,7 +53,7 @@ impl Simulation {
                 true => f64::INFINITY,
                 // It is seen to the end of a link or a knock-back.
                 false if agent.transit().is_some() || agent.is_sliding() => 0.0,
-                false => interval(tiers, viewers.distance(motion.position)),
+                false => interval(tiers(), viewers.distance(motion.position)),
             };
             let (old, period) = (motion.pace, (every / dt + 0.5) as u64);
             let pace = match agent.stride().filter(|stride| stride.period == period) {
@@ -83,7 +83,9 @@ impl Simulation {
                 body.fall_asleep();
                 // It will not hear of changes to the ground.
                 agents
-                    .routes_mut(rank)
+                    .at_mut(rank)
+                    .mind
+                    .routes
                     .iter_mut()
                     .for_each(|route| (route.is_stale, route.sighting) = (true, None));
             }

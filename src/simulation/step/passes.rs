@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::movement::{avoid, integrate, resolve_contacts};
 use super::routing::route;
+use super::scratch::Scratch;
 use super::strides::plan_strides;
 use crate::agents::Pace;
 use crate::lanes::LANES;
@@ -60,7 +61,7 @@ impl Simulation {
         if !terrain.regions.is_empty() {
             for rank in 0..state.agents.unparked_count() as u32 {
                 let agent = state.agents.at(rank);
-                if matches!(agent.motion().pace, Pace::Striding | Pace::Asleep) {
+                if agent.motion().pace == Pace::Asleep {
                     continue;
                 }
                 let speed =
@@ -71,7 +72,8 @@ impl Simulation {
             }
         }
         let (behaviours, tags) = (self.active.program.behaviours.len(), &self.active.program.tags);
-        self.scratch.senses.rebuild(&mut state.agents, behaviours, tags, state.cell, terrain.space);
+        let Scratch { senses, workers, .. } = &mut self.scratch;
+        senses.rebuild(&mut state.agents, behaviours, tags, (state.cell, terrain.space), workers);
     }
 
     fn sort_and_sense(&mut self) {
@@ -99,6 +101,13 @@ impl Simulation {
     }
 
     fn steer(&mut self) {
+        let (active, scratch) = (&self.active, &mut self.scratch);
+        // With nobody standing, the pass does not look at who was steady.
+        let counts =
+            [self.terrain.edition, self.telemetry.restores, scratch.senses.census.has_standers.into()];
+        if scratch.surroundings.update(&active.program, &active.switched_off, &active.muted, counts) {
+            self.state.agents.unsteady_all();
+        }
         self.run_scripts(Pass::Steer);
         self.explain_kept_wish();
     }

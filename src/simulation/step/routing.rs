@@ -81,7 +81,7 @@ fn set_off(state: &mut State, terrain: &mut CachedTerrain, budget: usize) -> usi
             && route.asked.is_some_and(|asked| steps.saturating_sub(asked) as f64 * dt >= LONGEST_STANDING)
     };
     let (mut corners, mut left, (ground, planner)) = (Vec::new(), budget, terrain.with_planner());
-    for agent in state.agents.awake_by_id(|agent| agent.is_on_foot() && is_waiting(agent)) {
+    for agent in state.agents.awake_by_id(|agent| agent.intent().awaits_first_plan && agent.is_on_foot()) {
         for (slot, route) in agent.mind().routes.iter().enumerate().filter(|it| has_long_waited(it.1)) {
             if left > 0 {
                 let corner =
@@ -91,7 +91,7 @@ fn set_off(state: &mut State, terrain: &mut CachedTerrain, budget: usize) -> usi
         }
     }
     for (rank, slot, corner) in corners {
-        state.agents.routes_mut(rank)[slot].plan = Plan::Begun(corner);
+        state.agents.at_mut(rank).mind.routes[slot].plan = Plan::Begun(corner);
     }
     budget - left
 }
@@ -99,7 +99,9 @@ fn set_off(state: &mut State, terrain: &mut CachedTerrain, budget: usize) -> usi
 fn take_blocking(agents: &mut Agents) -> Vec<ObstacleId> {
     let mut blocking = Vec::new();
     for rank in 0..agents.awake_count() as u32 {
-        blocking.extend(agents.routes_mut(rank).iter_mut().filter_map(|route| route.blocked_by.take()));
+        if agents.at(rank).intent().is_blocked {
+            blocking.extend(agents.at_mut(rank).mind.routes.iter_mut().filter_map(|it| it.blocked_by.take()));
+        }
     }
     blocking.sort_unstable();
     blocking.dedup();
@@ -108,7 +110,7 @@ fn take_blocking(agents: &mut Agents) -> Vec<ObstacleId> {
 
 /// A suspended agent has nowhere to start from yet.
 fn is_waiting(agent: Agent) -> bool {
-    !agent.motion().is_suspended && agent.mind().routes.iter().any(|route| route.asked.is_some())
+    agent.intent().awaits_route && !agent.motion().is_suspended
 }
 
 fn waiting_requests(agent: Agent<'_>) -> impl Iterator<Item = RouteRequest<'_>> {
@@ -192,6 +194,6 @@ impl Delivery<'_> {
         }
         self.answered += u64::from(new.asked.is_none());
         let rank = agent.rank();
-        state.agents.routes_mut(rank)[slot] = new;
+        state.agents.at_mut(rank).mind.routes[slot] = new;
     }
 }

@@ -1,9 +1,11 @@
 use glam::Vec3;
 
 use super::fuel::StepFuel;
+use super::surroundings::Surroundings;
 use super::viewers::Viewers;
-use super::workers::Workers;
-use crate::crowd::{Avoided, Avoider, Contacts, RightOfWay};
+use crate::agents::AvoidanceState;
+use crate::crowd::{Avoider, Contacts, RightOfWay};
+use crate::lanes::Workers;
 use crate::mind::{DeferredCommand, Message, Output, TeamWrite};
 use crate::senses::{Radii, Senses};
 use crate::vehicles::Integrator;
@@ -30,12 +32,17 @@ pub(in crate::simulation) struct Scratch {
     pub outputs: Vec<Output>,
     /// These two are indexed by rank.
     pub rights_of_way: Vec<RightOfWay>,
-    pub avoided: Vec<Avoided>,
+    pub next_states: Vec<AvoidanceState>,
     /// It has each rank's acceleration after avoidance. It is empty if no body is solid, avoids others or has a
     /// turning circle.
     pub allowed: Vec<Vec3>,
+    /// These are the indices of the bodies that this step has checked for being inside something.
+    pub freed: Vec<u32>,
     pub contacts: Contacts,
     pub radii: Radii,
+    pub surroundings: Surroundings,
+    /// Some body may be at rest in this step.
+    pub has_resting: bool,
     /// Somebody may be waiting for a route.
     pub is_routing: bool,
     /// Somebody is far from every viewer, and not asleep.

@@ -171,6 +171,7 @@ impl Simulation {
             }
         }
         output.records.commit(agents, first_rank);
+        output.steadiness.commit(agents, first_rank, &output.accelerations);
         for &rank in &output.thinkers {
             agents.at_mut(rank).last_thought = self.state.steps;
         }

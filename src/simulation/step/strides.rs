@@ -75,7 +75,7 @@ fn making_way(
     hits: &mut Hits,
 ) -> Vec3 {
     let (position, radius) = (agent.position(), agent.radius());
-    senses.grid.sample_within(position, radius + senses.widest, agent.rank(), MOST_OVERLAPS, hits);
+    senses.grid.sample_within(position, radius + senses.census.widest, agent.rank(), MOST_OVERLAPS, hits);
     senses.grid.sort_by_index(hits);
     let others = hits.ranks().iter().map(|&rank| agents.at(rank));
     let solids = others.filter(|it| {

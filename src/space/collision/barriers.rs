@@ -42,6 +42,13 @@ impl Terrain {
         (options.is_moving() && access.overlooks_moving) || access.has_any(&options.lets_through)
     }
 
+    /// Returns as much of a body's `access` as obstacles heed. That is seldom in the processor's cache, and seldom matters.
+    #[inline]
+    pub fn access_to_gates<'a>(&self, access: impl Fn() -> GroundAccess<'a>) -> GroundAccess<'a> {
+        // The compiler would otherwise read it ahead of the test.
+        if self.obstacles.has_gates() { std::hint::black_box(&access)() } else { GroundAccess::NOBODY }
+    }
+
     fn is_open_to(&self, part: &Part, access: GroundAccess) -> bool {
         part.kind == PartKind::Conditional && self.lets_through(part.key.0, access)
     }

@@ -4,7 +4,7 @@ mod barriers;
 mod freeing;
 pub(super) mod obstacle;
 pub(super) mod obstacles;
-mod occupancy;
+pub(super) mod occupancy;
 pub(super) mod part_tree;
 pub(super) mod piece;
 mod prism;

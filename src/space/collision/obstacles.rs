@@ -136,6 +136,7 @@ impl Obstacles {
         Some([*self.ends.first_key_value()?.0 as f64, *self.ends.last_key_value()?.0 as f64])
     }
 
+    #[inline]
     pub fn has_gates(&self) -> bool {
         self.gates > 0
     }
@@ -171,7 +172,7 @@ impl Obstacles {
 
     /// Adds to `found` the parts whose boxes meet that from `min` to `max`, in no fixed order.
     pub fn within(&self, min: DVec2, max: DVec2, found: &mut Vec<Part>) {
-        for tree in [&self.fixed, &self.moving].into_iter().filter(|tree| tree.may_meet(min, max)) {
+        for tree in [&self.fixed, &self.moving].into_iter().filter(|tree| tree.count() > 0) {
             found.extend(tree.within(min, max));
         }
     }

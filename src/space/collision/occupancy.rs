@@ -1,46 +1,68 @@
-//! A coarse map of where obstacles may be, which spares a body in the open a walk of the tree.
+//! A coarse map of where things may be, which spares a body in the open a search for them.
 //!
 //! It repeats across the world, and forgets nothing, so it may say "perhaps" where there is nothing.
 
-use std::ops::RangeInclusive;
+use glam::DVec2;
 
-use glam::{DVec2, I64Vec2};
+/// A cell is a metre wide. A tile is this many cells along each side, with a bit for each.
+const TILE: u64 = 8;
+/// The map is this many tiles along each side.
+const SIDE: u64 = 64;
 
-/// Cells along each side, and to a metre.
-const SIDE: i64 = 128;
-const CELLS_PER_METRE: f64 = 0.25;
+/// It has its tiles row by row, and none until something is marked.
+#[derive(Debug, Default)]
+pub(crate) struct Occupancy(Vec<u64>);
 
-/// A row of bits for each y.
-#[derive(Debug)]
-pub(super) struct Occupancy(Box<[u128; SIDE as usize]>);
-
-impl Default for Occupancy {
-    fn default() -> Self {
-        Self(Box::new([0; SIDE as usize]))
-    }
+/// Returns the first and last cells along an axis, before they wrap.
+#[inline(always)]
+fn cells_between(min: f64, max: f64) -> [u64; 2] {
+    /// A sum with this has the other number, rounded, in its lowest bits. Any rounding that keeps order will do.
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+    const OUTERMOST: f64 = 1e14;
+    let [first, last] = [min, max].map(|metres| {
+        let raised = if metres > -OUTERMOST { metres } else { -OUTERMOST };
+        (ROUNDER + if raised < OUTERMOST { raised } else { OUTERMOST }).to_bits()
+    });
+    [first, last.clamp(first, first + SIDE * TILE - 1)]
 }
 
-/// Returns its rows, before they wrap, and its bits in each.
-#[inline]
-fn cells_of(min: DVec2, max: DVec2) -> (RangeInclusive<i64>, u128) {
-    // Any rounding that keeps order will do, and this one is quick.
-    let [low, high] = [min, max].map(|corner| (corner * CELLS_PER_METRE + 1e9).as_i64vec2());
-    let more = high.saturating_sub(low).clamp(I64Vec2::ZERO, I64Vec2::splat(SIDE - 1));
-    let (column, row) = (low.x.rem_euclid(SIDE), low.y.rem_euclid(SIDE));
-    (row..=row + more.y, (u128::MAX >> (SIDE - 1 - more.x)).rotate_left(column as u32))
+/// Calls `visit` with the place of each tile that a box meets, and with the box's bits there, until that returns true.
+#[inline(always)]
+fn any_tile(min: DVec2, max: DVec2, mut visit: impl FnMut(usize, u64) -> bool) -> bool {
+    const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+    let (columns, rows) = (cells_between(min.x, max.x), cells_between(min.y, max.y));
+    // These are the cells of a tile that are before the box, and after it.
+    let left_out = |[first, last]: [u64; 2], tile: u64| {
+        (first.saturating_sub(tile * TILE), (tile * TILE + TILE - 1).saturating_sub(last))
+    };
+    for y in rows[0] / TILE..rows[1] / TILE + 1 {
+        let (below, above) = left_out(rows, y);
+        let in_rows = (u64::MAX << (below * TILE)) & (u64::MAX >> (above * TILE));
+        for x in columns[0] / TILE..columns[1] / TILE + 1 {
+            let (before, after) = left_out(columns, x);
+            let in_columns = ((0xff << before) & (0xff >> after)) * FIRST_COLUMN;
+            if visit((y % SIDE * SIDE + x % SIDE) as usize, in_rows & in_columns) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 impl Occupancy {
+    #[inline]
     pub fn mark(&mut self, (min, max): (DVec2, DVec2)) {
-        let (rows, bits) = cells_of(min, max);
-        rows.for_each(|row| self.0[(row % SIDE) as usize] |= bits);
+        self.0.resize((SIDE * SIDE) as usize, 0);
+        any_tile(min, max, |place, bits| {
+            self.0[place] |= bits;
+            false
+        });
     }
 
     /// False only if no marked box meets this one.
     #[inline]
     pub fn may_meet(&self, min: DVec2, max: DVec2) -> bool {
-        let (mut rows, bits) = cells_of(min, max);
-        rows.any(|row| self.0[row as usize % SIDE as usize] & bits != 0)
+        !self.0.is_empty() && any_tile(min, max, |place, bits| self.0[place] & bits != 0)
     }
 }
 

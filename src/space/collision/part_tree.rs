@@ -12,6 +12,8 @@ use crate::space::{ObstacleId, Piece};
 
 /// With more parts than this, marking them afresh would be a long step, and would leave little unmarked.
 const MOST_TO_MARK_AGAIN: usize = 50_000;
+/// For a box that is wider than this many metres, a walk of the tree is quicker than a glance at the occupancy.
+const LARGEST_GLANCE: f64 = 16.0;
 
 type Envelope = AABB<[f64; 2]>;
 
@@ -71,8 +73,8 @@ impl PointDistance for Part {
 /// Returns the parts whose boxes pass `touches`, which must also pass any box around them. rstar's own walk takes twice
 /// as long.
 #[inline]
-fn select(tree: &RTree<Part>, touches: impl Fn(DVec2, DVec2) -> bool) -> impl Iterator<Item = &Part> {
-    let (mut siblings, mut waiting) = (tree.root().children().iter(), SmallVec::<[_; 24]>::new());
+fn select(nodes: &[RTreeNode<Part>], touches: impl Fn(DVec2, DVec2) -> bool) -> impl Iterator<Item = &Part> {
+    let (mut siblings, mut waiting) = (nodes.iter(), SmallVec::<[_; 24]>::new());
     std::iter::from_fn(move || {
         loop {
             for node in siblings.by_ref() {
@@ -151,9 +153,16 @@ impl PartTree {
         self.count() > 0 && self.occupancy.may_meet(min, max)
     }
 
+    /// Returns the top of the tree, unless it is plain at a glance that a small box meets nothing.
+    #[inline]
+    fn roots_for(&self, min: DVec2, max: DVec2) -> &[RTreeNode<Part>] {
+        let is_small = (max - min).cmple(DVec2::splat(LARGEST_GLANCE)).all();
+        if is_small && !self.may_meet(min, max) { &[] } else { self.parts.root().children() }
+    }
+
     /// Returns the parts whose boxes meet that from `min` to `max`, in no fixed order.
     pub fn within(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = &Part> {
-        select(&self.parts, move |low, high| overlap((min, max), (low, high)))
+        select(self.roots_for(min, max), move |low, high| overlap((min, max), (low, high)))
     }
 
     /// Returns the parts that a body of `padding` may touch on its way, in no fixed order.
@@ -162,7 +171,7 @@ impl PartTree {
         let padding = padding + 1e-6;
         let (around, across) = ((from.min(to) - padding, from.max(to) + padding), (to - from).perp());
         // A long diagonal must not open all that is in its box.
-        select(&self.parts, move |min, max| {
+        select(self.roots_for(around.0, around.1), move |min, max| {
             let half = (max - min) / 2.0;
             overlap(around, (min, max))
                 && (min + half - from).dot(across).abs() <= (half + padding).dot(across.abs())

@@ -67,6 +67,14 @@ impl Sweeper {
         self.nearest(point).map_or(f64::INFINITY, |gap| gap.distance)
     }
 
+    /// Returns whether it is plain at a glance that a body meets nothing anywhere in the box between two `corners`.
+    #[inline]
+    pub fn is_plainly_free(terrain: &Terrain, corners: [Vec3; 2], radius: f32) -> bool {
+        let (start, end) = (corners[0].as_dvec3(), corners[1].as_dvec3());
+        let radius = f64::from(radius).max(LEAST_RADIUS);
+        terrain.is_plainly_open(start, end, 2.0 * (radius + skin(start.abs() + end.abs())))
+    }
+
     /// Moves a body that is outside every obstacle by `motion`, sliding along what it meets. It asks for
     /// the body's `access` only if something is near.
     #[inline]
@@ -76,14 +84,13 @@ impl Sweeper {
         from: Vec3,
         motion: Vec3,
         velocity: Vec3,
-        (radius, access): (f32, impl FnOnce() -> GroundAccess<'a>),
+        (radius, access): (f32, impl Fn() -> GroundAccess<'a>),
     ) -> Moved {
-        let radius = f64::from(radius).max(LEAST_RADIUS);
-        let (start, end) = (from.as_dvec3(), (from + motion).as_dvec3());
-        if terrain.is_plainly_open(start, end, 2.0 * (radius + skin(start.abs() + end.abs()))) {
+        if Self::is_plainly_free(terrain, [from, from + motion], radius) {
             return Moved { position: terrain.space.confine(from) + motion, velocity, corrected: false };
         }
-        self.sweep_among_obstacles(terrain, from, motion, velocity, (radius, access()))
+        let radius = f64::from(radius).max(LEAST_RADIUS);
+        self.sweep_among_obstacles(terrain, from, motion, velocity, (radius, terrain.access_to_gates(access)))
     }
 
     fn sweep_among_obstacles(

@@ -178,6 +178,8 @@ fn an_agent_whose_ground_has_gone_waits_where_it_is_and_carries_on_when_it_comes
     let (piece, place) = (sim.remove_level_piece(1).unwrap(), position(&sim, on_it));
     assert_eq!(unreachable(&run(&mut sim, 3.0)), 1);
     sim.set_motion(on_it, place, Vec3::X).unwrap();
+    let place = place + 0.25 * Vec3::X;
+    sim.set_motion(on_it, place, Vec3::X).unwrap();
     sim.nudge(on_it, Vec3::X).unwrap();
     sim.step();
     assert!(position(&sim, on_it) == place && sim.agent(on_it).unwrap().is_suspended());

@@ -171,14 +171,14 @@ fn a_group_rests_in_a_corner_and_in_a_dead_end() {
 
 #[test]
 fn avoidance_keeps_most_of_the_flow_through_a_door() {
-    let seconds_for_all = |door: f32, horizon: f32| {
+    let seconds_for_all = |door: f32, horizon: f32, shift: f32| {
         let vehicle = format!("max_speed: 2, radius: 0.3, solid: true, avoid_horizon: {horizon}");
         let mut sim = behaviour(&format!(r#"(script: "go_to", vehicle: ({vehicle}))"#)).build().unwrap();
         for side in [-1.0, 1.0] {
             wall(&mut sim, at(0.0, side * door / 2.0), at(0.0, side * 40.0));
         }
         for number in 0..64u8 {
-            let (rank, file) = (f32::from(number / 8), f32::from(number % 8) - 3.4);
+            let (rank, file) = (f32::from(number / 8), f32::from(number % 8) - 3.4 + shift);
             send(&mut sim, at(-2.0 - rank, file), at(40.0 - 1.5 * rank, 1.5 * file));
         }
         while sim.agents().any(|agent| agent.position().x < 0.0) {
@@ -188,7 +188,11 @@ fn avoidance_keeps_most_of_the_flow_through_a_door() {
         sim.time()
     };
     for door in [1.2, 2.0] {
-        let share = seconds_for_all(door, 0.0) / seconds_for_all(door, 1.5);
-        assert!(share > 0.7, "{door} m: {share}");
+        // A centimetre at the start changes one crowd's time by a fifth.
+        let in_all = |horizon| {
+            [0.0, 0.01, 0.02, 0.03].map(|shift| seconds_for_all(door, horizon, shift)).iter().sum::<f64>()
+        };
+        let share = in_all(0.0) / in_all(1.5);
+        assert!(share > 0.75, "{door} m: {share}");
     }
 }

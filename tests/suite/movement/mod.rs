@@ -14,5 +14,6 @@ mod paths;
 mod piles;
 mod properties;
 mod real_people;
+mod rest;
 mod together;
 mod vehicles;

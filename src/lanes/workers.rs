@@ -1,15 +1,20 @@
+//! The threads that share the batches of a pass.
+
 use std::sync::Mutex;
 use std::thread::JoinHandle;
 
 /// With fewer jobs than this, waking another thread costs more than it saves.
 const LEAST_JOBS: usize = 4;
 
+/// A job that does only a little for each body takes this many, so that handing it out costs little beside it.
+pub(crate) const STRETCH: usize = 1024;
+
 /// This is each thread's stack, as large as that of a program's main thread.
 const STACK_BYTES: usize = 8 << 20;
 
 /// The calling thread, and any others that share its work.
 #[derive(Default)]
-pub(in crate::simulation) struct Workers {
+pub(crate) struct Workers {
     pool: Option<rayon::ThreadPool>,
     threads: Vec<JoinHandle<()>>,
 }
@@ -46,6 +51,11 @@ impl Workers {
             workers.pool = Some(pool.map_err(refused)?);
         }
         Ok(workers)
+    }
+
+    /// Hands out `jobs` in order, for work that needs no tools.
+    pub fn share<J>(&self, jobs: impl ExactSizeIterator<Item = J> + Send, work: impl Fn(J) + Sync) {
+        self.run_in_parallel(&mut vec![(); self.threads.len() + 1], jobs, |(), job| work(job));
     }
 
     /// Hands out `jobs` in order. Each thread works with one of `tools`.
