@@ -24,6 +24,8 @@ thresholds! {
     stall_time = 1.5,
     /// An agent is hampered while it goes at under this share of the speed that it wishes for.
     hampered_share = 0.8,
+    /// After this many seconds with no headway, which is the second window, it goes first among those who cross it.
+    lingering_time = 0.9,
     /// This many seconds about one spot make a shuffle, which is a stall although the body moves.
     shuffle_time = 3.0,
     /// At most this many seconds of that are remembered, so that an agent which gets going is soon believed.
@@ -54,6 +56,8 @@ thresholds! {
 
     // These settle an agent at its goal, or as near as a crowd allows.
 
+    /// Within this many radii of its goal a walker is slowing down, and those who are not go round it.
+    arriving_radii = 4.0,
     /// No body can be placed more finely than this many metres.
     least_stop_radius = 0.001,
     /// A body that is slower than this, in metres a second, has stopped.

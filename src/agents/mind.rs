@@ -83,6 +83,8 @@ pub(crate) struct Mind {
     pub facing: Option<Vec3>,
     pub path: Option<Course>,
     pub routes: Vec<KeptRoute>,
+    /// It goes to its target by the field that its crowd shares, and so keeps no route there.
+    pub reads_field: bool,
     /// There is at most one for each record, and they are in order of scope.
     pub journeys: Vec<Journey>,
     pub rare: Rare<RareState>,
@@ -99,6 +101,7 @@ impl Default for Mind {
             facing: None,
             path: None,
             routes: Vec::new(),
+            reads_field: false,
             journeys: Vec::new(),
             rare: Rare::default(),
         }
@@ -114,9 +117,21 @@ impl Clone for Mind {
 
     /// Reuses its own room, so that drafting a change seldom allocates.
     fn clone_from(&mut self, source: &Self) {
-        let Self { role, stays, speed_scale, target, order, facing, path, routes, journeys, rare } = source;
+        let Self {
+            role,
+            stays,
+            speed_scale,
+            target,
+            order,
+            facing,
+            path,
+            routes,
+            reads_field,
+            journeys,
+            rare,
+        } = source;
         (self.role, self.speed_scale, self.target, self.facing) = (*role, *speed_scale, *target, *facing);
-        self.order = *order;
+        (self.order, self.reads_field) = (*order, *reads_field);
         self.stays.clear();
         self.stays.extend_from_slice(stays);
         self.path.clone_from(path);
@@ -141,7 +156,7 @@ impl Mind {
             (old, new) => old != new,
         };
         if is_new_order {
-            self.order = self.order.wrapping_add(1);
+            (self.order, self.reads_field) = (self.order.wrapping_add(1), false);
             self.journeys.iter_mut().for_each(|journey| journey.headway = None);
             self.routes.retain(|route| route.aim == Aim::Measure || !route.plan.says_no_way());
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::agents::{AgentId, Agents, Course, Random, Record, Target, Teams, Timer};
+use crate::crowd::Chases;
 use crate::lanes::Workers;
 use crate::luau::Loader;
 use crate::mind::{Followers, Pass, World};
@@ -23,6 +24,7 @@ const LATER_STEP: u64 = 6000;
 pub(super) struct TrialWorld {
     agents: Agents,
     senses: Senses,
+    chases: Chases,
     terrain: Terrain,
     vars: Record,
     teams: Teams,
@@ -98,6 +100,7 @@ impl TrialWorld {
             agents: &self.agents,
             senses: &self.senses,
             terrain: &self.terrain,
+            chases: &self.chases,
             vars: &self.vars,
             teams: &self.teams,
             powers: &loader.host.powers,

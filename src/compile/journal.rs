@@ -6,8 +6,7 @@ use super::lane_values::{fill_arguments, value_in};
 use super::operand::Operand;
 use crate::agents::{Journey, Scope, Target, Value};
 use crate::lanes::{Column, Mask};
-use crate::mind::{Failure, Turn};
-use crate::navigation::RouteUpdate;
+use crate::mind::{Failure, RouteChange, Turn};
 use crate::script_api::{Arguments, Compiled, Form, Member};
 
 pub(super) enum Effect {
@@ -20,7 +19,7 @@ pub(super) enum Effect {
     /// These are a member that is an action, and its checked arguments.
     Action(&'static Member, Vec<Operand>),
     /// Each update has its lane, and they are in order.
-    Routes(Vec<(usize, RouteUpdate)>),
+    Routes(Vec<(usize, RouteChange)>),
     Journeys(Vec<(usize, Journey)>),
     Query {
         radii: Column<f32>,
@@ -109,7 +108,7 @@ impl Journal {
                 Effect::Routes(updates) => {
                     for (lane, update) in updates.into_iter().filter(|(lane, _)| lanes.contains(*lane)) {
                         turn.pass_to(lane);
-                        update.apply(&mut turn.mind_mut().routes);
+                        update.apply(turn.mind_mut());
                     }
                 }
                 Effect::Journeys(journeys) => {

@@ -40,6 +40,10 @@ pub(crate) struct RightOfWay {
     pub is_hampered: bool,
     /// It has lately got nowhere.
     pub is_held_up: bool,
+    /// It is within a step or two of a point at which it will stop.
+    pub is_arriving: bool,
+    /// It has made no headway for a while, though it may be moving.
+    pub is_lingering: bool,
     /// It waits for its turn at a link.
     pub waits_for_link: bool,
     /// It stands still, and so does everyone near it. Avoidance and contacts then pass it by.
@@ -118,6 +122,9 @@ impl RightOfWay {
         let is_off = |post: Vec3| {
             post.distance_squared(agent.position()) > (limits.radius * CROWD.off_post_radii).powi(2)
         };
+        let is_close = |goal: Vec3| {
+            goal.distance_squared(agent.position()) < (limits.radius * CROWD.arriving_radii).powi(2)
+        };
         Self {
             wished: Vec2::ZERO,
             course: Vec2::ZERO,
@@ -136,6 +143,9 @@ impl RightOfWay {
             is_disturbed: agent.progress().post.is_some_and(is_off),
             is_hampered: false,
             is_held_up: agent.progress().stalled_for > 0.0,
+            is_arriving: intent.means_to_stop
+                && matches!(intent.target, Some(Target::Point(goal)) if is_close(goal)),
+            is_lingering: agent.progress().lingering.seconds > CROWD.lingering_time,
             waits_for_link: false,
             is_at_rest: false,
             is_motionless: false,

@@ -11,6 +11,44 @@ use super::goal_crowd::GoalCrowd;
 use crate::agents::{CROWD, Headway, Journey, Stop, Target, Wait};
 use crate::navigation::{Aim, KeptRoute};
 
+/// Spreads the looks that agents take over the steps.
+#[derive(Clone, Copy)]
+pub(crate) struct Rhythm {
+    /// This is the step, plus the agent's id.
+    pub beat: u64,
+    pub dt: f32,
+    /// Its stack runs once in this many steps.
+    pub steering_period: u64,
+}
+
+impl Rhythm {
+    /// Returns the steps in so many `seconds`, and how many of them the agent has taken.
+    #[inline]
+    fn period_and_phase(self, seconds: f32) -> (u64, u64) {
+        let period = ((seconds / self.dt) as u64).saturating_add(1);
+        (period, self.beat % period)
+    }
+
+    /// Returns whether this step is the agent's one in so many `seconds`.
+    #[inline]
+    fn is_due(self, seconds: f32) -> bool {
+        self.period_and_phase(seconds).1 < self.steering_period
+    }
+
+    #[inline]
+    fn is_due_to_count_crowd(self, left: f32, max_speed: f32) -> bool {
+        self.is_due(left / (max_speed * CROWD.crowd_counts))
+    }
+
+    /// Returns whether a plain body that has not stopped just goes on in this step, whatever else its journey holds.
+    #[inline]
+    pub fn is_between_looks(self, left: f32, stop_radius: f32, max_speed: f32) -> bool {
+        left > stop_radius.max(CROWD.least_stop_radius)
+            && !self.is_due_to_count_crowd(left, max_speed)
+            && !self.is_due(CROWD.review_time)
+    }
+}
+
 /// This is one agent's journey, in one step.
 pub(crate) struct Settling<'a> {
     pub crowd: GoalCrowd<'a>,
@@ -19,9 +57,7 @@ pub(crate) struct Settling<'a> {
     pub stop_radius: f32,
     pub order: u32,
     pub step: u64,
-    pub dt: f32,
-    /// Its stack runs once in this many steps.
-    pub steering_period: u64,
+    pub rhythm: Rhythm,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,15 +76,15 @@ impl Settling<'_> {
             return Stage::OnTheWay;
         }
         let (speed, can_stop) = (agent.velocity().length(), self.can_stop());
-        let flying_past = if can_stop { 0.0 } else { agent.radius() + speed * self.dt };
+        let flying_past = if can_stop { 0.0 } else { agent.radius() + speed * self.rhythm.dt };
         self.stop_radius = self.stop_radius.max(CROWD.least_stop_radius).max(flying_past);
         if !(self.stays_settled() || self.settles()) {
             self.review_headway();
             return Stage::OnTheWay;
         }
         self.journey.headway = None;
-        let has_stopped =
-            !can_stop || speed <= CROWD.stopped_speed.max(agent.limits().max_acceleration * self.dt / 2.0);
+        let has_stopped = !can_stop
+            || speed <= CROWD.stopped_speed.max(agent.limits().max_acceleration * self.rhythm.dt / 2.0);
         if has_stopped && !self.is_reported() { Stage::Arrived } else { Stage::Settled }
     }
 
@@ -66,8 +102,8 @@ impl Settling<'_> {
         } else if self.crowd.left > leash - self.stop_radius {
             0
         } else {
-            let (period, phase) = self.rhythm(CROWD.waking_time);
-            if phase < self.steering_period { 0 } else { self.step.saturating_add(period - phase) }
+            let (period, phase) = self.rhythm.period_and_phase(CROWD.waking_time);
+            if phase < self.rhythm.steering_period { 0 } else { self.step.saturating_add(period - phase) }
         }
     }
 
@@ -87,18 +123,6 @@ impl Settling<'_> {
 
     fn reported_for(&self) -> Option<u32> {
         self.journey.stop?.reported_for
-    }
-
-    /// Returns whether this step is the agent's one in so many `seconds`.
-    fn is_due(&self, seconds: f32) -> bool {
-        self.rhythm(seconds).1 < self.steering_period
-    }
-
-    /// Returns the steps in so many `seconds`, and how many of them the agent has taken.
-    #[inline]
-    fn rhythm(&self, seconds: f32) -> (u64, u64) {
-        let period = ((seconds / self.dt) as u64).saturating_add(1);
-        (period, self.step.wrapping_add(self.crowd.agent.id().0) % period)
     }
 
     fn stays_settled(&mut self) -> bool {
@@ -131,7 +155,7 @@ impl Settling<'_> {
     fn next_leash(&self, stop: Stop, mut leash: f32) -> Option<f32> {
         let (left, radius) = (self.crowd.left, self.crowd.agent.radius());
         let is_shoved = left > leash - self.stop_radius;
-        if left > 2.0 * self.stop_radius && (is_shoved || self.is_due(CROWD.waking_time)) {
+        if left > 2.0 * self.stop_radius && (is_shoved || self.rhythm.is_due(CROWD.waking_time)) {
             let is_beside_wall = !is_shoved && stop.distance <= radius && self.crowd.is_goal_beside_wall();
             let is_kept_away = is_beside_wall
                 || self.crowd.touches_target()
@@ -151,7 +175,7 @@ impl Settling<'_> {
     fn settles(&mut self) -> bool {
         let GoalCrowd { goal, left, max_speed, .. } = self.crowd;
         let is_there = left <= self.stop_radius
-            || (self.is_due(left / (max_speed * CROWD.crowd_counts)) && self.is_as_near_as_it_can_be());
+            || (self.rhythm.is_due_to_count_crowd(left, max_speed) && self.is_as_near_as_it_can_be());
         if is_there {
             let leash = Some(left.max(self.stop_radius) + self.stop_radius);
             self.journey.stop = Some(Stop { goal, distance: left, leash, reported_for: self.reported_for() });
@@ -211,7 +235,7 @@ impl Settling<'_> {
     fn review_headway(&mut self) {
         let GoalCrowd { agent, goal, left, max_speed, .. } = self.crowd;
         let circles_by_design = !self.can_stop() && self.reported_for().is_some();
-        if !self.is_due(CROWD.review_time) || circles_by_design {
+        if !self.rhythm.is_due(CROWD.review_time) || circles_by_design {
             return;
         }
         let (reviewed, radius) = (self.step, agent.radius().max(CROWD.least_radius));
@@ -231,7 +255,8 @@ impl Settling<'_> {
                 + CROWD.detour_radii * radius
                 + std::f32::consts::TAU * self.turning_radius();
             // The verdict outlasts the next review, and lapses if the entry no longer runs.
-            let lapses = reviewed + (2.0 * CROWD.review_time / self.dt) as u64 + self.steering_period;
+            let lapses =
+                reviewed + (2.0 * CROWD.review_time / self.rhythm.dt) as u64 + self.rhythm.steering_period;
             let circles_until = if travelled > allowed { lapses } else { 0 };
             Headway { farthest, travelled, reviewed, circles_until, ..old }
         }));
@@ -255,6 +280,6 @@ impl Settling<'_> {
     }
 
     fn seconds_since(&self, step: u64) -> f32 {
-        self.step.saturating_sub(step) as f32 * self.dt
+        self.step.saturating_sub(step) as f32 * self.rhythm.dt
     }
 }

@@ -8,7 +8,7 @@ use super::steering::kept_wish::steering_period;
 use super::turn::Turn;
 use super::world::World;
 use crate::agents::{Journey, Scope};
-use crate::crowd::{GoalCrowd, Settling, Stage};
+use crate::crowd::{GoalCrowd, Rhythm, Settling, Stage};
 
 /// What a script says of its way to a goal.
 pub(crate) struct WayToGoal {
@@ -23,6 +23,9 @@ pub(crate) struct WayToGoal {
 
 impl Turn<'_> {
     pub fn settle_for(&mut self, way: WayToGoal) -> Stage {
+        if self.just_goes_on(way.left, way.stop_radius) {
+            return Stage::OnTheWay;
+        }
         let (stage, changed) = self.look_up_journey(way);
         if let Some(journey) = changed {
             self.mind_mut().keep_journey(journey);
@@ -30,14 +33,37 @@ impl Turn<'_> {
         stage
     }
 
+    #[inline]
+    fn rhythm(&self) -> Rhythm {
+        let (world, agent) = (self.world, self.agent());
+        let steering_period =
+            steering_period(world, agent).max(agent.stride().map(|it| it.period)).unwrap_or(1);
+        Rhythm { beat: world.step.wrapping_add(agent.id().0), dt: world.dt as f32, steering_period }
+    }
+
+    /// Returns whether the agent is on its way, and its journey needs no look in this step. That spares a read of its details.
+    #[inline]
+    pub fn just_goes_on(&mut self, left: f32, stop_radius: f32) -> bool {
+        let agent = self.agent();
+        let goes_on = agent.limits().is_plain
+            && !agent.intent().has_stop
+            && self.output.minds.get(self.lane()).is_none()
+            && self.rhythm().is_between_looks(left, stop_radius, agent.limits().max_speed);
+        if goes_on {
+            self.unsteady();
+        }
+        goes_on
+    }
+
     /// As [`settle_for`](Self::settle_for), but any change to the journey is left to the caller.
     pub fn look_up_journey(&mut self, way: WayToGoal) -> (Stage, Option<Journey>) {
+        let (rhythm, max_speed) = (self.rhythm(), self.max_speed_of(self.rank()));
         let WayToGoal { scope, goal, left, stop_radius, ahead } = way;
-        let (agent, mind, max_speed) = (self.agent(), self.mind(), self.max_speed_of(self.rank()));
+        let (agent, mind) = (self.agent(), self.mind());
         let (target, order) = (mind.target, mind.order);
         let before =
             mind.journeys.iter().find(|it| it.scope == scope).copied().unwrap_or(Journey::new(scope));
-        let World { agents, senses, terrain, step, dt, .. } = *self.world;
+        let World { agents, senses, terrain, step, .. } = *self.world;
         // This borrows the last search's buffer.
         self.forget_search();
         let (hits, work) = (RefCell::new(&mut self.output.search.hits), Cell::new(0));
@@ -61,10 +87,7 @@ impl Turn<'_> {
             stop_radius,
             order,
             step,
-            dt: dt as f32,
-            steering_period: steering_period(self.world, agent)
-                .max(agent.stride().map(|it| it.period))
-                .unwrap_or(1),
+            rhythm,
         };
         let stage = settling.advance();
         let (after, work, until) = (settling.journey, settling.crowd.work.get(), settling.holds_until());

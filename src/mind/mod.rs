@@ -26,6 +26,7 @@ mod states;
 mod steadiness;
 mod steering;
 mod turn;
+mod ways;
 mod world;
 
 pub(crate) use caller::Caller;
@@ -50,4 +51,5 @@ pub(crate) use states::timers::run_timers;
 pub(crate) use steering::kept_wish::steering_period;
 pub(crate) use steering::steer::{steer, try_entry};
 pub(crate) use turn::Turn;
+pub(crate) use ways::RouteChange;
 pub(crate) use world::{Followers, Pass, World};

@@ -6,9 +6,8 @@ use super::explanation::{Purpose, Shape};
 use super::output::Mention;
 use super::turn::Turn;
 use super::world::World;
-use crate::agents::{Tag, Target};
+use crate::agents::Tag;
 use crate::lanes::{Column, Mask};
-use crate::navigation::{Aim, Directions, RouteUpdate};
 use crate::senses::Flock;
 use crate::space::{Impact, Space, Terrain};
 
@@ -159,7 +158,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Returns the fuel for following a level's ground, and crossing regions, along a line.
-    fn fuel_to_follow(&self, from: Vec3, to: Vec3) -> usize {
+    pub(super) fn fuel_to_follow(&self, from: Vec3, to: Vec3) -> usize {
         let Terrain { ground, regions, .. } = self.world.terrain;
         if ground.is_none() && regions.is_empty() {
             0
@@ -210,31 +209,5 @@ impl<'a> Turn<'a> {
         }
         found.sort_by(|a, b| a.0.total_cmp(&b.0));
         found.into_iter().map(|(_, obstacle)| obstacle).collect()
-    }
-
-    /// Returns which way to go now, or `None` if there is no way. It asks the planner when it needs to.
-    pub fn route(&mut self, goal: Vec3, aim: Aim) -> Option<Directions> {
-        let (found, change) = self.look_up_route(goal, aim);
-        if let Some(change) = change {
-            change.apply(&mut self.mind_mut().routes);
-        }
-        if let Some(found) = found.filter(|_| aim != Aim::Measure) {
-            self.draw(Purpose::Route, Shape::Point(found.corner));
-        }
-        found
-    }
-
-    /// As [`route`](Self::route), but any change to the agent's routes is left to the caller.
-    pub fn look_up_route(&mut self, goal: Vec3, aim: Aim) -> (Option<Directions>, Option<RouteUpdate>) {
-        let (agent, goal) = (self.agent(), self.world.agents.destination(goal, self.mind().target));
-        let route_follower = agent.route_follower(self.world.terrain, self.world.step, self.world.dt);
-        self.charge(self.mind().routes.len() + self.fuel_to_follow(agent.position(), goal));
-        let answer = route_follower.directions(&self.mind().routes, goal, aim);
-        if !answer.0.is_some_and(|found| found.is_steady)
-            || matches!(self.mind().target, Some(Target::Agent(_)))
-        {
-            self.unsteady();
-        }
-        answer
     }
 }

@@ -8,7 +8,7 @@ use super::desire::Focus;
 use super::message::Message;
 use super::power::Power;
 use crate::agents::{Agent, AgentId, Agents, Pace, Random, Record, Tag, Target, Teams};
-use crate::crowd::{Formation, Member};
+use crate::crowd::{Chases, Formation, Member};
 use crate::pack::Limits;
 use crate::program::Program;
 use crate::senses::Senses;
@@ -40,6 +40,7 @@ pub(crate) struct World<'a> {
     pub agents: &'a Agents,
     pub senses: &'a Senses,
     pub terrain: &'a Terrain,
+    pub chases: &'a Chases,
     pub vars: &'a Record,
     pub teams: &'a Teams,
     pub powers: &'a [Power],

@@ -15,7 +15,7 @@ pub(crate) struct RouteRequest<'a> {
     /// The step on which it was made.
     pub since: u64,
     /// The body has no way to go meanwhile, so it is served before others that asked in that step.
-    pub is_stranded: bool,
+    pub sees_no_corner: bool,
     pub start: Vec3,
     pub goal: Vec3,
     pub aim: Aim,
@@ -39,7 +39,8 @@ pub(crate) struct Errand {
 }
 
 /// Rounds up by under 2%, so that bodies that are nearly alike share a search.
-fn rounded(number: f32) -> f64 {
+#[inline]
+pub(super) fn rounded(number: f32) -> f64 {
     f32::from_bits(number.max(1e-3).to_bits().next_multiple_of(1 << 17)).into()
 }
 

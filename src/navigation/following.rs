@@ -30,7 +30,7 @@ const GOAL_DRIFT_TO_MEASURE: f32 = 0.01;
 /// Heights that differ by no more than this, in metres, are on one floor. No headroom is so low.
 const ONE_FLOOR: f32 = 0.5;
 /// A route is planned again once its goal has moved by this share of the distance left.
-const REPLAN_DRIFT: f32 = 0.1;
+pub(super) const REPLAN_DRIFT: f32 = 0.1;
 /// It is never planned again for less than this many metres, which a standing goal may sway by.
 const LEAST_REPLAN_DRIFT: f32 = 0.05;
 /// A measured route is out of date once the way along it is this many times as long as it was.
@@ -48,6 +48,10 @@ const GRAZE: f64 = 0.3;
 pub(crate) struct RouteUpdate(pub(super) Option<usize>, pub(super) Box<KeptRoute>);
 
 impl RouteUpdate {
+    pub fn aim(&self) -> Aim {
+        self.1.aim
+    }
+
     pub(super) fn new(slot: Option<usize>, route: KeptRoute) -> Self {
         Self(slot, route.into())
     }
@@ -75,13 +79,7 @@ impl RouteUpdate {
 impl RouteFollower<'_> {
     /// Returns the route that is for `goal`. A goal that is a little way from an old one is that one on the move,
     /// unless a wall is between them, or the old one was new in this very step.
-    pub(super) fn slot_for(
-        &self,
-        routes: &[KeptRoute],
-        goal: Vec3,
-        aim: Aim,
-        distance: f32,
-    ) -> Option<usize> {
+    pub fn slot_for(&self, routes: &[KeptRoute], goal: Vec3, aim: Aim, distance: f32) -> Option<usize> {
         let moved = |route: &KeptRoute| self.terrain.space.confine(route.goal - goal).length();
         let drift = match aim {
             Aim::Measure => GOAL_DRIFT_TO_MEASURE * distance,

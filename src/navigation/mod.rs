@@ -8,13 +8,16 @@
 //! A script's `route` leaves a request in the agent's [`KeptRoute`]. The `planner` makes a `job` of the requests that
 //! have one goal. That asks `reach` whether there is a way, `search` for the triangles that it crosses, and `smoothing`
 //! for its corners. Each of those advances a little at a time, so a job can pause when a step's budget is spent.
-//! In a volume with things to fly over, a job searches the `air` in place of the mesh.
+//! In a volume with things to fly over, a job searches the `air` in place of the mesh. A crowd that chases one agent
+//! needs no jobs, because it reads one `field`.
 
 mod air;
 mod alteration;
 mod approach;
+mod chase;
 mod cone;
 mod errand;
+mod field;
 mod flood;
 mod following;
 mod funnel;
@@ -44,7 +47,9 @@ mod visits;
 mod way_round;
 
 pub(crate) use alteration::{Alteration, Alterations};
+pub(crate) use chase::BodySize;
 pub(crate) use errand::{Errand, RouteRequest, Traveller};
+pub(crate) use field::{Reader, RouteField};
 pub(crate) use following::RouteUpdate;
 pub(crate) use mesh::square::Area;
 pub(crate) use meshed_blocks::MeshedBlocks;

@@ -11,6 +11,7 @@ use glam::Vec3;
 
 use super::alteration::Alteration;
 use super::errand::{RouteRequest, Traveller};
+use super::field::{Charter, RouteField};
 use super::flood::{Flood, PocketSet};
 use super::job::{Allowance, Job, Workshop};
 use super::mesh::square::Area;
@@ -50,6 +51,9 @@ pub(crate) struct Planner {
     pub(super) workshop: Workshop,
     /// A paused job holds the workshop's buffers, so a brief search has these.
     pub(super) brief_buffers: SearchBuffers,
+    pub(super) charter: Charter,
+    /// Each of these is known by the bits of its goal and its radius, and by its work.
+    pub(super) kept_fields: FxHashMap<([u32; 3], u32, usize), Arc<RouteField>>,
     job: Option<Job>,
     dead_ends: DeadEnds,
 }
@@ -80,6 +84,7 @@ impl Planner {
     pub fn forget_searches(&mut self) {
         self.job = None;
         self.dead_ends.clear();
+        self.kept_fields.clear();
     }
 
     /// Makes the cache again, if it is not that of `planning`. It does all the work that led up to that.
@@ -144,8 +149,8 @@ impl Planner {
         }
         let mut searches: Vec<_> = by_key.into_values().collect();
         searches.iter_mut().for_each(|indices| indices.sort_by_key(|&index| requests[index].since));
-        let is_stranded = |&index: &usize| requests[index].is_stranded;
-        searches.sort_by_cached_key(|it| (requests[it[0]].since, !it.iter().any(is_stranded), it[0]));
+        let sees_no_corner = |&index: &usize| requests[index].sees_no_corner;
+        searches.sort_by_cached_key(|it| (requests[it[0]].since, !it.iter().any(sees_no_corner), it[0]));
         let mut answers = Vec::new();
         for indices in searches {
             let mut waiting = indices.to_vec();

@@ -17,7 +17,7 @@ const PATIENCE: f64 = 4.0;
 
 impl RouteFollower<'_> {
     /// Returns `found`, turned to pass the first moving obstacle on the way. The error is one that leaves no way past.
-    pub(super) fn skirt(&self, found: Directions) -> Result<Directions, ObstacleId> {
+    pub fn skirt(&self, found: Directions) -> Result<Directions, ObstacleId> {
         let (position, radius) = (self.position.as_dvec3(), f64::from(self.radius));
         // A body that is rejoining its line would swing from side to side, so this goes by the corner.
         let (way, to_corner) = (found.corner - self.position).with_z(0.0).as_dvec3().normalize_and_length();

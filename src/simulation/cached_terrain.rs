@@ -3,9 +3,10 @@
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use glam::Vec3;
 use parking_lot::Mutex;
 
-use crate::navigation::{Alteration, Plan, Planner, Planning, RouteRequest};
+use crate::navigation::{Alteration, BodySize, Plan, Planner, Planning, Route, RouteField, RouteRequest};
 use crate::space::{Layout, Terrain};
 
 /// It is told how many parts of the ground have been baked or meshed, and how many there are.
@@ -72,6 +73,12 @@ impl CachedTerrain {
     /// Searches at once, outside any budget.
     pub fn plan_now(&self, request: RouteRequest) -> Option<Plan> {
         self.planner.lock().plan_now(&self.terrain, request)
+    }
+
+    /// Returns the way of a body that reads the field of `goal`, in a world of so many `agents`.
+    pub fn route_of_chaser(&self, position: Vec3, goal: Vec3, radius: f32, agents: usize) -> Option<Route> {
+        let chase = RouteField::suits(&self.terrain).then(|| (goal, BodySize::of(radius)))?;
+        self.planner.lock().route_of_chaser(&self.terrain, position, chase, agents)
     }
 
     /// The planner must leave the terrain as it was, so that the snapshot stands.

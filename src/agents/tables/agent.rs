@@ -6,8 +6,8 @@ use super::body_tables::{BodyRow, BodyTables};
 use super::details::Details;
 use super::rows::{Intent, Motion, MotionLimits, PreviousPose, RareMotion, Summary};
 use crate::agents::{
-    AgentId, AvoidanceState, Individual, Knob, Mind, Pace, Pose, Progress, Record, Scope, Stride, Target,
-    Transit, Value,
+    AgentId, AvoidanceState, Individual, Knob, Mind, Pace, Pose, Progress, Record, Stride, Target, Transit,
+    Value,
 };
 use crate::motion::{Drive, Vehicle, is_sane};
 use crate::navigation::{KeptRoute, RouteFollower};
@@ -269,19 +269,28 @@ impl<'a> Agent<'a> {
         }
     }
 
+    /// Returns whether a field's way is all that it needs. The others look further ahead, or must get round a body.
+    #[inline(always)]
+    pub fn can_read_field(self) -> bool {
+        self.is_on_foot()
+            && !(self.limits().has_turning_circle
+                || self.motion().pace.is_far()
+                || self.progress().is_stalled()
+                || self.avoidance().wants_way_round)
+    }
+
     /// Reads a little from each part of memory that following a route needs, and returns a number that depends on it all.
     ///
     /// A short loop of these waits for many parts at once. The long work that follows would wait for them one by one.
     #[inline(always)]
     pub fn preload_ways(self) -> usize {
+        if !self.intent().has_routes {
+            return 0;
+        }
         let (Details { vehicle, mind, .. }, mut sum) = (self.details(), 0);
         if let Some(route) = mind.routes.first() {
             sum += route.aim as usize + route.plan.ahead().first().map_or(0, |it| usize::from(it.left > 0.0));
             sum += usize::from(route.sighting.is_some()) + usize::from(route.asked.is_some());
-        }
-        if let Some(journey) = mind.journeys.first() {
-            sum += usize::from(journey.scope == Scope::MEMORY) + usize::from(journey.stop.is_some());
-            sum += usize::from(journey.wait.is_some()) + usize::from(journey.headway.is_some());
         }
         sum + mind.tags().len() + usize::from(mind.target.is_some()) + usize::from(vehicle.solid)
     }

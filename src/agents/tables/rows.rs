@@ -182,6 +182,11 @@ pub(crate) struct Intent {
     /// It has a place in a formation.
     pub keeps_slot: bool,
     pub has_path: bool,
+    /// One of its journeys has come to a stop.
+    pub has_stop: bool,
+    /// It goes by a field, or else by routes of its own.
+    pub reads_field: bool,
+    pub has_routes: bool,
     /// One of its routes waits for the planner.
     pub awaits_route: bool,
     /// It has yet to be given any way to go for that one.
@@ -197,6 +202,7 @@ pub(crate) struct Intent {
 
 /// An agent's stack is sure to ask it to stand until this step, for no more than this fuel in each. It is never saved.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Steady {
     pub until: u64,
     pub fuel: u32,
@@ -213,6 +219,9 @@ impl Intent {
             means_to_stop: !mind.journeys.is_empty(),
             keeps_slot: mind.spacing() > 0.0,
             has_path: mind.path.is_some(),
+            has_stop: mind.journeys.iter().any(|journey| journey.stop.is_some()),
+            reads_field: mind.reads_field,
+            has_routes: !mind.routes.is_empty(),
             awaits_route: mind.routes.iter().any(|route| route.asked.is_some()),
             awaits_first_plan: mind
                 .routes

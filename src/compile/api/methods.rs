@@ -117,7 +117,11 @@ impl Run<'_, '_> {
         self.leave(lanes & (self.journal.resettled | self.journal.retargeted), reasons::SECOND_SETTLING);
         let (mut given, mut journeys) = (Arguments::default(), Vec::new());
         let [mut settled, mut arrived, mut changed] = [Mask::NONE; 3];
+        let [lefts, stop_radii] = [2, 3].map(|place| self.numbers(&checked[place], lanes));
         self.each_turn(lanes, |turn, lane| {
+            if turn.just_goes_on(lefts.get(lane) as f32, stop_radii.get(lane) as f32) {
+                return;
+            }
             fill_arguments(&mut given, member, checked, turn, lane);
             let (stage, journey) = turn.look_up_journey(given.way_to_goal());
             if stage != Stage::OnTheWay {

@@ -90,13 +90,14 @@ impl Run<'_, '_> {
         let aim = |lane| if approaching.contains(lane) { Aim::Approach } else { Aim::Arrive };
         let (mut lefts, mut vectors) = (Page::default(), <[Page<Vec3>; 3]>::default());
         let (mut routed, mut short) = (Mask::NONE, Mask::NONE);
+        let (left, [direction, corner, onward]) =
+            (lefts.lanes_mut(), vectors.each_mut().map(Page::lanes_mut));
         self.look_up_routes(goal, aim, lanes, |lane, found| {
             routed.insert(lane);
-            lefts.set(lane, found.left.into());
-            vectors
-                .iter_mut()
-                .zip([found.direction, found.corner, found.onward])
-                .for_each(|(page, it)| page.set(lane, it));
+            left.set(lane, found.left.into());
+            direction.set(lane, found.direction);
+            corner.set(lane, found.corner);
+            onward.set(lane, found.onward);
             if found.falls_short {
                 short.insert(lane);
             }

@@ -71,6 +71,16 @@ impl AvoidanceShare {
                 Self { share: 1.0, horizon, velocity: theirs.wished, ..usual }
             }
             Ordering::Less => Self { share: 1.0, ..usual },
+            // One that slows for its goal would otherwise be swept past it by those behind, and have to go back round them.
+            Ordering::Equal
+                if own.is_arriving != theirs.is_arriving
+                    && own.avoids
+                    && theirs.avoids
+                    && are_walking(own, theirs)
+                    && !own.shares_goal_with(theirs) =>
+            {
+                Self { share: if own.is_arriving { 0.0 } else { 1.0 }, ..usual }
+            }
             // To keep clear of each other, those in a crush at a door would hang back from it.
             Ordering::Equal if can_press && are_fellows(own, theirs) => {
                 if own.is_hampered || theirs.is_hampered {
@@ -93,7 +103,12 @@ impl AvoidanceShare {
                     (false, true) => Self { share: 1.0, velocity: theirs.wished, ..usual },
                     // Where two streams have jammed across each other, keeping off would leave no way through.
                     (true, true) if can_press && own.course.dot(theirs.course) > -ALIKE => {
-                        Self { keeps_off: false, ..usual }
+                        match (own.is_lingering, theirs.is_lingering) {
+                            // One that is being carried along with the wrong stream gets through first.
+                            (true, false) => Self { share: 0.0, keeps_off: false, ..usual },
+                            (false, true) => Self { share: 1.0, ..usual },
+                            _ => Self { keeps_off: false, ..usual },
+                        }
                     }
                     _ => usual,
                 }

@@ -31,6 +31,10 @@ impl AgentRef<'_> {
         let goal = state.agents.destination(goal, agent.mind().target);
         // It has yet to notice what has changed since the last step.
         let (terrain, alterations) = (&self.simulation.terrain, &state.planning.alterations);
+        let shared = || terrain.route_of_chaser(agent.position(), goal, agent.radius(), state.agents.count());
+        if let Some(route) = agent.mind().reads_field.then(shared).flatten() {
+            return Order::Following(route);
+        }
         let mut routes = Cow::Borrowed(&agent.mind().routes[..]);
         if !alterations.is_empty() {
             routes

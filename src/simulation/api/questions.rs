@@ -61,7 +61,7 @@ impl Asker<'_> {
         let request = RouteRequest {
             asker: 0,
             since: 0,
-            is_stranded: false,
+            sees_no_corner: false,
             start,
             goal,
             aim: Aim::Arrive,

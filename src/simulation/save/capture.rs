@@ -217,6 +217,7 @@ fn mind(mind: &Mind, record: &Record, roles: &mut Roles) -> v4::Mind {
         facing,
         ref path,
         ref routes,
+        reads_field,
         ref journeys,
         rare: ref own_rare,
     } = mind;
@@ -234,6 +235,7 @@ fn mind(mind: &Mind, record: &Record, roles: &mut Roles) -> v4::Mind {
             Course::Own(track) => v4::Course::Own(capture_path(&track.path)),
         }),
         routes: routes.iter().map(route).collect(),
+        reads_field,
         journeys: journeys.iter().map(journey).collect(),
         record: capture_record(record),
         rare: own_rare.unless_default().map(|own| Box::new(rare(own, roles))),

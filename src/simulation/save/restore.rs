@@ -208,6 +208,7 @@ fn mind(saved: v4::Mind) -> Result<Mind, Error> {
             Some(v4::Course::Own(path)) => Some(Course::Own(restore_track(path)?)),
         },
         routes: saved.routes.into_iter().map(route).collect(),
+        reads_field: saved.reads_field,
         journeys: saved.journeys.into_iter().map(journey).collect(),
         rare: saved.rare.map(|saved| rare(*saved)).unwrap_or_default().into(),
     })

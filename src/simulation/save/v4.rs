@@ -129,6 +129,7 @@ pub struct Mind {
     pub facing: Option<Vector>,
     pub path: Option<Course>,
     pub routes: Vec<Route>,
+    pub reads_field: bool,
     pub journeys: Vec<Journey>,
     pub record: Vec<Slot>,
     pub rare: Option<Box<RareState>>,

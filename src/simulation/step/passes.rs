@@ -7,6 +7,7 @@ use super::routing::route;
 use super::scratch::Scratch;
 use super::strides::plan_strides;
 use crate::agents::Pace;
+use crate::crowd::Chases;
 use crate::lanes::LANES;
 use crate::mind::{Event, Output, Pass};
 use crate::simulation::Simulation;
@@ -82,6 +83,9 @@ impl Simulation {
         self.choose_paces();
         self.free_bodies();
         self.sense();
+        let (terrain, planner) = self.terrain.with_planner();
+        self.scratch.chases =
+            Chases::new(&self.state.agents, terrain, planner, &mut self.state.planning.meshed);
         let (scratch, count) = (&mut self.scratch, self.state.agents.awake_count());
         scratch.outputs.resize_with(count.div_ceil(LANES), Output::default);
         scratch.fuel.begin(&self.loader.limits, count);

@@ -57,9 +57,11 @@ pub(super) fn route(
     let mut is_routing = true;
     if state.planning.paused.is_none() && budget > 0 {
         let (ground, planner) = terrain.with_planner();
-        let waiting = state.agents.awake_by_id(is_waiting).flat_map(waiting_requests);
-        let requests: Vec<_> = waiting.collect();
-        is_routing = !requests.is_empty();
+        let will_have_field = delivery.scratch.chases.newly_formed(&state.agents, ground);
+        is_routing = false;
+        let waiting = state.agents.awake_by_id(is_waiting).inspect(|_| is_routing = true);
+        let requests: Vec<_> =
+            waiting.filter(|&it| !will_have_field(it)).flat_map(waiting_requests).collect();
         for answer in planner.work(ground, &mut state.planning, &requests, &mut budget) {
             delivery.deliver(state, terrain, answer);
         }
@@ -122,7 +124,7 @@ fn request<'a>(agent: Agent<'a>, route: &KeptRoute) -> RouteRequest<'a> {
     RouteRequest {
         asker: agent.id().0,
         since: route.asked.unwrap_or_default(),
-        is_stranded: matches!(route.plan, Plan::Begun(None)),
+        sees_no_corner: matches!(route.plan, Plan::Begun(None)),
         start: agent.transit().map_or(agent.position(), |transit| transit.to),
         goal: route.goal,
         aim: route.aim,

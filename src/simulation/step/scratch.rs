@@ -4,7 +4,7 @@ use super::fuel::StepFuel;
 use super::surroundings::Surroundings;
 use super::viewers::Viewers;
 use crate::agents::AvoidanceState;
-use crate::crowd::{Avoider, Contacts, RightOfWay};
+use crate::crowd::{Avoider, Chases, Contacts, RightOfWay};
 use crate::lanes::Workers;
 use crate::mind::{DeferredCommand, Message, Output, TeamWrite};
 use crate::senses::{Radii, Senses};
@@ -23,6 +23,7 @@ pub(in crate::simulation) struct Scratch {
     pub workers: Workers,
     pub tools: Vec<Tools>,
     pub senses: Senses,
+    pub chases: Chases,
     pub inbox: Vec<Message>,
     pub fuel: StepFuel,
     /// These two wait for the end of the step.

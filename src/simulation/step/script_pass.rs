@@ -26,6 +26,7 @@ macro_rules! world {
             agents: &$simulation.state.agents,
             senses: &$simulation.scratch.senses,
             terrain: &$simulation.terrain,
+            chases: &$simulation.scratch.chases,
             vars: &$simulation.state.vars,
             teams: &$simulation.state.teams,
             powers: &$simulation.loader.host.powers,

@@ -1,6 +1,7 @@
 //! Obstacles, levels, regions and links, and the routes through them.
 
 mod budgets;
+mod chases;
 mod flight;
 mod floors;
 mod freeing;

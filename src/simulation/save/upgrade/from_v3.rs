@@ -177,6 +177,7 @@ fn mind(old: v2::Mind, forced_state: Option<Arc<str>>, dt: f64) -> v4::Mind {
         facing,
         path,
         routes,
+        reads_field: false,
         journeys,
         record,
         rare: rare.map(Box::new),
