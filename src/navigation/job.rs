@@ -10,7 +10,7 @@ use super::errand::Errand;
 use super::mesh::strait::RadiusClass;
 use super::mesh::tiles::Tiles;
 use super::meshed_blocks::MeshedBlocks;
-use super::party::{Outcome, Party};
+use super::party::{MOST_SQUEEZE, Outcome, Party};
 use super::patch::Patch;
 use super::plan::Plan;
 use super::profile::Profile;
@@ -21,8 +21,6 @@ use crate::space::{Space, Terrain, squeezed};
 
 /// A wedged body plans as one that takes this share of the room it has, so that it surely fits.
 const SQUEEZE: f64 = 0.97;
-/// It never plans as smaller than its radius over this, which keeps it within the next class of mesh.
-const MOST_SQUEEZE: f64 = 16.0;
 
 /// What all jobs share. None of it changes any answer.
 #[derive(Default)]

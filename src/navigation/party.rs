@@ -15,6 +15,11 @@ use super::search::{Progress, Search, SearchBuffers};
 use super::smoothing::Smoothing;
 use crate::space::Terrain;
 
+/// A wedged body never plans as smaller than its radius over this, which keeps it within the next class of mesh.
+pub(super) const MOST_SQUEEZE: f64 = 16.0;
+/// Telling a traveller that it has no way is this much work, since the game must hear of it too.
+const REFUSAL_WORK: usize = 12;
+
 /// This is a traveller's index in its errand, and where it starts.
 type Member = (usize, Spot);
 
@@ -62,6 +67,8 @@ pub(super) struct Party {
     wanted: DVec3,
     /// This is `None` if there is no room for the body at the goal.
     goal: Option<(Spot, Reach)>,
+    /// The goal is inside something, so no body has a way there, wherever it starts.
+    is_buried: bool,
     going: Vec<Member>,
     stranded: Vec<Member>,
     /// A search has failed to come to these.
@@ -81,11 +88,17 @@ impl Party {
         // Being let out of a forbidden region is no licence to go to a place in it.
         let goal = filter.spot(wanted).filter(|_| !filter.terrain.regions.forbids(wanted, filter.access));
         let goal = goal.map(|goal| (goal, Reach::new(filter, goal, aim, true)));
+        let is_buried = goal.is_none()
+            && filter
+                .patch
+                .standing_place(filter.terrain, wanted, filter.profile.radius / MOST_SQUEEZE, filter.access)
+                .is_none();
         let (going, stranded, lost) = Default::default();
         Self {
             travellers,
             wanted,
             goal,
+            is_buried,
             going,
             stranded,
             lost,
@@ -161,6 +174,10 @@ impl Party {
         let traveller = self.travellers[next];
         let position = on_mesh(filter.terrain, errand.travellers[traveller].start);
         self.stage = Stage::Sorting { next: next + 1, start: None };
+        if self.is_buried && errand.travellers[traveller].aim != Aim::Approach {
+            filter.work += REFUSAL_WORK;
+            return Outcome::Answered(traveller, Plan::Unreachable);
+        }
         let Some(start) = start.or_else(|| filter.spot(position)) else {
             return Outcome::Wedged(traveller, position);
         };

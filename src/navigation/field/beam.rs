@@ -35,12 +35,6 @@ impl Pivot {
     fn onward(self, next: Self) -> Option<Vec2> {
         (self.point != next.point).then(|| Self { room: next.room - self.room, ..next }.tangent(self.point).0)
     }
-
-    /// Returns how far the pivot is to its proper side of the line that goes `way` from `from`, times that one's length.
-    #[inline]
-    fn clearance(self, from: Vec2, way: Vec2) -> f32 {
-        way.perp_dot(self.point - from) * self.room.signum()
-    }
 }
 
 /// Where a body should go now.
@@ -141,20 +135,21 @@ impl Beam {
             None => (self.apex, self.onward),
         };
         // A beam forgets the corners that it has bent round since its limit, so the aim may miss the portal.
-        let way = aim.point - from;
+        let (way, [left, right]) = (aim.point - from, self.portal.map(|end| end.point - from));
         if onward == Vec2::ZERO {
             aim.point = goal;
-        } else if self.portal.iter().any(|end| end.clearance(from, way) < 0.0) {
-            let [left, right] = self.portal.map(|end| (end.point - from).normalize_or_zero().dot(way));
+        } else if way.perp_dot(left) > 0.0 || way.perp_dot(right) < 0.0 {
+            let [left, right] = [left, right].map(|offset| offset.normalize_or_zero().dot(way));
             let end = self.portal[usize::from(right > left)];
             (aim, onward) = (end, end.onward(aim).unwrap_or(onward));
         }
         let (mut direction, mut run) = aim.tangent(from);
         // The nearest come last, and so have the last word.
         for pivot in [self.limits, next_portal, self.portal].as_flattened() {
-            let abreast = direction.dot(pivot.point - from);
-            let is_in_the_way = (pivot.clearance(from, direction) < TOUCHING_SHARE * pivot.room.abs())
-                & (pivot.room != 0.0)
+            let offset = pivot.point - from;
+            let (abreast, aside) = (direction.dot(offset), direction.perp_dot(offset));
+            // Both sides are multiplied by the room, which takes care of its sign and of a pivot that has none.
+            let is_in_the_way = (aside * pivot.room < TOUCHING_SHARE * pivot.room * pivot.room)
                 & (abreast > 0.0)
                 & (abreast < run);
             if is_in_the_way {

@@ -1,4 +1,4 @@
-use moonsteer::{Event, Obstacle, Vec3};
+use moonsteer::{Event, Obstacle, Simulation, Spawn, Vec3};
 
 use crate::support::*;
 
@@ -194,5 +194,20 @@ fn avoidance_keeps_most_of_the_flow_through_a_door() {
         };
         let share = in_all(0.0) / in_all(1.5);
         assert!(share > 0.75, "{door} m: {share}");
+    }
+}
+
+#[test]
+fn one_that_stops_is_not_swept_past_its_goal_by_a_knot_of_others() {
+    for abreast in [2, 3, 4] {
+        let mut sim = Simulation::builder().build().unwrap();
+        let mut walk = |from, to| sim.spawn_with(&Spawn::new("walker", from).target(to)).unwrap();
+        let first = walk(Vec3::ZERO, at(5.0, 0.0));
+        for (row, file) in (1..5).flat_map(|row| (0..abreast).map(move |file| (row, file))) {
+            let y = 0.62 * (file as f32 - (abreast - row % 2) as f32 / 2.0 + 0.5);
+            walk(at(-0.55 * row as f32, y), at(25.0, y));
+        }
+        let events = watch(&mut sim, 20.0, |sim| assert!(position(sim, first).x < 6.0, "{abreast}"));
+        assert!(!events.iter().any(|event| matches!(event, Event::Stalled { .. })));
     }
 }
