@@ -151,6 +151,8 @@ thresholds! {
     yield_reach_ahead = 10.0,
     /// Once the other has passed, it waits only until that is this many times the sum away.
     yield_reach_behind = 2.0,
+    /// In the open, it stops making way once it has been driven this many radii from its post. A step aside is far less.
+    swept_radii = 8.0,
 
     // These begin and end backing out of a lane.
 

@@ -229,7 +229,7 @@ impl Integrator {
             turn(body, drive.dt);
         }
         lean(body, before, terrain.space, drive.dt);
-        self.note_progress(body, drive, pursued);
+        self.note_progress(body, drive, pursued, terrain);
     }
 
     /// Moves a body that has a turning circle, and puts any other among the walkers. `last_turn` is its change of heading
@@ -256,11 +256,14 @@ impl Integrator {
         let (velocity, heading) = (body.motion.velocity, body.motion.heading);
         let within_reach = velocity.length() + drive.max_acceleration * GAINING_TIME + LEAST_GAIN;
         let speed = drive.wished_velocity(before, wished).length().min(within_reach);
-        self.note_progress(body, drive, heading * speed.copysign(velocity.dot(heading)));
+        self.note_progress(body, drive, heading * speed.copysign(velocity.dot(heading)), terrain);
     }
 
     #[inline(always)]
-    fn note_progress(&mut self, body: &mut BodyMut, drive: Drive, wished_velocity: Vec3) {
+    fn note_progress(&mut self, body: &mut BodyMut, drive: Drive, wished_velocity: Vec3, terrain: &Terrain) {
+        if body.avoidance.state == CrowdState::Yielding && is_swept_along(body, terrain) {
+            body.progress.post = None;
+        }
         let effort = Effort {
             wished: wished_velocity,
             resting: if drive.min_speed > 0.0 { -1.0 } else { 2.0 * resting_speed(body) },
@@ -393,6 +396,15 @@ fn coast(body: &mut BodyMut, terrain: &Terrain, dt: f32) {
     glide(body, body.motion.velocity * dt, terrain);
     turn(body, dt);
     lean(body, body.motion.velocity, terrain.space, dt);
+}
+
+/// Returns whether one that makes way has been driven far from its post, though there is room to pass it. It must
+/// then stand up for itself, or a knot of walkers would take it all the way with them.
+#[cold]
+fn is_swept_along(body: &BodyMut, terrain: &Terrain) -> bool {
+    let (position, radius) = (body.motion.position, body.limits.radius);
+    body.progress.post.is_some_and(|post| post.distance(position) > CROWD.swept_radii * radius)
+        && terrain.has_room(position, (CROWD.two_abreast * radius).into(), body.details.access()).0
 }
 
 /// `before` is the body's velocity before this step.

@@ -7,7 +7,7 @@
 //! | queueing | it waits for its turn at a link | its turn has come |
 //! | yielding | it must back out of a lane for an oncoming vehicle | that one is far off, or in the open |
 //! | manoeuvring | it has a turning circle, is stuck, and a way out is found | its legs are done, or no longer serve |
-//! | yielding | it is off its post, and one with the right of way is near or about to land | that one has passed |
+//! | yielding | it is off its post, and one with the right of way is near or about to land | that one has passed, or has swept it far along in the open |
 //! | detouring | it is stuck on a body, and has not given up on passing | its time is up |
 //! | queueing | it has long pressed on a body that will not move, or on a queue | it is no longer hampered |
 //! | settled | it wishes to stand | it wishes to go somewhere else |
