@@ -11,6 +11,10 @@ globals:
     args: [{ type: any }]
   brain:
     args: [{ type: any }]
+  patch:
+    args: [{ type: string }, { type: any }]
+  inherited:
+    any: true
   param:
     args: [{ type: any }]
   blend:

@@ -194,6 +194,16 @@ function recipe(definition) end
 ---@return Brain
 function brain(definition) end
 
+---Changes a brain of any pack. A hook is added, any other key replaces, and `false` removes a state or a key.
+---@param name string The brain's name.
+---@param changes table
+---@return table
+function patch(name, changes) end
+
+---In a patch's `steer`, it stands for the `steer` that was there.
+---@type table
+inherited = {}
+
 ---A default, with a range and a line of doc.
 ---@param definition { [1]: any, min: number?, max: number?, doc: string? }
 ---@return any

@@ -9,11 +9,13 @@ use crate::pack::Diagnostics;
 pub(crate) fn check(loader: &Loader, scene_tags: &[&str]) -> (Diagnostics, BTreeSet<String>) {
     let mut found = Diagnostics::default();
     let loaded = loader.load_what_can_be(&loader.read().into(), None, trial::stand_ins, &mut found);
-    let Some((Loaded { program, scripts, mut vms, misplaced, .. }, warnings)) = found.keep(loaded) else {
+    let Some((Loaded { program, scripts, mut vms, misplaced, files, .. }, warnings)) = found.keep(loaded)
+    else {
         return (found, BTreeSet::new());
     };
     let is_whole = found.is_empty();
     found.append(misplaced);
+    found.append(files.clashes.clone());
     found.append(warnings);
     found.append(program.ignored_keys.clone());
     let mut mentioned = Vec::new();

@@ -46,10 +46,10 @@ pub(super) fn try_role(caller: &mut Caller<impl Runner>, sample: SampleValue) {
     let (program, chain) = (caller.turn.world.program, &caller.turn.role().chain);
     let states = || chain.iter().map(|&role| program.role(role));
     for state in states() {
-        if let Some(enter) = &state.enter {
+        for enter in &state.enter {
             caller.call_if_on(enter, Request::Effect);
         }
-        if let Some(think) = state.think.as_ref().filter(|_| state.is_scored_parent()) {
+        for think in state.think.iter().filter(|_| state.is_scored_parent()) {
             fill_memory(caller, think);
         }
     }
@@ -64,7 +64,7 @@ pub(super) fn try_role(caller: &mut Caller<impl Runner>, sample: SampleValue) {
     for (name, handler) in states().flat_map(|state| &state.on) {
         try_handler(caller, name, handler, sample);
     }
-    for think in states().filter_map(|state| state.think.as_ref()) {
+    for think in states().flat_map(|state| &state.think) {
         caller.call_if_on(think, Request::Think);
     }
     for (&role, state) in chain.iter().zip(states()) {
@@ -76,7 +76,7 @@ pub(super) fn try_role(caller: &mut Caller<impl Runner>, sample: SampleValue) {
             hook.iter().for_each(|hook| _ = caller.call_if_on(hook, request));
         }
     }
-    for exit in states().rev().filter_map(|state| state.exit.as_ref()) {
+    for exit in states().rev().flat_map(|state| &state.exit) {
         caller.call_if_on(exit, Request::Effect);
     }
     // This finds a loop of states that last no time.

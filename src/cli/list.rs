@@ -30,6 +30,14 @@ fn write_params(out: &mut impl Write, params: &[Param]) -> std::io::Result<()> {
     })
 }
 
+/// Says which packs have made a brain or a behaviour, unless it is just as it was built in.
+fn write_files(out: &mut impl Write, files: &[String]) -> std::io::Result<()> {
+    if files.iter().all(|name| name.starts_with("<built-in>")) {
+        return Ok(());
+    }
+    line(out, format!("      from {}", files.join(", ")))
+}
+
 impl List {
     pub fn execute(self) -> Verdict {
         let packs = self.packs.or_nearby(None);
@@ -47,6 +55,7 @@ impl List {
         {
             let states: Vec<_> = brain.state_names().collect();
             line(out, format!("  {name:<18} {} States: {}.", brain.doc, states.join(", ")))?;
+            write_files(out, &brain.files)?;
             write_params(out, &brain.params)?;
         }
         writeln!(out, "\nBehaviours")?;
@@ -59,6 +68,7 @@ impl List {
                     behaviour.script.as_deref().unwrap_or("(moved by the game)")
                 ),
             )?;
+            write_files(out, &behaviour.files)?;
         }
         writeln!(out, "\nScenes")?;
         for source in packs.all_scenes() {

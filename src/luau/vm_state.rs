@@ -15,19 +15,23 @@ use crate::pack::Diagnostics;
 pub(super) enum Constructor {
     Recipe,
     Brain,
+    Patch,
     Param,
     Stack(StackKind),
 }
 
 impl Constructor {
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Recipe, Self::Brain, Self::Param].into_iter().chain(StackKind::ALL.map(Self::Stack))
+        [Self::Recipe, Self::Brain, Self::Patch, Self::Param]
+            .into_iter()
+            .chain(StackKind::ALL.map(Self::Stack))
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Recipe => "recipe",
             Self::Brain => "brain",
+            Self::Patch => "patch",
             Self::Param => "param",
             Self::Stack(kind) => kind.name(),
         }
@@ -49,6 +53,8 @@ pub(super) struct Loading {
     pub chain: Vec<String>,
     /// The key is a table's address.
     pub constructed: FxHashMap<usize, Constructed>,
+    /// This is the name of the brain that each patch is for, by the address of its table.
+    pub patched: FxHashMap<usize, String>,
     /// The addresses of the tables that have been frozen with all that they hold.
     pub frozen: FxHashSet<usize>,
     /// The first few globals that the innermost file has read and that do not exist.

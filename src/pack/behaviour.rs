@@ -8,6 +8,8 @@ use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
 /// One behaviour file, before its parents or its script are looked up.
 #[derive(Debug, Default)]
 pub(crate) struct BehaviourFile {
+    /// This is the name that messages give the file.
+    pub name: String,
     pub extends: Option<Name>,
     pub script: Option<Name>,
     pub tags: Vec<String>,

@@ -30,6 +30,11 @@ impl Place {
     }
 
     /// `hint` goes under the marked text, and may be empty.
+    /// Returns it as a message would mention it, such as `wolf.lua:12`.
+    pub fn file_and_line(&self) -> String {
+        format!("{}:{}", self.file.name, self.line_number())
+    }
+
     pub fn error(&self, message: impl AsRef<str>, hint: impl AsRef<str>) -> Diagnostic {
         let mut diagnostic = Diagnostic::in_file(&self.file.name, message);
         diagnostic.0.place = Some(self.clone());

@@ -8,7 +8,10 @@ use include_dir::{Dir, DirEntry, include_dir};
 
 use super::folder::{Contents, read_folder};
 use super::member::{Member, Membership};
-use super::{Diagnostic, Diagnostics, Limits, SourceFile};
+use super::{Diagnostic, Diagnostics, Limits, Place, SourceFile};
+
+/// The names of patches begin with this.
+pub(crate) const PATCHES: &str = "patches/";
 
 static BUILT_IN: [(&str, Dir); 2] = [
     ("scripts", include_dir!("$CARGO_MANIFEST_DIR/scripts")),
@@ -61,11 +64,15 @@ impl Pack {
 pub(crate) struct Files {
     /// The key is a path under `scripts/`, without the extension.
     pub scripts: BTreeMap<String, Option<Arc<SourceFile>>>,
+    /// This is the number of the pack that each of those is from.
+    pub script_packs: BTreeMap<String, usize>,
     /// These are each name's files, from the earliest pack to the last.
     pub behaviours: BTreeMap<String, Vec<Option<Arc<SourceFile>>>>,
     pub unreadable: Diagnostics,
     /// These are warnings of files that are not read where they are.
     pub misplaced: Diagnostics,
+    /// These are warnings of scripts that one pack has replaced, and another has replaced again.
+    pub clashes: Diagnostics,
     /// Every file read from disk, overridden or not.
     pub on_disk: BTreeSet<PathBuf>,
 }
@@ -74,17 +81,19 @@ impl Files {
     pub fn read(packs: &[Pack], limits: &Limits) -> Self {
         let roots: Vec<_> = packs.iter().filter_map(|pack| pack.folder()?.canonicalize().ok()).collect();
         let mut files = Self::default();
-        for pack in packs {
-            files.add(match pack {
+        let mut replaced = BTreeSet::new();
+        for (number, pack) in packs.iter().enumerate() {
+            let contents = match pack {
                 Pack::Folder(root) => read_folder(root, &roots, limits),
                 Pack::Memory { name, files } => read_memory(name, files, limits),
-            });
+            };
+            files.add(number, contents, &mut replaced);
         }
         files
     }
 
-    /// Lays one pack over those before it.
-    fn add(&mut self, pack: Contents) {
+    /// Lays one pack over those before it. `replaced` has the names of the scripts that any pack has replaced.
+    fn add(&mut self, number: usize, pack: Contents, replaced: &mut BTreeSet<String>) {
         self.unreadable.append(pack.errors);
         self.misplaced.append(pack.misplaced);
         let mut seen = BTreeSet::new();
@@ -100,9 +109,30 @@ impl Files {
                 }
             }
             match member {
-                Member::Script(name) => drop(self.scripts.insert(name, file)),
+                Member::Script(name) => self.add_script(number, name, file, replaced),
                 Member::Behaviour(name) => self.behaviours.entry(name).or_default().push(file),
             }
+        }
+    }
+
+    fn add_script(
+        &mut self,
+        pack: usize,
+        name: String,
+        file: Option<Arc<SourceFile>>,
+        replaced: &mut BTreeSet<String>,
+    ) {
+        let earlier =
+            self.scripts.insert(name.clone(), file.clone()).zip(self.script_packs.insert(name.clone(), pack));
+        let Some((earlier, its_pack)) = earlier.filter(|&(_, its_pack)| its_pack != pack) else { return };
+        if name.starts_with(PATCHES) {
+            // Both apply, so the earlier one needs a name that no file can have.
+            let name = format!("{name}/#{its_pack}");
+            self.scripts.insert(name.clone(), earlier);
+            self.script_packs.insert(name, its_pack);
+        } else if let (false, Some(earlier), Some(file)) = (replaced.insert(name), earlier, file) {
+            let message = format!("`{}` also replaces this script, and is now lost", earlier.name);
+            self.clashes.push(Place::line(&file, 1).warning(message, "to change a brain, write a patch"));
         }
     }
 
@@ -120,8 +150,18 @@ impl Files {
                 }
             }
         }
+        for name in patches_in_order(self.script_packs.iter().map(|(name, &pack)| (name, pack))) {
+            hasher.update(&[b"\xfd", name.as_bytes()].concat());
+        }
         hasher.digest()
     }
+}
+
+/// Returns the names in the folder of patches, by pack and then by name. Each of the `scripts` comes with its pack's number.
+pub(crate) fn patches_in_order<'a>(scripts: impl Iterator<Item = (&'a String, usize)>) -> Vec<&'a String> {
+    let mut patches: Vec<_> = scripts.filter(|(name, _)| name.starts_with(PATCHES)).collect();
+    patches.sort_by_key(|&(name, pack)| (pack, name.split("/#").next()));
+    patches.into_iter().map(|(name, _)| name).collect()
 }
 
 fn read_memory(pack: &str, files: &[(String, Vec<u8>)], limits: &Limits) -> Contents {

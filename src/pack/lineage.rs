@@ -27,9 +27,9 @@ pub(crate) fn lineages(
     limits: &Limits,
     found: &mut Diagnostics,
 ) -> Vec<Lineage> {
-    let read = |file: &_, found: &mut Diagnostics| {
+    let read = |file: &Arc<SourceFile>, found: &mut Diagnostics| {
         let behaviour = BehaviourFile::read(file, limits, found);
-        found.keep(behaviour).map(Rc::new)
+        found.keep(behaviour).map(|read| Rc::new(BehaviourFile { name: file.name.clone(), ..read }))
     };
     let mut layers = Layers::new();
     for (name, stack) in &files.behaviours {

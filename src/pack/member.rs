@@ -26,7 +26,9 @@ pub(crate) fn is_hidden(name: &str) -> bool {
 /// Returns the name of the script at `path` under `scripts/`, without its extension.
 pub(crate) fn script_name(path: &str) -> String {
     match path.split_once('/') {
-        Some((folder, rest)) if ["recipes", "brains"].contains(&folder.to_ascii_lowercase().as_str()) => {
+        Some((folder, rest))
+            if ["recipes", "brains", "patches"].contains(&folder.to_ascii_lowercase().as_str()) =>
+        {
             format!("{}/{rest}", folder.to_ascii_lowercase())
         }
         _ => path.into(),
@@ -35,7 +37,8 @@ pub(crate) fn script_name(path: &str) -> String {
 
 /// Returns whether a pack's author could have meant files in the folder `name` to be read.
 pub(super) fn could_hold_members(name: &str) -> bool {
-    let names = "scripts behaviours scenes script behaviour behaviors behavior recipes recipe brains brain";
+    let names =
+        "scripts behaviours scenes script behaviour behaviors behavior recipes recipe brains brain patches";
     names.split(' ').any(|known| known.eq_ignore_ascii_case(name))
 }
 
@@ -54,9 +57,9 @@ impl Membership {
         match (folder.to_ascii_lowercase().as_str(), extension.to_ascii_lowercase().as_str()) {
             ("scripts", "lua" | "luau") => Self::Member(Member::Script(script_name(name))),
             ("behaviours", "ron") => Self::Member(Member::Behaviour(name.into())),
-            (_, "lua" | "luau") => {
-                Self::Misplaced("scripts go in `scripts/recipes/`, `scripts/brains/` or `scripts/lib/`")
-            }
+            (_, "lua" | "luau") => Self::Misplaced(
+                "scripts go in `scripts/recipes/`, `scripts/brains/`, `scripts/patches/` or `scripts/lib/`",
+            ),
             ("" | "scenes", _) => Self::Unrelated,
             (_, "ron") => Self::Misplaced("behaviour files go in `behaviours/`"),
             _ => Self::Unrelated,

@@ -91,6 +91,7 @@ fn without_brain(lineage: &Lineage) -> Behaviour {
     Behaviour {
         name: lineage.name.as_str().into(),
         file: lineage.file.clone(),
+        files: lineage.files.iter().map(|it| it.name.clone()).collect(),
         ancestry: lineage.names.clone(),
         team: team.unwrap_or(&lineage.name).into(),
         public: lineage.files.iter().flat_map(|file| &file.public).cloned().collect(),
@@ -118,8 +119,9 @@ fn add_tags(program: &mut Program, behaviour: u32, lineage: &Lineage) {
 }
 
 fn needs_thought(role: &Role) -> bool {
-    let hooks = [&role.enter, &role.exit, &role.think, &role.done, &role.claim];
-    hooks.iter().any(|hook| hook.is_some())
+    [&role.enter, &role.exit, &role.think].iter().any(|hooks| !hooks.is_empty())
+        || role.done.is_some()
+        || role.claim.is_some()
         || !role.on.is_empty()
         || role.lasts.is_some()
         || role.cooldown.is_some()
@@ -175,20 +177,16 @@ impl Binder<'_> {
             self.separate_scopes(&mut entries, &chain);
         }
         chain.push(index);
-        let mut hook = |function: &Function, name: &str| self.hook(function, &format!("{within}{name}()"));
-        let [enter, exit, think, done, claim] = [
-            (&state.enter, "enter"),
-            (&state.exit, "exit"),
-            (&state.think, "think"),
-            (&state.done, "done"),
-            (&state.claim, "claim"),
-        ]
-        .map(|(function, name)| function.as_ref().map(|function| hook(function, name)));
-        let on: Vec<_> = state
-            .on
-            .iter()
-            .map(|(name, handler)| (name.clone(), hook(handler, &format!("on.{name}"))))
-            .collect();
+        let [enter, exit, think] = [(&state.enter, "enter"), (&state.exit, "exit"), (&state.think, "think")]
+            .map(|(functions, name)| self.hooks(functions.iter(), &format!("{within}{name}")));
+        let [done, claim] = [(&state.done, "done"), (&state.claim, "claim")]
+            .map(|(function, name)| self.hooks(function.iter(), &format!("{within}{name}")).pop());
+        let mut on = Vec::new();
+        for handlers in state.on.chunk_by(|a, b| a.0 == b.0) {
+            let name = &handlers[0].0;
+            let hooks = self.hooks(handlers.iter().map(|it| &it.1), &format!("{within}on.{name}"));
+            on.extend(hooks.into_iter().map(|hook| (name.clone(), hook)));
+        }
         let [lasts, cooldown, score, stickiness] = [
             (&state.lasts, "lasts"),
             (&state.cooldown, "cooldown"),
@@ -198,7 +196,7 @@ impl Binder<'_> {
         .map(|(quantity, name)| {
             quantity.as_ref().map(|quantity| self.quantity(quantity, &format!("{within}{name}()")))
         });
-        let hooks = [&enter, &exit, &claim].into_iter().flatten().chain(on.iter().map(|(_, hook)| hook));
+        let hooks = enter.iter().chain(&exit).chain(&claim).chain(on.iter().map(|(_, hook)| hook));
         let computed = [&lasts, &cooldown, &stickiness].into_iter().filter_map(|quantity| match quantity {
             Some(Quantity::Computed(hook)) => Some(hook),
             _ => None,
@@ -305,6 +303,13 @@ impl Binder<'_> {
             }
             entries[index].work = Work::Stack(*kind, indices);
         }
+    }
+
+    /// Returns the hooks that share a `name`. The last keeps that, and the others are numbered back from it.
+    fn hooks<'f>(&mut self, functions: impl ExactSizeIterator<Item = &'f Function>, name: &str) -> Vec<Hook> {
+        let numbers = (1..functions.len() + 1).rev();
+        let site_name = |number| if number == 1 { format!("{name}()") } else { format!("{name}#{number}()") };
+        functions.zip(numbers).map(|(function, number)| self.hook(function, &site_name(number))).collect()
     }
 
     /// Returns a function that is given the brain's params.

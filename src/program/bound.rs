@@ -116,9 +116,10 @@ pub(crate) struct Role {
     pub kin: u32,
     /// The first is the whole `steer`, and each stack comes before its entries.
     pub entries: Vec<Entry>,
-    pub enter: Option<Hook>,
-    pub exit: Option<Hook>,
-    pub think: Option<Hook>,
+    /// Each of these four is in the order in which they run.
+    pub enter: Vec<Hook>,
+    pub exit: Vec<Hook>,
+    pub think: Vec<Hook>,
     pub on: Vec<(String, Hook)>,
     pub lasts: Option<Quantity>,
     pub done: Option<Hook>,
@@ -171,6 +172,8 @@ pub(crate) struct Behaviour {
     pub name: Arc<str>,
     /// The last pack's file for it.
     pub file: Arc<SourceFile>,
+    /// These are the names of all the files that have made it, from the first.
+    pub files: Vec<String>,
     /// These are its own name and its ancestors'.
     pub ancestry: Vec<String>,
     pub script: Option<String>,

@@ -100,9 +100,10 @@ pub(crate) struct StateDefinition {
     pub children: Vec<u32>,
     pub choice: Choice,
     pub steer: Option<EntryDefinition>,
-    pub enter: Option<Function>,
-    pub exit: Option<Function>,
-    pub think: Option<Function>,
+    /// Each of these four has the latest patch's first, and the brain's own last.
+    pub enter: Vec<Function>,
+    pub exit: Vec<Function>,
+    pub think: Vec<Function>,
     pub on: Vec<(String, Function)>,
     pub lasts: Option<QuantityDefinition>,
     pub done: Option<Function>,
@@ -117,6 +118,8 @@ pub(crate) struct StateDefinition {
 pub(crate) struct Brain {
     pub doc: String,
     pub params: Vec<Param>,
+    /// These are the names of its own file, and then of its patches.
+    pub files: Vec<String>,
     /// The brain itself is first, and each state comes before its children.
     pub states: Vec<StateDefinition>,
 }

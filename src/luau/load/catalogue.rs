@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::fields::Fields;
+use super::patches::Patch;
 use super::reader::Reader;
 use crate::luau::ffi::Kept;
 use crate::luau::source::Script;
@@ -28,16 +29,19 @@ impl Reader<'_, '_> {
         for recipe in &host.recipes {
             self.catalogue.recipes.insert(recipe.name.to_string(), Some(recipe.clone()));
         }
+        let mut patches = self.find_patches(modules);
         for (path, returned) in scripts {
             if let Some(name) = path.strip_prefix("brains/") {
                 let errors = self.loading.errors.len();
-                let brain =
-                    returned.and_then(|(script, value)| self.keep(|reader| reader.brain(script, value)));
+                let patches = patches.remove(name).unwrap_or_default();
+                let brain = returned
+                    .and_then(|(script, value)| self.keep(|reader| reader.brain(script, value, &patches)));
                 self.catalogue
                     .brains
                     .insert(name.into(), brain.flatten().filter(|_| self.loading.errors.len() == errors));
             }
         }
+        patches.values().flatten().for_each(|patch| self.refuse_stray(patch));
     }
 
     /// Returns the table that `script` returned, if `wanted` made it.
@@ -67,10 +71,19 @@ impl Reader<'_, '_> {
     }
 
     /// Returns `None` if a part of it has an error that has been reported.
-    fn brain(&mut self, script: &Script, value: &Kept) -> Result<Option<Brain>, Diagnostic> {
+    fn brain(
+        &mut self,
+        script: &Script,
+        value: &Kept,
+        patches: &[Patch],
+    ) -> Result<Option<Brain>, Diagnostic> {
         let fields = self.returned(script, value, Constructor::Brain)?;
-        let states = self.states(&fields)?;
-        let params = self.params(&fields)?;
-        Ok(states.map(|states| Brain { doc: script.doc(), params, states }))
+        let mut tree = self.states(&fields)?;
+        let mut params = self.params(&fields)?;
+        self.apply_patches(&mut tree, &mut params, patches);
+        let states = tree.link(&mut self.loading.errors, &mut self.loading.warnings);
+        let scripts = [script].into_iter().chain(patches.iter().map(|patch| &*patch.script));
+        let files = scripts.map(|script| script.file.name.clone()).collect();
+        Ok(states.map(|states| Brain { doc: script.doc(), params, files, states }))
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::fields::{Fields, param_value};
+use super::modules::INHERITED;
 use super::reader::Reader;
-use crate::luau::ffi::{Peek, Slot};
+use crate::luau::ffi::{Item, Peek, Slot};
 use crate::luau::source::Writing;
 use crate::luau::vm_state::Constructor;
 use crate::motion::StackKind;
@@ -38,6 +39,7 @@ impl Reader<'_, '_> {
             return Err(place.error(format!("stacks are nested past the limit of {nesting}"), ""));
         }
         let top = self.stack.top();
+        let is_inherited = self.is_inherited(slot);
         let entry = match (self.stack.get(slot), self.constructor_of(slot, Some(writing))) {
             (Peek::Text(name), _) => {
                 let name = String::from_utf8_lossy(&name[..name.len().min(4096)]).into_owned();
@@ -62,6 +64,7 @@ impl Reader<'_, '_> {
                 format!("an entry cannot be a {}", other.name()),
                 "name a recipe in quotes, or give a function",
             )),
+            (Peek::Table, None) if is_inherited => self.inherited_entry(place, depth),
             (Peek::Table, None) => {
                 let fields = Fields::of(self.stack, slot, writing.clone())?;
                 self.wrapped(&fields, Depth { tables: depth.tables + 1, ..depth })
@@ -73,6 +76,30 @@ impl Reader<'_, '_> {
         };
         self.stack.truncate(top);
         entry
+    }
+
+    fn is_inherited(&mut self, slot: Slot) -> bool {
+        let globals = self.stack.push_globals();
+        let inherited = self.stack.push_value_of(globals, Item::Text(INHERITED.to_bytes()));
+        let is_inherited = self.stack.address(inherited) == self.stack.address(slot);
+        self.stack.truncate(globals - 1);
+        is_inherited
+    }
+
+    fn inherited_entry(&mut self, place: &Place, depth: Depth) -> ReadEntry {
+        let inherited = self
+            .inherited
+            .as_mut()
+            .ok_or_else(|| place.error("`inherited` can be used only in a patch", ""))?;
+        inherited.is_used = true;
+        let entry = inherited.entry.clone();
+        let (count, stacks) = size_of_entry(&entry);
+        let nesting = self.stack.meter().limits.nesting;
+        if depth.stacks + stacks > nesting + 1 {
+            return Err(place.error(format!("stacks are nested past the limit of {nesting}"), ""));
+        }
+        (0..count).try_for_each(|_| self.count_entry(place))?;
+        Ok(Some(entry))
     }
 
     fn has_too_many_entries(&self) -> bool {
@@ -141,6 +168,15 @@ impl Reader<'_, '_> {
     }
 }
 
+/// Returns how many entries it is made of, and how many stacks deep it goes.
+pub(super) fn size_of_entry(entry: &EntryDefinition) -> (usize, usize) {
+    let EntryKind::Stack(_, entries) = &entry.kind else { return (1, 0) };
+    entries
+        .iter()
+        .map(size_of_entry)
+        .fold((1, 1), |all, (count, stacks)| (all.0 + count, all.1.max(stacks + 1)))
+}
+
 fn set_param(entry: &mut EntryDefinition, key: &str, value: Peek, place: &Place) -> Result<(), Diagnostic> {
     let params = match &mut entry.kind {
         EntryKind::Recipe { params, .. } => params.as_mut_slice(),
@@ -163,7 +199,9 @@ fn refuse_repeats<'a>(
         && !seen.insert(name)
     {
         let message = format!("two entries in one state are named `{name}`");
-        return Err(entry.place.as_ref().unwrap_or(steer).error(message, "give one its own `name = \"…\"`"));
+        // An entry that a patch has inherited is not the one to change.
+        let place = entry.place.as_ref().filter(|place| place.file == steer.file).unwrap_or(steer);
+        return Err(place.error(message, "give one its own `name = \"…\"`"));
     }
     match &entry.kind {
         EntryKind::Stack(_, entries) => {

@@ -67,10 +67,11 @@ fn on_deep_stacks<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Re
 /// Compiles each script, unless `earlier` has it as it is.
 fn compile(files: &Files, earlier: Option<&Scripts>, found: &mut Diagnostics) -> Sources {
     let mut compile = |name: &String, file: &Arc<SourceFile>| {
+        let pack = files.script_packs.get(name).copied().unwrap_or_default();
         let known = earlier.and_then(|earlier| earlier.sources.get(name)?.clone());
         known
-            .filter(|script| script.file == *file)
-            .or_else(|| found.keep(Script::compile(name, file)).map(Arc::new))
+            .filter(|script| script.file == *file && script.pack == pack)
+            .or_else(|| found.keep(Script::compile(name, file, pack)).map(Arc::new))
     };
     files
         .scripts

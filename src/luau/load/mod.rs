@@ -9,6 +9,8 @@ mod fields;
 mod isolation;
 mod loader;
 mod modules;
+mod patches;
+mod patching;
 mod reader;
 mod scripts;
 mod start;

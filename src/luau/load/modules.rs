@@ -1,5 +1,7 @@
 //! Runs each script once, and gives scripts `require` and the constructors.
 
+use std::ffi::CStr;
+
 use super::isolation::{freeze_deeply, replace_by_copy};
 use crate::luau::diagnose::diagnose;
 use crate::luau::ffi::{Item, Kept, Returned, Stack};
@@ -9,8 +11,10 @@ use crate::mind::{Failure, FailureKind, Origin};
 use crate::pack::{Diagnostic, script_name, suggestion};
 
 const MOST_UNKNOWN_GLOBALS: usize = 16;
+/// In a patch, this global stands for the `steer` that was there.
+pub(super) const INHERITED: &CStr = c"inherited";
 
-/// Adds `require` and the constructors to the globals. Returns the native to tell of unknown ones.
+/// Adds `require`, `inherited` and the constructors to the globals. Returns the native to tell of unknown ones.
 pub(super) fn install(stack: &mut Stack) -> Kept {
     let globals = stack.push_globals();
     stack.set_native(globals, "require", |stack| with_vm(stack, require));
@@ -18,6 +22,10 @@ pub(super) fn install(stack: &mut Stack) -> Kept {
         let native = move |stack: &mut Stack| with_vm(stack, |stack, vm| construct(stack, vm, constructor));
         stack.set_native(globals, constructor.name(), native);
     }
+    let inherited = stack.push_table(0, 0);
+    stack.set_frozen(inherited, true);
+    stack.set_field(globals, INHERITED, Item::Copy(inherited));
+    stack.truncate(globals);
     stack.pop();
     stack.push_native("__index", |stack| {
         // Luau also looks globals up as it loads a file, and then nothing has been lent.
@@ -52,18 +60,28 @@ fn construct(stack: &mut Stack, vm: &mut VmState, constructor: Constructor) -> R
             "`{name}` can be used only while the file loads, not inside a function"
         )));
     };
-    if !stack.is_table(1) {
-        let found = stack.get(1).type_name();
+    let is_patch = constructor == Constructor::Patch;
+    let patched =
+        stack.bytes(1).map(|name| String::from_utf8_lossy(&name[..name.len().min(4096)]).into_owned());
+    if is_patch && (patched.is_none() || !stack.is_table(2)) {
+        return Err(Failure::ordinary(
+            "`patch` takes a brain's name and a table, as in `patch(\"guard\", { … })`",
+        ));
+    }
+    let given = if is_patch { 2 } else { 1 };
+    if !stack.is_table(given) {
+        let found = stack.get(given).type_name();
         return Err(Failure::ordinary(format!(
             "`{name}` takes a table, as in `{name} {{ … }}`, not a {found}"
         )));
     }
-    stack.charge(stack.length(1) as u64 / 8)?;
+    stack.charge(stack.length(given) as u64 / 8)?;
     // A copy, so that one list can be given to two stacks.
-    let copy = stack.push_clone(1);
+    let copy = stack.push_clone(given);
     stack.set_frozen(copy, true);
     if let Some(origin) = stack.origin() {
         let table = stack.keep(copy);
+        loading.patched.extend(patched.map(|brain| (table.address, brain)));
         loading.constructed.insert(table.address, Constructed { constructor, origin, table });
     }
     Ok(1)
@@ -187,6 +205,7 @@ fn returns_nothing(name: &str, script: &Script) -> Diagnostic {
     let hint = match name.split_once('/') {
         Some(("recipes", _)) => "end it with `return recipe { … }`",
         Some(("brains", _)) => "end it with `return brain { … }`",
+        Some(("patches", _)) => "end it with `return patch(\"guard\", { … })`",
         _ => "end it with `return` and the module's table",
     };
     script.line(usize::MAX).error("the script returns nothing", hint)

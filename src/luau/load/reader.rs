@@ -6,7 +6,13 @@ use crate::luau::runner::KeptFunction;
 use crate::luau::source::{Sources, Writing};
 use crate::luau::vm_state::{Constructor, Loading};
 use crate::pack::{Diagnostic, Place};
-use crate::program::{Catalogue, Code, Function, Param};
+use crate::program::{Catalogue, Code, EntryDefinition, Function, Param};
+
+/// What `inherited` stands for.
+pub(super) struct Inherited {
+    pub entry: EntryDefinition,
+    pub is_used: bool,
+}
 
 pub(super) struct Reader<'a, 's> {
     pub stack: &'a mut Stack<'s>,
@@ -18,6 +24,8 @@ pub(super) struct Reader<'a, 's> {
     pub functions: Vec<KeptFunction>,
     /// This counts the entries of the brain that is being read.
     pub entries: usize,
+    /// It has this only while it reads a patch's `steer`.
+    pub inherited: Option<Inherited>,
 }
 
 impl Reader<'_, '_> {

@@ -15,7 +15,7 @@ use crate::luau::vm::Vm;
 use crate::luau::vm_state::{Constructor, Loading, VmState};
 use crate::luau::{api, sandbox};
 use crate::mind::{Failure, Host, Limit};
-use crate::pack::{Diagnostics, Limits};
+use crate::pack::{Diagnostics, Limits, PATCHES};
 use crate::program::Catalogue;
 
 /// All the files together may use this many times the fuel of one.
@@ -102,6 +102,7 @@ fn read(
         catalogue: Catalogue::default(),
         functions: Vec::new(),
         entries: 0,
+        inherited: None,
     };
     reader.read_catalogue(&state.modules, host);
     (reader.catalogue, reader.functions)
@@ -111,17 +112,31 @@ fn misplaced(state: &VmState, loading: &Loading) -> Diagnostics {
     let mut warnings = Diagnostics::default();
     for (name, module) in &state.modules {
         let made = module.as_ref().and_then(|module| loading.constructed.get(&module.address));
-        let Some(kind @ (Constructor::Recipe | Constructor::Brain)) = made.map(|made| made.constructor)
+        let (kind, folder) = (made.map(|made| made.constructor), name.split_inclusive('/').next());
+        let Some(Some(script)) =
+            state.sources.get(name).filter(|_| module.is_some() && !loading.required.contains(name))
         else {
             continue;
         };
-        let is_used =
-            name.starts_with("recipes/") || name.starts_with("brains/") || loading.required.contains(name);
-        if let Some(Some(script)) = state.sources.get(name).filter(|_| !is_used) {
-            let kind = kind.name();
-            let message = format!("this {kind} is in the wrong folder, so nothing can use it");
-            warnings.push(script.last_return().warning(message, format!("move it to `scripts/{kind}s/`")));
-        }
+        let wanted = match kind {
+            _ if matches!(folder, Some("recipes/" | "brains/")) => continue,
+            Some(Constructor::Patch) if folder == Some(PATCHES) => continue,
+            Some(Constructor::Patch) => PATCHES,
+            Some(Constructor::Recipe) => "recipes/",
+            Some(Constructor::Brain) => "brains/",
+            _ if folder == Some(PATCHES) => {
+                let (message, hint) =
+                    ("this is no patch, so it changes nothing", "write `return patch(\"guard\", { … })`");
+                warnings.push(script.last_return().warning(message, hint));
+                continue;
+            }
+            _ => continue,
+        };
+        let message = format!(
+            "this {} is in the wrong folder, so nothing can use it",
+            kind.map_or("", Constructor::name)
+        );
+        warnings.push(script.last_return().warning(message, format!("move it to `scripts/{wanted}`")));
     }
     warnings
 }

@@ -8,36 +8,43 @@ use crate::luau::source::Writing;
 use crate::pack::{Diagnostic, Name};
 use crate::program::{Brain, QuantityDefinition, StateDefinition};
 
-const BRAIN_KEYS: [&str; 10] =
+pub(super) const BRAIN_KEYS: [&str; 10] =
     ["params", "start", "states", "sequence", "stickiness", "steer", "think", "on", "enter", "exit"];
 /// A state has a `name` only in a sequence.
 #[rustfmt::skip]
-const STATE_KEYS: [&str; 16] = [
+pub(super) const STATE_KEYS: [&str; 16] = [
     "name", "steer", "think", "on", "enter", "exit", "states", "start", "sequence",
     "lasts", "done", "next", "cooldown", "score", "stickiness", "claim",
 ];
 
+/// A brain has these keys only if it lists no states.
+pub(super) const CONDUCT_KEYS: [&str; 3] = ["steer", "enter", "exit"];
+
+pub(super) fn refuse_conduct(brain: &Fields) -> Result<(), Diagnostic> {
+    let Some(key) = CONDUCT_KEYS.into_iter().find(|key| brain.has(key)) else { return Ok(()) };
+    let message = format!("a brain with `states` cannot have its own `{key}`");
+    Err(brain.writing.key(key).error(message, "move it into a state"))
+}
+
 impl Reader<'_, '_> {
-    /// Returns the brain itself, and then its states. `None` if a part has an error that has been reported.
-    pub(super) fn states(&mut self, brain: &Fields) -> Result<Option<Vec<StateDefinition>>, Diagnostic> {
+    /// Returns the brain itself and its states, which have yet to be linked.
+    pub(super) fn states(&mut self, brain: &Fields) -> Result<Tree, Diagnostic> {
         brain.allow(self.stack, "a brain", &BRAIN_KEYS)?;
         self.entries = 0;
         let mut tree = Tree::default();
         let root = tree.add_root(self.links(brain)?);
         if brain.has("states") || brain.has("sequence") {
-            if let Some(key) = ["steer", "enter", "exit"].into_iter().find(|key| brain.has(key)) {
-                let message = format!("a brain with `states` cannot have its own `{key}`");
-                return Err(brain.writing.key(key).error(message, "move it into a state"));
-            }
+            refuse_conduct(brain)?;
             self.children(&mut tree, root, brain)?;
         } else {
             let name = Name { key: Brain::ONLY_STATE.into(), place: brain.place().clone(), value: () };
             let only = tree.add(root, name)?;
+            tree.has_only_main = true;
             self.conduct(&mut tree, only, brain)?;
         }
         self.reactions(tree.state(root), brain)?;
         tree.state(root).stickiness = self.quantity(brain, "stickiness", f64::MIN)?;
-        Ok(tree.link(&mut self.loading.errors, &mut self.loading.warnings))
+        Ok(tree)
     }
 
     fn children(&mut self, tree: &mut Tree, parent: u32, fields: &Fields) -> Result<(), Diagnostic> {
@@ -76,7 +83,7 @@ impl Reader<'_, '_> {
     }
 
     /// Lua keeps the last of two equal keys, and says nothing.
-    fn warn_of_repeated_names(&mut self, states: &Writing) {
+    pub(super) fn warn_of_repeated_names(&mut self, states: &Writing) {
         for (name, place) in states.repeated_keys() {
             let message = format!("two states are named `{name}`, and only this one is kept");
             self.loading.warnings.push(place.warning(message, "rename one of them"));
@@ -97,7 +104,7 @@ impl Reader<'_, '_> {
         tree.is_broken |= read.is_none();
     }
 
-    fn named_fields(
+    pub(super) fn named_fields(
         &mut self,
         slot: Slot,
         writing: Writing,
@@ -146,7 +153,7 @@ impl Reader<'_, '_> {
 
     /// `think` and `on`, which a brain has for all its states.
     fn reactions(&mut self, state: &mut StateDefinition, fields: &Fields) -> Result<(), Diagnostic> {
-        state.think = self.function(fields, "think")?;
+        state.think.extend(self.function(fields, "think")?);
         if let Some(handlers) = fields.table(self.stack, "on")? {
             handlers.refuse_items(self.stack, "`on`")?;
             for name in handlers.named.keys() {
@@ -158,8 +165,8 @@ impl Reader<'_, '_> {
 
     /// `steer`, `enter` and `exit`, which a brain has only if it lists no states.
     fn conduct(&mut self, tree: &mut Tree, index: u32, fields: &Fields) -> Result<(), Diagnostic> {
-        tree.state(index).enter = self.function(fields, "enter")?;
-        tree.state(index).exit = self.function(fields, "exit")?;
+        tree.state(index).enter.extend(self.function(fields, "enter")?);
+        tree.state(index).exit.extend(self.function(fields, "exit")?);
         if let Some(&steer) = fields.named.get("steer") {
             let steer = self.steer(steer, &fields.writing.value("steer"))?;
             tree.is_broken |= steer.is_none();
@@ -168,7 +175,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn quantity(
+    pub(super) fn quantity(
         &mut self,
         fields: &Fields,
         key: &str,

@@ -1,10 +1,10 @@
 //! Gathers a brain's states as they are read, and then follows the names that link them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::luau::source::Writing;
 use crate::pack::{Diagnostic, Diagnostics, Name, Place, suggestion};
-use crate::program::{Brain, Choice, StateDefinition};
+use crate::program::{Brain, Choice, EntryDefinition, StateDefinition};
 
 const MOST_STATES: usize = 4096;
 
@@ -23,6 +23,10 @@ pub(super) struct Tree {
     links: HashMap<u32, Links>,
     /// Each state's index, and where it is named.
     by_name: HashMap<String, (u32, Place)>,
+    /// Patches have removed these states, each at this place.
+    removed: BTreeMap<String, Place>,
+    /// The brain has listed no states, and so has just the one that it is given.
+    pub has_only_main: bool,
     /// A part has an error, which has been reported.
     pub is_broken: bool,
 }
@@ -63,6 +67,71 @@ impl Tree {
 
     pub fn set_links(&mut self, index: u32, links: Links) {
         self.links.insert(index, links);
+    }
+
+    /// `writing` is where the state is written, in case it has no links yet.
+    pub fn links(&mut self, index: u32, writing: &Writing) -> &mut Links {
+        self.links.entry(index).or_insert_with(|| Links {
+            start: None,
+            next: None,
+            list: None,
+            writing: writing.clone(),
+        })
+    }
+
+    pub fn index_of(&self, name: &str) -> Option<u32> {
+        self.by_name.get(name).map(|&(index, _)| index)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.by_name.keys()
+    }
+
+    /// Returns where a patch has removed the state `name`.
+    pub fn removal_of(&self, name: &str) -> Option<&Place> {
+        self.removed.get(name)
+    }
+
+    /// Returns the `steer` that an agent in the state would go by.
+    pub fn steer_in(&self, index: u32) -> Option<&EntryDefinition> {
+        [index]
+            .into_iter()
+            .chain(self.ancestors(index))
+            .find_map(|state| self.states[state as usize].steer.as_ref())
+    }
+
+    /// Takes a state out, with all that is in it. A patch has asked for that at `place`.
+    pub fn remove(&mut self, index: u32, place: &Place) {
+        let parent = self.state(index).parent.unwrap_or_default();
+        self.state(parent).children.retain(|&child| child != index);
+        let mut waiting = vec![index];
+        while let Some(index) = waiting.pop() {
+            let state = &self.states[index as usize];
+            self.by_name.remove(&*state.name);
+            self.removed.insert(state.name.to_string(), place.clone());
+            waiting.extend(&state.children);
+        }
+    }
+
+    /// Numbers the states afresh, as if the patched brain had been written in one file.
+    pub fn renumber(&mut self) {
+        let (mut old, mut old_links) = (std::mem::take(&mut self.states), std::mem::take(&mut self.links));
+        let (mut waiting, mut old_names) = (vec![(0, None)], std::mem::take(&mut self.by_name));
+        while let Some((was, parent)) = waiting.pop() {
+            let (mut state, index) = (std::mem::take(&mut old[was as usize]), self.states.len() as u32);
+            let links = old_links.remove(&was);
+            if links.as_ref().is_none_or(|links| links.list != Some("sequence")) {
+                state.children.sort_by_key(|&child| old[child as usize].name.clone());
+            }
+            waiting.extend(state.children.drain(..).rev().map(|child| (child, Some(index))));
+            self.links.extend(links.map(|links| (index, links)));
+            if let Some(parent) = parent {
+                self.state(parent).children.push(index);
+                let named = old_names.remove_entry(&*state.name);
+                self.by_name.extend(named.map(|(name, (_, place))| (name, (index, place))));
+            }
+            self.states.push(StateDefinition { parent, ..state });
+        }
     }
 
     fn ancestors(&self, index: u32) -> impl Iterator<Item = u32> {
@@ -111,8 +180,13 @@ impl Tree {
     }
 
     fn find(&self, Name { key, place, .. }: &Name, purpose: &str) -> Result<u32, Diagnostic> {
-        let missing = || {
-            place.error(format!("there is no state `{key}` {purpose}"), suggestion(key, self.by_name.keys()))
+        let missing = || match self.removed.get(key) {
+            Some(removal) => removal.error(
+                format!("`{key}` is removed here, but {} needs it {purpose}", place.file_and_line()),
+                "change that `start` or `next` too",
+            ),
+            None => place
+                .error(format!("there is no state `{key}` {purpose}"), suggestion(key, self.by_name.keys())),
         };
         self.by_name.get(key).map(|&(index, _)| index).ok_or_else(missing)
     }
@@ -161,7 +235,7 @@ impl Tree {
         let has_followers =
             parent.is_some_and(|it| it.choice == Choice::Sequence && it.children.last() != Some(&index));
         let can_end = state.lasts.is_some() || state.done.is_some() || !state.children.is_empty();
-        has_followers && !can_end && state.think.is_none() && state.on.is_empty() && !self.is_broken
+        has_followers && !can_end && state.think.is_empty() && state.on.is_empty() && !self.is_broken
     }
 
     fn idle_key(&self, index: u32, links: &Links) -> Option<Diagnostic> {

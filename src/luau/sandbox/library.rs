@@ -81,7 +81,7 @@ pub(super) const LIBRARY: &[(&str, &[&str], Treatment)] = &[
     ("", &["select"], Treatment::Metered(SELECT).prepared(&[ints::<1, 1>])),
     ("", &["unpack"], CHEAP.prepared(&[ints::<2, 3>])),
     ("", &["next", "pairs", "pcall", "xpcall", "print", "require", "setmetatable"], Treatment::Supplied),
-    ("", &["recipe", "brain", "param", "blend", "priority", "budget", "dither", "world", "host"], Treatment::Supplied),
+    ("", &["recipe", "brain", "patch", "inherited", "param", "blend", "priority", "budget", "dither", "world", "host"], Treatment::Supplied),
     ("", &["distance", "direction", "truncate", "perpendicular", "rotate", "lerp", "dot"], Treatment::Supplied),
     // The prelude gives these names to two of `vector`'s functions.
     ("", &["vec", "length"], Treatment::Unchanged),

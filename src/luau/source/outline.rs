@@ -50,7 +50,7 @@ pub(super) struct Outline {
     pub locals: Vec<Span>,
     /// The key is the byte at which a table begins.
     pub tables: BTreeMap<usize, Vec<WrittenField>>,
-    /// These are calls of a plain name with one argument.
+    /// These are calls of a plain name.
     pub calls: Vec<ConstructorCall>,
     pub functions: Vec<WrittenFunction>,
     /// The message's name in each `me:send` and `me:broadcast`.
@@ -100,10 +100,10 @@ fn table_start(table: &TableConstructor) -> usize {
 fn table_in_arguments(arguments: &FunctionArgs) -> Option<usize> {
     match arguments {
         FunctionArgs::TableConstructor(table) => Some(table_start(table)),
-        FunctionArgs::Parentheses { arguments, .. } => match arguments.iter().next()? {
+        FunctionArgs::Parentheses { arguments, .. } => arguments.iter().find_map(|argument| match argument {
             Expression::TableConstructor(table) => Some(table_start(table)),
             _ => None,
-        },
+        }),
         _ => None,
     }
 }

@@ -31,6 +31,8 @@ const MISSING_SYNTAX: [(&[&str], &str); 3] = [
 #[derive(Debug)]
 pub(in crate::luau) struct Script {
     pub file: Arc<SourceFile>,
+    /// This is the number of its pack.
+    pub pack: usize,
     pub bytecode: Bytecode,
     /// These are indexed by the numbers that Luau gives them.
     pub functions: Vec<Arc<Function>>,
@@ -39,7 +41,7 @@ pub(in crate::luau) struct Script {
 
 impl Script {
     /// It recurses as deep as the source nests, so it needs a large stack.
-    pub fn compile(name: &str, file: &Arc<SourceFile>) -> Result<Self, Diagnostic> {
+    pub fn compile(name: &str, file: &Arc<SourceFile>, pack: usize) -> Result<Self, Diagnostic> {
         let text = match file.text.strip_prefix("#!") {
             Some(rest) => format!("--{rest}"),
             None => file.text.clone(),
@@ -60,7 +62,7 @@ impl Script {
             tree = parse(file, &rewritten)?;
         }
         let functions = lower(name, &tree, &["length"], HELPER_PREFIX);
-        Ok(Self { file: file.clone(), bytecode, functions, outline })
+        Ok(Self { file: file.clone(), pack, bytecode, functions, outline })
     }
 
     pub(super) fn text(&self, span: &Span) -> &str {
@@ -90,6 +92,16 @@ impl Script {
     /// Returns whether `word` is written out, as a name or a string.
     pub fn spells(&self, word: &str) -> bool {
         self.outline.names.iter().chain(&self.outline.strings).any(|span| self.text(span) == word)
+    }
+
+    /// Returns whether `word` is written as a string.
+    pub fn quotes(&self, word: &str) -> bool {
+        self.outline.strings.iter().any(|span| self.text(span) == word)
+    }
+
+    /// Returns the first string that reads `word`, at or after `place`.
+    pub fn string_after(&self, place: &Place, word: &str) -> Option<Place> {
+        self.find(&self.outline.strings, &(place.span.start..usize::MAX), word)
     }
 
     /// Returns the whole of the function that begins at `function`.

@@ -208,8 +208,8 @@ impl<'c, 'a, 'w, R: Runner> StateChange<'c, 'a, 'w, R> {
         cooldowns.push(timer);
     }
 
-    fn call_for_effect(&mut self, hook: &Option<Hook>) {
-        if let Some(hook) = hook {
+    fn call_for_effect(&mut self, hooks: &[Hook]) {
+        for hook in hooks {
             self.caller.call_if_on(hook, Request::Effect);
         }
     }

@@ -13,7 +13,7 @@ use crate::mind::message::Message;
 use crate::mind::runner::{Answer, Group, Reply, Request, Runner};
 use crate::mind::turn::Turn;
 use crate::mind::world::World;
-use crate::program::Role;
+use crate::program::{Hook, Role};
 
 pub(crate) fn think(caller: &mut Caller<impl Runner>) {
     let (turn, world) = (&*caller.turn, caller.turn.world);
@@ -93,7 +93,7 @@ fn take_turns(caller: &mut Caller<impl Runner>, lanes: Mask) {
 fn begin_turn(caller: &mut Caller<impl Runner>) -> bool {
     let (world, agent) = (caller.turn.world, caller.turn.agent());
     for stay in agent.mind().stays.iter().filter(|stay| stay.since == world.step) {
-        if let Some(enter) = &world.program.role(stay.role).enter {
+        for enter in &world.program.role(stay.role).enter {
             caller.call_if_on(enter, Request::Effect);
         }
     }
@@ -167,13 +167,15 @@ fn reconsider(caller: &mut Caller<impl Runner>, role: u32, mut lanes: Mask) {
     // A state that a `think` has named is held against the scores of its parents. These are lanes and depths.
     let mut held = SmallVec::<[_; 4]>::new();
     for (depth, state) in chain.iter().map(|&role| program.role(role)).enumerate() {
-        if let Some(think) = &state.think {
+        let mut undecided = lanes;
+        for think in &state.think {
             let mut named = SmallVec::<[_; 4]>::new();
-            caller.call_each(think, Group::new(think, lanes, Request::Think), |answer| {
+            caller.call_each(think, Group::new(think, undecided, Request::Think), |answer| {
                 let Answer::One(lane, reply) = answer else { return };
                 named.extend(if let Reply::State(target) = reply { Some((lane, target)) } else { None });
             });
             for (lane, target) in named {
+                undecided.remove(lane);
                 caller.turn.pass_to(lane);
                 if chain.contains(&target) {
                     held.push((lane, program.role(target).depth()));
@@ -237,8 +239,12 @@ fn may_choose_again(turn: &Turn, parent: &Role) -> bool {
 fn deliver(caller: &mut Caller<impl Runner>, message: &Message) {
     let program = caller.turn.world.program;
     for (depth, &role) in caller.turn.role().chain.iter().enumerate() {
-        if let Some((_, handler)) = program.role(role).on.iter().find(|(name, _)| *name == *message.name)
-            && let Some(Reply::State(target)) = caller.call_if_on(handler, Request::Handle(message))
+        let mut handlers = program.role(role).on.iter().filter(|(name, _)| *name == *message.name);
+        let named = |(_, handler): &(_, Hook)| match caller.call_if_on(handler, Request::Handle(message)) {
+            Some(Reply::State(target)) => Some(target),
+            _ => None,
+        };
+        if let Some(target) = handlers.find_map(named)
             && try_to_enter(caller, target, depth)
         {
             return;

@@ -2,6 +2,7 @@
 
 mod claims;
 mod cooperation;
+mod patches;
 mod places;
 mod powers;
 mod scores;
