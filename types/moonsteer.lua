@@ -98,6 +98,7 @@
 ---@field time_in_state number Seconds in its innermost state.
 ---@field order integer Changes whenever it is given a new target.
 ---@field since_think number Seconds since its last think.
+---@field outcome string? How its order has ended: `arrived`, `unreachable` or `stalled`.
 ---@field stalled_for number Seconds for which it has wanted to move and got nowhere.
 ---@field neighbours fun(self: Me, radius: number, tag: string?, most: number?): Agent[] With `most`, only so many of the nearest.
 ---@field nearest fun(self: Me, radius: number, tag: string?, test: (fun(other: Agent): any)?): Agent?
@@ -160,15 +161,17 @@ host = {}
 ---@field steer Entry?
 ---@field think Hook? May return the next state's name.
 ---@field enter fun(me: Me, p: Params)?
----@field exit fun(me: Me, p: Params)?
+---@field exit fun(me: Me, p: Params, finished: boolean)? `finished` is false if it was interrupted.
 ---@field on table<string, Handler>?
 ---@field states table<string, State>? Its children.
 ---@field start string? The child that it begins in.
 ---@field sequence State[]? Its children, in order.
 ---@field name string? Only in a `sequence`.
 ---@field lasts Quantity? It ends after this many seconds.
----@field done Test? It ends when this is true at a think.
+---@field done (Test|"arrived")? It ends when this is true at a think.
 ---@field next string? Where it goes when it ends.
+---@field otherwise string? Where it goes if it has no way to its target, or is stuck.
+---@field resume boolean? After an interruption, it goes on from where it was.
 ---@field cooldown Quantity? Seconds after it is left for which it cannot be entered.
 ---@field score Quantity? Its parent takes the child with the best.
 ---@field stickiness Quantity? Added to the score of the child that it is in.
@@ -183,7 +186,7 @@ host = {}
 ---@field think Hook? Runs in every state, and goes first.
 ---@field on table<string, Handler>? These run in every state, and go first.
 ---@field steer Entry? Only with no `states`.
----@field enter fun(me: Me, p: Params)? Only with no `states`.
+---@field enter fun(me: Me, p: Params)? Runs in the agent's first step.
 ---@field exit fun(me: Me, p: Params)? Only with no `states`.
 
 ---@param definition Recipe

@@ -2,6 +2,12 @@
 
 use glam::Vec3;
 
+use crate::motion::Vehicle;
+
+/// Under this share of its top speed, a body that has chosen to stand has settled.
+const SETTLED: f32 = 0.1;
+/// How far a body that cannot stop goes before it is back over its goal, in turning radii.
+const CIRCLING: f32 = 6.0;
 /// The event by which a recipe says so.
 pub(crate) const ARRIVED: &str = "arrived";
 
@@ -19,9 +25,16 @@ pub(crate) struct Arrival {
 }
 
 impl Arrival {
-    /// Returns whether a body at `position`, whose target is now at `goal`, is still there. `settled_within` is the
-    /// metres that it circles within, and `None` while it is on its way somewhere.
-    pub fn holds(&self, position: Vec3, radius: f32, settled_within: Option<f32>, goal: Vec3) -> bool {
+    /// Returns whether a body at `position`, whose target is now at `goal`, is still there. `standing_at` is its speed, if it
+    /// has chosen to stand.
+    pub fn holds(&self, position: Vec3, vehicle: &Vehicle, standing_at: Option<f32>, goal: Vec3) -> bool {
+        let Vehicle { radius, max_speed, .. } = *vehicle;
+        // These are the metres that it circles within, unless it is on its way somewhere.
+        let settled_within = if vehicle.min_speed > 0.0 {
+            Some(CIRCLING * vehicle.turning_radius.max(max_speed.powi(2) * vehicle.mass / vehicle.max_force))
+        } else {
+            standing_at.filter(|&speed| speed <= SETTLED * max_speed).map(|_| 0.0)
+        };
         let drift = position.distance(goal) - self.distance;
         let has_goal_stayed = goal.distance(self.goal) <= radius;
         let most_drift = match settled_within {

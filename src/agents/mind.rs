@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{AgentId, Bid, Claim, Journey, Rare, Timer};
+use super::{AgentId, Bid, Bookmark, Claim, Journey, Rare, Timer};
 use crate::navigation::{Aim, KeptRoute};
 use crate::space::{Terrain, Track};
 
@@ -52,6 +52,8 @@ impl Course {
 pub(crate) struct RareState {
     /// One for each state with a `cooldown` that it has left.
     pub cooldowns: Vec<Timer>,
+    /// It was in these states when one that resumes was interrupted.
+    pub bookmarks: Vec<Bookmark>,
     /// The places that it holds.
     pub claims: Vec<Claim>,
     /// The one that it wants most is first.
@@ -176,6 +178,10 @@ impl Mind {
 
     pub fn cooldowns(&self) -> &[Timer] {
         self.rare.list(|rare| &rare.cooldowns)
+    }
+
+    pub fn bookmarks(&self) -> &[Bookmark] {
+        self.rare.list(|rare| &rare.bookmarks)
     }
 
     pub fn awaited(&self) -> Option<u32> {

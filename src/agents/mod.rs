@@ -43,6 +43,6 @@ pub(crate) use tables::{
 };
 pub(crate) use tags::{BehaviourTags, Exceptions, Tag};
 pub(crate) use teams::Teams;
-pub(crate) use timer::Timer;
+pub(crate) use timer::{Bookmark, Timer};
 pub(crate) use transit::Transit;
 pub use value::Value;

@@ -11,6 +11,15 @@ pub(crate) struct Timer {
     drawn: Option<NonZeroU32>,
 }
 
+/// A stay in a state that has been interrupted, and will go on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Bookmark {
+    pub role: u32,
+    /// It had lasted this many steps, of those that a script's function may have `drawn`.
+    pub spent: u64,
+    pub drawn: Option<u32>,
+}
+
 impl Timer {
     /// This number of steps stands for no end.
     pub const FOR_EVER: u32 = u32::MAX - 1;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::trial::Mentioned;
+use crate::agents::ARRIVED;
 use crate::luau::Scripts;
 use crate::mind::Mention;
 use crate::pack::{Diagnostics, Place, suggestion};
@@ -17,6 +18,23 @@ pub(super) fn warn(scripts: &Scripts, mentioned: &[Mentioned], found: &mut Diagn
     });
     let sent = written.iter().cloned().chain(computed).filter(|(_, place)| !place.file.is_built_in());
     warn_if_unhandled(&scripts.catalogue, sent, found);
+    let is_sent = written.iter().any(|(name, _)| *name == ARRIVED)
+        || mentioned.iter().any(|it| it.how == Mention::MessageSent && *it.name == *ARRIVED);
+    if !is_sent {
+        warn_of_waiting_for_arrival(&scripts.catalogue, found);
+    }
+}
+
+/// `arrived` is an event for the game. A modder who takes it for a message waits for ever.
+fn warn_of_waiting_for_arrival(catalogue: &Catalogue, found: &mut Diagnostics) {
+    let handlers =
+        catalogue.brains.values().flatten().flat_map(|brain| &brain.states).flat_map(|state| &state.on);
+    for place in
+        handlers.filter(|(name, _)| name == ARRIVED).filter_map(|(_, handler)| handler.place.as_ref())
+    {
+        let hint = "to end a state when the agent arrives, write `done = \"arrived\"`";
+        found.push(place.warning("no script sends the message `arrived`", hint));
+    }
 }
 
 pub(crate) fn warn_if_unhandled<'a>(

@@ -8,7 +8,7 @@ use crate::agents::{AgentId, Scope, Value};
 use crate::mind::{
     Caller, FailureKind, Fault, Message, OutsideInput, Request, Runner, run_timers, try_entry,
 };
-use crate::program::{Hook, Work};
+use crate::program::{Ending, Hook, Work};
 
 /// What a made-up message holds.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ pub(super) fn try_role(caller: &mut Caller<impl Runner>, sample: SampleValue) {
     let states = || chain.iter().map(|&role| program.role(role));
     for state in states() {
         for enter in &state.enter {
-            caller.call_if_on(enter, Request::Effect);
+            caller.call_if_on(enter, Request::Enter);
         }
         for think in state.think.iter().filter(|_| state.is_scored_parent()) {
             fill_memory(caller, think);
@@ -72,12 +72,15 @@ pub(super) fn try_role(caller: &mut Caller<impl Runner>, sample: SampleValue) {
         {
             caller.evaluate(quantity);
         }
-        for (hook, request) in [(&state.claim, Request::Claim(role)), (&state.done, Request::Truth)] {
-            hook.iter().for_each(|hook| _ = caller.call_if_on(hook, request));
+        state.claim.iter().for_each(|claim| _ = caller.call_if_on(claim, Request::Claim(role)));
+        if let Some(Ending::Test(done)) = &state.done {
+            caller.call_if_on(done, Request::Truth);
         }
     }
     for exit in states().rev().flat_map(|state| &state.exit) {
-        caller.call_if_on(exit, Request::Effect);
+        [true, false]
+            .into_iter()
+            .for_each(|has_finished| _ = caller.call_if_on(exit, Request::Exit { has_finished }));
     }
     // This finds a loop of states that last no time.
     run_timers(caller);

@@ -24,7 +24,8 @@ pub(crate) fn call_together(
     group: Group,
     answer: impl FnMut(Answer),
 ) -> Mask {
-    if matches!(group.request, Request::Handle(_) | Request::Claim(_) | Request::Effect) {
+    if matches!(group.request, Request::Handle(_) | Request::Claim(_) | Request::Enter | Request::Exit { .. })
+    {
         return Mask::NONE;
     }
     let (function, lanes) = (&library.functions[index].function, group.lanes);

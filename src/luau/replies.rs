@@ -15,10 +15,10 @@ pub(super) fn read_reply(call: &mut Call, request: Request) -> Result<Reply, Fai
         Request::Desire => read_desire(call),
         Request::Target => call.focus_at(RESULT).map(Reply::Target),
         Request::Think | Request::Handle(_) => read_state(call),
-        Request::Effect if named_role(call).is_some() => {
+        Request::Enter | Request::Exit { .. } if named_role(call).is_some() => {
             Err(Failure::ordinary("`enter` and `exit` cannot change the state; return it from `think`"))
         }
-        Request::Effect => Ok(Reply::Nothing),
+        Request::Enter | Request::Exit { .. } => Ok(Reply::Nothing),
         Request::Truth => Ok(Reply::Truth(call.stack.is_true(RESULT))),
         Request::Number => read_number(call),
         Request::Claim(role) => read_claim(call, role),

@@ -128,6 +128,7 @@ fn push_other_arguments(call: &mut Call, request: Request) {
             call.push_value(message.value.as_ref());
             call.push_value(message.sender.map(Into::into).as_ref());
         }
+        Request::Exit { has_finished } => _ = call.stack.push(has_finished),
         _ => {}
     }
 }

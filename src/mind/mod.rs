@@ -15,6 +15,7 @@ mod failure;
 mod host;
 mod journeys;
 mod message;
+mod outcome;
 mod output;
 mod perception;
 mod power;
@@ -40,6 +41,7 @@ pub(crate) use failure::{Failure, FailureKind, Fault, Limit, Origin, OutsideInpu
 pub(crate) use host::{Host, HostFunction};
 pub(crate) use journeys::WayToGoal;
 pub(crate) use message::Message;
+pub(crate) use outcome::OrderOutcome;
 pub(crate) use output::{Account, Departure, Mention, Output};
 pub use power::Power;
 pub(crate) use record_log::RecordView;

@@ -17,8 +17,11 @@ pub(crate) enum Request<'a> {
     Think,
     /// This is an `on` handler.
     Handle(&'a Message),
-    /// This is `enter` or `exit`.
-    Effect,
+    Enter,
+    Exit {
+        /// The state has come to its own end, and was not interrupted.
+        has_finished: bool,
+    },
     /// This is a state's `done`.
     Truth,
     /// `lasts`, `cooldown`, `score` or `stickiness`.

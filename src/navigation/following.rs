@@ -76,6 +76,22 @@ impl RouteUpdate {
     }
 }
 
+/// Returns how far a goal may move, and keep the route of a body that is `distance` from it.
+fn drift_to_follow(distance: f32) -> f32 {
+    (GOAL_DRIFT_TO_FOLLOW * distance).max(1.0)
+}
+
+impl KeptRoute {
+    /// Returns whether it is a fresh answer that a body at `position` has no way to `goal`.
+    pub fn refuses(&self, position: Vec3, goal: Vec3) -> bool {
+        let distance = |point: Vec3| point.truncate().distance(goal.truncate());
+        self.aim != Aim::Measure
+            && self.plan.says_no_way()
+            && !self.is_stale
+            && distance(self.goal) <= drift_to_follow(distance(position))
+    }
+}
+
 impl RouteFollower<'_> {
     /// Returns the route that is for `goal`. A goal that is a little way from an old one is that one on the move,
     /// unless a wall is between them, or the old one was new in this very step.
@@ -83,7 +99,7 @@ impl RouteFollower<'_> {
         let moved = |route: &KeptRoute| self.terrain.space.confine(route.goal - goal).length();
         let drift = match aim {
             Aim::Measure => GOAL_DRIFT_TO_MEASURE * distance,
-            Aim::Arrive | Aim::Approach => (GOAL_DRIFT_TO_FOLLOW * distance).max(1.0),
+            Aim::Arrive | Aim::Approach => drift_to_follow(distance),
         };
         let is_for_it = |route: &KeptRoute| {
             route.aim == aim

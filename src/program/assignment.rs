@@ -60,7 +60,10 @@ impl Program {
     pub fn forced_role(&self, mind: &Mind) -> Option<u32> {
         let target = self.role_named(self.role(mind.role).behaviour, mind.forced_state()?.as_bytes())?;
         let is_sure = |role: u32| self.way_in(mind, role).iter().all(|&role| self.role(role).claim.is_none());
-        let is_plain = |&role: &u32| is_sure(role) && self.role(role).cooldown.is_none();
+        let is_marked = |role: u32| {
+            mind.bookmarks().iter().any(|it| self.role(it.role).parent() == self.role(role).parent())
+        };
+        let is_plain = |&role: &u32| is_sure(role) && self.role(role).cooldown.is_none() && !is_marked(role);
         let first = Some(target).filter(|&role| is_sure(role));
         std::iter::successors(first, |&role| self.role(role).start().filter(is_plain)).last()
     }
@@ -73,7 +76,7 @@ impl Program {
             (agent.mind.speed_scale, agent.mind.facing) = (1.0, None);
             agent.last_thought = step;
             if let Some(rare) = agent.mind.rare.get_mut() {
-                (rare.claims, rare.bids, rare.forced_state) = Default::default();
+                (rare.claims, rare.bids, rare.bookmarks, rare.forced_state) = Default::default();
             }
         }
         // Two scripts with one state each have nothing in common but its name.
@@ -145,6 +148,9 @@ impl Program {
         };
         rare.cooldowns.retain_mut(|timer| {
             succeed(&mut timer.role, successor) && self.role(timer.role).cooldown.is_some()
+        });
+        rare.bookmarks.retain_mut(|it| {
+            succeed(&mut it.role, successor) && self.is_resumed(it.role) && !chain.contains(&it.role)
         });
         rare.claims.retain_mut(|claim| keeps(claim, chain));
         rare.bids.retain_mut(|bid| {

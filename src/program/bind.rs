@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::bound::{Behaviour, Entry, Hook, Program, Quantity, Role, Site, Work};
 use super::definitions::{
-    Brain, Catalogue, Choice, EntryDefinition, EntryKind, Function, QuantityDefinition, StateDefinition,
+    Brain, Catalogue, Choice, Ending, EntryDefinition, EntryKind, Function, QuantityDefinition,
+    StateDefinition,
 };
 use super::param::{Param, ParamTable};
 use super::tune::tune;
@@ -121,6 +122,7 @@ fn add_tags(program: &mut Program, behaviour: u32, lineage: &Lineage) {
 fn needs_thought(role: &Role) -> bool {
     [&role.enter, &role.exit, &role.think].iter().any(|hooks| !hooks.is_empty())
         || role.done.is_some()
+        || role.otherwise.is_some()
         || role.claim.is_some()
         || !role.on.is_empty()
         || role.lasts.is_some()
@@ -179,8 +181,11 @@ impl Binder<'_> {
         chain.push(index);
         let [enter, exit, think] = [(&state.enter, "enter"), (&state.exit, "exit"), (&state.think, "think")]
             .map(|(functions, name)| self.hooks(functions.iter(), &format!("{within}{name}")));
-        let [done, claim] = [(&state.done, "done"), (&state.claim, "claim")]
-            .map(|(function, name)| self.hooks(function.iter(), &format!("{within}{name}")).pop());
+        let claim = self.hooks(state.claim.iter(), &format!("{within}claim")).pop();
+        let done = state.done.as_ref().map(|done| match done {
+            Ending::Arrival => Ending::Arrival,
+            Ending::Test(function) => Ending::Test(self.hook(function, &format!("{within}done()"))),
+        });
         let mut on = Vec::new();
         for handlers in state.on.chunk_by(|a, b| a.0 == b.0) {
             let name = &handlers[0].0;
@@ -214,6 +219,8 @@ impl Binder<'_> {
             },
             is_restless: is_in_timed_state || lasts.is_some() || !state.children.is_empty(),
             next: state.next.map(|next| first + next),
+            otherwise: state.otherwise.map(|otherwise| first + otherwise),
+            resumes: state.resumes,
             score_factor: 1.0,
             score_variation: None,
             steered_by,

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::definitions::{Choice, Function};
+use super::definitions::{Choice, Ending, Function};
 use super::param::ParamTable;
 use super::variation::Variation;
 use crate::agents::{Agent, BehaviourTags, Knob, Mind, Scope, Tier, Timer};
@@ -122,8 +122,10 @@ pub(crate) struct Role {
     pub think: Vec<Hook>,
     pub on: Vec<(String, Hook)>,
     pub lasts: Option<Quantity>,
-    pub done: Option<Hook>,
+    pub done: Option<Ending<Hook>>,
     pub next: Option<u32>,
+    pub otherwise: Option<u32>,
+    pub resumes: bool,
     pub cooldown: Option<Quantity>,
     pub score: Option<Quantity>,
     /// What behaviour files multiply the score by.
@@ -260,6 +262,11 @@ impl Program {
         let chain = &self.role(target).chain[1..];
         let shared = mind.stays.iter().zip(chain).take_while(|(stay, role)| stay.role == **role).count();
         &chain[shared.min(chain.len().saturating_sub(1))..]
+    }
+
+    /// Returns whether an interruption keeps an agent's place in the state `role`: it resumes, or is inside one that does.
+    pub fn is_resumed(&self, role: u32) -> bool {
+        self.role(role).chain.iter().any(|&outer| self.role(outer).resumes)
     }
 
     /// Returns the steps that are left of a cooldown.

@@ -76,6 +76,14 @@ pub(crate) enum QuantityDefinition {
     Computed(Function),
 }
 
+/// A state's `done`.
+#[derive(Clone, Debug)]
+pub(crate) enum Ending<F> {
+    /// It ends when the agent has arrived.
+    Arrival,
+    Test(F),
+}
+
 /// Which of its children a state is in. The numbers are indices among a brain's states, or else
 /// among a program's roles.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -106,8 +114,10 @@ pub(crate) struct StateDefinition {
     pub think: Vec<Function>,
     pub on: Vec<(String, Function)>,
     pub lasts: Option<QuantityDefinition>,
-    pub done: Option<Function>,
+    pub done: Option<Ending<Function>>,
     pub next: Option<u32>,
+    pub otherwise: Option<u32>,
+    pub resumes: bool,
     pub cooldown: Option<QuantityDefinition>,
     pub score: Option<QuantityDefinition>,
     pub stickiness: Option<QuantityDefinition>,

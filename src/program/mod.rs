@@ -16,7 +16,7 @@ mod variation;
 pub(crate) use bind::{bind, rebind};
 pub(crate) use bound::{Behaviour, Entry, Hook, Program, Quantity, Role, Work};
 pub(crate) use definitions::{
-    Brain, Catalogue, Choice, Code, EntryDefinition, EntryKind, Function, QuantityDefinition, Recipe,
+    Brain, Catalogue, Choice, Code, Ending, EntryDefinition, EntryKind, Function, QuantityDefinition, Recipe,
     StateDefinition,
 };
 pub(crate) use knobs::KnobTable;

@@ -15,7 +15,7 @@ use super::member::Owner::{Agent, Bounds, Me, Path, World};
 use super::member::{Assignment, BodyField, Compiled, Custom, Form, Member, Owner};
 use super::parameter::{Kind, Parameter};
 use crate::agents::Mind;
-use crate::mind::{Act, Shape};
+use crate::mind::{Act, OrderOutcome, Shape};
 use crate::space::Region;
 
 const RADIUS: Parameter = Kind::NUMBER.named("radius");
@@ -91,6 +91,8 @@ pub(crate) static MEMBERS: &[Member] = &[
         .doc("Changes whenever it is given a new target."),
     Me.has("since_think", &["number"], Property(|turn, _| turn.world.seconds_since(turn.agent().details().last_thought).into()))
         .doc("Seconds since its last think."),
+    Me.has("outcome", &["string?"], Property(|turn, _| turn.outcome().map(OrderOutcome::name).into()))
+        .doc("How its order has ended: `arrived`, `unreachable` or `stalled`."),
     Me.has("stalled_for", &["number"], Property(|turn, _| turn.agent().progress().stalled_for.into()))
         .doc("Seconds for which it has wanted to move and got nowhere."),
 

@@ -118,9 +118,12 @@ fn what_the_type_definitions_declare_exists_and_is_in_the_reference() {
             reads.push(format!("{owner}.{name}"));
         }
     }
-    // Reading a field that does not exist is an error, so these two may be nil.
+    // Reading a field that does not exist is an error, so these three may be nil.
     let check = |read: &String| {
-        format!("assert({read} ~= nil or {}, '{read}')\n", ["me.region", "me.link"].contains(&&**read))
+        format!(
+            "assert({read} ~= nil or {}, '{read}')\n",
+            ["me.region", "me.link", "me.outcome"].contains(&&**read)
+        )
     };
     let checks: String = reads.iter().map(check).collect();
     let bounds = moonsteer::Bounds::new(at(-9.0, -9.0), at(9.0, 9.0), moonsteer::Edge::Wrap);

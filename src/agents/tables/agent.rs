@@ -269,6 +269,13 @@ impl<'a> Agent<'a> {
         }
     }
 
+    /// Returns whether a recipe has arrived for this `order`, whose target is now at `goal`, and the body is still there.
+    pub fn has_arrived(self, order: u32, goal: Vec3) -> bool {
+        let arrival = self.details().arrival.as_ref().filter(|arrival| arrival.order == order);
+        let standing_at = self.is_idle().then(|| self.velocity().length());
+        arrival.is_some_and(|it| it.holds(self.position(), self.vehicle(), standing_at, goal))
+    }
+
     /// Returns whether a field's way is all that it needs. The others look further ahead, or must get round a body.
     #[inline(always)]
     pub fn can_read_field(self) -> bool {

@@ -84,16 +84,23 @@ impl Patching<'_, '_, '_> {
             "states" | "sequence" if removes => self.keep_children(state, fields, &[], None),
             "states" => return self.states(state, fields),
             "sequence" => self.sequence(state, fields)?,
-            "start" | "next" => {
+            "start" | "next" | "otherwise" => {
                 let name = if removes { None } else { fields.name(self.reader.stack, key)? };
                 let links = self.tree.links(state, &fields.writing);
-                *(if key == "start" { &mut links.start } else { &mut links.next }) = name;
+                *match key {
+                    "start" => &mut links.start,
+                    "next" => &mut links.next,
+                    _ => &mut links.otherwise,
+                } = name;
             }
-            "done" | "claim" => {
-                let function = if removes { None } else { self.reader.function(fields, key)? };
-                let state = self.tree.state(state);
-                *(if key == "done" { &mut state.done } else { &mut state.claim }) = function;
+            "done" => {
+                self.tree.state(state).done = if removes { None } else { self.reader.ending(fields)? }
             }
+            "claim" => {
+                self.tree.state(state).claim =
+                    if removes { None } else { self.reader.function(fields, key)? }
+            }
+            "resume" => self.tree.state(state).resumes = self.reader.resumes(fields)?,
             _ => self.quantity(state, fields, key, removes)?,
         }
         self.note_replacement(state, key, &fields.writing.key(key));

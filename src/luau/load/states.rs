@@ -3,25 +3,26 @@
 use super::fields::Fields;
 use super::reader::Reader;
 use super::tree::{Links, Tree};
+use crate::agents::ARRIVED;
 use crate::luau::ffi::{Peek, Slot};
 use crate::luau::source::Writing;
 use crate::pack::{Diagnostic, Name};
-use crate::program::{Brain, QuantityDefinition, StateDefinition};
+use crate::program::{Brain, Ending, Function, QuantityDefinition, StateDefinition};
 
 pub(super) const BRAIN_KEYS: [&str; 10] =
     ["params", "start", "states", "sequence", "stickiness", "steer", "think", "on", "enter", "exit"];
 /// A state has a `name` only in a sequence.
 #[rustfmt::skip]
-pub(super) const STATE_KEYS: [&str; 16] = [
+pub(super) const STATE_KEYS: [&str; 18] = [
     "name", "steer", "think", "on", "enter", "exit", "states", "start", "sequence",
-    "lasts", "done", "next", "cooldown", "score", "stickiness", "claim",
+    "lasts", "done", "next", "otherwise", "resume", "cooldown", "score", "stickiness", "claim",
 ];
 
-/// A brain has these keys only if it lists no states.
+/// A brain that lists no states gives these keys to the one that it has.
 pub(super) const CONDUCT_KEYS: [&str; 3] = ["steer", "enter", "exit"];
 
 pub(super) fn refuse_conduct(brain: &Fields) -> Result<(), Diagnostic> {
-    let Some(key) = CONDUCT_KEYS.into_iter().find(|key| brain.has(key)) else { return Ok(()) };
+    let Some(key) = ["steer", "exit"].into_iter().find(|key| brain.has(key)) else { return Ok(()) };
     let message = format!("a brain with `states` cannot have its own `{key}`");
     Err(brain.writing.key(key).error(message, "move it into a state"))
 }
@@ -35,6 +36,7 @@ impl Reader<'_, '_> {
         let root = tree.add_root(self.links(brain)?);
         if brain.has("states") || brain.has("sequence") {
             refuse_conduct(brain)?;
+            tree.state(root).enter.extend(self.function(brain, "enter")?);
             self.children(&mut tree, root, brain)?;
         } else {
             let name = Name { key: Brain::ONLY_STATE.into(), place: brain.place().clone(), value: () };
@@ -132,7 +134,8 @@ impl Reader<'_, '_> {
         tree.set_links(index, self.links(fields)?);
         let state = tree.state(index);
         self.reactions(state, fields)?;
-        state.done = self.function(fields, "done")?;
+        state.done = self.ending(fields)?;
+        state.resumes = self.resumes(fields)?;
         state.claim = self.function(fields, "claim")?;
         state.lasts = self.quantity(fields, "lasts", 0.0)?;
         state.cooldown = self.quantity(fields, "cooldown", 0.0)?;
@@ -142,10 +145,31 @@ impl Reader<'_, '_> {
         self.children(tree, index, fields)
     }
 
+    pub(super) fn ending(&mut self, fields: &Fields) -> Result<Option<Ending<Function>>, Diagnostic> {
+        match fields.named.get("done").map(|&slot| self.stack.get(slot)) {
+            Some(Peek::Text(text)) if text == ARRIVED.as_bytes() => Ok(Some(Ending::Arrival)),
+            Some(Peek::Text(_)) => {
+                let hint = "to go elsewhere when there is no way, give `otherwise`";
+                Err(fields
+                    .writing
+                    .value("done")
+                    .place
+                    .error("`done` must be a function or \"arrived\"", hint))
+            }
+            _ => Ok(self.function(fields, "done")?.map(Ending::Test)),
+        }
+    }
+
+    pub(super) fn resumes(&self, fields: &Fields) -> Result<bool, Diagnostic> {
+        let flag = |value: Peek, _| if let Peek::Boolean(flag) = value { Some(flag) } else { None };
+        Ok(fields.read(self.stack, "resume", "true or false", flag)?.unwrap_or_default())
+    }
+
     fn links(&self, fields: &Fields) -> Result<Links, Diagnostic> {
         Ok(Links {
             start: fields.name(self.stack, "start")?,
             next: fields.name(self.stack, "next")?,
+            otherwise: fields.name(self.stack, "otherwise")?,
             list: ["states", "sequence"].into_iter().find(|key| fields.has(key)),
             writing: fields.writing.clone(),
         })

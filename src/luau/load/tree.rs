@@ -12,6 +12,7 @@ const MOST_STATES: usize = 4096;
 pub(super) struct Links {
     pub start: Option<Name>,
     pub next: Option<Name>,
+    pub otherwise: Option<Name>,
     /// The key that lists its children.
     pub list: Option<&'static str>,
     pub writing: Writing,
@@ -74,6 +75,7 @@ impl Tree {
         self.links.entry(index).or_insert_with(|| Links {
             start: None,
             next: None,
+            otherwise: None,
             list: None,
             writing: writing.clone(),
         })
@@ -166,6 +168,8 @@ impl Tree {
     fn link_state(&mut self, index: u32, links: &Links) -> Result<(), Diagnostic> {
         self.state(index).next =
             links.next.as_ref().map(|next| self.find(next, "to go to next")).transpose()?;
+        self.state(index).otherwise =
+            links.otherwise.as_ref().map(|name| self.find(name, "to go to otherwise")).transpose()?;
         self.state(index).choice = self.choice(index, links)?;
         let state = &self.states[index as usize];
         if state.score.is_some()
@@ -183,7 +187,7 @@ impl Tree {
         let missing = || match self.removed.get(key) {
             Some(removal) => removal.error(
                 format!("`{key}` is removed here, but {} needs it {purpose}", place.file_and_line()),
-                "change that `start` or `next` too",
+                "change that key too",
             ),
             None => place
                 .error(format!("there is no state `{key}` {purpose}"), suggestion(key, self.by_name.keys())),

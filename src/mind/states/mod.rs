@@ -2,6 +2,7 @@
 
 mod admission;
 pub(super) mod award;
+mod bookmarks;
 mod scores;
 mod state_change;
 pub(super) mod think;

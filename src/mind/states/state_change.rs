@@ -1,6 +1,9 @@
 //! Moves an agent through its tree of states: out of some, into others, and down to a leaf.
 
+use std::ops::Range;
+
 use super::admission::{Admission, ask, drop_bids};
+use super::bookmarks::{forget_bookmarks, leave_bookmarks, marked_child, take_up};
 use super::scores::{Pick, choose};
 use crate::agents::{Claim, Timer};
 use crate::mind::caller::Caller;
@@ -21,6 +24,7 @@ pub(in crate::mind) fn end(caller: &mut Caller<impl Runner>, depth: usize) {
     let outermost_left =
         next.filter(|next| chain[..program.role(ended).depth()].contains(next)).unwrap_or(ended);
     StateChange::make(caller, |change| {
+        change.finished = program.role(ended).depth()..depth + 1;
         change.leave_to(program.role(outermost_left).depth() - 1);
         match next {
             Some(next) => change.arrive_or_wait(next),
@@ -64,13 +68,15 @@ fn sequel(program: &Program, mut ended: u32) -> (u32, Option<u32>) {
 struct StateChange<'c, 'a, 'w, R> {
     caller: &'c mut Caller<'a, 'w, R>,
     from: u32,
+    /// The states at these depths have come to their own end, and are yet to be left.
+    finished: Range<usize>,
     /// Where its event is among the batch's, once it has entered something.
     event: Option<usize>,
 }
 
 impl<'c, 'a, 'w, R: Runner> StateChange<'c, 'a, 'w, R> {
     fn make(caller: &'c mut Caller<'a, 'w, R>, moves: impl FnOnce(&mut Self)) {
-        let mut change = Self { from: caller.turn.mind().role, caller, event: None };
+        let mut change = Self { from: caller.turn.mind().role, caller, finished: 0..0, event: None };
         moves(&mut change);
         if change.caller.turn.mind().role != change.from || change.event.is_some() {
             change.announce();
@@ -119,21 +125,25 @@ impl<'c, 'a, 'w, R: Runner> StateChange<'c, 'a, 'w, R> {
     fn descend(&mut self, mut has_just_entered: bool) {
         loop {
             let parent = self.caller.turn.role();
-            let child = if parent.is_scored_parent() && !(has_just_entered && parent.start().is_some()) {
-                if let Pick::Enter(child, claims) = choose(self.caller, parent) {
-                    Some((child, claims))
+            let marked = marked_child(self.caller.turn);
+            let child =
+                if let Some(marked) = marked.filter(|_| has_just_entered || !parent.is_scored_parent()) {
+                    self.ask_while_waiting(marked).map(|claims| (marked, claims))
+                } else if parent.is_scored_parent() && !(has_just_entered && parent.start().is_some()) {
+                    if let Pick::Enter(child, claims) = choose(self.caller, parent) {
+                        Some((child, claims))
+                    } else {
+                        None
+                    }
                 } else {
-                    None
-                }
-            } else {
-                let Some(start) = parent.start() else { return };
-                let claims = self.ask_while_waiting(start);
-                // Or else the next try would go by the scores.
-                if claims.is_none() && parent.is_scored_parent() {
-                    self.caller.turn.mind_mut().rare.make_mut().awaited = Some(start);
-                }
-                claims.map(|claims| (start, claims))
-            };
+                    let Some(start) = parent.start() else { return };
+                    let claims = self.ask_while_waiting(start);
+                    // Or else the next try would go by the scores.
+                    if claims.is_none() && parent.is_scored_parent() {
+                        self.caller.turn.mind_mut().rare.make_mut().awaited = Some(start);
+                    }
+                    claims.map(|claims| (start, claims))
+                };
             let Some((child, claims)) = child else { return };
             self.cross_to(child, claims);
             has_just_entered = true;
@@ -143,7 +153,11 @@ impl<'c, 'a, 'w, R: Runner> StateChange<'c, 'a, 'w, R> {
     fn cross_to(&mut self, target: u32, claims: Vec<Claim>) {
         let program = self.caller.turn.world.program;
         let entered = program.way_in(self.caller.turn.mind(), target);
+        let is_afresh = self.caller.turn.role().chain.contains(&target);
         self.leave_to(program.role(target).depth() - entered.len());
+        if is_afresh {
+            forget_bookmarks(self.caller.turn, target);
+        }
         if !claims.is_empty() {
             let needed = claims.into_iter().filter(|claim| entered.contains(&claim.role));
             self.caller.turn.mind_mut().rare.make_mut().claims.extend(needed);
@@ -156,9 +170,10 @@ impl<'c, 'a, 'w, R: Runner> StateChange<'c, 'a, 'w, R> {
     fn enter(&mut self, role: u32) {
         let world = self.caller.turn.world;
         let state = world.program.role(role);
+        let stay = take_up(self.caller.turn, role);
         let mind = self.caller.turn.mind_mut();
         mind.role = role;
-        mind.stays.push(Timer::new(role, world.step));
+        mind.stays.push(stay);
         // Its scored siblings must wait until it has ended.
         let holds_off_siblings = state.score.is_none() && state.ends_by_itself();
         drop_bids(self.caller.turn, |bid| {
@@ -167,14 +182,16 @@ impl<'c, 'a, 'w, R: Runner> StateChange<'c, 'a, 'w, R> {
                 || (holds_off_siblings && wanted.score.is_some() && wanted.parent() == state.parent())
         });
         self.announce();
-        self.call_for_effect(&state.enter);
+        self.call_all(&state.enter, Request::Enter);
     }
 
     /// Leaves every state that is deeper than `kept`, from the inside out.
     fn leave_to(&mut self, kept: usize) {
+        let finished = std::mem::take(&mut self.finished);
+        leave_bookmarks(self.caller.turn, kept, finished.end.saturating_sub(1));
         while self.caller.turn.role().depth() > kept {
             let (role, state) = (self.caller.turn.mind().role, self.caller.turn.role());
-            self.call_for_effect(&state.exit);
+            self.call_all(&state.exit, Request::Exit { has_finished: finished.contains(&state.depth()) });
             if let Some(cooldown) = &state.cooldown {
                 self.start_cooldown(role, cooldown);
             }
@@ -208,9 +225,9 @@ impl<'c, 'a, 'w, R: Runner> StateChange<'c, 'a, 'w, R> {
         cooldowns.push(timer);
     }
 
-    fn call_for_effect(&mut self, hooks: &[Hook]) {
+    fn call_all(&mut self, hooks: &[Hook], request: Request) {
         for hook in hooks {
-            self.caller.call_if_on(hook, Request::Effect);
+            self.caller.call_if_on(hook, request);
         }
     }
 }

@@ -10,10 +10,14 @@ use crate::agents::{Agent, Pace};
 use crate::lanes::{Column, Mask};
 use crate::mind::caller::Caller;
 use crate::mind::message::Message;
+use crate::mind::outcome::OrderOutcome;
 use crate::mind::runner::{Answer, Group, Reply, Request, Runner};
 use crate::mind::turn::Turn;
 use crate::mind::world::World;
-use crate::program::{Hook, Role};
+use crate::program::{Ending, Hook, Role};
+
+/// An agent takes its `otherwise` after this many seconds of getting nowhere. Most jams in a crowd clear sooner.
+const GIVING_UP_TIME: f32 = 3.0;
 
 pub(crate) fn think(caller: &mut Caller<impl Runner>) {
     let (turn, world) = (&*caller.turn, caller.turn.world);
@@ -92,10 +96,10 @@ fn take_turns(caller: &mut Caller<impl Runner>, lanes: Mask) {
 #[inline]
 fn begin_turn(caller: &mut Caller<impl Runner>) -> bool {
     let (world, agent) = (caller.turn.world, caller.turn.agent());
-    for stay in agent.mind().stays.iter().filter(|stay| stay.since == world.step) {
-        for enter in &world.program.role(stay.role).enter {
-            caller.call_if_on(enter, Request::Effect);
-        }
+    let brain = (agent.details().last_thought == world.step).then(|| caller.turn.role().chain[0]);
+    let states = agent.mind().stays.iter().filter(|stay| stay.since == world.step).map(|stay| stay.role);
+    for enter in brain.into_iter().chain(states).flat_map(|role| &world.program.role(role).enter) {
+        caller.call_if_on(enter, Request::Enter);
     }
     if agent.mind().forced_state().is_some() {
         enter_forced_state(caller);
@@ -185,23 +189,51 @@ fn reconsider(caller: &mut Caller<impl Runner>, role: u32, mut lanes: Mask) {
             }
         }
         if let Some(done) = &state.done {
-            let mut finished = Mask::NONE;
-            caller.call_each(done, Group::new(done, lanes, Request::Truth), |returned| {
-                if let Answer::One(lane, Reply::Truth(true)) = returned {
-                    finished.insert(lane);
-                }
-            });
+            let finished = finished(caller, done, lanes);
             for lane in finished {
                 caller.turn.pass_to(lane);
                 end(caller, depth);
             }
             lanes -= finished;
         }
+        if let Some(otherwise) = state.otherwise {
+            lanes -= lanes.filter(|lane| {
+                caller.turn.pass_to(lane);
+                has_failed(caller.turn, depth) && try_to_enter(caller, otherwise, depth)
+            });
+        }
         if state.is_scored_parent() {
             let holding = held.iter().filter(|&&(_, held_depth)| held_depth > depth);
             let free = holding.fold(lanes, |free, &(lane, _)| free - Mask::only(lane));
             lanes -= choose_again(caller, state, free);
         }
+    }
+}
+
+/// Returns the lanes for which a state's `done` holds.
+fn finished(caller: &mut Caller<impl Runner>, done: &Ending<Hook>, lanes: Mask) -> Mask {
+    let Ending::Test(test) = done else {
+        return lanes.filter(|lane| {
+            caller.turn.pass_to(lane);
+            caller.turn.outcome() == Some(OrderOutcome::Arrived)
+        });
+    };
+    let mut finished = Mask::NONE;
+    caller.call_each(test, Group::new(test, lanes, Request::Truth), |returned| {
+        if let Answer::One(lane, Reply::Truth(true)) = returned {
+            finished.insert(lane);
+        }
+    });
+    finished
+}
+
+/// Returns whether the agent should give up the order of its state at `depth`. A stall from an earlier state does not count.
+fn has_failed(turn: &Turn, depth: usize) -> bool {
+    let in_state = || turn.world.seconds_since(turn.mind().stays[depth - 1].since) as f32;
+    match turn.outcome() {
+        Some(OrderOutcome::Unreachable) => true,
+        Some(OrderOutcome::Stalled) => turn.agent().progress().stalled_for.min(in_state()) >= GIVING_UP_TIME,
+        _ => false,
     }
 }
 

@@ -25,6 +25,13 @@ struct Roles<'a> {
     listed: Vec<v4::Role>,
 }
 
+/// Says whether a plan that has been found is captured with its corners.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Corners {
+    Listed,
+    LeftOut,
+}
+
 impl Roles<'_> {
     fn number(&mut self, role: u32) -> u32 {
         *self.numbers[role as usize].get_or_insert_with(|| {
@@ -40,10 +47,11 @@ impl Roles<'_> {
 pub(super) fn capture_agents<'a>(
     agents: impl Iterator<Item = Agent<'a>>,
     program: &Program,
-    mut take: impl FnMut(v4::Agent),
+    corners: Corners,
+    mut take: impl FnMut(Agent<'a>, v4::Agent),
 ) -> Vec<v4::Role> {
     let mut roles = Roles { program, numbers: vec![None; program.roles.len()], listed: Vec::new() };
-    agents.for_each(|living| take(agent(living, &mut roles)));
+    agents.for_each(|living| take(living, agent(living, &mut roles, corners)));
     roles.listed
 }
 
@@ -74,7 +82,7 @@ pub(super) fn capture(state: &State, active: &ActiveProgram) -> v4::Save {
 }
 
 /// Every row is taken apart in full, so that a new field cannot be left out of a save by mistake.
-fn agent(agent: Agent, roles: &mut Roles) -> v4::Agent {
+fn agent(agent: Agent, roles: &mut Roles, corners: Corners) -> v4::Agent {
     let Details {
         id,
         vehicle,
@@ -118,7 +126,7 @@ fn agent(agent: Agent, roles: &mut Roles) -> v4::Agent {
         heading: heading.into(),
         placed: is_placed,
         is_offspring: *is_offspring,
-        mind: mind(own_mind, record, roles),
+        mind: mind(own_mind, record, roles, corners),
         individual: own_individual.unless_default().map(|own| Box::new(individual(own))),
         last_thought: *last_thought,
         progress: progress(own_progress),
@@ -207,7 +215,7 @@ fn individual(Individual { team, label, settings, .. }: &Individual) -> v4::Indi
     v4::Individual { team: team.clone(), label: label.clone(), settings }
 }
 
-fn mind(mind: &Mind, record: &Record, roles: &mut Roles) -> v4::Mind {
+fn mind(mind: &Mind, record: &Record, roles: &mut Roles, corners: Corners) -> v4::Mind {
     let &Mind {
         role: _,
         ref stays,
@@ -234,7 +242,7 @@ fn mind(mind: &Mind, record: &Record, roles: &mut Roles) -> v4::Mind {
             Course::Named(name) => v4::Course::Named(name.clone()),
             Course::Own(track) => v4::Course::Own(capture_path(&track.path)),
         }),
-        routes: routes.iter().map(route).collect(),
+        routes: routes.iter().map(|it| route(it, corners)).collect(),
         reads_field,
         journeys: journeys.iter().map(journey).collect(),
         record: capture_record(record),
@@ -253,10 +261,20 @@ fn timers(timers: &[Timer], roles: &mut Roles) -> Vec<v4::Timer> {
 
 fn rare(rare: &RareState, roles: &mut Roles) -> v4::RareState {
     // No agent is left admitted when a step ends.
-    let RareState { cooldowns, claims: held, bids, awaited, tags, spacing, is_admitted: _, forced_state } =
-        rare;
+    let RareState {
+        cooldowns,
+        bookmarks,
+        claims: held,
+        bids,
+        awaited,
+        tags,
+        spacing,
+        is_admitted: _,
+        forced_state,
+    } = rare;
     v4::RareState {
         cooldowns: timers(cooldowns, roles),
+        bookmarks: bookmarks.iter().map(|it| (roles.number(it.role), it.spent, it.drawn)).collect(),
         claims: claims(held, roles),
         bids: bids.iter().map(|own| bid(own, roles)).collect(),
         awaited: awaited.map(|role| roles.number(role)),
@@ -284,7 +302,7 @@ fn bid(bid: &Bid, roles: &mut Roles) -> v4::Bid {
     v4::Bid { role: roles.number(bid.role), claims: claims(&bid.claims, roles), since, renewed, depth }
 }
 
-fn route(route: &KeptRoute) -> v4::Route {
+fn route(route: &KeptRoute, wanted: Corners) -> v4::Route {
     let plan = match &route.plan {
         Plan::Unknown => v4::Plan::Unknown,
         // A whole plan has at least two corners.
@@ -300,6 +318,7 @@ fn route(route: &KeptRoute) -> v4::Route {
                 left,
                 link: link.map(|id| id.0),
             };
+            let corners = if wanted == Corners::Listed { &corners[..] } else { &[] };
             v4::Plan::Found { corners: corners.iter().map(corner).collect(), next: next as u64, falls_short }
         }
     };

@@ -2,11 +2,12 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::capture::{capture, capture_agents};
+use super::capture::{Corners, capture, capture_agents};
 use super::envelope::{append, open, seal};
 use super::ground::{capture_terrain, restore_terrain};
 use super::restore::restore;
 use super::v4;
+use crate::navigation::{Corner, Plan};
 use crate::pack::write_whole;
 use crate::simulation::active_program::SwitchedOff;
 use crate::simulation::{Error, Simulation, Snapshot};
@@ -36,6 +37,16 @@ fn digest_of_terrain(layout: &Layout, buffer: &mut Vec<u8>) -> u64 {
     hash
 }
 
+/// Corners are most of an agent that follows a route, and postcard is slow to write them a number at a time.
+fn append_corners(plan: &Plan, bytes: &mut Vec<u8>) {
+    let Plan::Found { corners, .. } = plan else { return };
+    bytes.extend((corners.len() as u32).to_le_bytes());
+    for &Corner { point, left, link } in corners.iter() {
+        bytes.extend_from_slice([point.x, point.y, point.z, left].map(f32::to_le_bytes).as_flattened());
+        bytes.extend_from_slice(&link.map_or(u64::MAX, |link| link.0).to_le_bytes());
+    }
+}
+
 /// # Saves
 impl Simulation {
     /// Returns a fingerprint of the whole state. Two games in lockstep have desynced if theirs differ.
@@ -49,7 +60,10 @@ impl Simulation {
             |(agents, digest)| {
                 let mut bytes = Vec::with_capacity(agents.len() * USUAL_AGENT_BYTES);
                 let roles =
-                    capture_agents(agents.iter().copied(), program, |agent| append(&agent, &mut bytes));
+                    capture_agents(agents.iter().copied(), program, Corners::LeftOut, |agent, captured| {
+                        append(&captured, &mut bytes);
+                        agent.mind().routes.iter().for_each(|route| append_corners(&route.plan, &mut bytes));
+                    });
                 append(&roles, &mut bytes);
                 *digest = xxh3_64(&bytes);
             },
@@ -61,7 +75,9 @@ impl Simulation {
     pub fn save(&self) -> Vec<u8> {
         let mut agents = Vec::with_capacity(self.agent_count());
         let roles =
-            capture_agents(self.state.agents.living(), &self.active.program, |agent| agents.push(agent));
+            capture_agents(self.state.agents.living(), &self.active.program, Corners::Listed, |_, agent| {
+                agents.push(agent)
+            });
         let terrain = capture_terrain(&self.terrain.snapshot().layout);
         seal(&v4::Save { agents, roles, terrain, ..capture(&self.state, &self.active) })
     }

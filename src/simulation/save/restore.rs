@@ -9,8 +9,8 @@ use super::planning::{restore_aim, restore_planning};
 use super::v4;
 use super::values::{restore_record, restore_value};
 use crate::agents::{
-    AgentId, Agents, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, CrowdState, Details, Headway,
-    Individual, Journey, Lingering, Manoeuvre, Mind, Motion, Pace, PreviousPose, Progress, Random,
+    AgentId, Agents, Arrival, AvoidanceState, Bid, BodyRow, Bookmark, Claim, Course, CrowdState, Details,
+    Headway, Individual, Journey, Lingering, Manoeuvre, Mind, Motion, Pace, PreviousPose, Progress, Random,
     RareMotion, RareState, Scope, Stop, Stride, Subject, Target, Teams, Timer, Transit, Wait,
 };
 use crate::mind::Message;
@@ -251,6 +251,11 @@ fn rare(saved: v4::RareState) -> RareState {
     };
     RareState {
         cooldowns: saved.cooldowns.into_iter().map(timer).collect(),
+        bookmarks: saved
+            .bookmarks
+            .into_iter()
+            .map(|(role, spent, drawn)| Bookmark { role, spent, drawn })
+            .collect(),
         claims: saved.claims.into_iter().map(claim).collect(),
         bids: saved.bids.into_iter().map(bid).collect(),
         is_admitted: false,

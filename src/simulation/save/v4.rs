@@ -138,6 +138,8 @@ pub struct Mind {
 #[derive(Default, Serialize, Deserialize)]
 pub struct RareState {
     pub cooldowns: Vec<Timer>,
+    /// Each has its role, the steps that it had lasted, and any that a function gave it.
+    pub bookmarks: Vec<(u32, u64, Option<u32>)>,
     pub claims: Vec<Claim>,
     pub bids: Vec<Bid>,
     pub awaited: Option<u32>,

@@ -2,6 +2,7 @@
 
 mod claims;
 mod cooperation;
+mod outcomes;
 mod patches;
 mod places;
 mod powers;

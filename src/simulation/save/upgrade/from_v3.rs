@@ -163,9 +163,16 @@ fn agent(old: v2::Agent, additions: v3::Additions, dt: f64) -> v4::Agent {
 fn mind(old: v2::Mind, forced_state: Option<Arc<str>>, dt: f64) -> v4::Mind {
     let v2::Mind { stays, speed_scale, target, order, facing, path, routes, record, rare } = old;
     let rare = match rare.map(|rare| *rare) {
-        Some(v2::RareState { cooldowns, claims, bids, awaited, tags, spacing }) => {
-            Some(v4::RareState { cooldowns, claims, bids, awaited, tags, spacing, forced_state })
-        }
+        Some(v2::RareState { cooldowns, claims, bids, awaited, tags, spacing }) => Some(v4::RareState {
+            cooldowns,
+            bookmarks: Vec::new(),
+            claims,
+            bids,
+            awaited,
+            tags,
+            spacing,
+            forced_state,
+        }),
         None => forced_state.map(|state| v4::RareState { forced_state: Some(state), ..Default::default() }),
     };
     let journeys = journeys(&record, dt);
