@@ -87,6 +87,8 @@ pub(crate) struct Mind {
     pub routes: Vec<KeptRoute>,
     /// It goes to its target by the field that its crowd shares, and so keeps no route there.
     pub reads_field: bool,
+    /// It has emitted `arrived` since it last had a new order or entered a state.
+    pub has_just_arrived: bool,
     /// There is at most one for each record, and they are in order of scope.
     pub journeys: Vec<Journey>,
     pub rare: Rare<RareState>,
@@ -104,6 +106,7 @@ impl Default for Mind {
             path: None,
             routes: Vec::new(),
             reads_field: false,
+            has_just_arrived: false,
             journeys: Vec::new(),
             rare: Rare::default(),
         }
@@ -129,11 +132,12 @@ impl Clone for Mind {
             path,
             routes,
             reads_field,
+            has_just_arrived,
             journeys,
             rare,
         } = source;
         (self.role, self.speed_scale, self.target, self.facing) = (*role, *speed_scale, *target, *facing);
-        (self.order, self.reads_field) = (*order, *reads_field);
+        (self.order, self.reads_field, self.has_just_arrived) = (*order, *reads_field, *has_just_arrived);
         self.stays.clear();
         self.stays.extend_from_slice(stays);
         self.path.clone_from(path);
@@ -158,7 +162,8 @@ impl Mind {
             (old, new) => old != new,
         };
         if is_new_order {
-            (self.order, self.reads_field) = (self.order.wrapping_add(1), false);
+            (self.order, self.reads_field, self.has_just_arrived) =
+                (self.order.wrapping_add(1), false, false);
             self.journeys.iter_mut().for_each(|journey| journey.headway = None);
             self.routes.retain(|route| route.aim == Aim::Measure || !route.plan.says_no_way());
         }

@@ -127,6 +127,7 @@ reasons! {
     }
     "read it first" {
         ORDER_AFTER_TARGET = "reads `order` after setting a target",
+        OUTCOME_AFTER_CHANGE = "reads `outcome` after a new target, a route or an event",
     }
     "ask for one route in each call" {
         SECOND_ROUTE = "asks for a route while its routes change",

@@ -89,6 +89,9 @@ impl Turn<'_> {
 
     /// The agent has arrived for its present order, if a body at `reached` would be within `gap` of its target.
     fn note_arrival(&mut self, reached: Vec3, gap: f32) {
+        if !self.mind().has_just_arrived {
+            self.mind_mut().has_just_arrived = true;
+        }
         let (goal, target_radius) = match self.mind().target {
             Some(Target::Point(point)) => (point, 0.0),
             Some(Target::Agent(id)) => match self.world.agents.get(id) {

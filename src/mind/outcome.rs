@@ -23,8 +23,10 @@ impl Turn<'_> {
     /// Returns `None` if it has no target, or is still on its way.
     pub fn outcome(&self) -> Option<OrderOutcome> {
         let (agent, mind) = (self.agent(), self.mind());
-        let goal = self.world.agents.position_of(mind.target?)?;
-        if agent.has_arrived(mind.order, goal) {
+        let Some(goal) = self.world.agents.position_of(mind.target?) else {
+            return Some(OrderOutcome::Unreachable);
+        };
+        if agent.has_arrived(mind.order, goal) && (mind.has_just_arrived || agent.stands_at_arrival(goal)) {
             Some(OrderOutcome::Arrived)
         } else if mind.routes.iter().any(|route| route.refuses(agent.position(), goal)) {
             Some(OrderOutcome::Unreachable)

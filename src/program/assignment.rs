@@ -60,10 +60,10 @@ impl Program {
     pub fn forced_role(&self, mind: &Mind) -> Option<u32> {
         let target = self.role_named(self.role(mind.role).behaviour, mind.forced_state()?.as_bytes())?;
         let is_sure = |role: u32| self.way_in(mind, role).iter().all(|&role| self.role(role).claim.is_none());
-        let is_marked = |role: u32| {
-            mind.bookmarks().iter().any(|it| self.role(it.role).parent() == self.role(role).parent())
+        let is_plain = |&role: &u32| {
+            let is_passed_over = self.marked_child(mind, self.role(role).parent()).is_some();
+            is_sure(role) && self.role(role).cooldown.is_none() && !is_passed_over
         };
-        let is_plain = |&role: &u32| is_sure(role) && self.role(role).cooldown.is_none() && !is_marked(role);
         let first = Some(target).filter(|&role| is_sure(role));
         std::iter::successors(first, |&role| self.role(role).start().filter(is_plain)).last()
     }
@@ -168,7 +168,9 @@ impl Program {
         if mind.awaited().is_some() || (self.role(mind.role).is_scored_parent() && !has_just_entered) {
             return;
         }
-        while let Some(start) = self.role(mind.role).start() {
+        while let Some(start) =
+            self.role(mind.role).start().filter(|_| self.marked_child(mind, mind.role).is_none())
+        {
             let entered = &self.role(start).chain[mind.stays.len() + 1..];
             let may_refuse = |&role: &u32| {
                 self.role(role).claim.is_some() || mind.cooldowns().iter().any(|timer| timer.role == role)

@@ -269,6 +269,12 @@ impl Program {
         self.role(role).chain.iter().any(|&outer| self.role(outer).resumes)
     }
 
+    /// Returns the child that `mind` was in when the state `parent` was interrupted.
+    pub fn marked_child(&self, mind: &Mind, parent: u32) -> Option<u32> {
+        let mut marked = mind.bookmarks().iter().map(|it| it.role);
+        marked.find(|&role| self.role(role).parent() == parent && self.is_resumed(parent))
+    }
+
     /// Returns the steps that are left of a cooldown.
     pub fn cooling(&self, timer: &Timer, step: u64, dt: f64) -> u32 {
         let length =

@@ -118,6 +118,7 @@ pub(crate) enum Compiled {
     /// These read or make changes that are still in the journal.
     Target,
     Order,
+    Outcome,
     Route,
     RouteLength,
     Settle,

@@ -91,7 +91,7 @@ pub(crate) static MEMBERS: &[Member] = &[
         .doc("Changes whenever it is given a new target."),
     Me.has("since_think", &["number"], Property(|turn, _| turn.world.seconds_since(turn.agent().details().last_thought).into()))
         .doc("Seconds since its last think."),
-    Me.has("outcome", &["string?"], Property(|turn, _| turn.outcome().map(OrderOutcome::name).into()))
+    Me.has("outcome", &["string?"], Property(|turn, _| turn.outcome().map(OrderOutcome::name).into())).compiled(Compiled::Outcome)
         .doc("How its order has ended: `arrived`, `unreachable` or `stalled`."),
     Me.has("stalled_for", &["number"], Property(|turn, _| turn.agent().progress().stalled_for.into()))
         .doc("Seconds for which it has wanted to move and got nowhere."),

@@ -6,8 +6,8 @@ use super::body_tables::{BodyRow, BodyTables};
 use super::details::Details;
 use super::rows::{Intent, Motion, MotionLimits, PreviousPose, RareMotion, Summary};
 use crate::agents::{
-    AgentId, AvoidanceState, Individual, Knob, Mind, Pace, Pose, Progress, Record, Stride, Target, Transit,
-    Value,
+    AgentId, Arrival, AvoidanceState, Individual, Knob, Mind, Pace, Pose, Progress, Record, Stride, Target,
+    Transit, Value,
 };
 use crate::motion::{Drive, Vehicle, is_sane};
 use crate::navigation::{KeptRoute, RouteFollower};
@@ -274,6 +274,14 @@ impl<'a> Agent<'a> {
         let arrival = self.details().arrival.as_ref().filter(|arrival| arrival.order == order);
         let standing_at = self.is_idle().then(|| self.velocity().length());
         arrival.is_some_and(|it| it.holds(self.position(), self.vehicle(), standing_at, goal))
+    }
+
+    /// Returns whether it stands as near to `goal` as when it last arrived. One that has left and is coming back does not.
+    pub fn stands_at_arrival(self, goal: Vec3) -> bool {
+        let is_as_near = |it: &Arc<Arrival>| self.position().distance(goal) <= it.distance + self.radius();
+        self.is_idle()
+            && self.velocity().length() < STANDING_SPEED
+            && self.details().arrival.as_ref().is_some_and(is_as_near)
     }
 
     /// Returns whether a field's way is all that it needs. The others look further ahead, or must get round a body.

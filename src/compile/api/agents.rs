@@ -116,6 +116,10 @@ impl Run<'_, '_> {
             (_, Compiled::Order) => {
                 drop(self.leave(lanes & self.journal.retargeted, reasons::ORDER_AFTER_TARGET))
             }
+            (_, Compiled::Outcome) => {
+                let changed = self.journal.retargeted | self.journal.rerouted | self.journal.resettled;
+                drop(self.leave(lanes & changed, reasons::OUTCOME_AFTER_CHANGE))
+            }
             _ => {}
         }
         self.unsteady(lanes);

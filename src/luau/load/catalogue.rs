@@ -51,6 +51,11 @@ impl Reader<'_, '_> {
             Some((constructor, writing)) if constructor == wanted => {
                 return Fields::of(self.stack, slot, writing);
             }
+            Some((Constructor::Patch, writing)) => {
+                return Err(writing
+                    .place
+                    .error("this patch is in the wrong folder", "move it to `scripts/patches/`"));
+            }
             Some((other, _)) => format!("a {}", other.name()),
             None => self.stack.get(slot).describe().into(),
         };

@@ -27,7 +27,12 @@ struct Depth {
 
 impl Reader<'_, '_> {
     pub(super) fn steer(&mut self, slot: Slot, writing: &Writing) -> ReadEntry {
-        let Some(steer) = self.entry(slot, writing, Depth::default())? else { return Ok(None) };
+        let Some(mut steer) = self.entry(slot, writing, Depth::default())? else { return Ok(None) };
+        if self.inherited.is_some() {
+            let mut own = BTreeSet::new();
+            names_written_in(&steer, &writing.place, &mut own);
+            drop_inherited(&mut steer, &writing.place, &own);
+        }
         refuse_repeats(&steer, &mut BTreeSet::new(), &writing.place)?;
         Ok(Some(steer))
     }
@@ -117,7 +122,11 @@ impl Reader<'_, '_> {
 
     fn named_recipe(&self, name: &str, place: &Place) -> ReadEntry {
         let Some(recipe) = self.catalogue.recipes.get(name) else {
-            let hint = suggestion(name, self.catalogue.recipes.keys());
+            let hint = if name.as_bytes() == INHERITED.to_bytes() {
+                "write `inherited` with no quotes".into()
+            } else {
+                suggestion(name, self.catalogue.recipes.keys())
+            };
             return Err(place.error(format!("there is no recipe `{name}`"), hint));
         };
         Ok(recipe.as_ref().map(|recipe| EntryDefinition::of_recipe(recipe, Some(place.clone()))))
@@ -175,6 +184,27 @@ pub(super) fn size_of_entry(entry: &EntryDefinition) -> (usize, usize) {
         .iter()
         .map(size_of_entry)
         .fold((1, 1), |all, (count, stacks)| (all.0 + count, all.1.max(stacks + 1)))
+}
+
+fn is_written_in(entry: &EntryDefinition, patch: &Place) -> bool {
+    entry.place.as_ref().is_some_and(|place| place.file == patch.file)
+}
+
+fn names_written_in(entry: &EntryDefinition, patch: &Place, names: &mut BTreeSet<String>) {
+    names.extend(entry.name.clone().filter(|_| is_written_in(entry, patch)));
+    if let EntryKind::Stack(_, entries) = &entry.kind {
+        entries.iter().for_each(|inner| names_written_in(inner, patch, names));
+    }
+}
+
+/// A patch's entry takes the place of an inherited one with its name, so that two mods can add the same recipe.
+fn drop_inherited(entry: &mut EntryDefinition, patch: &Place, names: &BTreeSet<String>) {
+    if let EntryKind::Stack(_, entries) = &mut entry.kind {
+        entries.retain(|it| {
+            is_written_in(it, patch) || it.name.as_ref().is_none_or(|name| !names.contains(name))
+        });
+        entries.iter_mut().for_each(|inner| drop_inherited(inner, patch, names));
+    }
 }
 
 fn set_param(entry: &mut EntryDefinition, key: &str, value: Peek, place: &Place) -> Result<(), Diagnostic> {

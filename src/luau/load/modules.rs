@@ -8,7 +8,7 @@ use crate::luau::ffi::{Item, Kept, Returned, Stack};
 use crate::luau::source::Script;
 use crate::luau::vm_state::{Constructed, Constructor, Loading, VmState};
 use crate::mind::{Failure, FailureKind, Origin};
-use crate::pack::{Diagnostic, script_name, suggestion};
+use crate::pack::{Diagnostic, PATCHES, script_name, suggestion};
 
 const MOST_UNKNOWN_GLOBALS: usize = 16;
 /// In a patch, this global stands for the `steer` that was there.
@@ -224,6 +224,9 @@ fn judge_unknown_globals(
         let message = format!("`{name}` is not defined");
         if vm.sources.contains_key(&format!("recipes/{name}")) {
             return Err(place.error(message, format!("a recipe's name goes in quotes: \"{name}\"")));
+        }
+        if origin.script.starts_with(PATCHES) && name.to_lowercase().starts_with("inher") {
+            return Err(place.error(message, "did you mean `inherited`?"));
         }
         loading.warnings.push(place.warning(message, "so it is nil here"));
     }

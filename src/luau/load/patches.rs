@@ -7,10 +7,14 @@ use super::fields::Fields;
 use super::patching::{Patching, Replacements};
 use super::reader::Reader;
 use super::tree::Tree;
+use crate::luau::diagnose::script_at;
 use crate::luau::ffi::Kept;
 use crate::luau::source::{Script, Writing};
-use crate::pack::{Name, likely_meant, patches_in_order, suggestion};
+use crate::pack::{Name, Place, likely_meant, patches_in_order, suggestion};
 use crate::program::Param;
+
+/// Each removed state is looked for in every hook, so only this many are. No real mod removes more.
+const MOST_REMOVALS_JUDGED: usize = 64;
 
 pub(super) struct Patch<'a> {
     pub script: Arc<Script>,
@@ -78,6 +82,20 @@ impl Reader<'_, '_> {
             added.iter().for_each(|name| self.judge_new_state(tree, name));
         }
         tree.renumber();
+        self.warn_of_removed_states(tree);
+    }
+
+    /// A hook that returns such a state would fail in the game, and blame its own file.
+    fn warn_of_removed_states(&mut self, tree: &Tree) {
+        for (name, removal) in tree.removals().take(MOST_REMOVALS_JUDGED) {
+            let mention =
+                |function: &Place| script_at(self.sources, function)?.string_in_body(function, name);
+            if let Some(place) = tree.deciders().filter_map(|it| it.place.as_ref()).find_map(mention) {
+                let message =
+                    format!("`{name}` is removed here, but {} still names it", place.file_and_line());
+                self.loading.warnings.push(removal.warning(message, "remove that hook too, with `false`"));
+            }
+        }
     }
 
     /// A slip in a state's name would otherwise add a state that is never entered, and say nothing.

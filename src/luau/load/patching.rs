@@ -9,7 +9,7 @@ use super::states::{BRAIN_KEYS, CONDUCT_KEYS, STATE_KEYS, refuse_conduct};
 use super::tree::Tree;
 use crate::luau::ffi::{Peek, Slot};
 use crate::motion::StackKind;
-use crate::pack::{Diagnostic, Name, Place, suggestion};
+use crate::pack::{Diagnostic, Name, Place, likely_meant, suggestion};
 use crate::program::{Brain, EntryDefinition, EntryKind, Function, Param, QuantityDefinition};
 
 const ROOT: u32 = 0;
@@ -50,10 +50,33 @@ impl Patching<'_, '_, '_> {
                 // It keeps its range and its doc.
                 Ok(at) if is_bare => params[at].set(new.value, &place)?,
                 Ok(at) => params[at] = new,
-                Err(at) => params.insert(at, new),
+                Err(at) => {
+                    self.warn_of_slip(
+                        "is a new param",
+                        &new.name,
+                        params.iter().map(|old| &old.name),
+                        &place,
+                    );
+                    params.insert(at, new);
+                }
             }
         }
         Ok(())
+    }
+
+    fn warn_of_slip<'n>(
+        &mut self,
+        fact: &str,
+        name: &str,
+        known: impl Iterator<Item = &'n String>,
+        place: &Place,
+    ) {
+        if let Some(meant) = likely_meant(name, known) {
+            self.reader
+                .loading
+                .warnings
+                .push(place.warning(format!("`{name}` {fact}"), format!("did you mean `{meant}`?")));
+        }
     }
 
     fn is_false(&self, slot: Slot) -> bool {
@@ -81,6 +104,12 @@ impl Patching<'_, '_, '_> {
             "enter" | "exit" | "think" => return self.hook(state, fields, key, removes),
             "on" => return self.handlers(state, fields, removes),
             "steer" => return self.steer(state, fields, removes),
+            "states" | "sequence" if removes && state == ROOT => {
+                return Err(fields
+                    .writing
+                    .key(key)
+                    .error("a patch cannot remove all of a brain's states", "replace its file"));
+            }
             "states" | "sequence" if removes => self.keep_children(state, fields, &[], None),
             "states" => return self.states(state, fields),
             "sequence" => self.sequence(state, fields)?,
@@ -143,6 +172,15 @@ impl Patching<'_, '_, '_> {
         handlers.refuse_items(self.reader.stack, "`on`")?;
         for (name, &slot) in &handlers.named {
             let new = if self.is_false(slot) { None } else { self.reader.function(&handlers, name)? };
+            let known: Vec<_> = self.tree.state(state).on.iter().map(|(known, _)| known.clone()).collect();
+            if new.is_none() && !known.contains(name) {
+                self.warn_of_slip(
+                    "has no handler to remove",
+                    name,
+                    known.iter(),
+                    &handlers.writing.key(name),
+                );
+            }
             let on = &mut self.tree.state(state).on;
             match new {
                 Some(new) => on.insert(on.partition_point(|(known, _)| known < name), (name.clone(), new)),
@@ -209,6 +247,7 @@ impl Patching<'_, '_, '_> {
     }
 
     fn state(&mut self, state: u32, fields: &Fields) -> Result<(), Diagnostic> {
+        self.tree.links(state, &fields.writing);
         // A child's `inherited` may be its parent's `steer`, so that goes first.
         STATE_KEYS.into_iter().filter(|key| fields.has(key)).try_for_each(|key| self.key(state, fields, key))
     }
@@ -223,10 +262,8 @@ impl Patching<'_, '_, '_> {
         let (only_child, links) = (only_child.filter(was_there), self.tree.links(parent, &fields.writing));
         if links.list == Some("sequence") {
             let message =
-                format!("there is no state `{}`, and `states` cannot add one to a `sequence`", name.key);
-            let hint =
-                format!("{} To add one, give the whole `sequence`", suggestion(&name.key, self.tree.names()));
-            return Err(name.place.error(message, hint));
+                format!("there is no state `{}`, and only a whole `sequence` can add one here", name.key);
+            return Err(name.place.error(message, suggestion(&name.key, self.tree.names())));
         }
         links.list = Some("states");
         // An only child needed no `start`, and must stay the first.
@@ -247,17 +284,27 @@ impl Patching<'_, '_, '_> {
     fn sequence(&mut self, parent: u32, fields: &Fields) -> Result<(), Diagnostic> {
         let Some(sequence) = fields.table(self.reader.stack, "sequence")? else { return Ok(()) };
         sequence.allow_keys("a `sequence`", &[])?;
-        let mut children = Vec::new();
+        let (mut children, mut new) = (Vec::new(), Vec::new());
         for (&slot, writing) in sequence.items.iter().zip(sequence.writing.items()) {
             let top = self.reader.stack.top();
             let (own, name) = self.reader.named_fields(slot, writing, None)?;
             let known = self.tree.index_of(&name.key);
             let kept = known
                 .filter(|known| self.tree.state(*known).parent == Some(parent) && !children.contains(known));
+            new.extend(kept.is_none().then(|| name.clone()));
             let state = kept.map_or_else(|| self.add(parent, name), Ok)?;
             children.push(state);
             self.state(state, &own)?;
             self.reader.stack.truncate(top);
+        }
+        let dropped =
+            self.tree.state(parent).children.clone().into_iter().filter(|old| !children.contains(old));
+        let dropped: Vec<_> = dropped.map(|old| self.tree.state(old).name.to_string()).collect();
+        if let Some((name, meant)) =
+            new.iter().find_map(|name| Some((name, likely_meant(&name.key, dropped.iter())?)))
+        {
+            let message = format!("there is no state `{}` to patch", name.key);
+            return Err(name.place.error(message, format!("did you mean `{meant}`?")));
         }
         self.keep_children(parent, fields, &children, Some("sequence"));
         Ok(())
@@ -273,7 +320,6 @@ impl Patching<'_, '_, '_> {
             .for_each(|&child| self.tree.remove(child, &place));
         self.tree.state(parent).children = kept.iter().copied().filter(|it| children.contains(it)).collect();
         let links = self.tree.links(parent, &fields.writing);
-        // A brain cannot do without states, which linking then reports.
-        (links.list, links.start) = (list.or((parent == ROOT).then_some("states")), None);
+        (links.list, links.start) = (list, None);
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::luau::source::Writing;
 use crate::pack::{Diagnostic, Diagnostics, Name, Place, suggestion};
-use crate::program::{Brain, Choice, EntryDefinition, StateDefinition};
+use crate::program::{Brain, Choice, Ending, EntryDefinition, Function, StateDefinition};
 
 const MOST_STATES: usize = 4096;
 
@@ -92,6 +92,17 @@ impl Tree {
     /// Returns where a patch has removed the state `name`.
     pub fn removal_of(&self, name: &str) -> Option<&Place> {
         self.removed.get(name)
+    }
+
+    pub fn removals(&self) -> impl Iterator<Item = (&String, &Place)> {
+        self.removed.iter().filter(|(name, _)| !self.by_name.contains_key(*name))
+    }
+
+    /// Returns the functions that may name a state.
+    pub fn deciders(&self) -> impl Iterator<Item = &Function> {
+        self.states
+            .iter()
+            .flat_map(|state| state.think.iter().chain(state.on.iter().map(|(_, handler)| handler)))
     }
 
     /// Returns the `steer` that an agent in the state would go by.
@@ -186,7 +197,7 @@ impl Tree {
     fn find(&self, Name { key, place, .. }: &Name, purpose: &str) -> Result<u32, Diagnostic> {
         let missing = || match self.removed.get(key) {
             Some(removal) => removal.error(
-                format!("`{key}` is removed here, but {} needs it {purpose}", place.file_and_line()),
+                format!("`{key}` is removed here, but {} still names it", place.file_and_line()),
                 "change that key too",
             ),
             None => place
@@ -252,6 +263,12 @@ impl Tree {
         {
             let message = format!("`{}` never ends, so its `next` is never taken", state.name);
             Some(links.writing.key("next").warning(message, "give it `lasts` or `done`"))
+        } else if matches!(state.done, Some(Ending::Arrival))
+            && state.children.is_empty()
+            && self.steer_in(index).is_none()
+        {
+            let message = format!("`{}` has no `steer`, so it cannot go anywhere to arrive", state.name);
+            Some(links.writing.key("done").warning(message, "give it `steer = \"go_to\"`"))
         } else if self.holds_up_a_sequence(index) {
             let message = format!("`{}` never ends, so the rest of its sequence never runs", state.name);
             Some(links.writing.key("name").warning(message, "give it `lasts` or `done`"))

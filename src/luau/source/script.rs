@@ -6,7 +6,7 @@ use std::sync::Arc;
 use full_moon::LuaVersion;
 use full_moon::ast::Ast;
 
-use super::outline::Outline;
+use super::outline::{Outline, WrittenFunction};
 use super::rewrite::rewrite;
 use super::spans::Span;
 use crate::compile::{Function, lower};
@@ -123,9 +123,20 @@ impl Script {
 
     /// Returns a string literal in the function that begins at `function`, or failing that anywhere.
     pub fn string_in_function(&self, function: &Place, wanted: &str) -> Option<Place> {
-        let body = self.function_span(function);
-        let in_body = body.and_then(|body| self.find(&self.outline.strings, body, wanted));
+        let in_body =
+            self.function_span(function).and_then(|body| self.find(&self.outline.strings, body, wanted));
         in_body.or_else(|| self.find(&self.outline.strings, &(0..usize::MAX), wanted))
+    }
+
+    /// Returns a string literal in any function that begins on `line`.
+    pub fn string_in_body(&self, line: &Place, wanted: &str) -> Option<Place> {
+        self.functions_on(line).find_map(|written| self.find(&self.outline.strings, &written.span, wanted))
+    }
+
+    fn functions_on(&self, line: &Place) -> impl Iterator<Item = &WrittenFunction> {
+        let (functions, end) = (&self.outline.functions, line.span.end);
+        let from = functions.partition_point(|written| written.span.start < line.span.start);
+        functions[from..].iter().take_while(move |written| written.span.start < end)
     }
 
     pub fn local(&self, name: &str) -> Option<Place> {
@@ -140,10 +151,7 @@ impl Script {
 
     /// Returns whether the function that begins on `line` can only return a vector, and no urgency.
     pub fn always_returns_a_vector(&self, line: &Place) -> bool {
-        let functions = &self.outline.functions;
-        let from = functions.partition_point(|written| written.span.start < line.span.start);
-        let mut on_line =
-            functions[from..].iter().take_while(|written| written.span.start < line.span.end).peekable();
+        let mut on_line = self.functions_on(line).peekable();
         on_line.peek().is_some() && on_line.all(|written| written.always_returns_a_vector)
     }
 

@@ -34,13 +34,6 @@ pub(super) fn take_up(turn: &mut Turn, role: u32) -> Timer {
     own.map_or(fresh, |it| Timer::new(role, step.saturating_sub(it.spent)).with_drawn(it.drawn))
 }
 
-/// Returns the child that the agent was in when its present state was interrupted.
-pub(super) fn marked_child(turn: &Turn) -> Option<u32> {
-    let (program, parent) = (turn.world.program, turn.mind().role);
-    let mut marked = turn.mind().bookmarks().iter().map(|it| it.role);
-    marked.find(|&role| program.role(role).parent() == parent && program.is_resumed(parent))
-}
-
 /// Forgets the agent's place in `role`, so that it begins afresh there.
 pub(super) fn forget_bookmarks(turn: &mut Turn, role: u32) {
     let program = turn.world.program;

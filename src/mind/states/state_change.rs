@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::admission::{Admission, ask, drop_bids};
-use super::bookmarks::{forget_bookmarks, leave_bookmarks, marked_child, take_up};
+use super::bookmarks::{forget_bookmarks, leave_bookmarks, take_up};
 use super::scores::{Pick, choose};
 use crate::agents::{Claim, Timer};
 use crate::mind::caller::Caller;
@@ -125,7 +125,8 @@ impl<'c, 'a, 'w, R: Runner> StateChange<'c, 'a, 'w, R> {
     fn descend(&mut self, mut has_just_entered: bool) {
         loop {
             let parent = self.caller.turn.role();
-            let marked = marked_child(self.caller.turn);
+            let mind = self.caller.turn.mind();
+            let marked = self.caller.turn.world.program.marked_child(mind, mind.role);
             let child =
                 if let Some(marked) = marked.filter(|_| has_just_entered || !parent.is_scored_parent()) {
                     self.ask_while_waiting(marked).map(|claims| (marked, claims))
@@ -172,7 +173,7 @@ impl<'c, 'a, 'w, R: Runner> StateChange<'c, 'a, 'w, R> {
         let state = world.program.role(role);
         let stay = take_up(self.caller.turn, role);
         let mind = self.caller.turn.mind_mut();
-        mind.role = role;
+        (mind.role, mind.has_just_arrived) = (role, false);
         mind.stays.push(stay);
         // Its scored siblings must wait until it has ended.
         let holds_off_siblings = state.score.is_none() && state.ends_by_itself();

@@ -196,7 +196,9 @@ fn reconsider(caller: &mut Caller<impl Runner>, role: u32, mut lanes: Mask) {
             }
             lanes -= finished;
         }
-        if let Some(otherwise) = state.otherwise {
+        let has_inner_one =
+            || chain[depth + 1..].iter().any(|&inner| program.role(inner).otherwise.is_some());
+        if let Some(otherwise) = state.otherwise.filter(|_| !has_inner_one()) {
             lanes -= lanes.filter(|lane| {
                 caller.turn.pass_to(lane);
                 has_failed(caller.turn, depth) && try_to_enter(caller, otherwise, depth)
@@ -215,7 +217,7 @@ fn finished(caller: &mut Caller<impl Runner>, done: &Ending<Hook>, lanes: Mask) 
     let Ending::Test(test) = done else {
         return lanes.filter(|lane| {
             caller.turn.pass_to(lane);
-            caller.turn.outcome() == Some(OrderOutcome::Arrived)
+            caller.turn.mind().has_just_arrived || caller.turn.outcome() == Some(OrderOutcome::Arrived)
         });
     };
     let mut finished = Mask::NONE;

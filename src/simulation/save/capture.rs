@@ -226,6 +226,7 @@ fn mind(mind: &Mind, record: &Record, roles: &mut Roles, corners: Corners) -> v4
         ref path,
         ref routes,
         reads_field,
+        has_just_arrived,
         ref journeys,
         rare: ref own_rare,
     } = mind;
@@ -244,6 +245,7 @@ fn mind(mind: &Mind, record: &Record, roles: &mut Roles, corners: Corners) -> v4
         }),
         routes: routes.iter().map(|it| route(it, corners)).collect(),
         reads_field,
+        has_just_arrived,
         journeys: journeys.iter().map(journey).collect(),
         record: capture_record(record),
         rare: own_rare.unless_default().map(|own| Box::new(rare(own, roles))),

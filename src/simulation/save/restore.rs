@@ -209,6 +209,7 @@ fn mind(saved: v4::Mind) -> Result<Mind, Error> {
         },
         routes: saved.routes.into_iter().map(route).collect(),
         reads_field: saved.reads_field,
+        has_just_arrived: saved.has_just_arrived,
         journeys: saved.journeys.into_iter().map(journey).collect(),
         rare: saved.rare.map(|saved| rare(*saved)).unwrap_or_default().into(),
     })

@@ -130,6 +130,7 @@ pub struct Mind {
     pub path: Option<Course>,
     pub routes: Vec<Route>,
     pub reads_field: bool,
+    pub has_just_arrived: bool,
     pub journeys: Vec<Journey>,
     pub record: Vec<Slot>,
     pub rare: Option<Box<RareState>>,

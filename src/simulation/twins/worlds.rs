@@ -95,6 +95,10 @@ pub(super) fn populated(brain: &str, setting: u8, compiles: bool) -> Result<Simu
             2 => simulation.set_target(id, -position)?,
             _ => {}
         }
+        // Some chase one that has gone, so that their order has an outcome.
+        if let Some(mut agent) = simulation.state.agents.get_mut(id).filter(|_| number % 8 == 3) {
+            agent.mind.target = Some(AgentId(AGENTS + 1000).into());
+        }
         // A run is too short for many to walk to the link, so some begin on it.
         if number % 5 == 1
             && !simulation.terrain.links.is_empty()

@@ -136,8 +136,53 @@ fn naming_a_child_or_the_state_itself_forgets_the_place() {
 }
 
 #[test]
+fn a_load_does_not_start_a_job_again_while_its_child_is_refused() {
+    let cooling = || brain(&JOB.replace(r#"name = "sew","#, r#"name = "sew", cooldown = 3,"#));
+    let (mut sim, id) = lone(cooling());
+    run(&mut sim, 1.25);
+    tell(&mut sim, id, "flee");
+    run(&mut sim, 1.0);
+    let mut other = cooling().build().unwrap();
+    other.load(&sim.save()).unwrap();
+    assert_eq!((state(&other, id), other.hash()), ("make", sim.hash()));
+    assert_eq!(names(&mut other, id, 300), "sew rest");
+}
+
+#[test]
+fn any_recipe_s_arrival_ends_the_state_and_only_when_it_is_emitted() {
+    let steers =
+        [r#""go_to""#, r#""follow_path""#, r#"{ "go_to", target = function() return vec(6, 0) end }"#];
+    for (number, steer) in steers.into_iter().enumerate() {
+        let source = format!(
+            r#"return brain {{ start = "go", states = {{
+              go = {{ steer = {steer}, done = "arrived", next = "away", exit = function(me) me:emit("left") end,
+                enter = function(me) me.path = {{ me.position, vec(6, 0) }} me.target = {number} == 0 and vec(6, 0) or nil end }},
+              away = {{ steer = function() return vec(0, 3) end, lasts = 1, next = "go" }} }} }}"#
+        );
+        let heard = said(&run(&mut lone(brain(&source)).0, 14.0));
+        assert!(heard.starts_with("arrived left arrived left"), "{steer}: {heard}");
+    }
+}
+
+#[test]
+fn a_target_that_has_gone_takes_the_innermost_otherwise() {
+    let (mut sim, id) = lone(brain(
+        r#"return brain { start = "outer", states = { a = {}, b = {},
+          outer = { otherwise = "a", states = { inner = { steer = "go_to", otherwise = "b" } } } } }"#,
+    ));
+    let quarry = sim.spawn("player", at(30.0, 0.0)).unwrap();
+    sim.set_target(id, quarry).unwrap();
+    run(&mut sim, 0.5);
+    sim.despawn(quarry).unwrap();
+    assert_eq!(names(&mut sim, id, 30), "b");
+}
+
+#[test]
 fn check_says_how_to_wait_for_an_arrival() {
     let waiting = "return brain { steer = 'go_to', on = { arrived = function(me) me:emit('x') end } }";
+    assert!(
+        brain(&ERRAND.replace(r#"steer = "go_to", done"#, "done")).check().to_string().contains("no `steer`")
+    );
     assert!(brain(waiting).check().to_string().contains("done = \"arrived\""));
     assert!(brain(&waiting.replace("me:emit('x')", "me:send(me, 'arrived')")).check().is_empty());
     assert!(brain(&ERRAND.replace("\"arrived\"", "'arived'")).check().to_string().contains("\"arrived\""));

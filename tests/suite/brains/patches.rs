@@ -128,7 +128,14 @@ fn a_mistake_points_into_the_patch_and_gives_the_nearest_name() {
         ("states = { work = { states = { cary = {} } } }", "did you mean `carry`"),
         ("states = { work = { next = 'idl' } }", "did you mean `idle`"),
         ("states = { work = { nxt = 'idle' } }", "did you mean `next`"),
-        ("states = { idle = false }, start = 'work'", "it.lua:9 needs it"),
+        ("states = { idle = false }, start = 'work'", "it.lua:9 still names it"),
+        (
+            "states = { work = { sequence = { { name = 'fetch' }, { name = 'cary' } } } }",
+            "did you mean `carry`",
+        ),
+        ("states = { idle = { steer = blend { 'inherited' } } }", "no quotes"),
+        ("states = { idle = { steer = blend { inherit } } }", "did you mean `inherited`"),
+        ("states = false", "all of a brain's states"),
         ("steer = 'wander'", "move it into a state"),
         ("think = function(me) return me.positon end", "position"),
         ("states = { work = { sequence = { { name = 'idle' } } } }", "two states are named"),
@@ -155,6 +162,28 @@ fn a_mistake_points_into_the_patch_and_gives_the_nearest_name() {
         ("<test>", 1),
         &["patches/"],
     );
+}
+
+#[test]
+fn a_likely_slip_draws_a_warning() {
+    for (changes, words) in [
+        ("params = { pase = 2 }", "did you mean `pace`"),
+        ("on = { poek = false }", "did you mean `poke`"),
+        ("states = { work = false }", "it.lua:6 still names it"),
+    ] {
+        let found = patched(BASE, &[changes]).check();
+        assert!(
+            found.iter().any(|it| it.file().starts_with("<mod0>")) && found.to_string().contains(words),
+            "{found}"
+        );
+    }
+}
+
+#[test]
+fn two_mods_can_add_the_same_recipe() {
+    let adding = "states = { idle = { steer = priority { 'separation', inherited } } }";
+    assert!(patched(BASE, &[adding, adding]).check().is_empty());
+    assert_eq!(velocity(patched(BASE, &[adding, adding])), at(1.0, 0.0));
 }
 
 #[test]

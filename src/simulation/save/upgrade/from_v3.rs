@@ -185,6 +185,7 @@ fn mind(old: v2::Mind, forced_state: Option<Arc<str>>, dt: f64) -> v4::Mind {
         path,
         routes,
         reads_field: false,
+        has_just_arrived: false,
         journeys,
         record,
         rare: rare.map(Box::new),
