@@ -279,9 +279,9 @@ impl<'a> Agent<'a> {
     /// Returns whether it stands as near to `goal` as when it last arrived. One that has left and is coming back does not.
     pub fn stands_at_arrival(self, goal: Vec3) -> bool {
         let is_as_near = |it: &Arc<Arrival>| self.position().distance(goal) <= it.distance + self.radius();
-        self.is_idle()
-            && self.velocity().length() < STANDING_SPEED
-            && self.details().arrival.as_ref().is_some_and(is_as_near)
+        let mut stops = self.mind().journeys.iter().map(|journey| journey.stop);
+        let has_reported = stops.all(|stop| stop.is_some_and(|it| it.reported_for.is_some()));
+        self.is_idle() && has_reported && self.details().arrival.as_ref().is_some_and(is_as_near)
     }
 
     /// Returns whether a field's way is all that it needs. The others look further ahead, or must get round a body.
