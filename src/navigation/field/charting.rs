@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::beam::{Beam, Pivot};
 use super::raster::Raster;
 use super::route_field::RouteField;
-use crate::navigation::mesh::tile::OPEN;
+use crate::navigation::mesh::tile::{OPEN, TileCorner};
 use crate::navigation::mesh::tile_slots::CellId;
 use crate::navigation::patch::comfort;
 use crate::navigation::route_filter::{Exit, Portal, RouteFilter, Spot};
@@ -46,17 +46,19 @@ pub(in crate::navigation) struct Charter {
     sweeper: Sweeper,
 }
 
-/// Returns the left and right ends of a portal, measured from `origin`.
+/// Returns the left and right ends of a portal, measured from `origin`. `corners` are those of the cell that it leaves.
 #[inline]
-fn pivots(&Portal { left, right, berths }: &Portal, origin: DVec2, radius: f32) -> [Pivot; 2] {
-    let [left, right] = [left, right].map(|end| (end - origin).as_vec2());
-    let spare = if berths.contains(&OPEN) {
-        f32::INFINITY
-    } else {
-        left.distance(right) - berths[0] - berths[1] - 2.0 * radius
-    };
-    let room = radius + (comfort(radius.into()) as f32 * COMFORT_SHARE).min(SPARE_SHARE * spare);
-    let rooms = berths.map(|berth| if berth == OPEN { 0.0 } else { room + berth });
+fn pivots(portal: &Portal, corners: &[TileCorner; 3], origin: DVec2, radius: f32) -> [Pivot; 2] {
+    let (ends, is_open) = ([portal.left, portal.right], portal.berths.map(|berth| berth == OPEN));
+    let bulge = |end: usize| corners.iter().find(|it| it.point == ends[end]).map_or(0.0, |it| it.bulge);
+    let [left, right] = ends.map(|end| (end - origin).as_vec2());
+    let needs = [0, 1].map(|end| if is_open[end] { 0.0 } else { radius + portal.berths[end] + bulge(end) });
+    let width = if is_open == [false; 2] { left.distance(right) } else { f32::INFINITY };
+    let extra =
+        (comfort(radius.into()) as f32 * COMFORT_SHARE).min(SPARE_SHARE * (width - needs[0] - needs[1]));
+    // A bulge is the most that it can be, so a gap that the body fits may seem too narrow.
+    let share = (width / (needs[0] + needs[1])).min(1.0);
+    let rooms = [0, 1].map(|end| if is_open[end] { 0.0 } else { needs[end] * share + extra.max(0.0) });
     [Pivot { point: left, room: -rooms[0] }, Pivot { point: right, room: rooms[1] }]
 }
 
@@ -118,10 +120,9 @@ impl Charter {
         let (count, index) = (field.triangles.len() as u32, field.beams.len() as u32);
         let triangle = *self.triangle_of.entry(cell).or_insert(count) as usize;
         let is_new = triangle == count as usize;
+        let corners = filter.cell(cell).corners.map(|corner| filter.tile(cell.tile).corners[corner as usize]);
         if is_new {
             filter.come_to(cell.tile);
-            let corners =
-                filter.cell(cell).corners.map(|corner| filter.tile(cell.tile).corners[corner as usize]);
             let points = corners.map(|corner| (corner.point - origin).as_vec2());
             for (point, _) in points.into_iter().zip(corners).filter(|(_, corner)| corner.berth != OPEN) {
                 *walls = [walls[0].min(point), walls[1].max(point)];
@@ -147,7 +148,7 @@ impl Charter {
             filter.add_exits(cell, exit, &mut exits);
         }
         for Exit { to, facing, portal, .. } in exits.drain(..) {
-            let beam = beam.through(index, pivots(&portal, origin, radius as f32));
+            let beam = beam.through(index, pivots(&portal, &corners, origin, radius as f32));
             self.add(Arrival { beam, cell: to, side: Some(facing) });
         }
         self.exits = exits;

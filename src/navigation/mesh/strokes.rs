@@ -133,9 +133,18 @@ impl TileOutlines {
     }
 }
 
+fn sides_of_circle(radius: f64, radius_class: RadiusClass) -> f64 {
+    (PI / (2.0 * radius_class.sag() / radius).sqrt()).ceil().max(4.0)
+}
+
+/// Returns how far a circle bulges past the polygon that stands for it.
+pub(super) fn bulge_of_circle(radius: f64, radius_class: RadiusClass) -> f64 {
+    radius * (1.0 - libm::cos(PI / sides_of_circle(radius, radius_class)))
+}
+
 /// Returns a polygon inside a circle: all of it, or the stretch that may cross `square`.
 fn corners_of_circle(centre: DVec2, radius: f64, radius_class: RadiusClass, square: Square) -> Vec<DVec2> {
-    let sides = (PI / (2.0 * radius_class.sag() / radius).sqrt()).ceil().max(4.0);
+    let sides = sides_of_circle(radius, radius_class);
     let offset = square.middle() - centre;
     let (first, last) = if offset.length() > 2.0 * square.size {
         let (facing, spread) = (libm::atan2(offset.y, offset.x), square.size / offset.length());

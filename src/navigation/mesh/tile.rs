@@ -10,8 +10,8 @@ use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation
 use super::snapping::Snapped;
 use super::square::{Area, Square};
 use super::strait::gate_of;
-use super::strokes::{Meaning, Meshing, TileOutlines};
-use crate::space::{ObstacleId, Terrain};
+use super::strokes::{Meaning, Meshing, TileOutlines, bulge_of_circle};
+use crate::space::{ObstacleId, Piece, Terrain};
 
 /// A tile's side has this many pixels. Products of two such lengths fit an `i64`.
 const PIXELS: i64 = 1 << 26;
@@ -49,6 +49,8 @@ pub(in crate::navigation) struct TileCorner {
     pub point: DVec2,
     /// How much more than its own radius a body keeps from it, or [`OPEN`].
     pub berth: f32,
+    /// On a circle's outline, the real circle is up to this many metres further out.
+    pub bulge: f32,
 }
 
 // The largest map has some five million cells.
@@ -154,21 +156,25 @@ impl Tile {
         let Some(snapped) = Snapped::new(&lines, points) else { return tile };
         let Some(mesh) = triangulate(&snapped) else { return tile };
 
-        let mut berths = vec![OPEN; snapped.points.len()];
+        let (mut berths, mut bulges) = (vec![OPEN; snapped.points.len()], vec![0f32; snapped.points.len()]);
         for (ends, line) in &snapped.pieces {
-            if let Meaning::Wall(_) = sketch.strokes[*line].meaning {
-                ends.iter().for_each(|&end| berths[end] = 0.0);
+            let Meaning::Wall(part) = sketch.strokes[*line].meaning else { continue };
+            ends.iter().for_each(|&end| berths[end] = 0.0);
+            if let Piece::Ball { radius, .. } = part.piece {
+                let bulge = bulge_of_circle(radius, meshing.radius_class) as f32;
+                ends.iter().for_each(|&end| bulges[end] = bulges[end].max(bulge));
             }
         }
         for &(post, radius) in &sketch.posts {
             let berth = &mut berths[snapped.index_of(round(post))];
             *berth = berth.max(radius as f32);
         }
-        let corner = |(pixel, berth): (&I64Vec2, f32)| TileCorner {
+        let corner = |((pixel, berth), bulge): ((&I64Vec2, f32), f32)| TileCorner {
             point: square.min() + pixel.as_dvec2() * Self::pixel(square),
             berth,
+            bulge,
         };
-        tile.corners = snapped.points.iter().zip(berths).map(corner).collect();
+        tile.corners = snapped.points.iter().zip(berths).zip(bulges).map(corner).collect();
         let floors = tile.add_cells(&mesh, terrain);
         Joiner { tile: &mut tile, mesh: &mesh, floors, snapped: &snapped, sketch: &sketch, terrain }.join();
         tile.number_pockets();

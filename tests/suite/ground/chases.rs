@@ -120,6 +120,16 @@ fn a_crowd_that_shares_a_field_goes_smoothly_and_arrives_about_as_soon_as_by_its
 }
 
 #[test]
+fn a_crowd_that_shares_a_field_does_not_scrape_along_rocks() {
+    for seed in 1..4 {
+        let mut chase = Chase::new(traveller(RADIUS), Land::Rocks, seed);
+        chase.run_in();
+        let corrections = chase.sim.telemetry().corrections;
+        assert!(corrections < CROWD as u64 / 10, "{seed}: {corrections}");
+    }
+}
+
+#[test]
 fn a_crowd_that_chases_one_agent_asks_for_few_routes() {
     let [shared, own] = [|it| it, Chase::with_own_routes].map(|prepare| {
         let mut chase = prepare(Chase::new(traveller(RADIUS), Land::Rooms, 1));
