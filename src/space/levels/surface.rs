@@ -1,8 +1,6 @@
 //! Triangles that can be asked for their height at a place. That is asked many times in each step, so
 //! they are listed by the squares that they cover, which is several times quicker than a tree.
 
-use std::ops::Range;
-
 use glam::{DVec2, DVec3, I64Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +10,17 @@ use super::face::Face;
 pub(super) const CRACK: f64 = 0.02;
 /// Roughly, the squares that each face may be listed in; and all of them together, if they are few.
 const SQUARES: (f64, f64) = (2.0, 40_000.0);
+
+/// Squares are kept in blocks of this many along each side, so that those near a body share a line of the cache.
+const BLOCK_SIDE: i64 = 4;
+const BLOCK_SQUARES: usize = (BLOCK_SIDE * BLOCK_SIDE) as usize;
+
+/// Returns a square's block, and its place in that.
+#[inline]
+fn block_of(square: I64Vec2) -> ([i64; 2], u8) {
+    let [column, row] = square.to_array().map(|rank| rank.rem_euclid(BLOCK_SIDE));
+    (square.to_array().map(|rank| rank.div_euclid(BLOCK_SIDE)), (row * BLOCK_SIDE + column) as u8)
+}
 
 /// A face under or over a point.
 #[derive(Clone, Copy)]
@@ -27,8 +36,8 @@ pub(super) struct FloorHit<'a> {
 pub(super) struct Surface {
     pub faces: Vec<Face>,
     squares_per_metre: f64,
-    /// Each square has its part of `listed`, which holds indices of faces.
-    squares: FxHashMap<I64Vec2, Range<u32>>,
+    /// Each block says where each of its squares begins in `listed`, and where the last ends. That holds indices of faces.
+    blocks: FxHashMap<[i64; 2], [u32; BLOCK_SQUARES + 1]>,
     listed: Vec<u32>,
 }
 
@@ -55,7 +64,7 @@ impl Surface {
         let squares = (SQUARES.0 * faces.len() as f64).max(least_squares);
         let side = (area / squares).sqrt().max(length / (2.0 * squares)).max(10.0 * CRACK);
         let mut surface =
-            Self { faces, squares_per_metre: 1.0 / side, squares: FxHashMap::default(), listed: Vec::new() };
+            Self { faces, squares_per_metre: 1.0 / side, blocks: FxHashMap::default(), listed: Vec::new() };
         surface.list_faces(side);
         surface
     }
@@ -68,14 +77,17 @@ impl Surface {
                 let (left, right) =
                     face.width_between(row as f64 * side - CRACK, (row + 1) as f64 * side + CRACK);
                 let columns = self.rank(left - CRACK)..=self.rank(right + CRACK);
-                entries.extend(columns.map(|column| ([column, row], index)));
+                let squares = columns.map(|column| block_of(I64Vec2::new(column, row)));
+                entries.extend(squares.map(|(block, place)| (block, place, index)));
             }
         }
         entries.sort_unstable();
         for same in entries.chunk_by(|a, b| a.0 == b.0) {
             let first = self.listed.len() as u32;
-            self.listed.extend(same.iter().map(|&(_, index): &(_, u32)| index));
-            self.squares.insert(same[0].0.into(), first..self.listed.len() as u32);
+            self.listed.extend(same.iter().map(|&(.., index): &(_, _, u32)| index));
+            let start =
+                |place: usize| first + same.partition_point(|entry| usize::from(entry.1) < place) as u32;
+            self.blocks.insert(same[0].0, std::array::from_fn(start));
         }
     }
 
@@ -89,7 +101,11 @@ impl Surface {
 
     #[inline]
     fn listed_in(&self, square: I64Vec2) -> &[u32] {
-        self.squares.get(&square).map_or(&[], |range| &self.listed[range.start as usize..range.end as usize])
+        let (block, place) = block_of(square);
+        let list = |starts: &[u32; BLOCK_SQUARES + 1]| {
+            &self.listed[starts[usize::from(place)] as usize..starts[usize::from(place) + 1] as usize]
+        };
+        self.blocks.get(&block).map_or(&[], list)
     }
 
     /// Returns the faces in order, with some that are further off.
