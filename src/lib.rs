@@ -102,7 +102,7 @@ pub use crate::simulation::{
     AgentRef, Builder, Error, Hit, NoSuchAgent, Simulation, Snapshot, Spawn, StepTimes, Telemetry,
 };
 pub use crate::space::{
-    Axes, BakedLevel, Bounds, Edge, FlowField, Level, Link, LinkId, Map, Obstacle, ObstacleId,
+    Axes, BakedLevel, Blocks, Bounds, Edge, FlowField, Level, Link, LinkId, Map, Obstacle, ObstacleId,
     ObstacleOptions, Path, Region, RegionId, Space, Up,
 };
 

@@ -48,6 +48,7 @@
 ---@field has_tag fun(self: Target, tag: string): boolean
 ---@field is_in fun(self: Target, state: string): boolean Whether it is in that state, at any level.
 ---@field followers fun(self: Target, tag: string?): Agent[] Those whose target it is, in order of id.
+---@field holders fun(self: Target, name: string): Agent[] Those that hold a place of that name on it, in order of id.
 
 ---Any agent. Read-only.
 ---@class Agent: Target
@@ -99,6 +100,7 @@
 ---@field order integer Changes whenever it is given a new target.
 ---@field since_think number Seconds since its last think.
 ---@field outcome string? How its order has ended: `arrived`, `unreachable` or `stalled`.
+---@field claimed Agent|string|nil The subject of its innermost claim.
 ---@field stalled_for number Seconds for which it has wanted to move and got nowhere.
 ---@field neighbours fun(self: Me, radius: number, tag: string?, most: number?): Agent[] With `most`, only so many of the nearest.
 ---@field nearest fun(self: Me, radius: number, tag: string?, test: (fun(other: Agent): any)?): Agent?
@@ -107,6 +109,7 @@
 ---@field obstacles fun(self: Me, radius: number): Obstacle[] Nearest first.
 ---@field route fun(self: Me, point: vector, approach: boolean?): vector?, number, vector, vector, true? Direction, distance left, next corner, direction after it, and whether it falls short.
 ---@field route_length fun(self: Me, point: vector): number? Metres. `math.huge` with no way, and nil until it is known.
+---@field can_reach fun(self: Me, point: vector): boolean? Whether there is a way there. It is nil while that is being worked out.
 ---@field settle fun(self: Me, own: Record, goal: vector, left: number, stop_radius: number, ahead: vector?): boolean, boolean Whether it should stand, at `goal` or as near as a crowd allows; and whether to report its arrival now.
 ---@field face fun(self: Me, direction: vector?) Holds the heading there until it is given nil.
 ---@field emit fun(self: Me, name: string, value: any) An event for the game.
@@ -134,6 +137,7 @@
 ---@field bounds Bounds?
 ---@field vars Record Set by the game. Read-only.
 ---@field cast fun(from: vector, to: vector, padding: number?): number?, vector, vector The first hit: distance, normal, point.
+---@field sees fun(from: vector, to: vector): boolean Whether nothing blocks sight along that line, in three dimensions.
 ---@field room fun(from: vector, to: vector, padding: number?): number? Metres that a body may walk along that line before a wall or forbidden ground. Nil if it may go all the way.
 ---@field is_free fun(point: vector, radius: number?): boolean Whether a body could stand there.
 ---@field field fun(name: string, position: vector): vector
@@ -147,6 +151,7 @@ host = {}
 ---@alias Hook fun(me: Me, p: Params): string|false|nil
 ---@alias Test fun(me: Me, p: Params): any
 ---@alias Score fun(me: Me, p: Params): number|false|nil
+---@alias Claim fun(me: Me, p: Params): Target|string|(Target|string)[]|nil, string?, integer?
 ---@alias Quantity number|Score
 ---@alias Handler fun(me: Me, p: Params, value: any, sender: Agent?): string|false|nil
 
@@ -175,7 +180,9 @@ host = {}
 ---@field cooldown Quantity? Seconds after it is left for which it cannot be entered.
 ---@field score Quantity? Its parent takes the child with the best.
 ---@field stickiness Quantity? Added to the score of the child that it is in.
----@field claim (fun(me: Me, p: Params): Target|string|nil, string?, integer?)? A subject, a name and a number of places.
+---@field claim Claim? A subject or a list of them, a name and a number of places.
+---@field brain string? The brain whose states are its children.
+---@field params table<string, any>? Values for the params of that brain.
 
 ---@class Brain
 ---@field params table<string, any>?

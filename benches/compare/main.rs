@@ -10,6 +10,7 @@ mod growth;
 mod hitches;
 mod peers;
 mod rollback;
+mod senses;
 mod speed;
 mod steadiness;
 mod whole_games;
@@ -63,6 +64,8 @@ fn main() -> ExitCode {
         ("orders", ground::orders),
         ("door", ground::door),
         ("walls", ground::walls),
+        ("spots", senses::spots),
+        ("sight", senses::sight),
         ("rollback", rollback::rollback),
         ("reload", steadiness::reload),
     ];

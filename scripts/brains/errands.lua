@@ -16,12 +16,6 @@ local function choose_place(me, p)
   end
 end
 
----@param me Me
----@return boolean
-local function is_there_or_shut_out(me)
-  return not me.target or distance(me.position, me.target.position) < 2 * me.radius or not me:route(me.target.position)
-end
-
 return brain {
   params = {
     range = param { 14, min = 0, doc = "How far from home its errands take it." },
@@ -30,7 +24,7 @@ return brain {
   },
   start = "go",
   states = {
-    go = { enter = choose_place, steer = "go_to", done = is_there_or_shut_out, lasts = 30, next = "linger" },
+    go = { enter = choose_place, steer = "go_to", done = "arrived", otherwise = "linger", lasts = 30, next = "linger" },
     linger = { steer = "go_to", lasts = function(_, p) return p.linger * (0.5 + math.random()) end, next = "go" },
   },
 }

@@ -37,14 +37,14 @@ return brain {
         local intruder = me.target
         if intruder and vision.sees(me, intruder.position, p.sight, p.fov) then return nil end
         me.target = intruder and intruder.position
-        return "investigate"
+        return intruder and "investigate" or "search"
       end,
     },
     investigate = {
-      steer = { "go_to", speed = 0.7 },
+      steer = { "go_to", speed = 0.7, stop_radius = 1 },
       on = { noise = hear },
-      ---@param me Me
-      done = function(me) return not me.target or distance(me.position, me.target.position) < 1 end,
+      done = "arrived",
+      otherwise = "search",
       lasts = 15,
       next = "search",
     },

@@ -27,12 +27,17 @@ impl Claim {
     }
 }
 
+/// Returns each state's run of claims, in which the one that it wants most is first.
+pub(crate) fn claims_by_state(claims: &[Claim]) -> impl Iterator<Item = &[Claim]> {
+    claims.chunk_by(|a, b| a.role == b.role)
+}
+
 /// An agent's standing request to enter a state.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Bid {
     pub role: u32,
-    /// There is one for each claimed state that it would then be in. A bid with none is a second choice, to be taken in
-    /// the same step if the bids before it fail.
+    /// Each claimed state that it would then be in has a run of these, and needs one of them. A bid with none is a second
+    /// choice, to be taken in the same step if the bids before it fail.
     pub claims: Vec<Claim>,
     /// The step on which it first asked, and that on which it last did.
     pub since: u64,

@@ -15,6 +15,7 @@ mod progress;
 mod random;
 mod rare;
 mod record;
+mod spots;
 mod tables;
 mod tags;
 mod teams;
@@ -24,7 +25,7 @@ mod value;
 
 pub(crate) use arrival::{ARRIVED, Arrival};
 pub(crate) use avoidance_state::{AvoidanceState, CrowdState};
-pub(crate) use claim::{Bid, Claim, Subject};
+pub(crate) use claim::{Bid, Claim, Subject, claims_by_state};
 pub(crate) use crowd_thresholds::CROWD;
 pub use id::AgentId;
 pub(crate) use individual::{Individual, Knob};
@@ -38,10 +39,11 @@ pub(crate) use progress::{Effort, Lingering, Progress};
 pub(crate) use random::Random;
 pub(crate) use rare::Rare;
 pub(crate) use record::{Record, Scope, Slot};
+pub(crate) use spots::{SPOT_SQUARE, Spots};
 pub(crate) use tables::{
     Agent, AgentMut, Agents, BodyBatch, BodyMut, BodyRow, Details, Motion, PreviousPose, RareMotion, Steady,
 };
-pub(crate) use tags::{BehaviourTags, Exceptions, Tag};
+pub(crate) use tags::{BehaviourTags, Exceptions, Tag, TagIdentity};
 pub(crate) use teams::Teams;
 pub(crate) use timer::{Bookmark, Timer};
 pub(crate) use transit::Transit;

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::spots::TaggedSpots;
+
 /// The behaviours that have one tag.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Carriers {
@@ -38,28 +40,37 @@ pub(crate) struct Exceptions {
 static NO_BEHAVIOUR: Carriers = Carriers { by_behaviour: Vec::new(), listed: Vec::new() };
 static NO_EXCEPTION: Exceptions = Exceptions { added: Vec::new(), removed: Vec::new() };
 
+/// It tells a tag from others in the same step. The default stands for no tag.
+pub(crate) type TagIdentity = [usize; 3];
+
 /// A tag, as it stands in this step.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tag<'a> {
     carriers: &'a Carriers,
     exceptions: &'a Exceptions,
+    /// These are in no grid, and `includes` knows nothing of their own tags.
+    pub spots: Option<&'a TaggedSpots>,
 }
 
 impl<'a> Tag<'a> {
     #[inline]
     pub(crate) fn new(carriers: Option<&'a Carriers>, exceptions: Option<&'a Exceptions>) -> Self {
-        Self { carriers: carriers.unwrap_or(&NO_BEHAVIOUR), exceptions: exceptions.unwrap_or(&NO_EXCEPTION) }
+        Self {
+            carriers: carriers.unwrap_or(&NO_BEHAVIOUR),
+            exceptions: exceptions.unwrap_or(&NO_EXCEPTION),
+            spots: None,
+        }
     }
 
     /// No behaviour has it, and no agent has been given it.
     pub fn is_unknown(self) -> bool {
-        self.carriers.listed.is_empty() && self.exceptions.added.is_empty()
+        self.carriers.listed.is_empty() && self.exceptions.added.is_empty() && self.spots.is_none()
     }
 
-    /// Tells it from other tags in the same step.
     #[inline]
-    pub fn identity(self) -> [usize; 2] {
-        [std::ptr::from_ref(self.carriers).addr(), std::ptr::from_ref(self.exceptions).addr()]
+    pub fn identity(self) -> TagIdentity {
+        let spots = self.spots.map_or(0, |spots| std::ptr::from_ref(spots).addr());
+        [std::ptr::from_ref(self.carriers).addr(), std::ptr::from_ref(self.exceptions).addr(), spots]
     }
 
     #[inline]

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use parking_lot::Mutex;
 
-use crate::agents::{AgentId, Agents, Course, Random, Record, Target, Teams, Timer};
+use crate::agents::{AgentId, Agents, Claim, Course, Random, Record, Subject, Target, Teams, Timer};
 use crate::crowd::Chases;
 use crate::lanes::Workers;
 use crate::luau::Loader;
-use crate::mind::{Followers, Pass, World};
+use crate::mind::{Pass, World};
+use crate::navigation::{MeshedBlocks, Planner};
 use crate::program::Program;
 use crate::senses::Senses;
 use crate::space::{Obstacle, ObstacleId, Path, Space, Terrain, Track};
@@ -25,6 +27,8 @@ pub(super) struct TrialWorld {
     agents: Agents,
     senses: Senses,
     chases: Chases,
+    planner: Mutex<Planner>,
+    meshed: MeshedBlocks,
     terrain: Terrain,
     vars: Record,
     teams: Teams,
@@ -67,6 +71,15 @@ impl TrialWorld {
         motion.velocity = random.direction(Space::Plane);
         motion.heading = motion.velocity;
         agent.mind.target = Some(target);
+        let subject = Subject::Agent(if let Target::Agent(other) = target { other } else { agent.id });
+        for &role in program.role(role).chain.iter().filter(|&&role| program.role(role).claim.is_some()) {
+            agent.mind.rare.make_mut().claims.push(Claim {
+                role,
+                subject: subject.clone(),
+                name: "trial".into(),
+                places: 1,
+            });
+        }
         let path = Path::new([Vec3::ZERO, Vec3::X * 9.0, Vec3::new(9.0, 9.0, 0.0)]);
         agent.mind.path = Track::try_from(path).ok().map(Arc::new).map(Course::Own);
     }
@@ -104,7 +117,10 @@ impl TrialWorld {
             vars: &self.vars,
             teams: &self.teams,
             powers: &loader.host.powers,
-            followers: Followers::default(),
+            planner: &self.planner,
+            meshed: &self.meshed,
+            followers: Default::default(),
+            holders: Default::default(),
             layouts: Default::default(),
             inbox: &[],
             switched_off,

@@ -57,6 +57,13 @@ impl List {
             line(out, format!("  {name:<18} {} States: {}.", brain.doc, states.join(", ")))?;
             write_files(out, &brain.files)?;
             write_params(out, &brain.params)?;
+            for (state, inner) in
+                brain.states.iter().filter_map(|it| Some((&it.name, it.sub_brain.as_ref()?)))
+            {
+                let qualified =
+                    |param: &Param| Param { name: format!("{state}.{}", param.name), ..param.clone() };
+                write_params(out, &inner.params.iter().map(qualified).collect::<Vec<_>>())?;
+            }
         }
         writeln!(out, "\nBehaviours")?;
         for behaviour in &simulation.program().behaviours {
@@ -65,7 +72,11 @@ impl List {
                 format!(
                     "  {:<18} {}",
                     behaviour.name,
-                    behaviour.script.as_deref().unwrap_or("(moved by the game)")
+                    behaviour.script.as_deref().unwrap_or(if behaviour.is_spot {
+                        "(a spot)"
+                    } else {
+                        "(moved by the game)"
+                    })
                 ),
             )?;
             write_files(out, &behaviour.files)?;

@@ -110,7 +110,7 @@ impl Run<'_, '_> {
                 self.by_text(first, first.true_in(lanes), |run, name, lanes| {
                     // Those that think together have one behaviour.
                     let behaviour = lanes.iter().next().map(|lane| run.turn.agent_in(lane).behaviour());
-                    match behaviour.and_then(|it| run.turn.world.program.role_named(it, name.as_bytes())) {
+                    match behaviour.and_then(|it| run.turn.role_named(it, name.as_bytes())) {
                         Some(role) => states.push((lanes, role)),
                         None => drop(run.leave(lanes, reasons::UNKNOWN_STATE)),
                     }

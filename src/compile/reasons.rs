@@ -72,6 +72,7 @@ reasons! {
     "use a smaller radius, or a tag" {
         MANY_NEIGHBOURS = "has too many neighbours",
         MANY_FOLLOWERS = "has too many followers",
+        MANY_HOLDERS = "finds too many holders",
         MANY_OBSTACLES = "finds too many obstacles",
     }
     "keep that value in `own` or `me.memory`" {

@@ -269,10 +269,15 @@ impl<'r, 'w> Run<'r, 'w> {
         self.numbers(&amounts.operand, lanes)
     }
 
+    pub fn vectors_in_range(&mut self, operand: &Operand, lanes: Mask) -> Column<Vec3> {
+        let vectors = self.vectors(operand, lanes);
+        self.leave(vectors.test(lanes, |vector| !is_sane(vector)), reasons::VECTOR_OUT_OF_RANGE);
+        vectors
+    }
+
     /// Returns a vector as the script API takes it: within range, and in the world's space.
     pub fn points(&mut self, operand: &Operand, lanes: Mask) -> Column<Vec3> {
-        let (vectors, terrain) = (self.vectors(operand, lanes), self.turn.world.terrain);
-        self.leave(vectors.test(lanes, |vector| !is_sane(vector)), reasons::VECTOR_OUT_OF_RANGE);
-        vectors.map(lanes, |vector| terrain.confine_point(vector))
+        let terrain = self.turn.world.terrain;
+        self.vectors_in_range(operand, lanes).map(lanes, |vector| terrain.confine_point(vector))
     }
 }

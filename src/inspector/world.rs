@@ -45,7 +45,7 @@ pub(super) fn world_json(simulation: &Simulation, version: &str) -> Json {
     let span = |heights: Option<Heights>| heights.map(|it| [it.low, it.high]);
     let obstacles = simulation.obstacles().map(|(id, shape)| {
         let (fixture, options) = (FixtureName::Obstacle(id.0.to_string()), simulation.obstacle_options(id));
-        json!({ "fixture": fixture, "shape": shape, "letsThrough": options.lets_through, "heights": span(options.heights) })
+        json!({ "fixture": fixture, "shape": shape, "letsThrough": options.lets_through, "blocks": options.blocks, "heights": span(options.heights) })
     });
     let regions = simulation.regions().map(|(id, region)| {
         let [cost, speed] = [region.cost, region.speed].map(|number| show_value(&number.into()));

@@ -95,9 +95,9 @@ pub enum Shape {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Purpose {
-    /// How far it looked for others.
+    /// How far it looked for others, or a line of sight that was clear.
     Perception,
-    /// A cast, as far as it got.
+    /// A cast, as far as it got, or a line of sight that was blocked.
     Feeler,
     /// The corner that it is making for.
     Route,
@@ -135,6 +135,10 @@ pub struct Explanation {
     pub scores: Vec<ScoreReport>,
     /// Each stack comes before its entries.
     pub entries: Vec<EntryReport>,
+    /// This is what `me.outcome` was when it steered.
+    pub(crate) order_outcome: Option<&'static str>,
+    /// These are its first lines of sight, each with whether it was clear.
+    pub(crate) sights: Vec<([Vec3; 2], bool)>,
     /// What its stacks came to, before avoidance.
     pub acceleration: Vec3,
     /// There are at most 512 drawings.
@@ -143,6 +147,7 @@ pub struct Explanation {
 
 impl Explanation {
     const MOST_DRAWINGS: usize = 512;
+    pub(super) const MOST_SIGHTS: usize = 8;
 
     pub(super) fn draw(&mut self, drawing: Drawing) {
         if self.drawings.len() < Self::MOST_DRAWINGS && !self.drawings.contains(&drawing) {
@@ -159,6 +164,7 @@ impl Explanation {
     pub(crate) fn after(mut self, earlier: Option<Self>) -> Self {
         let Some(earlier) = earlier else { return self };
         self.drawings.extend(earlier.drawings);
+        self.sights.splice(..0, earlier.sights);
         std::mem::replace(&mut self.scores, earlier.scores)
             .into_iter()
             .for_each(|report| self.note_score(report));

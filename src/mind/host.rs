@@ -58,7 +58,7 @@ impl Host {
             name: name.into(),
             doc: "Written in Rust.".into(),
             params: params.iter().map(|(name, default)| Param::new(name, default.clone())).collect(),
-            desire: Function { code: Code::Rust(self.desires.len()), place: None },
+            desire: Function { code: Code::Rust(self.desires.len()), place: None, graft: None },
         });
         self.desires.push(desire);
     }

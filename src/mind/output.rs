@@ -15,7 +15,7 @@ use super::message::Message;
 use super::record_log::RecordLog;
 use super::steadiness::Steadiness;
 use super::world::Layouts;
-use crate::agents::{AgentId, Arrival, Mind};
+use crate::agents::{AgentId, Arrival, Mind, TagIdentity};
 use crate::senses::{Flock, Radii};
 use crate::space::Hits;
 
@@ -62,7 +62,7 @@ pub(crate) struct Departure {
 #[derive(Debug, Default)]
 pub(super) struct LastSearch {
     /// The radius's bits, the tag, and the most that were wanted.
-    pub key: Option<(u32, [usize; 2], usize)>,
+    pub key: Option<(u32, TagIdentity, usize)>,
     pub hits: Hits,
     /// The number is the field of view that the flock was found with.
     pub flock: Option<(f32, Flock)>,

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::explanation::{Purpose, Shape};
+use super::explanation::{Explanation, Purpose, Shape};
 use super::output::Mention;
 use super::turn::Turn;
 use super::world::World;
@@ -17,6 +17,9 @@ const PIECE: usize = 4;
 const NEARBY_PIECE: usize = 40;
 /// Finding a level's ground at one place costs this much fuel.
 const GROUND: usize = 20;
+
+/// Listing one agent costs this much fuel.
+pub(super) const LISTED: usize = 3;
 
 pub(crate) struct NearbyObstacle {
     pub middle: Vec3,
@@ -33,7 +36,8 @@ impl<'a> Turn<'a> {
             return None;
         }
         self.charge(name.len() / 16);
-        let tag = self.world.senses.tag(name, &self.world.program.tags);
+        let mut tag = self.world.senses.tag(name, &self.world.program.tags);
+        tag.spots = self.world.agents.spots().tagged(name);
         if tag.is_unknown() {
             // Another pack may supply it, so only `check` remarks on it.
             self.mention(Mention::UnknownTag, name);
@@ -41,27 +45,19 @@ impl<'a> Turn<'a> {
         Some(tag)
     }
 
-    /// Returns whether the agent at `rank` is in the state `name`, at any level.
-    pub fn is_in(&mut self, rank: u32, name: &[u8]) -> bool {
-        self.charge(name.len() / 16);
-        let program = self.world.program;
-        let Some(role) = program.role_named(self.world.senses.body(rank).behaviour, name) else {
-            self.mention(Mention::UnknownState, name);
-            return false;
-        };
-        self.mind_of(rank).stays.iter().any(|stay| stay.role == role)
-    }
-
     /// Returns the ranks of the others within `radius`, or of the `most` nearest of those.
     #[inline]
     pub fn neighbours(&mut self, radius: f32, tag: Option<Tag>, most: usize) -> &[u32] {
-        let key = Some((radius.to_bits(), tag.map_or([0; 2], Tag::identity), most));
+        let key = Some((radius.to_bits(), tag.map(Tag::identity).unwrap_or_default(), most));
         if self.output.search.key != key {
             self.search(radius, tag, most);
             self.output.search.key = key;
         }
         let (uses_grid, found) = (self.world.senses.uses_grid(tag), self.output.search.hits.ranks().len());
-        self.count_queries(&Column::Same(radius), Mask::only(self.lane()), uses_grid, found);
+        // Compiled code comes here for spots, and the VM may then make the same call again.
+        if tag.is_none_or(|tag| tag.spots.is_none()) {
+            self.count_queries(&Column::Same(radius), Mask::only(self.lane()), uses_grid, found);
+        }
         self.output.search.hits.ranks()
     }
 
@@ -80,7 +76,12 @@ impl<'a> Turn<'a> {
     #[inline(never)]
     fn search(&mut self, radius: f32, tag: Option<Tag>, most: usize) {
         let senses = self.world.senses;
-        let work = senses.neighbours(self.rank(), radius, tag, most, &mut self.output.search.hits);
+        let (rank, hits) = (self.rank(), &mut self.output.search.hits);
+        let mut work = senses.neighbours(rank, radius, tag, most, hits);
+        if tag.is_some_and(|tag| tag.spots.is_some()) {
+            work += senses.add_spots(self.world.agents, rank, (radius, tag, most), hits);
+            hits.sort_by_key(|other| senses.body(other).id);
+        }
         self.charge(work);
         self.output.search.flock = None;
         self.draw(Purpose::Perception, Shape::Circle(self.agent().position(), radius));
@@ -119,7 +120,10 @@ impl<'a> Turn<'a> {
     pub fn nearest(&mut self, radius: f32, tag: Option<Tag>) -> Option<u32> {
         // This borrows the last search's buffer.
         self.output.search.key = None;
-        let (found, work) = self.world.senses.nearest(self.rank(), radius, tag, &mut self.output.search.hits);
+        let (senses, rank, hits) = (self.world.senses, self.rank(), &mut self.output.search.hits);
+        let work = senses.nearest(rank, radius, tag, hits)
+            + senses.add_spots(self.world.agents, rank, (radius, tag, 1), hits);
+        let found = hits.ranks().first().copied();
         self.charge(work);
         self.draw(Purpose::Perception, Shape::Circle(self.agent().position(), radius));
         found
@@ -129,7 +133,9 @@ impl<'a> Turn<'a> {
     pub fn ring(&mut self, searched: Option<f32>, reach: f32, tag: Option<Tag>) -> Vec<u32> {
         let (senses, rank) = (self.world.senses, self.rank());
         self.output.search.key = None;
-        let work = senses.neighbours_in_any_order(rank, reach, tag, &mut self.output.search.hits);
+        let hits = &mut self.output.search.hits;
+        let work = senses.neighbours_in_any_order(rank, reach, tag, hits)
+            + senses.add_spots(self.world.agents, rank, (reach, tag, usize::MAX), hits);
         let mut ring = self.output.search.hits.ranks().to_vec();
         self.charge(work + 2 * ring.len());
         let squared_distance =
@@ -137,6 +143,28 @@ impl<'a> Turn<'a> {
         ring.retain(|&other| searched.is_none_or(|searched| squared_distance(other) > searched * searched));
         ring.sort_by_cached_key(|&other| senses.nearness(rank, other));
         ring
+    }
+
+    /// Returns the ranks of those whose target is the agent at `leader`, in order of id.
+    pub fn followers(&mut self, leader: u32, tag: Option<Tag>) -> Vec<u32> {
+        let world = self.world;
+        let followers = world.followers_of(world.senses.body(leader).id);
+        self.charge(LISTED * followers.len());
+        followers
+            .filter(|&it| tag.is_none_or(|tag| tag.includes(it, world.senses.body(it).behaviour)))
+            .collect()
+    }
+
+    /// Returns whether nothing stands in the line between two points.
+    pub fn sees(&mut self, from: Vec3, to: Vec3) -> bool {
+        let (sees, tried) = self.world.terrain.sees(from, to, self.agent().access());
+        self.charge(tried * PIECE + self.fuel_to_follow(from, to));
+        self.draw(if sees { Purpose::Perception } else { Purpose::Feeler }, Shape::Line(from, to));
+        if let Some(explanation) = self.explanation().filter(|it| it.sights.len() < Explanation::MOST_SIGHTS)
+        {
+            explanation.sights.push(([from, to], sees));
+        }
+        sees
     }
 
     /// Returns the first obstacle or solid edge that a body of radius `padding` meets.

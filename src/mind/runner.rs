@@ -38,7 +38,8 @@ pub(crate) enum Reply {
     State(u32),
     Truth(bool),
     Number(f64),
-    Claim(Box<Claim>),
+    /// It will take any one of these, and the first for choice.
+    Claim(Vec<Claim>),
 }
 
 /// What some of a group's calls have returned.

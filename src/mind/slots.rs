@@ -33,7 +33,7 @@ impl Turn<'_> {
             self.charge(20 * followers().len());
             return own_slot(&self.lay_out(leader, shape, members().chain([rank])));
         }
-        let key = (leader, shape, tag.map_or([0; 2], Tag::identity));
+        let key = (leader, shape, tag.map(Tag::identity).unwrap_or_default());
         if !self.output.layouts.contains_key(&key) {
             // A script that asks about every leader must not fill memory.
             if self.output.layouts.len() > MOST_LAYOUTS {

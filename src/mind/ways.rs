@@ -7,6 +7,9 @@ use super::turn::Turn;
 use crate::agents::{Mind, Target};
 use crate::navigation::{Aim, Directions, Reader, RouteUpdate};
 
+/// One unit of the planner's work costs this much fuel.
+const PLANNER_WORK: usize = 8;
+
 /// What asking the way does to a mind.
 pub(crate) enum RouteChange {
     Own(RouteUpdate),
@@ -40,6 +43,25 @@ impl Turn<'_> {
             self.draw(Purpose::Route, Shape::Point(found.corner));
         }
         found
+    }
+
+    /// Returns whether there is a way to `goal`. If it cannot tell yet, it asks the planner.
+    pub fn can_reach(&mut self, goal: Vec3) -> Option<bool> {
+        self.reach_at_once(goal)
+            .or_else(|| self.route(goal, Aim::Measure).map_or(Some(false), Directions::proves_a_way))
+    }
+
+    /// Does the part of that which changes nothing.
+    pub fn reach_at_once(&mut self, goal: Vec3) -> Option<bool> {
+        let (world, agent) = (self.world, self.agent());
+        if world.terrain.is_open() && world.terrain.regions.is_empty() {
+            return Some(true);
+        }
+        let Some(goal) = self.settle(goal) else { return Some(false) };
+        let request = agent.route_request(goal, Aim::Measure);
+        let (answer, work) = world.planner.lock().has_way(world.terrain, world.meshed, request);
+        self.charge(work * PLANNER_WORK);
+        answer
     }
 
     /// As [`route`](Self::route), but any change to the agent's mind is left to the caller.

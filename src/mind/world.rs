@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use super::desire::Focus;
 use super::message::Message;
 use super::power::Power;
-use crate::agents::{Agent, AgentId, Agents, Pace, Random, Record, Tag, Target, Teams};
+use crate::agents::{Agent, AgentId, Agents, Pace, Random, Record, Subject, Tag, TagIdentity, Target, Teams};
 use crate::crowd::{Chases, Formation, Member};
+use crate::navigation::{MeshedBlocks, Planner};
 use crate::pack::Limits;
 use crate::program::Program;
 use crate::senses::Senses;
@@ -24,13 +25,32 @@ pub(crate) enum Pass {
     Admit,
 }
 
-/// Each agent that is a target, with the id and rank of each of its followers, in order. It is made
-/// when a script first asks.
+/// Lists the agents that point to each agent. It is made when a script first asks.
 #[derive(Default)]
-pub(crate) struct Followers(OnceLock<Vec<(AgentId, AgentId, u32)>>);
+pub(crate) struct Pointers(OnceLock<Vec<(AgentId, AgentId, u32)>>);
+
+impl Pointers {
+    /// Returns the ranks of those that point to `subject`, in order of id. `all` gives every subject, with an agent that
+    /// points to it.
+    fn to<'a, I: Iterator<Item = (AgentId, Agent<'a>)>>(
+        &self,
+        subject: AgentId,
+        all: impl FnOnce() -> I,
+    ) -> impl ExactSizeIterator<Item = u32> {
+        let all = self.0.get_or_init(|| {
+            let mut all: Vec<_> = all().map(|(subject, agent)| (subject, agent.id(), agent.rank())).collect();
+            all.sort_unstable();
+            all.dedup();
+            all
+        });
+        let (first, end) =
+            (all.partition_point(|it| it.0 < subject), all.partition_point(|it| it.0 <= subject));
+        all[first..end].iter().map(|&(.., rank)| rank)
+    }
+}
 
 /// These are formations by leader, shape and tag. Each is in order of rank.
-pub(crate) type Layouts = FxHashMap<(u32, Formation, [usize; 2]), Arc<[Member]>>;
+pub(crate) type Layouts = FxHashMap<(u32, Formation, TagIdentity), Arc<[Member]>>;
 
 /// This is what a pass reads. None of it changes until the pass is over.
 pub(crate) struct World<'a> {
@@ -41,10 +61,14 @@ pub(crate) struct World<'a> {
     pub senses: &'a Senses,
     pub terrain: &'a Terrain,
     pub chases: &'a Chases,
+    /// This is only a cache, so the order in which threads take it changes no answer.
+    pub planner: &'a Mutex<Planner>,
+    pub meshed: &'a MeshedBlocks,
     pub vars: &'a Record,
     pub teams: &'a Teams,
     pub powers: &'a [Power],
-    pub followers: Followers,
+    pub followers: Pointers,
+    pub holders: Pointers,
     /// These formations are too large for one batch.
     pub layouts: Mutex<Layouts>,
     /// These are in order of recipient, then of sender.
@@ -86,18 +110,22 @@ impl<'a> World<'a> {
 
     /// Returns the ranks of the agents whose target is `leader`, in order of id.
     pub fn followers_of(&self, leader: AgentId) -> impl ExactSizeIterator<Item = u32> {
-        let all = self.followers.0.get_or_init(|| {
-            let following = |agent: Agent| match agent.mind().target {
-                Some(Target::Agent(leader)) => Some((leader, agent.id(), agent.rank())),
-                _ => None,
-            };
-            let mut all: Vec<_> = self.agents.awake().filter_map(following).collect();
-            all.sort_unstable();
-            all
-        });
-        let (first, end) =
-            (all.partition_point(|it| it.0 < leader), all.partition_point(|it| it.0 <= leader));
-        all[first..end].iter().map(|&(.., rank)| rank)
+        let following = |agent: Agent<'a>| match agent.mind().target {
+            Some(Target::Agent(leader)) => Some((leader, agent)),
+            _ => None,
+        };
+        self.followers.to(leader, move || self.agents.awake().filter_map(following))
+    }
+
+    /// Returns the ranks of the agents that hold any place on `subject`, in order of id.
+    pub(super) fn holders_of(&self, subject: AgentId) -> impl ExactSizeIterator<Item = u32> {
+        let holding = |agent: Agent<'a>| {
+            agent.mind().claims().iter().filter_map(move |claim| match claim.subject {
+                Subject::Agent(subject) => Some((subject, agent)),
+                Subject::Text(_) => None,
+            })
+        };
+        self.holders.to(subject, move || self.program.claimants(self.agents).flat_map(holding))
     }
 
     /// Returns whether the agent at `rank` has `tag`, whose name is `name`. The senses know only the tags of the awake.

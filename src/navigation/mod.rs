@@ -34,6 +34,7 @@ mod plan;
 mod planner;
 mod planning;
 mod profile;
+mod quick_reach;
 mod reach;
 mod route;
 mod route_filter;

@@ -106,6 +106,11 @@ impl Party {
         }
     }
 
+    /// Returns whether a traveller has been found to have a way, and its search has yet to begin.
+    pub fn has_anyone_going(&self) -> bool {
+        !self.going.is_empty()
+    }
+
     /// `buffers` are lent to each search while it lasts.
     pub fn advance(
         &mut self,

@@ -61,6 +61,13 @@ pub(crate) struct Directions {
     pub is_steady: bool,
 }
 
+impl Directions {
+    /// Returns `None` while the first search is pending.
+    pub fn proves_a_way(self) -> Option<bool> {
+        self.left.is_finite().then_some(true)
+    }
+}
+
 impl RouteFollower<'_> {
     pub(super) fn sees(&self, point: Vec3, margin: f64) -> bool {
         let radius = f64::from(self.radius).max(LEAST_RADIUS) + margin;

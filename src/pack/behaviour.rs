@@ -12,6 +12,7 @@ pub(crate) struct BehaviourFile {
     pub name: String,
     pub extends: Option<Name>,
     pub script: Option<Name>,
+    pub spot: Option<bool>,
     pub tags: Vec<String>,
     pub team: Option<String>,
     pub public: Vec<String>,
@@ -27,9 +28,10 @@ pub(crate) struct BehaviourFile {
     pub vary: Vec<Keyed<f32>>,
 }
 
-pub(super) const FIELDS: [&str; 14] = [
+pub(super) const FIELDS: [&str; 15] = [
     "extends",
     "script",
+    "spot",
     "tags",
     "team",
     "public",
@@ -93,6 +95,7 @@ impl BehaviourFile {
         let mut behaviour = Self {
             extends: fields.read("extends", Node::name)?,
             script: fields.read("script", Node::name)?,
+            spot: found.keep(fields.read("spot", Node::boolean)).flatten(),
             tags: strings("tags", found),
             team: found.keep(fields.read("team", Node::string)).flatten(),
             public: strings("public", found),

@@ -9,17 +9,18 @@ use crate::space::{Link, Obstacle, Region};
 
 pub(super) struct Fixtures {
     regions: Vec<Region>,
-    /// Each with whether it is a gate.
+    /// Each with whether some bodies pass through it.
     obstacles: Vec<(Obstacle, bool)>,
     links: Vec<Link>,
 }
 
 impl Fixtures {
     pub fn of(simulation: &Simulation) -> Self {
-        let is_gate = |id| !simulation.obstacle_options(id).lets_through.is_empty();
+        let is_passable =
+            |id| simulation.obstacle_options(id).is_gate() || !simulation.obstacle_options(id).stops_bodies();
         Self {
             regions: simulation.regions().map(|(_, region)| region.clone()).collect(),
-            obstacles: simulation.obstacles().map(|(id, shape)| (shape.clone(), is_gate(id))).collect(),
+            obstacles: simulation.obstacles().map(|(id, shape)| (shape.clone(), is_passable(id))).collect(),
             links: simulation.links().map(|(_, link)| link.clone()).collect(),
         }
     }
@@ -38,7 +39,10 @@ fn closed(points: &[Vec3]) -> impl Iterator<Item = Vec2> {
 impl Canvas {
     pub fn draw_fixtures(&mut self, fixtures: &Fixtures) {
         fixtures.regions.iter().for_each(|region| self.draw_region(region));
-        fixtures.obstacles.iter().for_each(|(obstacle, is_gate)| self.draw_obstacle(obstacle, *is_gate));
+        fixtures
+            .obstacles
+            .iter()
+            .for_each(|(obstacle, is_passable)| self.draw_obstacle(obstacle, *is_passable));
         fixtures.links.iter().for_each(|link| self.draw_link(link));
     }
 
@@ -53,13 +57,13 @@ impl Canvas {
         self.line(closed(&region.points), &paint(colour, 0.45), 1.0);
     }
 
-    fn draw_obstacle(&mut self, obstacle: &Obstacle, is_gate: bool) {
-        let filling = if is_gate { paint(GATE, 0.4) } else { paint(SOLID, 1.0) };
+    fn draw_obstacle(&mut self, obstacle: &Obstacle, is_passable: bool) {
+        let filling = if is_passable { paint(GATE, 0.4) } else { paint(SOLID, 1.0) };
         match obstacle {
             Obstacle::Circle { centre, radius } => {
                 self.disc(centre.truncate(), radius * self.scale, &filling)
             }
-            Obstacle::Wall { from, to } if is_gate => {
+            Obstacle::Wall { from, to } if is_passable => {
                 self.dashed_line([from.truncate(), to.truncate()], &paint(GATE, 1.0), 3.0)
             }
             Obstacle::Wall { from, to } => {

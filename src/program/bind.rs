@@ -28,8 +28,16 @@ pub(crate) fn bind(catalogue: &Catalogue, lineages: &[Lineage], found: &mut Diag
             let params = add_table(&mut program, &brain.params);
             let name = script.key.as_str().into();
             let first_kin = *first_kins.entry(&script.key).or_insert(program.roles.len() as u32);
-            Binder { program: &mut program, sites: &mut sites, behaviour, first_kin, script: name, params }
-                .add_brain(lineage, &brain);
+            Binder {
+                program: &mut program,
+                sites: &mut sites,
+                behaviour,
+                first_kin,
+                script: name,
+                params,
+                sub_brain_params: HashMap::new(),
+            }
+            .add_brain(lineage, &brain);
         } else {
             add_without_script(&mut program, lineage);
         }
@@ -84,7 +92,12 @@ fn add_without_script(program: &mut Program, lineage: &Lineage) {
     let behaviour = program.behaviours.len() as u32;
     program.roles.push(Role { behaviour, chain: vec![role], steered_by: role, kin: role, ..Role::default() });
     let params = add_table(program, &[]);
-    program.behaviours.push(Behaviour { params, roles: role..role + 1, ..without_brain(lineage) });
+    let is_spot = lineage.files.iter().rev().find_map(|file| file.spot).unwrap_or_default();
+    let mut behaviour = Behaviour { params, roles: role..role + 1, is_spot, ..without_brain(lineage) };
+    if is_spot {
+        behaviour.vehicle.radius = 0.0;
+    }
+    program.behaviours.push(behaviour);
 }
 
 fn without_brain(lineage: &Lineage) -> Behaviour {
@@ -141,6 +154,8 @@ struct Binder<'a> {
     script: Arc<str>,
     /// The table of the brain's own params.
     params: usize,
+    /// These are the tables of its sub-brains, by the names of their states.
+    sub_brain_params: HashMap<Arc<str>, usize>,
 }
 
 impl Binder<'_> {
@@ -173,6 +188,11 @@ impl Binder<'_> {
         let steered_by = parent.filter(|_| state.steer.is_none()).map_or(index, |parent| parent.steered_by);
         let within = if state.parent.is_some() { format!("{}.", state.name) } else { String::new() };
 
+        let sub_brain =
+            state.sub_brain.as_ref().map(|it| (it.name.clone(), add_table(self.program, &it.params)));
+        self.sub_brain_params.extend(sub_brain.as_ref().map(|&(_, table)| (state.name.clone(), table)));
+        let inner_stickiness = state.sub_brain.as_ref().and_then(|it| it.stickiness.as_ref());
+
         let mut entries = Vec::new();
         if let Some(steer) = &state.steer {
             self.add_entry(&mut entries, steer, &within, 0);
@@ -193,13 +213,13 @@ impl Binder<'_> {
             on.extend(hooks.into_iter().map(|hook| (name.clone(), hook)));
         }
         let [lasts, cooldown, score, stickiness] = [
-            (&state.lasts, "lasts"),
-            (&state.cooldown, "cooldown"),
-            (&state.score, "score"),
-            (&state.stickiness, "stickiness"),
+            (state.lasts.as_ref(), "lasts"),
+            (state.cooldown.as_ref(), "cooldown"),
+            (state.score.as_ref(), "score"),
+            (state.stickiness.as_ref().or(inner_stickiness), "stickiness"),
         ]
         .map(|(quantity, name)| {
-            quantity.as_ref().map(|quantity| self.quantity(quantity, &format!("{within}{name}()")))
+            quantity.map(|quantity| self.quantity(quantity, &format!("{within}{name}()")))
         });
         let hooks = enter.iter().chain(&exit).chain(&claim).chain(on.iter().map(|(_, hook)| hook));
         let computed = [&lasts, &cooldown, &stickiness].into_iter().filter_map(|quantity| match quantity {
@@ -236,6 +256,7 @@ impl Binder<'_> {
             score,
             stickiness,
             claim,
+            sub_brain,
         }
     }
 
@@ -298,7 +319,10 @@ impl Binder<'_> {
             weight_place: None,
             weight_variation: None,
             speed: definition.speed,
-            target: definition.target.as_ref().map(|function| self.hook_at(site, function, self.params)),
+            target: definition
+                .target
+                .as_ref()
+                .map(|function| self.hook_at(site, function, self.params_of(function))),
             work,
             params,
         });
@@ -322,11 +346,21 @@ impl Binder<'_> {
     /// Returns a function that is given the brain's params.
     fn hook(&mut self, function: &Function, site_name: &str) -> Hook {
         let site = self.site(site_name, None, function.place.as_ref());
-        self.hook_at(site, function, self.params)
+        self.hook_at(site, function, self.params_of(function))
+    }
+
+    fn params_of(&self, function: &Function) -> usize {
+        function
+            .graft
+            .as_ref()
+            .and_then(|graft| self.sub_brain_params.get(&graft.state))
+            .copied()
+            .unwrap_or(self.params)
     }
 
     fn hook_at(&mut self, site: usize, function: &Function, params: usize) -> Hook {
-        let known = &mut self.program.sites[site].functions;
+        let Site { functions: known, graft, .. } = &mut self.program.sites[site];
+        graft.clone_from(&function.graft);
         if known.iter().all(|known| known.code != function.code) {
             known.push(function.clone());
         }
@@ -342,6 +376,7 @@ impl Binder<'_> {
                 place: place.cloned(),
                 functions: Vec::new(),
                 is_solitary: false,
+                graft: None,
             });
             self.program.sites.len() - 1
         })

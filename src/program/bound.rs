@@ -7,9 +7,10 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::definitions::{Choice, Ending, Function};
+use super::graft::{Graft, whole_name_bytes};
 use super::param::ParamTable;
 use super::variation::Variation;
-use crate::agents::{Agent, BehaviourTags, Knob, Mind, Scope, Tier, Timer};
+use crate::agents::{Agent, Agents, BehaviourTags, Knob, Mind, Scope, Tier, Timer};
 use crate::motion::{StackKind, Vehicle, VehicleNumber};
 use crate::pack::{Diagnostics, Place, SourceFile};
 use crate::space::BehaviourAccess;
@@ -29,6 +30,7 @@ pub(crate) struct Site {
     pub functions: Vec<Function>,
     /// It is only ever called for one agent at a time.
     pub is_solitary: bool,
+    pub graft: Option<Arc<Graft>>,
 }
 
 /// A function, as one behaviour calls it.
@@ -133,6 +135,8 @@ pub(crate) struct Role {
     pub score_variation: Option<Variation>,
     pub stickiness: Option<Quantity>,
     pub claim: Option<Hook>,
+    /// The brain that is its children, and the number of that one's table of params.
+    pub sub_brain: Option<(Arc<str>, usize)>,
     /// An agent in it may have to move on between thinks: it has children, or a state in the chain
     /// `lasts`.
     pub is_restless: bool,
@@ -200,6 +204,8 @@ pub(crate) struct Behaviour {
     pub public: BTreeSet<String>,
     /// Whether it has anything to do but steer.
     pub thinks: bool,
+    /// It has no script and no body. Its agents stay parked, and only a search by tag finds them.
+    pub is_spot: bool,
     /// Whether any state has a `claim`.
     pub claims: bool,
     /// By keys such as `weights.run.evade`, once an agent has values of its own.
@@ -244,6 +250,11 @@ impl Program {
     /// Returns the role of `behaviour` in the state `name`.
     pub fn role_named(&self, behaviour: u32, name: &[u8]) -> Option<u32> {
         self.behaviour(behaviour).states.get(name).copied()
+    }
+
+    /// Returns the role that the sub-brain of `state` calls `name`.
+    pub fn role_within(&self, behaviour: u32, state: &str, name: &[u8]) -> Option<u32> {
+        self.role_named(behaviour, &whole_name_bytes(state, name))
     }
 
     pub fn states(&self, behaviour: u32) -> impl Iterator<Item = &str> {
@@ -298,6 +309,16 @@ impl Program {
     pub fn is_scope_kept(&self, chain: &[u32], scope: Scope) -> bool {
         let mut entries = chain.iter().flat_map(|&role| &self.role(role).entries);
         scope == Scope::MEMORY || entries.any(|entry| entry.scope == scope)
+    }
+
+    #[inline]
+    pub fn is_spot(&self, agent: Agent) -> bool {
+        !agent.is_scripted() && self.behaviour(agent.behaviour()).is_spot
+    }
+
+    /// Returns the agents whose brains have a `claim`, in order of rank.
+    pub fn claimants<'a>(&'a self, agents: &'a Agents) -> impl Iterator<Item = Agent<'a>> {
+        agents.ranked().filter(|agent| agent.is_scripted() && self.behaviour(agent.behaviour()).claims)
     }
 
     pub fn has_tag(&self, behaviour: u32, tag: &str) -> bool {

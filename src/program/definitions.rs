@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::graft::{Graft, whole_name};
 use super::param::Param;
 use crate::motion::StackKind;
 use crate::pack::Place;
@@ -21,6 +22,18 @@ pub(crate) struct Function {
     pub code: Code,
     /// Where it is written, if that is in a script.
     pub place: Option<Place>,
+    /// It belongs to this sub-brain, and so has that one's params and names.
+    pub graft: Option<Arc<Graft>>,
+}
+
+impl Function {
+    /// Its brain becomes the sub-brain of `outer`.
+    fn graft_onto(&mut self, outer: &Arc<Graft>) {
+        let within = |inner: &Arc<Graft>| {
+            Graft { state: whole_name(&outer.state, &inner.state).into(), brain: inner.brain.clone() }.into()
+        };
+        self.graft = Some(self.graft.as_ref().map_or_else(|| outer.clone(), within));
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -67,6 +80,14 @@ impl EntryDefinition {
         };
         Self { name: Some(recipe.name.to_string()), ..Self::new(kind, place) }
     }
+
+    fn graft_onto(&mut self, graft: &Arc<Graft>) {
+        self.target.iter_mut().for_each(|target| target.graft_onto(graft));
+        match &mut self.kind {
+            EntryKind::Recipe { desire, .. } | EntryKind::Inline(desire) => desire.graft_onto(graft),
+            EntryKind::Stack(_, entries) => entries.iter_mut().for_each(|entry| entry.graft_onto(graft)),
+        }
+    }
 }
 
 /// A number that a script gives, or works out for each agent.
@@ -99,6 +120,16 @@ pub(crate) enum Choice {
     Score { start: Option<u32> },
 }
 
+/// What a state keeps of the brain that has become its children.
+#[derive(Clone, Debug)]
+pub(crate) struct SubBrain {
+    pub name: Arc<str>,
+    pub params: Vec<Param>,
+    pub files: Vec<String>,
+    /// The state's own goes before this.
+    pub stickiness: Option<QuantityDefinition>,
+}
+
 /// A state, or the brain itself, which is the outermost.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StateDefinition {
@@ -122,13 +153,65 @@ pub(crate) struct StateDefinition {
     pub score: Option<QuantityDefinition>,
     pub stickiness: Option<QuantityDefinition>,
     pub claim: Option<Function>,
+    pub sub_brain: Option<SubBrain>,
+}
+
+impl StateDefinition {
+    /// `key` is `enter`, `exit` or `think`.
+    pub fn hooks(&mut self, key: &str) -> &mut Vec<Function> {
+        match key {
+            "enter" => &mut self.enter,
+            "exit" => &mut self.exit,
+            _ => &mut self.think,
+        }
+    }
+
+    /// `key` is one of the four that take a number or a function.
+    pub fn quantity(&mut self, key: &str) -> &mut Option<QuantityDefinition> {
+        match key {
+            "lasts" => &mut self.lasts,
+            "cooldown" => &mut self.cooldown,
+            "score" => &mut self.score,
+            _ => &mut self.stickiness,
+        }
+    }
+
+    /// Returns a copy whose functions belong to a sub-brain.
+    pub fn grafted(&self, graft: &Arc<Graft>) -> Self {
+        let mut copy = self.clone();
+        let Self {
+            steer,
+            enter,
+            exit,
+            think,
+            on,
+            lasts,
+            done,
+            cooldown,
+            score,
+            stickiness,
+            claim,
+            sub_brain,
+            ..
+        } = &mut copy;
+        let inner_stickiness = sub_brain.iter_mut().map(|it| &mut it.stickiness);
+        let quantities = [lasts, cooldown, score, stickiness].into_iter().chain(inner_stickiness).flatten();
+        let computed = quantities
+            .filter_map(|it| if let QuantityDefinition::Computed(it) = it { Some(it) } else { None });
+        let test = if let Some(Ending::Test(test)) = done { Some(test) } else { None };
+        let hooks =
+            [enter, exit, think].into_iter().flatten().chain(on.iter_mut().map(|(_, handler)| handler));
+        hooks.chain(computed).chain(test).chain(claim).for_each(|function| function.graft_onto(graft));
+        steer.iter_mut().for_each(|steer| steer.graft_onto(graft));
+        copy
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Brain {
     pub doc: String,
     pub params: Vec<Param>,
-    /// These are the names of its own file, and then of its patches.
+    /// These are the names of its own file, then of its patches, and then of those that have made its sub-brains.
     pub files: Vec<String>,
     /// The brain itself is first, and each state comes before its children.
     pub states: Vec<StateDefinition>,

@@ -88,6 +88,11 @@ impl Program {
         for (knob, name) in self.knobs_in_table(self.behaviour(behaviour).params) {
             knobs.push(NamedKnob { knob, keys: vec![name.into()] });
         }
+        for role in self.behaviour(behaviour).roles.clone().map(|role| self.role(role)) {
+            let state = role.state.as_deref().unwrap_or_default();
+            let own = role.sub_brain.iter().flat_map(|&(_, table)| self.knobs_in_table(table));
+            knobs.extend(own.map(|(knob, name)| NamedKnob { knob, keys: vec![format!("{state}.{name}")] }));
+        }
         for NamedEntry { entry, role, index, keys: entry_keys } in self.named_entries(behaviour) {
             let mut own: Vec<_> = entry.params.iter().flat_map(|&table| self.knobs_in_table(table)).collect();
             if own.iter().all(|&(_, name)| name != "speed") {

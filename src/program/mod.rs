@@ -7,6 +7,7 @@ mod assignment;
 mod bind;
 mod bound;
 mod definitions;
+mod graft;
 mod knobs;
 mod own_values;
 mod param;
@@ -17,7 +18,8 @@ pub(crate) use bind::{bind, rebind};
 pub(crate) use bound::{Behaviour, Entry, Hook, Program, Quantity, Role, Work};
 pub(crate) use definitions::{
     Brain, Catalogue, Choice, Code, Ending, EntryDefinition, EntryKind, Function, QuantityDefinition, Recipe,
-    StateDefinition,
+    StateDefinition, SubBrain,
 };
+pub(crate) use graft::{Graft, own_name, whole_name};
 pub(crate) use knobs::KnobTable;
 pub(crate) use param::{Param, ParamTable};

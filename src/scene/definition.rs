@@ -32,7 +32,7 @@ pub(crate) struct Scene {
     pub(super) fields: Vec<Keyed<FlowField>>,
     pub(super) vars: Vec<Keyed<Datum>>,
     pub(super) groups: Vec<Group>,
-    /// The cues are in order of time.
+    /// The cues are in order of time, and those that wait for an event are last.
     pub(super) timeline: Vec<Cue>,
     pub(super) measures: Vec<Keyed<Measure>>,
     pub(super) expectations: Vec<Expectation>,

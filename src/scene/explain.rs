@@ -60,6 +60,18 @@ pub(crate) fn explain_step(
     }
     explain_brain(out, &BrainReport { simulation, roster: Some(&stage.roster), agent })?;
     let Some(explanation) = simulation.explanation() else { return Ok(()) };
+    if let Some(outcome) = explanation.order_outcome {
+        writeln!(out, "  outcome: {outcome}")?;
+    }
+    for &([from, to], is_clear) in &explanation.sights {
+        writeln!(
+            out,
+            "  sight: {} to {} is {}",
+            show(from),
+            show(to),
+            if is_clear { "clear" } else { "blocked" }
+        )?;
+    }
     for entry in &explanation.entries {
         let label = format!("{}{}", "  ".repeat(entry.depth), entry.label.escape_debug());
         if entry.outcome == Outcome::Wished {

@@ -21,6 +21,10 @@ pub(super) fn explain_brain(out: &mut impl Write, report: &BrainReport) -> Resul
     for (role, left) in report.cooldowns() {
         writeln!(out, "  cooldown: {} for {}", state(role), time(left))?;
     }
+    for bookmark in report.agent.mind().bookmarks() {
+        let spent = bookmark.spent as f64 * report.simulation.dt();
+        writeln!(out, "  interrupted: {} will resume, with {} spent", state(bookmark.role), time(spent))?;
+    }
     if let Some(awaited) = report.agent.mind().awaited() {
         writeln!(out, "  waits to enter {}", state(awaited))?;
     }

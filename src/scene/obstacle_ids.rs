@@ -22,6 +22,8 @@ pub(super) struct ObstacleIds {
     single: Vec<usize>,
     repeating: Vec<usize>,
     by_name: BTreeMap<String, Vec<usize>>,
+    /// A cue that waits for an event adds one. Its plays cannot be counted, so it has an id of its own.
+    has_awaiting: bool,
 }
 
 impl ObstacleIds {
@@ -32,7 +34,11 @@ impl ObstacleIds {
         }
         for (index, cue) in scene.timeline.iter().enumerate() {
             let Action::AddObstacle(obstacle) = &cue.action else { continue };
-            if cue.repeat.is_some() { &mut ids.repeating } else { &mut ids.single }.push(index);
+            match (&cue.on, cue.repeat) {
+                (Some(_), _) => ids.has_awaiting = true,
+                (None, Some(_)) => ids.repeating.push(index),
+                (None, None) => ids.single.push(index),
+            }
             if let Some(name) = &obstacle.name {
                 ids.by_name.entry(name.key.clone()).or_default().push(index);
             }
@@ -42,7 +48,7 @@ impl ObstacleIds {
 
     /// Keeps the ids that the timeline will give out from those that a game adds.
     pub fn reserve(&self, simulation: &mut Simulation) {
-        if !(self.single.is_empty() && self.repeating.is_empty()) {
+        if self.has_awaiting || !(self.single.is_empty() && self.repeating.is_empty()) {
             simulation.skip_obstacle_ids(RESERVED);
         }
     }
@@ -51,8 +57,28 @@ impl ObstacleIds {
         self.first.keys().chain(self.by_name.keys())
     }
 
-    /// Returns the last that was given `name` before `now`. It may have been removed since.
-    pub fn latest(&self, name: &str, now: Moment, scene: &Scene, dt: f64) -> Option<ObstacleId> {
+    /// Returns the obstacle that has `name`, as the cue of that index is about to be played.
+    pub fn standing(
+        &self,
+        name: &str,
+        cue: usize,
+        scene: &Scene,
+        simulation: &Simulation,
+    ) -> Option<ObstacleId> {
+        let (step, dt) = (simulation.steps(), simulation.dt());
+        let awaiting =
+            self.by_name.get(name).into_iter().flatten().filter(|&&index| scene.timeline[index].on.is_some());
+        let mut ids = awaiting.map(|&index| self.given((step, index), scene, dt)).chain(self.latest(
+            name,
+            (step, cue),
+            scene,
+            dt,
+        ));
+        ids.find(|&id| simulation.obstacle(id).is_ok())
+    }
+
+    /// Returns the last that a timed cue gave `name` before `now`. It may have been removed since.
+    fn latest(&self, name: &str, now: Moment, scene: &Scene, dt: f64) -> Option<ObstacleId> {
         let last_play = |&index: &usize| {
             Some((
                 scene.timeline[index].step_of(plays_before(index, now, scene, dt).checked_sub(1)?, dt),
@@ -65,6 +91,9 @@ impl ObstacleIds {
 
     /// Returns the id of the obstacle that is added at `moment`.
     pub fn given(&self, moment: Moment, scene: &Scene, dt: f64) -> ObstacleId {
+        if scene.timeline[moment.1].on.is_some() {
+            return ObstacleId(RESERVED - 1 - moment.1 as u64);
+        }
         let single = self.single.partition_point(|&index| plays_before(index, moment, scene, dt) > 0);
         let repeated: u64 = self.repeating.iter().map(|&index| plays_before(index, moment, scene, dt)).sum();
         ObstacleId((scene.obstacles.len() + single) as u64 + repeated)

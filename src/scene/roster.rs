@@ -12,12 +12,12 @@ use super::Scene;
 use super::groups::{Datum, WrittenTarget};
 use super::judging::agent_filter::AgentFilter;
 use crate::agents::{AgentId, Target, Value};
-use crate::pack::{Diagnostic, Diagnostics, Name, suggestion};
+use crate::pack::{Diagnostic, Name, suggestion};
 use crate::simulation::{AgentRef, Simulation};
 
 struct Named {
     /// These agents are there from the start.
-    ids: Range<u64>,
+    ids: Vec<Range<u64>>,
     /// The `position` of the first group with this name.
     middle: Vec3,
     /// The timeline spawns agents under it.
@@ -31,22 +31,25 @@ pub(crate) struct Roster {
 }
 
 impl Roster {
-    pub(super) fn new(scene: &Scene, found: &mut Diagnostics) -> Self {
+    pub(super) fn new(scene: &Scene) -> Self {
         let mut roster = Self { by_name: BTreeMap::new(), in_order: Vec::new() };
         for group in &scene.groups {
             let first = roster.first_agents();
             let ids = first..first + group.count as u64;
             roster.in_order.push((group.name.as_ref().map(|name| name.key.clone()), ids.end));
-            let named = Named { ids, middle: group.position, can_grow: false };
-            if let Some(name) = &group.name
-                && roster.by_name.insert(name.key.clone(), named).is_some()
-            {
-                found.push(name.place.error(format!("two agents are named `{}`", name.key), ""));
+            if let Some(name) = &group.name {
+                let named = Named { ids: Vec::new(), middle: group.position, can_grow: false };
+                roster
+                    .by_name
+                    .entry(name.key.clone())
+                    .or_insert(named)
+                    .ids
+                    .extend((!ids.is_empty()).then_some(ids));
             }
         }
         for group in scene.later_groups() {
             if let Some(name) = &group.name {
-                let named = Named { ids: 0..0, middle: group.position, can_grow: true };
+                let named = Named { ids: Vec::new(), middle: group.position, can_grow: true };
                 roster.by_name.entry(name.key.clone()).or_insert(named).can_grow = true;
             }
         }
@@ -98,7 +101,7 @@ impl Roster {
         name: &'a str,
         simulation: &'a Simulation,
     ) -> impl Iterator<Item = AgentRef<'a>> {
-        let ids = self.by_name.get(name).map_or(0..0, |named| named.ids.clone());
+        let ids = self.by_name.get(name).into_iter().flat_map(|named| &named.ids).cloned().flatten();
         let later =
             self.can_grow(name).then(|| simulation.agents().filter(move |it| it.label() == Some(name)));
         ids.filter_map(|id| simulation.agent(AgentId(id)).ok()).chain(later.into_iter().flatten())
@@ -155,7 +158,7 @@ impl Roster {
         Some(match datum {
             Datum::Plain(value) => value.clone(),
             Datum::Agent(name) => {
-                let gone = || self.by_name.get(&name.key)?.ids.clone().next().map(AgentId);
+                let gone = || self.by_name.get(&name.key)?.ids.first().map(|ids| AgentId(ids.start));
                 self.first_living(name, simulation).or_else(gone)?.into()
             }
             Datum::List(items) => items.iter().filter_map(inner).collect::<Vec<_>>().into(),

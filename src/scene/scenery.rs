@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::pack::{Diagnostic, Fields, Name, Node, Place};
-use crate::space::{Bounds, Edge, FlowField, Heights, Obstacle, ObstacleOptions, Path};
+use crate::space::{Blocks, Bounds, Edge, FlowField, Heights, Obstacle, ObstacleOptions, Path};
 
 #[derive(Clone, Debug)]
 pub(super) struct NamedObstacle {
@@ -43,9 +43,11 @@ pub(super) fn bounds(node: Node) -> Result<Bounds, Diagnostic> {
 pub(super) fn obstacle(node: Node) -> Result<NamedObstacle, Diagnostic> {
     let kind = node.variant("an obstacle", &["Circle", "Wall", "Polygon"])?;
     let fields = match kind {
-        "Circle" => node.record("a circle", &["name", "centre", "radius", "lets_through", "heights"])?,
-        "Wall" => node.record("a wall", &["name", "from", "to", "lets_through", "heights"])?,
-        _ => node.record("a polygon", &["name", "points", "lets_through", "heights"])?,
+        "Circle" => {
+            node.record("a circle", &["name", "centre", "radius", "lets_through", "heights", "blocks"])?
+        }
+        "Wall" => node.record("a wall", &["name", "from", "to", "lets_through", "heights", "blocks"])?,
+        _ => node.record("a polygon", &["name", "points", "lets_through", "heights", "blocks"])?,
     };
     let shape = match kind {
         "Circle" => Obstacle::Circle {
@@ -57,7 +59,13 @@ pub(super) fn obstacle(node: Node) -> Result<NamedObstacle, Diagnostic> {
     };
     shape.check().map_err(|reason| node.error(reason))?;
     let tags = fields.read("lets_through", |node| node.list(Node::string))?.unwrap_or_default();
-    let options = ObstacleOptions { heights: fields.read("heights", heights)?, ..Default::default() }
+    let blocks =
+        match fields.read("blocks", |node| node.variant("what it blocks", &["Both", "Walking", "Sight"]))? {
+            Some("Walking") => Blocks::Walking,
+            Some("Sight") => Blocks::Sight,
+            _ => Blocks::Both,
+        };
+    let options = ObstacleOptions { heights: fields.read("heights", heights)?, blocks, ..Default::default() }
         .lets_through(tags);
     Ok(NamedObstacle { name: fields.read("name", Node::name)?, place: node.place(), shape, options })
 }

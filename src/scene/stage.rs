@@ -29,7 +29,12 @@ pub(crate) struct Stage {
 
 impl Timeline for Stage {
     fn play(&self, simulation: &mut Simulation) -> Vec<Diagnostic> {
-        let due = self.due(simulation.steps(), simulation.dt());
+        let mut due = self.due(simulation.steps(), simulation.dt());
+        let first = self.scene.timeline.partition_point(|cue| cue.on.is_none());
+        let is_called = |&index: &usize| {
+            self.scene.timeline[index].on.iter().any(|on| simulation.has_just_emitted(&on.key))
+        };
+        due.extend((first..self.scene.timeline.len()).filter(is_called));
         due.into_iter().filter_map(|index| self.play_cue(index, simulation).err()).collect()
     }
 
@@ -50,9 +55,8 @@ impl Timeline for Stage {
                 suggestion(name, self.obstacle_ids.names())
             ));
         }
-        let latest = self.obstacle_ids.latest(name, (simulation.steps(), 0), &self.scene, simulation.dt());
-        latest
-            .filter(|&id| simulation.obstacle(id).is_ok())
+        self.obstacle_ids
+            .standing(name, 0, &self.scene, simulation)
             .ok_or_else(|| format!("`{name}` is not standing now"))
     }
 }
@@ -82,7 +86,7 @@ impl Stage {
     /// Returns whether `scene` has all the names that it uses.
     pub fn check(scene: &Scene, simulation: &Simulation) -> Result<Roster, Diagnostics> {
         let mut found = Diagnostics::default();
-        let roster = Roster::new(scene, &mut found);
+        let roster = Roster::new(scene);
         vet(scene, &roster, simulation.program(), &mut found);
         found.or(roster)
     }
@@ -197,9 +201,7 @@ impl Stage {
 
     /// Does nothing if it is not standing.
     fn remove_obstacle(&self, name: &Name, cue: usize, simulation: &mut Simulation) {
-        if let Some(id) =
-            self.obstacle_ids.latest(&name.key, (simulation.steps(), cue), &self.scene, simulation.dt())
-        {
+        if let Some(id) = self.obstacle_ids.standing(&name.key, cue, &self.scene, simulation) {
             simulation.remove_obstacle(id).ok();
         }
     }

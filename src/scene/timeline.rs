@@ -47,7 +47,10 @@ pub(super) struct Repeat {
 /// This is one item of `timeline`.
 #[derive(Clone, Debug)]
 pub(super) struct Cue {
+    /// It is infinite for a cue that has `on`.
     pub at: f64,
+    /// It is played in the step after a script has emitted this event.
+    pub on: Option<Name>,
     pub repeat: Option<Repeat>,
     pub place: Place,
     pub action: Action,
@@ -126,11 +129,22 @@ impl Action {
 
 impl Cue {
     pub fn read(node: Node, levels: &LevelReader) -> Result<Self, Diagnostic> {
-        let fields = node.record("a timeline item", &["at", "every", "until", "action"])?;
+        let fields = node.record("a timeline item", &["at", "on", "every", "until", "action"])?;
+        let on = fields.read("on", Node::name)?;
+        if let Some(node) =
+            ["at", "every", "until"].into_iter().find_map(|key| fields.get(key).filter(|_| on.is_some()))
+        {
+            return Err(
+                node.error("a cue with `on` has no time, because it plays when that event is emitted")
+            );
+        }
         let seconds = |name| fields.read(name, |node| node.amount(name));
         let every = fields.read("every", |node| node.number_in("every", 1e-6..=1e9))?;
-        let at =
-            if every.is_some() { seconds("at")?.unwrap_or(0.0) } else { fields.need("at")?.amount("at")? };
+        let at = match (&on, every) {
+            (Some(_), _) => f64::INFINITY,
+            (None, Some(_)) => seconds("at")?.unwrap_or(0.0),
+            (None, None) => fields.need("at")?.amount("at")?,
+        };
         let until = seconds("until")?.unwrap_or(f64::INFINITY);
         match fields.get("until") {
             Some(node) if every.is_none() => {
@@ -140,7 +154,11 @@ impl Cue {
             _ => {}
         }
         let (repeat, action) = (every.map(|every| Repeat { every, until }), fields.need("action")?);
-        Ok(Self { at, repeat, place: action.place(), action: Action::read(action, levels)? })
+        Ok(Self { at, on, repeat, place: action.place(), action: Action::read(action, levels)? })
+    }
+
+    pub fn may_play_again(&self) -> bool {
+        self.repeat.is_some() || self.on.is_some()
     }
 
     /// It is played for the `nth` time, from 0, once this many steps are done. It is never played

@@ -43,6 +43,8 @@ pub(super) fn vet(scene: &Scene, roster: &Roster, program: &Program, found: &mut
     found.keep(scene.vars.iter().try_for_each(|var| validator.datum(&var.value)));
     validator.is_at_start = false;
     for cue in &scene.timeline {
+        // It may be played at any time.
+        cue.on.iter().for_each(|_| validator.gone.clear());
         if !found.is_full() {
             found.keep(validator.cue(cue));
         }
@@ -77,7 +79,7 @@ fn vet_obstacles(scene: &Scene) -> Verdict {
     let first = || scene.obstacles.iter().filter_map(|obstacle| obstacle.name.as_ref());
     let added = first().chain(scene.timeline.iter().filter(is_adding).filter_map(name_in));
     let added: BTreeSet<_> = added.map(|name| &name.key).collect();
-    let repeating = scene.timeline.iter().filter(|cue| cue.repeat.is_some()).filter_map(name_in);
+    let repeating = scene.timeline.iter().filter(|cue| cue.may_play_again()).filter_map(name_in);
     let repeated: BTreeSet<_> = repeating.map(|name| &name.key).filter(|name| added.contains(name)).collect();
 
     let changes = scene.timeline.iter().filter_map(|cue| Some((name_in(cue)?, is_adding(&cue))));

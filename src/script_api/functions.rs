@@ -6,6 +6,7 @@ use smallvec::smallvec;
 use super::arguments::Arguments;
 use super::member::Answers;
 use super::scalar::Scalar;
+use crate::agents::Subject;
 use crate::crowd::{Formation, Stage};
 use crate::mind::{Act, Failure, Pass, Turn};
 use crate::navigation::Aim;
@@ -30,6 +31,17 @@ pub(super) fn team_name<'w>(turn: &mut Turn<'w>, rank: u32) -> Scalar<'w> {
 
 pub(super) fn time_in_state<'w>(turn: &mut Turn<'w>, _: u32) -> Scalar<'w> {
     turn.mind().stays.last().map_or(0.0, |stay| turn.world.seconds_since(stay.since)).into()
+}
+
+pub(super) fn claimed<'w>(turn: &mut Turn<'w>, _: u32) -> Scalar<'w> {
+    match turn.claimed() {
+        Some(Subject::Agent(id)) => turn.world.rank_of(*id).map_or(Scalar::Nil, Scalar::Agent),
+        Some(Subject::Text(text)) => {
+            turn.charge(text.len() / BYTES_FOR_EACH_FUEL);
+            Scalar::Text(text)
+        }
+        None => Scalar::Nil,
+    }
 }
 
 pub(super) fn has_tag<'w>(turn: &mut Turn<'w>, given: &Arguments) -> Answers<'w> {

@@ -98,6 +98,7 @@ pub(crate) enum Custom {
     Neighbours,
     Nearest,
     Followers,
+    Holders,
     Obstacles,
     Spawn,
     /// It refuses any argument, because a modder may think that it removes another agent.
@@ -121,6 +122,7 @@ pub(crate) enum Compiled {
     Outcome,
     Route,
     RouteLength,
+    Reach,
     Settle,
     Slot,
     /// These are quicker for a whole group at once.

@@ -58,9 +58,7 @@ pub(crate) static MEMBERS: &[Member] = &[
     Agent.has("target", &["Target?"], Property(|turn, rank| turn.world.focus_on(turn.mind_of(rank).target).into()))
         .compiled(Compiled::Target).assigned(Assignment::Target)
         .doc("`me` may assign its own a vector, an agent or nil."),
-    Agent.has("state", &["string?"], Property(|turn, rank| {
-        turn.world.program.role(turn.mind_of(rank).role).state.as_deref().into()
-    })),
+    Agent.has("state", &["string?"], Property(|turn, rank| turn.name_of_role(rank, turn.mind_of(rank).role).into())),
     Agent.has("idle", &["boolean"], Property(|turn, rank| turn.world.agent(rank).is_idle().into()))
         .doc("It is standing by choice, or going back to where it was moved from."),
     Agent.has("team_name", &["string"], Property(functions::team_name)),
@@ -78,6 +76,9 @@ pub(crate) static MEMBERS: &[Member] = &[
         .doc("Whether it is in that state, at any level."),
     Agent.has("followers", &["Agent[]"], Form::Custom(Custom::Followers)).takes(&[TAG.optional()]).fuel(16)
         .doc("Those whose target it is, in order of id."),
+    Agent.has("holders", &["Agent[]"], Form::Custom(Custom::Holders)).fuel(16)
+        .takes(&[Kind::Text { example: "'seat'" }.named("name")])
+        .doc("Those that hold a place of that name on it, in order of id."),
 
     Me.has("memory", &["Record"], Form::Custom(Custom::Memory)).doc("Kept across states, reloads and saves."),
     Me.has("team", &["Record"], Form::Custom(Custom::Team))
@@ -93,6 +94,8 @@ pub(crate) static MEMBERS: &[Member] = &[
         .doc("Seconds since its last think."),
     Me.has("outcome", &["string?"], Property(|turn, _| turn.outcome().map(OrderOutcome::name).into())).compiled(Compiled::Outcome)
         .doc("How its order has ended: `arrived`, `unreachable` or `stalled`."),
+    Me.has("claimed", &["Agent|string|nil"], Property(functions::claimed)).fuel(8)
+        .doc("The subject of its innermost claim."),
     Me.has("stalled_for", &["number"], Property(|turn, _| turn.agent().progress().stalled_for.into()))
         .doc("Seconds for which it has wanted to move and got nowhere."),
 
@@ -119,6 +122,9 @@ pub(crate) static MEMBERS: &[Member] = &[
     Me.has("route_length", &["number?"], Query(functions::route_length))
         .takes(&[POINT]).fuel(100).compiled(Compiled::RouteLength)
         .doc("Metres. `math.huge` with no way, and nil until it is known."),
+    Me.has("can_reach", &["boolean?"], Query(|turn, given| one(turn.can_reach(given.vector(0)))))
+        .takes(&[POINT]).fuel(100).compiled(Compiled::Reach)
+        .doc("Whether there is a way there. It is nil while that is being worked out."),
     Me.has("settle", &["boolean", "boolean"], Query(functions::settle)).fuel(20).compiled(Compiled::Settle)
         .takes(&[
             Kind::Record.named("own"),
@@ -181,6 +187,9 @@ pub(crate) static MEMBERS: &[Member] = &[
     World.has("cast", &["number?", "vector", "vector"], Query(functions::cast)).fuel(10).compiled(Compiled::Cast)
         .takes(&[Kind::Point.named("from"), Kind::Point.named("to"), BODY_RADIUS.named("padding").or(0.0)])
         .doc("The first hit: distance, normal, point."),
+    World.has("sees", &["boolean"], Query(|turn, given| one(turn.sees(given.vector(0), given.vector(1)))))
+        .takes(&[Kind::PointInAir.named("from"), Kind::PointInAir.named("to")]).fuel(10)
+        .doc("Whether nothing blocks sight along that line, in three dimensions."),
     World.has("room", &["number?"], Query(|turn, given| one(turn.room_along(given.vector(0), given.vector(1), given.number(2)))))
         .takes(&[Kind::Point.named("from"), Kind::Point.named("to"), BODY_RADIUS.named("padding").or(0.0)])
         .fuel(10).compiled(Compiled::Cast)

@@ -14,6 +14,8 @@ pub(crate) enum Kind {
     Number { least: f64, most: f64, default: f64 },
     /// This is a vector within range, brought into the world's space.
     Point,
+    /// This is like a point, but it keeps its height in any world.
+    PointInAir,
     /// This is like a point, but on a level it is horizontal.
     Direction,
     /// This is a string to look something up by. The random brains pass the `example`, which is in Lua.

@@ -10,7 +10,7 @@ const OF_A_POINT: [&str; 5] = ["position", "velocity", "speed", "radius", "alive
 fn parameter(&Parameter { name, kind, is_optional }: &Parameter) -> String {
     let lua_type = match kind {
         Kind::Number { .. } => "number",
-        Kind::Point | Kind::Direction => "vector",
+        Kind::Point | Kind::PointInAir | Kind::Direction => "vector",
         Kind::Text { .. } | Kind::Name => "string",
         Kind::Value => return format!("{name}: any"),
         Kind::Agent | Kind::Target => "Target",

@@ -5,6 +5,7 @@ mod flocks;
 mod nearest_few;
 mod neighbourhoods;
 mod snapshot;
+mod spots;
 
 pub(crate) use candidates::{Candidates, Circles, Cluster};
 pub(crate) use flocks::Flocks;

@@ -4,12 +4,15 @@ use glam::Vec3;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use crate::agents::{Agent, AgentId, Agents, BehaviourTags, Exceptions, Pace, Random, Tag};
+use crate::agents::{Agent, AgentId, Agents, BehaviourTags, Exceptions, Pace, Random, SPOT_SQUARE, Tag};
 use crate::lanes::{STRETCH, Workers};
 use crate::space::{Grid, Hits, Space};
 
 /// A tag with no more members than this is searched by list, however wide the radius.
 pub(super) const FEW: usize = 64;
+
+/// A search for spots that has gone this many metres takes all the rest at once. Few worlds are larger.
+const WIDE_REACH: f32 = 1e4;
 
 /// Bodies no further apart than this have no direction between them.
 pub(super) const SAME_SPOT: f32 = 1e-15;
@@ -273,10 +276,16 @@ impl Senses {
     /// Returns the radii of ever wider searches round the agent at `rank`, of which `radius` is the last.
     pub fn widening(&self, rank: u32, radius: f32, tag: Option<Tag>) -> impl Iterator<Item = f32> {
         let centre = self.body(rank).position;
-        let first = if self.uses_grid(tag) { radius.min(self.cell / 2.0) } else { radius };
+        let has_spots = tag.is_some_and(|tag| tag.spots.is_some());
+        let first = match has_spots {
+            true => radius.min(SPOT_SQUARE),
+            false if self.uses_grid(tag) => radius.min(self.cell / 2.0),
+            false => radius,
+        };
         std::iter::successors(Some(first), move |&reach| {
-            let wider =
-                || if self.grid.is_covered_by(centre, reach) { radius } else { radius.min(reach * 3.0) };
+            let is_wide =
+                || if has_spots { reach > WIDE_REACH } else { self.grid.is_covered_by(centre, reach) };
+            let wider = || if is_wide() { radius } else { radius.min(reach * 3.0) };
             (reach < radius).then(wider)
         })
     }
@@ -288,14 +297,16 @@ impl Senses {
         (other.position.distance_squared(self.body(rank).position).to_bits(), other.id)
     }
 
-    /// Returns the nearest other, and the work done.
-    pub fn nearest(&self, rank: u32, radius: f32, tag: Option<Tag>, hits: &mut Hits) -> (Option<u32>, usize) {
+    /// Finds the nearest other. Returns a count of the work done.
+    pub fn nearest(&self, rank: u32, radius: f32, tag: Option<Tag>, hits: &mut Hits) -> usize {
         let mut work = 0;
-        let found = self.widening(rank, radius, tag).find_map(|reach| {
+        for reach in self.widening(rank, radius, tag) {
             work += self.nearest_few(rank, reach, tag, 1, hits);
-            hits.ranks().first().copied()
-        });
-        (found, work)
+            if !hits.ranks().is_empty() {
+                break;
+            }
+        }
+        work
     }
 
     /// Adds up the `others` that lie within `fov` radians, centred on the heading.

@@ -81,6 +81,10 @@ impl CachedTerrain {
         self.planner.lock().route_of_chaser(&self.terrain, position, chase, agents)
     }
 
+    pub fn planner(&self) -> &Mutex<Planner> {
+        &self.planner
+    }
+
     /// The planner must leave the terrain as it was, so that the snapshot stands.
     pub fn with_planner(&mut self) -> (&mut Terrain, &mut Planner) {
         (&mut self.terrain, self.planner.get_mut())

@@ -1,5 +1,6 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -30,6 +31,8 @@ pub(super) struct State {
     pub teams: Teams,
     /// These are delivered in the next step.
     pub mail: Vec<Message>,
+    /// These are the names of the events that scripts emitted in the last step, for a scene's cues.
+    pub emitted: BTreeSet<Arc<str>>,
     /// The grid's cell size, which sets the order that agents take their turns in.
     pub cell: f32,
     pub planning: Planning,
@@ -39,7 +42,7 @@ pub(super) struct State {
 
 impl State {
     pub fn new(dt: f64, seed: u64) -> Self {
-        let (agents, vars, teams, mail, planning, moved_obstacles) = Default::default();
-        Self { dt, seed, steps: 0, agents, vars, teams, mail, cell: 4.0, planning, moved_obstacles }
+        let (agents, vars, teams, mail, emitted, planning, moved_obstacles) = Default::default();
+        Self { dt, seed, steps: 0, agents, vars, teams, mail, emitted, cell: 4.0, planning, moved_obstacles }
     }
 }

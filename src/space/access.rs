@@ -22,9 +22,15 @@ pub(crate) struct GroundAccess<'a> {
 
 static NO_ACCESS: BehaviourAccess = BehaviourAccess { tags: Vec::new(), costs: Vec::new() };
 
-impl GroundAccess<'_> {
+impl<'a> GroundAccess<'a> {
     pub const NOBODY: GroundAccess<'static> =
         GroundAccess { behaviour_access: &NO_ACCESS, own_tags: &[], overlooks_moving: false };
+
+    /// Returns the tags that the agent has. One may come twice.
+    pub fn tags(self) -> impl Iterator<Item = &'a str> {
+        let listed = self.behaviour_access.tags.iter().chain(self.own_tags.iter().map(|(tag, _)| tag));
+        listed.filter(move |&tag| self.has_any(std::slice::from_ref(tag))).map(|tag| &**tag)
+    }
 
     pub fn has_any(self, tags: &[Arc<str>]) -> bool {
         tags.iter().any(|tag| match self.own_tags.iter().find(|(own, _)| own == tag) {

@@ -54,6 +54,10 @@ impl Hits {
         self.count = self.ranks.len();
     }
 
+    pub fn sort_by_key<K: Ord>(&mut self, key: impl Fn(u32) -> K) {
+        self.ranks[..self.count].sort_unstable_by_key(|&rank| key(rank));
+    }
+
     /// Keeps the `most` that have the least keys, in any order.
     pub fn keep_least<K: Ord>(&mut self, most: usize, key: impl Fn(u32) -> K) {
         let all = &mut self.ranks[..self.count];

@@ -90,11 +90,11 @@ impl Layout {
                 touched.extend(terrain.set_cells(column..column + 1, row..row + 1, is_blocked));
             }
             for id in obstacles {
-                let is_meshed = !terrain.obstacles.options(id).is_moving();
+                let is_meshed = terrain.obstacles.options(id).is_meshed();
                 touched
                     .extend(terrain.remove_obstacle(id).filter(|_| is_meshed).map(|shape| shape.footprint()));
                 if let Some((shape, options)) = self.obstacles.get(&id).cloned() {
-                    touched.extend((!options.is_moving()).then(|| shape.footprint()));
+                    touched.extend(options.is_meshed().then(|| shape.footprint()));
                     terrain.add_obstacle(id, shape, options);
                 }
             }

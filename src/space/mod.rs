@@ -18,12 +18,13 @@ mod path;
 mod questions;
 mod region;
 mod regions;
+mod sight;
 mod terrain;
 
 pub(crate) use access::{BehaviourAccess, GroundAccess};
 pub use axes::Axes;
 pub use bounds::{Bounds, Edge, Space};
-pub use collision::obstacle::{Obstacle, ObstacleId, ObstacleOptions};
+pub use collision::obstacle::{Blocks, Obstacle, ObstacleId, ObstacleOptions};
 pub(crate) use collision::obstacles::Obstacles;
 pub(crate) use collision::occupancy::Occupancy;
 pub(crate) use collision::part_tree::{Part, PartKind};

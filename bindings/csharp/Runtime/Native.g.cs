@@ -112,6 +112,13 @@ namespace Moonsteer
         Polygon,
     }
 
+    public enum Blocks
+    {
+        Both,
+        Walking,
+        Sight,
+    }
+
     public enum OrderKind
     {
         Idle,
@@ -502,6 +509,7 @@ namespace Moonsteer
     {
         public RawListText LetsThrough;
         public Heights* Heights;
+        public Blocks Blocks;
     }
 
     internal unsafe struct RawListObstacleId
@@ -671,7 +679,7 @@ namespace Moonsteer
 
     internal static unsafe partial class Native
     {
-        public const uint Interface = 1949326463;
+        public const uint Interface = 1142898243;
         [DllImport(Library, EntryPoint = "moonsteer_agent", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Agent(SimulationHandle @sim, AgentId @id, out RawAgent @out);
         [DllImport(Library, EntryPoint = "moonsteer_agents", CallingConvention = CallingConvention.Cdecl)]
@@ -874,6 +882,8 @@ namespace Moonsteer
         public static extern Status LevelPieces(SimulationHandle @sim, out RawListU32 @out);
         [DllImport(Library, EntryPoint = "moonsteer_cast", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Cast(SimulationHandle @sim, Vec3 @from, Vec3 @to, float @padding, out Hit* @out);
+        [DllImport(Library, EntryPoint = "moonsteer_sees", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status Sees(SimulationHandle @sim, Vec3 @from, Vec3 @to, [MarshalAs(UnmanagedType.U1)] out bool @out);
         [DllImport(Library, EntryPoint = "moonsteer_is_free", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status IsFree(SimulationHandle @sim, Vec3 @point, float @radius, [MarshalAs(UnmanagedType.U1)] out bool @out);
         [DllImport(Library, EntryPoint = "moonsteer_nearest_free", CallingConvention = CallingConvention.Cdecl)]

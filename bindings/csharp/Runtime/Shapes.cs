@@ -111,10 +111,12 @@ namespace Moonsteer
     {
         public IReadOnlyList<string> LetsThrough;
         public Heights? Heights;
+        public Blocks Blocks;
 
         internal RawObstacleOptions ToRaw(Scratch scratch) => new RawObstacleOptions
         {
             LetsThrough = scratch.Names(LetsThrough),
+            Blocks = Blocks,
             Heights = scratch.Optional(Heights),
         };
     }

@@ -12,6 +12,13 @@ namespace Moonsteer
             return answer == null ? (Hit?)null : *answer;
         }
 
+        /// <summary>Whether nothing blocks sight between two points. Give the heights of the eyes.</summary>
+        public bool Sees(Vec3 from, Vec3 to)
+        {
+            Native.Sees(handle, from, to, out var answer).Check();
+            return answer;
+        }
+
         public bool IsFree(Vec3 point, float radius)
         {
             Native.IsFree(handle, point, radius, out var answer).Check();

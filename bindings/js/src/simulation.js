@@ -370,6 +370,16 @@ export class Simulation {
   }
 
   /**
+   * Whether nothing blocks sight between two points. Give the heights of the eyes.
+   * @param {Vector} from
+   * @param {Vector} to
+   * @returns {boolean}
+   */
+  sees(from, to) {
+    return this.#handle.call("sees", from, to);
+  }
+
+  /**
    * @param {Vector} point
    * @param {number} radius
    * @returns {Vec3 | null}

@@ -28,7 +28,7 @@
  * @typedef {{ kind: "Circle", centre: Vector, radius: number } | { kind: "Wall", from: Vector, to: Vector } |
  *   { kind: "Polygon", points: Vector[] }} Obstacle
  * @typedef {{ low: number, high: number }} Heights
- * @typedef {{ letsThrough?: string[], heights?: Heights }} ObstacleOptions
+ * @typedef {{ letsThrough?: string[], heights?: Heights, blocks?: "Both" | "Walking" | "Sight" }} ObstacleOptions
  * @typedef {{ name: string, points: Vector[], cost?: number, speed?: number, heights?: Heights }} Region
  * @typedef {{ name: string, from: Vector, to: Vector, bothWays?: boolean, seconds?: number, only?: string[],
  *   places?: number, manual?: boolean, arc?: number }} Link

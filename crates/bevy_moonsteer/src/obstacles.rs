@@ -8,7 +8,7 @@ use bevy_math::{Vec2, Vec3};
 use bevy_reflect::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
 use bevy_transform::helper::TransformHelper;
-use moonsteer::{Obstacle, ObstacleId, ObstacleOptions, Simulation};
+use moonsteer::{Blocks, Obstacle, ObstacleId, ObstacleOptions, Simulation};
 
 use crate::frame::Frame;
 use crate::steering::Steering;
@@ -31,11 +31,13 @@ pub struct SteeringObstacle {
     outline: Outline,
     lets_through: Vec<String>,
     height: Option<f32>,
+    #[reflect(ignore, clone)]
+    blocks: Blocks,
 }
 
 impl SteeringObstacle {
     fn new(outline: Outline) -> Self {
-        Self { outline, lets_through: Vec::new(), height: None }
+        Self { outline, lets_through: Vec::new(), height: None, blocks: Blocks::Both }
     }
 
     /// A disc, or in a `Volume` a sphere.
@@ -65,6 +67,11 @@ impl SteeringObstacle {
         Self { height: Some(height), ..self }
     }
 
+    /// Sets what it stops. That is both bodies and sight by default.
+    pub fn blocks(self, blocks: Blocks) -> Self {
+        Self { blocks, ..self }
+    }
+
     fn placed(&self, place: GlobalTransform, frame: Frame) -> (Obstacle, ObstacleOptions) {
         let in_sim = |point: Vec3| frame.to_sim(place.transform_point(point));
         let centre = in_sim(Vec3::ZERO);
@@ -78,7 +85,7 @@ impl SteeringObstacle {
                 points: points.iter().map(|&point| in_sim(frame.on_ground(point))).collect(),
             },
         };
-        let options = ObstacleOptions::default().lets_through(&self.lets_through);
+        let options = ObstacleOptions::default().lets_through(&self.lets_through).blocks(self.blocks);
         let half = self.height.map(|height| reach(Vec3::Y * height) / 2.0);
         (
             shape,

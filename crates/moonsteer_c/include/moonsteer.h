@@ -18,7 +18,7 @@
 #define MOONSTEER_NO_AGENT 18446744073709551615ull
 
 // A fingerprint of this header's declarations.
-#define MOONSTEER_INTERFACE 1949326463
+#define MOONSTEER_INTERFACE 1142898243
 
 typedef enum MoonsteerStatus {
   MOONSTEER_STATUS_OK,
@@ -153,6 +153,15 @@ typedef enum MoonsteerObstacleKind {
   // It is filled, and has `points`.
   MOONSTEER_OBSTACLE_KIND_POLYGON,
 } MoonsteerObstacleKind;
+
+// What an obstacle stops.
+typedef enum MoonsteerBlocks {
+  MOONSTEER_BLOCKS_BOTH,
+  // It can be seen through.
+  MOONSTEER_BLOCKS_WALKING,
+  // It can be walked through.
+  MOONSTEER_BLOCKS_SIGHT,
+} MoonsteerBlocks;
 
 typedef enum MoonsteerOrderKind {
   // It has no target.
@@ -574,6 +583,7 @@ typedef struct MoonsteerObstacleOptions {
   struct MoonsteerListText lets_through;
   // NULL for all.
   const struct MoonsteerHeights *heights;
+  enum MoonsteerBlocks blocks;
 } MoonsteerObstacleOptions;
 
 typedef uint64_t MoonsteerObstacleId;
@@ -1219,6 +1229,12 @@ enum MoonsteerStatus moonsteer_cast(const struct MoonsteerSimulation *sim,
                                     struct MoonsteerVec3 to,
                                     float padding,
                                     const struct MoonsteerHit **out);
+
+// Whether nothing blocks sight between two points. Give the heights of the eyes.
+enum MoonsteerStatus moonsteer_sees(const struct MoonsteerSimulation *sim,
+                                    struct MoonsteerVec3 from,
+                                    struct MoonsteerVec3 to,
+                                    bool *out);
 
 // Whether a body could stand there.
 enum MoonsteerStatus moonsteer_is_free(const struct MoonsteerSimulation *sim,

@@ -95,6 +95,17 @@ pub extern "C" fn moonsteer_cast(
     ask(sim, out, |sim, loan| Ok(lend_hit(sim.cast(from.into(), to.into(), padding), loan)))
 }
 
+/// Whether nothing blocks sight between two points. Give the heights of the eyes.
+#[unsafe(no_mangle)]
+pub extern "C" fn moonsteer_sees(
+    sim: Option<&Simulation>,
+    from: Vec3,
+    to: Vec3,
+    out: Option<&mut bool>,
+) -> Status {
+    ask(sim, out, |sim, _| Ok(sim.sees(from.into(), to.into())))
+}
+
 /// Whether a body could stand there.
 #[unsafe(no_mangle)]
 pub extern "C" fn moonsteer_is_free(

@@ -195,18 +195,35 @@ pub struct Heights {
     high: f32,
 }
 
+/// What an obstacle stops.
+#[derive(Clone, Copy, strum::EnumIter)]
+#[repr(C)]
+pub enum Blocks {
+    Both,
+    /// It can be seen through.
+    Walking,
+    /// It can be walked through.
+    Sight,
+}
+
 #[repr(C)]
 pub struct ObstacleOptions<'a> {
     /// Makes it a gate, which does not exist for an agent with one of these tags.
     lets_through: List<Text>,
     /// NULL for all.
     heights: Option<&'a Heights>,
+    blocks: MaybeUninit<Blocks>,
 }
 
 impl ObstacleOptions<'_> {
     pub(crate) fn read(options: Option<&Self>) -> Outcome<moonsteer::ObstacleOptions> {
         let plain = moonsteer::ObstacleOptions::default();
-        let Some(Self { lets_through, heights }) = options else { return Ok(plain) };
+        let Some(Self { lets_through, heights, blocks }) = options else { return Ok(plain) };
+        let plain = plain.blocks(match chosen(blocks, "blocks")? {
+            Blocks::Both => moonsteer::Blocks::Both,
+            Blocks::Walking => moonsteer::Blocks::Walking,
+            Blocks::Sight => moonsteer::Blocks::Sight,
+        });
         Ok(with(plain.lets_through(lets_through.texts("lets_through")?), *heights, |it, at| {
             it.heights(at.low, at.high)
         }))

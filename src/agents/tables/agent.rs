@@ -10,7 +10,7 @@ use crate::agents::{
     Transit, Value,
 };
 use crate::motion::{Drive, Vehicle, is_sane};
-use crate::navigation::{KeptRoute, RouteFollower};
+use crate::navigation::{Aim, KeptRoute, RouteFollower, RouteRequest};
 use crate::space::{GroundAccess, Terrain};
 
 /// A body that the game moves more slowly than this, in metres a second, is standing.
@@ -248,6 +248,21 @@ impl<'a> Agent<'a> {
     #[inline(always)]
     pub fn access(self) -> GroundAccess<'a> {
         self.details().access()
+    }
+
+    /// A body on a link starts from where it will land.
+    pub fn route_request(self, goal: Vec3, aim: Aim) -> RouteRequest<'a> {
+        RouteRequest {
+            asker: self.id().0,
+            since: 0,
+            sees_no_corner: false,
+            start: self.transit().map_or(self.position(), |transit| transit.to),
+            goal,
+            aim,
+            radius: self.radius(),
+            max_speed: self.vehicle().max_speed,
+            access: self.access(),
+        }
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use super::body_tables::{BodyBatch, BodyRow};
 use super::details::Details;
 use super::reordering::Reordering;
 use super::rows::Steady;
-use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Record, Target};
+use crate::agents::{AgentId, AvoidanceState, Manoeuvre, Pace, Record, Spots, Target};
 use crate::lanes::Workers;
 
 /// An agent that has been removed has this in place of a rank.
@@ -35,6 +35,8 @@ pub(crate) struct Agents {
     parked: usize,
     /// Other agents have come to these ranks among the parked, since they were last asked for.
     newly_parked: Vec<u32>,
+    /// It has the parked agents that have no script, which are all spots.
+    spots: Spots,
     pub next_id: u64,
     /// It counts the living agents that scripts spawned.
     pub offspring: usize,
@@ -200,7 +202,7 @@ impl Agents {
     }
 }
 
-/// These park agents, which must be asleep. Nothing may change a parked one.
+/// These park agents, which must be asleep or be spots. Nothing may change a parked one.
 impl Agents {
     fn first_parked(&self) -> u32 {
         self.unparked_count() as u32
@@ -216,6 +218,10 @@ impl Agents {
 
     /// The last agent that is not parked takes its rank.
     pub fn park(&mut self, rank: u32) {
+        let agent = Agent { rows: &self.rows, rank: rank as usize };
+        if !agent.is_scripted() {
+            self.spots.insert(agent.id(), agent.position(), agent.access());
+        }
         self.parked += 1;
         self.swap([rank, self.first_parked()]);
     }
@@ -224,6 +230,10 @@ impl Agents {
     fn unpark(&mut self, rank: u32) -> u32 {
         let first = self.first_parked();
         if rank >= first {
+            let agent = Agent { rows: &self.rows, rank: rank as usize };
+            if !agent.is_scripted() {
+                self.spots.remove(agent.id(), agent.position(), agent.access());
+            }
             self.parked -= 1;
             self.swap([rank, first]);
         }
@@ -238,8 +248,19 @@ impl Agents {
         }
     }
 
-    pub fn unpark_all(&mut self) {
-        self.parked = 0;
+    fn unpark_all(&mut self) {
+        (self.parked, self.spots) = Default::default();
+    }
+
+    /// Call it when these agents come to another simulation, or another time, which knows nothing of the parked.
+    pub fn unpark_sleepers(&mut self) {
+        self.unpark_unless(|agent| !agent.is_scripted());
+        self.newly_parked = (self.first_parked()..self.count() as u32).collect();
+    }
+
+    #[inline]
+    pub fn spots(&self) -> &Spots {
+        &self.spots
     }
 
     /// Some of these may no longer be anyone's rank.

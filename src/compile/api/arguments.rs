@@ -41,6 +41,7 @@ impl Run<'_, '_> {
                 Operand::Number(self.amounts(operand, lanes).map(lanes, |it| it.clamp(least, most)))
             }
             Kind::Point => Operand::Vector(self.points(operand, lanes)),
+            Kind::PointInAir => Operand::Vector(self.vectors_in_range(operand, lanes)),
             Kind::Direction => {
                 Operand::Vector(self.points(operand, lanes).map(lanes, |it| space.confine(it)))
             }

@@ -11,6 +11,7 @@ use crate::compile::run::Run;
 use crate::compile::tree::syntax::Key;
 use crate::crowd::Stage;
 use crate::lanes::{Column, Mask};
+use crate::mind::Turn;
 use crate::script_api::{Arguments, Compiled, Custom, Form, Member, Owner, Scalar, find};
 
 impl Run<'_, '_> {
@@ -63,8 +64,20 @@ impl Run<'_, '_> {
             }
             (Form::Custom(Custom::Followers), _) => {
                 let ranks = self.ranks_of(subject, lanes);
-                self.by_tag(&given[0], lanes, |run, tag, lanes| smallvec![run.followers(&ranks, tag, lanes)])
+                self.by_tag(&given[0], lanes, |run, tag, lanes| {
+                    smallvec![run.lists(reasons::MANY_FOLLOWERS, lanes, |turn, lane| {
+                        turn.followers(ranks.get(lane), tag)
+                    })]
+                })
             }
+            (Form::Custom(Custom::Holders), _) => {
+                let ranks = self.ranks_of(subject, lanes);
+                self.by_text(&given[0], lanes, |run, name, lanes| {
+                    let holders = |turn: &mut Turn, lane| turn.holders(ranks.get(lane), name.as_bytes());
+                    smallvec![run.lists(reasons::MANY_HOLDERS, lanes, holders)]
+                })
+            }
+            (_, Compiled::Reach) => smallvec![self.can_reach(&given[0], lanes)],
             (_, Compiled::HasTag) => {
                 let ranks = self.ranks_of(subject, lanes);
                 self.by_text(&given[0], lanes, |run, tag, lanes| smallvec![run.has_tag(&ranks, tag, lanes)])

@@ -6,14 +6,14 @@ use std::rc::Rc;
 use glam::Vec3;
 
 use super::others::Others;
-use crate::agents::Tag;
+use crate::agents::{Tag, TagIdentity};
 use crate::lanes::{Column, Mask};
 use crate::mind::Turn;
 use crate::senses::{Candidates, Flocks, Neighbourhoods, Senses};
 
 pub(in crate::compile) struct Search {
     pub candidates: Candidates,
-    tag: [usize; 2],
+    tag: TagIdentity,
     /// The crowded lanes are left out.
     lanes: Mask,
     others: OnceCell<Rc<Others>>,
@@ -31,12 +31,12 @@ impl Search {
         lanes: Mask,
     ) -> Self {
         let candidates = Candidates::new(turn.world.senses, (turn.rank_in(0), lanes), circles, tag, most);
-        let (tag, lanes) = (tag.map_or([0; 2], Tag::identity), lanes - candidates.crowded);
+        let (tag, lanes) = (tag.map(Tag::identity).unwrap_or_default(), lanes - candidates.crowded);
         Self { candidates, tag, lanes, others: OnceCell::new(), flocks: RefCell::new(None) }
     }
 
     pub fn answers(&self, radii: &Column<f32>, tag: Option<Tag>, lanes: Mask) -> bool {
-        self.tag == tag.map_or([0; 2], Tag::identity)
+        self.tag == tag.map(Tag::identity).unwrap_or_default()
             && (lanes - self.lanes).is_empty()
             && self.candidates.radii.compare(radii, lanes, |a, b| a.to_bits() == b.to_bits()) == lanes
     }

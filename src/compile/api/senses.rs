@@ -14,6 +14,7 @@ use crate::compile::reasons;
 use crate::compile::run::{INTERRUPT, Run};
 use crate::crowd::Formation;
 use crate::lanes::{Column, LANES, Mask, Page};
+use crate::mind::Turn;
 use crate::script_api::Scalar;
 use crate::senses::{Flocks, Neighbourhoods};
 
@@ -99,6 +100,12 @@ impl<'w> Run<'_, 'w> {
         most: &Operand,
         lanes: Mask,
     ) -> Operand {
+        if tag.is_some_and(|tag| tag.spots.is_some()) {
+            let most = self.numbers(most, lanes);
+            return self.lists(reasons::MANY_NEIGHBOURS, lanes, |turn, lane| {
+                turn.neighbours(radii.get(lane), tag, most.get(lane) as usize).to_vec()
+            });
+        }
         let search = self.search(radii, tag, most, lanes);
         let (others, lanes) = (search.others(self.turn.world.senses), lanes & self.staying);
         self.count_query(&search, tag, (others.counts.clone(), most), lanes);
@@ -112,6 +119,9 @@ impl<'w> Run<'_, 'w> {
         [fov, most]: [&Operand; 2],
         lanes: Mask,
     ) -> Operands {
+        if tag.is_some_and(|tag| tag.spots.is_some()) {
+            return smallvec![self.leave(lanes, reasons::VM_METHOD)];
+        }
         let fovs = self.numbers(fov, lanes).map(lanes, |fov| fov as f32);
         let search = self.search(radii, tag, most, lanes);
         let lanes = lanes & self.staying;
@@ -177,19 +187,22 @@ impl<'w> Run<'_, 'w> {
         found.operand
     }
 
-    pub fn followers(&mut self, leaders: &Column<u32>, tag: Option<Tag>, lanes: Mask) -> Operand {
-        let (world, mut lists) = (self.turn.world, Neighbourhoods::default());
-        let mut crowded = Mask::NONE;
+    /// Gives each lane the agents whose ranks `list` returns. One that has too many leaves, for that `reason`.
+    pub fn lists(
+        &mut self,
+        reason: &'static str,
+        lanes: Mask,
+        list: impl Fn(&mut Turn<'w>, usize) -> Vec<u32>,
+    ) -> Operand {
+        let (mut lists, mut crowded) = (Neighbourhoods::default(), Mask::NONE);
         self.each_turn(lanes, |turn, lane| {
-            let followers = world.followers_of(world.senses.body(leaders.get(lane)).id);
-            turn.charge(3 * followers.len());
-            let is_tagged =
-                |&it: &u32| tag.is_none_or(|tag| tag.includes(it, world.senses.body(it).behaviour));
-            if !lists.set(lane, followers.filter(is_tagged)) {
+            let ranks = list(turn, lane);
+            turn.charge(2 * ranks.len());
+            if !lists.set(lane, ranks.into_iter()) {
                 crowded.insert(lane);
             }
         });
-        self.leave(crowded, reasons::MANY_FOLLOWERS);
+        self.leave(crowded, reason);
         self.may_make(lanes);
         Operand::Others(Rc::new(Others::new(lists, lanes, Some(self.turn.rank_in(0)))))
     }

@@ -115,6 +115,22 @@ impl Run<'_, '_> {
         results.operands
     }
 
+    pub fn can_reach(&mut self, goal: &Operand, lanes: Mask) -> Operand {
+        let (goals, mut answers) = (self.vectors(goal, lanes), [None; LANES]);
+        self.each_turn(lanes, |turn, lane| answers[lane] = turn.reach_at_once(goals.get(lane)));
+        let unsure = (lanes & self.staying).filter(|lane| answers[lane].is_none());
+        if !unsure.is_empty() {
+            unsure.iter().for_each(|lane| answers[lane] = Some(false));
+            self.look_up_routes(
+                goal,
+                |_| Aim::Measure,
+                unsure,
+                |lane, found| answers[lane] = found.proves_a_way(),
+            );
+        }
+        self.ask_each(lanes, |_, lane| answers[lane].into())
+    }
+
     pub fn route_length(&mut self, goal: &Operand, lanes: Mask) -> Operand {
         let mut lengths = [Scalar::Number(f64::INFINITY); LANES];
         self.look_up_routes(

@@ -20,7 +20,7 @@
  *   Polygon?: { points: Point[] } }} Shape
  * @typedef {{ kind: string, id: string }} FixtureName
  * @typedef {[low: number, high: number] | null} Heights
- * @typedef {{ fixture: FixtureName, shape: Shape, letsThrough: string[], heights: Heights }} Obstacle
+ * @typedef {{ fixture: FixtureName, shape: Shape, letsThrough: string[], blocks: string, heights: Heights }} Obstacle
  * @typedef {{ fixture: FixtureName, name: string, points: Point[], cost: string, speed: string,
  *   heights: Heights }} Region
  * @typedef {{ faces: Point[][], rim: Point[][], floors: number[], headroom: number }} Level

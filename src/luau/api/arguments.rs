@@ -45,6 +45,7 @@ impl Call<'_, '_, '_> {
             (Kind::Point, Peek::Vector(vector)) if is_sane(vector) => {
                 Argument::Vector(terrain.confine_point(vector))
             }
+            (Kind::PointInAir, Peek::Vector(vector)) if is_sane(vector) => Argument::Vector(vector),
             (Kind::Direction, Peek::Vector(vector)) if is_sane(vector) => {
                 Argument::Vector(terrain.space.confine(vector))
             }
@@ -66,7 +67,7 @@ impl Call<'_, '_, '_> {
     fn wrong_argument(&self, member: &Member, parameter: &Parameter, slot: Slot) -> Failure {
         let wanted = match parameter.kind {
             Kind::Number { .. } => "a number",
-            Kind::Point | Kind::Direction => "a vector",
+            Kind::Point | Kind::PointInAir | Kind::Direction => "a vector",
             Kind::Text { .. } | Kind::Name => "a string",
             Kind::Agent => "an agent",
             Kind::Target => "an agent or a target",

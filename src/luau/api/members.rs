@@ -32,6 +32,7 @@ pub(super) fn call_method(stack: &mut Stack, member: &Member) -> Returned {
             }
             Form::Custom(Custom::Neighbours) => senses::neighbours(call, given)?,
             Form::Custom(Custom::Followers) => senses::followers(call, given)?,
+            Form::Custom(Custom::Holders) => senses::holders(call, given)?,
             Form::Custom(Custom::Obstacles) => terrain::obstacles(call, given)?,
             _ => 0,
         };

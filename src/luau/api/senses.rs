@@ -8,21 +8,25 @@ use crate::script_api::{Arguments, Member, Scalar};
 /// Where `me:nearest` finds its test.
 const TEST: Slot = 4;
 
-pub(super) fn followers(call: &mut Call, given: &Arguments) -> Returned {
-    let (world, tag) = (call.turn.world, call.turn.tag(given.bytes(0)));
-    let leader = given.subject.map(|rank| world.senses.body(rank).id);
+fn give_agents(call: &mut Call, ranks: Option<Vec<u32>>) -> Returned {
     let list = call.stack.push_table(0, 0);
-    let mut count = 0;
-    for rank in leader.into_iter().flat_map(|leader| world.followers_of(leader)) {
-        call.turn.charge(3);
-        if tag.is_none_or(|tag| tag.includes(rank, world.senses.body(rank).behaviour)) {
-            let follower = call.push_agent(rank);
-            call.stack.set_item(list, count, Item::Copy(follower));
-            call.stack.pop();
-            count += 1;
-        }
+    for (place, rank) in ranks.into_iter().flatten().enumerate() {
+        let agent = call.push_agent(rank);
+        call.stack.set_item(list, place, Item::Copy(agent));
+        call.stack.pop();
     }
     Ok(1)
+}
+
+pub(super) fn followers(call: &mut Call, given: &Arguments) -> Returned {
+    let tag = call.turn.tag(given.bytes(0));
+    let followers = given.subject.map(|leader| call.turn.followers(leader, tag));
+    give_agents(call, followers)
+}
+
+pub(super) fn holders(call: &mut Call, given: &Arguments) -> Returned {
+    let holders = given.subject.map(|subject| call.turn.holders(subject, given.bytes(0)));
+    give_agents(call, holders)
 }
 
 pub(super) fn neighbours(call: &mut Call, given: &Arguments) -> Returned {

@@ -1,10 +1,10 @@
 //! Reads the recipes and brains that scripts have returned.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::fields::Fields;
-use super::patches::Patch;
-use super::reader::Reader;
+use super::reader::{Patch, PatchedBrain, Reader};
 use crate::luau::ffi::Kept;
 use crate::luau::source::Script;
 use crate::luau::vm_state::Constructor;
@@ -12,36 +12,51 @@ use crate::mind::Host;
 use crate::pack::Diagnostic;
 use crate::program::{Brain, Recipe};
 
-impl Reader<'_, '_> {
-    /// Fills the catalogue. `modules` is what each script returned.
-    pub(super) fn read_catalogue(&mut self, modules: &BTreeMap<String, Option<Kept>>, host: &Host) {
-        let scripts = self
-            .sources
-            .iter()
-            .map(|(path, script)| (path, script.as_deref().zip(modules.get(path).and_then(Option::as_ref))));
-        for (path, returned) in scripts.clone() {
-            if let Some(name) = path.strip_prefix("recipes/") {
-                let recipe = returned
-                    .and_then(|(script, value)| self.keep(|reader| reader.recipe(name, script, value)));
-                self.catalogue.recipes.insert(name.into(), recipe);
-            }
+const BRAINS: &str = "brains/";
+
+impl<'a> Reader<'a, '_> {
+    pub(super) fn read_catalogue(&mut self, host: &Host) {
+        for (path, name) in
+            self.sources.keys().filter_map(|path| Some((path, path.strip_prefix("recipes/")?)))
+        {
+            let recipe = self
+                .script(path)
+                .and_then(|(script, value)| self.keep(|reader| reader.recipe(name, script, value)));
+            self.catalogue.recipes.insert(name.into(), recipe);
         }
         for recipe in &host.recipes {
             self.catalogue.recipes.insert(recipe.name.to_string(), Some(recipe.clone()));
         }
-        let mut patches = self.find_patches(modules);
-        for (path, returned) in scripts {
-            if let Some(name) = path.strip_prefix("brains/") {
-                let errors = self.loading.errors.len();
-                let patches = patches.remove(name).unwrap_or_default();
-                let brain = returned
-                    .and_then(|(script, value)| self.keep(|reader| reader.brain(script, value, &patches)));
-                self.catalogue
-                    .brains
-                    .insert(name.into(), brain.flatten().filter(|_| self.loading.errors.len() == errors));
-            }
+        self.find_patches();
+        self.brain_names().for_each(|name| drop(self.read_brain(name)));
+        std::mem::take(&mut self.patches).values().flatten().for_each(|patch| self.refuse_stray(patch));
+    }
+
+    pub(super) fn brain_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.sources.keys().filter_map(|path| path.strip_prefix(BRAINS))
+    }
+
+    /// Returns a script and what it returned, unless it has failed.
+    fn script(&self, path: &str) -> Option<(&'a Script, &'a Kept)> {
+        self.sources.get(path)?.as_deref().zip(self.modules.get(path)?.as_ref())
+    }
+
+    /// Puts a brain in the catalogue, unless it is there. Returns `None` if it has an error, which has been reported.
+    pub(super) fn read_brain(&mut self, name: &str) -> Option<Rc<PatchedBrain>> {
+        if let Some(known) = self.brains.get(name) {
+            return known.clone();
         }
-        patches.values().flatten().for_each(|patch| self.refuse_stray(patch));
+        let (errors, outer_entries) = (self.loading.errors.len(), std::mem::take(&mut self.entries));
+        let (script, patches) =
+            (self.script(&format!("{BRAINS}{name}")), self.patches.remove(name).unwrap_or_default());
+        self.open_brains.push(name.into());
+        let read =
+            script.and_then(|(script, value)| self.keep(|reader| reader.brain(script, value, &patches)));
+        self.open_brains.pop();
+        self.entries = outer_entries;
+        let (brain, patched) = read.flatten().filter(|_| self.loading.errors.len() == errors).unzip();
+        self.catalogue.brains.insert(name.into(), brain);
+        self.brains.entry(name.into()).or_insert(patched.map(Rc::new)).clone()
     }
 
     /// Returns the table that `script` returned, if `wanted` made it.
@@ -81,14 +96,20 @@ impl Reader<'_, '_> {
         script: &Script,
         value: &Kept,
         patches: &[Patch],
-    ) -> Result<Option<Brain>, Diagnostic> {
+    ) -> Result<Option<(Brain, PatchedBrain)>, Diagnostic> {
         let fields = self.returned(script, value, Constructor::Brain)?;
         let mut tree = self.states(&fields)?;
         let mut params = self.params(&fields)?;
         self.apply_patches(&mut tree, &mut params, patches);
-        let states = tree.link(&mut self.loading.errors, &mut self.loading.warnings);
+        let Some(states) = tree.clone().link(&mut self.loading.errors, &mut self.loading.warnings) else {
+            return Ok(None);
+        };
         let scripts = [script].into_iter().chain(patches.iter().map(|patch| &*patch.script));
-        let files = scripts.map(|script| script.file.name.clone()).collect();
-        Ok(states.map(|states| Brain { doc: script.doc(), params, files, states }))
+        let mut files: Vec<_> = scripts.map(|script| script.file.name.clone()).collect();
+        let inner: BTreeSet<_> =
+            states.iter().flat_map(|state| &state.sub_brain).flat_map(|it| &it.files).collect();
+        files.extend(inner.into_iter().cloned());
+        let brain = Brain { doc: script.doc(), params: params.clone(), files: files.clone(), states };
+        Ok(Some((brain, PatchedBrain { tree, params, files, entries: self.entries })))
     }
 }

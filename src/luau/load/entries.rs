@@ -44,7 +44,7 @@ impl Reader<'_, '_> {
             return Err(place.error(format!("stacks are nested past the limit of {nesting}"), ""));
         }
         let top = self.stack.top();
-        let is_inherited = self.is_inherited(slot);
+        let is_inherited = self.stack.is_table(slot) && self.is_inherited(slot);
         let entry = match (self.stack.get(slot), self.constructor_of(slot, Some(writing))) {
             (Peek::Text(name), _) => {
                 let name = String::from_utf8_lossy(&name[..name.len().min(4096)]).into_owned();

@@ -14,7 +14,9 @@ mod patching;
 mod reader;
 mod scripts;
 mod start;
+mod state_keys;
 mod states;
+mod sub_brains;
 mod tree;
 
 pub(crate) use loader::{Loaded, Loader};

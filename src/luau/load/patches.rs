@@ -1,35 +1,19 @@
 //! Finds the packs' patches, and lays each brain's own over it in order.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use super::fields::Fields;
 use super::patching::{Patching, Replacements};
-use super::reader::Reader;
+use super::reader::{Patch, Reader};
 use super::tree::Tree;
 use crate::luau::diagnose::script_at;
-use crate::luau::ffi::Kept;
-use crate::luau::source::{Script, Writing};
 use crate::pack::{Name, Place, likely_meant, patches_in_order, suggestion};
 use crate::program::Param;
 
 /// Each removed state is looked for in every hook, so only this many are. No real mod removes more.
 const MOST_REMOVALS_JUDGED: usize = 64;
 
-pub(super) struct Patch<'a> {
-    pub script: Arc<Script>,
-    brain: String,
-    table: &'a Kept,
-    writing: Writing,
-}
-
 impl Reader<'_, '_> {
-    /// Returns the patches for each brain's name. `modules` is what each script returned.
-    pub(super) fn find_patches<'a>(
-        &mut self,
-        modules: &'a BTreeMap<String, Option<Kept>>,
-    ) -> BTreeMap<String, Vec<Patch<'a>>> {
-        let (mut patches, sources) = (BTreeMap::<_, Vec<_>>::new(), self.sources);
+    pub(super) fn find_patches(&mut self) {
+        let (sources, modules) = (self.sources, self.modules);
         for name in patches_in_order(sources.iter().filter_map(|(name, it)| Some((name, it.as_ref()?.pack))))
         {
             let (Some(Some(script)), Some(Some(table))) = (sources.get(name), modules.get(name)) else {
@@ -40,10 +24,9 @@ impl Reader<'_, '_> {
             self.stack.pop();
             if let Some((brain, (_, writing))) = made {
                 let patch = Patch { script: script.clone(), brain: brain.clone(), table, writing };
-                patches.entry(brain).or_default().push(patch);
+                self.patches.entry(brain).or_default().push(patch);
             }
         }
-        patches
     }
 
     /// Reports a patch that names no brain.

@@ -5,14 +5,12 @@ use std::collections::BTreeMap;
 use super::entries::size_of_entry;
 use super::fields::Fields;
 use super::reader::{Inherited, Reader};
-use super::states::{BRAIN_KEYS, CONDUCT_KEYS, STATE_KEYS, refuse_conduct};
+use super::state_keys::{BRAIN_KEYS, STATE_KEYS, refuse_conduct};
 use super::tree::Tree;
 use crate::luau::ffi::{Peek, Slot};
 use crate::motion::StackKind;
 use crate::pack::{Diagnostic, Name, Place, likely_meant, suggestion};
-use crate::program::{Brain, EntryDefinition, EntryKind, Function, Param, QuantityDefinition};
-
-const ROOT: u32 = 0;
+use crate::program::{EntryDefinition, EntryKind, Param};
 
 /// It has the last pack that has replaced each key of each state, and where.
 pub(super) type Replacements = BTreeMap<(u32, String), (usize, Place)>;
@@ -30,13 +28,11 @@ impl Patching<'_, '_, '_> {
     pub fn brain(&mut self, fields: &Fields, params: &mut Vec<Param>) -> Result<(), Diagnostic> {
         fields.allow(self.reader.stack, "a patch", &BRAIN_KEYS)?;
         self.params(fields, params)?;
-        let main = self.tree.index_of(Brain::ONLY_STATE).filter(|_| self.tree.has_only_main);
-        if main.is_none() {
+        if !self.tree.has_only_main {
             refuse_conduct(fields)?;
         }
         for key in fields.named.keys().filter(|key| *key != "params") {
-            let state = main.filter(|_| CONDUCT_KEYS.contains(&key.as_str())).unwrap_or(ROOT);
-            self.key(state, fields, key)?;
+            self.key(self.tree.state_for_key_of_brain(key), fields, key)?;
         }
         Ok(())
     }
@@ -44,7 +40,7 @@ impl Patching<'_, '_, '_> {
     fn params(&mut self, fields: &Fields, params: &mut Vec<Param>) -> Result<(), Diagnostic> {
         for new in self.reader.params(fields)? {
             let place = fields.writing.value("params").key(&new.name);
-            self.note_replacement(ROOT, &format!("params.{}", new.name), &place);
+            self.note_replacement(Tree::ROOT, &format!("params.{}", new.name), &place);
             let is_bare = new.doc.is_empty() && new.min.is_infinite() && new.max.is_infinite();
             match params.binary_search_by(|old| old.name.cmp(&new.name)) {
                 // It keeps its range and its doc.
@@ -101,10 +97,9 @@ impl Patching<'_, '_, '_> {
         let removes = self.is_false(fields.named[key]);
         match key {
             "name" => return Ok(()),
-            "enter" | "exit" | "think" => return self.hook(state, fields, key, removes),
-            "on" => return self.handlers(state, fields, removes),
+            "on" if !removes => return self.handlers(state, fields),
             "steer" => return self.steer(state, fields, removes),
-            "states" | "sequence" if removes && state == ROOT => {
+            "states" | "sequence" if removes && state == Tree::ROOT => {
                 return Err(fields
                     .writing
                     .key(key)
@@ -113,78 +108,62 @@ impl Patching<'_, '_, '_> {
             "states" | "sequence" if removes => self.keep_children(state, fields, &[], None),
             "states" => return self.states(state, fields),
             "sequence" => self.sequence(state, fields)?,
-            "start" | "next" | "otherwise" => {
-                let name = if removes { None } else { fields.name(self.reader.stack, key)? };
-                let links = self.tree.links(state, &fields.writing);
-                *match key {
-                    "start" => &mut links.start,
-                    "next" => &mut links.next,
-                    _ => &mut links.otherwise,
-                } = name;
+            "brain" => {
+                self.keep_children(state, fields, &[], None);
+                self.tree.remove_sub_brain(state);
+                if !removes {
+                    self.reader.set_key(self.tree, state, fields, key)?;
+                }
             }
-            "done" => {
-                self.tree.state(state).done = if removes { None } else { self.reader.ending(fields)? }
-            }
-            "claim" => {
-                self.tree.state(state).claim =
-                    if removes { None } else { self.reader.function(fields, key)? }
-            }
-            "resume" => self.tree.state(state).resumes = self.reader.resumes(fields)?,
-            _ => self.quantity(state, fields, key, removes)?,
+            _ if removes => self.remove_key(state, fields, key)?,
+            _ => self.reader.set_key(self.tree, state, fields, key)?,
         }
-        self.note_replacement(state, key, &fields.writing.key(key));
-        Ok(())
-    }
-
-    fn quantity(&mut self, state: u32, fields: &Fields, key: &str, removes: bool) -> Result<(), Diagnostic> {
-        let state = self.tree.state(state);
-        let (quantity, least): (&mut Option<QuantityDefinition>, _) = match key {
-            "lasts" => (&mut state.lasts, 0.0),
-            "cooldown" => (&mut state.cooldown, 0.0),
-            "score" => (&mut state.score, f64::NEG_INFINITY),
-            _ => (&mut state.stickiness, f64::MIN),
-        };
-        *quantity = if removes { None } else { self.reader.quantity(fields, key, least)? };
-        Ok(())
-    }
-
-    fn hook(&mut self, state: u32, fields: &Fields, key: &str, removes: bool) -> Result<(), Diagnostic> {
-        let state = self.tree.state(state);
-        let hooks: &mut Vec<Function> = match key {
-            "enter" => &mut state.enter,
-            "exit" => &mut state.exit,
-            _ => &mut state.think,
-        };
-        if removes {
-            hooks.clear();
-        } else {
-            hooks.splice(..0, self.reader.function(fields, key)?);
+        match key {
+            "enter" | "exit" | "think" | "on" => {}
+            "params" => {
+                let given = fields.table(self.reader.stack, key)?;
+                for (given, name) in
+                    given.iter().flat_map(|given| given.named.keys().map(move |name| (given, name)))
+                {
+                    self.note_replacement(state, &format!("params.{name}"), &given.writing.key(name));
+                }
+            }
+            _ => self.note_replacement(state, key, &fields.writing.key(key)),
         }
         Ok(())
     }
 
-    fn handlers(&mut self, state: u32, fields: &Fields, removes: bool) -> Result<(), Diagnostic> {
-        if removes {
-            self.tree.state(state).on.clear();
-            return Ok(());
+    fn remove_key(&mut self, index: u32, fields: &Fields, key: &str) -> Result<(), Diagnostic> {
+        let state = self.tree.state(index);
+        match key {
+            "enter" | "exit" | "think" => state.hooks(key).clear(),
+            "on" => state.on.clear(),
+            "done" => state.done = None,
+            "claim" => state.claim = None,
+            "resume" => state.resumes = false,
+            "start" | "next" | "otherwise" => *self.tree.links(index, &fields.writing).named(key) = None,
+            "params" => return Err(fields.writing.key(key).error("a param cannot be removed", "")),
+            _ => *state.quantity(key) = None,
         }
-        let Some(handlers) = fields.table(self.reader.stack, "on")? else { return Ok(()) };
-        handlers.refuse_items(self.reader.stack, "`on`")?;
+        Ok(())
+    }
+
+    fn handlers(&mut self, state: u32, fields: &Fields) -> Result<(), Diagnostic> {
+        let Some(handlers) = self.reader.handlers(fields)? else { return Ok(()) };
         for (name, &slot) in &handlers.named {
-            let new = if self.is_false(slot) { None } else { self.reader.function(&handlers, name)? };
-            let known: Vec<_> = self.tree.state(state).on.iter().map(|(known, _)| known.clone()).collect();
-            if new.is_none() && !known.contains(name) {
+            if !self.is_false(slot) {
+                self.reader.add_handler(self.tree, state, &handlers, name)?;
+                continue;
+            }
+            let on = &mut self.tree.state(state).on;
+            if on.extract_if(.., |(known, _)| known == name).count() == 0 {
+                let known: Vec<_> = on.iter().map(|(known, _)| known.clone()).collect();
                 self.warn_of_slip(
                     "has no handler to remove",
                     name,
                     known.iter(),
                     &handlers.writing.key(name),
                 );
-            }
-            let on = &mut self.tree.state(state).on;
-            match new {
-                Some(new) => on.insert(on.partition_point(|(known, _)| known < name), (name.clone(), new)),
-                None => on.retain(|(known, _)| known != name),
             }
         }
         Ok(())
@@ -202,10 +181,9 @@ impl Patching<'_, '_, '_> {
             entry: inherited.unwrap_or_else(|| EntryDefinition::new(nothing, Some(writing.place.clone()))),
             is_used: false,
         });
-        let steer = if removes { Ok(None) } else { self.reader.steer(fields.named["steer"], &writing) };
+        let read = if removes { Ok(()) } else { self.reader.set_key(self.tree, state, fields, "steer") };
         let is_kept = self.reader.inherited.take().is_some_and(|inherited| inherited.is_used);
-        self.tree.state(state).steer = steer?;
-        self.tree.is_broken |= !removes && self.tree.state(state).steer.is_none();
+        read?;
         if is_kept {
             self.replacements.remove(&(state, "steer".into()));
         }
@@ -248,7 +226,6 @@ impl Patching<'_, '_, '_> {
 
     fn state(&mut self, state: u32, fields: &Fields) -> Result<(), Diagnostic> {
         self.tree.links(state, &fields.writing);
-        // A child's `inherited` may be its parent's `steer`, so that goes first.
         STATE_KEYS.into_iter().filter(|key| fields.has(key)).try_for_each(|key| self.key(state, fields, key))
     }
 
@@ -312,7 +289,8 @@ impl Patching<'_, '_, '_> {
 
     /// Removes a parent's other children, and puts these in order. `list` is the key that lists them.
     fn keep_children(&mut self, parent: u32, fields: &Fields, kept: &[u32], list: Option<&'static str>) {
-        let place = fields.writing.key(if fields.has("sequence") { "sequence" } else { "states" });
+        let key = ["sequence", "brain"].into_iter().find(|key| fields.has(key));
+        let place = fields.writing.key(key.unwrap_or("states"));
         let children = self.tree.state(parent).children.clone();
         children
             .iter()

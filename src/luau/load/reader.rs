@@ -1,9 +1,14 @@
 //! What reading any part of a definition needs.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
 use super::fields::{Fields, param_value};
-use crate::luau::ffi::{Peek, Slot, Stack};
+use super::tree::Tree;
+use crate::luau::ffi::{Kept, Peek, Slot, Stack};
 use crate::luau::runner::KeptFunction;
-use crate::luau::source::{Sources, Writing};
+use crate::luau::source::{Script, Sources, Writing};
 use crate::luau::vm_state::{Constructor, Loading};
 use crate::pack::{Diagnostic, Place};
 use crate::program::{Catalogue, Code, EntryDefinition, Function, Param};
@@ -14,10 +19,33 @@ pub(super) struct Inherited {
     pub is_used: bool,
 }
 
+pub(super) struct Patch<'a> {
+    pub script: Arc<Script>,
+    pub brain: String,
+    pub table: &'a Kept,
+    pub writing: Writing,
+}
+
+/// A brain with its patches, as another brain's state takes it.
+pub(super) struct PatchedBrain {
+    pub tree: Tree,
+    pub params: Vec<Param>,
+    pub files: Vec<String>,
+    pub entries: usize,
+}
+
 pub(super) struct Reader<'a, 's> {
     pub stack: &'a mut Stack<'s>,
     pub sources: &'a Sources,
+    /// This is what each script returned.
+    pub modules: &'a BTreeMap<String, Option<Kept>>,
     pub loading: &'a mut Loading,
+    /// These are the patches for each brain that has yet to be read.
+    pub patches: BTreeMap<String, Vec<Patch<'a>>>,
+    /// These are the brains that have been read. `None` is one with an error.
+    pub brains: BTreeMap<String, Option<Rc<PatchedBrain>>>,
+    /// These are being read, and each contains the next.
+    pub open_brains: Vec<String>,
     /// What has been read so far.
     pub catalogue: Catalogue,
     /// These are indexed by the numbers that they have been given.
@@ -50,7 +78,7 @@ impl Reader<'_, '_> {
         let line = |(script, line): (String, usize)| Some(self.sources.get(&script)?.as_ref()?.line(line));
         let place = self.stack.definition(slot).and_then(line).unwrap_or_else(|| mentioned_at.clone());
         self.functions.push(KeptFunction::at(self.stack, slot));
-        Function { code: Code::Script(self.functions.len() - 1), place: Some(place) }
+        Function { code: Code::Script(self.functions.len() - 1), place: Some(place), graft: None }
     }
 
     pub fn function(&mut self, fields: &Fields, key: &str) -> Result<Option<Function>, Diagnostic> {

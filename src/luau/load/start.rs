@@ -98,13 +98,17 @@ fn read(
     let mut reader = Reader {
         stack,
         sources,
+        modules: &state.modules,
         loading,
+        patches: Default::default(),
+        brains: Default::default(),
+        open_brains: Vec::new(),
         catalogue: Catalogue::default(),
         functions: Vec::new(),
         entries: 0,
         inherited: None,
     };
-    reader.read_catalogue(&state.modules, host);
+    reader.read_catalogue(host);
     (reader.catalogue, reader.functions)
 }
 

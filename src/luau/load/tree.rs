@@ -1,14 +1,23 @@
 //! Gathers a brain's states as they are read, and then follows the names that link them.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use crate::luau::source::Writing;
 use crate::pack::{Diagnostic, Diagnostics, Name, Place, suggestion};
-use crate::program::{Brain, Choice, Ending, EntryDefinition, Function, StateDefinition};
+use crate::program::{
+    Brain, Choice, Ending, EntryDefinition, Function, Graft, QuantityDefinition, StateDefinition, own_name,
+    whole_name,
+};
 
 const MOST_STATES: usize = 4096;
+/// A state's name may have this many bytes, with those of the states whose sub-brains it is in.
+const LONGEST_NAME: usize = 4096;
+/// A brain that lists no states gives these keys to the one that it has.
+const CONDUCT_KEYS: [&str; 3] = ["steer", "enter", "exit"];
 
 /// What a state says of others.
+#[derive(Clone)]
 pub(super) struct Links {
     pub start: Option<Name>,
     pub next: Option<Name>,
@@ -16,9 +25,22 @@ pub(super) struct Links {
     /// The key that lists its children.
     pub list: Option<&'static str>,
     pub writing: Writing,
+    /// It is a sub-brain's, which has had its own warnings.
+    is_grafted: bool,
 }
 
-#[derive(Default)]
+impl Links {
+    /// `key` is one of the three that name a state.
+    pub fn named(&mut self, key: &str) -> &mut Option<Name> {
+        match key {
+            "start" => &mut self.start,
+            "next" => &mut self.next,
+            _ => &mut self.otherwise,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Tree {
     states: Vec<StateDefinition>,
     links: HashMap<u32, Links>,
@@ -33,10 +55,21 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub fn add_root(&mut self, links: Links) -> u32 {
-        self.states.push(StateDefinition { name: Brain::ONLY_STATE.into(), ..StateDefinition::default() });
-        self.set_links(0, links);
-        0
+    pub const ROOT: u32 = 0;
+
+    /// `writing` is where the brain is written.
+    pub fn new(writing: &Writing) -> Self {
+        let root = StateDefinition { name: Brain::ONLY_STATE.into(), ..StateDefinition::default() };
+        let mut tree = Self { states: vec![root], ..Self::default() };
+        tree.links(Self::ROOT, writing);
+        tree
+    }
+
+    /// Returns the state that takes a key which is written at the top of a brain or a patch.
+    pub fn state_for_key_of_brain(&self, key: &str) -> u32 {
+        let main =
+            self.index_of(Brain::ONLY_STATE).filter(|_| self.has_only_main && CONDUCT_KEYS.contains(&key));
+        main.unwrap_or(Self::ROOT)
     }
 
     pub fn add(&mut self, parent: u32, Name { key, place, .. }: Name) -> Result<u32, Diagnostic> {
@@ -66,10 +99,6 @@ impl Tree {
         &mut self.states[index as usize]
     }
 
-    pub fn set_links(&mut self, index: u32, links: Links) {
-        self.links.insert(index, links);
-    }
-
     /// `writing` is where the state is written, in case it has no links yet.
     pub fn links(&mut self, index: u32, writing: &Writing) -> &mut Links {
         self.links.entry(index).or_insert_with(|| Links {
@@ -78,6 +107,7 @@ impl Tree {
             otherwise: None,
             list: None,
             writing: writing.clone(),
+            is_grafted: false,
         })
     }
 
@@ -126,6 +156,61 @@ impl Tree {
         }
     }
 
+    /// Copies the states of `inner` into the state `host`, which is written at `writing`. The hooks of that whole brain go
+    /// after the state's own. Returns its `stickiness`.
+    pub fn graft(
+        &mut self,
+        host: u32,
+        inner: &Self,
+        graft: &Arc<Graft>,
+        writing: &Writing,
+    ) -> Result<Option<QuantityDefinition>, Diagnostic> {
+        let rename = |name: &Name| Name { key: whole_name(&graft.state, &name.key), ..name.clone() };
+        let mut indices = vec![host];
+        for (state, was) in inner.states.iter().zip(0..).skip(1) {
+            let name =
+                Name { key: whole_name(&graft.state, &state.name), place: writing.key("brain"), value: () };
+            if name.key.len() > LONGEST_NAME {
+                return Err(name
+                    .place
+                    .error(format!("a state's name is over the limit of {LONGEST_NAME} bytes"), ""));
+            }
+            let index = self.add(indices[state.parent.unwrap_or_default() as usize], name)?;
+            let StateDefinition { name, parent, .. } = std::mem::take(self.state(index));
+            *self.state(index) =
+                StateDefinition { name, parent, children: Vec::new(), ..state.grafted(graft) };
+            if let Some(links) = inner.links.get(&was) {
+                let [start, next, otherwise] =
+                    [&links.start, &links.next, &links.otherwise].map(|it| it.as_ref().map(rename));
+                self.links.insert(index, Links { start, next, otherwise, is_grafted: true, ..links.clone() });
+            }
+            indices.push(index);
+        }
+        let (whole, state) = (inner.states[0].grafted(graft), self.state(host));
+        state.enter.extend(whole.enter);
+        state.think.extend(whole.think);
+        state.on.extend(whole.on);
+        state.on.sort_by(|a, b| a.0.cmp(&b.0));
+        let (links, of_whole) = (self.links(host, writing), &inner.links[&Self::ROOT]);
+        (links.list, links.start) = (of_whole.list, of_whole.start.as_ref().map(rename));
+        Ok(whole.stickiness)
+    }
+
+    /// Takes a sub-brain's hooks off the state that has had it.
+    pub fn remove_sub_brain(&mut self, host: u32) {
+        let state = self.state(host);
+        let name = state.name.clone();
+        let is_own = |hook: &Function| {
+            hook.graft
+                .as_ref()
+                .is_none_or(|graft| graft.state != name && own_name(&name, &graft.state).is_none())
+        };
+        state.enter.retain(is_own);
+        state.think.retain(is_own);
+        state.on.retain(|(_, handler)| is_own(handler));
+        state.sub_brain = None;
+    }
+
     /// Numbers the states afresh, as if the patched brain had been written in one file.
     pub fn renumber(&mut self) {
         let (mut old, mut old_links) = (std::mem::take(&mut self.states), std::mem::take(&mut self.links));
@@ -156,6 +241,11 @@ impl Tree {
         self.ancestors(index).count()
     }
 
+    /// Returns the depth of its deepest state.
+    pub fn height(&self) -> usize {
+        (0..self.states.len() as u32).map(|index| self.depth(index)).max().unwrap_or_default()
+    }
+
     /// Returns `None` if any part has an error.
     pub fn link(
         mut self,
@@ -171,7 +261,7 @@ impl Tree {
             if errors.is_full() || errors.keep(self.link_state(index, &links)).is_none() {
                 self.is_broken = true;
             }
-            warnings.extend(self.idle_key(index, &links));
+            warnings.extend(self.idle_key(index, &links).filter(|_| !links.is_grafted));
         }
         (!self.is_broken).then_some(self.states)
     }

@@ -1,6 +1,8 @@
 //! Whether an agent may enter a state: its cooldowns, and the places that it needs.
 
-use crate::agents::{Bid, Claim};
+use rustc_hash::FxHashSet;
+
+use crate::agents::{Bid, Claim, claims_by_state};
 use crate::mind::caller::Caller;
 use crate::mind::runner::{Reply, Request, Runner};
 use crate::mind::turn::Turn;
@@ -28,10 +30,15 @@ pub(super) fn ask_for_places(caller: &mut Caller<impl Runner>, target: u32, bid_
     let earlier = withdraw_bid(caller.turn, target);
     let Some(claims) = claims_needed(caller, target) else { return Admission::Refused };
     let held = caller.turn.mind().claims();
-    if claims.iter().all(|claim| held.iter().any(|held| held.prize() == claim.prize())) {
-        return Admission::Open(claims);
+    let first_choices = || claims_by_state(&claims).map(|choices| &choices[0]);
+    if first_choices().all(|claim| held.iter().any(|held| held.prize() == claim.prize())) {
+        return Admission::Open(first_choices().cloned().collect());
     }
-    let is_same = |bid: &Bid| bid.claims.iter().map(Claim::prize).eq(claims.iter().map(Claim::prize));
+    // A list changes as its agent moves, and that must not cost the agent its place in the queue.
+    let is_same = |bid: &Bid| {
+        let wanted: FxHashSet<_> = bid.claims.iter().map(Claim::prize).collect();
+        claims_by_state(&claims).all(|choices| choices.iter().any(|claim| wanted.contains(&claim.prize())))
+    };
     let since = earlier.filter(is_same).map_or(caller.turn.world.step, |bid| bid.since);
     place_bid(caller.turn, target, claims, since, bid_depth);
     Admission::Bidding
@@ -54,7 +61,7 @@ pub(super) fn drop_bids(turn: &mut Turn, is_dropped: impl Fn(&Bid) -> bool) {
     }
 }
 
-/// Returns one for each claimed state on the way to `target`. `None` if any state on the way refuses.
+/// Returns those of each claimed state on the way to `target`. `None` if any state on the way refuses.
 fn claims_needed(caller: &mut Caller<impl Runner>, target: u32) -> Option<Vec<Claim>> {
     let world = caller.turn.world;
     let entered = world.program.way_in(caller.turn.mind(), target);
@@ -63,8 +70,8 @@ fn claims_needed(caller: &mut Caller<impl Runner>, target: u32) -> Option<Vec<Cl
         if let Some(hook) = &world.program.role(role).claim {
             // Each bid is looked for among the agent's others.
             caller.spend(hook.site, caller.turn.mind().bids().len() as u64);
-            let Reply::Claim(claim) = caller.call_if_on(hook, Request::Claim(role))? else { return None };
-            claims.push(*claim);
+            let Reply::Claim(choices) = caller.call_if_on(hook, Request::Claim(role))? else { return None };
+            claims.extend(choices);
         }
     }
     Some(claims)

@@ -1,30 +1,34 @@
 //! Gives out places, once every agent has thought: to whoever has asked longest, and then by id.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
-use crate::agents::{Agents, Bid, Claim, Mind, Subject};
+use crate::agents::{Agents, Bid, Claim, Mind, Subject, claims_by_state};
 use crate::program::Program;
+
+/// A winning bid's place among its agent's, and the claim that each of its states gets.
+type Win = (usize, Vec<Claim>);
 
 /// Marks the winning bids, and returns the rank of each agent that has one.
 pub(crate) fn award_places(agents: &mut Agents, program: &Program, step: u64, dt: f64) -> Vec<u32> {
-    let choices = winning_bids(agents, program, step, dt);
-    let winners = (0..).zip(choices).filter_map(|(rank, choice)| Some((rank, choice?)));
-    let admit = |(rank, choice): (u32, usize)| {
+    let wins = winning_bids(agents, program, step, dt);
+    let winners = (0..).zip(wins).filter_map(|(rank, win)| Some((rank, win?)));
+    let admit = |(rank, (choice, claims)): (u32, Win)| {
         let mut agent = agents.at_mut(rank);
         let rare = agent.mind.rare.make_mut();
         // It no longer wants those that it ranked lower.
         rare.bids.truncate(choice + 1);
+        rare.bids[choice].claims = claims;
         rare.is_admitted = true;
         rank
     };
     winners.map(admit).collect()
 }
 
-/// Returns, by rank, the place of each agent's winning bid.
-fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> Vec<Option<usize>> {
+/// Returns each agent's win, by rank.
+fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> Vec<Option<Win>> {
     let mut queue = Vec::new();
     // In order of id the details lie side by side in memory.
-    for agent in agents.living().filter(|agent| (agent.rank() as usize) < agents.awake_count()) {
+    for agent in agents.awake_by_id(|agent| program.behaviour(agent.behaviour()).claims) {
         queue.extend(
             agent.mind().bids().iter().enumerate().map(|(choice, bid)| (bid.since, choice, agent.rank())),
         );
@@ -34,44 +38,48 @@ fn winning_bids(agents: &Agents, program: &Program, step: u64, dt: f64) -> Vec<O
     }
     // It is already in order of id, which a stable sort keeps.
     queue.sort_by_key(|&(since, ..)| since);
-    let mut winners = vec![None; agents.awake_count()];
+    let mut wins: Vec<Option<(usize, Vec<&Claim>)>> = vec![None; agents.awake_count()];
 
-    let mut holders = HashMap::<_, u32>::new();
-    for claim in agents.living().flat_map(|agent| distinct(agent.mind().claims())) {
+    let mut holders = FxHashMap::<_, u32>::default();
+    for claim in program.claimants(agents).flat_map(|agent| distinct(agent.mind().claims().iter())) {
         *holders.entry(claim.prize()).or_default() += 1;
     }
     for (_, choice, rank) in queue {
-        let mind = agents.at(rank).mind();
+        let (mind, win) = (agents.at(rank).mind(), &mut wins[rank as usize]);
         let bid = &mind.bids()[choice];
         let is_new = |claim: &&Claim| mind.claims().iter().all(|held| held.prize() != claim.prize());
-        let has_room = |claim: &Claim| {
+        let has_room = |claim: &&Claim| {
             let is_there =
-                if let Subject::Agent(id) = claim.subject { agents.get(id).is_some() } else { true };
-            is_there && holders.get(&claim.prize()).copied().unwrap_or(0) < claim.places
+                || if let Subject::Agent(id) = claim.subject { agents.get(id).is_some() } else { true };
+            !is_new(claim) || (holders.get(&claim.prize()).copied().unwrap_or(0) < claim.places && is_there())
         };
-        if bid.claims.iter().filter(is_new).all(has_room)
-            && winners[rank as usize].is_none_or(|won| choice < won)
+        if win.as_ref().is_none_or(|&(won, _)| choice < won)
+            && let Some(taken) = claims_by_state(&bid.claims)
+                .map(|choices| choices.iter().find(has_room))
+                .collect::<Option<Vec<_>>>()
             && can_still_be_taken(bid, mind, program, step, dt)
         {
-            // A better choice that it has wanted for less long frees the places of the worse.
-            let given_up =
-                winners[rank as usize].replace(choice).map_or(&[][..], |won| &mind.bids()[won].claims);
-            for claim in distinct(given_up).filter(is_new) {
-                *holders.entry(claim.prize()).or_default() -= 1;
-            }
-            for claim in distinct(&bid.claims).filter(is_new) {
+            for claim in distinct(taken.iter().copied()).filter(is_new) {
                 *holders.entry(claim.prize()).or_default() += 1;
+            }
+            // A better choice that it has wanted for less long frees the places of the worse.
+            let (_, given_up) = win.replace((choice, taken)).unwrap_or_default();
+            for claim in distinct(given_up.iter().copied()).filter(is_new) {
+                *holders.entry(claim.prize()).or_default() -= 1;
             }
         }
     }
-    winners
+    let own = |(choice, claims): (usize, Vec<&Claim>)| (choice, claims.into_iter().cloned().collect());
+    wins.into_iter().map(|win| win.map(own)).collect()
 }
 
 /// An agent takes one place, however many of its states claim it.
-fn distinct(claims: &[Claim]) -> impl Iterator<Item = &Claim> {
-    let is_first =
-        |&(index, claim): &(usize, &Claim)| claims[..index].iter().all(|it| it.prize() != claim.prize());
-    claims.iter().enumerate().filter(is_first).map(|(_, claim)| claim)
+fn distinct<'a>(claims: impl Iterator<Item = &'a Claim> + Clone) -> impl Iterator<Item = &'a Claim> {
+    let all = claims.clone();
+    let is_first = move |&(index, claim): &(usize, &Claim)| {
+        all.clone().take(index).all(|it| it.prize() != claim.prize())
+    };
+    claims.enumerate().filter(is_first).map(|(_, claim)| claim)
 }
 
 /// Since it bid, the agent may have left a state that it would now have to enter again.

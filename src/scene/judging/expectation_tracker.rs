@@ -184,7 +184,7 @@ fn among(expectation: &Expectation, agents: &[AgentRef], simulation: &Simulation
         Criterion::Overlap => true,
         _ => return Vec::new(),
     };
-    let all: Vec<_> = simulation.agents().collect();
+    let all: Vec<_> = simulation.agents().filter(|agent| !agent.is_spot()).collect();
     let widest = all.iter().map(|agent| agent.vehicle().radius).fold(0.0, f32::max);
     let reach = if is_overlap { 2.0 * widest } else { expectation.at_least as f32 }.max(0.01);
     let (mut grid, mut hits) = (Grid::default(), Hits::default());

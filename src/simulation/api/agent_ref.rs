@@ -212,6 +212,10 @@ impl<'a> AgentRef<'a> {
         self.agent.previous_pose().heading
     }
 
+    pub(crate) fn is_spot(&self) -> bool {
+        self.simulation.active.program.is_spot(self.agent)
+    }
+
     pub(crate) fn is_offspring(&self) -> bool {
         self.agent.details().is_offspring
     }

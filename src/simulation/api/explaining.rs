@@ -27,6 +27,7 @@ impl Simulation {
 
     /// Explains how it would score and steer now, and changes nothing.
     pub(crate) fn explain_now(&mut self) {
+        self.park_spots();
         self.sense();
         if let Some(rank) = self.watched.and_then(|id| self.state.agents.rank_of(id)) {
             // The last step's messages have been delivered.

@@ -45,7 +45,7 @@ impl Simulation {
         self.add_obstacle_with(obstacle, ObstacleOptions::default())
     }
 
-    /// Adds a gate, or an obstacle that stands on only some floors.
+    /// Adds a gate, or an obstacle that stands on only some floors, or that stops only bodies or only sight.
     pub fn add_obstacle_with(
         &mut self,
         obstacle: Obstacle,
@@ -86,8 +86,8 @@ impl Simulation {
             *old_options == ObstacleOptions { motion: old_options.motion, ..options.clone() };
         let motion = match old.filter(|_| has_same_options) {
             Some(old) if *old == obstacle => return Ok(()),
-            Some(_) => self.note_obstacle_move(id, &obstacle),
-            None => None,
+            Some(_) if options.stops_bodies() => self.note_obstacle_move(id, &obstacle),
+            _ => None,
         };
         self.replace_obstacle(id, Some((obstacle, ObstacleOptions { motion, ..options })));
         Ok(())
@@ -99,12 +99,12 @@ impl Simulation {
         id: ObstacleId,
         new: Option<(Obstacle, ObstacleOptions)>,
     ) {
-        let was_moving = self.terrain.obstacles.options(id).is_moving();
-        if let Some(old) = self.terrain.edit().remove_obstacle(id).filter(|_| !was_moving) {
+        let was_meshed = self.terrain.obstacles.options(id).is_meshed();
+        if let Some(old) = self.terrain.edit().remove_obstacle(id).filter(|_| was_meshed) {
             self.alter(Alteration::obstacle(&old, false));
         }
         let Some((obstacle, options)) = new else { return };
-        let alteration = (!options.is_moving()).then(|| Alteration::obstacle(&obstacle, true));
+        let alteration = options.is_meshed().then(|| Alteration::obstacle(&obstacle, true));
         self.terrain.edit().add_obstacle(id, obstacle, options);
         alteration.into_iter().for_each(|alteration| self.alter(alteration));
     }

@@ -16,6 +16,11 @@ use crate::space::{Bounds, FlowField, Ground, ObstacleId, ObstacleOptions, Track
 
 /// These ask about the packs.
 impl Simulation {
+    /// Returns whether a script emitted an event of that name in the last step.
+    pub(crate) fn has_just_emitted(&self, name: &str) -> bool {
+        self.state.emitted.contains(name)
+    }
+
     pub(crate) fn program(&self) -> &Program {
         &self.active.program
     }

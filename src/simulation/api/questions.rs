@@ -41,6 +41,10 @@ impl Asker<'_> {
         Some(Hit { distance: impact.distance as f32, point: impact.point, normal: impact.normal })
     }
 
+    fn sees(&self, from: Vec3, to: Vec3) -> bool {
+        is_sane(from) && is_sane(to) && self.simulation.terrain.sees(from, to, self.access).0
+    }
+
     fn is_free(&self, point: Vec3) -> bool {
         let has_room =
             |[point]: [Vec3; 1]| self.simulation.terrain.has_room(point, self.radius.into(), self.access).0;
@@ -92,9 +96,15 @@ impl Simulation {
     }
 
     /// Returns the first obstacle, wall or solid edge that a body of radius `padding` would meet, as `world.cast`
-    /// gives. With a padding of 0 it is a line of sight. Agents do not stop it.
+    /// gives. Agents do not stop it.
     pub fn cast(&self, from: Vec3, to: Vec3, padding: f32) -> Option<Hit> {
         self.asker(padding).cast(from, to)
+    }
+
+    /// Returns whether nothing blocks sight between two points, as `world.sees` says. Their heights count in any world, so
+    /// give those of the eyes. Agents hide nothing.
+    pub fn sees(&self, from: Vec3, to: Vec3) -> bool {
+        self.asker(0.0).sees(from, to)
     }
 
     /// Returns whether a body of that radius could stand there, as `world.is_free` says. Agents do not count.

@@ -67,7 +67,7 @@ impl Simulation {
         self.outbox.go_back_to(state.steps, &state.agents);
         self.owed = self.owed.map(|owed| owed.min(state.dt));
         self.state = state;
-        self.state.agents.unpark_all();
+        self.state.agents.unpark_sleepers();
         self.proximity.forget();
         self.scratch.is_routing = true;
         self.explanation = None;

@@ -10,7 +10,7 @@ use super::{v2, v4};
 use crate::pack::Limits;
 use crate::simulation::Error;
 use crate::space::{
-    BakedLevel, Bounds, Edge, FlowField, Heights, Layout, Link, LinkId, MAIN_PIECE, Map, Obstacle,
+    BakedLevel, Blocks, Bounds, Edge, FlowField, Heights, Layout, Link, LinkId, MAIN_PIECE, Map, Obstacle,
     ObstacleId, ObstacleOptions, Path, PiecesByKey, Region, RegionId, Space, Terrain, Track,
 };
 
@@ -34,7 +34,12 @@ pub(super) fn capture_terrain(terrain: &Layout) -> v4::Terrain {
     let options = terrain.obstacles.iter().filter(|(_, (_, options))| !options.is_plain());
     let options = options.map(|(id, (_, options))| {
         let (lets_through, heights) = (options.lets_through.clone(), capture_heights(options.heights));
-        (id.0, v4::ObstacleOptions { lets_through, heights, motion: options.motion.map(Into::into) })
+        let blocks = match options.blocks {
+            Blocks::Both => v4::Blocks::Both,
+            Blocks::Walking => v4::Blocks::Walking,
+            Blocks::Sight => v4::Blocks::Sight,
+        };
+        (id.0, v4::ObstacleOptions { lets_through, heights, blocks, motion: options.motion.map(Into::into) })
     });
     v4::Terrain {
         space: if terrain.space == Space::Plane { v4::Space::Plane } else { v4::Space::Volume },
@@ -130,10 +135,15 @@ pub(super) fn restore_terrain(
         let shape = restore_obstacle(shape);
         shape.check().map_err(damaged)?;
         let options =
-            saved.options.remove(&id).map(|v4::ObstacleOptions { lets_through, heights, motion }| {
+            saved.options.remove(&id).map(|v4::ObstacleOptions { lets_through, heights, motion, blocks }| {
                 ObstacleOptions {
                     lets_through,
                     heights: restore_heights(heights),
+                    blocks: match blocks {
+                        v4::Blocks::Both => Blocks::Both,
+                        v4::Blocks::Walking => Blocks::Walking,
+                        v4::Blocks::Sight => Blocks::Sight,
+                    },
                     motion: motion.map(Into::into),
                 }
             });

@@ -67,6 +67,7 @@ pub(super) fn restore(save: v4::Save, program: &Program) -> Result<State, Error>
         cell,
         planning,
         moved_obstacles,
+        emitted: save.emitted.into_iter().collect(),
     })
 }
 

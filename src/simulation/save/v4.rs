@@ -26,6 +26,8 @@ pub struct Save {
     pub agents: Vec<Agent>,
     pub next_agent: u64,
     pub mail: Vec<Message>,
+    /// These are the names of the events that scripts emitted in the last step.
+    pub emitted: Vec<Arc<str>>,
     pub switched_off: Option<SwitchedOff>,
     pub planning: Planning,
     /// Each has its id, the step of its last move, and where it blocked a route.
@@ -193,6 +195,14 @@ pub struct ObstacleOptions {
     pub lets_through: Vec<Arc<str>>,
     pub heights: Option<[f32; 2]>,
     pub motion: Option<Vector>,
+    pub blocks: Blocks,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Blocks {
+    Both,
+    Walking,
+    Sight,
 }
 
 #[derive(Default, Serialize, Deserialize)]

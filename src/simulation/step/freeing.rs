@@ -16,7 +16,7 @@ impl Simulation {
         for rank in (0..agents.unparked_count() as u32).take_while(|_| !alterations.is_empty()) {
             let agent = agents.at(rank);
             let (position, radius) = (agent.position(), agent.radius());
-            if agent.motion().pace == Pace::Asleep {
+            if agent.motion().pace == Pace::Asleep || self.active.program.is_spot(agent) {
                 continue;
             } else if agent
                 .stride()

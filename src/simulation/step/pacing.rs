@@ -1,6 +1,7 @@
 //! Before a step: gives each agent its pace, by its distance from the viewers.
 //!
 //! A sleeping agent that no viewer is close to waking is *parked*, and no step looks at it. That changes no result.
+//! A spot is always parked.
 
 use super::viewers::{LEEWAY, Viewers};
 use crate::agents::{Agent, Pace, Stride, Tier};
@@ -22,14 +23,27 @@ fn is_viewer(agent: Agent, by_behaviour: &[bool]) -> bool {
 #[inline]
 fn can_be_parked(agent: Agent, program: &Program, anchors: &Viewers) -> bool {
     let tiers = &program.behaviour(agent.behaviour()).detail;
-    agent.motion().is_groundless || interval(tiers, anchors.distance(agent.position()) - LEEWAY).is_infinite()
+    !agent.is_scripted()
+        || agent.motion().is_groundless
+        || interval(tiers, anchors.distance(agent.position()) - LEEWAY).is_infinite()
 }
 
 impl Simulation {
+    /// A spot is unparked when it is added or changed.
+    pub(in crate::simulation) fn park_spots(&mut self) {
+        let (agents, program) = (&mut self.state.agents, &self.active.program);
+        for rank in (0..agents.unparked_count() as u32).rev() {
+            if program.is_spot(agents.at(rank)) {
+                agents.park(rank);
+            }
+        }
+    }
+
     pub(super) fn choose_paces(&mut self) {
+        self.state.mail.iter().for_each(|message| self.state.agents.wake(message.to));
+        self.park_spots();
         let (agents, program, step, dt) =
             (&mut self.state.agents, &*self.active.program, self.state.steps, self.state.dt);
-        self.state.mail.iter().for_each(|message| agents.wake(message.to));
         let has_tiers = program.behaviours.iter().any(|behaviour| !behaviour.detail.is_empty());
         let by_behaviour: Vec<_> =
             (0..program.behaviours.len() as u32).map(|it| program.has_tag(it, Tier::VIEWER)).collect();

@@ -136,6 +136,12 @@ impl Simulation {
         self.land_team_writes();
         self.run_deferred_commands();
         self.proximity.forget();
+        self.state.emitted.clear();
+        for event in &self.outbox.pending {
+            if let Event::Emitted { name, .. } = event {
+                self.state.emitted.insert(name.clone());
+            }
+        }
         self.outbox.end_step(self.state.dt);
     }
 }

@@ -122,15 +122,9 @@ fn waiting_requests(agent: Agent<'_>) -> impl Iterator<Item = RouteRequest<'_>> 
 
 fn request<'a>(agent: Agent<'a>, route: &KeptRoute) -> RouteRequest<'a> {
     RouteRequest {
-        asker: agent.id().0,
         since: route.asked.unwrap_or_default(),
         sees_no_corner: matches!(route.plan, Plan::Begun(None)),
-        start: agent.transit().map_or(agent.position(), |transit| transit.to),
-        goal: route.goal,
-        aim: route.aim,
-        radius: agent.radius(),
-        max_speed: agent.vehicle().max_speed,
-        access: agent.access(),
+        ..agent.route_request(route.goal, route.aim)
     }
 }
 

@@ -11,9 +11,7 @@ use glam::Vec3;
 use crate::agents::Random;
 use crate::lanes::LANES;
 use crate::luau::Vm;
-use crate::mind::{
-    Event, Fault, Followers, Limit, Output, Pass, Turn, World, admit, steer, steering_period, think,
-};
+use crate::mind::{Event, Fault, Limit, Output, Pass, Turn, World, admit, steer, steering_period, think};
 use crate::simulation::Simulation;
 
 /// The [`World`] of a simulation, leaving its VMs and outputs free to be borrowed.
@@ -30,7 +28,10 @@ macro_rules! world {
             vars: &$simulation.state.vars,
             teams: &$simulation.state.teams,
             powers: &$simulation.loader.host.powers,
-            followers: Followers::default(),
+            planner: $simulation.terrain.planner(),
+            meshed: &$simulation.state.planning.meshed,
+            followers: Default::default(),
+            holders: Default::default(),
             layouts: Default::default(),
             inbox: &$simulation.scratch.inbox,
             switched_off: &$simulation.active.switched_off,

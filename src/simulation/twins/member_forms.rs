@@ -6,7 +6,7 @@ fn argument(parameter: &Parameter) -> &'static str {
     match parameter.kind {
         Kind::Number { .. } if parameter.name == "radius" => "$r",
         Kind::Number { .. } => "$n",
-        Kind::Point | Kind::Direction => "$v",
+        Kind::Point | Kind::PointInAir | Kind::Direction => "$v",
         Kind::Text { example } => example,
         Kind::Name => "'hail'",
         Kind::Value => "$x",

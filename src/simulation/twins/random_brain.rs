@@ -82,13 +82,15 @@ const ODDITIES: &[&str] = &[
     "print",
 ];
 const RADII: &[&str] = &["3", "3", "p.reach", "(me.id % 4)", "0", "-1", "50", "math.huge"];
-const TAGS: &[&str] = &["'it'", "'odd'", "'rare'", "''", "'none'", "(me.id % 2 == 0 and 'it' or 'rare')"];
+const TAGS: &[&str] =
+    &["'it'", "'odd'", "'rare'", "''", "'none'", "'spot'", "(me.id % 2 == 0 and 'it' or 'rare')"];
 const LISTS: &[&str] = &[
     "me:neighbours($r)",
     "me:neighbours($r, $t)",
     "me:neighbours($r, $t, 3)",
     "me:followers()",
     "other:followers($t)",
+    "other:holders('seat')",
 ];
 
 const LOCALS: &str =
@@ -104,7 +106,7 @@ return brain {
   start = 'a',
   on = { hail = function(me, p, value) me.memory.b = value end },
   states = {
-    a = { think = function(me, p) $H end, steer = $S { { $D }, { $D, target = function(me, p) $T end }, { 'wander' } } },
+    a = { claim = function(me) return { me:nearest(3) or me, 'floor' }, 'seat', 64 end, think = function(me, p) $H end, steer = $S { { $D }, { $D, target = function(me, p) $T end }, { 'wander' } } },
     b = { done = function(me, p) $B end, next = 'c', steer = $S { { $D, weight = 2, speed = 0.5 }, { $D } } },
     c = { states = { d = { score = function(me, p) $N end }, e = { score = 1, steer = { $D } } }, lasts = 0.1, next = 'a' },
   },

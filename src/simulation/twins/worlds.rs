@@ -13,6 +13,7 @@ use crate::simulation::{Builder, Error, Simulation};
 use crate::space::{Bounds, Edge, FlowField, Level, Link, Obstacle, Path, Region, Space};
 
 const AGENTS: u64 = 64;
+const SPOTS: usize = 12;
 /// This is the height of the level's upper floor, in metres. Agents that begin near it stand under it or on it.
 const UPSTAIRS: f32 = 3.0;
 const LADDER: [Vec3; 2] = [vec3(1.0, -4.0, 0.0), vec3(-3.0, -4.0, UPSTAIRS)];
@@ -106,6 +107,10 @@ pub(super) fn populated(brain: &str, setting: u8, compiles: bool) -> Result<Simu
         {
             agent.body().rare.make_mut().transit = Some(Transit::new("ladder".into(), LADDER[1], 5));
         }
+    }
+    for _ in 0..SPOTS {
+        let id = simulation.spawn("spot", random.direction(space) * 10.0 * random.unit() as f32)?;
+        simulation.set_tag(id, "odd", id.0 % 2 == 1)?;
     }
     Ok(simulation)
 }

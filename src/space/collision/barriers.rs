@@ -234,8 +234,11 @@ impl Terrain {
     }
 
     fn polygons_around(&self, point: DVec3, access: GroundAccess) -> impl Iterator<Item = ObstacleId> {
-        let is_solid =
-            move |&id: &ObstacleId| !self.lets_through(id, access) && self.is_at_height(id, point.z);
+        let is_solid = move |&id: &ObstacleId| {
+            self.obstacles.options(id).stops_bodies()
+                && !self.lets_through(id, access)
+                && self.is_at_height(id, point.z)
+        };
         self.obstacles.polygons_at(point.truncate()).filter(is_solid)
     }
 

@@ -60,11 +60,25 @@ pub enum Obstacle {
     },
 }
 
-/// Makes an obstacle solid only for some agents, or only on some floors.
+/// What an obstacle stops.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Blocks {
+    /// It stops bodies and sight.
+    #[default]
+    Both,
+    /// It can be seen through, like a fence or a pond.
+    Walking,
+    /// It can be walked through, like smoke or tall grass.
+    Sight,
+}
+
+/// Makes an obstacle solid only for some agents, only on some floors, or only for bodies or for sight.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ObstacleOptions {
     pub(crate) lets_through: Vec<Arc<str>>,
     pub(crate) heights: Option<Heights>,
+    pub(crate) blocks: Blocks,
     /// The game keeps moving it at this velocity, so it is no part of the ground that routes are planned on.
     pub(crate) motion: Option<Vec3>,
 }
@@ -80,12 +94,31 @@ impl ObstacleOptions {
         Self { heights: Some(Heights { low, high }), ..self }
     }
 
+    /// Sets what it stops. That is both bodies and sight by default.
+    pub fn blocks(self, blocks: Blocks) -> Self {
+        Self { blocks, ..self }
+    }
+
+    pub(crate) fn stops_bodies(&self) -> bool {
+        self.blocks != Blocks::Sight
+    }
+
+    /// Returns whether routes are planned round it.
+    pub(crate) fn is_meshed(&self) -> bool {
+        self.stops_bodies() && !self.is_moving()
+    }
+
     pub(crate) fn is_moving(&self) -> bool {
         self.motion.is_some()
     }
 
     pub(crate) fn is_gate(&self) -> bool {
-        !self.lets_through.is_empty()
+        !self.lets_through.is_empty() && self.stops_bodies()
+    }
+
+    /// Returns whether it stops some bodies, and not all bodies everywhere.
+    pub(crate) fn is_conditional(&self) -> bool {
+        self.stops_bodies() && (self.is_gate() || self.heights.is_some() || self.is_moving())
     }
 
     pub(crate) fn is_plain(&self) -> bool {

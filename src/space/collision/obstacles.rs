@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use rstar::{AABB, RTree};
 
 use super::part_tree::{Part, PartKind, PartTree};
-use crate::space::{Heights, Obstacle, ObstacleId, ObstacleOptions, Space};
+use crate::space::{Blocks, Heights, Obstacle, ObstacleId, ObstacleOptions, Space};
 
 type Filling = rstar::primitives::GeomWithData<rstar::primitives::Rectangle<[f64; 2]>, ObstacleId>;
 
@@ -24,15 +24,19 @@ pub(crate) struct Obstacles {
     /// Only obstacles that are not plain are listed.
     options: BTreeMap<ObstacleId, ObstacleOptions>,
     gates: usize,
+    conditionals: usize,
     /// In a volume, this counts the obstacles that end at each height.
     ends: BTreeMap<i64, usize>,
     /// The parts of those that keep moving are apart, so that to move one is quick.
     fixed: PartTree,
     moving: PartTree,
+    /// These block only sight, so no body meets them.
+    screens: PartTree,
     fillings: RTree<Filling>,
 }
 
-static PLAIN: ObstacleOptions = ObstacleOptions { lets_through: Vec::new(), heights: None, motion: None };
+static PLAIN: ObstacleOptions =
+    ObstacleOptions { lets_through: Vec::new(), heights: None, blocks: Blocks::Both, motion: None };
 
 fn parts_of(
     id: ObstacleId,
@@ -41,7 +45,7 @@ fn parts_of(
     space: Space,
 ) -> impl Iterator<Item = Part> + use<> {
     let (extent, kind) =
-        (obstacle.extent(), if options.is_plain() { PartKind::Plain } else { PartKind::Conditional });
+        (obstacle.extent(), if options.is_conditional() { PartKind::Conditional } else { PartKind::Plain });
     let part = move |(piece, number)| Part { key: (id, number), piece, kind, extent };
     let pieces = match options.heights.filter(|_| space == Space::Volume) {
         Some(heights) => obstacle.prism(obstacle.pieces(space), heights),
@@ -61,7 +65,7 @@ fn ends_of(
         _ => options.heights.map(|Heights { low, high }| [low, high]),
     };
     let ends = ends
-        .filter(|_| space == Space::Volume)
+        .filter(|_| space == Space::Volume && options.stops_bodies())
         .into_iter()
         .flat_map(|[low, high]| [low.floor(), high.ceil()]);
     ends.map(|height| if height.is_finite() { height as i64 } else { 0 })
@@ -82,22 +86,44 @@ impl Obstacles {
         let parts =
             shapes.iter().flat_map(|(&id, it)| parts_of(id, it, options.get(&id).unwrap_or(&PLAIN), space));
         let is_moving = |part: &Part| options.get(&part.key.0).is_some_and(|it| it.is_moving());
-        let (moving, fixed) = parts.partition(is_moving);
+        let (parts, screens): (Vec<_>, _) =
+            parts.partition(|part| options.get(&part.key.0).is_none_or(|it| it.stops_bodies()));
+        let (moving, fixed) = parts.into_iter().partition(is_moving);
         let fillings = shapes.iter().filter_map(|(&id, obstacle)| filling_of(id, obstacle)).collect();
         let (fixed, moving, fillings) =
             (PartTree::new(fixed), PartTree::new(moving), RTree::bulk_load(fillings));
         let gates = options.values().filter(|it| it.is_gate()).count();
+        let conditionals = options.values().filter(|it| it.is_conditional()).count();
         let mut ends = BTreeMap::new();
         let all_ends =
             shapes.iter().flat_map(|(id, it)| ends_of(it, options.get(id).unwrap_or(&PLAIN), space));
         all_ends.for_each(|end| *ends.entry(end).or_default() += 1);
-        Self { shapes, options, gates, ends, fixed, moving, fillings }
+        Self {
+            shapes,
+            options,
+            gates,
+            conditionals,
+            ends,
+            fixed,
+            moving,
+            screens: PartTree::new(screens),
+            fillings,
+        }
+    }
+
+    fn tree_for(&mut self, options: &ObstacleOptions) -> &mut PartTree {
+        match options.stops_bodies() {
+            false => &mut self.screens,
+            true if options.is_moving() => &mut self.moving,
+            true => &mut self.fixed,
+        }
     }
 
     pub fn insert(&mut self, id: ObstacleId, obstacle: Obstacle, options: ObstacleOptions, space: Space) {
-        let tree = if options.is_moving() { &mut self.moving } else { &mut self.fixed };
+        let tree = self.tree_for(&options);
         parts_of(id, &obstacle, &options, space).for_each(|part| tree.insert(part));
         ends_of(&obstacle, &options, space).for_each(|end| *self.ends.entry(end).or_default() += 1);
+        self.conditionals += usize::from(options.is_conditional());
         self.gates += usize::from(options.is_gate());
         self.options.extend((!options.is_plain()).then_some((id, options)));
         if let Some(filling) = filling_of(id, &obstacle) {
@@ -108,12 +134,13 @@ impl Obstacles {
 
     pub fn remove(&mut self, id: ObstacleId, space: Space) -> Option<Obstacle> {
         let (obstacle, options) = (self.shapes.remove(&id)?, self.options.remove(&id).unwrap_or_default());
-        let tree = if options.is_moving() { &mut self.moving } else { &mut self.fixed };
+        let tree = self.tree_for(&options);
         parts_of(id, &obstacle, &options, space).for_each(|part| tree.remove(&part));
         for end in ends_of(&obstacle, &options, space) {
             let others = self.ends.remove(&end).unwrap_or(1) - 1;
             self.ends.extend((others > 0).then_some((end, others)));
         }
+        self.conditionals -= usize::from(options.is_conditional());
         self.gates -= usize::from(options.is_gate());
         if let Some(filling) = filling_of(id, &obstacle) {
             self.fillings.remove(&filling);
@@ -161,7 +188,7 @@ impl Obstacles {
     /// Returns whether every part is solid for everyone, everywhere.
     #[inline]
     pub fn are_all_plain(&self) -> bool {
-        self.options.is_empty()
+        self.conditionals == 0
     }
 
     /// False only if no part's box meets that from `min` to `max`.
@@ -185,7 +212,13 @@ impl Obstacles {
             .chain(moving.flat_map(move |it| it.along(start, motion, padding)))
     }
 
-    /// Returns the polygons that `point` is inside, in no fixed order.
+    /// Returns the parts of any kind that a line may touch, in no fixed order.
+    pub fn in_line(&self, start: DVec3, motion: DVec3) -> impl Iterator<Item = &Part> {
+        let trees = [&self.fixed, &self.moving, &self.screens].into_iter().filter(|tree| tree.count() > 0);
+        trees.flat_map(move |tree| tree.along(start, motion, 0.0))
+    }
+
+    /// Returns the polygons of any kind that `point` is inside, in no fixed order.
     pub fn polygons_at(&self, point: DVec2) -> impl Iterator<Item = ObstacleId> {
         let boxed = self.fillings.locate_all_at_point(point.to_array()).map(|filling| filling.data);
         boxed.filter(move |id| self.shapes[id].fills(point))

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec2, DVec3, Vec3};
 
 use super::face::Face;
+use super::occluders::{Occluders, TriangleList};
 use super::surface::Surface;
 use super::walkable::Walkable;
 use crate::space::collision::part_tree::{Part, PartTree};
@@ -22,6 +23,9 @@ pub(super) struct Baked {
     pub surface: Surface,
     /// Each part's id is the index of its edge in the rim.
     pub rim: PartTree,
+    pub occluders: Occluders,
+    /// Without the level's own triangles, the occluders are only its floors, and a wall is taken to stand on all of its rim.
+    pub has_own_triangles: bool,
     /// These are the corners of the box round the ground.
     pub min: DVec3,
     pub max: DVec3,
@@ -30,17 +34,33 @@ pub(super) struct Baked {
 }
 
 impl BakedLevel {
-    /// Returns `None` if `walkable` is not sound.
-    pub(crate) fn new(walkable: Walkable) -> Option<Self> {
+    /// `own` are the triangles that it was baked from. Returns `None` if those, or `walkable`, are not sound.
+    pub(crate) fn new(walkable: Walkable, own: Option<TriangleList>) -> Option<Self> {
         let surface = walkable.is_sound().then(|| Surface::new(walkable.corners()))?;
         let rim = walkable.rim.iter().zip(0..).map(|(edge, index)| Part::of_rim(edge.ends, (index, 0)));
         let points = walkable.vertices.iter().chain(walkable.rim.iter().flat_map(|edge| &edge.ends));
         let boxes = points.map(|point| (point.as_dvec3(), point.as_dvec3()));
         let (min, max) = boxes.reduce(|(min, max), (point, _)| (min.min(point), max.max(point)))?;
         let rim = PartTree::new(rim.collect());
+        let floors =
+            || TriangleList { vertices: walkable.vertices.clone(), triangles: walkable.triangles.clone() };
+        let (has_own_triangles, occluders) = (own.is_some(), Occluders::new(own.unwrap_or_else(floors))?);
         let has_no_slivers = surface.faces.len() == walkable.triangles.len();
-        has_no_slivers
-            .then(|| Self(Baked { walkable, surface, rim, min, max, digest: OnceLock::new() }.into()))
+        has_no_slivers.then(|| {
+            Self(
+                Baked {
+                    walkable,
+                    surface,
+                    rim,
+                    occluders,
+                    has_own_triangles,
+                    min,
+                    max,
+                    digest: OnceLock::new(),
+                }
+                .into(),
+            )
+        })
     }
 
     /// Returns `None` if it would be out of range, or rounding would leave nothing of it.
@@ -51,7 +71,19 @@ impl BakedLevel {
         let faces = moved.corners().zip(moved.triangles.iter().zip(&moved.islands));
         let (triangles, islands) =
             faces.filter(|it| Face::new(it.0).is_some()).map(|(_, (&a, &b))| (a, b)).unzip();
-        Self::new(Walkable { triangles, islands, ..moved })
+        let mut own = self.own_triangles().cloned();
+        own.iter_mut().flat_map(|own| &mut own.vertices).for_each(|point| *point += offset);
+        Self::new(Walkable { triangles, islands, ..moved }, own)
+    }
+
+    pub(super) fn own_triangles(&self) -> Option<&TriangleList> {
+        self.0.has_own_triangles.then_some(&self.0.occluders.list)
+    }
+
+    /// Returns how far what blocks sight sticks out of its footprint, in metres.
+    pub(super) fn overhang(&self) -> f64 {
+        let [min, max] = self.0.occluders.extent().unwrap_or([self.0.min, self.0.max]);
+        (self.0.min - min).max(max - self.0.max).truncate().max_element().max(0.0)
     }
 
     pub(crate) fn walkable(&self) -> &Walkable {
@@ -85,7 +117,8 @@ impl BakedLevel {
 
 impl PartialEq for BakedLevel {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.walkable == other.0.walkable
+        Arc::ptr_eq(&self.0, &other.0)
+            || (self.walkable(), self.own_triangles()) == (other.walkable(), other.own_triangles())
     }
 }
 

@@ -8,6 +8,7 @@ use glam::Vec3;
 use rustc_hash::FxHashSet;
 
 use super::baked::BakedLevel;
+use super::occluders::TriangleList;
 use super::plots::{Plot, Survey};
 use super::scenery::Scenery;
 use super::solids::Shells;
@@ -69,7 +70,9 @@ impl Level {
         } else {
             self.find_ground(progress)?
         };
-        let baked = BakedLevel::new(walkable).ok_or_else(|| self.why_no_ground())?;
+        let has_area = |&corners: &[Vec3; 3]| normal(corners) != Vec3::ZERO;
+        let own = (!self.baked).then(|| TriangleList::welded(self.corners().filter(has_area)));
+        let baked = BakedLevel::new(walkable, own).ok_or_else(|| self.why_no_ground())?;
         // No step should have to work this out.
         baked.digest();
         Ok(baked)

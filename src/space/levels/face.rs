@@ -86,3 +86,12 @@ impl Face {
         self.corners.iter().sum::<DVec3>() / 3.0
     }
 }
+
+/// Returns whether the line from `start` to `end` goes through a triangle.
+pub(super) fn pierces([start, end]: [DVec3; 2], corners: [Vec3; 3]) -> bool {
+    let [a, b, c] = corners.map(|corner| corner.as_dvec3() - start);
+    let (way, normal) = (end - start, (b - a).cross(c - a));
+    let turns = [a.cross(b), b.cross(c), c.cross(a)].map(|it| it.dot(way));
+    (0.0..=1.0).contains(&(a.dot(normal) / way.dot(normal)))
+        && (turns.iter().all(|&turn| turn >= 0.0) || turns.iter().all(|&turn| turn <= 0.0))
+}

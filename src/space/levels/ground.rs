@@ -13,6 +13,8 @@ use crate::space::collision::piece::Piece;
 
 /// How far a point may be from the ground, and still be brought to it.
 pub(crate) const GROUND_REACH: f64 = 5.0;
+/// Sight keeps this share of the headroom above the ground, which is two of the voxels that the ground was found with.
+const LIFT: f64 = 1.0 / 18.0;
 /// How far past the edge of an upper floor a point that is level with it still belongs to it, in metres.
 const EDGE_REACH: f64 = 1.0;
 /// No ground rises faster than this over any distance that matters, stairs included.
@@ -100,6 +102,12 @@ impl Ground {
     fn faces_near(&self, point: DVec2, reach: f64) -> impl Iterator<Item = &Face> {
         let near = self.pieces.within(point - reach, point + reach);
         near.flat_map(move |piece| piece.baked().surface.faces_near(point, reach))
+    }
+
+    /// Raises an end of a line of sight that is on the ground. The level's own floor may lie a little above the baked one.
+    pub fn lifted(&self, point: DVec3) -> DVec3 {
+        let lift = f64::from(self.stature.headroom) * LIFT;
+        self.height_near(point, lift).map_or(point, |floor| point.with_z(floor + lift))
     }
 
     /// Returns the piece and the island of the floor at `point`.

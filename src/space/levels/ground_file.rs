@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::baked::BakedLevel;
+use super::occluders::TriangleList;
 use super::walkable::{RimEdge, Stature, Walkable};
 
 const MAGIC: &[u8] = b"moonsteer ground\n";
 const FORMAT: u32 = 1;
 
-/// Once this is released, nothing in it may change. The fields are those of [`Walkable`].
+/// Once this is released, nothing in it may change. All fields but the last are those of [`Walkable`].
 #[derive(Serialize, Deserialize)]
 struct Format1 {
     climb: f32,
@@ -20,6 +21,14 @@ struct Format1 {
     triangles: Vec<[u32; 3]>,
     islands: Vec<u32>,
     rim: Vec<([[f32; 3]; 2], bool)>,
+    /// These are the level's own triangles, for sight.
+    own: Option<Triangles1>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Triangles1 {
+    vertices: Vec<[f32; 3]>,
+    triangles: Vec<[u32; 3]>,
 }
 
 fn split(bytes: &[u8]) -> Option<(u32, u64, &[u8])> {
@@ -34,9 +43,16 @@ impl BakedLevel {
             self.walkable().clone();
         let vertices = vertices.into_iter().map(Into::into).collect();
         let rim = rim.into_iter().map(|edge| (edge.ends.map(Into::into), edge.is_open)).collect();
+        let own = self.own_triangles().cloned().map(|TriangleList { vertices, triangles }| Triangles1 {
+            vertices: vertices.into_iter().map(Into::into).collect(),
+            triangles,
+        });
         // Writing to a vector cannot fail.
-        postcard::to_extend(&Format1 { climb, headroom, cell, vertices, triangles, islands, rim }, Vec::new())
-            .unwrap_or_default()
+        postcard::to_extend(
+            &Format1 { climb, headroom, cell, vertices, triangles, islands, rim, own },
+            Vec::new(),
+        )
+        .unwrap_or_default()
     }
 
     /// Returns the contents of a `.ground` file, which every later release can read.
@@ -69,19 +85,17 @@ impl BakedLevel {
         if format == 0 || checksum != xxh3_64(body) {
             return Err("the baked ground is damaged or cut off: its checksum does not match".into());
         }
-        let Format1 { climb, headroom, cell, vertices, triangles, islands, rim } =
+        let Format1 { climb, headroom, cell, vertices, triangles, islands, rim, own } =
             postcard::from_bytes(body).map_err(|reason| format!("the baked ground is damaged: {reason}"))?;
         let vertices = vertices.into_iter().map(Into::into).collect();
         let rim =
             rim.into_iter().map(|(ends, is_open)| RimEdge { ends: ends.map(Into::into), is_open }).collect();
-        let baked = Self::new(Walkable {
-            vertices,
+        let own = own.map(|Triangles1 { vertices, triangles }| TriangleList {
+            vertices: vertices.into_iter().map(Into::into).collect(),
             triangles,
-            islands,
-            rim,
-            stature: Stature { climb, headroom },
-            cell,
         });
+        let stature = Stature { climb, headroom };
+        let baked = Self::new(Walkable { vertices, triangles, islands, rim, stature, cell }, own);
         let baked = baked.ok_or("the baked ground is damaged: a number in it is out of range")?;
         // No step should have to work this out.
         baked.digest();

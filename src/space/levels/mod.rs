@@ -9,6 +9,7 @@ mod face;
 pub(super) mod ground;
 mod ground_file;
 pub(super) mod level;
+mod occluders;
 mod outline;
 mod partition;
 pub(super) mod pieces;

@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::face::Face;
+use super::occluders::TriangleList;
 use super::surface::{CRACK, Surface};
 use super::walkable::{RimEdge, Stature, Walkable};
 
@@ -44,15 +45,8 @@ impl Islands {
 
 /// Returns the vertices of these triangles, and each that has an area, anticlockwise.
 pub(super) fn weld(triangles: impl Iterator<Item = [Vec3; 3]>) -> (Vec<Vec3>, Vec<[u32; 3]>) {
-    let (mut vertices, mut indices) = (Vec::new(), FxHashMap::default());
-    let mut index_of = |corner: DVec3| {
-        let corner = corner.as_vec3() + 0.0;
-        *indices.entry(corner.to_array().map(f32::to_bits)).or_insert_with(|| {
-            vertices.push(corner);
-            vertices.len() as u32 - 1
-        })
-    };
-    let triangles = triangles.filter_map(Face::new).map(|face| face.corners.map(&mut index_of)).collect();
+    let faces = triangles.filter_map(Face::new).map(|face| face.corners.map(|corner| corner.as_vec3()));
+    let TriangleList { vertices, triangles } = TriangleList::welded(faces);
     (vertices, triangles)
 }
 

@@ -13,7 +13,7 @@ use super::baked::{Baked, BakedLevel};
 use super::seams::{Seam, widest_gap};
 use super::surface::Surface;
 use crate::space::ObstacleId;
-use crate::space::collision::part_tree::{Part, PartTree};
+use crate::space::collision::part_tree::{Part, PartKind, PartTree};
 
 /// A game's keys are 32 bits. The level of `set_level` has this one, and a scene's pieces have those after it.
 pub(crate) const MAIN_PIECE: u64 = 1 << 32;
@@ -26,6 +26,8 @@ const FEW: usize = 4;
 /// Pieces are listed by the squares of this many metres that they meet. One that meets more than so many is not.
 const SQUARE: f64 = 64.0;
 const MOST_SQUARES: f64 = 70_000.0;
+/// A wall that is only known by the rim is taken to be this many times the headroom high, which is about a storey.
+const GUESSED_WALL: f64 = 1.5;
 
 pub(crate) type PiecesByKey = BTreeMap<u64, BakedLevel>;
 
@@ -85,6 +87,23 @@ impl LevelPiece {
         })
     }
 
+    fn hides(&self, [from, to]: [DVec3; 2]) -> bool {
+        let Baked { occluders, has_own_triangles, walkable, .. } = self.baked();
+        let is_walled = |part: Part| {
+            let (PartKind::Rim([first, last]), Some(share)) =
+                (part.kind, part.piece.crossing(from.truncate(), to.truncate()))
+            else {
+                return false;
+            };
+            let point = from.lerp(to, share);
+            let foot =
+                f64::from(first) + f64::from(last - first) * part.piece.share_nearest(point.truncate());
+            (0.0..=GUESSED_WALL * f64::from(walkable.stature.headroom)).contains(&(point.z - foot))
+        };
+        occluders.hide([from, to])
+            || (!has_own_triangles && self.rim(|tree| tree.along(from, to - from, 0.0)).any(is_walled))
+    }
+
     fn squares(&self) -> Option<impl Iterator<Item = I64Vec2> + use<>> {
         squares_between(self.min, self.max, MOST_SQUARES)
     }
@@ -113,6 +132,8 @@ pub(crate) struct LevelPieces {
     /// This counts the pieces that are too wide to list.
     unlisted: usize,
     rim_edges: usize,
+    /// No piece's triangles stick out of its footprint by more metres than this.
+    overhang: f64,
 }
 
 impl LevelPieces {
@@ -151,6 +172,7 @@ impl LevelPieces {
             }
             self.all.insert(self.index_of(key).unwrap_or_else(|index| index), new.clone());
         }
+        self.overhang = self.all.iter().map(|piece| piece.level.overhang()).fold(0.0, f64::max);
         for changed in old.iter().chain(&new) {
             let near: Vec<_> = self.within(changed.min, changed.max).map(|piece| piece.key).collect();
             near.into_iter().for_each(|near| self.join(near, changed));
@@ -221,6 +243,12 @@ impl LevelPieces {
         }
         let listed = keys.into_iter().filter_map(|key| self.all.get(self.index_of(key).ok()?));
         all.iter().chain(listed).filter(move |piece| piece.meets(min, max))
+    }
+
+    /// Returns whether any piece blocks a line of sight.
+    pub fn hide(&self, line: [DVec3; 2]) -> bool {
+        let [from, to] = line.map(DVec3::truncate);
+        self.within(from.min(to) - self.overhang, from.max(to) + self.overhang).any(|piece| piece.hides(line))
     }
 
     /// Returns the parts of the rim whose boxes meet that from `min` to `max`, in no fixed order.

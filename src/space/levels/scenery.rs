@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
-use super::face::Face;
+use super::face::{Face, pierces};
 use super::outline::weld;
 use super::solids::Shells;
 use super::surface::Surface;
@@ -41,15 +41,6 @@ struct Island {
     has_open_shore: bool,
     /// It lies at the level's very edge, where another piece may go on from it.
     is_at_edge: bool,
-}
-
-/// Returns whether the line from `start` to `end` goes through a triangle.
-fn pierces([start, end]: [DVec3; 2], corners: [Vec3; 3]) -> bool {
-    let [a, b, c] = corners.map(|corner| corner.as_dvec3() - start);
-    let (way, normal) = (end - start, (b - a).cross(c - a));
-    let turns = [a.cross(b), b.cross(c), c.cross(a)].map(|it| it.dot(way));
-    (0.0..=1.0).contains(&(a.dot(normal) / way.dot(normal)))
-        && (turns.iter().all(|&turn| turn >= 0.0) || turns.iter().all(|&turn| turn <= 0.0))
 }
 
 fn area(face: &Face) -> f64 {

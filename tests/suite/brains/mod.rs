@@ -7,5 +7,7 @@ mod patches;
 mod places;
 mod powers;
 mod scores;
+mod spots;
 mod states;
 mod steering_seldom;
+mod sub_brains;

@@ -10,7 +10,7 @@ use moonsteer::glam::DVec3;
 use super::pieces::{Triangles, cut, level_of};
 use crate::support::*;
 
-fn keep() -> Level {
+pub fn keep() -> Level {
     Level::read(format!("{ROOT}/examples/scenes/keep.obj")).unwrap()
 }
 
@@ -19,7 +19,7 @@ fn upstairs(x: f32, y: f32) -> Vec3 {
 }
 
 /// Each quad's corners go round it.
-fn quads(quads: &[[[f32; 3]; 4]]) -> Level {
+pub fn quads(quads: &[[[f32; 3]; 4]]) -> Level {
     let triangles =
         (0..quads.len() as u32).flat_map(|quad| [[0, 1, 2], [0, 2, 3]].map(|it| it.map(|at| 4 * quad + at)));
     Level::new(
@@ -29,7 +29,7 @@ fn quads(quads: &[[[f32; 3]; 4]]) -> Level {
 }
 
 /// Between two values of x, from y = -3 to 3, and from one height to another.
-fn strip((left, low): (f32, f32), (right, high): (f32, f32)) -> [[f32; 3]; 4] {
+pub fn strip((left, low): (f32, f32), (right, high): (f32, f32)) -> [[f32; 3]; 4] {
     [[left, -3.0, low], [right, -3.0, high], [right, 3.0, high], [left, 3.0, low]]
 }
 

@@ -12,6 +12,8 @@ mod levels;
 mod links;
 mod moving_obstacles;
 mod pieces;
+mod reach;
 mod regions;
 mod route_answers;
 mod routes;
+mod sight;

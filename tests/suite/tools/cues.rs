@@ -110,3 +110,40 @@ fn a_cue_finishes_a_manual_link() {
     let x = |step: usize| lines[step]["agents"][0]["position"][0].as_f64().unwrap();
     assert!(x(30) < 2.0 && x(31) >= 90.0, "{} {}", x(30), x(31));
 }
+
+#[test]
+fn a_cue_with_on_plays_in_the_step_after_each_event_also_in_a_resumed_run() {
+    let folder = Folder::with(&[
+        (
+            "scenes/s.ron",
+            r#"(dt: 0.1, steps: 7, obstacles: [Circle(name: "rock", centre: (5, 0), radius: 1)], agents: [(behaviour: "it")],
+            timeline: [(on: "free", action: AddObstacle(Circle(name: "rock", centre: (5, 0), radius: 1))),
+              (on: "blocked", action: RemoveObstacle("rock")), (on: "never", action: Spawn((behaviour: "it")))])"#,
+        ),
+        ("behaviours/it.ron", r#"(script: "it")"#),
+        (
+            "scripts/brains/it.lua",
+            "return brain { think = function(me) me:emit(world.is_free(vec(5, 0)) and 'free' or 'blocked') end }",
+        ),
+    ]);
+    let lines = folder.moonsteer("run s --trace -").json();
+    let names: Vec<_> = lines[1..].iter().map(|line| line["events"][0]["name"].as_str().unwrap()).collect();
+    assert_eq!(names, ["blocked", "free", "blocked", "free", "blocked", "free", "blocked"]);
+    folder.moonsteer("run s --json --steps 3 --save half").json();
+    assert_eq!(
+        folder.moonsteer("run s --json --steps 4 --resume half").hash(),
+        folder.moonsteer("run s --json").hash()
+    );
+}
+
+#[test]
+fn groups_may_share_a_name() {
+    let lines = trace(
+        r#"(steps: 1, agents: [(name: "a", behaviour: "it"), (name: "b", behaviour: "it"), (name: "a", behaviour: "it", count: 2)],
+        timeline: [(at: 0, action: Despawn("a"))])"#,
+    );
+    let names = |line: &Json| {
+        Vec::from_iter(line["agents"].as_array().unwrap().iter().map(|it| it["name"].to_string())).concat()
+    };
+    assert_eq!([names(&lines[0]), names(&lines[1])], [r#""a""b""a""a""#, r#""b""#]);
+}

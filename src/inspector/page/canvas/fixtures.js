@@ -56,12 +56,13 @@ function drawRegion(pen, { name, points, cost }, isNamed) {
  * @param {Obstacle} obstacle
  * @param {World} world
  */
-function drawObstacle(pen, { shape, letsThrough, heights }, { volume, bounds }) {
+function drawObstacle(pen, { shape, letsThrough, blocks, heights }, { volume, bounds }) {
   const isGate = letsThrough.length > 0;
+  const isPassable = isGate || blocks === "Sight";
   const drawEnd = (/** @type {Shape} */ end) => {
-    if (!end.Wall) trace(pen.begin(isGate ? GATE : SOLID, 1, isGate ? 0.4 : 1), end).fill();
-    const edge = isGate ? GATE : end.Wall ? GUIDE : "#566079";
-    trace(pen.begin(edge, end.Wall ? 3 : 1, 1, isGate ? [6, 7] : []), end).stroke();
+    if (!end.Wall) trace(pen.begin(isPassable ? GATE : SOLID, 1, isPassable ? 0.4 : 1), end).fill();
+    const edge = isPassable ? GATE : end.Wall ? GUIDE : "#566079";
+    trace(pen.begin(edge, end.Wall ? 3 : 1, 1, isPassable ? [6, 7] : []), end).stroke();
   };
   if (volume && !shape.Circle) {
     const sky = bounds && bounds.max[2] > bounds.min[2] ? bounds.max[2] : 10;
@@ -78,6 +79,7 @@ function drawObstacle(pen, { shape, letsThrough, heights }, { volume, bounds }) 
     const points = pointsOf(shape).map((point) => raised(point, heights?.[1] ?? low));
     drawEnd(shape.Wall ? { Wall: { from: points[0], to: points[1] } } : { Polygon: { points } });
   } else drawEnd(shape);
+  if (blocks !== "Both") pen.begin(GUIDE).write(`blocks ${blocks.toLowerCase()}`, middle(pointsOf(shape)), 10);
   if (isGate) pen.begin(GATE).write(`gate: ${letsThrough.join(", ")}`, middle(pointsOf(shape)), -10);
 }
 

@@ -49,6 +49,7 @@ pub(in crate::simulation::save) fn from_v3(
         switched_off,
         planning,
         moved_obstacles,
+        emitted: Vec::new(),
     })
 }
 
@@ -85,6 +86,7 @@ fn terrain(old: v2::Terrain, v3::Placement { origin, cell }: v3::Placement) -> O
         lets_through,
         heights,
         motion: None,
+        blocks: v4::Blocks::Both,
     };
     let options = options.into_iter().map(|(id, old)| (id, fixed(old))).collect();
     let map = map.map(|cells| v4::Map { origin, cell, cells });
@@ -115,7 +117,7 @@ fn piece(v2::Ground { vertices, triangles, climb, headroom, is_seamless }: v2::G
     let (mut walkable, _) =
         Walkable::outlined(corners.into_iter(), Stature { climb, headroom }, cell, &|_| false);
     walkable.rim.iter_mut().for_each(|edge| edge.is_open = !is_seamless);
-    Some(BakedLevel::new(walkable)?.to_bytes())
+    Some(BakedLevel::new(walkable, None)?.to_bytes())
 }
 
 fn agent(old: v2::Agent, additions: v3::Additions, dt: f64) -> v4::Agent {

@@ -1,0 +1,1 @@
+return patch("errands", require("lib.wounds")(8, "go"))

@@ -1,0 +1,1 @@
+return patch("guard", require("lib.wounds")(2, "patrol"))

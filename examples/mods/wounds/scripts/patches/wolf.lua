@@ -1,0 +1,1 @@
+return patch("wolf", require("lib.wounds")(5, "prowl"))
