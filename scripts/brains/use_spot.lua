@@ -1,10 +1,14 @@
 -- Claims the nearest free spot with a tag, goes there and spends some time. It is for a state's `brain`.
 local places = require("lib.places")
 
---- The time is kept in memory under the tag, so that an agent which is called away need not begin again.
+--- The time is kept in memory, so that an agent which is called away need not begin again.
+---@param p table
+---@return string
+local function timer(p) return p.tag .. " for " .. p.seconds .. " s" end
+
 ---@type Hook
 local function spend_time(me, p)
-  if me.outcome == "arrived" then me.memory[p.tag .. "_time"] = (me.memory[p.tag .. "_time"] or 0) + me.since_think end
+  if me.outcome == "arrived" then me.memory[timer(p)] = (me.memory[timer(p)] or 0) + me.since_think end
 end
 
 --- Those that are full come last, so that a crowd looks further than the nearest few.
@@ -32,10 +36,10 @@ return brain {
       enter = function(me) me.target = me.claimed end,
       steer = "go_to",
       think = spend_time,
-      done = function(me, p) return me.outcome == "arrived" and me.memory[p.tag .. "_time"] >= p.seconds end,
+      done = function(me, p) return me.outcome == "arrived" and me.memory[timer(p)] >= p.seconds end,
       otherwise = "use",
       exit = function(me, p, finished)
-        if finished then me.memory[p.tag .. "_time"] = nil end
+        if finished then me.memory[timer(p)] = nil end
         me.target = nil
       end,
     },

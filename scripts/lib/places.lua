@@ -136,6 +136,7 @@ end
 ---@param query PlaceQuery?
 ---@return Agent[]
 function places.spots(me, tag, query)
+  if type(tag) ~= "string" then error("`places.spots` needs a tag, as in `places.spots(me, 'bed')`", 2) end
   query = query or {}
   refuse_unknown_options(query)
   local centre, radius = point_of(query.centre) or me.position, query.radius or RADIUS

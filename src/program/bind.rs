@@ -24,6 +24,11 @@ pub(crate) fn bind(catalogue: &Catalogue, lineages: &[Lineage], found: &mut Diag
         let behaviour = program.behaviours.len() as u32;
         let script = lineage.files.iter().rev().find_map(|file| file.script.as_ref());
         if let Some(script) = script {
+            if is_spot(lineage) {
+                found.push(
+                    script.place.error("a spot has no script", "add `spot: false`, or extend something else"),
+                );
+            }
             let Some(brain) = found.keep(look_up(catalogue, script)).flatten() else { continue };
             let params = add_table(&mut program, &brain.params);
             let name = script.key.as_str().into();
@@ -87,12 +92,16 @@ fn add_table(program: &mut Program, params: &[Param]) -> usize {
     program.tables.len() - 1
 }
 
+fn is_spot(lineage: &Lineage) -> bool {
+    lineage.files.iter().rev().find_map(|file| file.spot).unwrap_or_default()
+}
+
 fn add_without_script(program: &mut Program, lineage: &Lineage) {
     let role = program.roles.len() as u32;
     let behaviour = program.behaviours.len() as u32;
     program.roles.push(Role { behaviour, chain: vec![role], steered_by: role, kin: role, ..Role::default() });
     let params = add_table(program, &[]);
-    let is_spot = lineage.files.iter().rev().find_map(|file| file.spot).unwrap_or_default();
+    let is_spot = is_spot(lineage);
     let mut behaviour = Behaviour { params, roles: role..role + 1, is_spot, ..without_brain(lineage) };
     if is_spot {
         behaviour.vehicle.radius = 0.0;

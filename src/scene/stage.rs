@@ -29,13 +29,14 @@ pub(crate) struct Stage {
 
 impl Timeline for Stage {
     fn play(&self, simulation: &mut Simulation) -> Vec<Diagnostic> {
-        let mut due = self.due(simulation.steps(), simulation.dt());
+        let mut due: Vec<_> =
+            self.due(simulation.steps(), simulation.dt()).into_iter().map(|cue| (cue, 0)).collect();
         let first = self.scene.timeline.partition_point(|cue| cue.on.is_none());
-        let is_called = |&index: &usize| {
-            self.scene.timeline[index].on.iter().any(|on| simulation.has_just_emitted(&on.key))
-        };
-        due.extend((first..self.scene.timeline.len()).filter(is_called));
-        due.into_iter().filter_map(|index| self.play_cue(index, simulation).err()).collect()
+        for (index, cue) in self.scene.timeline.iter().enumerate().skip(first) {
+            let times = cue.on.as_ref().map_or(0, |on| simulation.just_emitted(&on.key));
+            due.extend((0..times).map(|nth| (index, nth)));
+        }
+        due.into_iter().filter_map(|(index, nth)| self.play_cue(index, nth, simulation).err()).collect()
     }
 
     fn agents_named(&self, name: &str, simulation: &Simulation) -> Result<Vec<AgentId>, String> {
@@ -153,7 +154,12 @@ impl Stage {
         begun.filter(is_due).chain(first..end).collect()
     }
 
-    fn play_cue(&self, index: usize, simulation: &mut Simulation) -> Result<(), Diagnostic> {
+    fn play_cue(
+        &self,
+        index: usize,
+        nth_in_step: u32,
+        simulation: &mut Simulation,
+    ) -> Result<(), Diagnostic> {
         let cue = &self.scene.timeline[index];
         match &cue.action {
             Action::AddObstacle(obstacle) => {
@@ -189,7 +195,7 @@ impl Stage {
                 return spawn_groups(
                     groups,
                     true,
-                    random.branch(simulation.steps()),
+                    random.branch(simulation.steps() | u64::from(nth_in_step) << 32),
                     &self.roster,
                     simulation,
                 );

@@ -49,7 +49,7 @@ pub(super) struct Repeat {
 pub(super) struct Cue {
     /// It is infinite for a cue that has `on`.
     pub at: f64,
-    /// It is played in the step after a script has emitted this event.
+    /// It is played once for each event of this name, in the step after a script has emitted that.
     pub on: Option<Name>,
     pub repeat: Option<Repeat>,
     pub place: Place,

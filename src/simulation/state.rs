@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -31,8 +31,8 @@ pub(super) struct State {
     pub teams: Teams,
     /// These are delivered in the next step.
     pub mail: Vec<Message>,
-    /// These are the names of the events that scripts emitted in the last step, for a scene's cues.
-    pub emitted: BTreeSet<Arc<str>>,
+    /// This counts the events of each name that scripts emitted in the last step, for a scene's cues.
+    pub emitted: BTreeMap<Arc<str>, u32>,
     /// The grid's cell size, which sets the order that agents take their turns in.
     pub cell: f32,
     pub planning: Planning,

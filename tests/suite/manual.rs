@@ -118,11 +118,11 @@ fn what_the_type_definitions_declare_exists_and_is_in_the_reference() {
             reads.push(format!("{owner}.{name}"));
         }
     }
-    // Reading a field that does not exist is an error, so these three may be nil.
+    // Reading a field that does not exist is an error, so these may be nil.
     let check = |read: &String| {
         format!(
             "assert({read} ~= nil or {}, '{read}')\n",
-            ["me.region", "me.link", "me.outcome"].contains(&&**read)
+            ["me.region", "me.link", "me.outcome", "me.claimed"].contains(&&**read)
         )
     };
     let checks: String = reads.iter().map(check).collect();

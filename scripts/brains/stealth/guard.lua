@@ -12,21 +12,20 @@ end
 ---@type Claim
 local function rooms_left(me, p)
   local function nearness(place, room)
-    return (me.team[`searched {room.id}`] or -math.huge) < world.time - p.patience and -distance(place, me.position)
+    return (me.team["searched " .. room.id] or -math.huge) < world.time - p.patience and -distance(place, me.position)
   end
   return places.spots(me, "room", { centre = me.memory.last_known, radius = 16, unreachable = true, score = nearness })
 end
 
 local function to_last_known(me) me.target = me.memory.last_known end
 local function to_claimed(me) me.target = me.claimed end
-local function note_room(me) me.team[`searched {me.claimed.id}`] = world.time end
+local function note_room(me) me.team["searched " .. me.claimed.id] = world.time end
 local function door_in_the_way(me) return places.spots(me, "door", { centre = me.target, count = 1 }) end
-local function open(me) return me.claimed and me:emit(`open_{me.claimed.public.name}`) end
+local function open(me) return me.claimed and me:emit("open_" .. me.claimed.public.name) end
 
-local open_door = {
-  claim = door_in_the_way,
-  sequence = { { name = "to_door", enter = to_claimed, done = "arrived" }, { name = "open", enter = open, lasts = 0.5 } },
-}
+local follow = { name = "go_to_last_known", enter = to_last_known, done = "arrived", otherwise = "search_room" }
+local to_door = { name = "to_door", enter = to_claimed, done = "arrived" }
+local open_door = { claim = door_in_the_way, sequence = { to_door, { name = "open", enter = open, lasts = 0.5 } } }
 local search_room = {
   name = "search_room",
   claim = rooms_left,
@@ -51,7 +50,7 @@ return brain {
       lasts = function(_, p) return p.patience end,
       next = "give_up",
       done = function(me, p) return me.state == "hunt" and #rooms_left(me, p) == 0 end,
-      sequence = { { name = "go_to_last_known", enter = to_last_known, done = "arrived", otherwise = "search_room" }, search_room },
+      sequence = { follow, search_room },
     },
     give_up = { enter = function(me) perception.suspect(me, -1) end, lasts = 1, next = "patrol" },
   },

@@ -45,7 +45,11 @@ impl Call<'_, '_, '_> {
 
     #[cold]
     pub fn wrong(&self, slot: Slot, name: &str, wanted: &str) -> Failure {
-        Failure::ordinary(format!("{name} must be {wanted}, not {}", self.stack.get(slot).describe()))
+        let given = match self.stack.get(slot) {
+            Peek::Table if wanted.starts_with("a vector") => "a table; for an agent, give its `position`",
+            other => other.describe(),
+        };
+        Failure::ordinary(format!("{name} must be {wanted}, not {given}"))
     }
 
     #[inline(always)]

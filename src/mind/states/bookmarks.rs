@@ -14,7 +14,11 @@ pub(super) fn leave_bookmarks(turn: &mut Turn, kept: usize, finished: usize) {
         spent: step.saturating_sub(stay.since),
         drawn: stay.drawn(),
     };
-    let bookmarks: Vec<_> = stays[first..].iter().map(bookmark).collect();
+    let mut bookmarks: Vec<_> = stays[first..].iter().map(bookmark).collect();
+    // One that is between two children has done the first, and must not do it again.
+    let way_on =
+        turn.mind().awaited().and_then(|it| program.role(it).chain.strip_prefix(&turn.role().chain[..]));
+    bookmarks.extend(way_on.unwrap_or_default().iter().map(|&role| bookmark(&Timer::new(role, step))));
     turn.mind_mut().rare.make_mut().bookmarks.extend(bookmarks);
 }
 

@@ -198,10 +198,10 @@ fn reconsider(caller: &mut Caller<impl Runner>, role: u32, mut lanes: Mask) {
         }
         let has_inner_one =
             || chain[depth + 1..].iter().any(|&inner| program.role(inner).otherwise.is_some());
-        if let Some(otherwise) = state.otherwise.filter(|_| !has_inner_one()) {
+        if state.otherwise.is_some() && !has_inner_one() {
             lanes -= lanes.filter(|lane| {
                 caller.turn.pass_to(lane);
-                has_failed(caller.turn, depth) && try_to_enter(caller, otherwise, depth)
+                has_failed(caller.turn, depth) && give_up(caller, &chain[..=depth])
             });
         }
         if state.is_scored_parent() {
@@ -237,6 +237,22 @@ fn has_failed(turn: &Turn, depth: usize) -> bool {
         Some(OrderOutcome::Stalled) => turn.agent().progress().stalled_for.min(in_state()) >= GIVING_UP_TIME,
         _ => false,
     }
+}
+
+/// Takes the innermost `otherwise` of `states` that is not refused. This says whether the agent has moved.
+fn give_up(caller: &mut Caller<impl Runner>, states: &[u32]) -> bool {
+    for (depth, &role) in states.iter().enumerate().rev() {
+        let Some(target) = caller.turn.world.program.role(role).otherwise else { continue };
+        match ask(caller, target, depth) {
+            Admission::Open(claims) => {
+                go_to(caller, target, claims);
+                return true;
+            }
+            Admission::Bidding => break,
+            Admission::Refused => {}
+        }
+    }
+    false
 }
 
 /// Has a parent go by its children's scores. Returns the lanes that have moved, or are about to.

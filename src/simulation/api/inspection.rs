@@ -16,9 +16,9 @@ use crate::space::{Bounds, FlowField, Ground, ObstacleId, ObstacleOptions, Track
 
 /// These ask about the packs.
 impl Simulation {
-    /// Returns whether a script emitted an event of that name in the last step.
-    pub(crate) fn has_just_emitted(&self, name: &str) -> bool {
-        self.state.emitted.contains(name)
+    /// Returns how many events of that name scripts emitted in the last step.
+    pub(crate) fn just_emitted(&self, name: &str) -> u32 {
+        self.state.emitted.get(name).copied().unwrap_or_default()
     }
 
     pub(crate) fn program(&self) -> &Program {

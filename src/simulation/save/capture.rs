@@ -70,7 +70,7 @@ pub(super) fn capture(state: &State, active: &ActiveProgram) -> v4::Save {
         agents: Vec::new(),
         next_agent: state.agents.next_id,
         mail: state.mail.iter().map(message).collect(),
-        emitted: state.emitted.iter().cloned().collect(),
+        emitted: state.emitted.clone().into_iter().collect(),
         planning: capture_planning(&state.planning),
         moved_obstacles: state
             .moved_obstacles

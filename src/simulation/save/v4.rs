@@ -26,8 +26,8 @@ pub struct Save {
     pub agents: Vec<Agent>,
     pub next_agent: u64,
     pub mail: Vec<Message>,
-    /// These are the names of the events that scripts emitted in the last step.
-    pub emitted: Vec<Arc<str>>,
+    /// This counts the events of each name that scripts emitted in the last step.
+    pub emitted: Vec<(Arc<str>, u32)>,
     pub switched_off: Option<SwitchedOff>,
     pub planning: Planning,
     /// Each has its id, the step of its last move, and where it blocked a route.

@@ -139,7 +139,7 @@ impl Simulation {
         self.state.emitted.clear();
         for event in &self.outbox.pending {
             if let Event::Emitted { name, .. } = event {
-                self.state.emitted.insert(name.clone());
+                *self.state.emitted.entry(name.clone()).or_default() += 1;
             }
         }
         self.outbox.end_step(self.state.dt);

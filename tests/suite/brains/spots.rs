@@ -132,3 +132,50 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn one_that_is_interrupted_while_it_waits_for_a_place_does_not_do_the_child_before_again() {
+    let (mut sim, id) = lone(brain(
+        "local function say(word) return function(me) me:emit(word) end end
+        return brain { start = 'job', on = { alarm = function() return 'hide' end }, states = {
+          job = { resume = true, next = 'rest', sequence = {
+            { name = 'buy', enter = say('buy'), lasts = 0.5 },
+            { name = 'sell', enter = say('sell'), lasts = 0.5, claim = function() return world.time > 3 and 'stall' or nil end },
+          } },
+          hide = { lasts = 0.5, next = 'job' },
+          rest = {},
+        } }",
+    ));
+    let mut events = Vec::new();
+    for _ in 0..2 {
+        events.extend(run(&mut sim, 1.0));
+        sim.send(id, "alarm", None).unwrap();
+    }
+    events.extend(run(&mut sim, 3.0));
+    assert_eq!(said(&events), "buy sell");
+}
+
+#[test]
+fn an_outer_otherwise_decides_when_no_other_spot_is_in_reach() {
+    let (mut sim, id) = lone(brain(
+        "return brain { start = 'sleep', states = { sleep = { brain = 'use_spot', params = { tag = 'bed' }, otherwise = 'sulk' }, sulk = {} } }",
+    ));
+    spot(&mut sim, "bed", at(19.0, 0.0));
+    run(&mut sim, 0.5);
+    for (from, to) in [
+        ((17.0, -2.0), (21.0, -2.0)),
+        ((21.0, -2.0), (21.0, 2.0)),
+        ((21.0, 2.0), (17.0, 2.0)),
+        ((17.0, 2.0), (17.0, -2.0)),
+    ] {
+        sim.add_obstacle(moonsteer::Obstacle::Wall { from: at(from.0, from.1), to: at(to.0, to.1) }).unwrap();
+    }
+    run(&mut sim, 1.0);
+    assert_eq!(states(&sim, &[id]), ["sulk"]);
+}
+
+#[test]
+fn a_spot_cannot_have_a_script() {
+    let built = pack(&[("behaviours/bed.ron", r#"(extends: "spot", script: "cruise")"#)]).build();
+    assert!(built.err().unwrap().to_string().contains("a spot has no script"));
+}

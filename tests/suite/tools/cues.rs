@@ -147,3 +147,21 @@ fn groups_may_share_a_name() {
     };
     assert_eq!([names(&lines[0]), names(&lines[1])], [r#""a""b""a""a""#, r#""b""#]);
 }
+
+#[test]
+fn a_cue_with_on_plays_once_for_each_event_of_a_step() {
+    let folder = Folder::with(&[
+        (
+            "scenes/s.ron",
+            r#"(steps: 2, agents: [(behaviour: "it", count: 3)],
+            timeline: [(on: "lay", action: Spawn((behaviour: "spot", area: (min: (0, 0), max: (9, 9)))))])"#,
+        ),
+        ("behaviours/it.ron", r#"(script: "it")"#),
+        ("scripts/brains/it.lua", "return brain { think = function(me) me:emit('lay') end }"),
+    ]);
+    let lines = folder.moonsteer("run s --trace -").json();
+    let agents = lines.last().unwrap()["agents"].as_array().unwrap();
+    let places: std::collections::BTreeSet<_> =
+        agents[3..].iter().map(|it| it["position"].to_string()).collect();
+    assert_eq!(places.len(), 3);
+}
