@@ -99,7 +99,8 @@ pub use crate::pack::{Diagnostic, Diagnostics, Limits};
 #[cfg(fuzzing)]
 pub use crate::scene::fuzzing;
 pub use crate::simulation::{
-    AgentRef, Builder, Error, Hit, NoSuchAgent, Simulation, Snapshot, Spawn, StepTimes, Telemetry,
+    AgentRef, Builder, Comparison, Difference, Error, Hit, NoSuchAgent, Obstruction, Replay, Simulation,
+    Snapshot, Spawn, StepTimes, Telemetry,
 };
 pub use crate::space::{
     Axes, BakedLevel, Blocks, Bounds, Edge, FlowField, Level, Link, LinkId, Map, Obstacle, ObstacleId,
@@ -113,7 +114,7 @@ pub mod explain {
 
 /// The manual's Rust examples run as tests.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"), include_str!("../docs/ground.md"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"), include_str!("../docs/ground.md"), include_str!("../docs/recordings.md"))]
 struct Manual;
 
 /// Property tests run the same cases every time.

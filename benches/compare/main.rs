@@ -55,6 +55,7 @@ fn main() -> ExitCode {
         ("hitches", hitches::hitches),
         ("growth", growth::growth),
         ("rts", whole_games::rts::rts),
+        ("recording", whole_games::rts::recording),
         ("survivors", whole_games::survivors::survivors),
         ("open_world", whole_games::open_world::open_world),
         ("baking", big_worlds::baking),

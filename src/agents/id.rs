@@ -12,7 +12,7 @@ impl AgentId {
     }
 
     /// Returns the id with that number, for a game's own saves and network messages.
-    pub fn from_bits(bits: u64) -> Self {
+    pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 }

@@ -9,7 +9,7 @@ use crate::agents::{AgentId, Agents, Claim, Course, Random, Record, Subject, Tar
 use crate::crowd::Chases;
 use crate::lanes::Workers;
 use crate::luau::Loader;
-use crate::mind::{Pass, World};
+use crate::mind::{Pass, Tape, World};
 use crate::navigation::{MeshedBlocks, Planner};
 use crate::program::Program;
 use crate::senses::Senses;
@@ -130,6 +130,7 @@ impl TrialWorld {
             dt: 1.0 / 60.0,
             watched: None,
             is_compiled: false,
+            tape: &Tape::Off,
             is_rehearsal: false,
         }
     }

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::talk::{Misuse, describe, is_broken_pipe, tell};
-use super::{bake, check, list, new, play, run, test, tune};
+use super::{bake, check, diff, list, new, play, replay, run, test, tune};
 
 /// Steering behaviours written in Lua and tuned in RON while they run.
 #[derive(Parser)]
@@ -21,6 +21,10 @@ enum Command {
     Play(play::Play),
     /// Run a scene without a window
     Run(run::Run),
+    /// Play a recording again, and check it; with an edit, find where that first matters
+    Replay(replay::Replay),
+    /// Find the first difference between two recordings or saves
+    Diff(diff::Diff),
     /// Report every error in a pack, and try each brain on a trial agent
     Check(check::Check),
     /// Run scenes and judge their `expect`
@@ -41,6 +45,8 @@ pub fn main() -> ExitCode {
     let verdict = match command.unwrap_or(Command::Play(play)) {
         Command::Play(play) => play.execute(),
         Command::Run(run) => run.execute(),
+        Command::Replay(replay) => replay.execute(),
+        Command::Diff(diff) => diff.execute(),
         Command::Check(check) => check.execute(),
         Command::Test(test) => test.execute(),
         Command::Tune(tune) => tune.execute(),

@@ -3,12 +3,15 @@
 mod arguments;
 mod bake;
 mod check;
+mod diff;
+mod explaining;
 mod findings;
 mod list;
 mod new;
 mod options;
 mod outputs;
 mod play;
+mod replay;
 mod run;
 mod summary;
 mod talk;

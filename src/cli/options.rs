@@ -27,6 +27,11 @@ pub(super) fn ground_bar() -> impl Fn(usize, usize) + Send + Sync {
     }
 }
 
+pub(super) fn step_bar(steps: u64, is_hidden: bool) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left")?;
+    Ok(if is_hidden { ProgressBar::hidden() } else { ProgressBar::new(steps).with_style(style) })
+}
+
 #[derive(Args, Clone)]
 pub(super) struct Packs {
     /// Add a pack; later ones win [default: the current folder, if it is a pack]

@@ -11,7 +11,7 @@ use super::talk::{describe, tell};
 use crate::mind::Event;
 use crate::pack::{check_writable, write_whole};
 use crate::picture::Picture;
-use crate::scene::{Show, write_step};
+use crate::scene::{Roster, write_step};
 use crate::simulation::Simulation;
 
 #[derive(Args)]
@@ -69,12 +69,17 @@ impl Outputs<'_> {
     }
 
     /// It fails only if stdout does.
-    pub fn record(&mut self, show: &Show, events: &[Event]) -> std::io::Result<()> {
+    pub fn record(
+        &mut self,
+        roster: &Roster,
+        simulation: &Simulation,
+        events: &[Event],
+    ) -> std::io::Result<()> {
         if let Some(picture) = &mut self.picture {
-            picture.record(&show.simulation);
+            picture.record(simulation);
         }
         let (Some(trace), Some(path)) = (&mut self.trace, &self.files.trace) else { return Ok(()) };
-        let written = write_step(trace, &show.stage, &show.simulation, events);
+        let written = write_step(trace, roster, simulation, events);
         if self.files.use_stdout() {
             return written;
         }

@@ -4,16 +4,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 
-use super::options::{Packs, Stepping};
-use super::outputs::{OutputFiles, Outputs};
+use super::explaining::{Explaining, words};
+use super::options::{Packs, Stepping, step_bar};
+use super::outputs::{OutputFiles, Outputs, cannot_write};
 use super::summary;
 use super::talk::{Misuse, Verdict, announce, describe, tell};
 use crate::agents::AgentId;
 use crate::mind::Event;
-use crate::pack::{Limits, suggestion};
-use crate::scene::{Judge, SceneSource, Show, explain_step};
+use crate::pack::{Limits, check_writable, suggestion};
+use crate::scene::{Judge, SceneSource, Show};
 use crate::simulation::{AgentRef, STEP_LENGTHS};
 
 #[derive(Args)]
@@ -38,9 +38,11 @@ pub(super) struct Run {
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
-    /// Show, step by step, why an agent moved; give its name or its id
-    #[arg(long, value_name = "AGENT")]
-    explain: Option<String>,
+    /// Record the run, for `replay` and `diff`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    #[command(flatten)]
+    explaining: Explaining,
     /// Reload files when they change; a changed scene starts again
     #[arg(long)]
     watch: bool,
@@ -74,6 +76,7 @@ impl Run {
         let mut show = self.open(SceneSource::find(&self.scene, &self.packs.all_scenes())?)?;
         self.resume(&mut show)?;
         self.choose_agent_to_explain(&mut show)?;
+        self.record.iter().try_for_each(|path| check_writable(path).with_context(|| cannot_write(path)))?;
         let mut outputs = self.files.open()?;
         let (is_up_to_date, judge) = loop {
             match self.play(&mut show, &mut outputs)? {
@@ -81,6 +84,9 @@ impl Run {
                 Ending::Replaced(next) => show = *next,
             }
         };
+        let was_recorded = self.record.is_none() || show.simulation.is_recording();
+        show.simulation.stop_recording()?;
+        let is_recorded = show.simulation.drain_events().inspect(announce).count() == 0 && was_recorded;
         let simulation = &show.simulation;
         let measures = judge.measures(&show.stage, simulation);
         let are_all_written = outputs.finish(simulation);
@@ -89,10 +95,10 @@ impl Run {
         } else if !self.files.use_stdout() {
             writeln!(std::io::stdout(), "{}", summary::in_words(simulation, &measures))?;
         }
-        if let Some(name) = self.explain.filter(|_| simulation.explained_agent().is_none()) {
+        if let Some(name) = self.explaining.agent.filter(|_| simulation.explained_agent().is_none()) {
             return Err(Misuse(format!("there was no agent `{name}` to explain in this run")).into());
         }
-        Ok(simulation.telemetry().script_errors == 0 && is_up_to_date && are_all_written)
+        Ok(simulation.telemetry().script_errors == 0 && is_up_to_date && are_all_written && is_recorded)
     }
 
     fn open(&self, source: SceneSource) -> anyhow::Result<Show> {
@@ -127,7 +133,7 @@ impl Run {
     }
 
     fn choose_agent_to_explain(&self, Show { stage, simulation, .. }: &mut Show) -> Result<(), Misuse> {
-        let Some(name) = &self.explain else { return Ok(()) };
+        let Some(name) = &self.explaining.agent else { return Ok(()) };
         let by_id = || simulation.agent(AgentId(name.parse().ok()?)).ok();
         let id = stage.roster.members(name, simulation).next().or_else(by_id).map(|agent| agent.id());
         let is_id_to_come = name.parse().is_ok_and(|id: u64| id >= simulation.ids_given());
@@ -139,23 +145,14 @@ impl Run {
         simulation.explain(id).map_err(|gone| Misuse(gone.to_string()))
     }
 
-    fn progress_bar(&self, steps: u64) -> anyhow::Result<ProgressBar> {
-        if self.files.use_stdout() || self.explain.is_some() {
-            return Ok(ProgressBar::hidden());
-        }
-        Ok(ProgressBar::new(steps)
-            .with_style(ProgressStyle::with_template("{wide_bar} step {pos} of {len}, {eta} left")?))
-    }
-
     fn play(&self, show: &mut Show, outputs: &mut Outputs) -> anyhow::Result<Ending> {
         let steps = self.steps.unwrap_or(show.stage.scene.steps);
-        // Words must not get in among the JSON.
-        let mut words: Box<dyn Write> = if self.json || self.files.use_stdout() {
-            Box::new(std::io::stderr())
-        } else {
-            Box::new(std::io::stdout())
-        };
-        let bar = self.progress_bar(steps)?;
+        let mut words = words(self.json || self.files.use_stdout());
+        let bar = step_bar(steps, self.files.use_stdout() || self.explaining.agent.is_some())?;
+        show.simulation.trace_lines(self.explaining.lines);
+        if let Some(path) = &self.record {
+            show.simulation.record_with_names(path, show.stage.roster.groups().into())?;
+        }
         outputs.begin(steps, &show.simulation);
         let began = Instant::now();
         let mut are_packs_broken = false;
@@ -182,18 +179,18 @@ impl Run {
             if done > 0 {
                 judge.observe(&show.stage, &show.simulation, &events);
             }
-            outputs.record(show, &events)?;
+            outputs.record(&show.stage.roster, &show.simulation, &events)?;
             if show.simulation.explained_agent().is_none() {
                 // The timeline may have spawned it by now.
                 self.choose_agent_to_explain(show)?;
             }
-            if let Some(id) = show.simulation.explained_agent() {
-                explain_step(&mut words, &show.stage, &show.simulation, id, &events)?;
-            }
+            self.explaining.write(&mut words, &show.stage.roster, &show.simulation, &events)?;
             if show.should_reopen(&events)
                 && let Some(next) = bar.suspend(|| self.reopen(show))
             {
                 bar.finish_and_clear();
+                // The next scene is recorded into the same file.
+                show.simulation.stop_recording()?;
                 return Ok(Ending::Replaced(Box::new(next)));
             }
         }

@@ -20,10 +20,9 @@ pub(super) fn is_broken_pipe(error: &anyhow::Error) -> bool {
 
 /// Diagnostics bring their own heading.
 pub(super) fn describe(error: &anyhow::Error) -> String {
-    if error.is::<Diagnostic>()
-        || error.is::<Diagnostics>()
-        || matches!(error.downcast_ref(), Some(Error::Files(_)))
-    {
+    if let Some(Error::Files(faults)) = error.downcast_ref() {
+        faults.to_string()
+    } else if error.is::<Diagnostic>() || error.is::<Diagnostics>() {
         error.to_string()
     } else {
         format!("error: {error:#}")
@@ -48,7 +47,7 @@ pub(super) fn announce(event: &Event) {
         Event::ReloadFailed { diagnostics } => {
             tell(format_args!("{diagnostics}\nnot reloaded: the last good files are still running"))
         }
-        Event::ScriptError { diagnostic, .. } => tell(diagnostic),
+        Event::ScriptError { diagnostic, .. } | Event::RecordingFailed { diagnostic } => tell(diagnostic),
         Event::Printed { agent: Some(agent), text } => tell(format_args!("agent {agent}: {text}")),
         Event::Printed { agent: None, text } => tell(text),
         _ => {}

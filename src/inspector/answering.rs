@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::protocol::PageRequest;
+use super::protocol::{PageRequest, Panel};
+use super::source::Source;
 use super::state::Inspector;
 use crate::scene::Stage;
 use crate::simulation::Simulation;
@@ -18,7 +19,30 @@ impl Inspector {
             simulation.explain(None).ok();
         }
         self.look(simulation, stage);
+        self.choose_tracing(simulation);
         simulation.set_pace(self.pace());
+    }
+
+    fn choose_tracing(&mut self, simulation: &mut Simulation) {
+        self.source_seen.take_if(|seen| seen.elapsed() > ABSENCE);
+        simulation.trace_lines(self.source_seen.is_some() || !self.take.source.breaks.is_empty());
+    }
+
+    /// Finds the selected agent's lines at a moment whose step was not traced. Only a recording can take that again.
+    fn recover_lines(&mut self, simulation: &mut Simulation) {
+        let is_missing = |source: &Source, it: &Simulation| {
+            it.explained_agent().is_some_and(|id| !source.has_lines_of(id))
+        };
+        if is_missing(&self.take.source, simulation)
+            && self.playback.as_ref().is_some_and(|playback| !playback.has_strayed())
+        {
+            let outcome = self.rewind(simulation, simulation.steps());
+            self.announce(outcome.map(|()| None).map_err(|error| error.to_string()));
+        }
+        if is_missing(&self.take.source, simulation) {
+            let lines = simulation.foresee_lines();
+            self.take.source.keep(simulation, &lines, true);
+        }
     }
 
     /// Does what the page asks, and makes its next frame.
@@ -29,11 +53,18 @@ impl Inspector {
         stage: Option<&Stage>,
     ) -> Vec<u8> {
         self.last_request = Some(Instant::now());
+        let shows_source = request.panel == Panel::Source;
+        self.source_seen = self.last_request.filter(|_| shows_source).or(self.source_seen);
+        self.choose_tracing(simulation);
         for command in &request.commands {
             self.obey(command, simulation, stage);
+            self.choose_tracing(simulation);
             self.look(simulation, stage);
         }
         self.warnings.refresh(simulation, stage).into_iter().for_each(|text| self.log.warn(text));
+        if self.is_paused && shows_source {
+            self.recover_lines(simulation);
+        }
         if self.is_paused && simulation.explained_agent().is_some() {
             simulation.explain_now();
             self.note_scores(simulation);

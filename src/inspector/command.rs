@@ -50,19 +50,22 @@ impl Inspector {
             Command::Speed { speed } => self.speed = Some(speed.clamp(0.01, 16.0)),
             Command::Restart => self.scene_change = Some(SceneChange::Restart),
             Command::Play { scene } => self.scene_change = Some(SceneChange::Play(scene.clone())),
+            Command::Open { name, bytes } => {
+                let bytes = data_url::forgiving_base64::decode_to_vec(bytes.as_bytes())
+                    .map_err(|error| Error::Invalid(error.to_string()))?;
+                self.scene_change = Some(SceneChange::Open(name.clone(), bytes));
+            }
             Command::Step => {
                 self.is_paused = true;
-                match stage {
-                    Some(stage) => stage.step(simulation).map_err(|fault| Error::Files(fault.into()))?,
-                    None => simulation.step(),
-                }
+                self.step(simulation, stage)?;
             }
             Command::Rewind { step } => {
                 self.is_paused = true;
-                self.take.history.rewind(simulation, &mut self.take.verdicts, *step)?;
-                self.ground_edits.impose(simulation);
-                self.take.seen = (simulation.steps(), simulation.telemetry().restores);
-                (self.take.scores, self.take.halt) = Default::default();
+                self.rewind(simulation, *step)?;
+            }
+            Command::Break { id, file, line, on } => {
+                let (breaks, place) = (&mut self.take.source.breaks, (*id, file.clone(), *line));
+                _ = if *on { breaks.insert(place) } else { breaks.remove(&place) };
             }
             Command::Select { id } => {
                 simulation.explain(*id)?;
@@ -81,6 +84,10 @@ impl Inspector {
             Command::Dismiss => self.dropped.clear(),
             _ => {
                 self.edit_world(command, simulation, stage)?;
+                if let Some(playback) = &mut self.playback {
+                    playback.note_edit();
+                    return Ok(());
+                }
                 // This moment has changed, so what came of it before will not now.
                 if self.take.history.has_future(simulation.steps()) {
                     self.abandon_after(simulation.steps());
@@ -89,6 +96,41 @@ impl Inspector {
                     self.take.history.record(simulation, &self.take.verdicts);
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Takes the next step of the recording, the scene or the game. It pauses at the end of a recording.
+    pub(super) fn step(&mut self, simulation: &mut Simulation, stage: Option<&Stage>) -> Result<(), Error> {
+        match (&mut self.playback, stage) {
+            (Some(playback), _) => {
+                let has_stepped = playback.step(simulation);
+                if !matches!(has_stepped, Ok(true)) {
+                    (self.is_paused, self.take.halt) =
+                        (true, Some("Paused: the recording ends here.".into()));
+                }
+                has_stepped?;
+            }
+            (None, Some(stage)) => stage.step(simulation).map_err(|fault| Error::Files(fault.into()))?,
+            (None, None) => simulation.step(),
+        }
+        Ok(())
+    }
+
+    pub(super) fn rewind(&mut self, simulation: &mut Simulation, step: u64) -> Result<(), Error> {
+        if let Some(playback) = &mut self.playback {
+            playback.seek(step, simulation)?;
+            // What is kept of other moments would have a gap, or be shown twice.
+            self.abandon_after(0);
+        } else {
+            self.take.history.rewind(simulation, &mut self.take.verdicts, step)?;
+        }
+        self.ground_edits.impose(simulation);
+        self.take.seen = (simulation.steps(), simulation.telemetry().restores);
+        (self.take.scores, self.take.halt) = Default::default();
+        self.take.source.forget_lines();
+        if let Some(lines) = simulation.ran_lines() {
+            self.take.source.keep(simulation, lines, false);
         }
         Ok(())
     }

@@ -39,10 +39,12 @@ impl Inspector {
             "halt": self.take.halt.as_ref().filter(|_| self.is_paused),
             "speed": self.speed(),
             "take": take,
-            "scene": stage.map(|stage| stage.scene.source.name()),
+            "scene": stage.map(|stage| stage.scene.source.name()).or(self.opened.clone()),
+            "remarks": self.remarks(simulation),
+            "source": selected.filter(|_| is_open(Panel::Source)).map(|it| self.take.source.as_json(simulation, it, request, simulation.pack_hash())),
             "scenes": self.scenes,
             "summary": stage.map(|stage| stage.scene.summary()),
-            "history": self.take.history.span(),
+            "history": self.playback.as_ref().map(|it| it.steps().into_inner()).or(self.take.history.span()),
             "errors": errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
             "marks": marked.iter().map(mark).collect::<Vec<_>>(),
             "stale": self.reload_error.is_some() || self.scene_error.is_some(),
@@ -52,6 +54,7 @@ impl Inspector {
             "muted": self.take.muted,
             "solo": self.take.solo.as_ref().map(|(site, _)| site),
             "watches": self.watches,
+            "breaks": self.take.source.breaks,
             "selected": selected.map(|agent| self.selection(simulation, stage, agent)),
             "newest": self.log.newest(step),
             "warnings": self.warnings.present.iter().map(ToString::to_string).collect::<Vec<_>>(),
@@ -71,6 +74,19 @@ impl Inspector {
         frame
     }
 
+    /// Returns what a viewer of a recording should know.
+    fn remarks(&self, simulation: &Simulation) -> Vec<String> {
+        let Some(playback) = &self.playback else { return Vec::new() };
+        let straying = playback.has_strayed().then(|| {
+            if playback.is_edited(simulation) {
+                "this is only a guide: the game's calls no longer react to it"
+            } else {
+                "the motion differs from the game's, until its next snapshot"
+            }
+        });
+        playback.notes().iter().cloned().chain(straying.map(Into::into)).collect()
+    }
+
     fn errors(&self) -> Diagnostics {
         let mut errors = Diagnostics::default();
         self.scene_error.iter().chain(&self.reload_error).for_each(|faults| errors.append(faults.clone()));
@@ -83,7 +99,10 @@ impl Inspector {
             .settings()
             .iter()
             .map(|Setting { path, value }| json!({ "path": path, "value": value }));
-        let caution = match (&self.future_pack, simulation.pack_folders().next()) {
+        let caution = match (
+            self.future_pack.as_ref().filter(|_| self.opened.is_none()),
+            simulation.pack_folders().next(),
+        ) {
             (Some(folder), _) => {
                 Some(format!("There is no pack yet. Save will make one in {}.", SourceFile::name_of(folder)))
             }

@@ -71,7 +71,9 @@ fn in_words(event: &Event) -> String {
         Event::ReloadFailed { diagnostics } => {
             format!("not reloaded: {}", diagnostics.first().map(located).unwrap_or_default())
         }
-        Event::ScriptError { diagnostic, .. } | Event::CueFailed { diagnostic } => located(diagnostic),
+        Event::ScriptError { diagnostic, .. }
+        | Event::CueFailed { diagnostic }
+        | Event::RecordingFailed { diagnostic } => located(diagnostic),
     }
 }
 
@@ -112,7 +114,10 @@ impl Log {
     pub fn note(&mut self, step: u64, event: Event) {
         let kind = match event {
             Event::Printed { .. } => Kind::Print,
-            Event::ReloadFailed { .. } | Event::ScriptError { .. } | Event::CueFailed { .. } => Kind::Warning,
+            Event::ReloadFailed { .. }
+            | Event::ScriptError { .. }
+            | Event::CueFailed { .. }
+            | Event::RecordingFailed { .. } => Kind::Warning,
             _ => Kind::Event,
         };
         if event == Event::Reloaded {

@@ -49,6 +49,7 @@ impl Inspector {
     /// Other files are in use.
     fn follow_files(&mut self, simulation: &mut Simulation) {
         self.script_errors.clear();
+        self.take.source.forget_lines();
         let news = self.unsaved.reconcile(simulation);
         self.tell_of_drops(news);
         self.warnings.is_stale = true;
@@ -89,6 +90,9 @@ impl Inspector {
                 .zip(stage)
                 .for_each(|(verdicts, stage)| verdicts.observe(stage, simulation, &events));
             self.note_scores(simulation);
+            if let Some(reason) = self.take.source.note_step(simulation) {
+                (self.is_paused, self.take.halt) = (true, Some(reason));
+            }
             self.take.held.take_if(|(.., until)| *until < Instant::now());
             self.take
                 .held
@@ -97,7 +101,9 @@ impl Inspector {
         }
         events.into_iter().for_each(|event| self.take_in(event, simulation));
         if self.last_request.is_some() {
-            self.take.history.record_if_due(simulation, &self.take.verdicts);
+            if self.playback.is_none() {
+                self.take.history.record_if_due(simulation, &self.take.verdicts);
+            }
             self.take.trails.record(simulation);
         }
     }

@@ -14,6 +14,7 @@ mod log;
 mod looking;
 mod player;
 mod playground;
+mod playing;
 mod protocol;
 mod saving;
 mod scene_list;
@@ -23,6 +24,7 @@ mod server;
 #[cfg(feature = "inspector")]
 mod serving;
 mod sliders;
+mod source;
 mod state;
 mod trails;
 mod unsaved;
@@ -30,7 +32,7 @@ mod verdicts;
 mod warnings;
 mod world;
 
-pub(crate) use player::Player;
+pub(crate) use player::{Opening, Player};
 pub use playground::Playground;
 #[cfg(feature = "inspector")]
 pub(crate) use serving::Counter;

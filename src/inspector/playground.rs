@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::player::Player;
+use super::player::{Opening, Player};
 use super::state::SceneChange;
 use crate::pack::{Diagnostics, Limits};
 use crate::scene::{SceneSource, Show, Stage};
@@ -19,7 +19,7 @@ impl Playground {
     /// pack's files are there.
     pub fn open() -> Result<Self, Error> {
         let (scene, builder) = (SceneSource::BuiltIn("seek"), Box::new(Simulation::builder));
-        Player::open(scene, vec![".".into()], builder, drop).map(Self)
+        Player::open(Opening::Scene(scene), (vec![".".into()], Vec::new()), builder, drop).map(Self)
     }
 
     /// Does as the page's list of scenes does.
@@ -30,12 +30,14 @@ impl Playground {
 
     /// Call it after an edit, since nothing watches the files.
     pub fn reload(&mut self) {
-        let Player { show: Show { source, stage, simulation, wanted }, inspector, .. } = &mut self.0;
+        let Player { playing, inspector, .. } = &mut self.0;
+        let simulation = playing.parts().0;
         if simulation.read_packs() != *simulation.files_in_use() {
             simulation.reload_and_report();
         } else {
             inspector.reload_error = None;
         }
+        let Some(Show { source, stage, simulation, wanted }) = playing.show() else { return };
         inspector.keep_up(simulation, Some(stage));
         let (own, playing) = (SceneSource::of_packs(&[".".into()]), source.name());
         let mut has_changed = matches!(source, SceneSource::File(_));
@@ -65,10 +67,12 @@ impl Playground {
         let request = serde_json::from_str(request).map_err(|error| Error::Invalid(error.to_string()))?;
         let (player, began) = (&mut self.0, Instant::now());
         while began.elapsed() < MOST_STEPPING && player.step_if_due() {
-            player.inspector.keep_up(&mut player.show.simulation, Some(&player.show.stage));
+            let (inspector, simulation, stage) = player.parts();
+            inspector.keep_up(simulation, stage);
         }
         player.change_scene_if_due();
-        let frame = player.inspector.answer(&request, &mut player.show.simulation, Some(&player.show.stage));
+        let (inspector, simulation, stage) = player.parts();
+        let frame = inspector.answer(&request, simulation, stage);
         player.change_scene_if_due();
         Ok(frame)
     }

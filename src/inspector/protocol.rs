@@ -20,6 +20,9 @@ pub(super) struct PageRequest {
     pub panel: Panel,
     /// These are words that a line of the log must have.
     pub filter: String,
+    /// The script that it shows, and the version of the text that it holds.
+    pub file: String,
+    pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
@@ -31,6 +34,7 @@ pub(super) enum Panel {
     Measures,
     Log,
     Compiled,
+    Source,
 }
 
 /// Ids are text, as some are too large for JavaScript's numbers.
@@ -63,6 +67,18 @@ pub(super) enum Command {
     Restart,
     Play {
         scene: String,
+    },
+    /// It opens a recording or a save, whose bytes are in Base64.
+    Open {
+        name: String,
+        bytes: String,
+    },
+    /// Pauses when the agent next runs the line, or no longer does.
+    Break {
+        id: AgentId,
+        file: String,
+        line: usize,
+        on: bool,
     },
     Rewind {
         step: u64,

@@ -16,7 +16,7 @@ impl Inspector {
         let (had_values, ground) = (!self.unsaved.paths().is_empty(), self.ground_edits.differences());
         let scene = stage.map(|stage| &stage.scene).filter(|_| !ground.is_empty());
         let is_built_in = scene.is_some_and(|scene| !matches!(scene.source, SceneSource::File(_)));
-        if self.future_pack.is_some() && (had_values || is_built_in) {
+        if self.future_pack.is_some() && stage.is_some() && (had_values || is_built_in) {
             self.scene_change = Some(SceneChange::MakePack);
             return Ok(None);
         }

@@ -12,7 +12,7 @@ const LISTING: Duration = Duration::from_millis(500);
 
 pub(super) struct SceneList {
     /// The one that was played first, which may be in no pack.
-    first: SceneSource,
+    first: Option<SceneSource>,
     scenes: Vec<SceneSource>,
     listed: Option<Instant>,
     /// The text of the scene that was last tried.
@@ -20,7 +20,7 @@ pub(super) struct SceneList {
 }
 
 impl SceneList {
-    pub fn new(first: SceneSource) -> Self {
+    pub fn new(first: Option<SceneSource>) -> Self {
         Self { first, scenes: Vec::new(), listed: None, tried: None }
     }
 
@@ -30,8 +30,8 @@ impl SceneList {
 
     /// Returns their names.
     pub fn list(&mut self, packs: &[PathBuf]) -> Vec<String> {
-        let named = Some(self.first.clone())
-            .filter(|first| matches!(first, SceneSource::File(path) if path.exists()));
+        let named =
+            self.first.clone().filter(|first| matches!(first, SceneSource::File(path) if path.exists()));
         let in_packs = SceneSource::of_packs(packs);
         self.scenes = named.into_iter().chain(in_packs).chain(SceneSource::built_in()).collect();
         self.listed = Some(Instant::now());

@@ -96,6 +96,7 @@ impl Inspector {
             Order::Following(route) if is_routing => Some(route.corners),
             _ => agent.route().filter(|_| is_routing),
         };
+        let report = BrainReport { simulation, roster: stage.map(|stage| &stage.roster), agent };
         let transitions = self.take.history.transitions(agent.id(), simulation.steps());
         json!({
             "id": agent.id(),
@@ -117,7 +118,9 @@ impl Inspector {
             "route": route,
             "entries": entries.collect::<Vec<_>>(),
             "drawings": explanation.drawings.iter().map(drawing).collect::<Vec<_>>(),
-            "states": self.states(&BrainReport { simulation, roster: stage.map(|stage| &stage.roster), agent }),
+            "states": self.states(&report),
+            "order": report.order(),
+            "obstruction": report.obstruction(),
             "memory": record(agent.memories()),
             "team": agent.team(),
             "teamRecord": record(simulation.team_record(agent.team())),

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use axum::extract::{Request as HttpRequest, State};
+use axum::extract::{DefaultBodyLimit, Request as HttpRequest, State};
 use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
@@ -20,6 +20,8 @@ static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/inspector/page");
 
 /// How long a request waits for a game that is not stepping.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// A request may have this many bytes, which holds a dropped file of 128 MiB. Larger ones are opened by name.
+const LARGEST_REQUEST: usize = 192 << 20;
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'";
 
 pub(super) struct Call {
@@ -47,7 +49,11 @@ impl Server {
         listener.set_nonblocking(true)?;
         let port = listener.local_addr()?.port();
         let ((caller, calls), (stop, stopped)) = (sync_channel(16), oneshot::channel());
-        let routes = Router::new().route("/api", post(call)).fallback(get(file)).with_state(caller);
+        let routes = Router::new()
+            .route("/api", post(call))
+            .fallback(get(file))
+            .with_state(caller)
+            .layer(DefaultBodyLimit::max(LARGEST_REQUEST));
         let routes = routes.layer(from_fn_with_state(port, guard));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = {

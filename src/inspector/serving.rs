@@ -31,7 +31,7 @@ impl Counter {
             let frame = inspector.answer(&call.request, simulation, stage);
             call.answer(frame);
             // A scene has the machine to itself, but a game must keep its frame rate.
-            let rest = began.elapsed() * if stage.is_some() { 1 } else { 9 };
+            let rest = began.elapsed() * if stage.is_some() || inspector.opened.is_some() { 1 } else { 9 };
             self.rests_until = Instant::now() + rest.min(Duration::from_millis(250));
         }
     }

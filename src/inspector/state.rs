@@ -11,6 +11,7 @@ use super::ground_edits::GroundEdits;
 use super::history::History;
 use super::log::Log;
 use super::protocol::Notice;
+use super::source::Source;
 use super::trails::Trails;
 use super::unsaved::Unsaved;
 use super::verdicts::Verdicts;
@@ -18,12 +19,15 @@ use super::warnings::Warnings;
 use crate::agents::AgentId;
 use crate::mind::ScoreReport;
 use crate::pack::{Diagnostic, Diagnostics};
+use crate::simulation::Playback;
 
 /// What the page asks of whoever is playing scenes.
 #[derive(Debug)]
 pub(super) enum SceneChange {
     Restart,
     Play(String),
+    /// It has the name and the bytes of a recording or a save.
+    Open(String, Vec<u8>),
     /// Make the `future_pack`, go on with that, and then call `save_again`.
     MakePack,
 }
@@ -33,6 +37,7 @@ pub(super) enum SceneChange {
 pub(super) struct Take {
     pub history: History,
     pub trails: Trails,
+    pub source: Source,
     pub verdicts: Option<Verdicts>,
     /// These are the keys of the muted sites.
     pub muted: BTreeSet<String>,
@@ -79,6 +84,11 @@ pub(crate) struct Inspector {
     /// These are the faults of all the pack's scenes, playing or not. They are found only where an editor can mark
     /// them.
     pub(super) scene_faults: Diagnostics,
+    /// This is the name of the recording or the save that is open, in place of a scene.
+    pub(super) opened: Option<String>,
+    pub(super) playback: Option<Playback>,
+    /// A page has last had the Source panel open at this time.
+    pub(super) source_seen: Option<Instant>,
     pub(super) scene_change: Option<SceneChange>,
 }
 

@@ -22,6 +22,7 @@ mod replies;
 mod runner;
 mod sandbox;
 mod source;
+mod tracer;
 mod views;
 mod vm;
 mod vm_state;

@@ -105,6 +105,9 @@ impl Runner for VmRunner<'_, '_> {
         let called =
             call.stack.lend(call.vm, Some(call.turn), |stack| stack.try_call(HANDLER, RESULT, results));
         call.turn.charge(call.stack.meter().used() as usize);
+        if let Some(tracer) = &mut call.vm.tracer {
+            tracer.end_call(call.stack, &call.vm.views, call.turn, called.is_ok().then_some(RESULT));
+        }
         match called {
             Ok(()) => read_reply(&mut call, request),
             Err(mut failure) => {

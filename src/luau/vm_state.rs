@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ffi::Kept;
 use super::source::Sources;
+use super::tracer::Tracer;
 use super::views::Views;
 use crate::mind::Origin;
 use crate::motion::StackKind;
@@ -77,4 +78,5 @@ pub(super) struct VmState {
     pub unknown_global: Option<String>,
     /// Goes up with each call.
     pub call_number: u64,
+    pub tracer: Option<Box<Tracer>>,
 }

@@ -102,6 +102,12 @@ pub enum Event {
         /// This is one line.
         text: String,
     },
+    /// The recording could not be written, and has ended. What it has so far still plays.
+    #[non_exhaustive]
+    RecordingFailed {
+        /// This names the file, and says why.
+        diagnostic: Diagnostic,
+    },
 }
 
 impl Event {
@@ -118,12 +124,21 @@ impl Event {
             | Self::LinkLeft { agent, .. }
             | Self::ScriptError { agent, .. } => Some(agent),
             Self::Printed { agent, .. } => agent,
-            Self::Reloaded | Self::ReloadFailed { .. } | Self::CueFailed { .. } => None,
+            Self::Reloaded
+            | Self::ReloadFailed { .. }
+            | Self::CueFailed { .. }
+            | Self::RecordingFailed { .. } => None,
         }
     }
 
     /// Returns whether it tells of the files, and so stays true when the world goes back to an earlier state.
     pub(crate) fn is_about_files(&self) -> bool {
-        matches!(self, Self::Reloaded | Self::ReloadFailed { .. } | Self::ScriptError { .. })
+        matches!(
+            self,
+            Self::Reloaded
+                | Self::ReloadFailed { .. }
+                | Self::ScriptError { .. }
+                | Self::RecordingFailed { .. }
+        )
     }
 }

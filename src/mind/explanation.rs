@@ -135,8 +135,6 @@ pub struct Explanation {
     pub scores: Vec<ScoreReport>,
     /// Each stack comes before its entries.
     pub entries: Vec<EntryReport>,
-    /// This is what `me.outcome` was when it steered.
-    pub(crate) order_outcome: Option<&'static str>,
     /// These are its first lines of sight, each with whether it was clear.
     pub(crate) sights: Vec<([Vec3; 2], bool)>,
     /// What its stacks came to, before avoidance.

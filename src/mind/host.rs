@@ -8,9 +8,11 @@ use super::failure::{Failure, FailureKind};
 use super::power::Power;
 use super::runner::{Reply, Request, Runner};
 use super::situation::Situation;
+use super::tape::{Exchange, GameAnswer, Question, Tape};
 use super::turn::Turn;
 use crate::agents::Value;
 use crate::program::{Code, Function, Hook, Param, Recipe};
+use crate::senses::Radii;
 
 type DesireFunction = dyn Fn(&Situation) -> Option<Desire> + Send + Sync;
 type ScriptFunction = dyn Fn(&[Value]) -> Result<Option<Value>, String> + Send + Sync;
@@ -19,19 +21,24 @@ type ScriptFunction = dyn Fn(&[Value]) -> Result<Option<Value>, String> + Send +
 #[derive(Clone)]
 pub(crate) struct HostFunction {
     pub name: String,
+    callee: u32,
     /// `None` where the game's code may not be run.
     function: Option<Arc<ScriptFunction>>,
 }
 
 impl HostFunction {
-    pub fn call(&self, arguments: &[Value]) -> Result<Option<Value>, Failure> {
+    pub fn call(&self, arguments: &[Value], turn: &mut Turn) -> Result<Option<Value>, Failure> {
         let Some(function) = &self.function else {
             return Err(Failure::new(
                 FailureKind::NeedsGame,
                 format!("`host.{}` cannot be tried", self.name),
             ));
         };
-        let result = without_panic(|| function(arguments)).flatten();
+        let ask = || without_panic(|| function(arguments)).flatten();
+        let result = match turn.world.tape {
+            Tape::Off => ask(),
+            _ => turn.ask_through_tape(self.callee, arguments, |_| (ask(), 1.0)).result,
+        };
         let value =
             result.map_err(|problem| Failure::ordinary(format!("`host.{}` failed: {problem}", self.name)))?;
         if let Some(value) = &value {
@@ -41,11 +48,11 @@ impl HostFunction {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Host {
     pub recipes: Vec<Recipe>,
     /// There is one for each recipe.
-    desires: Vec<Box<DesireFunction>>,
+    desires: Vec<Arc<DesireFunction>>,
     pub functions: Vec<HostFunction>,
     /// What the game lets scripts do.
     pub powers: Vec<Power>,
@@ -53,7 +60,7 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub fn add_recipe(&mut self, name: &str, params: &[(&str, Value)], desire: Box<DesireFunction>) {
+    pub fn add_recipe(&mut self, name: &str, params: &[(&str, Value)], desire: Arc<DesireFunction>) {
         self.recipes.push(Recipe {
             name: name.into(),
             doc: "Written in Rust.".into(),
@@ -64,16 +71,24 @@ impl Host {
     }
 
     pub fn add_function(&mut self, name: &str, function: Arc<ScriptFunction>) {
-        self.functions.push(HostFunction { name: name.into(), function: Some(function) });
+        let callee = 2 * self.functions.len() as u32;
+        self.functions.push(HostFunction { name: name.into(), callee, function: Some(function) });
+    }
+
+    /// Returns the name of the function or the recipe that a question is put to.
+    pub fn name_of(&self, callee: u32) -> String {
+        match (callee as usize / 2, callee % 2) {
+            (function, 0) => format!("host.{}", self.functions[function].name),
+            (recipe, _) => self.recipes[recipe].name.to_string(),
+        }
     }
 
     /// Returns the same names and powers, with none of the game's code behind them.
     pub fn without_code(&self) -> Self {
-        let name_only =
-            |function: &HostFunction| HostFunction { name: function.name.clone(), function: None };
+        let name_only = |function: &HostFunction| HostFunction { function: None, ..function.clone() };
         Self {
             recipes: self.recipes.clone(),
-            desires: self.desires.iter().map(|_| Box::new(|_: &Situation| None) as _).collect(),
+            desires: self.desires.iter().map(|_| Arc::new(|_: &Situation| None) as _).collect(),
             functions: self.functions.iter().map(name_only).collect(),
             powers: self.powers.clone(),
             forbids_native_code: self.forbids_native_code,
@@ -87,9 +102,21 @@ impl Runner for &Host {
         let (Code::Rust(recipe), Request::Desire) = (hook.function.code, request) else {
             return Ok(Reply::Nothing);
         };
-        let focus = turn.focus();
-        let situation = Situation { params: turn.param_table(), turn: (&mut *turn).into(), focus };
-        let desire = without_panic(|| self.desires[recipe](&situation));
+        let ask = |turn: &mut Turn| {
+            let (focus, params) = (turn.focus(), turn.param_table());
+            without_panic(|| self.desires[recipe](&Situation { params, turn: turn.into(), focus }))
+        };
+        let desire = if let Tape::Off = turn.world.tape {
+            ask(turn)
+        } else {
+            let GameAnswer { result, urgency, .. } =
+                turn.ask_through_tape(2 * recipe as u32 + 1, &[], |turn| {
+                    let desire = ask(turn);
+                    let urgency = desire.as_ref().ok().copied().flatten().map_or(1.0, |it| it.urgency);
+                    (desire.map(|desire| Some(desire?.velocity.into())), urgency)
+                });
+            result.map(|velocity| Some(Desire { velocity: velocity?.as_vector()?, urgency }))
+        };
         // Fuel is for scripts. The game's own code may take what it likes.
         turn.take_charges();
         match desire {
@@ -99,6 +126,35 @@ impl Runner for &Host {
                 Err(Failure::ordinary(format!("`{}` failed: {problem}", self.recipes[recipe].name)))
             }
         }
+    }
+}
+
+impl Turn<'_> {
+    /// Returns what `game` answers, or what it answered when it was recorded. It gives a result and an urgency.
+    #[cold]
+    fn ask_through_tape(
+        &mut self,
+        callee: u32,
+        arguments: &[Value],
+        game: impl FnOnce(&mut Self) -> (Result<Option<Value>, String>, f32),
+    ) -> GameAnswer {
+        let (agent, pass) = (self.agent().id(), self.world.pass as u8);
+        let count = self.output.questions_asked.entry((agent, callee)).or_default();
+        let question = Question { pass, agent, callee, nth: std::mem::replace(count, *count + 1) };
+        let answer = if let Tape::Playing(answers) = self.world.tape {
+            let known = answers.get(&question).or_else(|| answers.get(&Question { nth: 0, ..question }));
+            let nothing = || GameAnswer { result: Ok(None), urgency: 1.0, radii: Radii::default() };
+            known.map_or_else(nothing, |(_, exchange)| exchange.answer.clone())
+        } else {
+            let earlier = std::mem::take(&mut self.output.radii);
+            let (result, urgency) = game(self);
+            GameAnswer { result, urgency, radii: std::mem::replace(&mut self.output.radii, earlier) }
+        };
+        self.output.radii.add(answer.radii);
+        let arguments_digest =
+            xxhash_rust::xxh3::xxh3_64(&postcard::to_stdvec(arguments).unwrap_or_default()) as u8;
+        self.output.exchanges.push(Exchange { question, arguments_digest, answer: answer.clone() });
+        answer
     }
 }
 

@@ -14,6 +14,7 @@ use super::failure::Fault;
 use super::message::Message;
 use super::record_log::RecordLog;
 use super::steadiness::Steadiness;
+use super::tape::Exchange;
 use super::world::Layouts;
 use crate::agents::{AgentId, Arrival, Mind, TagIdentity};
 use crate::senses::{Flock, Radii};
@@ -105,6 +106,10 @@ pub(crate) struct Output {
     pub samples: Vec<(usize, Duration)>,
     /// The names that a trial used, each with the site that used it.
     pub mentions: Vec<(Mention, String, usize)>,
+    /// These are the calls of the game's own code, while a recording is made or played.
+    pub exchanges: Vec<Exchange>,
+    /// This counts those, by agent and callee.
+    pub(super) questions_asked: FxHashMap<(AgentId, u32), u32>,
     pub(super) prints: usize,
     pub(super) search: LastSearch,
     pub(super) layouts: Layouts,
@@ -142,6 +147,8 @@ impl Output {
         self.samples.clear();
         self.search.key = None;
         self.mentions.clear();
+        self.exchanges.clear();
+        self.questions_asked.clear();
         self.layouts.clear();
     }
 

@@ -1,5 +1,5 @@
 /// Something that scripts may do only if the game [allows](crate::Builder::allow) it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
 #[non_exhaustive]
 pub enum Power {
     /// `me:spawn` adds an agent.

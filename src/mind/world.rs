@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::desire::Focus;
 use super::message::Message;
 use super::power::Power;
+use super::tape::Tape;
 use crate::agents::{Agent, AgentId, Agents, Pace, Random, Record, Subject, Tag, TagIdentity, Target, Teams};
 use crate::crowd::{Chases, Formation, Member};
 use crate::navigation::{MeshedBlocks, Planner};
@@ -67,6 +68,7 @@ pub(crate) struct World<'a> {
     pub vars: &'a Record,
     pub teams: &'a Teams,
     pub powers: &'a [Power],
+    pub tape: &'a Tape,
     pub followers: Pointers,
     pub holders: Pointers,
     /// These formations are too large for one batch.

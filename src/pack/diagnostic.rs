@@ -29,6 +29,10 @@ impl Place {
         self.file.line_at(self.span.start)
     }
 
+    pub fn text(&self) -> &str {
+        self.file.text.get(self.span.clone()).unwrap_or_default().trim()
+    }
+
     /// `hint` goes under the marked text, and may be empty.
     /// Returns it as a message would mention it, such as `wolf.lua:12`.
     pub fn file_and_line(&self) -> String {

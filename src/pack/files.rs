@@ -8,7 +8,7 @@ use include_dir::{Dir, DirEntry, include_dir};
 
 use super::folder::{Contents, read_folder};
 use super::member::{Member, Membership};
-use super::{Diagnostic, Diagnostics, Limits, Place, SourceFile};
+use super::{Diagnostic, Diagnostics, Limits, Place, Setting, SourceFile};
 
 /// The names of patches begin with this.
 pub(crate) const PATCHES: &str = "patches/";
@@ -27,6 +27,8 @@ pub(crate) enum Pack {
         name: String,
         files: Arc<[(String, Vec<u8>)]>,
     },
+    /// These are all of a recorded game's packs. It comes first, in place of the built-in one.
+    Recorded(Arc<Files>),
 }
 
 impl Pack {
@@ -82,14 +84,46 @@ impl Files {
         let roots: Vec<_> = packs.iter().filter_map(|pack| pack.folder()?.canonicalize().ok()).collect();
         let mut files = Self::default();
         let mut replaced = BTreeSet::new();
+        let mut recorded = None;
         for (number, pack) in packs.iter().enumerate() {
-            let contents = match pack {
+            let mut contents = match pack {
+                Pack::Recorded(all) => {
+                    files = Self::clone(all);
+                    recorded = Some(&**all);
+                    continue;
+                }
                 Pack::Folder(root) => read_folder(root, &roots, limits),
                 Pack::Memory { name, files } => read_memory(name, files, limits),
             };
-            files.add(number, contents, &mut replaced);
+            recorded.iter().for_each(|recorded| files.take_edits(recorded, &mut contents));
+            let last_recorded = recorded.and_then(|it| it.script_packs.values().copied().max());
+            files.add(number + last_recorded.unwrap_or_default(), contents, &mut replaced);
         }
         files
+    }
+
+    /// A pack on top of a recording is often a copy of one in it. So its unchanged files are left out, and an edited patch
+    /// takes the place of the `recorded` one.
+    fn take_edits(&mut self, recorded: &Self, pack: &mut Contents) {
+        pack.members.retain(|(member, file)| {
+            let Ok(file) = file else { return true };
+            let is_same = |old: &Option<Arc<SourceFile>>| {
+                old.as_ref().is_some_and(|old| old.text.lines().eq(file.text.lines()))
+            };
+            let is_taken = match member {
+                Member::Behaviour(name) => {
+                    recorded.behaviours.get(name).is_some_and(|layers| layers.iter().any(is_same))
+                }
+                Member::Script(name) if recorded.scripts.get(name).is_some_and(is_same) => true,
+                Member::Script(name) if name.starts_with(PATCHES) && recorded.scripts.contains_key(name) => {
+                    self.scripts.insert(name.clone(), Some(file.clone()));
+                    true
+                }
+                Member::Script(_) => false,
+            };
+            self.on_disk.extend(file.path.clone());
+            !is_taken
+        });
     }
 
     /// Lays one pack over those before it. `replaced` has the names of the scripts that any pack has replaced.
@@ -155,6 +189,23 @@ impl Files {
         }
         hasher.digest()
     }
+
+    pub fn hash_with(&self, settings: &[Setting]) -> u64 {
+        pack_hash(self.fingerprint(), settings.to_vec())
+    }
+}
+
+/// Returns one hash of the files that have that `fingerprint`, and of `all` the settings over them.
+pub(crate) fn pack_hash(fingerprint: u64, mut all: Vec<Setting>) -> u64 {
+    // Order matters only among the settings of one field.
+    all.sort_by_cached_key(|setting| [setting.parts().0, setting.parts().1].map(String::from));
+    let is_last = |&(index, setting): &(usize, &Setting)| {
+        all[index + 1..].iter().all(|later| later.path != setting.path)
+    };
+    let settings: Vec<_> =
+        all.iter().enumerate().filter(is_last).map(|(_, it)| (&it.path, &it.value)).collect();
+    let bytes = postcard::to_stdvec(&(fingerprint, settings)).unwrap_or_default();
+    xxhash_rust::xxh3::xxh3_64(&bytes)
 }
 
 /// Returns the names in the folder of patches, by pack and then by name. Each of the `scripts` comes with its pack's number.

@@ -19,7 +19,7 @@ mod suggestion;
 pub(crate) use behaviour::BehaviourFile;
 pub(crate) use diagnostic::Place;
 pub use diagnostic::{Diagnostic, Diagnostics};
-pub(crate) use files::{Files, PATCHES, Pack, patches_in_order};
+pub(crate) use files::{Files, PATCHES, Pack, pack_hash, patches_in_order};
 pub(crate) use folder::{folders_named, is_pack};
 pub(crate) use keyed::{Keyed, Name};
 pub use limits::Limits;

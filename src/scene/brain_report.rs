@@ -1,8 +1,9 @@
-//! What an agent's brain is waiting for: timers, cooldowns and claims.
+//! What an agent's brain is waiting for: timers, cooldowns, claims and whatever is in its way.
 
 use super::roster::Roster;
 use crate::agents::{AgentId, Claim, Subject, Timer};
-use crate::simulation::{AgentRef, Simulation};
+use crate::navigation::Order;
+use crate::simulation::{AgentRef, Obstruction, Simulation};
 
 /// At most this many holders of one claim are named.
 const MOST_NAMED: usize = 8;
@@ -71,6 +72,33 @@ impl<'a> BrainReport<'a> {
             let taken = holders.len();
             holders.truncate(MOST_NAMED);
             Some(ClaimReport { claim, is_held, subject, holders, taken })
+        })
+    }
+
+    /// Returns what has become of its order, in words. `None` if it has no target.
+    pub fn order(&self) -> Option<String> {
+        let mut words = match self.agent.order() {
+            Order::Idle => return None,
+            Order::Pending => "pending, with the target out of sight".into(),
+            Order::Following(route) => format!("following its way, with {:.2} m left", route.length),
+            Order::Arrived => "arrived".into(),
+            Order::Unreachable => "unreachable".into(),
+        };
+        if self.agent.is_stalled() {
+            words += &format!("; stalled for {:.1} s", self.agent.stalled_for());
+        }
+        Some(words)
+    }
+
+    /// Returns what is in its way, in words.
+    pub fn obstruction(&self) -> Option<String> {
+        Some(match self.agent.obstruction()? {
+            Obstruction::NoWay => "there is no way there".into(),
+            Obstruction::WaitingForRoute => "waiting for a route".into(),
+            Obstruction::Queueing { behind: None } => "queueing".into(),
+            Obstruction::Queueing { behind: Some(other) } => format!("queueing behind {}", self.who(other)),
+            Obstruction::Blocked { by } => format!("blocked by {}", self.who(by)),
+            Obstruction::Obstacle => "blocked by an obstacle".into(),
         })
     }
 

@@ -2,9 +2,9 @@ use std::io::Write;
 
 use glam::Vec3;
 
-use super::Stage;
 use super::brain_report::BrainReport;
 use super::explain_brain::explain_brain;
+use super::roster::Roster;
 use crate::agents::AgentId;
 use crate::mind::{Event, Outcome};
 use crate::simulation::Simulation;
@@ -13,7 +13,7 @@ use crate::space::Space;
 /// Writes why the watched agent moved as it did in the last step.
 pub(crate) fn explain_step(
     out: &mut impl Write,
-    stage: &Stage,
+    roster: &Roster,
     simulation: &Simulation,
     id: AgentId,
     events: &[Event],
@@ -22,9 +22,10 @@ pub(crate) fn explain_step(
         let has_just_gone = events.contains(&Event::Despawned { agent: id });
         return if has_just_gone { writeln!(out, "step {}  despawned", simulation.steps()) } else { Ok(()) };
     };
-    let show = |v: Vec3| match simulation.space() {
-        Space::Plane if v.z == 0.0 => format!("({:.2}, {:.2})", v.x, v.y),
-        _ => format!("({:.2}, {:.2}, {:.2})", v.x, v.y, v.z),
+    let show = |v: Vec3| {
+        let axes = if simulation.space() == Space::Plane && v.z == 0.0 { 2 } else { 3 };
+        let parts: Vec<_> = v.to_array()[..axes].iter().map(|part| format!("{part:.2}")).collect();
+        format!("({})", parts.join(", ").replace("-0.00", "0.00"))
     };
     let chain: Vec<_> =
         simulation.program().chain_of(agent.role()).map(|state| state.escape_debug().to_string()).collect();
@@ -58,11 +59,11 @@ pub(crate) fn explain_step(
     if let Some(link) = agent.link() {
         writeln!(out, "  carried along the link {link:?}")?;
     }
-    explain_brain(out, &BrainReport { simulation, roster: Some(&stage.roster), agent })?;
+    let report = BrainReport { simulation, roster: Some(roster), agent };
+    report.order().iter().try_for_each(|order| writeln!(out, "  order: {order}"))?;
+    report.obstruction().iter().try_for_each(|obstruction| writeln!(out, "  in the way: {obstruction}"))?;
+    explain_brain(out, &report)?;
     let Some(explanation) = simulation.explanation() else { return Ok(()) };
-    if let Some(outcome) = explanation.order_outcome {
-        writeln!(out, "  outcome: {outcome}")?;
-    }
     for &([from, to], is_clear) in &explanation.sights {
         writeln!(
             out,
@@ -84,6 +85,21 @@ pub(crate) fn explain_step(
     }
     if explanation.entries.first().is_none_or(|whole| whole.outcome != Outcome::Wished) {
         writeln!(out, "  nothing is wished, so it brakes")?;
+    }
+    Ok(())
+}
+
+/// Writes each line that the watched agent ran in the last step, with what that set.
+pub(crate) fn explain_lines(out: &mut impl Write, simulation: &Simulation) -> std::io::Result<()> {
+    for line in simulation.ran_lines().unwrap_or_default() {
+        let text =
+            format!("{}  {}", line.place.file_and_line(), line.place.text()).replace(char::is_control, " ");
+        writeln!(
+            out,
+            "  {text}{}{}",
+            if line.values.is_empty() { "" } else { "  -- " },
+            line.values_in_words()
+        )?;
     }
     Ok(())
 }

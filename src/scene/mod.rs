@@ -28,8 +28,9 @@ mod validation;
 
 pub(crate) use brain_report::BrainReport;
 pub(crate) use definition::Scene;
-pub(crate) use explain::explain_step;
+pub(crate) use explain::{explain_lines, explain_step};
 pub(crate) use judging::judge::Judge;
+pub(crate) use roster::Roster;
 #[cfg(feature = "inspection")]
 pub(crate) use show::Show;
 pub(crate) use source::SceneSource;

@@ -56,6 +56,15 @@ impl Roster {
         roster
     }
 
+    /// Makes a roster that only names agents, from what [`groups`](Self::groups) gave.
+    pub fn of_groups(in_order: Vec<(Option<String>, u64)>) -> Self {
+        Self { by_name: BTreeMap::new(), in_order }
+    }
+
+    pub fn groups(&self) -> &[(Option<String>, u64)] {
+        &self.in_order
+    }
+
     /// Among the agents called `name`. With neither that nor a tag, among those that have a script.
     pub(super) fn counted_by<'a>(
         &'a self,

@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::Stage;
+use super::roster::Roster;
 use crate::agents::Value;
 use crate::mind::Event;
 use crate::pack::Diagnostic;
@@ -71,6 +71,7 @@ fn event_json(event: &Event) -> Json {
         Event::ReloadFailed { diagnostics } => fault("reload_failed", diagnostics.first()),
         Event::ScriptError { diagnostic, .. } => fault("script_error", Some(diagnostic)),
         Event::CueFailed { diagnostic } => fault("cue_failed", Some(diagnostic)),
+        Event::RecordingFailed { diagnostic } => fault("recording_failed", Some(diagnostic)),
         Event::Printed { text, .. } => json!({ "kind": "printed", "text": text }),
     };
     if let Some(agent) = event.agent() {
@@ -81,13 +82,13 @@ fn event_json(event: &Event) -> Json {
 
 pub(crate) fn write_step(
     out: &mut impl Write,
-    stage: &Stage,
+    roster: &Roster,
     simulation: &Simulation,
     events: &[Event],
 ) -> std::io::Result<()> {
     let agents = simulation.agents().map(|agent| TracedAgent {
         id: agent.id().0,
-        name: stage.roster.name_of(agent),
+        name: roster.name_of(agent),
         behaviour: agent.behaviour(),
         state: agent.state(),
         position: agent.position(),

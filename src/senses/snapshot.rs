@@ -341,25 +341,31 @@ impl Senses {
 /// The radii that a step asked about, which set the next step's cell size.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Radii {
-    count: u64,
+    pub count: u64,
     /// A float's bits are close to its logarithm, and add up exactly in any order.
-    bits: u64,
+    pub bits: u64,
 }
 
 impl Radii {
+    /// These are the smallest and the largest radius that count, in metres.
+    const RANGE: [f32; 2] = [0.25, 1e3];
+
     #[inline]
     pub fn note(&mut self, radius: f32, times: u64) {
-        self.count += times;
-        self.bits += times * u64::from(radius.clamp(0.25, 1e3).to_bits());
+        let bits = radius.clamp(Self::RANGE[0], Self::RANGE[1]).to_bits();
+        self.add(Self { count: times, bits: times * u64::from(bits) });
     }
 
+    /// `other` may come from a recording, and so be anything.
+    #[inline]
     pub fn add(&mut self, other: Self) {
-        self.count += other.count;
-        self.bits += other.bits;
+        self.count = self.count.wrapping_add(other.count);
+        self.bits = self.bits.wrapping_add(other.bits);
     }
 
     /// Returns roughly their geometric mean.
     pub fn typical(&self) -> Option<f32> {
-        self.bits.checked_div(self.count).map(|bits| f32::from_bits(bits as u32))
+        let [least, most] = Self::RANGE.map(f32::to_bits);
+        self.bits.checked_div(self.count).map(|bits| f32::from_bits((bits as u32).clamp(least, most)))
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct ActiveProgram {
     pub scripts: Arc<Scripts>,
     /// The lock only lets other threads share the simulation. A step has it to itself.
     pub vms: Mutex<Vec<Vm>>,
+    /// It is made when lines are first traced.
+    pub tracing_vm: Mutex<Option<Vm>>,
     pub files: Arc<Files>,
     /// This is a hash of the files that were loaded.
     pub fingerprint: u64,
@@ -48,6 +50,7 @@ impl ActiveProgram {
             program,
             scripts,
             vms: vms.into(),
+            tracing_vm: Mutex::default(),
             files,
             fingerprint,
             misplaced,

@@ -13,7 +13,7 @@ use super::{Error, Observer, Simulation, Telemetry, Timeline};
 use crate::agents::Value;
 use crate::lanes::Workers;
 use crate::luau::{Loader, Scripts};
-use crate::mind::{Desire, Host, Power, Situation};
+use crate::mind::{Desire, Host, Power, Situation, Tape};
 use crate::pack::{Diagnostics, Files, Limits, Pack, Setting, SourceFile};
 use crate::reload::Reloader;
 use crate::space::{BakedLevel, Bounds, Ground, Level, MAIN_PIECE, Map, Space, Terrain};
@@ -191,7 +191,7 @@ impl Builder {
         params: &[(&str, Value)],
         desire: impl Fn(&Situation) -> Option<Desire> + Send + Sync + 'static,
     ) -> Self {
-        self.host.add_recipe(name, params, Box::new(desire));
+        self.host.add_recipe(name, params, Arc::new(desire));
         self
     }
 
@@ -221,6 +221,31 @@ impl Builder {
     /// Takes the files that `other` is running, in place of reading and compiling them again.
     pub(crate) fn with_files_of(self, other: &Simulation) -> Self {
         Self { compiled: Some((other.active.files.clone(), other.active.scripts.clone())), ..self }
+    }
+
+    /// Returns a builder with the same packs, settings and ways of running, and with no world.
+    pub(super) fn fork(&self) -> Self {
+        let Self { watch, threads, compiles, .. } = *self;
+        let (packs, settings, limits) = (self.packs.clone(), self.settings.clone(), self.limits.clone());
+        Self { packs, settings, limits, watch, threads, compiles, ..Self::default() }
+            .native_code(!self.host.forbids_native_code)
+    }
+
+    /// Returns whether it has packs or settings that would go on top of a recording's.
+    pub(super) fn has_edits(&self) -> bool {
+        self.packs.len() > 1 || !self.settings.is_empty()
+    }
+
+    pub(super) fn without_edits(self) -> Self {
+        Self { packs: vec![Pack::built_in()], settings: Vec::new(), ..self }
+    }
+
+    /// Puts what a recorded game had under this builder's own packs and settings.
+    pub(super) fn over_recording(&self, files: Arc<Files>, settings: Vec<Setting>, host: Host) -> Self {
+        let mut builder = Self { host, ..self.fork() }.native_code(!self.host.forbids_native_code);
+        builder.packs[0] = Pack::Recorded(files);
+        builder.settings.splice(..0, settings);
+        builder
     }
 
     pub(crate) fn limits_so_far(&self) -> &Limits {
@@ -309,6 +334,11 @@ impl Builder {
             watched: None,
             compiles: self.compiles,
             explanation: None,
+            traces: false,
+            ran_lines: None,
+            recorder: None,
+            recording_name: String::new(),
+            tape: Tape::Off,
             observer: None,
             progress: self.progress,
         };

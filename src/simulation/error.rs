@@ -38,7 +38,7 @@ pub enum Error {
     /// An argument is NaN, out of range or past one of the [`Limits`](crate::Limits).
     #[error("{0}")]
     Invalid(String),
-    /// A save is damaged, cut off, or from a newer release.
+    /// A save or a recording is damaged, cut off, or from a newer release.
     #[error("{0}")]
     BadSave(String),
     /// The system refused a file, a thread or a port.

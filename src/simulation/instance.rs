@@ -6,12 +6,13 @@ use super::active_program::ActiveProgram;
 use super::cached_terrain::{CachedTerrain, MeshingProgress};
 use super::outbox::Outbox;
 use super::proximity::Proximity;
+use super::recording::recorder::Recorder;
 use super::state::State;
 use super::step::scratch::Scratch;
 use super::telemetry::Telemetry;
 use crate::agents::AgentId;
 use crate::luau::Loader;
-use crate::mind::{Event, Explanation};
+use crate::mind::{Event, Explanation, RanLine, Tape};
 use crate::pack::{Diagnostic, Setting};
 use crate::program::Behaviour;
 use crate::reload::Reloader;
@@ -68,6 +69,13 @@ pub struct Simulation {
     pub(super) watched: Option<AgentId>,
     pub(super) compiles: bool,
     pub(super) explanation: Option<Explanation>,
+    /// Each step notes the lines that the watched agent runs.
+    pub(super) traces: bool,
+    pub(super) ran_lines: Option<(AgentId, Vec<RanLine>)>,
+    pub(super) recorder: Option<Box<Recorder>>,
+    /// Messages call the recording this.
+    pub(super) recording_name: String,
+    pub(super) tape: Tape,
     pub(super) observer: Option<Mutex<Box<dyn Observer>>>,
     pub(super) progress: MeshingProgress,
 }

@@ -86,6 +86,12 @@ impl Outbox {
         self.step = step;
     }
 
+    /// Drops the events of steps that a seek has only passed through.
+    pub(super) fn drop_all_but_files(&mut self) {
+        self.queue.retain(|queued| queued.event.is_about_files());
+        self.tap.iter_mut().for_each(|tap| tap.retain(Event::is_about_files));
+    }
+
     pub(super) fn tap(&mut self) -> Vec<Event> {
         self.tap
             .replace(Vec::new())

@@ -60,6 +60,32 @@ static class BindingTests
         }
     }
 
+    static void ARecordingReplaysAndAMissedCallIsNamed()
+    {
+        Func<bool, byte[]> play = isSlowed =>
+        {
+            var path = System.IO.Path.GetTempFileName();
+            using (var sim = Simulation.Builder().Build())
+            {
+                var wolf = sim.Spawn("wolf", new Vec3(0, 0));
+                sim.RecordTo(path);
+                sim.Step();
+                if (isSlowed) sim.SetSpeedScale(wolf, 0.5f);
+                sim.Step();
+                AgentId? other;
+                Expect((sim.IsRecording(), sim.Agent(wolf).Obstruction(out other)), (true, ObstructionKind.None));
+                Expect(sim.Sees(new Vec3(0, 0), new Vec3(5, 0)), true);
+                sim.StopRecording();
+            }
+            var recording = System.IO.File.ReadAllBytes(path);
+            System.IO.File.Delete(path);
+            return recording;
+        };
+        Expect(Simulation.Builder().Replay(play(true)).Difference == null, true);
+        var found = Simulation.Builder().Diff(play(true), play(false)).Difference;
+        Expect((found.Step, found.Call, found.Agent.HasValue, found.Place == null), (1ul, "set_speed_scale", true, true));
+    }
+
     static void EventsValuesAndCallbacksCross()
     {
         using (var sim = Arena())
@@ -236,6 +262,7 @@ static class BindingTests
     static void Main(string[] arguments)
     {
         ASceneHasItsPinnedHashAcrossASaveAndARollback(System.IO.File.ReadAllText(arguments[0]));
+        ARecordingReplaysAndAMissedCallIsNamed();
         EventsValuesAndCallbacksCross();
         TheGroundCanBeShapedAndAsked();
         AnAgentWaitsWhileItsPieceOfLevelIsOut();

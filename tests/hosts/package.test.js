@@ -33,6 +33,30 @@ test("every shipped scene has its pinned hash", async () => {
   }
 });
 
+test("a recording goes from the command to the package and back", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "recordings-"));
+  const file = join(folder, "a.replay");
+  native("busy", "--pack", "tests/fixtures/busy", "--steps", "200", "--record", file);
+  assert.deepEqual(await Simulation.builder().replay(readFileSync(file)), { difference: null, notes: [] });
+  const play = async (isSlowed) => {
+    const sim = await Simulation.builder().build();
+    const wolf = sim.spawn("wolf", [0, 0]);
+    sim.record();
+    run(sim, 70);
+    if (isSlowed) sim.setSpeedScale(wolf, 0.5);
+    const first = sim.takeRecorded();
+    run(sim, 70);
+    assert.deepEqual([sim.isRecording(), sim.agent(wolf).obstruction()], [true, { kind: "None", agent: null }]);
+    assert.equal(sim.sees([0, 0], [5, 0]), true);
+    return Buffer.concat([first, sim.stopRecording()]);
+  };
+  writeFileSync(file, await play(true));
+  assert.deepEqual(JSON.parse(execFileSync(process.env.MOONSTEER, ["replay", file, "--json"])), { same: true });
+  const { difference } = await Simulation.builder().diff(await play(true), await play(false));
+  assert.deepEqual([difference.step, difference.agent, difference.call], [70, 0, "set_speed_scale"]);
+  rmSync(folder, { recursive: true });
+});
+
 for (const name of ["busy", "lively", "numbers"]) {
   test(`a save of ${name} goes from the command to the package and back`, async () => {
     const [pack, folder] = [`tests/fixtures/${name}`, mkdtempSync(join(tmpdir(), "saves-"))];

@@ -71,10 +71,11 @@ function write(pack, name, text) {
 }
 
 /** A test with a pack and a page of its own. The page must raise no error, fetch nothing else and make no image. */
-export function scenario(name, { files = KITE, args = [] }, act) {
+export function scenario(name, { files = KITE, args = [], prepare }, act) {
   test(name, async () => {
     const [pack, problems] = [mkdtempSync(join(tmpdir(), "pack-")), []];
     for (const [name, text] of Object.entries(files)) write(pack, name, text);
+    prepare?.(pack);
     const options = { cwd: pack, stdio: ["ignore", "pipe", "ignore"] };
     const game = spawn(process.env.MOONSTEER, [...args, "--no-open", "--port", "0"], options);
     const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });

@@ -95,13 +95,13 @@ impl Game {
     /// Adds the times of the whole frame, of moving the carts and of any building.
     fn play_frame(&mut self, frame: usize, [frames, carts, buildings]: &mut [Vec<f64>; 3]) {
         frames.push(seconds(|| {
-            if frame.is_multiple_of(FRAMES_BETWEEN_ORDERS) {
+            if frame.is_multiple_of(FRAMES_BETWEEN_ORDERS) && frame < GROUPS * FRAMES_BETWEEN_ORDERS {
                 let group = frame / FRAMES_BETWEEN_ORDERS;
                 for &id in &self.units[group * GROUP..][..GROUP] {
                     self.sim.set_target(id, camps(group)[1]).unwrap();
                 }
             }
-            if frame % FRAMES_BETWEEN_BUILDINGS == 10 {
+            if frame % FRAMES_BETWEEN_BUILDINGS == 10 && frame < 2 * BUILDINGS * FRAMES_BETWEEN_BUILDINGS {
                 buildings.push(seconds(|| self.build(frame < BUILDINGS * FRAMES_BETWEEN_BUILDINGS)));
             }
             carts.push(seconds(|| {
@@ -136,4 +136,52 @@ pub fn rts() {
     report("RTS: moving 30 obstacles / F", median(&carts) / unit, 0.0..=0.1, String::new());
     report("RTS: a building of 4 by 4 cells / F", median(&buildings) / unit, 0.0..=0.2, String::new());
     report("RTS: routes planned", routes as f64, 0.0..=20_000.0, String::new());
+}
+
+/// Plays ten minutes twice, frame and frame about, and records one of the two.
+pub fn recording() {
+    const MINUTE: usize = 3600;
+    let folder = tempfile::tempdir().unwrap();
+    let path = std::env::var_os("RECORD").map_or(folder.path().join("rts.replay"), Into::into);
+    let (mut games, mut times) = ([Game::new(1), Game::new(1)], [(); 2].map(|()| Default::default()));
+    games[1].sim.record_to(&path).unwrap();
+    let mut sizes = vec![0];
+    for frame in 0..10 * MINUTE {
+        [frame % 2, 1 - frame % 2]
+            .into_iter()
+            .for_each(|side| games[side].play_frame(frame, &mut times[side]));
+        if (frame + 1).is_multiple_of(MINUTE) {
+            sizes.push(std::fs::metadata(&path).unwrap().len());
+        }
+    }
+    games[1].sim.stop_recording().unwrap();
+    for (span, frames) in [("the first 30 s", FRAMES), ("ten minutes", 10 * MINUTE)] {
+        let [plain, recorded] =
+            times.each_ref().map(|[all, ..]| all[..frames].iter().sum::<f64>() / frames as f64);
+        let detail = format!("{:.2} and {:.2} ms", recorded * 1e3, plain * 1e3);
+        report(&format!("recorded RTS frame / plain, {span}"), recorded / plain, 0.0..=1.05, detail);
+    }
+    let largest = sizes.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap() as f64 / 1e6;
+    report(
+        "recording: MB in its largest minute",
+        largest,
+        0.0..=2.0,
+        format!("{:.1} MB in all", sizes[10] as f64 / 1e6),
+    );
+
+    let mut replay = Simulation::builder().replay_file(&path).unwrap();
+    // Going backwards, each seek has to start from a checkpoint.
+    let steps = (1..10 * MINUTE as u64).rev().step_by(197);
+    let seeks: Vec<_> = steps.map(|step| seconds(|| replay.seek(step).unwrap())).collect();
+    let slowest = seeks.iter().copied().fold(0.0, f64::max);
+    report(
+        "recording: the slowest seek, in seconds",
+        slowest,
+        0.0..=1.0,
+        format!("median {:.2}", median(&seeks)),
+    );
+    let mut replay = Simulation::builder().threads(2).replay_file(&path).unwrap();
+    (0..FRAMES).for_each(|_| _ = replay.step().unwrap());
+    replay.seek(10 * MINUTE as u64).unwrap();
+    assert_eq!((&replay.comparison().difference, replay.simulation().hash()), (&None, games[0].sim.hash()));
 }

@@ -90,6 +90,14 @@ namespace Moonsteer
             return answer.Kind;
         }
 
+        /// <summary>What keeps it from its target, and any agent that does.</summary>
+        public ObstructionKind Obstruction(out AgentId? other)
+        {
+            Native.AgentObstruction(handle, Id, out var answer).Check();
+            other = answer.Agent.Bits == ulong.MaxValue ? (AgentId?)null : answer.Agent;
+            return answer.Kind;
+        }
+
         public Hit? Cast(Vec3 to, float padding = 0)
         {
             Native.AgentCast(handle, Id, to, padding, out var answer).Check();

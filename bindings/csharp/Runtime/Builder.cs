@@ -186,6 +186,26 @@ namespace Moonsteer
             return Diagnostic.ReadAll(answer);
         }
 
+        /// <summary>Plays a whole recording, with these packs and values on top of its own, and checks every step.</summary>
+        public Comparison Replay(byte[] recording)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                Native.BuilderReplay(handle, scratch.Bytes(recording), out var answer).Check();
+                return new Comparison(answer);
+            }
+        }
+
+        /// <summary>Finds the first difference between two recordings, two saves, or one of each.</summary>
+        public Comparison Diff(byte[] first, byte[] second)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                Native.BuilderDiff(handle, scratch.Bytes(first), scratch.Bytes(second), out var answer).Check();
+                return new Comparison(answer);
+            }
+        }
+
         public Simulation Build()
         {
             Native.BuilderBuild(handle, out var answer).Check();

@@ -88,6 +88,7 @@ namespace Moonsteer
         ScriptError,
         CueFailed,
         Printed,
+        RecordingFailed,
     }
 
     public enum Purpose
@@ -126,6 +127,16 @@ namespace Moonsteer
         Following,
         Arrived,
         Unreachable,
+    }
+
+    public enum ObstructionKind
+    {
+        None,
+        NoWay,
+        WaitingForRoute,
+        Queueing,
+        Blocked,
+        Obstacle,
     }
 
     public struct AgentId : IEquatable<AgentId>
@@ -608,6 +619,28 @@ namespace Moonsteer
         public RawRoute* Route;
     }
 
+    public partial struct Obstruction
+    {
+        public ObstructionKind Kind;
+        public AgentId Agent;
+    }
+
+    internal unsafe struct RawDifference
+    {
+        public ulong Step;
+        public AgentId Agent;
+        public byte* Field;
+        public byte* Call;
+        public byte* Place;
+        public byte* Text;
+    }
+
+    internal unsafe struct RawComparison
+    {
+        public RawDifference* Difference;
+        public RawListText Notes;
+    }
+
     internal unsafe struct RawSpawn
     {
         public byte* Behaviour;
@@ -679,7 +712,7 @@ namespace Moonsteer
 
     internal static unsafe partial class Native
     {
-        public const uint Interface = 1142898243;
+        public const uint Interface = 1433112897;
         [DllImport(Library, EntryPoint = "moonsteer_agent", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status Agent(SimulationHandle @sim, AgentId @id, out RawAgent @out);
         [DllImport(Library, EntryPoint = "moonsteer_agents", CallingConvention = CallingConvention.Cdecl)]
@@ -906,6 +939,22 @@ namespace Moonsteer
         public static extern Status AgentFindRoute(SimulationHandle @sim, AgentId @id, Vec3 @goal, out RawRoute* @out);
         [DllImport(Library, EntryPoint = "moonsteer_agent_order", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status AgentOrder(SimulationHandle @sim, AgentId @id, out RawOrder @out);
+        [DllImport(Library, EntryPoint = "moonsteer_agent_obstruction", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status AgentObstruction(SimulationHandle @sim, AgentId @id, out Obstruction @out);
+        [DllImport(Library, EntryPoint = "moonsteer_record_to", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status RecordTo(SimulationHandle @sim, byte* @path);
+        [DllImport(Library, EntryPoint = "moonsteer_record", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status Record(SimulationHandle @sim);
+        [DllImport(Library, EntryPoint = "moonsteer_take_recorded", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status TakeRecorded(SimulationHandle @sim, out RawListU8 @out);
+        [DllImport(Library, EntryPoint = "moonsteer_stop_recording", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status StopRecording(SimulationHandle @sim);
+        [DllImport(Library, EntryPoint = "moonsteer_is_recording", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status IsRecording(SimulationHandle @sim, [MarshalAs(UnmanagedType.U1)] out bool @out);
+        [DllImport(Library, EntryPoint = "moonsteer_builder_replay", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status BuilderReplay(BuilderHandle @builder, RawListU8 @recording, out RawComparison @out);
+        [DllImport(Library, EntryPoint = "moonsteer_builder_diff", CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status BuilderDiff(BuilderHandle @builder, RawListU8 @first, RawListU8 @second, out RawComparison @out);
         [DllImport(Library, EntryPoint = "moonsteer_builder_new_checked", CallingConvention = CallingConvention.Cdecl)]
         public static extern Status BuilderNewChecked(uint @fingerprint, out BuilderHandle @out);
         [DllImport(Library, EntryPoint = "moonsteer_hash", CallingConvention = CallingConvention.Cdecl)]

@@ -1,5 +1,5 @@
 /** @import { Handle } from "./handle.js" */
-/** @import { Hit, Order, Pose, Route, Value, Vec3, Vector, Vehicle, Whole } from "./types.js" */
+/** @import { Hit, Obstruction, Order, Pose, Route, Value, Vec3, Vector, Vehicle, Whole } from "./types.js" */
 /** @import { AgentValue } from "./value.js" */
 
 /** An agent. Its fields are as they were when it was asked for, and its methods ask afresh. */
@@ -88,6 +88,14 @@ export class Agent {
    */
   order() {
     return this.#handle.call("agent_order", this.id);
+  }
+
+  /**
+   * What keeps it from its target.
+   * @returns {Obstruction}
+   */
+  obstruction() {
+    return this.#handle.call("agent_obstruction", this.id);
   }
 
   /**

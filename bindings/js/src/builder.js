@@ -5,7 +5,7 @@ import { Library } from "./library.js";
 import { Fields } from "./value.js";
 
 /** @import { Callback } from "./callbacks.js" */
-/** @import { Bounds, Diagnostic, Files, GridMap, HostFunction, Level, Limits } from "./types.js" */
+/** @import { Bounds, Comparison, Diagnostic, Files, GridMap, HostFunction, Level, Limits } from "./types.js" */
 /** @import { Power, Recipe, Space, Value, Whole } from "./types.js" */
 
 /**
@@ -156,15 +156,18 @@ export class Builder {
     return this.#addCallback("function", [name], (library) => functionCallback(library, body));
   }
 
-  /** @param {string} last */
-  async #finish(last) {
+  /**
+   * @param {string} last
+   * @param {...unknown} values
+   */
+  async #finish(last, ...values) {
     const [steps, library] = [[...this.#steps], await Library.load()];
     const builder = new Handle(library, library.call("builder_new"), "builder_free");
     /** @type {Callback[]} */
     const kept = [];
     try {
       for (const step of steps) step(builder, kept);
-      return { library, answer: builder.call(last), kept };
+      return { library, answer: builder.call(last, ...values), kept };
     } finally {
       builder.free();
     }
@@ -176,6 +179,25 @@ export class Builder {
    */
   async check() {
     return (await this.#finish("builder_check")).answer;
+  }
+
+  /**
+   * Plays a whole recording, with these packs and values on top of its own, and checks every step.
+   * @param {Uint8Array | ArrayBuffer} recording
+   * @returns {Promise<Comparison>}
+   */
+  async replay(recording) {
+    return (await this.#finish("builder_replay", recording)).answer;
+  }
+
+  /**
+   * Finds the first difference between two recordings, two saves, or one of each.
+   * @param {Uint8Array | ArrayBuffer} first
+   * @param {Uint8Array | ArrayBuffer} second
+   * @returns {Promise<Comparison>}
+   */
+  async diff(first, second) {
+    return (await this.#finish("builder_diff", first, second)).answer;
   }
 
   async build() {

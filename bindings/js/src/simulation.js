@@ -702,6 +702,33 @@ export class Simulation {
     this.#handle.call("load", save);
   }
 
+  /** Records the game from now on, for `takeRecorded`. */
+  record() {
+    this.#handle.call("record");
+  }
+
+  /**
+   * The bytes that have been recorded since this was last called. Joined in order, they are the file.
+   * @returns {Uint8Array}
+   */
+  takeRecorded() {
+    return this.#handle.call("take_recorded");
+  }
+
+  /**
+   * Ends the recording, and returns the last of its bytes. They are all of it, if none have been taken.
+   * @returns {Uint8Array}
+   */
+  stopRecording() {
+    this.#handle.call("stop_recording");
+    return this.takeRecorded();
+  }
+
+  /** @returns {boolean} */
+  isRecording() {
+    return this.#handle.call("is_recording");
+  }
+
   /** What a save holds, far more quickly. */
   snapshot() {
     return new Snapshot(new Handle(this.#handle.library, this.#handle.call("snapshot"), "snapshot_free"));

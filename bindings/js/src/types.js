@@ -57,6 +57,11 @@
  * @typedef {{ distance: number, point: Vec3, normal: Vec3 }} Hit
  * @typedef {{ corners: Vec3[], length: number, links: { corner: number, link: Whole }[] }} Route
  * @typedef {{ kind: "Idle" | "Pending" | "Following" | "Arrived" | "Unreachable", route: Route | null }} Order
+ * @typedef {{ kind: "None" | "NoWay" | "WaitingForRoute" | "Queueing" | "Blocked" | "Obstacle",
+ *   agent: number | null }} Obstruction
+ * @typedef {{ step: number, agent: number | null, field: string, call: string | null, place: string | null,
+ *   text: string }} Difference
+ * @typedef {{ difference: Difference | null, notes: string[] }} Comparison
  */
 
 /**
@@ -69,7 +74,7 @@
  *   { kind: "LinkLeft", agent: number, link: string } |
  *   { kind: "Reloaded" } |
  *   { kind: "ScriptError", agent: number, diagnostics: Diagnostic[] } |
- *   { kind: "CueFailed", diagnostics: Diagnostic[] } |
+ *   { kind: "CueFailed" | "RecordingFailed", diagnostics: Diagnostic[] } |
  *   { kind: "Printed", agent: number | null, text: string }} SimulationEvent
  * @typedef {{ label: string, depth: number, outcome: string, weight: number, urgency: number, desired: Vec3 | null,
  *   acceleration: Vec3, share: number }} EntryReport

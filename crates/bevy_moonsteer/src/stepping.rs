@@ -23,7 +23,9 @@ impl SteeringEvent {
     pub(crate) fn logged(entity: Option<Entity>, event: Event) -> Self {
         match &event {
             Event::ReloadFailed { diagnostics } => log::error!("{diagnostics}"),
-            Event::ScriptError { diagnostic, .. } | Event::CueFailed { diagnostic, .. } => {
+            Event::ScriptError { diagnostic, .. }
+            | Event::CueFailed { diagnostic, .. }
+            | Event::RecordingFailed { diagnostic, .. } => {
                 log::error!("{diagnostic}")
             }
             Event::Printed { text, .. } => log::info!("{text}"),

@@ -18,7 +18,7 @@
 #define MOONSTEER_NO_AGENT 18446744073709551615ull
 
 // A fingerprint of this header's declarations.
-#define MOONSTEER_INTERFACE 1142898243
+#define MOONSTEER_INTERFACE 1433112897
 
 typedef enum MoonsteerStatus {
   MOONSTEER_STATUS_OK,
@@ -128,6 +128,8 @@ typedef enum MoonsteerEventKind {
   MOONSTEER_EVENT_KIND_CUE_FAILED,
   // `text`, and `agent` unless a file was loading
   MOONSTEER_EVENT_KIND_PRINTED,
+  // `diagnostics`
+  MOONSTEER_EVENT_KIND_RECORDING_FAILED,
 } MoonsteerEventKind;
 
 typedef enum MoonsteerPurpose {
@@ -172,6 +174,20 @@ typedef enum MoonsteerOrderKind {
   MOONSTEER_ORDER_KIND_ARRIVED,
   MOONSTEER_ORDER_KIND_UNREACHABLE,
 } MoonsteerOrderKind;
+
+typedef enum MoonsteerObstructionKind {
+  // It is getting on, or has nowhere to go.
+  MOONSTEER_OBSTRUCTION_KIND_NONE,
+  // There is no way to its target.
+  MOONSTEER_OBSTRUCTION_KIND_NO_WAY,
+  MOONSTEER_OBSTRUCTION_KIND_WAITING_FOR_ROUTE,
+  // It waits at a link or in a crowd, behind `agent` if that is one.
+  MOONSTEER_OBSTRUCTION_KIND_QUEUEING,
+  // `agent` stands in its way.
+  MOONSTEER_OBSTRUCTION_KIND_BLOCKED,
+  // It presses against an obstacle or an edge, and has no route round that.
+  MOONSTEER_OBSTRUCTION_KIND_OBSTACLE,
+} MoonsteerObstructionKind;
 
 // The walkable ground of a level. Any thread may use it, and several at once.
 typedef struct MoonsteerBakedLevel MoonsteerBakedLevel;
@@ -694,6 +710,37 @@ typedef struct MoonsteerOrder {
   // What is left of it, while it is following. Otherwise NULL.
   const struct MoonsteerRoute *route;
 } MoonsteerOrder;
+
+// What is in an agent's way.
+typedef struct MoonsteerObstruction {
+  enum MoonsteerObstructionKind kind;
+  // It may be `MOONSTEER_NO_AGENT`.
+  MoonsteerAgentId agent;
+} MoonsteerObstruction;
+
+// The first place where two runs differ.
+typedef struct MoonsteerDifference {
+  // This many steps had been taken.
+  uint64_t step;
+  // `MOONSTEER_NO_AGENT` for a part of the world.
+  MoonsteerAgentId agent;
+  // This is what differs, such as `target`, `memory.gold` or `map`.
+  MoonsteerText field;
+  // Only one side made this call. It may be NULL.
+  MoonsteerText call;
+  // This `file:line` of a script gave the other value. It may be NULL.
+  MoonsteerText place;
+  // This says it all in words.
+  MoonsteerText text;
+} MoonsteerDifference;
+
+// What came of comparing two runs.
+typedef struct MoonsteerComparison {
+  // NULL if they are the same.
+  const struct MoonsteerDifference *difference;
+  // These say what else a reader should know, such as that the packs or the releases differ.
+  struct MoonsteerListText notes;
+} MoonsteerComparison;
 
 // All that a new agent starts with. Only `behaviour` is needed: any other pointer may be NULL.
 typedef struct MoonsteerSpawn {
@@ -1302,6 +1349,39 @@ enum MoonsteerStatus moonsteer_agent_find_route(const struct MoonsteerSimulation
 enum MoonsteerStatus moonsteer_agent_order(const struct MoonsteerSimulation *sim,
                                            MoonsteerAgentId id,
                                            struct MoonsteerOrder *out);
+
+// What keeps an agent from its target.
+enum MoonsteerStatus moonsteer_agent_obstruction(const struct MoonsteerSimulation *sim,
+                                                 MoonsteerAgentId id,
+                                                 struct MoonsteerObstruction *out);
+
+// Records the game from now on into one file. A path that cannot be written or a full disk is no error here: it ends the
+// recording with an event.
+enum MoonsteerStatus moonsteer_record_to(const struct MoonsteerSimulation *sim,
+                                         MoonsteerText path);
+
+// Records into memory, for `moonsteer_take_recorded`. Bytes of an earlier recording that were not taken are dropped.
+enum MoonsteerStatus moonsteer_record(const struct MoonsteerSimulation *sim);
+
+// The bytes that `moonsteer_record` has written since this was last called. Joined in order, they are the file.
+enum MoonsteerStatus moonsteer_take_recorded(const struct MoonsteerSimulation *sim, struct MoonsteerListU8 *out);
+
+// Ends the recording, if there is one, and waits until all of it is written. `moonsteer_free` does too.
+enum MoonsteerStatus moonsteer_stop_recording(const struct MoonsteerSimulation *sim);
+
+// Whether a recording is under way.
+enum MoonsteerStatus moonsteer_is_recording(const struct MoonsteerSimulation *sim, bool *out);
+
+// Plays a whole recording, with the builder's packs and values on top of its own, and checks every step.
+enum MoonsteerStatus moonsteer_builder_replay(const struct MoonsteerBuilder *builder,
+                                              struct MoonsteerListU8 recording,
+                                              struct MoonsteerComparison *out);
+
+// Finds the first difference between two recordings, two saves, or one of each.
+enum MoonsteerStatus moonsteer_builder_diff(const struct MoonsteerBuilder *builder,
+                                            struct MoonsteerListU8 first,
+                                            struct MoonsteerListU8 second,
+                                            struct MoonsteerComparison *out);
 
 // As `moonsteer_builder_new`, unless `fingerprint` is not the library's `MOONSTEER_INTERFACE`. This header turns
 // each call of `moonsteer_builder_new` into this.

@@ -12,7 +12,7 @@ use crate::status::{Diagnostic, Fault, Outcome, Status, answer, attempt, lend_di
 /// Building, checking and a scene that fails each use it up. It must still be freed.
 pub struct Builder(Mutex<Option<moonsteer::Builder>>);
 
-fn take(builder: Option<&Builder>) -> Outcome<moonsteer::Builder> {
+pub(crate) fn take(builder: Option<&Builder>) -> Outcome<moonsteer::Builder> {
     let taken = required(builder, "builder")?.0.try_lock()?.take();
     taken.ok_or_else(|| Fault::new(Status::Invalid, "the builder has been used up"))
 }

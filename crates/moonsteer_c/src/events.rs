@@ -37,6 +37,8 @@ pub enum EventKind {
     CueFailed,
     /// `text`, and `agent` unless a file was loading
     Printed,
+    /// `diagnostics`
+    RecordingFailed,
 }
 
 const _: () = assert!(EventKind::COUNT == moonsteer::Event::COUNT, "a new kind of event needs a kind in C");
@@ -113,6 +115,7 @@ impl Event {
             Own::ReloadFailed { diagnostics } => faulty(EventKind::ReloadFailed, &diagnostics),
             Own::ScriptError { diagnostic, .. } => faulty(EventKind::ScriptError, &[diagnostic]),
             Own::CueFailed { diagnostic, .. } => faulty(EventKind::CueFailed, &[diagnostic]),
+            Own::RecordingFailed { diagnostic, .. } => faulty(EventKind::RecordingFailed, &[diagnostic]),
             Own::Printed { text, .. } => Self { text: loan.text(&text), ..of(EventKind::Printed) },
             // The assertion above leaves no other kind.
             _ => return None,

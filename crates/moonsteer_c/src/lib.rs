@@ -19,6 +19,7 @@ mod pieces;
 #[cfg(feature = "web")]
 mod playground;
 mod questions;
+mod recordings;
 mod release;
 mod saves;
 mod shapes;

@@ -239,3 +239,52 @@ pub extern "C" fn moonsteer_agent_order(
 ) -> Status {
     ask(sim, out, |sim, loan| Ok(Order::lend(sim.agent(id.into())?.order(), loan)))
 }
+
+#[derive(strum::EnumCount)]
+#[repr(C)]
+pub enum ObstructionKind {
+    /// It is getting on, or has nowhere to go.
+    None,
+    /// There is no way to its target.
+    NoWay,
+    WaitingForRoute,
+    /// It waits at a link or in a crowd, behind `agent` if that is one.
+    Queueing,
+    /// `agent` stands in its way.
+    Blocked,
+    /// It presses against an obstacle or an edge, and has no route round that.
+    Obstacle,
+}
+
+const _: () = assert!(
+    ObstructionKind::COUNT == moonsteer::Obstruction::COUNT + 1,
+    "a new obstruction needs a kind in C"
+);
+
+/// What is in an agent's way.
+#[repr(C)]
+pub struct Obstruction {
+    kind: ObstructionKind,
+    /// It may be `MOONSTEER_NO_AGENT`.
+    agent: AgentId,
+}
+
+/// What keeps an agent from its target.
+#[unsafe(no_mangle)]
+pub extern "C" fn moonsteer_agent_obstruction(
+    sim: Option<&Simulation>,
+    id: AgentId,
+    out: Option<&mut Obstruction>,
+) -> Status {
+    ask(sim, out, |sim, _| {
+        let (kind, agent) = match sim.agent(id.into())?.obstruction() {
+            Some(moonsteer::Obstruction::NoWay) => (ObstructionKind::NoWay, None),
+            Some(moonsteer::Obstruction::WaitingForRoute) => (ObstructionKind::WaitingForRoute, None),
+            Some(moonsteer::Obstruction::Queueing { behind }) => (ObstructionKind::Queueing, behind),
+            Some(moonsteer::Obstruction::Blocked { by }) => (ObstructionKind::Blocked, Some(by)),
+            Some(moonsteer::Obstruction::Obstacle) => (ObstructionKind::Obstacle, None),
+            _ => (ObstructionKind::None, None),
+        };
+        Ok(Obstruction { kind, agent: AgentId::or_none(agent) })
+    })
+}

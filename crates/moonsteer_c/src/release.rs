@@ -4,7 +4,7 @@ use crate::builder::{Builder, moonsteer_builder_new};
 use crate::status::{Fault, Status, attempt};
 
 /// A fingerprint of this header's declarations.
-pub const INTERFACE: u32 = 1_142_898_243;
+pub const INTERFACE: u32 = 1_433_112_897;
 
 /// As `moonsteer_builder_new`, unless `fingerprint` is not the library's `MOONSTEER_INTERFACE`. This header turns
 /// each call of `moonsteer_builder_new` into this.

@@ -1,6 +1,6 @@
 //! The handle, and its clock.
 
-use std::sync::{RwLock, TryLockError};
+use std::sync::{Arc, Mutex, RwLock, TryLockError};
 
 use crate::boundary::arguments::required;
 use crate::boundary::loan::Loan;
@@ -11,6 +11,8 @@ use crate::status::{Outcome, Status, answer_about, attempt};
 pub struct Simulation {
     inner: RwLock<moonsteer::Simulation>,
     frames: FrameCount,
+    /// These bytes of a recording in memory are yet to be taken.
+    pub(crate) recorded: Arc<Mutex<Vec<u8>>>,
 }
 
 impl Drop for Simulation {
@@ -21,7 +23,11 @@ impl Drop for Simulation {
 
 impl Simulation {
     pub(crate) fn handle(simulation: moonsteer::Simulation) -> *mut Self {
-        Box::into_raw(Box::new(Self { inner: simulation.into(), frames: FrameCount::default() }))
+        Box::into_raw(Box::new(Self {
+            inner: simulation.into(),
+            frames: FrameCount::default(),
+            recorded: Arc::default(),
+        }))
     }
 }
 

@@ -12,7 +12,7 @@
  * @typedef {[key: string, text: string, isPlain: boolean][]} Keys
  * @typedef {{ id: number, label: string, behaviour: string, state: string | null, position: Point, velocity: Point,
  *   acceleration: Point, maxAcceleration: number, radius: number, stalledFor: number, region: string | null,
- *   isSuspended: boolean, turnInterval: number | null,
+ *   isSuspended: boolean, turnInterval: number | null, order: string | null, obstruction: string | null,
  *   link: string | null, target: Point | null, quarry: Somebody | null, route: Point[] | null, entries: Entry[],
  *   drawings: Drawing[], states: State[], memory: Keys, team: string, teamRecord: Keys, ownValues: Keys,
  *   transitions: [step: number, from: string, to: string][] }} Selection
@@ -40,13 +40,16 @@
  * @typedef {{ steps: number, ms: number, queries: number, neighbours: number, corrections: number, stalls: number,
  *   recipes: [string, number][] }} Totals
  * @typedef {{ file: string, line: number | null, message: string, isWarning: boolean }} Mark
+ * @typedef {{ files: string[], file: string, text: string | null, version: string, isForecast: boolean,
+ *   lines: Record<number, [step: number, times: number, values: string] | undefined> }} Source
  * @typedef {{ step: number, dt: number, count: number, paused: boolean, halt: string | null, speed: number,
  *   take: string, scene: string | null, scenes: string[], summary: string | null, history: [number, number] | null,
  *   errors: string[], stale: boolean, notices: { text: string, failed: boolean }[], unsaved: string[],
  *   tuning: Tuning, muted: string[], solo: string | null, watches: [number, string][], selected: Selection | null,
  *   newest: Line | null, warnings: string[], log: Line[] | null, verdicts: Verdicts | null,
  *   compiled: [string, string | null][] | null, totals: Totals, world: World, catalogue: Catalogue, agents: Agents,
- *   trails: ArrayBuffer, marks: Mark[] }} Frame
+ *   trails: ArrayBuffer, marks: Mark[], remarks: string[], source: Source | null,
+ *   breaks: [id: number, file: string, line: number][] }} Frame
  */
 
 const ROW = 12;

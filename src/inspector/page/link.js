@@ -8,7 +8,7 @@ import { readFrame } from "./frame.js";
 const CONTINUOUS = ["set", "move", "aim", "rewind", "place"];
 
 /** What this tab is looking at, which is all that the simulation need fill in. */
-export const interest = { tuned: "", panel: "tune", filter: "" };
+export const interest = { tuned: "", panel: "tune", filter: "", file: "", text: "" };
 
 /** @param {string} body */
 async function askServer(body) {

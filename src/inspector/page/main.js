@@ -7,12 +7,15 @@ import { showAlerts, showBanner } from "./panels/alerts.js";
 import { showCharts } from "./panels/charts.js";
 import { showControls, wireControls } from "./panels/controls.js";
 import { showLog } from "./panels/log.js";
+import { wireOpening } from "./panels/opening.js";
 import { showReports } from "./panels/reports.js";
+import { showSource } from "./panels/source.js";
 import { showTuning } from "./panels/tuning.js";
 import { showUnsaved } from "./panels/unsaved.js";
 
 const view = new View();
 wireControls(view);
+wireOpening();
 
 let coming = fetchFrame(null).catch(() => null);
 for (;;) {
@@ -26,7 +29,17 @@ for (;;) {
     requestAnimationFrame(resolve);
     setTimeout(resolve, 1000);
   });
-  for (const show of [showControls, showAlerts, showAgent, showTuning, showUnsaved, showLog, showReports, showCharts]) {
+  for (const show of [
+    showControls,
+    showAlerts,
+    showAgent,
+    showSource,
+    showTuning,
+    showUnsaved,
+    showLog,
+    showReports,
+    showCharts,
+  ]) {
     if (frame) show(frame);
   }
   // The simulation makes the next frame while this one is drawn.

@@ -37,7 +37,7 @@ pub(super) fn call_host(call: &mut Call, function: &HostFunction) -> Returned {
     }
     call.turn.charge(50);
     call.turn.note_outside_input(OutsideInput::AnyValues);
-    let result = function.call(&arguments)?;
+    let result = function.call(&arguments, call.turn)?;
     call.push_value(result.as_ref());
     Ok(1)
 }

@@ -46,9 +46,15 @@ impl Stack<'_> {
     }
 
     /// Counts the calls that are under way.
-    pub(super) fn depth(&self) -> usize {
+    pub fn depth(&self) -> usize {
         // SAFETY: it only reads the state.
         unsafe { ffi::lua_stackdepth(self.state) as usize }
+    }
+
+    /// Returns the running function's script, its first line and the line that it is at. `None` if it is no script's.
+    pub fn running(&self) -> Option<(String, usize, usize)> {
+        let info = self.info(0)?;
+        Some((info.script?, info.first_line, info.current_line))
     }
 
     /// Returns the name of the function that called this one.

@@ -25,6 +25,7 @@ mod native;
 mod native_code;
 mod shared;
 mod stack;
+mod stepping;
 mod store;
 mod tables;
 mod watchdog;

@@ -45,6 +45,8 @@ pub(super) struct Shared {
     pub forbids_collection: Cell<bool>,
     /// This many calls from natives into Lua are under way.
     pub nested_calls: Cell<usize>,
+    /// It holds the function that is called before each instruction, if there is one.
+    pub step_observer: OnceCell<Box<dyn Any>>,
 }
 
 thread_local! {
@@ -75,6 +77,7 @@ impl Shared {
             metatables: OnceCell::new(),
             forbids_collection: Cell::new(false),
             nested_calls: Cell::new(0),
+            step_observer: OnceCell::new(),
         }
     }
 }

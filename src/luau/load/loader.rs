@@ -153,6 +153,13 @@ impl Loader {
         on_deep_stacks(1, attempt)?.remove(0)
     }
 
+    /// Returns a VM that can [trace](Vm::trace).
+    pub fn tracing_vm(&self, scripts: &Scripts) -> Option<Vm> {
+        let mut host = Host::clone(&self.host);
+        host.forbids_native_code = true;
+        Self { host: host.into(), ..self.clone() }.fresh_vms(scripts, 1).ok()?.pop()
+    }
+
     /// VMs like the one that `scripts` were read from, as it was when new.
     pub fn fresh_vms(&self, scripts: &Scripts, count: usize) -> Result<Vec<Vm>, Diagnostic> {
         let fresh = |_| match start(&scripts.sources, &self.host, &self.limits) {

@@ -64,6 +64,7 @@ fn furnish(stack: &mut Stack, sources: &Arc<Sources>, host: &Host) -> Result<VmS
         views: Views::new(stack, templates),
         unknown_global: None,
         call_number: 0,
+        tracer: None,
     })
 }
 

@@ -134,9 +134,8 @@ impl<'c, 'a, 'w, R: Runner, L: LaneSet> StackRun<'c, 'a, 'w, R, L> {
         let weight = |index| self.weights_of(index, self.steering_group.lanes).get(self.caller.turn.lane());
         let entries = self.entries.iter().enumerate();
         let reports = entries.map(|(index, entry)| EntryReport::new(entry, weight(index))).collect();
-        let outcome = self.caller.turn.outcome().map(|outcome| outcome.name());
         if let Some(explanation) = self.caller.turn.explanation() {
-            (explanation.entries, explanation.order_outcome) = (reports, outcome);
+            explanation.entries = reports;
         }
     }
 

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::ground::off_the_ground;
 use crate::agents::{AgentId, Pose, Random, Target};
 use crate::mind::Event;
+use crate::simulation::recording::format::Call;
 use crate::simulation::{AgentRef, Error, NoSuchAgent, Simulation, Spawn};
 
 /// # Agents
@@ -17,6 +18,7 @@ impl Simulation {
     /// Adds an agent, at rest and facing along x. On a level it goes to the nearest ground, and a
     /// scripted one must have some within 5 m.
     pub fn spawn(&mut self, behaviour: &str, position: Vec3) -> Result<AgentId, Error> {
+        let _call = self.call(|| Call::Spawn(behaviour.into(), position.into()));
         let (behaviour, (given, grounded)) =
             (self.behaviour_named(behaviour)?, self.checked_point(position, "position")?);
         let is_scripted = self.active.program.behaviour(behaviour).script.is_some();
@@ -41,6 +43,7 @@ impl Simulation {
 
     /// Adds an agent with all that `spawn` says of it. If any of that is wrong, it adds none.
     pub fn spawn_with(&mut self, spawn: &Spawn) -> Result<AgentId, Error> {
+        let _call = self.call(|| Call::SpawnWith(Box::new(spawn.into())));
         if let Some(Target::Agent(other)) = spawn.target {
             // Otherwise the id that is about to be given out would pass.
             self.agent(other)?;
@@ -76,11 +79,13 @@ impl Simulation {
 
     /// Removes an agent. Its pursuers lose their target on the next step.
     pub fn despawn(&mut self, id: AgentId) -> Result<(), NoSuchAgent> {
+        let _call = self.call(|| Call::Despawn(id.0));
         self.state.agents.remove(id).ok_or(NoSuchAgent(id))
     }
 
     /// A game whose level does this must hear of it, as its id has gone stale.
     pub(crate) fn despawn_on_cue(&mut self, id: AgentId) -> Result<(), NoSuchAgent> {
+        let _call = self.call(|| Call::Despawn(id.0));
         self.despawn(id)?;
         if self.timeline.is_some() {
             self.outbox.post(Event::Despawned { agent: id });

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::ground::off_the_ground;
 use crate::agents::{AgentId, CROWD, Details};
 use crate::mind::Event;
+use crate::simulation::recording::format::Call;
 use crate::simulation::{Error, NoSuchAgent, Simulation};
 use crate::space::Sweeper;
 
@@ -16,6 +17,7 @@ impl Simulation {
     ///
     /// It is a teleport, so it passes through walls. [`nudge`](Self::nudge) does not.
     pub fn set_motion(&mut self, id: AgentId, position: Vec3, velocity: Vec3) -> Result<(), Error> {
+        let _call = self.call(|| Call::SetMotion(id.0, position.into(), velocity.into()));
         let ((given, grounded), velocity) =
             (self.checked_point(position, "position")?, self.checked_vector(velocity, "velocity")?);
         let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
@@ -64,6 +66,7 @@ impl Simulation {
     /// Puts an agent at the end of the link that it is on, from where it walks on. A [manual](crate::Link::manual) link
     /// ends only so. It is an error if the agent is on no link.
     pub fn finish_link(&mut self, id: AgentId) -> Result<(), Error> {
+        let _call = self.call(|| Call::FinishLink(id.0));
         let agent = &mut self.state.agents.get_mut(id).ok_or(NoSuchAgent(id))?;
         let mut body = agent.body();
         let transit =
@@ -78,6 +81,7 @@ impl Simulation {
     /// Moves an agent at once by `offset`, or as far as obstacles and bounds let it slide. It keeps its
     /// velocity. Nothing stops a body on a manual link, and one on any other link stays where it is.
     pub fn nudge(&mut self, id: AgentId, offset: Vec3) -> Result<(), Error> {
+        let _call = self.call(|| Call::Nudge(id.0, offset.into()));
         let (whole_offset, agent) = (offset, self.agent(id)?.agent);
         let offset = self.checked_vector(offset, "offset")?;
         match agent.transit() {
@@ -97,6 +101,7 @@ impl Simulation {
     /// Scales an agent's top speed, by 0 to 1,000. It is the game's own factor: scripts cannot undo it, their
     /// `speed_scale` multiplies it, and it outlasts a change of behaviour.
     pub fn set_speed_scale(&mut self, id: AgentId, scale: f32) -> Result<(), Error> {
+        let _call = self.call(|| Call::SetSpeedScale(id.0, scale));
         let most = Details::MOST_GAME_SPEED;
         if !(0.0..=most).contains(&scale) {
             return Err(Error::Invalid(format!("a speed scale must be from 0 to {most}, not {scale}")));
@@ -108,6 +113,7 @@ impl Simulation {
     /// Knocks an agent back. It slides `impulse / mass / drag` metres in all, on top of its steering
     /// and past its limits, but never through a wall.
     pub fn push(&mut self, id: AgentId, impulse: Vec3) -> Result<(), Error> {
+        let _call = self.call(|| Call::Push(id.0, impulse.into()));
         let impulse = self.checked_vector(impulse, "impulse")?;
         self.agent_mut(id)?.body().push(impulse);
         Ok(())
@@ -115,6 +121,7 @@ impl Simulation {
 
     /// Turns an agent at once to face along `direction`.
     pub fn set_heading(&mut self, id: AgentId, direction: Vec3) -> Result<(), Error> {
+        let _call = self.call(|| Call::SetHeading(id.0, direction.into()));
         let heading = self.checked_direction(direction, "heading")?;
         let space = self.space();
         self.agent_mut(id)?.body().turn_to(heading, space);

@@ -3,6 +3,8 @@
 use glam::Vec3;
 
 use crate::navigation::Alteration;
+use crate::simulation::recording::format::Call;
+use crate::simulation::save::{capture_link, capture_obstacle, capture_options, capture_region};
 use crate::simulation::{Error, Simulation};
 use crate::space::{
     Footprint, GROUND_REACH, Heights, Link, LinkId, Map, Obstacle, ObstacleId, ObstacleOptions, Region,
@@ -30,6 +32,7 @@ impl Simulation {
 
     /// This is for a world that is being loaded, since it drops any search that is under way.
     pub(crate) fn mesh_ahead(&mut self) {
+        let _call = self.call(|| Call::MeshAhead);
         self.notice_alterations();
         self.terrain.mesh_ahead(&mut self.state.planning, &self.progress);
     }
@@ -51,6 +54,7 @@ impl Simulation {
         obstacle: Obstacle,
         options: ObstacleOptions,
     ) -> Result<ObstacleId, Error> {
+        let _call = self.call(|| Call::AddObstacle(capture_obstacle(&obstacle), capture_options(&options)));
         let id = ObstacleId(self.terrain.next_obstacle);
         self.stand_obstacle(id, obstacle, options).map(|()| id)
     }
@@ -74,6 +78,8 @@ impl Simulation {
         obstacle: Obstacle,
         options: ObstacleOptions,
     ) -> Result<(), Error> {
+        let _call =
+            self.call(|| Call::PutObstacle(id.0, capture_obstacle(&obstacle), capture_options(&options)));
         obstacle.check().map_err(Error::invalid)?;
         match options.heights {
             Some(_) if self.space() == Space::Volume && matches!(obstacle, Obstacle::Circle { .. }) => {
@@ -111,6 +117,7 @@ impl Simulation {
 
     /// Obstacles that are added from now on take ids from `first` up.
     pub(crate) fn skip_obstacle_ids(&mut self, first: u64) {
+        let _call = self.call(|| Call::SkipObstacleIds(first));
         self.terrain.edit().next_obstacle = first.max(self.terrain.next_obstacle);
     }
 
@@ -118,12 +125,14 @@ impl Simulation {
     ///
     /// One that is moved again and again is cheap. Agents go round it, and plan afresh only when it stops or blocks them.
     pub fn move_obstacle(&mut self, id: ObstacleId, to: Obstacle) -> Result<(), Error> {
+        let _call = self.call(|| Call::MoveObstacle(id.0, capture_obstacle(&to)));
         self.obstacle(id)?;
         self.stand_obstacle(id, to, self.terrain.obstacles.options(id).clone())
     }
 
     /// Removes an obstacle, and gives it back.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<Obstacle, Error> {
+        let _call = self.call(|| Call::RemoveObstacle(id.0));
         let obstacle = self.obstacle(id)?.clone();
         self.replace_obstacle(id, None);
         self.state.moved_obstacles.remove(&id);
@@ -142,13 +151,14 @@ impl Simulation {
 
     /// Adds a region, over any that are there.
     pub fn add_region(&mut self, region: Region) -> Result<RegionId, Error> {
+        let _call = self.call(|| Call::AddRegion(capture_region(&region)));
         let id = RegionId(self.terrain.next_region);
         self.lay_region(id, region).map(|()| id)
     }
 
     /// Regions that are added from now on take ids from `first` up.
-    #[cfg(feature = "inspection")]
     pub(crate) fn skip_region_ids(&mut self, first: u64) {
+        let _call = self.call(|| Call::SkipRegionIds(first));
         if first > self.terrain.next_region {
             self.terrain.edit().next_region = first;
         }
@@ -156,6 +166,7 @@ impl Simulation {
 
     /// It takes the place of any that has `id`.
     pub(crate) fn lay_region(&mut self, id: RegionId, region: Region) -> Result<(), Error> {
+        let _call = self.call(|| Call::LayRegion(id.0, capture_region(&region)));
         region.check().map_err(Error::invalid)?;
         self.check_heights(region.heights)?;
         if self.terrain.regions.all().get(&id) == Some(&region) {
@@ -171,6 +182,7 @@ impl Simulation {
 
     /// Removes a region, and gives it back.
     pub fn remove_region(&mut self, id: RegionId) -> Result<Region, Error> {
+        let _call = self.call(|| Call::RemoveRegion(id.0));
         let region = self.terrain.edit().regions.remove(id).ok_or(Error::NoSuchRegion(id))?;
         if self.terrain.regions.is_empty() {
             self.state.agents.for_each_mut(|agent| agent.region_speed = 1.0);
@@ -186,6 +198,7 @@ impl Simulation {
 
     /// Adds a link. On a level, its ends go to the nearest ground.
     pub fn add_link(&mut self, mut link: Link) -> Result<LinkId, Error> {
+        let _call = self.call(|| Call::AddLink(capture_link(&link)));
         link.check().map_err(Error::invalid)?;
         need_plane(self.space(), "links")?;
         let terrain = self.terrain.edit();
@@ -203,6 +216,7 @@ impl Simulation {
 
     /// Removes a link, and gives it back. Bodies that are on it still reach its end.
     pub fn remove_link(&mut self, id: LinkId) -> Result<Link, Error> {
+        let _call = self.call(|| Call::RemoveLink(id.0));
         let link = self.terrain.edit().links.remove(id).ok_or(Error::NoSuchLink(id))?;
         link.ends.into_iter().for_each(|end| self.alter(Alteration::link(end, false)));
         Ok(link)
@@ -220,6 +234,7 @@ impl Simulation {
 
     /// Blocks or frees one cell of the map. A body in a cell that is blocked is put outside it in the next step.
     pub fn set_cell(&mut self, column: usize, row: usize, is_blocked: bool) -> Result<(), Error> {
+        let _call = self.call(|| Call::SetCell(column as u64, row as u64, is_blocked));
         self.set_cells(column, row, 1, 1, is_blocked)
     }
 
@@ -232,6 +247,8 @@ impl Simulation {
         rows: usize,
         is_blocked: bool,
     ) -> Result<(), Error> {
+        let _call =
+            self.call(|| Call::SetCells([column, row, columns, rows].map(|it| it as u64), is_blocked));
         let map = self.map().ok_or_else(|| Error::invalid("the world has no map"))?;
         let (width, height) = map.size();
         let last = (column.saturating_add(columns.max(1) - 1), row.saturating_add(rows.max(1) - 1));

@@ -11,6 +11,7 @@ use crate::luau::Loader;
 use crate::mind::Event;
 use crate::pack::{Diagnostics, Setting};
 use crate::program::{Catalogue, Program};
+use crate::simulation::recording::format::Call;
 use crate::simulation::{Simulation, Timeline};
 use crate::space::{Bounds, FlowField, Ground, ObstacleId, ObstacleOptions, Track};
 
@@ -64,6 +65,7 @@ impl Simulation {
 
     /// The world must have no agents yet.
     pub(crate) fn reseed(&mut self, seed: u64) {
+        let _call = self.call(|| Call::Reseed(seed));
         self.state.seed = seed;
     }
 
@@ -128,6 +130,7 @@ impl Simulation {
 
     /// Silences the sites with these keys, and no others, until the next reload.
     pub(crate) fn mute(&mut self, keys: &BTreeSet<String>) {
+        let _call = self.call(|| Call::Mute(keys.iter().cloned().collect()));
         let sites = self.active.program.sites.iter().enumerate();
         self.active.muted =
             sites.filter(|(_, site)| keys.contains(&site.key)).map(|(index, _)| index).collect();

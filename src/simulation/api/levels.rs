@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::ground::{need_plane, off_the_ground};
 use crate::agents::Agent;
 use crate::navigation::Alteration;
+use crate::simulation::recording::format::Call;
 use crate::simulation::{Error, Simulation};
 use crate::space::{BakedLevel, Ground, Level, MAIN_PIECE, PiecesByKey};
 
@@ -48,6 +49,12 @@ impl Simulation {
         need_plane(self.space(), "a level")?;
         let bake = |level: Level| level.bake_within(self.loader.limits.level_triangles, &self.progress);
         let level = level.map(bake).transpose().map_err(Error::Invalid)?;
+        self.set_baked_level(level)
+    }
+
+    pub(crate) fn set_baked_level(&mut self, level: Option<BakedLevel>) -> Result<(), Error> {
+        let _call =
+            self.call_with_piece(level.as_ref(), || Call::SetLevel(level.as_ref().map(BakedLevel::digest)));
         level.iter().try_for_each(|level| self.check_piece(MAIN_PIECE, level))?;
         let mut ground = self.terrain.ground.clone().unwrap_or_else(|| Ground::new(&PiecesByKey::new()));
         ground.put(MAIN_PIECE, level);
@@ -123,6 +130,7 @@ impl Simulation {
     }
 
     pub(crate) fn put_piece(&mut self, key: u64, piece: &BakedLevel) -> Result<(), Error> {
+        let _call = self.call_with_piece(Some(piece), || Call::PutLevelPiece(key, piece.digest()));
         self.check_piece(key, piece)?;
         if self.piece(key) != Some(piece) {
             self.change_piece(key, Some(piece));
@@ -131,6 +139,7 @@ impl Simulation {
     }
 
     pub(crate) fn remove_piece(&mut self, key: u64) -> Option<BakedLevel> {
+        let _call = self.call(|| Call::RemoveLevelPiece(key));
         self.piece(key)?;
         self.change_piece(key, None)
     }

@@ -37,6 +37,7 @@ impl Simulation {
         }
         self.reloader.iter().for_each(|reloader| reloader.retune(settings.clone()));
         (self.loader.settings, self.overlay) = (settings, overlay);
+        self.record_packs(&self.all_settings(), false);
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::luau::{Loaded, Loader, Vm};
 use crate::mind::Event;
-use crate::pack::{Diagnostic, Diagnostics, Files, Pack, Setting};
+use crate::pack::{Diagnostic, Diagnostics, Files, Pack, Setting, pack_hash};
 use crate::reload::{Basis, News};
 use crate::simulation::active_program::ActiveProgram;
 use crate::simulation::program_mapping::ProgramMapping;
@@ -48,19 +48,14 @@ impl Simulation {
     /// Returns a fingerprint of the scripts, behaviour files and [`set`](Self::set) values in use. Players whose
     /// fingerprints differ should not start a lockstep game. Folders and line endings do not change it.
     pub fn pack_hash(&self) -> u64 {
-        // Order matters only among the settings of one field.
-        let mut all = [&self.loader.settings[..], &self.overlay].concat();
-        all.sort_by_cached_key(|setting| [setting.parts().0, setting.parts().1].map(String::from));
-        let is_last = |&(index, setting): &(usize, &Setting)| {
-            all[index + 1..].iter().all(|later| later.path != setting.path)
-        };
-        let settings: Vec<_> =
-            all.iter().enumerate().filter(is_last).map(|(_, it)| (&it.path, &it.value)).collect();
-        let bytes = postcard::to_stdvec(&(self.active.fingerprint, settings)).unwrap_or_default();
-        xxhash_rust::xxh3::xxh3_64(&bytes)
+        pack_hash(self.active.fingerprint, self.all_settings())
     }
 
-    fn load_now(&mut self, loader: Loader, files: Arc<Files>) -> Result<(), Error> {
+    pub(super) fn all_settings(&self) -> Vec<Setting> {
+        [&self.loader.settings[..], &self.overlay].concat()
+    }
+
+    pub(in crate::simulation) fn load_now(&mut self, loader: Loader, files: Arc<Files>) -> Result<(), Error> {
         self.install(loader.load(&files, Some(&self.active.scripts))?)?;
         if let Some(reloader) = &mut self.reloader {
             reloader.follow(Basis { loader: loader.clone(), files, scripts: self.active.scripts.clone() });
@@ -137,7 +132,9 @@ impl Simulation {
         self.misfits.extend(misfits);
         self.outbox.post(Event::Reloaded);
         self.outbox.post_printed(&mut loaded.printed);
+        let settings = [&loaded.settings[..], &self.overlay].concat();
         let old = std::mem::replace(&mut self.active, ActiveProgram::new(loaded));
+        self.record_packs(&settings, true);
         self.discard(old.into_loaded());
         Ok(())
     }

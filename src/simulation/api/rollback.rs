@@ -3,36 +3,8 @@
 use std::sync::Arc;
 
 use crate::agents::AgentId;
-use crate::program::Program;
-use crate::simulation::active_program::SwitchedOff;
-use crate::simulation::cached_terrain::TerrainSnapshot;
 use crate::simulation::program_mapping::ProgramMapping;
-use crate::simulation::state::State;
-use crate::simulation::{Error, Simulation};
-
-/// All that a [`save`](Simulation::save) holds, kept in memory, where it is far quicker to take and to go
-/// back to.
-#[derive(Clone)]
-pub struct Snapshot {
-    pub(in crate::simulation) state: State,
-    pub(in crate::simulation) terrain: Arc<TerrainSnapshot>,
-    /// What its agents' behaviours and states are numbered by.
-    pub(in crate::simulation) program: Arc<Program>,
-    pub(in crate::simulation) switched_off: Option<SwitchedOff>,
-}
-
-impl Snapshot {
-    /// Returns the steps that had been taken.
-    pub fn steps(&self) -> u64 {
-        self.state.steps
-    }
-}
-
-impl std::fmt::Debug for Snapshot {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Snapshot").field("steps", &self.steps()).finish_non_exhaustive()
-    }
-}
+use crate::simulation::{Error, Simulation, Snapshot};
 
 /// # Rollback
 impl Simulation {
@@ -43,6 +15,7 @@ impl Simulation {
             terrain: self.terrain.snapshot().clone(),
             program: self.active.program.clone(),
             switched_off: self.active.note_switched_off(),
+            mark: self.recorder.as_ref().map(|recorder| recorder.mark()),
         }
     }
 
@@ -55,7 +28,7 @@ impl Simulation {
     }
 
     pub(in crate::simulation) fn go_back_to(&mut self, snapshot: Snapshot) -> Result<(), Error> {
-        let Snapshot { mut state, terrain, program, switched_off } = snapshot;
+        let Snapshot { mut state, terrain, program, switched_off, mark } = snapshot;
         self.check_agent_count(state.agents.count())?;
         let present = &self.active.program;
         if !Arc::ptr_eq(&program, present) {
@@ -70,7 +43,14 @@ impl Simulation {
         self.state.agents.unpark_sleepers();
         self.proximity.forget();
         self.scratch.is_routing = true;
-        self.explanation = None;
+        self.scratch.switch_offs.clear();
+        (self.explanation, self.ran_lines) = (None, None);
+        if let Some(mut recorder) = self.recorder.take() {
+            if !mark.is_some_and(|mark| recorder.go_back_to(&mark)) {
+                recorder.jump_to(self.snapshot());
+            }
+            self.recorder = Some(recorder);
+        }
         self.telemetry.restores += 1;
         self.telemetry.restored_next_id = AgentId(self.state.agents.next_id);
         Ok(())

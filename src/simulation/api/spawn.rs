@@ -30,7 +30,7 @@ pub struct Spawn {
     pub(in crate::simulation) path: Option<String>,
     pub(in crate::simulation) team: Option<String>,
     pub(in crate::simulation) tags: Vec<(String, bool)>,
-    pub(super) own_values: Vec<(String, Value)>,
+    pub(in crate::simulation) own_values: Vec<(String, Value)>,
     pub(in crate::simulation) memory: Vec<(String, Value)>,
     pub(in crate::simulation) user_data: u64,
     pub(in crate::simulation) label: Option<Arc<str>>,

@@ -2,21 +2,22 @@
 
 use glam::Vec3;
 
-use super::ground::capture_path;
+use super::ground::{capture_path, capture_terrain};
 use super::planning::{capture_aim, capture_planning};
 use super::v4;
 use super::values::{capture_record, capture_value};
 use crate::agents::{
     Agent, Arrival, AvoidanceState, Bid, BodyRow, Claim, Course, Details, Headway, Individual, Journey,
     Manoeuvre, Mind, Motion, Pace, PreviousPose, Progress, RareMotion, RareState, Record, Stop, Stride,
-    Subject, Target, Timer, Transit, Wait,
+    Subject, Timer, Transit, Wait,
 };
 use crate::mind::Message;
 use crate::motion::Gear;
 use crate::navigation::{Corner, KeptRoute, Plan, Sighting};
 use crate::program::Program;
-use crate::simulation::active_program::ActiveProgram;
+use crate::simulation::active_program::SwitchedOff;
 use crate::simulation::state::{LastMove, State};
+use crate::space::Layout;
 
 /// Lists only the roles in use, in the order that they are met.
 struct Roles<'a> {
@@ -55,9 +56,20 @@ pub(super) fn capture_agents<'a>(
     roles.listed
 }
 
+pub(in crate::simulation) fn capture_whole(
+    state: &State,
+    program: &Program,
+    layout: &Layout,
+    switched_off: Option<SwitchedOff>,
+) -> v4::Save {
+    let mut agents = Vec::with_capacity(state.agents.count());
+    let roles =
+        capture_agents(state.agents.living(), program, Corners::Listed, |_, agent| agents.push(agent));
+    v4::Save { agents, roles, terrain: capture_terrain(layout), ..capture(state, switched_off) }
+}
+
 /// Returns all but the terrain, the agents and their roles.
-pub(super) fn capture(state: &State, active: &ActiveProgram) -> v4::Save {
-    let switched_off = active.note_switched_off();
+pub(super) fn capture(state: &State, switched_off: Option<SwitchedOff>) -> v4::Save {
     v4::Save {
         dt: state.dt,
         seed: state.seed,
@@ -77,6 +89,7 @@ pub(super) fn capture(state: &State, active: &ActiveProgram) -> v4::Save {
             .iter()
             .map(|(id, &LastMove { step, blocked_at })| (id.0, step, blocked_at.map(Into::into)))
             .collect(),
+        origin: v4::Origin::default(),
         switched_off: switched_off
             .map(|off| v4::SwitchedOff { fingerprint: off.fingerprint, sites: off.keys }),
     }
@@ -234,10 +247,7 @@ fn mind(mind: &Mind, record: &Record, roles: &mut Roles, corners: Corners) -> v4
     v4::Mind {
         stays: timers(stays, roles),
         speed_scale,
-        target: target.map(|target| match target {
-            Target::Point(point) => v4::Target::Point(point.into()),
-            Target::Agent(id) => v4::Target::Agent(id.0),
-        }),
+        target: target.map(Into::into),
         order,
         facing: facing.map(Into::into),
         path: path.as_ref().map(|course| match course {

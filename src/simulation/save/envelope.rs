@@ -9,7 +9,14 @@ use crate::simulation::Error;
 
 const MAGIC: &[u8] = b"moonsteer save\n";
 const FORMAT: u32 = 4;
+/// This is the version, and a digest of the source.
+pub(in crate::simulation) const RELEASE: &str = env!("MOONSTEER_RELEASE");
 const HEADER: usize = MAGIC.len() + 4 + 8;
+
+/// Returns whether `bytes` begin as a save does.
+pub(crate) fn is_save(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC)
+}
 
 pub(super) fn damaged(reason: impl std::fmt::Display) -> Error {
     Error::BadSave(format!("the save is damaged: {reason}"))
@@ -40,7 +47,7 @@ impl postcard::ser_flavors::Flavor for Appending<'_> {
     }
 }
 
-pub(super) fn append(contents: &impl serde::Serialize, bytes: &mut Vec<u8>) {
+pub(in crate::simulation) fn append(contents: &impl serde::Serialize, bytes: &mut Vec<u8>) {
     // Writing to a vector cannot fail.
     postcard::serialize_with_flavor(contents, Appending(bytes)).ok();
 }
@@ -55,7 +62,7 @@ pub(super) fn seal(save: &v4::Save) -> Vec<u8> {
 }
 
 /// Reads a save of any format, and upgrades it to the newest.
-pub(super) fn open(bytes: &[u8]) -> Result<v4::Save, Error> {
+pub(in crate::simulation) fn open(bytes: &[u8]) -> Result<v4::Save, Error> {
     let refuse = |reason: &str| Error::BadSave(reason.into());
     if !bytes.starts_with(&MAGIC[..MAGIC.len().min(bytes.len())]) {
         return Err(refuse("this is not a moonsteer save"));
@@ -86,8 +93,8 @@ fn split(bytes: &[u8]) -> Option<(u32, u64, &[u8])> {
 }
 
 /// Counters stay below this, so that scripts can hold them exactly.
-pub(super) const COUNTABLE: u64 = 1 << 53;
+pub(in crate::simulation) const COUNTABLE: u64 = 1 << 53;
 
-pub(super) fn ensure(is_in_range: bool) -> Result<(), Error> {
+pub(in crate::simulation) fn ensure(is_in_range: bool) -> Result<(), Error> {
     if is_in_range { Ok(()) } else { Err(damaged("a number in it is out of range")) }
 }

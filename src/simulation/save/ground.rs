@@ -32,15 +32,7 @@ fn restore_heights(saved: Option<[f32; 2]>) -> Option<Heights> {
 
 pub(super) fn capture_terrain(terrain: &Layout) -> v4::Terrain {
     let options = terrain.obstacles.iter().filter(|(_, (_, options))| !options.is_plain());
-    let options = options.map(|(id, (_, options))| {
-        let (lets_through, heights) = (options.lets_through.clone(), capture_heights(options.heights));
-        let blocks = match options.blocks {
-            Blocks::Both => v4::Blocks::Both,
-            Blocks::Walking => v4::Blocks::Walking,
-            Blocks::Sight => v4::Blocks::Sight,
-        };
-        (id.0, v4::ObstacleOptions { lets_through, heights, blocks, motion: options.motion.map(Into::into) })
-    });
+    let options = options.map(|(id, (_, options))| (id.0, capture_options(options)));
     v4::Terrain {
         space: if terrain.space == Space::Plane { v4::Space::Plane } else { v4::Space::Volume },
         bounds: terrain.bounds.map(|Bounds { min, max, edge }| v4::Bounds {
@@ -69,7 +61,17 @@ pub(super) fn capture_terrain(terrain: &Layout) -> v4::Terrain {
     }
 }
 
-fn capture_obstacle(obstacle: &Obstacle) -> v4::Obstacle {
+pub(in crate::simulation) fn capture_options(options: &ObstacleOptions) -> v4::ObstacleOptions {
+    let (lets_through, heights) = (options.lets_through.clone(), capture_heights(options.heights));
+    let blocks = match options.blocks {
+        Blocks::Both => v4::Blocks::Both,
+        Blocks::Walking => v4::Blocks::Walking,
+        Blocks::Sight => v4::Blocks::Sight,
+    };
+    v4::ObstacleOptions { lets_through, heights, blocks, motion: options.motion.map(Into::into) }
+}
+
+pub(in crate::simulation) fn capture_obstacle(obstacle: &Obstacle) -> v4::Obstacle {
     match *obstacle {
         Obstacle::Circle { centre, radius } => v4::Obstacle::Circle { centre: centre.into(), radius },
         Obstacle::Wall { from, to } => v4::Obstacle::Wall { from: from.into(), to: to.into() },
@@ -77,21 +79,21 @@ fn capture_obstacle(obstacle: &Obstacle) -> v4::Obstacle {
     }
 }
 
-fn capture_region(region: &Region) -> v4::Region {
+pub(in crate::simulation) fn capture_region(region: &Region) -> v4::Region {
     let Region { ref name, ref points, cost, speed, heights } = *region;
     v4::Region { name: name.clone(), points: arrays(points), cost, speed, heights: capture_heights(heights) }
 }
 
-fn capture_link(link: &Link) -> v4::Link {
+pub(in crate::simulation) fn capture_link(link: &Link) -> v4::Link {
     let Link { name, ends, both_ways, seconds, only, places, manual, arc } = link.clone();
     v4::Link { name, ends: ends.map(Into::into), both_ways, seconds, only, places, manual, arc }
 }
 
-pub(super) fn capture_path(path: &Path) -> v4::Path {
+pub(in crate::simulation) fn capture_path(path: &Path) -> v4::Path {
     v4::Path { points: arrays(&path.points), looped: path.looped, radius: path.radius, smooth: path.smooth }
 }
 
-fn capture_field(field: &FlowField) -> v4::Field {
+pub(in crate::simulation) fn capture_field(field: &FlowField) -> v4::Field {
     let FlowField { origin, cell, columns, ref vectors } = *field;
     v4::Field { origin: origin.into(), cell, columns: columns as u64, vectors: arrays(vectors) }
 }
@@ -134,29 +136,17 @@ pub(super) fn restore_terrain(
     for (id, shape) in saved.obstacles {
         let shape = restore_obstacle(shape);
         shape.check().map_err(damaged)?;
-        let options =
-            saved.options.remove(&id).map(|v4::ObstacleOptions { lets_through, heights, motion, blocks }| {
-                ObstacleOptions {
-                    lets_through,
-                    heights: restore_heights(heights),
-                    blocks: match blocks {
-                        v4::Blocks::Both => Blocks::Both,
-                        v4::Blocks::Walking => Blocks::Walking,
-                        v4::Blocks::Sight => Blocks::Sight,
-                    },
-                    motion: motion.map(Into::into),
-                }
-            });
+        let options = saved.options.remove(&id).map(restore_options);
         ensure(options.iter().flat_map(|it| it.motion).all(Vec3::is_finite))?;
         terrain.obstacles.insert(ObstacleId(id), (shape, options.unwrap_or_default()));
     }
-    for (id, v4::Region { name, points, cost, speed, heights }) in saved.regions {
-        let region = Region { name, points: vectors(points), cost, speed, heights: restore_heights(heights) };
+    for (id, region) in saved.regions {
+        let region = restore_region(region);
         region.check().map_err(damaged)?;
         terrain.regions.insert(RegionId(id), region);
     }
-    for (id, v4::Link { name, ends, both_ways, seconds, only, places, manual, arc }) in saved.links {
-        let link = Link { name, ends: ends.map(Into::into), both_ways, seconds, only, places, manual, arc };
+    for (id, link) in saved.links {
+        let link = restore_link(link);
         link.check().map_err(damaged)?;
         terrain.links.insert(LinkId(id), link);
     }
@@ -164,8 +154,7 @@ pub(super) fn restore_terrain(
         terrain.paths.insert(name, restore_track(path)?);
     }
     for (name, saved) in saved.fields {
-        let field =
-            FlowField::new(saved.origin.into(), saved.cell, saved.columns as usize, vectors(saved.vectors));
+        let field = restore_field(saved);
         field.check().map_err(damaged)?;
         terrain.fields.insert(name, field.into());
     }
@@ -184,7 +173,7 @@ fn restore_ground(saved: BTreeMap<u64, Vec<u8>>, present: &Terrain) -> Result<Ar
     ensure(statures.windows(2).all(|pair| pair[0] == pair[1])).map(|()| pieces.into())
 }
 
-fn restore_obstacle(saved: v4::Obstacle) -> Obstacle {
+pub(in crate::simulation) fn restore_obstacle(saved: v4::Obstacle) -> Obstacle {
     match saved {
         v4::Obstacle::Circle { centre, radius } => Obstacle::Circle { centre: centre.into(), radius },
         v4::Obstacle::Wall { from, to } => Obstacle::Wall { from: from.into(), to: to.into() },
@@ -192,8 +181,42 @@ fn restore_obstacle(saved: v4::Obstacle) -> Obstacle {
     }
 }
 
+pub(in crate::simulation) fn restore_options(
+    v4::ObstacleOptions { lets_through, heights, motion, blocks }: v4::ObstacleOptions,
+) -> ObstacleOptions {
+    let blocks = match blocks {
+        v4::Blocks::Both => Blocks::Both,
+        v4::Blocks::Walking => Blocks::Walking,
+        v4::Blocks::Sight => Blocks::Sight,
+    };
+    ObstacleOptions {
+        lets_through,
+        heights: restore_heights(heights),
+        blocks,
+        motion: motion.map(Into::into),
+    }
+}
+
+pub(in crate::simulation) fn restore_region(
+    v4::Region { name, points, cost, speed, heights }: v4::Region,
+) -> Region {
+    Region { name, points: vectors(points), cost, speed, heights: restore_heights(heights) }
+}
+
+pub(in crate::simulation) fn restore_link(
+    v4::Link { name, ends, both_ways, seconds, only, places, manual, arc }: v4::Link,
+) -> Link {
+    Link { name, ends: ends.map(Into::into), both_ways, seconds, only, places, manual, arc }
+}
+
+pub(in crate::simulation) fn restore_field(saved: v4::Field) -> FlowField {
+    FlowField::new(saved.origin.into(), saved.cell, saved.columns as usize, vectors(saved.vectors))
+}
+
+pub(in crate::simulation) fn restore_path(saved: v4::Path) -> Path {
+    Path::new(vectors(saved.points)).looped(saved.looped).radius(saved.radius).smooth(saved.smooth)
+}
+
 pub(super) fn restore_track(saved: v4::Path) -> Result<Arc<Track>, Error> {
-    let path =
-        Path::new(vectors(saved.points)).looped(saved.looped).radius(saved.radius).smooth(saved.smooth);
-    Track::try_from(path).map(Arc::new).map_err(damaged)
+    Track::try_from(restore_path(saved)).map(Arc::new).map_err(damaged)
 }

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::capture::{Corners, capture, capture_agents};
-use super::envelope::{append, open, seal};
+use super::capture::{Corners, capture, capture_agents, capture_whole};
+use super::envelope::{RELEASE, append, open, seal};
 use super::ground::{capture_terrain, restore_terrain};
 use super::restore::restore;
 use super::v4;
@@ -68,18 +68,18 @@ impl Simulation {
                 *digest = xxh3_64(&bytes);
             },
         );
-        digest(&(digests, capture(&self.state, &self.active)), terrain, &mut buffer)
+        digest(&(digests, capture(&self.state, self.active.note_switched_off())), terrain, &mut buffer)
     }
 
     /// Returns the whole state: agents, memory, messages, routes, obstacles and all. Packs are not in it.
     pub fn save(&self) -> Vec<u8> {
-        let mut agents = Vec::with_capacity(self.agent_count());
-        let roles =
-            capture_agents(self.state.agents.living(), &self.active.program, Corners::Listed, |_, agent| {
-                agents.push(agent)
-            });
-        let terrain = capture_terrain(&self.terrain.snapshot().layout);
-        seal(&v4::Save { agents, roles, terrain, ..capture(&self.state, &self.active) })
+        let origin = v4::Origin { release: Some(RELEASE.into()), packs: Some(self.pack_hash()) };
+        seal(&v4::Save { origin, ..self.saved() })
+    }
+
+    pub(in crate::simulation) fn saved(&self) -> v4::Save {
+        let (layout, switched_off) = (&self.terrain.snapshot().layout, self.active.note_switched_off());
+        capture_whole(&self.state, &self.active.program, layout, switched_off)
     }
 
     /// Writes a [`save`](Self::save) to a file. A crash meanwhile leaves the old file whole. A link
@@ -93,14 +93,23 @@ impl Simulation {
     ///
     /// Ids, events and leftover time fare as they do in [`restore`](Self::restore).
     pub fn load(&mut self, save: &[u8]) -> Result<(), Error> {
-        let mut saved = open(save)?;
+        self.load_saved(open(save)?)
+    }
+
+    pub(in crate::simulation) fn load_saved(&mut self, mut saved: v4::Save) -> Result<(), Error> {
         self.check_agent_count(saved.agents.len())?;
         let switched_off =
             saved.switched_off.take().map(|it| SwitchedOff { fingerprint: it.fingerprint, keys: it.sites });
         let layout = restore_terrain(std::mem::take(&mut saved.terrain), &self.terrain, &self.loader.limits)?;
         let program = self.active.program.clone();
         let state = restore(saved, &program)?;
-        self.go_back_to(Snapshot { state, terrain: Arc::new(layout.into()), program, switched_off })
+        self.go_back_to(Snapshot {
+            state,
+            terrain: Arc::new(layout.into()),
+            program,
+            switched_off,
+            mark: None,
+        })
     }
 }
 
@@ -120,7 +129,7 @@ mod tests {
             let bytes = std::fs::read(format!("{fixtures}/{file}.save")).unwrap();
             let mut sim = Simulation::builder().pack(format!("{fixtures}/{pack}")).build().unwrap();
             sim.load(&bytes).unwrap();
-            assert!(sim.save() == seal(&open(&bytes).unwrap()), "{file}");
+            assert!(seal(&sim.saved()) == seal(&open(&bytes).unwrap()), "{file}");
         }
     }
 }

@@ -5,6 +5,7 @@
 //! older save is first upgraded, one format at a time.
 
 mod capture;
+mod compare;
 mod envelope;
 mod ground;
 mod methods;
@@ -14,5 +15,15 @@ mod upgrade;
 mod v1;
 mod v2;
 mod v3;
-mod v4;
+pub(super) mod v4;
 mod values;
+
+pub(super) use capture::capture_whole;
+pub(super) use compare::first_difference;
+pub(crate) use envelope::is_save;
+pub(super) use envelope::{COUNTABLE, RELEASE, append, ensure, open};
+pub(super) use ground::{
+    capture_field, capture_link, capture_obstacle, capture_options, capture_path, capture_region,
+    restore_field, restore_link, restore_obstacle, restore_options, restore_path, restore_region,
+};
+pub(super) use values::{capture_value, restore_value};

@@ -11,7 +11,7 @@ use super::values::{restore_record, restore_value};
 use crate::agents::{
     AgentId, Agents, Arrival, AvoidanceState, Bid, BodyRow, Bookmark, Claim, Course, CrowdState, Details,
     Headway, Individual, Journey, Lingering, Manoeuvre, Mind, Motion, Pace, PreviousPose, Progress, Random,
-    RareMotion, RareState, Scope, Stop, Stride, Subject, Target, Teams, Timer, Transit, Wait,
+    RareMotion, RareState, Scope, Stop, Stride, Subject, Teams, Timer, Transit, Wait,
 };
 use crate::mind::Message;
 use crate::motion::{Gear, Slide, is_sane};
@@ -197,10 +197,7 @@ fn mind(saved: v4::Mind) -> Result<Mind, Error> {
         role: 0,
         stays: saved.stays.into_iter().map(timer).collect(),
         speed_scale: saved.speed_scale,
-        target: saved.target.map(|target| match target {
-            v4::Target::Point(point) => Target::Point(point.into()),
-            v4::Target::Agent(id) => Target::Agent(AgentId(id)),
-        }),
+        target: saved.target.map(Into::into),
         order: saved.order,
         facing: saved.facing.map(Into::into),
         path: match saved.path {

@@ -103,7 +103,7 @@ pub enum Value {
 }
 
 /// Lists do not nest, so a damaged save cannot overflow the stack.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Item {
     Number(f64),
     Bool(bool),
@@ -150,7 +150,7 @@ pub struct Mind {
     pub record: Vec<Slot>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Target {
     Point(Vector),
     Agent(u64),

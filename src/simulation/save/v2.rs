@@ -115,14 +115,14 @@ pub struct Slot {
     pub value: Value,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Value {
     One(Item),
     /// A list or a record, written out flat so that a damaged save cannot overflow the stack.
     Many(Vec<Part>),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Part {
     Item(Item),
     /// This many values follow.

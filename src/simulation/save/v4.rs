@@ -32,6 +32,15 @@ pub struct Save {
     pub planning: Planning,
     /// Each has its id, the step of its last move, and where it blocked a route.
     pub moved_obstacles: Vec<(u64, u64, Option<Vector>)>,
+    pub origin: Origin,
+}
+
+/// This says what made a save. It is no part of the state, and a save of an older format has none.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Origin {
+    pub release: Option<String>,
+    /// This is the hash of the packs.
+    pub packs: Option<u64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]

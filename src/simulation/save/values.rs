@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::envelope::damaged;
 use super::v4::{self, Item, Part};
-use crate::agents::{AgentId, Record, Scope, Slot, Value};
+use crate::agents::{AgentId, Record, Scope, Slot, Target, Value};
 use crate::simulation::Error;
 
 pub(super) fn capture_record(record: &Record) -> Vec<v4::Slot> {
@@ -16,7 +16,7 @@ pub(super) fn capture_record(record: &Record) -> Vec<v4::Slot> {
     record.slots().iter().map(slot).collect()
 }
 
-pub(super) fn capture_value(value: &Value) -> v4::Value {
+pub(in crate::simulation) fn capture_value(value: &Value) -> v4::Value {
     match first_part(value) {
         Part::Item(item) => v4::Value::One(item),
         _ => {
@@ -60,7 +60,7 @@ pub(super) fn restore_record(saved: Vec<v4::Slot>) -> Result<Record, Error> {
     saved.into_iter().map(slot).collect::<Result<_, _>>().map(Record::from_slots)
 }
 
-pub(super) fn restore_value(saved: v4::Value) -> Result<Value, Error> {
+pub(in crate::simulation) fn restore_value(saved: v4::Value) -> Result<Value, Error> {
     match saved {
         v4::Value::One(one) => Ok(item(one)),
         v4::Value::Many(parts) => assemble(&mut parts.into_iter(), Value::MOST_DEPTH)
@@ -94,5 +94,23 @@ fn item(saved: Item) -> Value {
         Item::Text(text) => Value::Text(text),
         Item::Vector(vector) => Value::Vector(vector.into()),
         Item::Agent(id) => Value::Agent(AgentId(id)),
+    }
+}
+
+impl From<Target> for v4::Target {
+    fn from(target: Target) -> Self {
+        match target {
+            Target::Point(point) => Self::Point(point.into()),
+            Target::Agent(id) => Self::Agent(id.0),
+        }
+    }
+}
+
+impl From<v4::Target> for Target {
+    fn from(saved: v4::Target) -> Self {
+        match saved {
+            v4::Target::Point(point) => Self::Point(point.into()),
+            v4::Target::Agent(id) => Self::Agent(AgentId(id)),
+        }
     }
 }

@@ -15,4 +15,5 @@ mod script_pass;
 mod strides;
 mod surroundings;
 pub(super) mod tallies;
+mod tracing;
 mod viewers;

@@ -18,6 +18,8 @@ impl Simulation {
         let step_began = Instant::now();
         self.swap_in_reloads();
         self.play_timeline();
+        // A replay takes the step itself, with any calls that it makes.
+        let under_way = self.recorder.as_ref().and_then(|recorder| recorder.begin_call());
         let passes: [fn(&mut Self); _] = [
             Self::sort_and_sense,
             Self::think,
@@ -46,6 +48,8 @@ impl Simulation {
             began = ended;
         }
         self.finish_step();
+        drop(under_way);
+        self.record_step(step_began.elapsed());
         self.telemetry.time_step(step_began.elapsed());
         self.let_observer_look();
     }
@@ -92,7 +96,9 @@ impl Simulation {
         scratch.inbox.clear();
         std::mem::swap(&mut scratch.inbox, &mut self.state.mail);
         scratch.inbox.sort_by_key(|message| (message.to, message.sender));
+        scratch.exchanges.clear();
         self.explanation = None;
+        self.begin_trace();
     }
 
     fn think(&mut self) {

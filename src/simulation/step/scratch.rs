@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 
 use super::fuel::StepFuel;
@@ -6,7 +8,7 @@ use super::viewers::Viewers;
 use crate::agents::AvoidanceState;
 use crate::crowd::{Avoider, Chases, Contacts, RightOfWay};
 use crate::lanes::Workers;
-use crate::mind::{DeferredCommand, Message, Output, TeamWrite};
+use crate::mind::{DeferredCommand, Exchange, Message, Output, Question, TeamWrite};
 use crate::senses::{Radii, Senses};
 use crate::vehicles::Integrator;
 
@@ -41,6 +43,10 @@ pub(in crate::simulation) struct Scratch {
     pub freed: Vec<u32>,
     pub contacts: Contacts,
     pub radii: Radii,
+    /// These are the step's calls of the game's own code, while a recording is made or played.
+    pub exchanges: BTreeMap<Question, Exchange>,
+    /// The clock or the memory of the recorded machine has switched off these sites, each in a pass of this step.
+    pub switch_offs: Vec<(u8, Vec<String>)>,
     pub surroundings: Surroundings,
     /// Some body may be at rest in this step.
     pub has_resting: bool,

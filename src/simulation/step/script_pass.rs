@@ -3,6 +3,7 @@
 //! Batches run side by side, and are then judged in order, as if they had run one after another.
 //! If one has passed a limit, something is switched off and the whole pass is run again.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
@@ -11,7 +12,9 @@ use glam::Vec3;
 use crate::agents::Random;
 use crate::lanes::LANES;
 use crate::luau::Vm;
-use crate::mind::{Event, Fault, Limit, Output, Pass, Turn, World, admit, steer, steering_period, think};
+use crate::mind::{
+    Event, Fault, Limit, Output, Pass, RanLine, Tape, Turn, World, admit, steer, steering_period, think,
+};
 use crate::simulation::Simulation;
 
 /// The [`World`] of a simulation, leaving its VMs and outputs free to be borrowed.
@@ -30,6 +33,7 @@ macro_rules! world {
             powers: &$simulation.loader.host.powers,
             planner: $simulation.terrain.planner(),
             meshed: &$simulation.state.planning.meshed,
+            tape: &$simulation.tape,
             followers: Default::default(),
             holders: Default::default(),
             layouts: Default::default(),
@@ -66,6 +70,8 @@ fn run_batch(vm: &mut Vm, world: &World, ranks: Range<u32>, allowance: u64, outp
 impl Simulation {
     /// Runs the pass until no limit is passed. Only that last run has any effect.
     pub(super) fn run_scripts(&mut self, pass: Pass) {
+        self.repeat_switch_offs(pass);
+        self.trace_pass(pass);
         // Compiled functions know only an upper bound on their fuel, so the VM judges every limit.
         let allowance = match pass {
             Pass::Steer => Some(self.scratch.fuel.left()),
@@ -96,6 +102,10 @@ impl Simulation {
             if are_vms_fresh || !is_out_of_memory {
                 let is_wasteful = self.scratch.fuel.waste(outputs, fault.failure.limit());
                 self.switch_off(&fault, is_wasteful);
+                if self.recorder.is_some() && fault.failure.limit() != Some(Limit::Counted) {
+                    let sites = self.active.note_switched_off().map_or(Vec::new(), |off| off.keys);
+                    self.scratch.switch_offs.push((pass as u8, sites));
+                }
             }
             are_vms_fresh = is_out_of_memory;
             if is_out_of_memory {
@@ -104,8 +114,27 @@ impl Simulation {
         }
     }
 
+    /// A replay cannot count on its own clock or memory to do what the game's did.
+    fn repeat_switch_offs(&mut self, pass: Pass) {
+        for (_, keys) in self.scratch.switch_offs.iter().filter(|(its_pass, _)| *its_pass == pass as u8) {
+            let keys: HashSet<_> = keys.iter().collect();
+            let sites = self.active.program.sites.iter().zip(&mut self.active.switched_off);
+            sites.for_each(|(site, is_off)| *is_off |= keys.contains(&site.key));
+        }
+    }
+
     /// Returns the first batch that passed a limit, or took the pass past the fuel that is `left`.
-    fn attempt(&mut self, pass: Pass, is_compiled: bool, mut left: u64) -> Option<usize> {
+    fn attempt(&mut self, pass: Pass, is_compiled: bool, left: u64) -> Option<usize> {
+        let halted = self.run_batches(pass, is_compiled, left);
+        // A replay needs the answers that led to a limit too, or it would not come to that.
+        if !matches!(self.tape, Tape::Off) {
+            let made = self.scratch.outputs.iter_mut().flat_map(|output| output.exchanges.drain(..));
+            self.scratch.exchanges.extend(made.map(|exchange| (exchange.question, exchange)));
+        }
+        halted
+    }
+
+    fn run_batches(&mut self, pass: Pass, is_compiled: bool, mut left: u64) -> Option<usize> {
         let world = world!(self, pass, is_compiled);
         let (vms, outputs) = (self.active.vms.get_mut(), &mut self.scratch.outputs);
         vms.iter().for_each(Vm::begin_pass);
@@ -221,6 +250,21 @@ impl Simulation {
         {
             self.explanation = Some(explanation.after(self.explanation.take()));
         }
+    }
+
+    /// Returns the lines that the watched agent runs in a pass that begins now, and changes nothing.
+    pub(super) fn trace(&mut self, pass: Pass, is_rehearsal: bool) -> Vec<RanLine> {
+        let world = World { is_rehearsal, ..world!(self, pass, false) };
+        let rank = self.watched.and_then(|id| world.rank_of(id));
+        let rank = rank.filter(|&rank| (rank as usize) < world.agents.awake_count());
+        let vm = self.active.tracing_vm.get_mut();
+        if vm.is_none() {
+            *vm = self.loader.tracing_vm(&self.active.scripts);
+        }
+        let Some((vm, rank)) = vm.as_mut().zip(rank) else { return Vec::new() };
+        vm.forget_params();
+        vm.begin_pass();
+        vm.trace(|vm| run_batch(vm, &world, rank..rank + 1, world.limits.step_fuel, &mut Output::default()))
     }
 
     /// Works out how the agent at `rank` would take a pass now, and changes nothing.

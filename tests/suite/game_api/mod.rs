@@ -3,5 +3,9 @@
 mod determinism;
 mod directing;
 mod embedding;
+mod garbling;
+mod obstructions;
 mod questions;
+mod recorded_calls;
+mod recordings;
 mod rollback;

@@ -5,5 +5,6 @@ mod cues;
 mod inspector;
 mod measures;
 mod outputs;
+mod replays;
 mod scene_levels;
 mod tuning;

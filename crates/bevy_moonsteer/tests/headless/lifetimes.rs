@@ -162,3 +162,20 @@ fn a_piece_of_level_is_in_for_as_long_as_its_entity_is() {
     play(&mut app, 200);
     assert!(place(&app, walker).distance(goal) < 0.3);
 }
+
+#[test]
+fn all_that_the_plugin_does_is_in_a_recording() {
+    let (mut app, folder) = (app(SteeringPlugin::in_3d(plain())), tempfile::tempdir().unwrap());
+    simulation(&app).record_to(folder.path().join("a")).unwrap();
+    let walker = send(&mut app, Vec3::ZERO, Vec3::X * 99.0);
+    let rock =
+        app.world_mut().spawn((SteeringObstacle::circle(1.0), Transform::from_xyz(5.0, 0.0, 0.0))).id();
+    play(&mut app, 50);
+    app.world_mut().despawn(rock);
+    app.world_mut().entity_mut(walker).insert(AgentTarget::Point(Vec3::Z));
+    play(&mut app, 50);
+    simulation(&app).stop_recording().unwrap();
+    let mut replay = Simulation::builder().replay_file(folder.path().join("a")).unwrap();
+    assert_eq!(replay.finish().unwrap().difference, None);
+    assert!(replay.simulation().steps() > 100 && replay.simulation().hash() == simulation(&app).hash());
+}

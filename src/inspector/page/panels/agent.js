@@ -35,6 +35,8 @@ export function showAgent(frame) {
   fill(part("agent-target"), quarry ?? point, () =>
     quarry ? [new Text("Target: "), linkTo(quarry)] : [new Text(point)],
   );
+  const order = [agent.order && `Order: ${agent.order}`, agent.obstruction];
+  say(part("agent-order"), order.filter(Boolean).join("; "));
   showBrain(agent, frame);
   showStack(agent, frame);
   showMemory(agent);

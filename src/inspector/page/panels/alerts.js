@@ -22,13 +22,16 @@ export function showBanner(title, text) {
  * @param {Frame} frame
  * @returns {[string, Command][]}
  */
-function flags({ muted, solo, watches, halt, tuning }) {
+function flags({ muted, solo, watches, breaks, halt, tuning }) {
   /** @type {[string, Command][]} */
   const all = tuning.dropped.map((text) => [text, { do: "dismiss" }]);
   for (const site of muted) all.push([`Muted: ${site}`, { do: "mute", sites: muted.filter((it) => it !== site) }]);
   if (solo) all.push([`Solo: ${solo}`, { do: "solo", site: null, others: [] }]);
   for (const [id, state] of watches) {
     all.push([`Pauses when agent ${id} enters ${state}`, { do: "watch", id, state, on: false }]);
+  }
+  for (const [id, file, line] of breaks) {
+    all.push([`Pauses when agent ${id} runs ${file}:${line}`, { do: "break", id, file, line, on: false }]);
   }
   if (halt) all.push([halt, { do: "pause", paused: false }]);
   return all;
@@ -39,14 +42,22 @@ export function showAlerts(frame) {
   const title = frame.stale ? "Not reloaded. The last good version is still running." : "A script failed.";
   showBanner(title, frame.errors.join("\n\n"));
   const all = flags(frame);
-  fill(part("flags"), all, () =>
-    all.map(([text, command]) => {
+  fill(part("flags"), [frame.remarks, all], () => [
+    ...frame.remarks.map((text) => make("li", {}, `${text[0].toUpperCase()}${text.slice(1)}.`)),
+    ...all.map(([text, command]) => {
       const end = make("button", { className: "small", ariaLabel: `End: ${text}`, onclick: () => send(command) }, "×");
       return make("li", {}, text, end);
     }),
-  );
-  if (frame.notices.length === 0) return;
-  const [failed, text] = [frame.notices.some((it) => it.failed), frame.notices.map((it) => it.text).join(" ")];
+  ]);
+  const hasFailed = frame.notices.some((it) => it.failed);
+  if (frame.notices.length > 0) showNotice(frame.notices.map((it) => it.text).join(" "), hasFailed);
+}
+
+/**
+ * @param {string} text
+ * @param {boolean} failed
+ */
+export function showNotice(text, failed) {
   const notice = Object.assign(part("notice"), { textContent: text, className: failed ? "failed" : "", hidden: false });
   clearTimeout(noticeTimer);
   noticeTimer = window.setTimeout(() => (notice.hidden = true), failed ? 9000 : 4000);

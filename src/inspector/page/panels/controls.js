@@ -96,7 +96,7 @@ export function wireControls(view) {
 /** @param {Frame} frame */
 export function showControls(frame) {
   const { step, dt, paused, history, count } = frame;
-  scene.hidden = part("restart").hidden = frame.scene === null;
+  scene.hidden = part("restart").hidden = part("open").hidden = frame.scene === null;
   offer(scene, frame.scenes);
   if (!isPending({ do: "play" }) && scene.value !== frame.scene) scene.value = frame.scene ?? "";
   if (!isPending({ do: "speed" }) && speed.value !== String(frame.speed)) speed.value = String(frame.speed);

@@ -50,6 +50,7 @@ pub(in crate::simulation::save) fn from_v3(
         planning,
         moved_obstacles,
         emitted: Vec::new(),
+        origin: v4::Origin::default(),
     })
 }
 
