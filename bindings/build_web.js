@@ -1,11 +1,12 @@
 // Makes the npm package and the playground. Its arguments are the static library, and the folder to fill.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { readHeader } from "./header.js";
+import { readReference } from "./read_reference.js";
 
 const [library, output] = process.argv.slice(2).map((path) => resolve(path));
 const [linked, npmPackage, playground] = ["linked", "package", "playground"].map((name) => join(output, name));
@@ -112,6 +113,14 @@ async function makePlayground() {
   starter.push(...["lamp", "moth", "shy_moth"].map((name) => `behaviours/${name}.ron`));
   const files = Object.fromEntries(starter.map((path) => [path, read(`starter/${path}`)]));
   writeFileSync(join(playground, "starter.json"), JSON.stringify({ scene: "lamp", files }));
+  const folders = Object.entries({ scripts: "scripts", behaviours: "behaviours", scenes: "examples/scenes" });
+  const builtIn = folders.flatMap(([name, folder]) => {
+    const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) => /\.\w+$/.test(path));
+    return paths.sort().map((path) => [`${name}/${path}`, read(`${folder}/${path}`)]);
+  });
+  const shipped = { files: Object.fromEntries(builtIn), reference: readReference() };
+  writeFileSync(join(playground, "built_in.json"), JSON.stringify(shipped));
+  cpSync("bindings/playground/gallery", join(playground, "gallery"), { recursive: true });
 }
 
 for (const folder of [linked, npmPackage, playground]) {

@@ -24,6 +24,8 @@
 //! Start at [`Simulation`] and [`Builder`]. The manual is in the repository's `docs/`.
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
+// The inspector's frame is one long `json!`.
+#![recursion_limit = "256"]
 // The command line and the inspector are the only readers of some of the library's insides.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 

@@ -4,12 +4,16 @@ import { StreamLanguage } from "@codemirror/language";
 import { lua } from "@codemirror/legacy-modes/mode/lua";
 import { rust } from "@codemirror/legacy-modes/mode/rust";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { EditorState } from "@codemirror/state";
+import { Annotation, EditorState } from "@codemirror/state";
 import { oneDark } from "@codemirror/theme-one-dark";
 import { EditorView, keymap } from "@codemirror/view";
 import { basicSetup } from "codemirror";
+import { assistance } from "./assistance.js";
 
 /** @import { Mark } from "../../src/inspector/page/frame.js" */
+/** @import { Reference } from "./assistance.js" */
+
+const FROM_ELSEWHERE = Annotation.define();
 
 export class Editor {
   /** @type {Map<string, EditorState>} */
@@ -17,27 +21,46 @@ export class Editor {
   #marked = "";
   #view;
   #onEdit;
+  #reference;
   path = "";
 
   /**
    * @param {Element} parent
+   * @param {Reference} reference
    * @param {(path: string, text: string) => void} onEdit
    */
-  constructor(parent, onEdit) {
+  constructor(parent, reference, onEdit) {
+    this.#reference = reference;
     this.#view = new EditorView({ parent });
     this.#onEdit = onEdit;
   }
 
   /**
-   * An empty path shows nothing.
+   * A text that has changed elsewhere comes in as an edit, so the file keeps its own undo history.
    * @param {string} path
    * @param {string} text
    */
   show(path, text) {
-    this.#shelved.set(this.path, this.#view.state);
-    [this.path, this.#marked] = [path, ""];
-    const shelved = this.#shelved.get(path);
-    this.#view.setState(shelved?.doc.toString() === text ? shelved : this.#newState(path, text));
+    if (path !== this.path) {
+      this.#shelved.set(this.path, this.#view.state);
+      [this.path, this.#marked] = [path, ""];
+      this.#view.setState(this.#shelved.get(path) ?? this.#newState(path, text));
+    }
+    const [old, wanted] = [this.#view.state.doc.toString(), this.#view.state.toText(text).toString()];
+    if (old === wanted) return;
+    let [from, kept] = [0, 0];
+    const shorter = Math.min(old.length, wanted.length);
+    while (from < shorter && old[from] === wanted[from]) from++;
+    while (from + kept < shorter && old.at(-1 - kept) === wanted.at(-1 - kept)) kept++;
+    const changes = { from, to: old.length - kept, insert: wanted.slice(from, wanted.length - kept) };
+    this.#view.dispatch({ changes, annotations: FROM_ELSEWHERE.of(true) });
+  }
+
+  /** @param {number} line */
+  goTo(line) {
+    const { doc } = this.#view.state;
+    this.#view.dispatch({ selection: { anchor: doc.line(Math.min(line, doc.lines)).from }, scrollIntoView: true });
+    this.#view.focus();
   }
 
   /**
@@ -52,12 +75,12 @@ export class Editor {
       keymap.of([indentWithTab]),
       StreamLanguage.define(/\.luau?$/.test(path) ? lua : rust),
       EditorView.lineWrapping,
-      EditorView.editable.of(path !== ""),
+      assistance(this.#reference, path),
       EditorView.contentAttributes.of({ "aria-label": path }),
-      EditorView.updateListener.of(({ docChanged, state }) => {
+      EditorView.updateListener.of(({ docChanged, state, transactions }) => {
         if (!docChanged) return;
         this.#marked = "";
-        this.#onEdit(path, state.doc.toString());
+        if (!transactions.some((it) => it.annotation(FROM_ELSEWHERE))) this.#onEdit(path, state.doc.toString());
       }),
     ];
     return EditorState.create({ doc, extensions });

@@ -1,128 +1,107 @@
-// Adds an editor to the inspector's page, and has that page talk to a worker.
-import { fill, find, make, part, say } from "../../src/inspector/page/dom.js";
-import { line } from "../../src/inspector/page/link.js";
-import { Editor } from "./editor.js";
+// Adds an editor and a gallery to the inspector's page, and has that page talk to a worker.
+import { part, say } from "../../src/inspector/page/dom.js";
+import { isPending, line, send } from "../../src/inspector/page/link.js";
+import { Files } from "./files.js";
+import { showGallery, wireGallery } from "./gallery.js";
 import { Runner } from "./runner.js";
-import { faultOf, forget, keep, linkTo, recall, zip } from "./work.js";
+import { wireSharing } from "./sharing.js";
+import { cameByLink, followInAddress, followTabs, keep, kept, recall } from "./storage.js";
 
-/** @import { Mark } from "../../src/inspector/page/frame.js" */
+/** @import { Frame } from "../../src/inspector/page/frame.js" */
+/** @import { Changes } from "./files.js" */
 
-/** What a new file starts as, by its folder. */
-const TEMPLATES = {
-  "scripts/recipes/": "return recipe {\n  desire = function(me, p)\n    return vec(me.max_speed, 0)\n  end,\n}\n",
-  "scripts/brains/": 'return brain {\n  steer = blend { "wander" },\n}\n',
-  "scripts/": "return {}\n",
-  "behaviours/": '(script: "wander")\n',
-  "scenes/": '(\n    agents: [(behaviour: "deer", count: 6, ring: 5)],\n)\n',
-};
+/** The address bar follows once typing has paused for this many milliseconds. */
+const ADDRESS_PAUSE = 500;
 
 const tell = (/** @type {string} */ text) => say(part("pane-news"), text);
-const chooser = find("files", HTMLSelectElement);
-const work = await recall(tell);
-const editor = new Editor(part("editor"), write);
+const isFirstVisit = !cameByLink && !kept();
+const [work, builtIn] = await Promise.all([recall(tell), fetch("built_in.json").then((it) => it.json())]);
+const files = new Files(work, builtIn, { write, tell });
 const runner = new Runner(work, {
-  saved(files) {
-    if (Object.keys(files).length === 0) return;
-    Object.assign(work.files, files);
-    remember(Object.keys(files));
-    open(editor.path);
+  saved(changes) {
+    if (Object.keys(changes).length === 0) return;
+    takeIn(changes);
+    remember(Object.keys(changes));
   },
   stopped: (why) => tell(`The simulation was stopped: ${why}. Edit a file to start it again.`),
 });
-/** @type {Mark[]} */
-let marks = [];
 
 /** Those that the browser has yet to take. @type {Set<string>} */
 const unkept = new Set();
+let addressTimer = 0;
 
 /** @param {string[]} paths */
 function remember(paths) {
   for (const path of paths) unkept.add(path);
   if (keep(work, [...unkept])) unkept.clear();
   tell(unkept.size === 0 ? "" : "This browser will not keep your work. Download it before you leave.");
+  clearTimeout(addressTimer);
+  addressTimer = window.setTimeout(followInAddress, ADDRESS_PAUSE, work);
 }
 
-/**
- * @param {string} path
- * @param {string | null} text `null` deletes it.
- */
-function write(path, text) {
-  if (text === null) delete work.files[path];
-  else work.files[path] = text;
-  runner.noteEdit(path);
-  remember([path]);
-}
-
-function listFiles() {
-  const hasError = (/** @type {string} */ path) => marks.some((mark) => mark.file === path && !mark.isWarning);
-  const paths = Object.keys(work.files).sort();
-  const rows = paths.map((path) => [path, hasError(path) ? `${path} (error)` : path]);
-  fill(chooser, rows, () => rows.map(([value, label]) => make("option", { value }, label)));
-  if (chooser.value !== editor.path) chooser.value = editor.path;
-}
-
-/** @param {string} wanted If there is no such file, another is opened. */
-function open(wanted) {
-  const paths = Object.keys(work.files).sort();
-  const path = paths.includes(wanted) ? wanted : (paths.find((it) => it.startsWith("scripts/")) ?? paths[0] ?? "");
-  editor.show(path, work.files[path] ?? "");
-  listFiles();
-}
-
-chooser.onchange = () => open(chooser.value);
-part("add-file").onsubmit = (event) => {
-  event.preventDefault();
-  const box = find("new-file", HTMLInputElement);
-  const path = box.value.trim().replaceAll("\\", "/");
-  const fault = faultOf(path);
-  if (fault) return tell(fault);
-  const template = Object.entries(TEMPLATES).find(([folder]) => path.startsWith(folder));
-  if (!(path in work.files)) write(path, template?.[1] ?? "");
-  box.value = "";
-  open(path);
-};
-part("delete-file").onclick = () => {
-  if (!editor.path || !confirm(`Delete ${editor.path}?`)) return;
-  write(editor.path, null);
-  open("");
-};
-part("share").onclick = async () => {
-  const link = linkTo(work);
-  if (!link) return tell("This is too much for a link. Download it instead.");
-  try {
-    await navigator.clipboard.writeText(link);
-    tell("The link is copied. It holds all the files.");
-  } catch {
-    prompt("Copy this link. It holds all the files.", link);
+/** @param {Changes} changes */
+function takeIn(changes) {
+  for (const [path, text] of Object.entries(changes)) {
+    if (text === null) delete work.files[path];
+    else work.files[path] = text;
   }
-};
-part("download").onclick = () => {
-  const href = URL.createObjectURL(zip(work));
-  make("a", { href, download: "pack.zip" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-};
-part("start-again").onclick = () => {
-  if (!confirm("Throw away your changes?")) return;
-  forget();
-  location.reload();
-};
+  // The editor may be in the middle of telling of this very change.
+  queueMicrotask(() => files.open());
+}
+
+/** @param {Changes} changes */
+function write(changes) {
+  takeIn(changes);
+  for (const path of Object.keys(changes)) runner.noteEdit(path);
+  remember(Object.keys(changes));
+  showGallery(false);
+}
+
+followTabs((theirs) => {
+  const paths = Object.keys({ ...work.files, ...theirs.files });
+  const changed = paths.filter((path) => work.files[path] !== theirs.files[path] && !unkept.has(path));
+  takeIn(Object.fromEntries(changed.map((path) => [path, theirs.files[path] ?? null])));
+  for (const path of changed) runner.noteEdit(path);
+});
+
+/** @type {Frame | null} */
+let last = null;
+const hasUnsaved = () => last !== null && last.tuning.changes.length + last.tuning.groundChanges > 0;
+
+async function saveFirst() {
+  if (hasUnsaved() && confirm("Some values or ground are not in the files yet. Save them first?")) {
+    send({ do: "save" });
+    while (isPending({ do: "save" })) await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  return hasUnsaved() ? " Your unsaved values and ground are not in it." : "";
+}
+
+wireSharing(work, { tell, write, saveFirst });
+wireGallery(builtIn.files, (scene) => {
+  send({ do: "play", scene });
+  files.open(`scenes/${scene}.ron`);
+  showGallery(false);
+});
+showGallery(isFirstVisit);
+part("scene").addEventListener("change", () => showGallery(false));
+addEventListener("beforeunload", (event) => (hasUnsaved() || unkept.size > 0) && event.preventDefault());
 // Another link was pasted into this tab.
 window.onhashchange = () => location.reload();
 
-/** The scene that the last frame showed. A new worker begins on one of its own. @type {string | null} */
-let playing = null;
 line.ask = (request) => runner.ask(request);
+line.showCode = (file, at) => files.open(file, at);
 line.overhear = (frame) => {
-  if (playing && frame.scene && frame.scene !== playing && !frame.stale) {
+  // A new worker begins on a scene of its own, which is no choice of the user's.
+  const isChosen = last && frame.scene !== last.scene && frame.summary !== null && !frame.stale && !last.isStandIn;
+  if (isChosen && frame.scene) {
     work.scene = frame.scene;
     remember([]);
   }
-  playing = frame.scene;
+  if (frame.selected && frame.summary !== null && frame.selected.id !== last?.selected?.id)
+    files.open(frame.selected.code);
+  last = frame;
   // They are about text that has been changed since.
-  if (runner.isBehind) return;
-  marks = frame.marks;
-  editor.mark(marks);
-  listFiles();
+  if (!runner.isBehind) files.mark(frame.marks);
 };
-open("");
+files.open();
 await import("../../src/inspector/page/main.js");

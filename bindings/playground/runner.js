@@ -20,7 +20,7 @@ export class Runner {
 
   /**
    * @param {Work} work
-   * @param {{ saved(files: Record<string, string>): void, stopped(why: string): void }} hear
+   * @param {{ saved(files: Record<string, string | null>): void, stopped(why: string): void }} hear
    */
   constructor(work, hear) {
     this.#work = work;
@@ -64,7 +64,7 @@ export class Runner {
   /**
    * @param {Worker} worker
    * @param {import("./worker.js").Errand} errand
-   * @returns {Promise<{ frame: ArrayBuffer, saved: Record<string, string>, failure?: string }>}
+   * @returns {Promise<{ frame: ArrayBuffer, saved: Record<string, string | null>, failure?: string }>}
    */
   #exchange(worker, errand) {
     return new Promise((resolve) => {

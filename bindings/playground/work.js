@@ -1,18 +1,19 @@
-// The user's files: kept in the browser, carried in a link, and downloaded as a pack.
-import { deflateSync, inflateSync, strFromU8, strToU8, zipSync } from "fflate";
+// The user's files: their names, and how they go into a link or a zip and come out again.
+import { deflateSync, inflateSync, strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 
 /** @typedef {{ scene: string, files: Record<string, string> }} Work */
 
-/** Each playground on a site keeps its own. */
-const KEY = `moonsteer 1 ${location.pathname.replace(/index\.html$/, "")}`;
-const LINK = "#pack1=";
+export const LINK = "#pack1=";
 const MOST_LINKED_BYTES = 4 << 20;
 
 /**
  * Why `path` cannot be a file of the pack, if it cannot.
  * @param {string} path
+ * @param {string[]} [others] Two names that differ only by letter case are one file on Windows.
  */
-export function faultOf(path) {
+export function faultOf(path, others = []) {
+  const twin = others.includes(path) ? undefined : others.find((other) => other.toLowerCase() === path.toLowerCase());
+  if (twin) return `There is ${twin} already, which differs only by letter case.`;
   const name = "[\\p{L}\\p{N}_][\\p{L}\\p{N}_ -]*";
   const inside = `(/${name})+`;
   const pattern = `^(scripts${inside}\\.luau?|behaviours${inside}\\.ron|scenes${inside}\\.(ron|map|obj))$`;
@@ -24,7 +25,7 @@ export function faultOf(path) {
  * @param {string} json
  * @returns {Work}
  */
-function parse(json) {
+export function parse(json) {
   const { scene, files } = JSON.parse(json);
   const isFile = (/** @type {[string, unknown]} */ [path, text]) => !faultOf(path) && typeof text === "string";
   if (typeof scene !== "string" || scene.includes("\0") || !Object.entries(files).every(isFile)) throw new Error();
@@ -32,7 +33,7 @@ function parse(json) {
 }
 
 /** @param {string} code */
-function fromLink(code) {
+export function fromLink(code) {
   const packed = Uint8Array.from(atob(code.replaceAll("-", "+").replaceAll("_", "/")), (it) => it.charCodeAt(0));
   // What does not fit is cut off, and is then no JSON.
   return parse(strFromU8(inflateSync(packed, { out: new Uint8Array(MOST_LINKED_BYTES) })));
@@ -55,49 +56,31 @@ export function zip({ files }) {
   return new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (bytes)], { type: "application/zip" });
 }
 
-/** Work that came by link is kept apart, under that link, so that it never takes the place of the user's own. */
-const key = KEY + (location.hash.startsWith(LINK) ? location.hash : "");
-
-/** `undefined` if nothing is kept, or the browser keeps nothing. */
-function kept() {
-  try {
-    return parse(localStorage.getItem(key) ?? "");
-  } catch {
-    return undefined;
-  }
-}
-
 /**
- * Keeps the scene and those files, and returns whether the browser took them. Another tab may have changed the rest.
- * @param {Work} work
- * @param {string[]} paths
+ * Returns the files of a pack, which may lie in a folder of the zip, and the names of those that cannot be in one.
+ * @param {Uint8Array} bytes
+ * @param {string[]} present
  */
-export function keep(work, paths) {
-  try {
-    const { files } = kept() ?? work;
-    const changes = Object.fromEntries(paths.map((path) => [path, work.files[path]]));
-    localStorage.setItem(key, JSON.stringify({ scene: work.scene, files: { ...files, ...changes } }));
+export function unzip(bytes, present) {
+  const [files, skipped] = [/** @type {Record<string, string>} */ ({}), /** @type {string[]} */ ([])];
+  const pathOf = (/** @type {string} */ name) =>
+    name.replaceAll("\\", "/").replace(/^(.*?\/)??(?=(scripts|behaviours|scenes)\/)/, "");
+  let room = MOST_LINKED_BYTES;
+  const filter = (/** @type {{ name: string, originalSize: number }} */ { name, originalSize }) => {
+    if (/(^|\/)(\.|__MACOSX)|\/$/.test(name)) return false;
+    if (faultOf(pathOf(name), present)) return !skipped.push(name);
+    room -= originalSize;
+    if (room < 0) throw new Error(`its files are over ${MOST_LINKED_BYTES >> 20} MB`);
     return true;
-  } catch {
-    return false;
+  };
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  for (const [name, contents] of Object.entries(unzipSync(bytes, { filter }))) {
+    try {
+      files[pathOf(name)] = decoder.decode(contents);
+    } catch {
+      throw new Error(`${name} is not UTF-8 text`);
+    }
   }
-}
-
-export function forget() {
-  localStorage.removeItem(key);
-}
-
-/**
- * @param {(text: string) => void} warn
- * @returns {Promise<Work>}
- */
-export async function recall(warn) {
-  const work = kept();
-  if (work) return work;
-  try {
-    if (key !== KEY) return fromLink(location.hash.slice(LINK.length));
-  } catch {
-    warn("That link is damaged or cut short, so this is the starter pack.");
-  }
-  return parse(await (await fetch("starter.json")).text());
+  if (Object.keys(files).length === 0) throw new Error("it has no folder scripts, behaviours or scenes");
+  return { files, skipped };
 }

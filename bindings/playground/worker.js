@@ -19,12 +19,14 @@ function filesIn(library, folder) {
   const { FS } = library.instance;
   const paths = FS.readdir(`./${folder}`).flatMap((name) => (name.startsWith(".") ? [] : [folder + name]));
   return paths.flatMap((path) =>
-    FS.isDir(FS.stat(path).mode) ? filesIn(library, `${path}/`) : [[path, new TextDecoder().decode(FS.readFile(path))]],
+    FS.isDir(FS.stat(path).mode)
+      ? filesIn(library, `${path}/`)
+      : [[path, new TextDecoder("utf-8", { ignoreBOM: true }).decode(FS.readFile(path))]],
   );
 }
 
 /** The files as the page last knew them. @type {Map<string, string>} */
-const known = new Map();
+let known = new Map();
 
 /** @param {Errand} errand */
 async function carryOut({ open, edits = open?.files, request }) {
@@ -40,10 +42,15 @@ async function carryOut({ open, edits = open?.files, request }) {
   if (edits) library.call("playground_reload", playground);
   if (open) library.call("playground_play", playground, open.scene);
   const frame = library.call("playground_answer", playground, request).buffer;
-  const mayHaveSaved = JSON.parse(request ?? "").commands.length > 0;
-  const saved = mayHaveSaved ? filesIn(library, "").filter(([path, text]) => known.get(path) !== text) : [];
-  for (const [path, text] of saved) known.set(path, text);
-  return { frame, saved: Object.fromEntries(saved) };
+  /** @type {Record<string, string | null>} */
+  const saved = {};
+  if (JSON.parse(request ?? "").commands.length > 0) {
+    const now = new Map(filesIn(library, ""));
+    for (const path of [...known.keys(), ...now.keys()])
+      if (known.get(path) !== now.get(path)) saved[path] = now.get(path) ?? null;
+    known = now;
+  }
+  return { frame, saved };
 }
 
 self.onmessage = ({ data }) =>

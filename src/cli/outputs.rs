@@ -10,7 +10,7 @@ use clap::Args;
 use super::talk::{describe, tell};
 use crate::mind::Event;
 use crate::pack::{check_writable, write_whole};
-use crate::picture::Picture;
+use crate::picture::{Framing, Picture};
 use crate::scene::{Roster, write_step};
 use crate::simulation::Simulation;
 
@@ -22,6 +22,8 @@ pub(super) struct OutputFiles {
     /// Draw the run with trails (.png), or animate it (.gif)
     #[arg(long, value_name = "FILE", value_parser = picture_path)]
     picture: Option<PathBuf>,
+    #[command(flatten)]
+    framing: Framing,
     /// Save the state at the end
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -65,7 +67,11 @@ pub(super) struct Outputs<'a> {
 impl Outputs<'_> {
     /// A scene is about to be played for `steps`.
     pub fn begin(&mut self, steps: u64, simulation: &Simulation) {
-        self.picture = self.files.picture.as_deref().map(|path| Picture::new(path, steps, simulation));
+        self.picture = self
+            .files
+            .picture
+            .as_deref()
+            .map(|path| Picture::new(path, self.files.framing, steps, simulation));
     }
 
     /// It fails only if stdout does.
@@ -76,7 +82,7 @@ impl Outputs<'_> {
         events: &[Event],
     ) -> std::io::Result<()> {
         if let Some(picture) = &mut self.picture {
-            picture.record(simulation);
+            picture.record(roster, simulation);
         }
         let (Some(trace), Some(path)) = (&mut self.trace, &self.files.trace) else { return Ok(()) };
         let written = write_step(trace, roster, simulation, events);

@@ -105,14 +105,17 @@ fn comma_after(text: &str, end: usize) -> Option<usize> {
     rest.starts_with(',').then_some(text.len() - rest.len())
 }
 
-/// Takes out an item and its comma, and its line if nothing else is on that.
+/// Takes out an item and its comma, and its line if nothing else but a comment is on that.
 fn removing(text: &str, Range { start, end }: Range<usize>) -> Vec<Splice> {
     let comma = comma_after(text, end);
     let Some(comma) = comma.filter(|&comma| !text[end..comma].trim().is_empty()) else {
         let end = comma.map_or(end, |comma| comma + 1);
         let (before, after) =
             (text[..start].trim_end_matches([' ', '\t']), text[end..].trim_start_matches([' ', '\t']));
-        let next_line = after.trim_start_matches('\r').strip_prefix('\n').filter(|_| before.ends_with('\n'));
+        let past_comment =
+            after.find('\n').filter(|_| after.starts_with("//")).map_or(after, |end| &after[end..]);
+        let next_line =
+            past_comment.trim_start_matches('\r').strip_prefix('\n').filter(|_| before.ends_with('\n'));
         let span =
             next_line.map_or(start..text.len() - after.len(), |next| before.len()..text.len() - next.len());
         return vec![(span, String::new())];
@@ -183,19 +186,27 @@ fn with_list_changed(
     })
 }
 
+/// The scene that is playing stays as it was opened while a script is broken, though its file is saved again and again.
+#[derive(Clone)]
+pub(crate) struct SceneTexts {
+    opened: String,
+    written: String,
+}
+
 /// A scene's file as it would be with some changes, which has been checked to open.
 pub(crate) struct SceneDraft {
     path: PathBuf,
-    text: String,
+    pub texts: SceneTexts,
     /// The map or level that a built-in scene's copy needs beside it.
     siblings: Vec<(PathBuf, &'static [u8])>,
 }
 
 impl SceneDraft {
-    /// A built-in scene gets a copy in the last pack.
+    /// A built-in scene gets a copy in the last pack. `earlier` is from its last save, if it has not been opened again since.
     pub fn new(
         scene: &Scene,
         changes: &BTreeMap<FixtureId, Option<Fixture>>,
+        earlier: Option<&SceneTexts>,
         simulation: &Simulation,
     ) -> Result<Self, String> {
         let path = match &scene.source {
@@ -208,6 +219,7 @@ impl SceneDraft {
         check_may_write(&path)?;
         let name = SourceFile::name_of(&path);
         let text = text_of(&path)?.unwrap_or_else(|| scene.file.text.clone());
+        let text = earlier.filter(|it| it.written == text).map_or(text, |it| it.opened.clone());
         if SourceFile::from_text(&name, &text).text != scene.file.text {
             return Err(format!("{name} has been edited meanwhile, so it is not written."));
         }
@@ -234,16 +246,16 @@ impl SceneDraft {
         };
         let cause =
             |faults: Diagnostics| faults.first().map_or(String::new(), |fault| fault.message().into());
-        let text = draft()
+        let written = draft()
             .map_err(|faults| format!("Nothing is saved, as {name} would not open: {}.", cause(faults)))?;
-        Ok(Self { path, text, siblings })
+        Ok(Self { path, texts: SceneTexts { opened: text, written }, siblings })
     }
 
     /// It returns the file's name.
-    pub fn write(self) -> Result<String, String> {
+    pub fn write(&self) -> Result<String, String> {
         let name = SourceFile::name_of(&self.path);
         let siblings = self.siblings.iter().map(|(path, bytes)| (path, *bytes));
-        for (path, bytes) in siblings.chain([(&self.path, self.text.as_bytes())]) {
+        for (path, bytes) in siblings.chain([(&self.path, self.texts.written.as_bytes())]) {
             write_file(path, bytes)
                 .map_err(|error| format!("Cannot write {}: {error}.", SourceFile::name_of(path)))?;
         }
@@ -271,6 +283,7 @@ mod tests {
     fn comments_and_layout_outlast_every_kind_of_change() {
         let text = "\u{feff}(\r\n\tobstacles: [ // é\r\n\t\tCircle(radius: 1, /* a */ centre: (0, 0)), // b\r\n\t\tWall(),\r\n\t\tWall() // c\r\n\t],\r\n)";
         assert_eq!(changed(text, &[(0, true)]), text.replace("(0, 0)", "(7, 0.1)"));
+        assert!(!changed(text, &[(0, false)]).contains("// b"));
         assert_eq!(changed(text, &[(1, false)]), text.replace("\t\tWall(),\r\n", ""));
         assert_eq!(
             changed(text, &[(9, true)]),

@@ -1,38 +1,17 @@
 //! Does what the page asks.
 
-use std::time::{Duration, Instant};
-
-use glam::Vec3;
-
-use super::protocol::{Command, FixtureName};
+use super::protocol::Command;
 use super::state::{Inspector, SceneChange};
-use crate::agents::Value;
-use crate::editing::{Fixture, read_typed};
 use crate::scene::Stage;
 use crate::simulation::{Error, Simulation};
-use crate::space::{Heights, ObstacleOptions, Region};
-
-/// A held agent is let go if the page says nothing for this long.
-const GRIP: Duration = Duration::from_millis(1500);
-
-fn floors(heights: Option<[f32; 2]>) -> Option<Heights> {
-    heights.map(|[low, high]| Heights { low, high })
-}
-
-fn typed_number(name: &str, text: &str) -> Result<f32, Error> {
-    let number = read_typed(text, Some(&Value::Number(0.0)))
-        .map_err(|problem| Error::Invalid(format!("{name}: {problem}.")))?;
-    Ok(number.as_number().unwrap_or_default() as f32)
-}
 
 impl Inspector {
     pub(super) fn obey(&mut self, command: &Command, simulation: &mut Simulation, stage: Option<&Stage>) {
         let outcome = match command {
-            Command::Set { path, value } => {
-                self.edition += 1;
-                self.unsaved.set(simulation, path, value).map(|()| None)
-            }
-            Command::Revert { path } => self.revert(simulation, path.as_deref()).map(Some),
+            Command::Set { path, value } => self.set_value(simulation, path, value).map(|()| None),
+            Command::Revert { path } => self.revert(simulation, stage, path.as_deref()).map(Some),
+            Command::Undo => self.undo(false, simulation, stage).map(Some),
+            Command::Redo => self.undo(true, simulation, stage).map(Some),
             Command::Save => self.save(simulation, stage),
             _ => self.act(command, simulation, stage).map(|()| None).map_err(|error| error.to_string()),
         };
@@ -82,20 +61,12 @@ impl Inspector {
                 self.apply_mutes(simulation);
             }
             Command::Dismiss => self.dropped.clear(),
-            _ => {
-                self.edit_world(command, simulation, stage)?;
-                if let Some(playback) = &mut self.playback {
-                    playback.note_edit();
-                    return Ok(());
-                }
-                // This moment has changed, so what came of it before will not now.
-                if self.take.history.has_future(simulation.steps()) {
-                    self.abandon_after(simulation.steps());
-                }
-                if self.is_paused {
-                    self.take.history.record(simulation, &self.take.verdicts);
-                }
+            Command::CloseErrors => self.take.errors = Default::default(),
+            Command::Answer { yes } => {
+                self.scene_change = self.question.take().filter(|_| *yes);
+                self.may_drop = self.scene_change.is_some();
             }
+            _ => self.edit_world(command, simulation, stage)?,
         }
         Ok(())
     }
@@ -125,65 +96,7 @@ impl Inspector {
         } else {
             self.take.history.rewind(simulation, &mut self.take.verdicts, step)?;
         }
-        self.ground_edits.impose(simulation);
-        self.take.seen = (simulation.steps(), simulation.telemetry().restores);
-        (self.take.scores, self.take.halt) = Default::default();
-        self.take.source.forget_lines();
-        if let Some(lines) = simulation.ran_lines() {
-            self.take.source.keep(simulation, lines, false);
-        }
+        self.arrive_in_time(simulation);
         Ok(())
-    }
-
-    fn edit_world(
-        &mut self,
-        command: &Command,
-        simulation: &mut Simulation,
-        stage: Option<&Stage>,
-    ) -> Result<(), Error> {
-        let named = |fixture: &FixtureName| {
-            fixture.id().ok_or_else(|| Error::Invalid("There is no such thing.".into()))
-        };
-        match command {
-            &Command::Move { id, to, holds } => {
-                self.take.held = holds.then(|| (id, to, Instant::now() + GRIP));
-                simulation.set_motion(id, to, Vec3::ZERO)
-            }
-            Command::Aim { id, at } => simulation.set_target(*id, *at),
-            Command::Spawn { behaviour, at } => {
-                let id = simulation.spawn(behaviour, *at)?;
-                self.take.scores.clear();
-                Ok(simulation.explain(Some(id))?)
-            }
-            Command::Remove { id } => Ok(simulation.despawn(*id)?),
-            Command::Remember { id, key, text } => {
-                let value = Some(text.trim())
-                    .filter(|text| !["", "nil"].contains(text))
-                    .map(|text| read_typed(text, None));
-                let value = value
-                    .transpose()
-                    .map_err(|problem| Error::Invalid(format!("{key} stays as it was: {problem}.")))?;
-                simulation.set_memory(*id, key, value)
-            }
-            Command::AddObstacle { shape, heights } => {
-                let options = ObstacleOptions { heights: floors(*heights), ..Default::default() };
-                self.ground_edits.add(simulation, stage, Fixture::Obstacle(shape.clone(), options))
-            }
-            Command::AddRegion { name, points, cost, speed, heights } => {
-                let region = Region::new(name, points.clone())
-                    .cost(typed_number("cost", cost)?)
-                    .speed(typed_number("speed", speed)?);
-                self.ground_edits.add(
-                    simulation,
-                    stage,
-                    Fixture::Region(Region { heights: floors(*heights), ..region }),
-                )
-            }
-            Command::Place { fixture, at } => {
-                self.ground_edits.change(simulation, stage, named(fixture)?, Some(*at))
-            }
-            Command::Clear { fixture } => self.ground_edits.change(simulation, stage, named(fixture)?, None),
-            _ => Ok(()),
-        }
     }
 }

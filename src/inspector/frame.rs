@@ -3,20 +3,21 @@
 
 use serde_json::{Value as Json, json};
 
+use super::crowd;
 use super::protocol::{PageRequest, Panel};
 use super::sliders::sliders;
-use super::state::Inspector;
+use super::state::{Inspector, SceneChange};
 use super::world::world_json;
-use crate::agents::{Target, Value};
+use crate::agents::Value;
 use crate::editing::show_value;
 use crate::pack::{Diagnostic, Diagnostics, Setting, SourceFile};
 use crate::program::{Param, Program};
 use crate::scene::Stage;
-use crate::simulation::{AgentRef, Simulation};
+use crate::simulation::Simulation;
 
 impl Inspector {
     pub(super) fn frame(
-        &self,
+        &mut self,
         simulation: &Simulation,
         stage: Option<&Stage>,
         request: &PageRequest,
@@ -26,7 +27,10 @@ impl Inspector {
         let world = format!("{take} {}", simulation.terrain_edition());
         // A game may set values too.
         let edition = format!("{take} {} {} {}", self.edition, simulation.pack_hash(), request.tuned);
-        let errors = self.errors();
+        let plots = format!("{take} {}", self.take.plots.version);
+        let kinds = self.take.legend.kinds_of(simulation, stage.map(|stage| &stage.roster));
+        let span = self.playback.as_ref().map(|it| it.steps().into_inner()).or(self.take.history.span());
+        let errors = self.errors(step);
         let mut marked = errors.clone();
         marked.extend(self.scene_faults.iter().chain(&self.warnings.present).cloned());
         let selected = simulation.explained_agent().and_then(|id| simulation.agent(id).ok());
@@ -44,7 +48,16 @@ impl Inspector {
             "source": selected.filter(|_| is_open(Panel::Source)).map(|it| self.take.source.as_json(simulation, it, request, simulation.pack_hash())),
             "scenes": self.scenes,
             "summary": stage.map(|stage| stage.scene.summary()),
-            "history": self.playback.as_ref().map(|it| it.steps().into_inner()).or(self.take.history.span()),
+            "history": span,
+            "ticks": span.map(|(first, last)| self.log.marks((first, last.max(step)), simulation.explained_agent())),
+            "plots": (request.plots != plots).then(|| self.take.plots.as_json(&plots)),
+            "kinds": crowd::kinds(&self.take.legend),
+            "holdings": crowd::holdings(simulation),
+            "undo": self.edits.done.last().map(|edit| &edit.label),
+            "redo": self.edits.undone.last().map(|edit| &edit.label),
+            "question": self.question.as_ref().map(|change| self.question_in_words(change, stage)),
+            "isStandIn": self.is_stand_in,
+            "faults": errors.iter().map(mark).collect::<Vec<_>>(),
             "errors": errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
             "marks": marked.iter().map(mark).collect::<Vec<_>>(),
             "stale": self.reload_error.is_some() || self.scene_error.is_some(),
@@ -68,8 +81,10 @@ impl Inspector {
         let mut text = json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
         let mut frame = [&(text.len() as u32).to_le_bytes()[..], &text].concat();
-        frame.reserve(simulation.agent_count() * 48);
-        simulation.agents().for_each(|agent| frame.extend_from_slice(bytemuck::cast_slice(&row(agent))));
+        frame.reserve(simulation.agent_count() * 56);
+        for (agent, kind) in simulation.agents().zip(kinds) {
+            frame.extend_from_slice(bytemuck::cast_slice(&crowd::row(simulation, agent, kind)));
+        }
         frame.extend_from_slice(bytemuck::cast_slice(&self.take.trails.lines(simulation)));
         frame
     }
@@ -87,10 +102,21 @@ impl Inspector {
         playback.notes().iter().cloned().chain(straying.map(Into::into)).collect()
     }
 
-    fn errors(&self) -> Diagnostics {
+    fn question_in_words(&self, change: &SceneChange, stage: Option<&Stage>) -> String {
+        let deed = match change {
+            SceneChange::Play(name) if stage.is_some_and(|it| it.scene.source.name() == *name) => {
+                "The scene's file has changed. Load it".into()
+            }
+            SceneChange::Play(name) | SceneChange::Open(name, _) => format!("Open {name}"),
+            _ => "Go on".into(),
+        };
+        format!("{deed}, and drop your unsaved changes to the ground?")
+    }
+
+    fn errors(&self, step: u64) -> Diagnostics {
         let mut errors = Diagnostics::default();
         self.scene_error.iter().chain(&self.reload_error).for_each(|faults| errors.append(faults.clone()));
-        errors.extend(self.script_errors.iter().cloned());
+        errors.extend(self.take.errors.by(step).cloned());
         errors
     }
 
@@ -135,16 +161,6 @@ fn totals(simulation: &Simulation) -> Json {
         "stalls": telemetry.stalls,
         "recipes": telemetry.recipes().map(|(name, time)| (name, time.as_secs_f64() * 1e3)).collect::<Vec<_>>(),
     })
-}
-
-/// Id, role, position, heading, radius, and a target that is a point, or else NaN.
-fn row(agent: AgentRef) -> [u32; 12] {
-    let aim = if let Some(Target::Point(point)) = agent.target() { point } else { glam::Vec3::NAN };
-    let (at, to) = (agent.position(), agent.heading());
-    let mut row = [0.0, 0.0, at.x, at.y, at.z, to.x, to.y, to.z, agent.vehicle().radius, aim.x, aim.y, aim.z]
-        .map(f32::to_bits);
-    (row[0], row[1]) = (agent.id().0 as u32, agent.role());
-    row
 }
 
 fn catalogue(program: &Program, edition: &str, tuned: &str) -> Json {

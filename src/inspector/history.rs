@@ -14,13 +14,15 @@ const FINEST: f64 = 0.05;
 /// This many transitions are kept for one agent.
 const MOST_TRANSITIONS: usize = 200;
 
+#[derive(Clone)]
 struct Moment {
     step: u64,
-    save: Vec<u8>,
+    save: Arc<[u8]>,
     verdicts: Option<Verdicts>,
 }
 
 /// The first step that was taken in `to`, counting from 1.
+#[derive(Clone)]
 pub(super) struct Transition {
     pub step: u64,
     pub from: Arc<str>,
@@ -29,7 +31,7 @@ pub(super) struct Transition {
 
 /// A big world gets fewer saves, so that they still span the time. After a rewind it holds the old future
 /// too, until that is abandoned.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct History {
     moments: VecDeque<Moment>,
     bytes: usize,
@@ -43,6 +45,10 @@ impl History {
             self.bytes -= moment.save.len();
         }
         self.transitions.values_mut().for_each(|all| all.retain(|transition| transition.step <= step));
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     pub fn has_future(&self, step: u64) -> bool {
@@ -82,8 +88,7 @@ impl History {
 
     /// It takes the place of any save of this step.
     pub fn record(&mut self, simulation: &Simulation, verdicts: &Option<Verdicts>) {
-        let (step, mut save) = (simulation.steps(), simulation.save());
-        save.shrink_to_fit();
+        let (step, save): (_, Arc<[u8]>) = (simulation.steps(), simulation.save().into());
         self.bytes -= self.moments.pop_back_if(|last| last.step == step).map_or(0, |last| last.save.len());
         self.bytes += save.len();
         self.moments.push_back(Moment { step, save, verdicts: verdicts.clone() });

@@ -8,7 +8,11 @@ use crate::agents::AgentId;
 use crate::editing::show_value;
 use crate::mind::Event;
 
+/// It keeps this many lines of each kind, and more of those that can still be rewound to.
 const KEPT: usize = 500;
+const MOST_KEPT: usize = 20_000;
+/// The timeline has room for this many marks of each kind.
+const MARKS: u64 = 200;
 const SHOWN: usize = 100;
 /// A line has at most this many characters.
 const LONGEST: usize = 500;
@@ -21,11 +25,13 @@ enum Kind {
 }
 
 /// Events are many, and are put into words only if they are looked at.
+#[derive(Clone)]
 enum Content {
     Event(Event),
     Words(String),
 }
 
+#[derive(Clone)]
 struct Line {
     number: u64,
     /// `None` if it is about the files, and so stays true after a rewind.
@@ -34,11 +40,13 @@ struct Line {
     content: Content,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Log {
     /// There is one queue for each kind of line.
     lines: [VecDeque<Line>; 3],
     count: u64,
+    /// Nothing before this can be rewound to.
+    pub oldest_step: u64,
     /// The count at the last reload.
     count_at_reload: u64,
 }
@@ -104,7 +112,8 @@ impl Line {
 impl Log {
     fn add(&mut self, step: Option<u64>, kind: Kind, content: Content) {
         let lines = &mut self.lines[kind as usize];
-        if lines.len() == KEPT {
+        let is_old = |line: &Line| line.step.is_none_or(|step| step < self.oldest_step);
+        while lines.len() >= MOST_KEPT || (lines.len() >= KEPT && lines.front().is_some_and(is_old)) {
             lines.pop_front();
         }
         self.count += 1;
@@ -123,7 +132,7 @@ impl Log {
         if event == Event::Reloaded {
             self.count_at_reload = self.count;
         }
-        let is_timeless = event.is_about_files() || matches!(event, Event::Printed { agent: None, .. });
+        let is_timeless = event.agent().is_none() && !matches!(event, Event::CueFailed { .. });
         self.add((!is_timeless).then_some(step), kind, Content::Event(event));
     }
 
@@ -140,6 +149,26 @@ impl Log {
         self.lines
             .each_ref()
             .map(|lines| lines.iter().rev().filter(move |line| line.step.is_none_or(|own| own <= step)))
+    }
+
+    /// Returns as many lines of the steps from `first` to `last` as the timeline has room for. Of events it takes
+    /// only `agent`'s, if there is one.
+    pub fn marks(&self, (first, last): (u64, u64), agent: Option<AgentId>) -> Vec<Json> {
+        let mut marks = Vec::new();
+        for lines in &self.lines {
+            let mut taken = None;
+            for (step, line) in lines
+                .iter()
+                .filter_map(|line| Some((line.step.filter(|it| (first..=last).contains(it))?, line)))
+            {
+                let is_anothers = matches!((line.kind, &line.content), (Kind::Event, Content::Event(it)) if agent.is_some() && it.agent() != agent);
+                let slot = (step - first) / (1 + (last - first) / MARKS);
+                if !is_anothers && taken.replace(slot) != Some(slot) {
+                    marks.push(line.as_json());
+                }
+            }
+        }
+        marks
     }
 
     /// Returns the newest line first.

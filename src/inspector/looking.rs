@@ -4,22 +4,20 @@ use std::time::Instant;
 
 use glam::Vec3;
 
+use super::edits::Memento;
 use super::history::Transition;
 use super::state::{Inspector, Take};
 use super::verdicts::Verdicts;
+use crate::agents::AgentId;
 use crate::mind::Event;
 use crate::scene::Stage;
 use crate::simulation::Simulation;
 
-const KEPT_ERRORS: usize = 8;
-
 impl Inspector {
     /// Begins on a new simulation. Unsaved values carry over, and changes to another scene's ground cannot.
     pub fn attach(&mut self, simulation: &mut Simulation, stage: Option<&Stage>) {
-        let lost = std::mem::take(&mut self.ground_edits).count();
-        let news = (lost > 0)
-            .then(|| format!("Unsaved changes to the ground were dropped, as the scene changed: {lost}."));
-        self.tell_of_drops(news.into_iter().collect());
+        (self.ground_edits, self.question, self.is_stand_in) = Default::default();
+        self.edits.forget(|memento| matches!(memento, Memento::Ground(_)));
         (self.reload_error, self.scene_error) = (None, None);
         self.watches.clear();
         self.follow_files(simulation);
@@ -40,6 +38,8 @@ impl Inspector {
         self.take =
             Take { seen, verdicts: stage.map(|stage| Verdicts::new(stage, simulation)), ..Take::default() };
         self.takes += 1;
+        self.edits.forget(|memento| matches!(memento, Memento::World(_)));
+        simulation.forget_reported();
         self.log.abandon_after(0);
         self.apply_mutes(simulation);
         simulation.set_pace(self.pace());
@@ -48,7 +48,7 @@ impl Inspector {
 
     /// Other files are in use.
     fn follow_files(&mut self, simulation: &mut Simulation) {
-        self.script_errors.clear();
+        (self.take.errors, self.take.legend) = Default::default();
         self.take.source.forget_lines();
         let news = self.unsaved.reconcile(simulation);
         self.tell_of_drops(news);
@@ -61,13 +61,48 @@ impl Inspector {
         let exists = |key: &String| simulation.program().sites.iter().any(|site| site.key == *key);
         muted.retain(exists);
         solo.take_if(|(site, _)| !exists(site));
-        simulation.mute(&muted.iter().chain(solo.iter().flat_map(|(_, others)| others)).cloned().collect());
+        // A solo is heard even if it is muted.
+        simulation.mute(
+            &solo.as_ref().map_or_else(|| muted.clone(), |(_, others)| others.iter().cloned().collect()),
+        );
+    }
+
+    /// The designer has changed something, which may have mended an error.
+    pub(super) fn doubt_errors(&mut self, simulation: &mut Simulation) {
+        self.take.errors.are_in_doubt = simulation.forget_reported();
+    }
+
+    /// This moment has been changed, so what came of it before will not now.
+    pub(super) fn leave_future(&mut self, simulation: &Simulation) {
+        if let Some(playback) = &mut self.playback {
+            return playback.note_edit();
+        }
+        if self.take.history.has_future(simulation.steps()) {
+            self.abandon_after(simulation.steps());
+        }
+        if self.is_paused {
+            self.take.history.record(simulation, &self.take.verdicts);
+        }
+    }
+
+    /// The simulation has just been put at another moment.
+    pub(super) fn arrive_in_time(&mut self, simulation: &mut Simulation) {
+        self.ground_edits.impose(simulation);
+        simulation.forget_reported();
+        self.take.seen = (simulation.steps(), simulation.telemetry().restores);
+        (self.take.scores, self.take.halt) = Default::default();
+        self.take.source.forget_lines();
+        if let Some(lines) = simulation.ran_lines() {
+            self.take.source.keep(simulation, lines, false);
+        }
     }
 
     /// What came after `step` will now never happen.
     pub(super) fn abandon_after(&mut self, step: u64) {
         self.take.history.abandon_after(step);
         self.take.trails.abandon_after(step);
+        self.take.plots.abandon_after(step);
+        self.take.errors.abandon_after(step);
         self.log.abandon_after(step);
     }
 
@@ -84,6 +119,13 @@ impl Inspector {
         let events = simulation.tap_events();
         if step != last {
             self.take.halt = None;
+            if self.take.errors.are_in_doubt {
+                self.take.errors = Default::default();
+            }
+            let is_gone = |id: AgentId| id.0 < simulation.ids_given() && simulation.agent(id).is_err();
+            self.watches.retain(|(id, _)| !is_gone(*id));
+            self.take.source.breaks.retain(|(id, ..)| !is_gone(*id));
+            self.log.oldest_step = self.take.history.span().map_or(step, |(first, _)| first);
             self.take
                 .verdicts
                 .iter_mut()
@@ -105,6 +147,10 @@ impl Inspector {
                 self.take.history.record_if_due(simulation, &self.take.verdicts);
             }
             self.take.trails.record(simulation);
+            let Take { plots, verdicts, .. } = &mut self.take;
+            plots.record_if_due(simulation, || {
+                verdicts.as_ref().zip(stage).map_or(Vec::new(), |(it, stage)| it.measures(stage, simulation))
+            });
         }
     }
 
@@ -122,9 +168,7 @@ impl Inspector {
                 self.apply_mutes(simulation);
             }
             Event::ReloadFailed { diagnostics } => self.reload_error = Some(diagnostics.clone()),
-            Event::ScriptError { diagnostic, .. } if self.script_errors.len() < KEPT_ERRORS => {
-                self.script_errors.push(diagnostic.clone());
-            }
+            Event::ScriptError { diagnostic, .. } => self.take.errors.note(step, diagnostic),
             &Event::StateChanged { agent, ref from, ref to } if self.last_request.is_some() => {
                 let is_entered = |state: &str| {
                     simulation.agent(agent).is_ok_and(|it| {

@@ -6,7 +6,11 @@
 //! All that is remembered is in its `state`, and not in the page, so every tab shows the same.
 
 mod answering;
+mod changing;
 mod command;
+mod crowd;
+mod edits;
+mod errors;
 mod frame;
 mod ground_edits;
 mod history;
@@ -15,6 +19,7 @@ mod looking;
 mod player;
 mod playground;
 mod playing;
+mod plots;
 mod protocol;
 mod saving;
 mod scene_list;
@@ -27,6 +32,7 @@ mod sliders;
 mod source;
 mod state;
 mod trails;
+mod undoing;
 mod unsaved;
 mod verdicts;
 mod warnings;

@@ -134,7 +134,14 @@ impl Player {
             inspector.scenes.splice(..0, inspector.opened.clone());
             should_open |= wanted.as_ref().is_some_and(|wanted| scene_list.has_been_edited(wanted));
         }
+        let must_ask = !std::mem::take(&mut inspector.may_drop) && inspector.ground_edits.count() > 0;
+        if must_ask && std::mem::take(&mut should_open) {
+            inspector.question = wanted.take().map(|wanted| SceneChange::Play(wanted.name()));
+        }
         match (inspector.scene_change.take(), playing.show()) {
+            (change @ Some(SceneChange::Play(_) | SceneChange::Open(..)), _) if must_ask => {
+                inspector.question = change
+            }
             (Some(SceneChange::Restart), Some(show)) => {
                 // A newer file of this scene is still waited for, and another scene is not.
                 wanted.take_if(|wanted| wanted.name() != show.source.name());

@@ -14,6 +14,7 @@ pub(super) struct PageRequest {
     /// The versions that the page holds of what seldom changes.
     pub world: String,
     pub edition: String,
+    pub plots: String,
     /// The behaviour whose sliders it shows.
     pub tuned: String,
     /// Only the open panel is filled in.
@@ -153,6 +154,14 @@ pub(super) enum Command {
         path: Option<String>,
     },
     Save,
+    Undo,
+    Redo,
+    /// It answers the question of whether to drop what is unsaved.
+    Answer {
+        yes: bool,
+    },
+    /// The banner of scripts' errors has been read.
+    CloseErrors,
     /// The news of dropped changes has been read.
     Dismiss,
 }

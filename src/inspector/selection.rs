@@ -2,16 +2,20 @@
 
 use serde_json::{Value as Json, json};
 
+use super::source::script_of;
 use super::state::Inspector;
 use crate::agents::{AgentId, Target, Value};
 use crate::editing::show_value;
 use crate::mind::{Drawing, Purpose, Shape};
 use crate::navigation::Order;
+use crate::pack::Place;
 use crate::scene::{BrainReport, Stage};
 use crate::simulation::{AgentRef, Simulation};
 
 /// A value is shown with at most this many characters.
 const LONGEST: usize = 200;
+/// The tiers of detail are drawn round this many viewers.
+const MOST_VIEWERS: usize = 8;
 
 fn drawing(&Drawing { purpose, shape }: &Drawing) -> Json {
     let purpose = match purpose {
@@ -59,7 +63,7 @@ impl Inspector {
                 json!({ "name": it.claim.name, "on": it.subject, "isHeld": it.is_held, "places": it.claim.places, "taken": it.taken, "holders": holders })
             });
             states.push(json!({
-                "name": name, "depth": role.depth() - 1, "isActive": active.contains(&index),
+                "name": name, "subBrain": role.sub_brain.as_ref().map(|(name, _)| name), "depth": role.depth() - 1, "isActive": active.contains(&index),
                 "isScored": role.score.is_some(), "score": score.and_then(|it| it.score), "bonus": score.map_or(0.0, |it| it.bonus),
                 "endsIn": left(&timers), "coolsFor": left(&cooldowns), "isAwaited": agent.mind().awaited() == Some(index),
                 "claims": claims.collect::<Vec<_>>(), "isWatched": self.watches.contains(&(agent.id(), name.to_string())),
@@ -71,9 +75,12 @@ impl Inspector {
     pub(super) fn selection(&self, simulation: &Simulation, stage: Option<&Stage>, agent: AgentRef) -> Json {
         let (vehicle, explanation) = (agent.vehicle(), simulation.explanation().cloned().unwrap_or_default());
         let entries = explanation.entries.iter().filter_map(|entry| {
-            let site = &simulation.program().sites.get(entry.site)?.key;
+            let (site, place) = simulation.program().sites.get(entry.site).map(|it| (&it.key, &it.place))?;
+            // A function that is written in a stack has no name, but it has a line.
+            let line = place.as_ref().filter(|_| &*entry.label == "function").map(Place::line_number);
+            let label = line.map_or(entry.label.to_string(), |line| format!("function, line {line}"));
             Some(json!({
-                "label": entry.label, "site": site, "depth": entry.depth, "outcome": entry.outcome.name(),
+                "label": label, "site": site, "depth": entry.depth, "outcome": entry.outcome.name(),
                 "weight": entry.weight, "urgency": entry.urgency, "share": entry.share,
                 "desired": entry.desired, "acceleration": entry.acceleration,
                 "hindrance": simulation.hindrance_at(entry.site),
@@ -97,6 +104,18 @@ impl Inspector {
             _ => agent.route().filter(|_| is_routing),
         };
         let report = BrainReport { simulation, roster: stage.map(|stage| &stage.roster), agent };
+        let program = simulation.program();
+        let behaviour = program.behaviour(program.role(agent.role()).behaviour);
+        let brain =
+            behaviour.script.as_ref().and_then(|name| simulation.catalogue().brains.get(name)?.as_ref());
+        let viewers = simulation
+            .agents()
+            .filter(|it| !behaviour.detail.is_empty() && it.has_tag("viewer"))
+            .take(MOST_VIEWERS);
+        let tiers = behaviour
+            .detail
+            .iter()
+            .map(|it| json!({ "beyond": it.beyond, "every": Some(it.every).filter(|it| it.is_finite()) }));
         let transitions = self.take.history.transitions(agent.id(), simulation.steps());
         json!({
             "id": agent.id(),
@@ -120,6 +139,11 @@ impl Inspector {
             "drawings": explanation.drawings.iter().map(drawing).collect::<Vec<_>>(),
             "states": self.states(&report),
             "order": report.order(),
+            "code": script_of(simulation, agent).map_or(&behaviour.file.name, |file| &file.name),
+            "files": brain.map_or(&[][..], |brain| &brain.files),
+            "sights": explanation.sights,
+            "tiers": tiers.collect::<Vec<_>>(),
+            "viewers": viewers.map(|it| it.position()).collect::<Vec<_>>(),
             "obstruction": report.obstruction(),
             "memory": record(agent.memories()),
             "team": agent.team(),

@@ -23,6 +23,13 @@ pub(super) struct Source {
     pub breaks: BTreeSet<(AgentId, String, usize)>,
 }
 
+/// Returns the file of an agent's brain, or of its one recipe.
+pub(super) fn script_of<'a>(simulation: &'a Simulation, agent: AgentRef) -> Option<&'a Arc<SourceFile>> {
+    let (program, scripts) = (simulation.program(), &simulation.files_in_use().scripts);
+    let name = program.behaviour(program.role(agent.role()).behaviour).script.as_deref()?;
+    ["brains", "recipes"].iter().find_map(|folder| scripts.get(&format!("{folder}/{name}"))?.as_ref())
+}
+
 impl Source {
     pub fn forget_lines(&mut self) {
         (self.agent, self.passes) = Default::default();
@@ -72,11 +79,7 @@ impl Source {
         let passes = self.passes.iter().filter(|_| self.has_lines_of(agent.id()));
         let ran: Vec<_> =
             passes.flat_map(|(step, lines)| lines.iter().map(move |line| (*step, line))).collect();
-        let (program, scripts) = (simulation.program(), &simulation.files_in_use().scripts);
-        let script = program.behaviour(program.role(agent.role()).behaviour).script.as_deref();
-        let own = script.and_then(|name| {
-            ["brains", "recipes"].iter().find_map(|it| scripts.get(&format!("{it}/{name}"))?.as_ref())
-        });
+        let (own, scripts) = (script_of(simulation, agent), &simulation.files_in_use().scripts);
         // The one that is being read stays, though the agent may not run it in this step.
         let chosen = scripts.values().flatten().find(|file| file.name == request.file);
         let others: BTreeMap<_, _> =

@@ -7,9 +7,12 @@ use std::time::Instant;
 
 use glam::Vec3;
 
+use super::edits::Edits;
+use super::errors::ScriptErrors;
 use super::ground_edits::GroundEdits;
 use super::history::History;
 use super::log::Log;
+use super::plots::Plots;
 use super::protocol::Notice;
 use super::source::Source;
 use super::trails::Trails;
@@ -18,7 +21,8 @@ use super::verdicts::Verdicts;
 use super::warnings::Warnings;
 use crate::agents::AgentId;
 use crate::mind::ScoreReport;
-use crate::pack::{Diagnostic, Diagnostics};
+use crate::pack::Diagnostics;
+use crate::scene::Legend;
 use crate::simulation::Playback;
 
 /// What the page asks of whoever is playing scenes.
@@ -38,6 +42,9 @@ pub(super) struct Take {
     pub history: History,
     pub trails: Trails,
     pub source: Source,
+    pub plots: Plots,
+    pub legend: Legend,
+    pub errors: ScriptErrors,
     pub verdicts: Option<Verdicts>,
     /// These are the keys of the muted sites.
     pub muted: BTreeSet<String>,
@@ -57,6 +64,15 @@ pub(super) struct Take {
 pub(crate) struct Inspector {
     pub(super) unsaved: Unsaved,
     pub(super) ground_edits: GroundEdits,
+    pub(super) edits: Edits,
+    /// An undo has written files, which the playground has yet to take up.
+    pub(super) has_changed_files: bool,
+    /// This would drop unsaved changes, so it waits for the designer's answer.
+    pub(super) question: Option<SceneChange>,
+    /// The answer was yes.
+    pub(super) may_drop: bool,
+    /// The scene is only the playground's first, as none of the user's would open.
+    pub(super) is_stand_in: bool,
     pub(super) log: Log,
     pub(super) warnings: Warnings,
     pub(super) take: Take,
@@ -75,7 +91,6 @@ pub(crate) struct Inspector {
     /// `None` is the usual one.
     pub(super) speed: Option<f64>,
     pub(super) reload_error: Option<Diagnostics>,
-    pub(super) script_errors: Vec<Diagnostic>,
     /// These are the scenes on offer. A game has none.
     pub(super) scenes: Vec<String>,
     /// Where a pack would be made to save into, while there is none.

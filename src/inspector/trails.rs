@@ -26,7 +26,7 @@ struct Sample {
     places: Vec<(AgentId, Vec3)>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Trails {
     samples: VecDeque<Sample>,
     /// The last future that was abandoned.

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
-use super::sliders::sliders;
+use super::sliders::{Slider, sliders};
 use crate::agents::Value;
 use crate::editing::{Drafts, has_edit_on_disk, read_typed, show_value};
 use crate::pack::{Diagnostics, Setting};
 use crate::program::Program;
 use crate::simulation::Simulation;
 
-#[derive(Clone)]
-struct Change {
+#[derive(Clone, PartialEq)]
+pub(super) struct Change {
     setting: Setting,
     /// It is in a file that has yet to load, as a script is broken.
     is_written: bool,
@@ -76,6 +76,16 @@ impl Unsaved {
         Ok(())
     }
 
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// Runs `changes`, and leaves there those that it ran until now.
+    pub fn swap(&mut self, simulation: &mut Simulation, changes: &mut Vec<Change>) -> Result<(), String> {
+        let present = self.changes.clone();
+        self.adopt(simulation, changes.clone()).map(|()| *changes = present)
+    }
+
     /// Call it after each reload, and for each new simulation. It returns what the designer must be told.
     pub fn reconcile(&mut self, simulation: &mut Simulation) -> Vec<String> {
         let (old, misfits) =
@@ -116,7 +126,10 @@ impl Unsaved {
         let (program, (behaviour, _)) = (simulation.program(), Setting::split(path));
         let all = program.behaviour_named(behaviour).map(|index| sliders(program, index)).unwrap_or_default();
         let slider = all.into_iter().find(|slider| slider.path(behaviour) == path);
-        let param = slider.ok_or_else(|| format!("There is no {path} to set."))?.param;
+        let Slider { field, mut param } = slider.ok_or_else(|| format!("There is no {path} to set."))?;
+        if param.name.is_empty() {
+            param.name = field.into();
+        }
         let text = typed.as_str().map_or_else(|| typed.to_string(), String::from);
         let is_cleared = text.trim().is_empty() && param.may_be_infinite;
         let value =

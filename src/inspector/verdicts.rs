@@ -14,9 +14,9 @@ pub(super) enum Verdicts {
 }
 
 fn as_json(judge: &Judge, stage: &Stage, simulation: &Simulation, is_over: bool) -> Json {
-    let shortfalls = judge.shortfalls(stage, simulation);
+    let shortfalls = judge.shortfalls(stage, simulation).into_iter().zip(judge.figures(stage, simulation));
     let expectations =
-        stage.scene.written_expectations().zip(shortfalls).map(|((text, is_once), shortfall)| {
+        stage.scene.written_expectations().zip(shortfalls).map(|((text, is_once), (shortfall, figure))| {
             let standing = match &shortfall {
                 None if is_once || is_over => "met",
                 None => "so far",
@@ -24,7 +24,7 @@ fn as_json(judge: &Judge, stage: &Stage, simulation: &Simulation, is_over: bool)
                 Some(_) => "not yet",
             };
             let why = shortfall.filter(|_| standing == "failed").map(|it| it.diagnostic.message().to_owned());
-            json!({ "text": text, "standing": standing, "why": why })
+            json!({ "text": text, "standing": standing, "why": why, "figure": figure })
         });
     json!({
         "measures": judge.measures(stage, simulation),
@@ -46,6 +46,10 @@ impl Verdicts {
         if simulation.steps() >= stage.scene.steps {
             *self = Self::Closed(as_json(judge, stage, simulation, true));
         }
+    }
+
+    pub fn measures<'a>(&self, stage: &'a Stage, simulation: &Simulation) -> Vec<(&'a str, Option<f64>)> {
+        if let Self::Open(judge) = self { judge.measures(stage, simulation) } else { Vec::new() }
     }
 
     pub fn as_json(&self, stage: &Stage, simulation: &Simulation) -> Json {

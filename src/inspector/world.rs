@@ -38,7 +38,8 @@ fn level(ground: &Ground) -> Json {
     let mut faces: Vec<_> = ground.corners().collect();
     let top = |face: &[Vec3; 3]| face[0].z + face[1].z + face[2].z;
     faces.sort_by(|a, b| top(a).total_cmp(&top(b)));
-    json!({ "faces": faces, "rim": ground.rim(), "floors": floors(ground), "headroom": ground.stature.headroom })
+    let pieces: Vec<_> = ground.pieces().levels().values().map(|piece| piece.footprint()).collect();
+    json!({ "pieces": pieces, "faces": faces, "rim": ground.rim(), "floors": floors(ground), "headroom": ground.stature.headroom })
 }
 
 pub(super) fn world_json(simulation: &Simulation, version: &str) -> Json {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Diagnostic, Diagnostics, Keyed, Limits, Name, Node, Place, SourceFile};
+use super::{Diagnostic, Diagnostics, Keyed, Limits, Look, Name, Node, Place, SourceFile};
 use crate::agents::Tier;
 use crate::agents::Value;
 use crate::motion::{VEHICLE_NUMBERS, VehicleNumber};
@@ -13,6 +13,7 @@ pub(crate) struct BehaviourFile {
     pub extends: Option<Name>,
     pub script: Option<Name>,
     pub spot: Option<bool>,
+    pub look: Look,
     pub tags: Vec<String>,
     pub team: Option<String>,
     pub public: Vec<String>,
@@ -28,10 +29,11 @@ pub(crate) struct BehaviourFile {
     pub vary: Vec<Keyed<f32>>,
 }
 
-pub(super) const FIELDS: [&str; 15] = [
+pub(super) const FIELDS: [&str; 16] = [
     "extends",
     "script",
     "spot",
+    "look",
     "tags",
     "team",
     "public",
@@ -96,6 +98,7 @@ impl BehaviourFile {
             extends: fields.read("extends", Node::name)?,
             script: fields.read("script", Node::name)?,
             spot: found.keep(fields.read("spot", Node::boolean)).flatten(),
+            look: found.keep(fields.read("look", Look::read)).flatten().unwrap_or_default(),
             tags: strings("tags", found),
             team: found.keep(fields.read("team", Node::string)).flatten(),
             public: strings("public", found),

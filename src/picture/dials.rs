@@ -2,12 +2,14 @@
 
 use plotters::coord::Shift;
 use plotters::prelude::{
-    BitMapBackend, ChartBuilder, Circle, Color, DrawingArea, FontStyle, IntoDrawingArea, IntoFont,
-    LineSeries, RGBColor, TextStyle,
+    BitMapBackend, ChartBuilder, Circle, Color, DrawingArea, IntoDrawingArea, IntoFont, LineSeries, RGBColor,
+    TextStyle,
 };
 use tiny_skia::Pixmap;
 
-use super::palette::{BACKGROUND, COLOURS, GUIDE, SOLID, channels};
+use super::lettering::load_font;
+use super::palette::{BACKGROUND, GUIDE, SOLID, channels};
+use crate::scene::COLOURS;
 use crate::tuning::{Candidate, Dial};
 
 /// Each dial, and the key, has this many pixels.
@@ -35,8 +37,7 @@ fn text(size: u32) -> TextStyle<'static> {
 impl DialPlot<'_> {
     /// Returns a PNG. All panels share one scale, so a flat line is a value that does not matter.
     pub fn encode(&self) -> anyhow::Result<Vec<u8>> {
-        plotters::style::register_font("sans-serif", FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
-            .map_err(|_| anyhow::anyhow!("the font cannot be read"))?;
+        load_font()?;
         let columns = self.dials.len().clamp(2, 3);
         let rows = self.dials.len().div_ceil(columns);
         let size = (PANEL.0 * columns as u32, PANEL.1 * rows as u32 + KEY);

@@ -1,8 +1,9 @@
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 
-/// The same as the page's.
-pub(super) const COLOURS: [u32; 8] =
-    [0xf2b85c, 0x6cc5f0, 0xf0766e, 0x8ed68a, 0xc69bf2, 0xf29bcb, 0x63d6c4, 0xd9dd72];
+use crate::scene::COLOURS;
+
 pub(super) const BACKGROUND: u32 = 0x12151c;
 pub(super) const SOLID: u32 = 0x4a5368;
 pub(super) const GUIDE: u32 = 0x7f8ba6;
@@ -25,12 +26,18 @@ pub(super) struct Palette {
 }
 
 impl Palette {
-    pub fn new() -> Self {
+    /// The agents have these `looks`, which share what room is left.
+    pub fn new(looks: impl Iterator<Item = u32>) -> Self {
         let vector = |colour| Vec3::from(channels(colour).map(f32::from));
-        let shades = |colour| {
-            (0..16u8).map(move |shade| vector(BACKGROUND).lerp(vector(colour), f32::from(shade) / 15.0))
+        let shades = |colour, count: usize| {
+            (0..count).map(move |shade| {
+                vector(colour).lerp(vector(BACKGROUND), shade as f32 / (count.max(2) - 1) as f32)
+            })
         };
-        let all: Vec<_> = COLOURS.into_iter().chain([SOLID, GUIDE]).flat_map(shades).collect();
+        let mut all: Vec<_> =
+            COLOURS.into_iter().chain([SOLID, GUIDE]).flat_map(|it| shades(it, 16)).collect();
+        let (looks, room) = (BTreeSet::from_iter(looks.filter(|it| !COLOURS.contains(it))), 256 - all.len());
+        all.extend(looks.iter().flat_map(|&it| shades(it, (room / looks.len()).clamp(1, 16))).take(room));
         let nearest = (0..1u16 << 15).map(|key| {
             let colour = Vec3::from([10, 5, 0].map(|shift| f32::from((key >> shift) & 31) * 8.0 + 3.5));
             (0..all.len()).min_by_key(|&at| all[at].distance_squared(colour) as u32).unwrap_or_default() as u8

@@ -11,7 +11,7 @@ use super::definitions::{
 use super::param::{Param, ParamTable};
 use super::tune::tune;
 use crate::agents::Scope;
-use crate::pack::{Diagnostic, Diagnostics, Lineage, Name, Place, suggestion};
+use crate::pack::{Diagnostic, Diagnostics, Lineage, Look, Name, Place, suggestion};
 use crate::space::BehaviourAccess;
 
 /// All roles together may have this many entries. Many behaviours of one vast brain would otherwise fill memory.
@@ -117,6 +117,7 @@ fn without_brain(lineage: &Lineage) -> Behaviour {
         files: lineage.files.iter().map(|it| it.name.clone()).collect(),
         ancestry: lineage.names.clone(),
         team: team.unwrap_or(&lineage.name).into(),
+        look: lineage.files.iter().fold(Look::default(), |parent, file| file.look.or(parent)),
         public: lineage.files.iter().flat_map(|file| &file.public).cloned().collect(),
         behaviour_access: Arc::new(behaviour_access(lineage)),
         ..Behaviour::default()

@@ -12,7 +12,7 @@ use super::param::ParamTable;
 use super::variation::Variation;
 use crate::agents::{Agent, Agents, BehaviourTags, Knob, Mind, Scope, Tier, Timer};
 use crate::motion::{StackKind, Vehicle, VehicleNumber};
-use crate::pack::{Diagnostics, Place, SourceFile};
+use crate::pack::{Diagnostics, Look, Place, SourceFile};
 use crate::space::BehaviourAccess;
 
 /// An entry or a hook of one brain: the unit that is reported, timed and switched off.
@@ -199,6 +199,7 @@ pub(crate) struct Behaviour {
     /// This has the other roles, by the names of their states.
     pub states: FxHashMap<Box<[u8]>, u32>,
     pub team: Arc<str>,
+    pub look: Look,
     pub behaviour_access: Arc<BehaviourAccess>,
     /// The keys of `memory` that others can read.
     pub public: BTreeSet<String>,

@@ -92,6 +92,22 @@ impl Scene {
         (self.obstacles.len() as u64, self.regions.len() as u64)
     }
 
+    /// Returns where the timeline removes the scene's `nth` obstacle or region, if it does and could not without that.
+    pub fn cue_that_needs(&self, nth: usize, is_region: bool) -> Option<String> {
+        let own = if is_region {
+            &self.regions.get(nth)?.key
+        } else {
+            &self.obstacles.get(nth)?.name.as_ref()?.key
+        };
+        let is_one_of_many = is_region && self.regions.iter().filter(|region| region.key == *own).count() > 1;
+        let needs = |cue: &&Cue| match &cue.action {
+            Action::RemoveObstacle(name) => !is_region && name.key == *own,
+            Action::RemoveRegion(name) => is_region && name.key == *own,
+            _ => false,
+        };
+        self.timeline.iter().find(needs).filter(|_| !is_one_of_many).map(|cue| cue.place.file_and_line())
+    }
+
     /// Returns each as it is written, with whether it need only be met once.
     pub fn written_expectations(&self) -> impl Iterator<Item = (&str, bool)> {
         self.expectations

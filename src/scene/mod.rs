@@ -9,6 +9,8 @@ pub mod fuzzing;
 mod ground;
 mod groups;
 mod judging;
+#[cfg(feature = "inspection")]
+mod legend;
 mod level;
 mod loading;
 mod map_file;
@@ -30,6 +32,8 @@ pub(crate) use brain_report::BrainReport;
 pub(crate) use definition::Scene;
 pub(crate) use explain::{explain_lines, explain_step};
 pub(crate) use judging::judge::Judge;
+#[cfg(feature = "inspection")]
+pub(crate) use legend::{COLOURS, Legend};
 pub(crate) use roster::Roster;
 #[cfg(feature = "inspection")]
 pub(crate) use show::Show;

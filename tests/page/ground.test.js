@@ -27,9 +27,7 @@ scenario(
     await it.page.mouse.click(...at(5, 0));
     await it.shows("#picked", "A wall.");
     await it.page.keyboard.press("Delete");
-    await it.page.click("#save");
-    await it.shows("#notice.failed", "would not open");
-    await it.page.click("#revert");
+    await it.shows("#notice.failed", "timeline names this one, at scenes/s.ron:10");
     await it.shows("#unsaved-title", "Nothing unsaved");
 
     await it.drag(at(0, 0), at(-2, 3));
@@ -54,7 +52,9 @@ scenario(
     await it.drag(at(-2, 3), at(-2, 5));
     await it.shows("#unsaved-title", "1 unsaved");
     it.write("scenes/s.ron", YARD);
-    await it.shows("#flags li", "changes to the ground were dropped");
+    await it.shows("#question", "The scene's file has changed");
+    await it.page.click("#yes");
+    await it.shows("#unsaved-title", "Nothing unsaved");
   },
 );
 
@@ -143,9 +143,9 @@ scenario("a floor is chosen, and what is put there goes on it", { files: {}, arg
   await it.pause();
   await it.page.click("#restart");
   await it.shows("#clock", "0.00 s");
-  await it.shows("#legend", "walker 3");
+  await it.shows("#legend", "sentry");
   await it.page.selectOption("#floor", { index: 1 });
-  await it.shows("#legend", "walker 2");
+  await it.gone("#legend li", "sentry");
   const [x, y] = await it.middle();
   for (const [floor, height] of [
     [1, /, 0\.\d\)/],

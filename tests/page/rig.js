@@ -1,12 +1,12 @@
-// Plays a pack, and opens its page in Chromium. MOONSTEER and CHROMIUM name the programs.
+// Plays a pack, and opens its page in Chromium. MOONSTEER and CHROMIUM name the programs, or FIREFOX another browser.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const MARKUP = "<img src=x onerror=alert(1)>";
 export const BRAIN = `return brain {
@@ -19,7 +19,10 @@ export const BEHAVIOUR = '// Round and round.\r\n(script: "kite", vehicle: (max_
 export const SCENE = '(agents: [(name: "a", behaviour: "kite", position: (5, 0), target: Point((0, 0)))])';
 export const KITE = { "scripts/brains/kite.lua": BRAIN, "behaviours/kite.ron": BEHAVIOUR, "scenes/kite.ron": SCENE };
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+const NOBODY = 65534;
+const browser = await (process.env.FIREFOX
+  ? firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX })
+  : chromium.launch({ executablePath: process.env.CHROMIUM }));
 after(() => browser.close());
 
 function helpers(page, pack) {
@@ -55,6 +58,13 @@ function helpers(page, pack) {
       const { x, y, width, height } = await page.locator("#view").boundingBox();
       return [x + width / 2, y + height / 2];
     },
+    /** Gives a function from metres to pixels, for a world whose middle is the origin. */
+    metres: async () => {
+      await frames();
+      const [{ x, y, width, height }, bar] = [await page.locator("#view").boundingBox(), page.locator("#scale")];
+      const metre = await bar.evaluate((it) => Number.parseFloat(it.style.width) / Number.parseFloat(it.textContent));
+      return (east, north) => [x + width / 2 + east * metre, y + height / 2 - north * metre];
+    },
     drag: async ([x, y], [toX, toY]) => {
       await page.mouse.move(x, y);
       await page.mouse.down();
@@ -71,18 +81,25 @@ function write(pack, name, text) {
 }
 
 /** A test with a pack and a page of its own. The page must raise no error, fetch nothing else and make no image. */
-export function scenario(name, { files = KITE, args = [], prepare }, act) {
+export function scenario(name, { files = KITE, args = [], prepare, isUnprivileged }, act) {
   test(name, async () => {
     const [pack, problems] = [mkdtempSync(join(tmpdir(), "pack-")), []];
     for (const [name, text] of Object.entries(files)) write(pack, name, text);
     prepare?.(pack);
     const options = { cwd: pack, stdio: ["ignore", "pipe", "ignore"] };
-    const game = spawn(process.env.MOONSTEER, [...args, "--no-open", "--port", "0"], options);
+    let program = process.env.MOONSTEER;
+    // Root may write anywhere, and nobody else may be able to reach the program.
+    if (isUnprivileged && process.getuid() === 0) {
+      copyFileSync(program, join(pack, "moonsteer"));
+      [program, options.uid] = [join(pack, "moonsteer"), NOBODY];
+    }
+    const game = spawn(program, [...args, "--no-open", "--port", "0"], options);
     const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
     try {
       const address = String(await once(game.stdout, "data")).match(/http\S+/)[0];
       const open = async () => {
         const page = await context.newPage();
+        page.setDefaultTimeout(Number(process.env.PATIENCE ?? 30000));
         page.on("pageerror", (error) => problems.push(error.stack));
         page.on("request", (request) => request.url().startsWith(address) || problems.push(request.url()));
         await page.goto(address);
@@ -90,7 +107,7 @@ export function scenario(name, { files = KITE, args = [], prepare }, act) {
         return helpers(page, pack);
       };
       const first = await open();
-      await act({ ...first, open });
+      await act({ ...first, open, game });
       assert.deepEqual([problems, await first.page.locator("img").count()], [[], 0]);
     } finally {
       await context.close();

@@ -67,7 +67,7 @@ scenario(
   },
 );
 
-scenario("the picker names the scene, and keys work after it or a button is used", {}, async (it) => {
+scenario("the picker names the scene, takes its own keys, and a button does not", {}, async (it) => {
   const other = await it.open();
   it.write("scenes/new.ron", SCENE.replace("position", "count: 3, position"));
   await it.playTo(0.6);
@@ -77,7 +77,9 @@ scenario("the picker names the scene, and keys work after it or a button is used
   await it.holds(it.page.locator("#scene"), "new");
   await it.shows("#clock", "0.00 s, 3 agents");
   assert.equal(await it.page.textContent("#charts output"), "");
-  await it.page.keyboard.press("n");
+  await it.page.keyboard.press("a");
+  await it.select();
+  await it.shows("#clock", "3 agents");
   await it.shows("#agent-name", "kite 0");
   await it.page.click("#step");
   await it.page.keyboard.press(" ");
@@ -110,14 +112,15 @@ scenario("an agent on its target can be dragged and held, and so can the target"
   const [x, y] = await it.middle();
   await it.page.mouse.click(x, y);
   await it.shows("#agent-name", "arriver 0");
+  await it.page.keyboard.down("Alt");
   await it.page.mouse.down();
+  await it.page.keyboard.up("Alt");
   await it.page.mouse.move(x + 120, y, { steps: 3 });
   await it.shows("#agent-motion", "(5.0, 0.0)");
   await it.playTo((await it.seconds()) + 1);
   assert.match(await it.page.textContent("#agent-motion"), /\(5\.0, 0\.0\)/);
   await it.page.mouse.up();
   await it.shows("#agent-motion", /^0\.00 m\/s at \(-?0\.[01], -?0\.0\)/);
-  await it.page.keyboard.down("Shift");
   await it.drag([x, y], [x - 48, y]);
   await it.shows("#agent-target", "(-2.0, 0.0)");
 });

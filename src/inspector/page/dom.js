@@ -64,6 +64,8 @@ export function fill(element, content, build) {
   const active = document.activeElement;
   if (active && element.contains(active)) focused.set(element, active.ariaLabel);
   else if (active !== document.body) focused.delete(element);
+  // A box that is taken away loses the focus, which must not send what was half typed.
+  for (const box of element.querySelectorAll(".editing")) box.classList.remove("editing");
   element.replaceChildren(...build());
   shown.set(element, key);
   const label = focused.get(element);

@@ -7,19 +7,24 @@ import { readFrame } from "./frame.js";
 /** Of each of these, only the latest matters. */
 const CONTINUOUS = ["set", "move", "aim", "rewind", "place"];
 
+/** A command that is suspended still takes requests, and answers none. This many milliseconds show that. */
+const PATIENCE = 5000;
+
 /** What this tab is looking at, which is all that the simulation need fill in. */
 export const interest = { tuned: "", panel: "tune", filter: "", file: "", text: "" };
 
 /** @param {string} body */
 async function askServer(body) {
-  const response = await fetch("api", { method: "POST", headers: { "content-type": "application/json" }, body });
+  const [headers, signal] = [{ "content-type": "application/json" }, AbortSignal.timeout(PATIENCE)];
+  const response = await fetch("api", { method: "POST", headers, body, signal });
   if (!response.ok) throw new Error(response.statusText);
   return response.arrayBuffer();
 }
 
 /**
- * How a request reaches the simulation, and who else sees each frame. The playground replaces both.
- * @type {{ ask: (request: string) => Promise<ArrayBuffer>, overhear: (frame: Frame) => void }}
+ * How a request reaches the simulation, who else sees each frame, and what shows a file. The playground sets all three.
+ * @type {{ ask: (request: string) => Promise<ArrayBuffer>, overhear: (frame: Frame) => void,
+ *   showCode?: (file: string, line: number | null) => void }}
  */
 export const line = { ask: askServer, overhear: () => {} };
 
@@ -49,7 +54,7 @@ export function isPending(like) {
  */
 export async function fetchFrame(last) {
   underWay = waiting.splice(0);
-  const versions = { world: last?.world.version, edition: last?.catalogue.edition };
+  const versions = { world: last?.world.version, edition: last?.catalogue.edition, plots: last?.plots.version };
   const body = JSON.stringify({ commands: underWay, ...versions, ...interest });
   try {
     const frame = readFrame(await line.ask(body), last);

@@ -8,14 +8,18 @@ import { showCharts } from "./panels/charts.js";
 import { showControls, wireControls } from "./panels/controls.js";
 import { showLog } from "./panels/log.js";
 import { wireOpening } from "./panels/opening.js";
+import { showPlots } from "./panels/plots.js";
 import { showReports } from "./panels/reports.js";
 import { showSource } from "./panels/source.js";
+import { wireSplitters } from "./panels/splitters.js";
+import { showTimeline } from "./panels/timeline.js";
 import { showTuning } from "./panels/tuning.js";
 import { showUnsaved } from "./panels/unsaved.js";
 
 const view = new View();
 wireControls(view);
 wireOpening();
+wireSplitters();
 
 let coming = fetchFrame(null).catch(() => null);
 for (;;) {
@@ -38,6 +42,8 @@ for (;;) {
     showUnsaved,
     showLog,
     showReports,
+    showTimeline,
+    showPlots,
     showCharts,
   ]) {
     if (frame) show(frame);

@@ -1,6 +1,6 @@
 //! Watches a run: takes its measures, and says which expectations it fell short of.
 
-use super::expectation::Criterion;
+use super::expectation::{Criterion, Expectation};
 use super::expectation_tracker::{ExpectationTracker, Shortfall};
 use super::meter::Meter;
 use super::step_view::StepView;
@@ -58,6 +58,19 @@ impl Judge {
     pub fn measures<'a>(&self, stage: &'a Stage, simulation: &Simulation) -> Vec<(&'a str, Option<f64>)> {
         let meters = self.meters.iter().zip(&stage.scene.measures);
         meters.map(|(meter, it)| (&*it.key, meter.value(&it.value, &stage.roster, simulation))).collect()
+    }
+
+    /// For each expectation that is about one number, what that is now.
+    pub fn figures(&self, stage: &Stage, simulation: &Simulation) -> Vec<Option<f64>> {
+        let measures = self.measures(stage, simulation);
+        let figure = |expectation: &Expectation| match &expectation.criterion {
+            Criterion::Measure(name) => measures.iter().find(|(known, _)| *known == name.key)?.1,
+            Criterion::Count(filter) => {
+                Some(stage.roster.counted_by(filter, expectation.agent.as_ref(), simulation).count() as f64)
+            }
+            _ => None,
+        };
+        stage.scene.expectations.iter().map(figure).collect()
     }
 
     /// For each expectation, how it would fall short if the run ended now.

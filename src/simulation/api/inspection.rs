@@ -136,6 +136,13 @@ impl Simulation {
             sites.filter(|(_, site)| keys.contains(&site.key)).map(|(index, _)| index).collect();
     }
 
+    /// Has errors that were reported be reported again, when they next happen. It returns false if an entry is switched
+    /// off, as that one's error will not.
+    pub(crate) fn forget_reported(&mut self) -> bool {
+        self.active.reported.clear();
+        !self.active.switched_off.contains(&true)
+    }
+
     /// Copies of the events since this was last called, with every print. The game's own are left for it to drain.
     pub(crate) fn tap_events(&mut self) -> Vec<Event> {
         self.outbox.tap()

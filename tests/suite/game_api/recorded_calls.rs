@@ -10,7 +10,7 @@ use crate::support::ROOT;
 const RECORDERS: [&str; 5] = ["call", "call_with_piece", "record_packs", "record_step", "go_back_to"];
 /// These change nothing that a step reads.
 const HARMLESS: &str = "drain_events explain explain_now foresee_lines trace_lines set_pace tap_events take_misfits \
-    take_companion_change stop_recording start_recording";
+    take_companion_change forget_reported stop_recording start_recording";
 /// These do some work of their own, which changes no state, and then call one that records.
 const PREPARERS: &str =
     "advance load load_saved set set_level set_pack reload load_now reload_and_report run_program";

@@ -56,6 +56,18 @@ export class Camera {
   }
 
   /**
+   * The point under a pixel that is at the height `z`. From the side there is none, and any depth must do.
+   * @param {[number, number]} pixel
+   * @param {number} z
+   */
+  atHeight([x, y], z) {
+    const [point, right, up] = [this.unproject(x, y), this.#right, this.#up];
+    /** @type {Point} */
+    const outwards = [right[1] * up[2], -right[0] * up[2], right[0] * up[1] - right[1] * up[0]];
+    return Math.abs(outwards[2]) < 0.01 ? point : along(point, outwards, (z - point[2]) / outwards[2]);
+  }
+
+  /**
    * @param {number} x
    * @param {number} y
    */

@@ -1,18 +1,22 @@
-// Draws the agents, their targets and the legend.
+// Draws the agents, with their targets, names and claims, and the legend.
 import { colour, fill, make, part, swatch } from "../dom.js";
+import { COVERED, FAR, SUSPENDED } from "../frame.js";
 import { DOT, drawDots } from "./dots.js";
+import { drawFigures } from "./figures.js";
 import { ceiling } from "./level.js";
 
-/** @import { Frame } from "../frame.js" */
+/** @import { Frame, Kind } from "../frame.js" */
+/** @import { Placed } from "./figures.js" */
 /** @import { Pen } from "./pen.js" */
-/** @typedef {{ index: number, x: number, y: number, size: number }} Spot An agent on the canvas, in CSS pixels. */
+/** @typedef {{ label: string, colour: string, kind: Kind, isHollow: boolean, opacity: number, members: number[] }} Group */
 
-/** Past this many agents, each is a plain dart, or a dot if it is small. */
+/** Past this many agents, each is a plain figure, or a dot if it is small. */
 const DETAILED = 1500;
+const MOST_IN_LEGEND = 24;
 
 export class Crowd {
   /**
-   * A name keeps the colour that it was first given.
+   * A state or a team keeps the colour that it was first given.
    * @type {Map<string, string>}
    */
   #colours = new Map();
@@ -21,29 +25,44 @@ export class Crowd {
   strays = 0;
 
   /**
-   * The indices of the agents that are not above the chosen floor, by the name that colours them.
+   * @param {Kind} kind
+   * @param {string | null} state
+   * @param {string} colouring
+   */
+  #labelAndColour(kind, state, colouring) {
+    if (colouring === "kind" || (colouring === "state" && !state)) return kind;
+    const label = colouring === "team" ? kind.team : `${kind.behaviour}: ${state}`;
+    const isFree = colouring === "team" && ![...this.#colours.values()].includes(kind.colour);
+    if (!this.#colours.has(label)) this.#colours.set(label, isFree ? kind.colour : colour(this.#colours.size));
+    return { label, colour: this.#colours.get(label) ?? "" };
+  }
+
+  /**
+   * Groups the indices of the agents that are not above the chosen floor, by how they are drawn.
    * @param {Frame} frame
    * @param {string} colouring
    */
-  #groups({ agents, catalogue, take, world }, colouring) {
-    const top = ceiling(world);
+  #groups({ agents, catalogue, kinds, holdings, take, world }, colouring) {
     if (this.#colouring !== take + colouring) this.#colours.clear();
     this.#colouring = take + colouring;
-    const names = catalogue.roles.map(([behaviour, state]) =>
-      colouring === "state" && state ? `${behaviour}: ${state}` : behaviour,
-    );
-    /** @type {Map<string, number[]>} */
-    const groups = new Map([...this.#colours.keys()].map((name) => [name, []]));
+    const [top, held] = [ceiling(world), new Set(holdings.map(([, subject]) => subject))];
+    /** @type {Map<number, Group>} */
+    const groups = new Map();
     for (let index = 0; index < agents.count; index++) {
       if (top < Infinity && agents.position(index)[2] >= top) continue;
-      const name = names[agents.role(index)];
-      if (!groups.has(name)) {
-        groups.set(name, []);
-        this.#colours.set(name, colour(this.#colours.size));
+      const [kind, flags] = [kinds[agents.kind(index)], agents.flags(index)];
+      const role = colouring === "state" ? agents.role(index) : 0;
+      const isHollow = kind.isSpot ? !held.has(agents.id(index)) : top === Infinity && (flags & COVERED) !== 0;
+      const key = ((role * kinds.length + agents.kind(index)) * 4 + (flags & (FAR | SUSPENDED))) * 2 + Number(isHollow);
+      if (!groups.has(key)) {
+        const { label, colour } = this.#labelAndColour(kind, catalogue.roles[role][1], colouring);
+        const opacity = flags & SUSPENDED ? 0.25 : flags & FAR ? 0.55 : 1;
+        groups.set(key, { label, colour, kind, isHollow, opacity, members: [] });
       }
-      groups.get(name)?.push(index);
+      groups.get(key)?.members.push(index);
     }
-    return [...groups].map(([name, members]) => ({ name, members, colour: this.#colours.get(name) ?? "" }));
+    // What stands still lies under what moves.
+    return [...groups.values()].sort((a, b) => Number(a.kind.shape === "Dart") - Number(b.kind.shape === "Dart"));
   }
 
   /**
@@ -53,76 +72,93 @@ export class Crowd {
    * @param {string} colouring
    */
   draw(pen, frame, colouring) {
-    const { agents, world } = frame;
-    const groups = this.#groups(frame, colouring).filter((group) => group.members.length > 0);
+    const { agents } = frame;
+    const groups = this.#groups(frame, colouring).map((it) => ({ ...it, ...sortBySight(pen, frame, it.members) }));
     /** @type {string[]} */
     const colours = new Array(agents.count);
-    const sights = groups.map((group) => ({ ...group, ...sortBySight(pen, frame, group.members) }));
-    this.strays = sights.reduce((sum, { strays }) => sum + strays, 0);
-    drawDots(pen.context, sights);
-    for (const { members, darts, colour } of sights) {
-      for (const index of members) colours[index] = colour;
-      if (agents.count <= DETAILED) {
-        pen.begin(colour, 1.5, 0.55);
-        for (const target of members.map((index) => agents.target(index)))
-          if (target) pen.cross(target, agents.count > 50 ? 2 : 5);
-        pen.stroke();
-        pen.begin(colour, 1, 0.18);
-        for (const index of members) {
-          const [x, y, z] = agents.position(index);
-          pen.circle([x, y, world.volume ? (world.bounds?.min[2] ?? 0) : z], agents.radius(index));
-        }
-        pen.fill();
-      }
-      drawDarts(pen, frame, darts, colour);
+    this.strays = groups.reduce((sum, { strays }) => sum + strays, 0);
+    drawDots(pen.context, groups);
+    for (const group of groups) {
+      for (const index of group.members) colours[index] = group.colour;
+      if (agents.count <= DETAILED) drawDetails(pen, frame, group);
+      pen.begin(group.colour, 1.2, group.opacity);
+      drawFigures(pen, agents, group.figures, group.kind.shape, group.isHollow ? "stroke" : "fill");
     }
-    const legend = groups.slice(0, 24).map(({ name, members, colour }) => [`${name} ${members.length}`, colour]);
-    fill(part("legend"), legend, () => legend.map(([text, colour]) => make("li", {}, swatch(colour), text)));
+    drawHoldings(pen, frame, colours);
+    for (const { kind, colour, members, figures } of groups) {
+      const isAlone = members.length === 1 && groups.filter((other) => other.kind === kind).length === 1;
+      if (kind.name && isAlone && figures[0])
+        pen.begin(colour).write(kind.name, agents.position(members[0]), figures[0].size + 12);
+    }
+    showLegend(groups);
     return colours;
   }
 }
 
+/** @param {Group[]} groups */
+function showLegend(groups) {
+  /** @type {Map<string, [colour: string, count: number]>} */
+  const counts = new Map();
+  for (const { label, colour, members } of groups)
+    counts.set(label, [colour, (counts.get(label)?.[1] ?? 0) + members.length]);
+  const legend = [...counts].sort(([a], [b]) => a.localeCompare(b)).slice(0, MOST_IN_LEGEND);
+  fill(part("legend"), legend, () =>
+    legend.map(([label, [colour, count]]) => make("li", {}, swatch(colour), `${label} ${count}`)),
+  );
+}
+
 /**
- * Those that show as dots, those that show as darts, and how many are out of view.
+ * Those that show as dots, those that show as figures, and how many are out of view.
  * @param {Pen} pen
  * @param {Frame} frame
  * @param {number[]} members
  */
 function sortBySight({ camera }, { agents }, members) {
   const least = agents.count > DETAILED ? DOT : 5;
-  const sight = { dots: /** @type {Spot[]} */ ([]), darts: /** @type {Spot[]} */ ([]), strays: 0 };
+  const sight = { dots: /** @type {Placed[]} */ ([]), figures: /** @type {Placed[]} */ ([]), strays: 0 };
   for (const index of members) {
     const [x, y] = camera.project(agents.position(index));
     const size = Math.max(least, agents.radius(index) * camera.scale);
     if (x < 0 || y < 0 || x > camera.width || y > camera.height) sight.strays++;
     if (x < -size || y < -size || x > camera.width + size || y > camera.height + size) continue;
-    (size <= DOT ? sight.dots : sight.darts).push({ index, x, y, size });
+    (size <= DOT ? sight.dots : sight.figures).push({ index, x, y, size });
   }
   return sight;
 }
 
 /**
+ * Draws their targets, and their bodies or in a Volume their shadows.
  * @param {Pen} pen
  * @param {Frame} frame
- * @param {Spot[]} darts
- * @param {string} colour
+ * @param {Group} group
  */
-function drawDarts(pen, { agents }, darts, colour) {
-  const { context, camera } = pen;
-  pen.begin(colour);
-  for (const [drawn, { index, x, y, size }] of darts.entries()) {
-    // A browser fills many small paths faster than one huge one.
-    if (drawn % 64 === 63) {
-      context.fill();
-      context.beginPath();
-    }
-    const flat = camera.flatten(agents.heading(index));
-    const stretch = size / Math.max(0.3, Math.hypot(flat[0], flat[1]));
-    const [aheadX, aheadY] = [flat[0] * stretch, flat[1] * stretch];
-    context.moveTo(x + aheadX, y + aheadY);
-    context.lineTo(x - 0.75 * aheadX - 0.65 * aheadY, y - 0.75 * aheadY + 0.65 * aheadX);
-    context.lineTo(x - 0.35 * aheadX, y - 0.35 * aheadY);
-    context.lineTo(x - 0.75 * aheadX + 0.65 * aheadY, y - 0.75 * aheadY - 0.65 * aheadX);
+function drawDetails(pen, { agents, world }, { members, colour }) {
+  pen.begin(colour, 1.5, 0.55);
+  for (const target of members.map((index) => agents.target(index))) {
+    if (target) pen.cross(target, agents.count > 50 ? 2 : 5);
+  }
+  pen.stroke();
+  pen.begin(colour, 1, 0.18);
+  for (const index of members) {
+    const [x, y, z] = agents.position(index);
+    pen.circle([x, y, world.volume ? (world.bounds?.min[2] ?? 0) : z], agents.radius(index));
   }
   pen.fill();
+}
+
+/**
+ * Joins each holder to what it holds a place on.
+ * @param {Pen} pen
+ * @param {Frame} frame
+ * @param {string[]} colours
+ */
+function drawHoldings(pen, { agents, holdings }, colours) {
+  for (const ends of holdings) {
+    const [holder, subject] = ends.map((id) => agents.indexOf(id));
+    if (!colours[holder] || !colours[subject]) continue;
+    pen
+      .begin(colours[subject], 1, 0.5, [1, 4])
+      .line([agents.position(holder), agents.position(subject)])
+      .stroke();
+  }
 }

@@ -7,6 +7,8 @@ import { closed, contains, pointsOf } from "./shapes.js";
 /** @import { Pen } from "./pen.js" */
 
 export const SOLID = "#3d4559";
+/** An upper floor is nearly as pale as `SOLID`. */
+const ON_LEVEL = "#66718c";
 export const GUIDE = "#7f8ba6";
 const [FORBIDDEN, COSTLY, LINK, GATE, CHEAP] = [2, 3, 4, 6, 7].map((index) => COLOURS[index]);
 /** With more than this many of a kind, they go unnamed. */
@@ -56,12 +58,12 @@ function drawRegion(pen, { name, points, cost }, isNamed) {
  * @param {Obstacle} obstacle
  * @param {World} world
  */
-function drawObstacle(pen, { shape, letsThrough, blocks, heights }, { volume, bounds }) {
+function drawObstacle(pen, { shape, letsThrough, blocks, heights }, { volume, bounds, level }) {
   const isGate = letsThrough.length > 0;
   const isPassable = isGate || blocks === "Sight";
   const drawEnd = (/** @type {Shape} */ end) => {
-    if (!end.Wall) trace(pen.begin(isPassable ? GATE : SOLID, 1, isPassable ? 0.4 : 1), end).fill();
-    const edge = isPassable ? GATE : end.Wall ? GUIDE : "#566079";
+    if (!end.Wall) trace(pen.begin(isPassable ? GATE : level ? ON_LEVEL : SOLID, 1, isPassable ? 0.4 : 1), end).fill();
+    const edge = isPassable ? GATE : end.Wall || level ? GUIDE : "#566079";
     trace(pen.begin(edge, end.Wall ? 3 : 1, 1, isPassable ? [6, 7] : []), end).stroke();
   };
   if (volume && !shape.Circle) {

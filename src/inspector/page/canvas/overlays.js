@@ -13,6 +13,8 @@ const OVERLAYS = {
   acceleration: { label: "Final acceleration", colour: "#ff4d6d" },
   perception: { label: "Perception radii", colour: "#6d8cff" },
   feelers: { label: "Feelers", colour: "#ffe14d" },
+  sight: { label: "Lines of sight", colour: "#b6f06c" },
+  tiers: { label: "Tiers of detail", colour: "#9aa4b8" },
   braking: { label: "Braking circle", colour: "#ff9447" },
   route: { label: "Route and target", colour: "#2fe0e0" },
   script: { label: "Scripts' drawing", colour: "#e070ff" },
@@ -50,6 +52,18 @@ export function drawOverlays(pen, agent) {
   for (const { purpose, at, to, radius } of agent.drawings.filter((drawing) => shows(drawing.purpose))) {
     pen.begin(OVERLAYS[/** @type {"script"} */ (purpose)].colour, 1.2, purpose === "perception" ? 0.5 : 0.85);
     (to ? pen.line([at, to]) : pen.circle(at, radius ?? 0, radius === undefined ? 4 : 0)).stroke();
+  }
+  for (const [ends, isClear] of shows("sight") ? agent.sights : []) {
+    pen
+      .begin(isClear ? OVERLAYS.sight.colour : "#f0766e", 2, 0.9, isClear ? [] : [3, 5])
+      .line(ends)
+      .stroke();
+  }
+  for (const [x, y, z] of shows("tiers") ? agent.viewers : []) {
+    for (const { beyond, every } of agent.tiers) {
+      pen.begin(OVERLAYS.tiers.colour, 1, 0.7, [10, 6]).circle([x, y, z], beyond).stroke();
+      pen.write(every === null ? "suspended beyond" : `every ${every} s beyond`, [x, y + beyond, z], -8);
+    }
   }
   if (shows("braking") && maxAcceleration > 0) {
     const stopping = Math.hypot(...velocity) ** 2 / (2 * maxAcceleration);

@@ -11,6 +11,8 @@ import { ceiling, onGround } from "./level.js";
 
 /** Pixels within which a press finds something. */
 const REACH = 12;
+/** A press within this many pixels of a cross takes that, even if an agent stands on it. */
+const CROSS = 6;
 
 /**
  * The indices of the agents whose `place` is the nearest to `pixel`, and how many pixels off that is.
@@ -37,13 +39,14 @@ function nearest(camera, { agents, world }, [x, y], place) {
  * @param {Camera} camera
  * @param {Frame} frame
  * @param {Pixel} pixel
- * @param {boolean} prefersTarget
+ * @param {{ shiftKey: boolean, altKey: boolean }} keys
  * @returns {Grip}
  */
-export function grip(camera, frame, pixel, prefersTarget) {
+export function grip(camera, frame, pixel, { shiftKey, altKey }) {
   const { agents, world } = frame;
-  const ground = pressGround(world, camera.unproject(...pixel), REACH / 2 / camera.scale);
-  if (ground) return { to: (at) => ground.to(camera.unproject(...at)), end: ground.end };
+  const onFloor = (/** @type {Pixel} */ at) => camera.atHeight(at, world.bounds?.min[2] ?? 0);
+  const ground = pressGround(world, onFloor(pixel), REACH / 2 / camera.scale);
+  if (ground) return { to: (at) => ground.to(onFloor(at)), end: ground.end };
 
   const body = nearest(camera, frame, pixel, (index) => [agents.position(index), agents.radius(index)]);
   const cross = nearest(camera, frame, pixel, (index) => [agents.target(index), 0]);
@@ -51,7 +54,8 @@ export function grip(camera, frame, pixel, prefersTarget) {
   const select = (/** @type {boolean} */ hasMoved) => hasMoved || send({ do: "select", id });
   const under = (/** @type {Pixel} */ at, /** @type {Point | null} */ near) =>
     onGround(world, camera.unproject(...at, near ?? undefined));
-  if (cross.found.length > 0 && (prefersTarget || id === null || (body.gap > 3 && cross.gap < body.gap))) {
+  const isOnCross = cross.gap <= CROSS || (body.gap > 3 && cross.gap < body.gap);
+  if (cross.found.length > 0 && (shiftKey || id === null || (isOnCross && !altKey))) {
     const aim = (/** @type {Pixel} */ at) => {
       for (const index of cross.found) send({ do: "aim", id: agents.id(index), at: under(at, agents.target(index)) });
     };

@@ -92,6 +92,8 @@ export function drawTerrain(pen, world) {
     pen.stroke();
   }
   if (world.level) drawLevel(pen, world, world.level);
+  const pieces = world.level?.pieces ?? [];
+  for (const piece of pieces.length > 1 ? pieces : []) pen.begin(GUIDE, 1, 0.6, [8, 6]).line(flatRing(piece)).stroke();
   for (const rim of rims(world)) pen.begin(SOLID).line(rim).stroke();
   pen.begin(SOLID);
   for (const run of world.map?.runs ?? []) pen.line(flatRing(run));

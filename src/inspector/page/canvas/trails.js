@@ -22,7 +22,7 @@ export function drawTrails(pen, { trails, agents, world }, colours) {
     const colour = isGhost ? "#e3e7ef" : colours[agents.indexOf(whole[start])];
     hasGhosts ||= isGhost;
     if (!colour) continue;
-    pen.begin(colour, 1.2, isFull ? 0.5 : isGhost ? 0.13 : 0.25, isGhost && isFull ? [2, 5] : []);
+    pen.begin(colour, 1.2, isFull ? 0.5 : isGhost ? 0.22 : 0.25, isGhost ? [2, 5] : []);
     for (let at = start + 3; at < start + 3 + 3 * whole[start + 2]; at += 3) {
       const isJoined = at > start + 3 && Math.hypot(real[at] - real[at - 3], real[at + 1] - real[at - 2]) < leap;
       pen.context[isJoined ? "lineTo" : "moveTo"](...pen.camera.project([real[at], real[at + 1], real[at + 2]]));

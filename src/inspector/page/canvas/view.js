@@ -3,6 +3,7 @@
 import { find, part, plural, say } from "../dom.js";
 import { send } from "../link.js";
 import { showGround } from "../panels/ground.js";
+import { roundUp } from "../panels/timeline.js";
 import { Camera } from "./camera.js";
 import { Crowd } from "./crowd.js";
 import { levelChoices, offerFloors, onGround } from "./level.js";
@@ -12,11 +13,17 @@ import { grip } from "./pointer.js";
 import { drawTerrain, landmarks } from "./terrain.js";
 import { drawTrails } from "./trails.js";
 
-/** @import { Frame } from "../frame.js" */
+/** @import { Frame, Point } from "../frame.js" */
 /** @import { Grip, Pixel } from "./pointer.js" */
 
 /** Pixels beyond which a click becomes a drag. */
-const SLOP = 4;
+const SLOP = 8;
+/** Fit leaves out a target that is more than this many times as far off as the rest of the world is wide. */
+const FAR_TARGET = 2;
+/** The view widens by itself to a third of its first scale, or to this many pixels a metre. */
+const WIDEST = 4;
+/** The scale is a bar of at least this many pixels. */
+const BAR = 50;
 
 /**
  * @param {HTMLCanvasElement} canvas
@@ -42,6 +49,7 @@ export class View {
   #crowd = new Crowd();
   /** The camera as it was last fitted. While it stays so, it widens to keep everyone in view. */
   #fitted = "";
+  #leastScale = 0;
   /** @type {Pixel | null} */
   #pointer = null;
   /** @type {{ from: Pixel, at: Pixel | null, grip: Grip } | null} */
@@ -49,11 +57,12 @@ export class View {
 
   constructor() {
     const canvas = this.#canvas;
-    canvas.onpointerdown = ({ button, offsetX, offsetY, pointerId, shiftKey }) => {
+    canvas.onpointerdown = (event) => {
+      const { button, offsetX, offsetY, pointerId } = event;
       this.#pointer = [offsetX, offsetY];
       if (!this.frame || button === 2) return;
       canvas.setPointerCapture(pointerId);
-      this.#drag = { from: this.#pointer, at: null, grip: grip(this.camera, this.frame, this.#pointer, shiftKey) };
+      this.#drag = { from: this.#pointer, at: null, grip: grip(this.camera, this.frame, this.#pointer, event) };
     };
     canvas.onpointermove = ({ offsetX: x, offsetY: y }) => {
       const drag = this.#drag;
@@ -89,14 +98,20 @@ export class View {
   }
 
   fit() {
+    this.#fitAll();
+    this.#leastScale = Math.min(this.camera.scale / 3, WIDEST);
+  }
+
+  #fitAll() {
     if (!this.frame) return;
     const { agents, world } = this.frame;
-    const places = Array.from({ length: agents.count }, (_, index) => [
-      agents.position(index),
-      agents.target(index) ?? agents.position(index),
-    ]);
+    const indices = Array.from({ length: agents.count }, (_, index) => index);
+    const places = [...landmarks(world), ...indices.map((index) => agents.position(index))];
+    const gap = (/** @type {Point} */ point) => Math.hypot(...point.map((at, axis) => at - places[0][axis]));
+    const reach = FAR_TARGET * places.reduce((most, point) => Math.max(most, gap(point)), 30);
+    const targets = indices.map((index) => agents.target(index)).filter((it) => it !== null);
     this.isFollowing = false;
-    this.camera.fit([...landmarks(world), ...places.flat()]);
+    this.camera.fit([...places, ...targets.filter((target) => gap(target) <= reach)]);
     if (!world.bounds && !world.map && !world.level) this.camera.zoom(0.75);
     this.#fitted = this.#outlook();
   }
@@ -117,8 +132,15 @@ export class View {
     camera.look(frame.world.volume ? angle.value : "top");
     const [last, isFitted] = [this.frame, this.#fitted === this.#outlook() && !this.#drag && !this.isFollowing];
     this.frame = frame;
-    const hasChanged = isResized || this.#crowd.strays > 0 || last?.take !== frame.take;
-    if (!last || last.scene !== frame.scene || (isFitted && hasChanged)) this.fit();
+    const hasChanged = isResized || this.#crowd.strays > 0;
+    if (!last || last.scene !== frame.scene || (isFitted && last.take !== frame.take)) this.fit();
+    else if (isFitted && hasChanged) {
+      const { centre, scale } = camera;
+      this.#fitAll();
+      // Some agents never stop, and would shrink all the rest to nothing.
+      if (!isResized && camera.scale < this.#leastScale)
+        [camera.centre, camera.scale, this.#fitted] = [centre, scale, ""];
+    }
     if (this.isFollowing && frame.selected) camera.centre = frame.selected.position;
     part("follow").ariaPressed = String(this.isFollowing);
   }
@@ -142,9 +164,14 @@ export class View {
     this.#backdrop = backdrop;
     const pen = clearedPen(this.#canvas, camera);
     const colours = this.#crowd.draw(pen, frame, find("colouring", HTMLSelectElement).value);
-    this.#canvas.dataset.ghosts = String(drawTrails(pen, frame, colours));
+    const hasGhosts = drawTrails(pen, frame, colours);
+    [this.#canvas.dataset.ghosts, part("ghost-key").hidden] = [String(hasGhosts), !hasGhosts];
+    const metres = roundUp(BAR / camera.scale);
+    say(part("scale"), `${metres} m`);
+    part("scale").style.width = `${metres * camera.scale}px`;
+    part("stage").classList.toggle("empty", frame.isStandIn);
     if (frame.selected) drawOverlays(pen, frame.selected);
-    showGround(pen, frame.world);
+    showGround(pen, frame);
     part("strays").hidden = this.#crowd.strays === 0 || this.#fitted === this.#outlook();
     say(part("strays"), `${plural(this.#crowd.strays, "agent")} out of view`);
   }

@@ -13,6 +13,7 @@ export function showAgent(frame) {
   part("nobody").hidden = agent !== null;
   part("somebody").hidden = agent === null;
   if (!agent) return;
+  if (part("agent-name").textContent !== agent.label) part("somebody").scrollTop = 0;
   const axes = world.volume || world.level ? 3 : 2;
   const place = (/** @type {Point} */ point) =>
     `(${point

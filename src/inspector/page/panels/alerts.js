@@ -1,11 +1,15 @@
 // What is said over the world: errors, notices, and whatever is changing the run.
 import { fill, make, part, say } from "../dom.js";
-import { send } from "../link.js";
+import { line, send } from "../link.js";
 
-/** @import { Frame } from "../frame.js" */
+/** @import { Frame, Mark } from "../frame.js" */
 /** @import { Command } from "../link.js" */
 
+const MOST_PLACES = 3;
+
 let noticeTimer = 0;
+part("close-banner").onclick = () => send({ do: "close_errors" });
+for (const id of ["yes", "no"]) part(id).onclick = () => send({ do: "answer", yes: id === "yes" });
 
 /**
  * @param {string} title
@@ -39,8 +43,25 @@ function flags({ muted, solo, watches, breaks, halt, tuning }) {
 
 /** @param {Frame} frame */
 export function showAlerts(frame) {
-  const title = frame.stale ? "Not reloaded. The last good version is still running." : "A script failed.";
-  showBanner(title, frame.errors.join("\n\n"));
+  const stale = frame.isStandIn
+    ? "Nothing can play until this is mended."
+    : "Not reloaded. The last good version is still running.";
+  showBanner(frame.stale ? stale : "A script failed.", frame.errors.join("\n\n"));
+  part("close-banner").hidden = frame.stale;
+  const places = line.showCode ? frame.faults.slice(0, MOST_PLACES) : [];
+  const linkTo = (/** @type {Mark} */ { file, line: at }) =>
+    make(
+      "button",
+      { className: "link", onclick: () => line.showCode?.(file, at) },
+      `${file.split("/").at(-1)}:${at ?? 1}`,
+    );
+  fill(part("banner-places"), places, () => places.map(linkTo));
+  part("banner-text").onclick = () =>
+    places[0] && getSelection()?.isCollapsed && line.showCode?.(places[0].file, places[0].line);
+  const isNewlyAsked = frame.question !== null && part("question").hidden;
+  part("question").hidden = frame.question === null;
+  say(part("question-text"), frame.question ?? "");
+  if (isNewlyAsked && !document.activeElement?.closest(".cm-editor")) part("no").focus();
   const all = flags(frame);
   fill(part("flags"), [frame.remarks, all], () => [
     ...frame.remarks.map((text) => make("li", {}, `${text[0].toUpperCase()}${text.slice(1)}.`)),

@@ -12,7 +12,7 @@ export function makeBox(label, commit) {
     box.classList.remove("editing");
   };
   box.oninput = () => box.classList.add("editing");
-  box.onchange = box.onblur = finish;
+  box.onchange = box.onblur = () => document.hasFocus() && finish();
   box.onkeydown = ({ key }) => {
     if (key === "Enter") finish();
     if (key === "Escape") box.classList.remove("editing");
@@ -30,5 +30,6 @@ export function showBox(box, text) {
 
 /** Sends whatever has been typed and not entered. */
 export function commitBoxes() {
-  for (const box of document.querySelectorAll("input.editing")) box.dispatchEvent(new Event("change"));
+  for (const box of document.querySelectorAll("input.editing"))
+    box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
 }

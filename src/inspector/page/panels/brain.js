@@ -1,8 +1,11 @@
 // The selected agent's states: as a tree, and over time.
 import { colour, fill, find, gauge, make, part, partsOf, say, showGauge, swatch } from "../dom.js";
-import { send } from "../link.js";
+import { line, send } from "../link.js";
 
 /** @import { Claim, Frame, Selection, Somebody, State } from "../frame.js" */
+
+/** A letter in the strip takes about this many pixels. */
+const LETTER = 6.5;
 
 /** @param {Somebody} somebody */
 export function linkTo({ id, label }) {
@@ -23,8 +26,9 @@ function claimRow({ name, on, isHeld, places, taken, holders }) {
  * @param {State} state
  * @param {number} index
  */
-function stateRow({ name, depth, isScored }, index) {
-  const label = make("span", { className: "label" }, swatch(colour(index)), name);
+function stateRow({ name, subBrain, depth, isScored }, index) {
+  const label = make("span", { className: "label", title: name }, swatch(colour(index)), name);
+  if (subBrain) label.append(make("small", { className: "hint" }, ` the brain ${subBrain}`));
   const score = gauge(colour(index));
   score.classList.toggle("unscored", !isScored);
   const title = `Pause when it enters ${name}`;
@@ -37,6 +41,23 @@ function stateRow({ name, depth, isScored }, index) {
   );
   row.style.paddingLeft = `${depth * 14}px`;
   return row;
+}
+
+/**
+ * A file's name begins with the folder of the pack that it is from.
+ * @param {string} file
+ * @param {number} index
+ */
+function fileRow(file, index) {
+  const [pack, path = file] = file.split(/[/\\]?(?=scripts[/\\])/);
+  const role = index === 0 ? "brain" : /patches[/\\]/.test(path) ? "patch" : "sub-brain";
+  const from = path === file ? "this folder" : pack;
+  const open = make(
+    "button",
+    { className: "link", disabled: !line.showCode, onclick: () => line.showCode?.(file, null) },
+    path,
+  );
+  return make("li", {}, open, make("span", { className: "hint" }, ` ${role}, from ${from}`));
 }
 
 /** @param {State} state */
@@ -53,13 +74,14 @@ function timing({ endsIn, coolsFor, isAwaited }) {
 function showTree({ id, states }) {
   fill(
     part("states"),
-    states.map(({ name, depth, isScored }) => [name, depth, isScored]),
+    states.map(({ name, subBrain, depth, isScored }) => [name, subBrain, depth, isScored]),
     () => states.map(stateRow),
   );
   const most = Math.max(1, ...states.map(({ score, bonus }) => (score ?? 0) + bonus));
   const isUnfolded = find("unfold", HTMLInputElement).checked;
   /** @type {boolean[]} */
   const isActiveAt = [];
+  part("stickiness").hidden = states.every((state) => !state.bonus);
   part("unfolding").hidden = states.every((state) => state.depth === 0);
   states.forEach((state, index) => {
     isActiveAt[state.depth] = state.isActive;
@@ -71,9 +93,9 @@ function showTree({ id, states }) {
       isActiveAt[state.depth - 1]
     );
     const { name, score, bonus, claims, isWatched } = state;
-    const [line, claimed] = partsOf(partsOf(part("states"))[index]);
-    const [, time, scored, watch] = partsOf(line);
-    line.classList.toggle("active", state.isActive);
+    const [row, claimed] = partsOf(partsOf(part("states"))[index]);
+    const [, time, scored, watch] = partsOf(row);
+    row.classList.toggle("active", state.isActive);
     say(time, timing(state));
     const figure = score === null ? "no score" : score.toFixed(2) + (bonus ? ` + ${bonus.toFixed(2)}` : "");
     showGauge(scored, score === null ? 0 : (score + bonus) / most, figure);
@@ -99,8 +121,9 @@ function showStrip({ states, state, transitions }, { history, step }) {
   fill(
     strip,
     stays.map((stay) => stay.name),
-    () => stays.map((stay) => make("span", {}, stay.name)),
+    () => stays.map((stay) => make("span", { title: stay.name }, stay.name)),
   );
+  const pixels = strip.clientWidth;
   stays.forEach(({ from, name }, index) => {
     const [left, width] = [from - first, (stays[index + 1]?.from ?? step) - from].map(
       (it) => `${(100 * it) / length}%`,
@@ -111,10 +134,15 @@ function showStrip({ states, state, transitions }, { history, step }) {
         states.findIndex((it) => it.name === name),
       ),
     );
-    Object.assign(partsOf(strip)[index].style, { left, width, background });
+    const segment = partsOf(strip)[index];
+    Object.assign(segment.style, { left, width, background });
+    segment.className = (Number.parseFloat(width) * pixels) / 100 < LETTER * name.length ? "narrow" : "";
   });
-  strip.onpointerdown = ({ offsetX }) =>
-    send({ do: "rewind", step: Math.round(first + (length * offsetX) / strip.clientWidth) });
+  strip.onpointerdown = ({ clientX }) =>
+    send({
+      do: "rewind",
+      step: Math.round(first + (length * (clientX - strip.getBoundingClientRect().left)) / pixels),
+    });
 }
 
 /**
@@ -123,6 +151,8 @@ function showStrip({ states, state, transitions }, { history, step }) {
  */
 export function showBrain(agent, frame) {
   part("brain").hidden = part("strip").hidden = part("changes").hidden = agent.states.length < 2;
+  part("makers").hidden = agent.files.length < 2;
+  fill(part("brain-files"), agent.files, () => agent.files.map(fileRow));
   showTree(agent);
   showStrip(agent, frame);
   const changes = agent.transitions.slice(-12).reverse();

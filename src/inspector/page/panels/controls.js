@@ -37,6 +37,8 @@ export function wireControls(view) {
     follow: () => (view.isFollowing = !view.isFollowing),
     remove: () => view.frame?.selected && send({ do: "remove", id: view.frame.selected.id }),
     spawn: () => send({ do: "spawn", behaviour: interest.tuned, at: view.pointed() }),
+    undo: () => send({ do: "undo" }),
+    redo: () => send({ do: "redo" }),
     revert: () => send({ do: "revert" }),
     save: () => {
       commitBoxes();
@@ -72,6 +74,10 @@ export function wireControls(view) {
 
   for (const [id, action] of Object.entries(buttons)) part(id).onclick = action;
   scene.onchange = () => send({ do: "play", scene: scene.value });
+  // A list takes letters for itself while it has the focus, so a choice by pointer gives that back.
+  for (const list of document.querySelectorAll("select")) {
+    list.addEventListener("pointerdown", () => list.addEventListener("change", () => list.blur(), { once: true }));
+  }
   speed.onchange = () => send({ do: "speed", speed: Number(speed.value) });
   rewind.oninput = () => send({ do: "rewind", step: rewind.valueAsNumber });
   // A button that has been clicked would otherwise take the next Space for itself.
@@ -82,11 +88,14 @@ export function wireControls(view) {
   document.onkeydown = (event) => {
     const [key, target] = [event.key.toLowerCase(), /** @type {Element} */ (event.target)];
     const isTaken =
-      target.closest("[type=text], .cm-editor") ||
+      target.closest("[type=text], .cm-editor, select") ||
       (key === " " && target.matches("button, summary, [type=checkbox]")) ||
-      (key.startsWith("arrow") && target.matches("input, select, pre"));
+      (key.startsWith("arrow") && target.matches("input, pre"));
     const isChord = event.ctrlKey || event.metaKey || event.altKey;
-    const action = isChord ? key === "s" && !event.altKey && buttons.save : !isTaken && keys[key];
+    const isTyping = target.closest("[type=text], .cm-editor");
+    /** @type {Record<string, () => void>} */
+    const undoing = isTyping ? {} : { z: event.shiftKey ? buttons.redo : buttons.undo, y: buttons.redo };
+    const action = isChord ? !event.altKey && (key === "s" ? buttons.save : undoing[key]) : !isTaken && keys[key];
     if (!action) return;
     event.preventDefault();
     action(event);
@@ -100,8 +109,12 @@ export function showControls(frame) {
   offer(scene, frame.scenes);
   if (!isPending({ do: "play" }) && scene.value !== frame.scene) scene.value = frame.scene ?? "";
   if (!isPending({ do: "speed" }) && speed.value !== String(frame.speed)) speed.value = String(frame.speed);
+  for (const [id, edit] of Object.entries({ undo: frame.undo, redo: frame.redo })) {
+    Object.assign(part(id), { disabled: edit === null, title: edit ? `${part(id).textContent} ${edit}` : "" });
+  }
   say(part("pause"), paused ? "Play" : "Pause");
   say(part("summary"), frame.summary ?? "");
+  if (frame.isStandIn) scene.value = "";
   say(part("clock"), `${(step * dt).toFixed(2)} s, ${plural(count, "agent")}`);
   if (history && !isPending({ do: "rewind" }) && !rewind.matches(":active")) {
     Object.assign(rewind, { min: history[0], max: Math.max(history[1], step), value: step });

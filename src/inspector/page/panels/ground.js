@@ -6,7 +6,7 @@ import { corners, distanceTo, pointsOf } from "../canvas/shapes.js";
 import { find, part, say } from "../dom.js";
 import { interest, send } from "../link.js";
 
-/** @import { FixtureName, Heights, Point, Shape, World } from "../frame.js" */
+/** @import { FixtureName, Frame, Heights, Point, Shape, World } from "../frame.js" */
 /** @import { Pen } from "../canvas/pen.js" */
 /** @typedef {{ to: (point: Point) => void, end: (hasMoved: boolean) => void }} Drag */
 /** @typedef {{ fixture: FixtureName, shape: Shape, heights: Heights, words: string }} Fixture */
@@ -14,6 +14,7 @@ import { interest, send } from "../link.js";
 const tool = find("tool", HTMLSelectElement);
 /** @type {FixtureName | null} */
 let picked = null;
+let pickedIn = "";
 /**
  * What is being dragged out, and has yet to be added.
  * @type {Shape | null}
@@ -104,9 +105,11 @@ export function removePicked() {
 
 /**
  * @param {Pen} pen
- * @param {World} world
+ * @param {Frame} frame
  */
-export function showGround(pen, world) {
+export function showGround(pen, { world, take }) {
+  // A scene that has been opened again numbers its obstacles afresh.
+  if (take !== pickedIn) [picked, pickedIn] = [null, take];
   if (interest.panel !== "ground") return;
   const found =
     picked && fixtures(world).find(({ fixture }) => fixture.kind === picked?.kind && fixture.id === picked.id);

@@ -13,7 +13,7 @@ part("newest").onclick = () => openPanel("log");
  * @param {Line} line
  * @param {number} dt
  */
-function inWords({ step, agent, text }, dt) {
+export function inWords({ step, agent, text }, dt) {
   return [step !== null && `${(step * dt).toFixed(2)} s`, agent !== null && `#${agent}`, text]
     .filter(Boolean)
     .join("\u2002");
@@ -34,7 +34,7 @@ function row(line, dt) {
 
 /** @param {Frame} frame */
 export function showLog({ newest, log, warnings, dt }) {
-  say(part("newest"), newest ? inWords(newest, dt) : "Nothing has been printed.");
+  say(part("newest"), newest ? inWords(newest, dt) : "The log is empty so far.");
   part("newest").className = newest?.kind ?? "event";
   say(part("log-tab"), warnings.length > 0 ? `Log (${warnings.length} ⚠)` : "Log");
   part("warnings").hidden = warnings.length === 0;

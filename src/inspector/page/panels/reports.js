@@ -16,13 +16,13 @@ function showVerdicts({ measures, expectations, end, isOver }) {
     figures.flatMap(([name, figure]) => [make("dt", {}, name), make("dd", {}, figure)]),
   );
   fill(part("expectations"), expectations, () =>
-    expectations.map(({ text, standing, why }) =>
+    expectations.map(({ text, standing, why, figure }) =>
       make(
         "li",
         {},
         make("span", { className: `standing ${standing}` }, standing),
         text,
-        make("p", { className: "hint" }, why ?? ""),
+        make("p", { className: "hint" }, why ?? (figure === null ? "" : `It is ${Number(figure.toPrecision(5))} now.`)),
       ),
     ),
   );

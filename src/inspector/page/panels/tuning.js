@@ -70,7 +70,12 @@ function control({ path, key, field, kind, doc, min, max }) {
 function showRange(range, slider) {
   if (range.matches(":active") || (range.dataset.shown === slider.text && range.dataset.at === range.value)) return;
   const value = slider.text === "inf" ? Infinity : Number(slider.text);
-  if (!range.max || value > Number(range.max) || value < Number(range.min)) Object.assign(range, reach(slider, value));
+  // It goes back to its first range when it can, so that one typo does not spoil it.
+  range.dataset.first ??= JSON.stringify(reach(slider, value));
+  const holds = (/** @type {{ min: unknown, max: unknown }} */ it) =>
+    value >= Number(it.min) && value <= Number(it.max);
+  const first = JSON.parse(range.dataset.first);
+  if (holds(first) || !range.max || !holds(range)) Object.assign(range, holds(first) ? first : reach(slider, value));
   range.value = Number.isFinite(value) ? slider.text : range.max;
   Object.assign(range.dataset, { shown: slider.text, at: range.value });
 }
