@@ -116,7 +116,10 @@ pub mod explain {
 
 /// The manual's Rust examples run as tests.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"), include_str!("../docs/ground.md"), include_str!("../docs/recordings.md"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/how-to.md")]
+#[doc = include_str!("../docs/recordings.md")]
 struct Manual;
 
 /// Property tests run the same cases every time.

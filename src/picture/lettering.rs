@@ -49,7 +49,7 @@ impl Canvas {
         for kind in &legend.kinds {
             let label = legend.label(kind);
             if !written.contains(&label) && left + width_of(&label) < size.x {
-                self.write(&label, Vec2::new(left, 3.0), kind.colour);
+                self.write(&label, Vec2::new(left, 6.0), kind.colour);
                 left += width_of(&label) + INSET;
                 written.push(label);
             }

@@ -77,9 +77,10 @@ scenario("the picker names the scene, takes its own keys, and a button does not"
   await it.holds(it.page.locator("#scene"), "new");
   await it.shows("#clock", "0.00 s, 3 agents");
   assert.equal(await it.page.textContent("#charts output"), "");
-  await it.page.keyboard.press("a");
+  await it.page.keyboard.press("n");
+  await it.frames();
+  assert.ok(await it.page.locator("#agent-name").isHidden());
   await it.select();
-  await it.shows("#clock", "3 agents");
   await it.shows("#agent-name", "kite 0");
   await it.page.click("#step");
   await it.page.keyboard.press(" ");

@@ -4,6 +4,10 @@ use std::collections::BTreeSet;
 
 use crate::support::*;
 
+#[path = "../fixtures/tutorial_game.rs"]
+#[expect(dead_code, reason = "Its `main` is for the reader.")]
+mod tutorial_game;
+
 fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{ROOT}/{path}")).unwrap()
 }
@@ -20,7 +24,12 @@ fn blocks(page: &str) -> Vec<(&str, &str)> {
     page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
 }
 
-/// Lua and RON blocks begin with their path in a comment. They are written into one pack as the
+/// Lua and RON blocks begin with their path in a comment.
+fn path_of(block: &str) -> &str {
+    block.lines().next().unwrap().split_once(' ').unwrap().1
+}
+
+/// A page's files are written into one pack as the
 /// page goes, `moonsteer` commands are run there, and at the end its scenes must pass.
 #[test]
 fn every_example_works() {
@@ -28,7 +37,7 @@ fn every_example_works() {
         let (page, folder, mut has_scenes) = (read(&name), Folder::with(&[("scripts/.keep", "")]), false);
         for (language, text) in blocks(&page) {
             if let "lua" | "ron" = language {
-                let path = text.lines().next().unwrap().split_once(' ').unwrap().1;
+                let path = path_of(text);
                 assert!(path.ends_with(language), "{name}: {text}");
                 folder.write(path, text);
                 has_scenes |= path.starts_with("scenes/");
@@ -55,12 +64,57 @@ fn every_example_works() {
 }
 
 #[test]
-fn every_link_leads_somewhere() {
-    for name in pages() {
-        let folder = std::path::Path::new(ROOT).join(&name).parent().unwrap().to_owned();
-        for target in read(&name).split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
-            assert!(target.starts_with("https://") || folder.join(target).exists(), "{name}: {target}");
+fn the_tutorials_game_plays_the_tutorials_pack() {
+    let (page, folder) = (read("docs/tutorial.md"), Folder::with(&[]));
+    for (language, text) in blocks(&page) {
+        match language {
+            "lua" | "ron" => folder.write(path_of(text), text),
+            "rust" => assert_eq!(text, read("tests/fixtures/tutorial_game.rs")),
+            _ => {}
         }
+    }
+    assert!(tutorial_game::play(folder.path().to_str().unwrap()).unwrap() >= 10);
+}
+
+fn links(page: &str) -> impl Iterator<Item = &str> {
+    page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap())
+}
+
+/// The name by which a link finds each heading of a page.
+fn anchors(page: &str) -> Vec<String> {
+    let headings = page.lines().filter(|line| line.starts_with('#')).filter_map(|line| line.split_once(' '));
+    let is_dropped = |letter: char| !letter.is_alphanumeric() && !" -_".contains(letter);
+    headings.map(|(_, words)| words.to_lowercase().replace(is_dropped, "").replace(' ', "-")).collect()
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading_that_exist() {
+    for name in pages() {
+        let (page, path) = (read(&name), std::path::Path::new(ROOT).join(&name));
+        for link in links(&page).filter(|link| !link.starts_with("https://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(target.exists(), "{name}: {link}");
+            let has_heading =
+                || anchors(&std::fs::read_to_string(&target).unwrap()).contains(&heading.into());
+            assert!(heading.is_empty() || has_heading(), "{name}: {link}");
+        }
+    }
+}
+
+#[test]
+fn every_picture_is_shown_small_and_drawn_from_a_shipped_scene() {
+    let manual: String = pages().iter().map(|name| read(name)).collect();
+    let script = read("docs/pictures/draw");
+    let (_, list) = script.split_once("<<'LIST'\n").unwrap();
+    let rows: Vec<_> = list.lines().take_while(|&line| line != "LIST").collect();
+    assert!(rows.len() >= 15);
+    for row in rows {
+        let [name, scene, ..] = row.split(' ').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let picture = format!("pictures/{name}.png");
+        assert!(links(&manual).any(|link| link == picture), "{picture}");
+        assert!(std::fs::metadata(format!("{ROOT}/docs/{picture}")).unwrap().len() < 100_000, "{picture}");
+        assert!(std::fs::exists(format!("{ROOT}/examples/scenes/{scene}.ron")).unwrap(), "{scene}");
     }
 }
 

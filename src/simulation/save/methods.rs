@@ -118,8 +118,13 @@ mod tests {
     use super::*;
 
     /// Each file, and the pack that it was saved with.
-    const FIXTURES: &[(&str, &str)] =
-        &[("format-1", "busy"), ("format-2", "lively"), ("format-2-traffic", "busy"), ("format-3", "busy")];
+    const FIXTURES: &[(&str, &str)] = &[
+        ("format-1", "busy"),
+        ("format-2", "lively"),
+        ("format-2-traffic", "busy"),
+        ("format-3", "busy"),
+        ("format-4", "busy"),
+    ];
 
     /// The files are never regenerated: they stand for the saves that users have.
     #[test]
@@ -129,7 +134,9 @@ mod tests {
             let bytes = std::fs::read(format!("{fixtures}/{file}.save")).unwrap();
             let mut sim = Simulation::builder().pack(format!("{fixtures}/{pack}")).build().unwrap();
             sim.load(&bytes).unwrap();
-            assert!(seal(&sim.saved()) == seal(&open(&bytes).unwrap()), "{file}");
+            // The origin tells of the game that wrote the file, so it is no part of the state.
+            let stored = v4::Save { origin: v4::Origin::default(), ..open(&bytes).unwrap() };
+            assert!(seal(&sim.saved()) == seal(&stored), "{file}");
         }
     }
 }

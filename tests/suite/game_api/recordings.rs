@@ -487,7 +487,7 @@ fn a_recording_of_format_1_shows_its_snapshots_and_makes_its_calls() {
     let sim = replay.simulation();
     assert_eq!((sim.agent_count(), sim.obstacles().count(), sim.level_pieces().count()), (5, 2, 1));
     assert!(sim.var("alarm").is_some() && sim.map().unwrap().is_blocked(15, 6));
-    assert_eq!([number(sim, nth(4), "gold"), number(sim, nth(2), "roll")], [3.0, 2.0]);
+    assert_eq!([number(sim, nth(5), "gold"), number(sim, nth(2), "roll")], [3.0, 2.0]);
 }
 
 proptest! {

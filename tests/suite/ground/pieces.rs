@@ -258,6 +258,18 @@ fn baked_ground_is_read_back_whole_or_refused() {
     assert!(error.to_string().contains("`headroom` of 1,") && sim.hash() == before, "{error}");
 }
 
+/// The file is never regenerated: it stands for the ground that games have shipped.
+#[test]
+fn ground_that_was_baked_in_the_first_format_opens_with_both_its_floors() {
+    let bytes = std::fs::read(format!("{ROOT}/tests/fixtures/format-1.ground")).unwrap();
+    let mut sim = Simulation::builder().build().unwrap();
+    sim.put_level_piece(0, &BakedLevel::from_bytes(&bytes).unwrap()).unwrap();
+    let has_way = |from: [f32; 3], to: [f32; 3]| sim.find_route(from.into(), to.into(), 0.3).is_some();
+    assert!(has_way([-19.0, -19.0, 0.0], [15.0, 15.0, 0.0]));
+    assert!(has_way([11.0, 11.0, 3.0], [18.0, 18.0, 3.0]));
+    assert!(!has_way([0.0, 0.0, 0.0], [15.0, 15.0, 3.0]));
+}
+
 #[test]
 fn the_command_bakes_a_piece_that_a_scene_puts_in() {
     let scene = r#"(
