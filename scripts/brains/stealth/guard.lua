@@ -21,7 +21,7 @@ local function to_last_known(me) me.target = me.memory.last_known end
 local function to_claimed(me) me.target = me.claimed end
 local function note_room(me) me.team["searched " .. me.claimed.id] = world.time end
 local function door_in_the_way(me) return places.spots(me, "door", { centre = me.target, count = 1 }) end
-local function open(me) return me.claimed and me:emit("open_" .. me.claimed.public.name) end
+local function open(me) return me.claimed and me:emit("open_" .. (me.claimed.public.name or "door")) end
 
 local follow = { name = "go_to_last_known", enter = to_last_known, done = "arrived", otherwise = "search_room" }
 local to_door = { name = "to_door", enter = to_claimed, done = "arrived" }

@@ -11,6 +11,13 @@ use crate::mind::RanLine;
 use crate::simulation::save::first_difference;
 use crate::simulation::{Builder, Difference, Error, Simulation};
 
+/// This is a call as its row holds it.
+struct WrittenCall {
+    bytes: Vec<u8>,
+    name: &'static str,
+    agent: Option<AgentId>,
+}
+
 /// This is one side of a comparison.
 pub(super) struct Side {
     pub playback: Playback,
@@ -47,20 +54,21 @@ impl Side {
         Ok(again.simulation.ran_lines().unwrap_or_default().to_vec())
     }
 
-    /// Returns the calls of the coming row. Each has its bytes, its name and its agent.
-    fn calls(&self) -> Result<Vec<(Vec<u8>, &'static str, Option<AgentId>)>, Error> {
+    /// Returns the calls of the coming row.
+    fn calls(&self) -> Result<Vec<WrittenCall>, Error> {
         let (contents, row) = (&self.playback.contents, self.playback.row);
         let latest = contents.checkpoint_before(row);
         let has_jumped = row > 0 && latest.row == row && latest.is_jump;
-        let mut calls = Vec::from_iter(has_jumped.then_some((Vec::new(), "load", None)));
+        let load = WrittenCall { bytes: Vec::new(), name: "load", agent: None };
+        let mut calls = Vec::from_iter(has_jumped.then_some(load));
         for entry in entries(contents.row(row, &mut RowCache::default())?) {
-            match entry? {
-                (Entry::Call(call), bytes) => calls.push((bytes.into(), (&call).into(), call.agent())),
-                (Entry::Packs { is_reload, .. }, bytes) => {
-                    calls.push((bytes.into(), if is_reload { "reload" } else { "set" }, None));
-                }
-                _ => {}
-            }
+            let (entry, bytes) = entry?;
+            let (name, agent) = match entry {
+                Entry::Call(call) => ((&call).into(), call.agent()),
+                Entry::Packs { is_reload, .. } => (if is_reload { "reload" } else { "set" }, None),
+                _ => continue,
+            };
+            calls.push(WrittenCall { bytes: bytes.into(), name, agent });
         }
         Ok(calls)
     }
@@ -75,12 +83,10 @@ fn one_sided_call(sides: [&Side; 2], agent: Option<AgentId>) -> Result<Option<&'
     let calls = [sides[0].calls()?, sides[1].calls()?];
     let mut balance = HashMap::<&[u8], i64>::new();
     for (side, sign) in calls.iter().zip([1, -1]) {
-        side.iter().for_each(|(bytes, ..)| *balance.entry(bytes).or_default() += sign);
+        side.iter().for_each(|call| *balance.entry(&call.bytes).or_default() += sign);
     }
-    let unmatched = calls.iter().flatten().filter(|(bytes, ..)| balance[&bytes[..]] != 0);
-    Ok(unmatched
-        .min_by_key(|&&(.., its_agent)| (its_agent != agent, its_agent.is_some()))
-        .map(|&(_, name, _)| name))
+    let unmatched = calls.iter().flatten().filter(|call| balance[&call.bytes[..]] != 0);
+    Ok(unmatched.min_by_key(|call| (call.agent != agent, call.agent.is_some())).map(|call| call.name))
 }
 
 /// Returns the line that gave `field` its other value: the one that wrote it, or else the first that worked out

@@ -18,6 +18,7 @@ fn by_length(lengths: &[u32]) -> BTreeMap<usize, Vec<usize>> {
     groups
 }
 
+#[expect(clippy::needless_range_loop, reason = "A column crosses many rows.")]
 pub(super) fn pack(rows: &[Vec<u8>]) -> Vec<u8> {
     let lengths: Vec<_> = rows.iter().map(|row| row.len() as u32).collect();
     let mut bytes = encode(&lengths);
@@ -34,6 +35,7 @@ pub(super) fn pack(rows: &[Vec<u8>]) -> Vec<u8> {
 }
 
 /// There must be `whole` rows, or one more.
+#[expect(clippy::needless_range_loop, reason = "A column crosses many rows.")]
 pub(super) fn unpack(bytes: &[u8], whole: u64) -> Result<Vec<Vec<u8>>, Error> {
     let (count, _): (u64, _) = postcard::take_from_bytes(bytes).map_err(damaged)?;
     if !(whole..=whole + 1).contains(&count) {
