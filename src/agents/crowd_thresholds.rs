@@ -49,6 +49,8 @@ thresholds! {
     setback_allowance = 3.0,
     /// It may also go one lap of its turning circle and this many radii, which is a way round a knot of people.
     detour_radii = 20.0,
+    /// Each metre beside a standing body that the game moves counts as this many. That body will never make way.
+    blocked_factor = 5.0,
     /// One that stands while it asks for route after route counts as going at this share of its top speed.
     lost_share = 0.5,
     /// A body counts as at least this many metres in radius, where a distance is given in radii and must not be zero.

@@ -76,8 +76,9 @@ impl Replay {
         if let Some(name) = self.explaining.agent.filter(|_| !has_met_agent) {
             return Err(Misuse(format!("there was no agent `{name}` to explain")).into());
         }
-        let agreement =
-            format!("no difference in {}; hash {:016x}", plural(steps, "step"), replay.simulation().hash());
+        let span =
+            self.explaining.at.map_or(format!("in {}", plural(steps, "step")), |at| format!("at step {at}"));
+        let agreement = format!("no difference {span}; hash {:016x}", replay.simulation().hash());
         Ok(report(replay.comparison(), &agreement, self.json, &mut words)? && are_all_written)
     }
 

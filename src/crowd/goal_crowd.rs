@@ -120,6 +120,20 @@ impl<'a> GoalCrowd<'a> {
         covered / ((0..RAYS).map(open_along).sum::<f32>() / RAYS as f32).max(1e-9)
     }
 
+    /// Returns whether a solid body that only the game moves, and that is not its target, stands within a radius of it.
+    pub(super) fn is_beside_fixed_body(&self) -> bool {
+        let (position, radius) = (self.agent.position(), self.agent.radius());
+        let is_fixed = |other: Agent| {
+            !other.is_scripted()
+                && other.summary().is_solid
+                && other.velocity() == Vec3::ZERO
+                && self.target != Some(Target::Agent(other.id()))
+                && other.position().distance(position) < other.radius() + 2.0 * radius
+        };
+        self.agent.summary().is_solid
+            && self.bodies_near(position, CROWD.lane_reach * radius, |mut others| (&mut others).any(is_fixed))
+    }
+
     /// Returns whether an idle body stands before the agent, where walls leave no room for two abreast.
     pub(super) fn is_behind_one_in_a_lane(&self) -> bool {
         let (position, radius) = (self.agent.position(), self.agent.radius());

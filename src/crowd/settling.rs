@@ -248,8 +248,9 @@ impl Settling<'_> {
             Headway { goal, nearest: left, farthest: left, travelled: 0.0, reviewed, circles_until: 0 };
         self.journey.headway = Some(self.journey.headway.filter(has_gained_nothing).map_or(fresh, |old| {
             let least_speed = if self.is_lost() { CROWD.lost_share * max_speed } else { 0.0 };
-            let travelled =
-                old.travelled + agent.velocity().length().max(least_speed) * self.seconds_since(old.reviewed);
+            let factor = if self.crowd.is_beside_fixed_body() { CROWD.blocked_factor } else { 1.0 };
+            let speed = (factor * agent.velocity().length()).max(least_speed);
+            let travelled = old.travelled + speed * self.seconds_since(old.reviewed);
             let farthest = old.farthest.max(left);
             let allowed = CROWD.setback_allowance * (farthest - old.nearest)
                 + CROWD.detour_radii * radius

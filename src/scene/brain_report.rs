@@ -75,11 +75,21 @@ impl<'a> BrainReport<'a> {
         })
     }
 
+    /// Returns whether it waits outside a state that needs a place, and is asking for none.
+    pub fn has_nothing_to_claim(&self) -> bool {
+        let program = self.simulation.program();
+        let needs_place = |&child: &u32| {
+            program.role(child).claim.is_some() && self.cooldowns().all(|(cooling, _)| cooling != child)
+        };
+        self.agent.mind().bids().is_empty()
+            && program.role(self.agent.role()).children.iter().any(needs_place)
+    }
+
     /// Returns what has become of its order, in words. `None` if it has no target.
     pub fn order(&self) -> Option<String> {
         let mut words = match self.agent.order() {
             Order::Idle => return None,
-            Order::Pending => "pending, with the target out of sight".into(),
+            Order::Pending => "no route, and the target is out of sight".into(),
             Order::Following(route) => format!("following its way, with {:.2} m left", route.length),
             Order::Arrived => "arrived".into(),
             Order::Unreachable => "unreachable".into(),

@@ -28,6 +28,9 @@ pub(super) fn explain_brain(out: &mut impl Write, report: &BrainReport) -> Resul
     if let Some(awaited) = report.agent.mind().awaited() {
         writeln!(out, "  waits to enter {}", state(awaited))?;
     }
+    if report.has_nothing_to_claim() {
+        writeln!(out, "  claim: it waits, because `claim` has found nothing to ask for")?;
+    }
     for ClaimReport { claim: Claim { role, name, places, .. }, is_held, subject, holders, taken } in
         report.claims()
     {

@@ -143,12 +143,12 @@ impl ExpectationTracker {
         } else {
             String::new()
         };
-        let since =
-            if expectation.from > 0.0 { format!(" from {:.2} s", expectation.from) } else { String::new() };
-        let deadline = if let When::Once { by } = when {
-            format!("{since} by {:.2} s", by.min(self.end))
-        } else {
-            String::new()
+        let deadline = match when {
+            When::Once { by } if expectation.from > 0.0 => {
+                format!(" between {:.2} s and {:.2} s", expectation.from, by.min(self.end))
+            }
+            When::Once { by } => format!(" by {:.2} s", by.min(self.end)),
+            _ => String::new(),
         };
         let what = expectation.describe(value);
         let diagnostic = if value == f64::MAX {

@@ -92,7 +92,7 @@ fn one_sided_call(sides: [&Side; 2], agent: Option<AgentId>) -> Result<Option<&'
 /// Returns the line that gave `field` its other value: the one that wrote it, or else the first that worked out
 /// something else.
 fn line_to_blame<'a>(field: &str, first: &'a [RanLine], second: &'a [RanLine]) -> Option<&'a RanLine> {
-    let is_field = |name: &str| name.strip_prefix("me.").unwrap_or(name) == field;
+    let is_field = |name: &str| name.strip_prefix("me.") == Some(field);
     let writer =
         |lines: &'a [RanLine]| lines.iter().rfind(|line| line.values.iter().any(|(name, _)| is_field(name)));
     let with_values = |lines: &'a [RanLine]| lines.iter().filter(|line| !line.values.is_empty());

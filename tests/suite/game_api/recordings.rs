@@ -373,6 +373,16 @@ fn an_edit_is_found_where_it_first_matters_and_then_carries_on_as_a_guide() {
 }
 
 #[test]
+fn a_variable_that_is_named_like_a_field_is_not_blamed_for_it() {
+    let source = "return brain { steer = 'go_to', think = function(me)\n  me.target = vec(5, 0)\nend }";
+    let recording = record(&mut lone(brain(source)).0, |sim| steps(sim, 3));
+    let edit = [("scripts/brains/it.lua", source.replace('5', "6"))];
+    let mut replay = Simulation::builder().pack_from_memory("edit", edit).replay(recording).unwrap();
+    let found = replay.finish().unwrap().difference.clone().unwrap();
+    assert_eq!((&*found.field, found.place.as_deref()), ("target", Some("<edit>/scripts/brains/it.lua:2")));
+}
+
+#[test]
 fn a_copy_of_the_games_own_pack_on_top_changes_nothing() {
     let files = [
         ("scripts/brains/it.lua", MINER),

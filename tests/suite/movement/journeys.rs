@@ -62,3 +62,24 @@ fn a_new_order_that_stalls_too_is_heard_of_too() {
         assert_eq!(stalls(&run(&mut sim, 5.0)), 1);
     }
 }
+
+#[test]
+fn one_that_slides_along_a_crate_in_the_only_door_stalls_soon_and_one_that_can_go_round_does_not() {
+    for (crate_radius, half_door, stalls_expected) in
+        [(0.5, 0.6, 1), (0.3, 0.5, 1), (1.0, 1.2, 1), (1.0, 3.0, 0)]
+    {
+        let box_ron = format!("(vehicle: (solid: true, radius: {crate_radius}))");
+        let files = [
+            ("behaviours/it.ron", r#"(script: "go_to", vehicle: (solid: true))"#),
+            ("behaviours/crate.ron", &box_ron),
+        ];
+        let bounds = moonsteer::Bounds::new(at(-5.0, -6.0), at(15.0, 6.0), moonsteer::Edge::Solid);
+        let mut sim = pack(&files).bounds(bounds).build().unwrap();
+        for side in [-1.0, 1.0] {
+            wall(&mut sim, at(5.0, side * half_door), at(5.0, side * 6.0));
+        }
+        send(&mut sim, Vec3::ZERO, at(10.0, 0.0));
+        sim.spawn("crate", at(5.0, 0.0)).unwrap();
+        assert_eq!(stalls(&run(&mut sim, 8.0)).min(1), stalls_expected, "{crate_radius} in {half_door}");
+    }
+}

@@ -155,6 +155,27 @@ fn check_reports_everything_at_once() {
 }
 
 #[test]
+fn explain_says_when_a_claim_has_found_nothing() {
+    let explain = |tag: &str| {
+        let brain = format!(
+            "return brain {{ states = {{ rest = {{ brain = 'use_spot', params = {{ tag = '{tag}' }} }} }} }}"
+        );
+        let folder = Folder::with(&[
+            ("scripts/brains/it.lua", &brain),
+            ("behaviours/it.ron", r#"(script: "it")"#),
+            (
+                "scenes/s.ron",
+                r#"(agents: [(behaviour: "it", count: 2, ring: 1), (behaviour: "spot", position: (9, 0))])"#,
+            ),
+        ]);
+        folder.moonsteer("run s --steps 9 --explain 1 --at 9").out
+    };
+    assert!(explain("misspelt").contains("`claim` has found nothing to ask for"));
+    let queueing = explain("spot");
+    assert!(queueing.contains("asks for \"use\"") && !queueing.contains("found nothing"), "{queueing}");
+}
+
+#[test]
 fn each_expectation_can_fail_and_says_who_when_and_by_how_much() {
     for (expectation, expected) in [
         (
