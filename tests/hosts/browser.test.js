@@ -272,6 +272,7 @@ play("an unsaved value is asked about, and Save keeps the editor's own undo", as
   await page.locator(".cm-content").press("Control+Home");
   await page.keyboard.insertText("// mine\n");
   await page.selectOption("#behaviour", "moth");
+  await shows("#file", "behaviours/moth.ron");
   await page.getByLabel("max_speed, exactly", { exact: true }).fill("8.25");
   await page.keyboard.press("Enter");
   await shows("#unsaved-title", "1 unsaved");

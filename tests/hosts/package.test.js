@@ -1,7 +1,7 @@
 // The npm package, as a game has it. PACKAGE names its folder, and MOONSTEER the native command.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { test } from "node:test";
@@ -55,6 +55,12 @@ test("a recording goes from the command to the package and back", async () => {
   const { difference } = await Simulation.builder().diff(await play(true), await play(false));
   assert.deepEqual([difference.step, difference.agent, difference.call], [70, 0, "set_speed_scale"]);
   rmSync(folder, { recursive: true });
+});
+
+// The step `games` of `.ci/run` leaves this.
+const STRATEGY = "target/c/rts.replay";
+test("a recording of a C++ strategy game replays with no difference", { skip: !existsSync(STRATEGY) }, async () => {
+  assert.equal((await Simulation.builder().replay(readFileSync(STRATEGY))).difference, null);
 });
 
 for (const name of ["busy", "lively", "numbers"]) {

@@ -93,8 +93,8 @@ export function scenario(name, { files = KITE, args = [], prepare, isUnprivilege
       copyFileSync(program, join(pack, "moonsteer"));
       [program, options.uid] = [join(pack, "moonsteer"), NOBODY];
     }
-    const game = spawn(program, [...args, "--no-open", "--port", "0"], options);
     const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
+    const game = spawn(program, [...args, "--no-open", "--port", "0"], options);
     try {
       const address = String(await once(game.stdout, "data")).match(/http\S+/)[0];
       const open = async () => {
