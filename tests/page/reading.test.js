@@ -94,10 +94,9 @@ scenario("panels are resized, and a phone shows all of it", {}, async (it) => {
   assert.equal(await width("aside"), 580);
   await it.page.setViewportSize({ width: 360, height: 740 });
   await it.select();
-  assert.deepEqual(
-    [await width("#view"), await it.page.evaluate(() => document.documentElement.scrollWidth)],
-    [360, 360],
-  );
+  // Some browsers take room for a scroll bar.
+  const [room, used] = await it.page.evaluate(() => [document.body.clientWidth, document.documentElement.scrollWidth]);
+  assert.deepEqual([await width("#view"), used, room > 340], [room, room, true]);
   await it.page.click("#restart");
   await it.page.locator("#rewind").click();
 });
