@@ -45,7 +45,11 @@ function helpers(page, pack) {
     slider: (path) => page.locator(`[id="set:${path}"]`),
     box: (key) => page.getByLabel(`${key}, exactly`, { exact: true }),
     holds: async (locator, text) => until(([box, text]) => box.value === text, [await locator.elementHandle(), text]),
-    playTo: (time) => until((time) => Number.parseFloat(document.getElementById("clock").textContent) >= time, time),
+    playTo: async (time) => {
+      // The clock may still show the time from before a restart or a rewind.
+      await frames();
+      await until((time) => Number.parseFloat(document.getElementById("clock").textContent) >= time, time);
+    },
     pause: async () => {
       await page.click("#pause");
       await shows("#pause", "Play");
